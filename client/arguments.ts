@@ -1,0 +1,46 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { openProject, type Project, type ProjectOptions } from '../lib/spec/project.js';
+import type { RunStore } from '../lib/store/run-store.js';
+import { findRun } from '../lib/store/runs.js';
+
+export function commaList(text: string): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  if (names.includes('')) throw new InvalidArgumentError('Give names with commas between them.');
+  return [...new Set(names)];
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+export function dollars(text: string): number {
+  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text))
+    throw new InvalidArgumentError('Give dollars, such as 5 or 0.25.');
+  return Number(text.replace('$', ''));
+}
+
+export function withExample(command: Command, ...examples: string[]): Command {
+  return command.addHelpText('after', `\nExample:\n${examples.map((line) => `  ${line}`).join('\n')}`);
+}
+
+export function withJson(command: Command): Command {
+  return command.option('--json', 'print the result as JSON');
+}
+
+/** Lets a command take its run by position or with `--run`. */
+export function withRun(command: Command): Command {
+  return command
+    .argument('[run]', 'a run id or a unique prefix (default: the latest run)')
+    .option('--run <run>', 'the same, as a flag');
+}
+
+export function projectOf(command: Command): Promise<Project> {
+  return openProject(command.optsWithGlobals<ProjectOptions>());
+}
+
+/** The project and run of a command that was set up by `withRun`. */
+export async function runOf(command: Command): Promise<{ project: Project; run: RunStore }> {
+  const project = await projectOf(command);
+  return { project, run: await findRun(project, command.opts<{ run?: string }>().run ?? command.args[0]) };
+}

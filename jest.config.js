@@ -1,0 +1,28 @@
+const shared = {
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  roots: ['<rootDir>/test'],
+  modulePathIgnorePatterns: ['<rootDir>/test/fixtures'],
+  globalSetup: '<rootDir>/scripts/clean-environment.js',
+};
+
+/** Suites that need something beyond a clone; each has its own npm script. */
+const separate = ['conformance', 'real-agents', 'browser', 'system'];
+
+export default {
+  testTimeout: 120_000,
+  projects: [
+    {
+      ...shared,
+      displayName: 'core',
+      testMatch: ['**/*.test.ts'],
+      testPathIgnorePatterns: separate.map((name) => `<rootDir>/test/${name}/`),
+    },
+    ...separate.map((name) => ({
+      ...shared,
+      displayName: name,
+      testMatch: [`**/test/${name}/**/*.test.ts`],
+    })),
+  ],
+};

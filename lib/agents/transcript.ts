@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+/** What an agent did, in one shape for every agent. Tool names are Assay's where they can be mapped. */
+export const transcriptSchema = z.array(
+  z.discriminatedUnion('type', [
+    z.object({ type: z.literal('text'), text: z.string() }),
+    z.object({
+      type: z.literal('tool'),
+      tool: z.string(),
+      input: z.unknown(),
+      output: z.string(),
+      status: z.enum(['ok', 'error', 'denied']),
+    }),
+  ]),
+);
+export type Transcript = z.infer<typeof transcriptSchema>;

@@ -1,0 +1,22 @@
+/** Money is counted in whole billionths of a dollar, which is exact up to nine million dollars. */
+export type Nano = number;
+
+const NANO_PER_USD = 1e9;
+
+export function toNano(usd: number): Nano {
+  return Math.round(usd * NANO_PER_USD);
+}
+
+export function toUsd(nano: Nano): number {
+  return nano / NANO_PER_USD;
+}
+
+export function sumUsd(amounts: readonly number[]): number {
+  return toUsd(amounts.reduce((total, usd) => total + toNano(usd), 0));
+}
+
+/** Cents for ordinary amounts, and four places below a dollar when cents would hide something. */
+export function formatUsd(usd: number): string {
+  const isFine = usd < 1 && usd.toFixed(4) !== `${usd.toFixed(2)}00`;
+  return `$${usd.toFixed(isFine ? 4 : 2)}`;
+}

@@ -1,0 +1,49 @@
+import type { Api } from '../models/model.js';
+import type { Usage } from '../models/usage.js';
+import type { Nano } from './money.js';
+
+/** One request to a provider. A retry is another call. */
+export interface ModelCall {
+  model: string;
+  api: Api;
+  /** Milliseconds since the epoch. */
+  startedAt: number;
+  durationMs: number;
+  /** 0 for a first try. */
+  retry: number;
+  /** Null when no response arrived. */
+  status: number | null;
+  error: string | null;
+  modelServed: string | null;
+  /** Null when the provider may have billed the call but never said how much. */
+  usage: Usage | null;
+  /** Null exactly when `usage` is. */
+  cost: Nano | null;
+  toolsOffered: string[];
+  toolsCalled: string[];
+  /** The reply was cut off at the output limit. */
+  truncated: boolean;
+}
+
+/** The bodies of a call, for the trace. They hold no header and so no credential. */
+export interface Exchange {
+  request: string;
+  response: string;
+}
+
+export interface Reservation {
+  settle(call: ModelCall, exchange: Exchange): Promise<void>;
+}
+
+/** The right to spend under a run's cap, for one cell and purpose. */
+export interface Purse {
+  /**
+   * Waits until `worstCase` fits under the cap. Rejects with `CapReached` when it never will,
+   * and with the signal's reason when that aborts. After any rejection the call must not be sent.
+   */
+  reserve(worstCase: Nano, model: string, signal: AbortSignal): Promise<Reservation>;
+}
+
+export class CapReached extends Error {
+  override readonly name = 'CapReached';
+}

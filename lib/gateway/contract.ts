@@ -1,0 +1,49 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ModelCall, Purse } from '../budget/purse.js';
+import type { Model } from '../models/model.js';
+
+/** Why the gateway ended an attempt's access for good. */
+export interface GatewayFault {
+  /** `cap`: no money. `auth`: a bad key. `quota`: the account is spent. `provider`: retries ran out. `harness`: the purse failed. */
+  kind: 'cap' | 'auth' | 'quota' | 'provider' | 'harness';
+  message: string;
+}
+
+export interface GatewayOptions {
+  /** The only models that the token opens. */
+  models: Model[];
+  maxOutputTokens: number;
+  purse: Purse;
+  /** Where providers' keys are read. */
+  env: NodeJS.ProcessEnv;
+  /** Listen here instead of on a loopback port. */
+  socketPath?: string;
+  /** Pass the agent's own credential on, in place of the provider's key. */
+  login?: boolean;
+  /** Hosts that the agent may reach by using the gateway as its HTTP proxy. */
+  allowHosts?: string[];
+  /** Serves `<base>/mcp/<server>`. */
+  serveBackend?: (server: string, request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  /** Runs waits that are not the agent's doing (money, back-off) with its clock stopped. */
+  offTheClock?: <T>(wait: () => Promise<T>) => Promise<T>;
+  onRateLimit?: () => void;
+}
+
+export interface Gateway {
+  /** The throwaway key. */
+  token: string;
+  /** Null when it listens on a socket. */
+  port: number | null;
+  /**
+   * The base URL for a client that reaches it on `port`, with no `/v1`. It carries the token in its path,
+   * so that backends and agents on their own login are admitted too.
+   */
+  baseUrl(port: number): string;
+  /** Every settled call so far. */
+  calls: ModelCall[];
+  /** Aborts at the first fault; the agent should then be ended. */
+  faulted: AbortSignal;
+  fault(): GatewayFault | null;
+  /** Refuses new calls, and resolves once every open one is settled. */
+  close(): Promise<void>;
+}

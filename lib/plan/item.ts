@@ -1,0 +1,62 @@
+import { z } from 'zod';
+
+/** One thing to attempt, whichever loader it came from. */
+export const itemSchema = z.object({
+  id: z.string(),
+  cls: z.string(),
+  label: z.string().optional(),
+  prompt: z.string(),
+  /** The id of the subject that it is about. */
+  subject: z.string(),
+  /** `answer` items are graded on the agent's text, `patch` items on what it changed. */
+  produces: z.enum(['answer', 'patch']),
+  /** The entry of the grader table that reads `key`. */
+  grader: z.string(),
+  key: z.unknown(),
+  /** Files of the subject that hold the answer, as `path` or `path:line`. */
+  evidence: z.array(z.string()).default([]),
+  /** The least time that an agent must be given. */
+  minTimeoutMs: z.number().optional(),
+  targetCostUsd: z.number().optional(),
+});
+export type Item = z.infer<typeof itemSchema>;
+
+/** What items are about. Snapshots are made from it. */
+export type Subject = { kind: 'commit'; commit: string } | { kind: 'folder'; folder: string };
+
+/** The id of the subject that is the run's own commit. */
+export const REPOSITORY_SUBJECT = 'repository';
+
+/** Text that must not be in the sandbox. */
+export interface LeakProbe {
+  item: string;
+  /** Prompts and notes, which leak when a file repeats much of one. */
+  texts: string[];
+  /** One occurrence of any is a leak. */
+  terms: string[];
+}
+
+export const sourceSchema = z.object({
+  kind: z.enum(['set', 'tier', 'dataset', 'answers']),
+  name: z.string(),
+  /** The set's file, relative to the repository. */
+  file: z.string().optional(),
+  /** What a reader of the report must know about these items. */
+  caveats: z.array(z.string()).default([]),
+  /** Facts that only this kind of source understands. */
+  details: z.record(z.string(), z.unknown()).default({}),
+});
+export type Source = z.infer<typeof sourceSchema>;
+
+/** What a loader gives the planner. */
+export interface LoadedItems {
+  source: Source;
+  items: Item[];
+  /** Every subject other than the repository, by id. */
+  subjects: Record<string, Subject>;
+  leakProbes: LeakProbe[];
+  /** Absolute paths that hold the key, to be kept out of every sandbox. */
+  keyPaths: string[];
+  /** What this source runs when the user names nothing. */
+  defaults?: { arms?: string[]; reps?: number; budgetUsd?: number };
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { modelSchema } from '../models/model.js';
+import { isolations } from '../sandbox/contract.js';
+import { agentSchema, backendSchema, predictionSchema } from '../spec/config-schema.js';
+import { itemSchema, sourceSchema } from './item.js';
+
+export const PLAN_VERSION = 1;
+
+const level = z.enum(['enforced', 'not_enforced', 'ungated']);
+export const enforcementSchema = z.object({ mcp_servers: level, builtins: level });
+export type Enforcement = z.infer<typeof enforcementSchema>;
+
+export const plannedArmSchema = z.object({
+  label: z.string().optional(),
+  /** The grant, in Assay's tool names. `mcp__<server>__*` stands for tools that are known only after ingest. */
+  tools: z.array(z.string()),
+  /** Ids in the plan's `backends`. */
+  backends: z.array(z.string()),
+  instructions: z.boolean(),
+  toolSearch: z.boolean(),
+  effort: z.string().optional(),
+  timeoutMs: z.number(),
+  maxAttempts: z.number(),
+  continuationBudget: z.number(),
+  /** By subject: the snapshot (null for an empty workspace), and the text that goes before each prompt. */
+  subjects: z.record(z.string(), z.object({ snapshot: z.string().nullable(), preamble: z.string() })),
+  /** Items none of whose evidence this arm can reach. */
+  unreachable: z.array(z.string()),
+  /** Identifies the instruction files, skills and settings that the arm gives the agent. */
+  setupHash: z.string(),
+});
+export type PlannedArm = z.infer<typeof plannedArmSchema>;
+
+export const groupSchema = z.object({
+  arm: z.string(),
+  agent: z.string(),
+  model: z.string(),
+  /** Null for answers made elsewhere. */
+  enforcement: enforcementSchema.nullable(),
+  /** Tools beyond the grant that the agent cannot be stripped of. */
+  unremovable: z.array(z.string()).default([]),
+  /** Where the run departs from the agent's defaults. */
+  departures: z.array(z.string()).default([]),
+});
+export type Group = z.infer<typeof groupSchema>;
+
+export const refusalSchema = z.object({
+  arm: z.string(),
+  agent: z.string(),
+  model: z.string().optional(),
+  reason: z.string(),
+});
+export type Refusal = z.infer<typeof refusalSchema>;
+
+/** Everything that a run needs, frozen before any spend and stored as `run.json`. It holds no credential. */
+export const planSchema = z.object({
+  schema_version: z.literal(PLAN_VERSION),
+  id: z.string(),
+  createdAt: z.string(),
+  assayVersion: z.string(),
+  source: sourceSchema,
+  commit: z.string().nullable().default(null),
+  items: z.array(itemSchema),
+  groups: z.array(groupSchema),
+  refused: z.array(refusalSchema).default([]),
+  reps: z.number(),
+  reference: z.string(),
+  seed: z.number().default(0),
+  /** The next four are empty for answers made elsewhere. */
+  arms: z.record(z.string(), plannedArmSchema).default({}),
+  backends: z.record(z.string(), backendSchema).default({}),
+  agents: z.record(z.string(), agentSchema.extend({ version: z.string().nullable() })).default({}),
+  models: z.record(z.string(), modelSchema).default({}),
+  judge: z.object({ model: z.string(), samples: z.number() }).nullable().default(null),
+  predictions: z.array(predictionSchema).default([]),
+  /** Half the width of the score interval inside which two groups are equivalent. */
+  margin: z.number().default(0.05),
+  /** 0 when no floor is measured. */
+  baselineReps: z.number().default(0),
+  maxOutputTokens: z.number().default(32_000),
+  isolation: z.enum(isolations).nullable().default(null),
+  allowHosts: z.array(z.string()).default([]),
+  /** Host paths that hold the key or earlier results. */
+  hidden: z.array(z.string()).default([]),
+  login: z.boolean().default(false),
+  untilDecided: z.boolean().default(false),
+  warnings: z.array(z.string()).default([]),
+  /** The options that it was made from. */
+  options: z.record(z.string(), z.unknown()).default({}),
+});
+export type Plan = z.infer<typeof planSchema>;
+
+export function plannedCells(plan: Plan): number {
+  return plan.items.length * plan.groups.length * plan.reps;
+}

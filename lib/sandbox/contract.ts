@@ -1,0 +1,61 @@
+/** `namespace` contains the agent; `copy` gives it a private copy and audits it; `none` is a copy with no audit. */
+export const isolations = ['namespace', 'copy', 'none'] as const;
+export type Isolation = (typeof isolations)[number];
+
+export interface SandboxOptions {
+  isolation: Isolation;
+  /** The folder whose content the workspace starts with; null for an empty workspace. */
+  snapshot: string | null;
+  /** Keep changes to the workspace from one command to the next, and show them at `outside.workspace`. */
+  keepChanges?: boolean;
+  /** Host paths to show read-only at the same place, beyond the system folders and Assay's programs. */
+  mounts?: string[];
+  /** Host paths that stay out of sight even when a mount covers them. */
+  hide?: string[];
+  /** `gateway` opens `RELAY_PORT` inside, leading to `socketPath`. Only `namespace` isolation can enforce this. */
+  network: 'none' | 'gateway' | 'host';
+}
+
+export interface SandboxCommand {
+  argv: string[];
+  /** The whole environment, apart from `PATH`, `HOME`, `TMPDIR`, `PWD` and `LANG`. */
+  env?: Record<string, string>;
+  /** Folders to put first on `PATH`. */
+  path?: string[];
+  stdin?: string;
+  /** Aborting ends the command and everything that it started. */
+  signal?: AbortSignal;
+  onStdout?: (chunk: Buffer) => void;
+}
+
+export interface CommandResult {
+  /** Null when a signal ended it. 127 when it could not be started. */
+  exitCode: number | null;
+  /** The last 64 KB of each stream. */
+  stdout: string;
+  stderr: string;
+}
+
+export interface Folders {
+  workspace: string;
+  home: string;
+  tmp: string;
+}
+
+export interface Sandbox {
+  isolation: Isolation;
+  /** The folders as commands see them. */
+  inside: Folders;
+  /** The same folders on the host. Commands can plant links there, so read them with `readFile`. */
+  outside: Folders;
+  /** Where the gateway must listen; undefined when commands reach loopback directly. */
+  socketPath: string | undefined;
+  /** Resolves once the command and all its descendants have ended. */
+  run(command: SandboxCommand): Promise<CommandResult>;
+  /** Reads a regular file by its inside path; null when it is absent or leads out of the sandbox. */
+  readFile(path: string): Promise<Buffer | null>;
+  dispose(): Promise<void>;
+}
+
+/** The loopback port, inside a namespace, that leads to the gateway. */
+export const RELAY_PORT = 18_080;

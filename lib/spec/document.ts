@@ -1,0 +1,115 @@
+import * as jsonc from 'jsonc-parser';
+import { InputError, messageOf } from './input-error.js';
+import { displayPath, readTextFile } from './text-file.js';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Data that a user wrote, with the means to point at any part of it. */
+export interface Document {
+  file: string;
+  value: unknown;
+  /** The line of the value at `path`, or of its nearest ancestor that exists. */
+  lineOf(path: KeyPath): number | undefined;
+}
+
+export const MAX_NESTING = 100;
+
+/** Drops comment keys, which begin with `_`. */
+function withoutComments(value: unknown, file: string, depth = 0): unknown {
+  if (depth > MAX_NESTING) throw new InputError(`values nest deeper than ${MAX_NESTING} levels.`, { file });
+  if (Array.isArray(value)) return value.map((entry) => withoutComments(entry, file, depth + 1));
+  if (typeof value !== 'object' || value === null) return value;
+
+  const kept = Object.entries(value).filter(([key]) => !key.startsWith('_'));
+  return Object.fromEntries(kept.map(([key, entry]) => [key, withoutComments(entry, file, depth + 1)]));
+}
+
+function locator(text: string, offsetOf: (path: (string | number)[]) => number | undefined, firstLine = 1) {
+  return (path: KeyPath): number | undefined => {
+    const keys = path.filter((key) => typeof key !== 'symbol');
+    for (let length = keys.length; length >= 0; length--) {
+      const offset = offsetOf(keys.slice(0, length));
+      if (offset !== undefined) return lineAt(text, offset) + firstLine - 1;
+    }
+    return undefined;
+  };
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}
+
+/** Finds what the tree parser would hide or choke on: syntax errors, repeated keys and deep nesting. */
+function checkJson(text: string, file: string): void {
+  const open: Set<string>[] = [];
+  const fail = (message: string, offset: number): never => {
+    throw new InputError(message, { file, line: lineAt(text, offset) });
+  };
+  const enter = (offset: number): void => {
+    if (open.push(new Set()) > MAX_NESTING) fail(`values nest deeper than ${MAX_NESTING} levels.`, offset);
+  };
+
+  const visitor: jsonc.JSONVisitor = {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: () => void open.pop(),
+    onArrayEnd: () => void open.pop(),
+    onObjectProperty(key, offset) {
+      if (open.at(-1)?.has(key)) fail(`the key "${key}" appears twice. Remove or rename one.`, offset);
+      if (!key.startsWith('_')) open.at(-1)?.add(key);
+    },
+    onError(code, offset) {
+      const problem = jsonc.printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, ' $&');
+      fail(`this is not valid JSON: ${problem.toLowerCase()}. Mend the syntax here.`, offset);
+    },
+  };
+  jsonc.visit(text, visitor, { allowTrailingComma: true });
+}
+
+export function parseJsonDocument(text: string, file: string): Document {
+  checkJson(text, file);
+
+  const options = { allowTrailingComma: true };
+  let tree: jsonc.Node | undefined;
+  const offsetOf = (path: jsonc.JSONPath) => {
+    tree ??= jsonc.parseTree(text, [], options);
+    return tree && jsonc.findNodeAtLocation(tree, path)?.offset;
+  };
+  return {
+    file,
+    value: withoutComments(jsonc.parse(text, [], options), file),
+    lineOf: locator(text, offsetOf),
+  };
+}
+
+/** `firstLine` is where `text` begins in its file, for front matter. */
+export async function parseYamlDocument(text: string, file: string, firstLine = 1): Promise<Document> {
+  const yaml = await import('yaml');
+  const parsed = yaml.parseDocument(text, { prettyErrors: false });
+
+  const [error] = parsed.errors;
+  if (error) {
+    const line = lineAt(text, error.pos[0]) + firstLine - 1;
+    throw new InputError(`this is not valid YAML: ${error.message}.`, { file, line });
+  }
+
+  let value: unknown;
+  try {
+    value = parsed.toJS();
+  } catch (cause) {
+    throw new InputError(`this is not valid YAML: ${messageOf(cause)}.`, { file });
+  }
+
+  const offsetOf = (path: (string | number)[]) => {
+    const node = parsed.getIn(path, true);
+    return yaml.isNode(node) ? node.range?.[0] : undefined;
+  };
+  return { file, value: withoutComments(value, file), lineOf: locator(text, offsetOf, firstLine) };
+}
+
+/** Reads YAML, or JSON with comments and trailing commas, by the file's extension. */
+export async function readDocument(path: string): Promise<Document> {
+  const text = await readTextFile(path);
+  const file = displayPath(path);
+  return /\.ya?ml$/i.test(path) ? parseYamlDocument(text, file) : parseJsonDocument(text, file);
+}

@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const SOURCE_FOLDERS = ['activities', 'client', 'lib', 'programs', 'worker', 'workflows'];
+const node = { platform: 'node', format: 'esm', target: 'node20', logLevel: 'warning' };
+
+async function sourcesIn(folder) {
+  if (!existsSync(folder)) return [];
+  const names = await readdir(folder, { recursive: true });
+  return names.filter((name) => /\.(ts|css)$/.test(name)).map((name) => join(folder, name));
+}
+
+async function hashOf(files) {
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(file).update(await readFile(file));
+  return hash.digest('hex').slice(0, 16);
+}
+
+/** Programs run inside sandboxes, which cannot see node_modules, so each becomes one file. */
+function bundlePrograms(sources) {
+  return build({
+    ...node,
+    entryPoints: sources.filter((file) => /^programs\/[^/]+\.ts$/.test(file)),
+    outdir: 'dist/programs',
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    minify: true,
+    banner: { js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);" },
+  });
+}
+
+async function bundleWorkflows() {
+  if (!existsSync('workflows/index.ts')) return;
+  const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: join(process.cwd(), 'dist/workflows/index.js'),
+    logger: new DefaultLogger('ERROR'),
+  });
+  await writeFile('dist/workflow-bundle.js', code);
+}
+
+const sources = (await Promise.all(SOURCE_FOLDERS.map(sourcesIn))).flat().sort();
+const buildId = await hashOf([...sources, 'package.json', 'scripts/build.js']);
+const built = await readFile('dist/build-id', 'utf8').catch(() => '');
+
+if (built !== buildId) {
+  await rm('dist', { recursive: true, force: true });
+  const modules = sources.filter((file) => file.endsWith('.ts') && !file.startsWith('programs/'));
+  await build({ ...node, entryPoints: modules, outdir: 'dist', outbase: '.' });
+  await Promise.all([bundlePrograms(sources), bundleWorkflows()]);
+  await chmod('dist/client/main.js', 0o755);
+  await writeFile('dist/build-id', buildId);
+}

@@ -1,0 +1,9 @@
+const FOREIGN =
+  /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE|CLAUDE|CODEX|COPILOT|OPENCODE|LLM|AGENT_LLM|EVAL_JUDGE|AWS|HF|TEMPORAL|OTEL|BENCH|MEOWKIT)_|^ASSAY_BUDGET|_API_KEY$|^(GH|GITHUB)_TOKEN$/;
+
+/** Removes the developer's own keys and endpoints, so that no test can spend or reach them. */
+export default function cleanEnvironment() {
+  for (const name of Object.keys(process.env)) {
+    if (FOREIGN.test(name)) Reflect.deleteProperty(process.env, name);
+  }
+}
