@@ -1,0 +1,59 @@
+import type { Calling } from '../../codec.js';
+import { joinTurns, type AssistantTurn, type Message } from '../../conversation.js';
+import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+
+/** The API demands a limit. The gateway lowers it to the run's. */
+const DEFAULT_MAX_TOKENS = 32_000;
+
+export function writeBlocks({ text, toolCalls }: AssistantTurn): JsonObject[] {
+  const calls = toolCalls.map(({ id, name, input }) => ({ type: 'tool_use', id, name, input }));
+  return text ? [{ type: 'text', text }, ...calls] : calls;
+}
+
+export function readBlocks(content: unknown): AssistantTurn {
+  const toolCalls = objectsOf(content)
+    .filter((block) => block.type === 'tool_use')
+    .map((block) => ({ id: textOf(block.id), name: textOf(block.name), input: objectOf(block.input) }));
+
+  return { text: contentText(content), toolCalls };
+}
+
+function writeTurn(message: Message): { role: string; parts: JsonObject[] } {
+  switch (message.role) {
+    case 'user':
+      return { role: 'user', parts: [{ type: 'text', text: message.text }] };
+    case 'assistant':
+      return { role: 'assistant', parts: message.native ?? writeBlocks(message) };
+    case 'tool': {
+      const { callId, text, isError } = message;
+      return {
+        role: 'user',
+        parts: [{ type: 'tool_result', tool_use_id: callId, content: text, is_error: isError }],
+      };
+    }
+  }
+}
+
+export const calling: Calling = {
+  path: () => '/v1/messages',
+  headers: (key) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
+
+  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({
+    model,
+    system,
+    temperature,
+    max_tokens: maxOutputTokens ?? DEFAULT_MAX_TOKENS,
+    messages: joinTurns(messages.map(writeTurn)).map(({ role, parts }) => ({ role, content: parts })),
+    tools: tools?.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      input_schema: parameters,
+    })),
+  }),
+
+  readReply: (body) => ({
+    ...readBlocks(body.content),
+    native: objectsOf(body.content),
+    truncated: body.stop_reason === 'max_tokens',
+  }),
+};

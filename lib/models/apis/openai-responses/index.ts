@@ -1,0 +1,2 @@
+export { calling } from './calling.js';
+export { serving } from './serving.js';
