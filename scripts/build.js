@@ -28,7 +28,11 @@ function bundlePrograms(sources) {
     outExtension: { '.js': '.mjs' },
     bundle: true,
     minify: true,
-    banner: { js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);" },
+    // The UMD build of jsonc-parser hides its imports from a bundler.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    banner: {
+      js: "import{createRequire as bannerRequire}from'node:module';const require=bannerRequire(import.meta.url);",
+    },
   });
 }
 

@@ -1,0 +1,24 @@
+import { buildIndex } from '../lib/bm25/build.js';
+import { parseChunking } from '../lib/bm25/chunking.js';
+import { serveIndex } from '../lib/bm25/server.js';
+import { InputError, messageOf } from '../lib/spec/input-error.js';
+
+function folderIn(variable: string): string {
+  const folder = process.env[variable];
+  if (!folder) throw new InputError(`${variable} is not set. Set it to a folder.`);
+  return folder;
+}
+
+async function main(command: string | undefined): Promise<void> {
+  if (command === 'serve') return serveIndex(folderIn('ASSAY_INDEX_DIR'));
+  if (command !== 'build') throw new InputError('Usage: bm25.mjs build|serve');
+
+  const chunking = parseChunking(process.env.ASSAY_CHUNKING);
+  const { files, chunks } = buildIndex(folderIn('ASSAY_SUBJECT_DIR'), folderIn('ASSAY_INDEX_DIR'), chunking);
+  process.stdout.write(`Indexed ${files.length} files as ${chunks} chunks.\n`);
+}
+
+main(process.argv[2]).catch((error: unknown) => {
+  process.stderr.write(`${messageOf(error)}\n`);
+  process.exitCode = 1;
+});
