@@ -1,0 +1,33 @@
+/** Text without Markdown's emphasis and code marks. */
+export function plain(text: string): string {
+  return text.replace(/[*`]/g, '');
+}
+
+/** Plain text in lower case, with each run of white space and dashes made one space. */
+export function folded(text: string): string {
+  return plain(text)
+    .toLowerCase()
+    .replace(/[\s\u2010-\u2015-]+/g, ' ');
+}
+
+/** The forms that matchers read. Each is made at most once, since an answer may be many megabytes. */
+export class AnswerText {
+  readonly plain: string;
+  private foldedForm: string | undefined;
+
+  constructor(readonly raw: string) {
+    this.plain = plain(raw);
+  }
+
+  get folded(): string {
+    return (this.foldedForm ??= folded(this.raw));
+  }
+}
+
+/** A pattern that matches exactly `literal`. */
+export function escapePattern(literal: string): string {
+  return literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** A letter, digit or underscore in any script, for patterns with the `u` flag. */
+export const WORD_CHARACTER = String.raw`[\p{L}\p{N}_]`;

@@ -1,0 +1,40 @@
+import { AnswerText } from './answer-text.js';
+
+const SEGMENT_END =
+  /[\r\n]|(?<=[.!?]["')]?)\s|(?<![\w/.-])(?:but|however|whereas|instead|rather than|although)(?![\w/-])/i;
+
+const NEGATIONS = ['no', 'not', 'never', 'none', 'neither', 'nor', 'nothing', 'nowhere', 'cannot'];
+const DISTANCING = [
+  'unrelated',
+  'absent',
+  'missing',
+  'legacy',
+  'former(?:ly)?',
+  'stale',
+  'historical(?:ly)?',
+  'examples?',
+  'comment(?:s|ed)?',
+  'mention(?:s|ed|ing)?',
+  'refer(?:s|red|ring|ence[sd]?)?',
+  'removed',
+  'retired',
+  'replaced',
+  'superseded',
+  'deprecated',
+  'unless',
+];
+
+/** A word inside a path or a flag, as in `src/legacy/pay.js` or `--no-cache`, denies nothing. */
+const DENIAL = new RegExp(
+  String.raw`n['\u2019]t\b|(?<![\w/.-])(?:${[...NEGATIONS, ...DISTANCING].join('|')})(?![\w/]|\.\w)`,
+  'i',
+);
+
+/** The distinct segments of an answer that assert something, rather than deny it or set it aside. */
+export function claimsOf(answer: AnswerText): AnswerText[] {
+  const segments = new Set(answer.plain.split(SEGMENT_END).map((segment) => segment.trim()));
+
+  return [...segments]
+    .filter((segment) => segment !== '' && !DENIAL.test(segment))
+    .map((segment) => new AnswerText(segment));
+}

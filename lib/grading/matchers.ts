@@ -1,0 +1,67 @@
+import { escapePattern, folded, plain, WORD_CHARACTER, type AnswerText } from './answer-text.js';
+import { pathPattern } from './paths.js';
+import type { Matcher } from './question-key.js';
+
+const DEFAULT_WITHIN = 100;
+const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, 'u');
+
+type Test = (answer: AnswerText) => boolean;
+
+function compile(source: string, flags = 'i'): RegExp {
+  return new RegExp(source, flags.includes('g') ? flags : `${flags}g`);
+}
+
+function found(pattern: RegExp): Test {
+  return (answer) => answer.plain.search(pattern) !== -1;
+}
+
+/** An end that is punctuation, as in `--force` or `parse(`, is its own boundary. */
+function symbolPattern(symbol: string): RegExp {
+  const literal = plain(symbol).trim();
+  const before = IS_WORD_CHARACTER.test(literal.slice(0, 1)) ? `(?<!${WORD_CHARACTER})` : '';
+  const after = IS_WORD_CHARACTER.test(literal.slice(-1)) ? `(?!${WORD_CHARACTER})` : '';
+
+  return new RegExp(`${before}${escapePattern(literal)}${after}`, 'iu');
+}
+
+/** Walks the matches of both patterns together, always moving the one that is too far behind. */
+function areNear(text: string, first: RegExp, second: RegExp, within: number): boolean {
+  const firsts = text.matchAll(first);
+  const seconds = text.matchAll(second);
+  const isBehind = (one: RegExpExecArray, other: RegExpExecArray) =>
+    one.index + one[0].length + within < other.index;
+
+  let a = firsts.next().value;
+  let b = a && seconds.next().value;
+  while (a && b) {
+    if (isBehind(a, b)) a = firsts.next().value;
+    else if (isBehind(b, a)) b = seconds.next().value;
+    else return true;
+  }
+  return false;
+}
+
+/** Turns a matcher into a test that can be applied to any number of texts. */
+export function compileMatcher(matcher: Matcher): Test {
+  switch (matcher.type) {
+    case 'path':
+      return found(pathPattern(matcher.value));
+    case 'symbol':
+      return found(symbolPattern(matcher.value));
+    case 'regex':
+      return found(compile(matcher.value, matcher.flags));
+    case 'any-of': {
+      const needles = matcher.value.map(folded);
+      return (answer) => needles.some((needle) => answer.folded.includes(needle));
+    }
+    case 'all-of': {
+      const needles = matcher.value.map(folded);
+      return (answer) => needles.every((needle) => answer.folded.includes(needle));
+    }
+    case 'near': {
+      const first = compile(matcher.value[0], matcher.flags);
+      const second = compile(matcher.value[1], matcher.flags);
+      return (answer) => areNear(answer.plain, first, second, matcher.within ?? DEFAULT_WITHIN);
+    }
+  }
+}
