@@ -1,0 +1,55 @@
+import type { Dialect } from '../definition.js';
+import { EVERY_TOOL, mcpToolName, type BuiltinTool, type Grant, type McpTool } from '../grant.js';
+
+/** Where one name provides several tools, as a shell does, it is recorded as the widest. */
+const WIDEST_FIRST: BuiltinTool[] = ['Bash', 'Edit', 'Write', 'Grep', 'Glob', 'Read'];
+
+/** Agents replace the characters that their provider forbids in a tool's name. */
+function fold(name: string): string {
+  return name.replace(/[^A-Za-z0-9]/g, '_');
+}
+
+/** The tools that an agent should put on the wire for a grant. Its methods take the agent's names. */
+export class DeclaredTools {
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly grant: Grant,
+  ) {}
+
+  /** Assay's name for a tool, or the agent's own where there is none. */
+  assayName(name: string): string {
+    const builtin = WIDEST_FIRST.find((tool) => this.dialect.builtins[tool].includes(name));
+    const mcp = this.grant.mcp.map((granted) => this.asMcpTool(granted, name)).find((tool) => tool !== null);
+    return builtin ?? (mcp ? mcpToolName(mcp) : name);
+  }
+
+  allows(name: string): boolean {
+    return (
+      this.grant.builtins.some((tool) => this.dialect.builtins[tool].includes(name)) ||
+      this.grant.mcp.some((granted) => this.asMcpTool(granted, name)) ||
+      (this.dialect.extras?.(this.grant) ?? []).includes(name)
+    );
+  }
+
+  /** The granted tools that `offered` lacks, in Assay's names. */
+  missingFrom(offered: string[]): string[] {
+    const builtins = this.grant.builtins.filter(
+      (tool) => !this.dialect.builtins[tool].some((name) => offered.includes(name)),
+    );
+    // Behind tool search, a backend's tools reach the wire only once the model has looked for them.
+    const expected = this.grant.toolSearch ? [] : this.grant.mcp;
+    const mcp = expected.filter((granted) => !offered.some((name) => this.asMcpTool(granted, name)));
+
+    return [...builtins, ...mcp.map(mcpToolName)];
+  }
+
+  private asMcpTool(granted: McpTool, name: string): McpTool | null {
+    if (granted.tool !== EVERY_TOOL) {
+      return fold(this.dialect.mcpName(granted)) === fold(name) ? granted : null;
+    }
+
+    const prefix = this.dialect.mcpName({ server: granted.server, tool: '' });
+    const isOfServer = fold(name).startsWith(fold(prefix));
+    return isOfServer ? { server: granted.server, tool: name.slice(prefix.length) } : null;
+  }
+}

@@ -1,0 +1,99 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Folders } from '../../sandbox/contract.js';
+import { parseMcpTool } from '../grant.js';
+import { isWithin } from '../install/files.js';
+import type { ToolStep } from '../stream/reading.js';
+import type { Transcript } from '../transcript.js';
+
+/** What any program touches merely by running. */
+const SYSTEM_PATHS = ['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev', '/System', '/opt/homebrew'];
+const PATH_KEY = /path|dir|^cwd$/i;
+/** Commands for which a lone slash is the root folder, and not a sign of division. */
+const WALKERS = ['cd', 'ls', 'find', 'grep', 'rg', 'du', 'tree'];
+
+/** Follows links as far as the path exists. */
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return join(realPath(dirname(path)), basename(path));
+}
+
+function valuesOf(input: unknown, isWanted: (key: string) => boolean): string[] {
+  if (typeof input !== 'object' || input === null) return [];
+
+  const values = Object.entries(input).flatMap(([key, value]: [string, unknown]) =>
+    isWanted(key) ? value : [],
+  );
+  return values.filter((value) => typeof value === 'string');
+}
+
+class PathAudit {
+  private readonly allowed: string[];
+  /** Where the shell was left, for an agent that keeps one shell between calls. */
+  private shellFolder: string;
+
+  constructor(
+    private readonly folders: Folders,
+    mounts: string[],
+  ) {
+    const { workspace, home, tmp } = folders;
+    this.allowed = [workspace, home, tmp, process.execPath, ...mounts, ...SYSTEM_PATHS].map(realPath);
+    this.shellFolder = workspace;
+  }
+
+  escapesOf(step: ToolStep): string[] {
+    const isShell = step.tool === 'Bash';
+    // A shell can read a file and still fail; any other tool that fails has shown nothing.
+    const mayHaveRun = step.status === 'ok' || (isShell && step.status === 'error');
+    if (!mayHaveRun || parseMcpTool(step.tool)) return [];
+
+    const isPathKey = (key: string) => PATH_KEY.test(key) || (step.tool === 'Glob' && key === 'pattern');
+    const paths = valuesOf(step.input, isPathKey).map((path) => this.locate(path, this.folders.workspace));
+    const commands = isShell ? valuesOf(step.input, (key) => key === 'command') : [];
+
+    return [...paths.filter((path) => this.isOutside(path)), ...commands.flatMap((line) => this.check(line))];
+  }
+
+  /** Whether the shell is new or kept is unknown, so a command escapes only if it does from both places. */
+  private check(command: string): string[] {
+    const fresh = this.walk(command, this.folders.workspace);
+    const kept = this.walk(command, this.shellFolder);
+    this.shellFolder = kept.folder;
+    return fresh.escapes.length > 0 ? kept.escapes : [];
+  }
+
+  private walk(command: string, start: string): { escapes: string[]; folder: string } {
+    const escapes: string[] = [];
+    let folder = start;
+
+    for (const part of command.split(/[;&|\n()`]+/)) {
+      const words = part.split(/[\s'"<>=,]+/).filter(Boolean);
+      const walks = words.some((word) => WALKERS.includes(word));
+      const paths = words
+        .filter((word) => walks || !/^\/+$/.test(word))
+        .map((word) => this.locate(word, folder));
+      // A word that only looks like a path, such as a route in a pattern, names nothing on the disk.
+      escapes.push(...paths.filter((path) => existsSync(path) && this.isOutside(path)));
+
+      const target = words.includes('cd') ? words[words.indexOf('cd') + 1] : undefined;
+      if (target) folder = this.locate(target, folder);
+    }
+    return { escapes, folder };
+  }
+
+  private locate(word: string, from: string): string {
+    const beforeWildcard = word.replace(/(?<=^|\/)[^/]*[*?].*$/s, '');
+    return resolve(from, beforeWildcard.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, this.folders.home));
+  }
+
+  private isOutside(path: string): boolean {
+    const real = realPath(path);
+    return !this.allowed.some((folder) => isWithin(folder, real));
+  }
+}
+
+/** The paths outside its own folders that an agent's tools touched. It takes Assay's tool names. */
+export function escapedPaths(transcript: Transcript, folders: Folders, mounts: string[]): string[] {
+  const audit = new PathAudit(folders, mounts);
+  return [...new Set(transcript.flatMap((step) => (step.type === 'tool' ? audit.escapesOf(step) : [])))];
+}

@@ -1,0 +1,57 @@
+import type { AgentClock } from './clock.js';
+
+const TICK_MS = 100;
+/** A timer this late means that the host was starved or asleep, not merely busy. */
+const STALL_MS = 1500;
+/** A stall matters once it has taken this share of the agent's time. */
+const STALLED_SHARE = 0.1;
+
+export interface Timing {
+  elapsedMs: number;
+  /** The time lost to stalls; 0 when it is too little to matter. */
+  stalledMs: number;
+}
+
+export interface Deadline {
+  passed: AbortSignal;
+  stop(): Timing;
+}
+
+/** Watches an attempt's time limit on the agent's clock, and the host's health by timer drift. */
+export function watchDeadline(clock: AgentClock, timeoutMs: number): Deadline {
+  const controller = new AbortController();
+  const startedMs = clock.nowMs();
+  // The wall clock, because the monotonic one stands still while a machine sleeps.
+  let lastTick = Date.now();
+  let stalledMs = 0;
+  let wasLate = false;
+
+  function noteDrift(): boolean {
+    const driftMs = Date.now() - lastTick - TICK_MS;
+    lastTick = Date.now();
+    if (driftMs < STALL_MS) return false;
+
+    stalledMs += driftMs;
+    return true;
+  }
+
+  const timer = setInterval(() => {
+    const isLate = noteDrift();
+    // An agent may have finished during the stall, so its output gets one tick to arrive.
+    const isWaking = isLate && !wasLate;
+    wasLate = isLate;
+    if (!isWaking && clock.nowMs() - startedMs >= timeoutMs) controller.abort();
+  }, TICK_MS);
+
+  return {
+    passed: controller.signal,
+    stop() {
+      clearInterval(timer);
+      noteDrift();
+      return {
+        elapsedMs: clock.nowMs() - startedMs,
+        stalledMs: stalledMs >= timeoutMs * STALLED_SHARE ? stalledMs : 0,
+      };
+    },
+  };
+}

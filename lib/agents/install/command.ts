@@ -1,0 +1,68 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { AgentConfig } from '../../spec/config-schema.js';
+import { InputError } from '../../spec/input-error.js';
+import type { Install } from '../definition.js';
+import { filesOfProgram, findOnPath, isExecutable, isWithin } from './files.js';
+
+/** Every sandbox has these on its `PATH`. */
+const PROVIDED = ['node', 'sh', 'git'];
+const SYSTEM_FOLDERS = ['/bin', '/usr'];
+
+function resolveMounts(config: AgentConfig, root: string, home: string): string[] {
+  return (config.mounts ?? []).map((mount) => {
+    const path = mount.startsWith('~/') ? join(home, mount.slice(2)) : resolve(root, mount);
+    if (existsSync(path)) return path;
+    throw new InputError(
+      `The agent's mount "${mount}" is not at ${path}. Correct "mounts", or put it there on this machine.`,
+    );
+  });
+}
+
+function resolveProgram(name: string, root: string, mounts: string[], env: NodeJS.ProcessEnv) {
+  if (PROVIDED.includes(name)) return { program: name, files: [] };
+
+  const isPath = name.includes('/');
+  const found = isPath ? resolve(root, name) : findOnPath(name, env);
+  // A worker without the checkout can still run a program that is part of the workspace.
+  if (isPath && !isAbsolute(name) && !existsSync(root)) return { program: name, files: [] };
+
+  if (!found || !isExecutable(found)) {
+    const problem = found ? `is not an executable file at ${found}` : 'is not on PATH';
+    throw new InputError(`The agent's command "${name}" ${problem}. Install it, or correct "command".`);
+  }
+
+  // A link is kept where the sandbox shows it, since a virtual environment is found through its link.
+  const isLinkShown = [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(folder, found));
+  return { program: isLinkShown ? found : realpathSync(found), files: filesOfProgram(found) };
+}
+
+/** The program that a user's `command` names, with the user's `mounts`. */
+export function locateCommand(
+  [name = '', ...args]: string[],
+  config: AgentConfig,
+  root: string,
+  env: NodeJS.ProcessEnv,
+): Install {
+  const home = env.HOME ?? homedir();
+  const mounts = resolveMounts(config, root, home);
+  const { program, files } = resolveProgram(name, root, mounts, env);
+  const isShown = (path: string) => [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(folder, path));
+
+  // The agent starts in the workspace, so a mounted file of the repository needs its full path.
+  const fullArgs = args.map((arg) => {
+    const path = resolve(root, arg);
+    const isMounted = mounts.some((mount) => isWithin(mount, path) && !isWithin(mount, root));
+    return isMounted && existsSync(path) ? path : arg;
+  });
+
+  const unseen = fullArgs.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isShown(arg));
+  const tooWide = mounts.filter((mount) => isWithin(mount, root) || isWithin(mount, home));
+  const warnings = [
+    ...unseen.map((arg) => `The agent's command names ${arg}, which a sandbox hides. Add it to "mounts".`),
+    ...tooWide.map((mount) => `The mount ${mount} shows the agent a whole repository or home. Narrow it.`),
+  ];
+
+  return { argv: [program, ...fullArgs], version: null, warnings, mounts: [...files, ...mounts], path: [] };
+}

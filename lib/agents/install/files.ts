@@ -1,0 +1,65 @@
+import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../stream/readers.js';
+
+const names = z.record(z.string(), z.unknown()).default({});
+const manifestSchema = z.object({ dependencies: names, optionalDependencies: names });
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function findOnPath(name: string, env: NodeJS.ProcessEnv): string | undefined {
+  const folders = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+function findDependency(folder: string, name: string): string | undefined {
+  const candidate = join(folder, 'node_modules', name);
+  if (existsSync(candidate)) return candidate;
+  return dirname(folder) === folder ? undefined : findDependency(dirname(folder), name);
+}
+
+function addPackage(folder: string, found: Set<string>): void {
+  if (found.has(folder)) return;
+  found.add(folder);
+
+  const real = realpathSync(folder);
+  if (real !== folder) return addPackage(real, found);
+
+  const file = join(folder, 'package.json');
+  const manifest = manifestSchema.safeParse(existsSync(file) && parseJson(readFileSync(file, 'utf8'))).data;
+  for (const name of Object.keys({ ...manifest?.dependencies, ...manifest?.optionalDependencies })) {
+    const dependency = findDependency(folder, name);
+    // A linked dependency can lead back into the user's own source.
+    if (dependency && packageOf(realpathSync(dependency))) addPackage(dependency, found);
+  }
+}
+
+function packageOf(path: string): string | undefined {
+  return /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
+}
+
+/** What a program needs in order to run: its npm package with that package's dependencies, or else the one file. */
+export function filesOfProgram(executable: string): string[] {
+  const real = realpathSync(executable);
+  const folder = packageOf(real);
+  if (!folder) return [real];
+
+  const found = new Set<string>();
+  addPackage(folder, found);
+
+  const folders = [...found];
+  return folders.filter((path) => !folders.some((other) => other !== path && isWithin(other, path)));
+}

@@ -1,0 +1,16 @@
+import type { Grant } from '../grant.js';
+
+/** What every installed CLI loses in a run, whichever it is. */
+export function commonDepartures(grant: Grant): string[] {
+  return [
+    "A fresh home: none of the user's own settings, plugins or memory.",
+    'Only the granted tools, with no permission prompts and no sub-agents.',
+    ...(grant.instructions ? [] : ["The project's instruction files, skills and hooks are off."]),
+  ];
+}
+
+/** For a CLI that hides MCP tools behind a search tool unless told otherwise. */
+export function toolSearchDeparture(grant: Grant): string[] {
+  const differs = grant.mcp.length > 0 && !grant.toolSearch;
+  return differs ? ['Backend tools are sent with every call, not found through tool search.'] : [];
+}

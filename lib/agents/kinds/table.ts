@@ -1,0 +1,17 @@
+import { InputError, suggest } from '../../spec/input-error.js';
+import type { AgentDefinition } from '../definition.js';
+import { claude } from './claude/definition.js';
+import { command } from './command.js';
+
+export const DEFINITIONS = new Map<string, AgentDefinition>([
+  ['claude', claude],
+  ['command', command],
+]);
+
+export function definitionOf(kind: string): AgentDefinition {
+  const definition = DEFINITIONS.get(kind);
+  if (definition) return definition;
+  throw new InputError(
+    `Unknown kind of agent "${kind}".\n${suggest(kind, [...DEFINITIONS.keys()], 'kinds')}`,
+  );
+}

@@ -1,0 +1,131 @@
+import type { ModelCall } from '../budget/purse.js';
+import type { GatewayFault } from '../gateway/contract.js';
+import { listOf } from '../spec/input-error.js';
+import type { Outcome } from '../store/outcome.js';
+import type { Conversation } from './conversation.js';
+import type { Leg } from './leg.js';
+import { MAX_ANSWER_MB } from './stream/reading.js';
+
+const NOT_STARTED = [126, 127];
+/** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
+const KILLED = 137;
+const MAX_REASON_CHARACTERS = 2000;
+
+export interface Evidence {
+  conversation: Conversation;
+  calls: ModelCall[];
+  fault: GatewayFault | null;
+  /** Where the answer is expected; `none` for an item that is graded by its patch. */
+  answerIn: 'reply' | 'file' | 'none';
+  /** Assay knows this agent's output, and so knows that its answer is the model's last reply. */
+  isKnown: boolean;
+  escapedTools: string[];
+  missingTools: string[];
+  escapedPaths: string[];
+}
+
+export interface Verdict {
+  outcome: Outcome;
+  error: string | null;
+}
+
+function verdict(outcome: Outcome, reason: string): Verdict {
+  return { outcome, error: reason.trim().slice(0, MAX_REASON_CHARACTERS) };
+}
+
+function hasFailed(call: ModelCall): boolean {
+  return call.error !== null || call.status === null || call.status >= 400;
+}
+
+function describeExit({ exitCode, stderr }: Leg): string {
+  const how = exitCode === null || exitCode === KILLED ? 'was killed' : `exited with code ${exitCode}`;
+  return `The agent ${how} before it finished. ${stderr.trim().slice(-1000)}`;
+}
+
+/** An arm that was not what it claims voids the cell, whatever the agent made of it. */
+function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evidence): Verdict | null {
+  if (escapedTools.length > 0) {
+    return verdict(
+      'tool_escape',
+      `The model was sent ${listOf(escapedTools)}, which the arm does not grant.`,
+    );
+  }
+  if (escapedPaths.length > 0) {
+    return verdict('sandbox_escape', `The agent touched ${listOf(escapedPaths)}, outside its workspace.`);
+  }
+  if (missingTools.length > 0) {
+    return verdict('tools_missing', `The model was not sent ${listOf(missingTools)}, which the arm grants.`);
+  }
+
+  const backendError = conversation.legs.find(({ reading }) => reading.backendError)?.reading.backendError;
+  return backendError ? verdict('tools_missing', backendError) : null;
+}
+
+function timeLimit({ elapsedMs, stalledMs }: Conversation): Verdict {
+  const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
+
+  return stalledMs > 0
+    ? verdict('host_stalled', `The host was starved or asleep for ${seconds(stalledMs)} of the attempt.`)
+    : verdict('timeout', `The agent was ended at its time limit, after ${seconds(elapsedMs)}.`);
+}
+
+function unfinished({ conversation: { last }, calls, isKnown }: Evidence): Verdict {
+  const { exitCode, reading } = last;
+  const neverBegan = isKnown && calls.length === 0 && reading.transcript.length === 0;
+  const isHostsDoing = exitCode === null || [...NOT_STARTED, KILLED].includes(exitCode);
+  return verdict(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
+}
+
+function silence({ conversation: { last }, answerIn }: Evidence): string {
+  if (last.reading.unanswered) return last.reading.unanswered;
+  if (answerIn === 'file') return 'The agent wrote no answer file.';
+  if (last.reading.transcript.at(-1)?.type === 'tool')
+    return 'The agent ended on a tool call, with no answer.';
+  return 'The agent ended with no answer.';
+}
+
+/** How the attempt ended, by the agent's own conduct. */
+function conduct(evidence: Evidence): Verdict {
+  const { conversation, calls, answerIn, isKnown } = evidence;
+  const { reading } = conversation.last;
+  const isCutOff = isKnown && calls.at(-1)?.truncated === true;
+
+  if (reading.overflowed) return verdict('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
+  if (conversation.timedOut) return timeLimit(conversation);
+  // Some agents report a reply that was cut off as an error of the provider.
+  if (isCutOff && (answerIn === 'reply' || reading.apiError)) {
+    return verdict('no_result', 'The last reply hit the output limit. Raise defaults.maxOutputTokens.');
+  }
+  if (reading.apiError) return verdict('api_error', reading.apiError);
+  if (!reading.finished) return unfinished(evidence);
+  if (reading.answer === null && answerIn !== 'none') return verdict('no_result', silence(evidence));
+  return { outcome: 'ok', error: null };
+}
+
+/** The failed call that the agent never recovered from. One that failed because the agent ended is not that. */
+function unrecoveredCall({ calls, conversation }: Evidence): ModelCall | null {
+  const last = calls.at(-1);
+  return last && hasFailed(last) && last.startedAt + last.durationMs < conversation.endedAt ? last : null;
+}
+
+/** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
+export function decide(evidence: Evidence): Verdict {
+  const { conversation, fault, calls } = evidence;
+  const own = conduct(evidence);
+  // A program that has never heard from its model can print only its own account of the error.
+  const isAnswered = own.outcome === 'ok' && !(calls.length > 0 && calls.every(hasFailed));
+
+  if (fault && (conversation.last.interrupted || !isAnswered)) {
+    return verdict(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);
+  }
+
+  const broken = breach(evidence);
+  if (broken) return broken;
+
+  const failed = isAnswered ? null : unrecoveredCall(evidence);
+  if (!failed) return own;
+  return verdict(
+    'api_error',
+    `The last model call failed: ${failed.error ?? `status ${failed.status ?? 'unknown'}`}`,
+  );
+}
