@@ -1,3 +1,5 @@
+import { fileURLToPath } from 'node:url';
+
 const FOREIGN =
   /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE|CLAUDE|CODEX|COPILOT|OPENCODE|LLM|AGENT_LLM|EVAL_JUDGE|AWS|HF|TEMPORAL|OTEL|BENCH|MEOWKIT)_|^ASSAY_BUDGET|_API_KEY$|^(GH|GITHUB)_TOKEN$/;
 
@@ -6,4 +8,7 @@ export default function cleanEnvironment() {
   for (const name of Object.keys(process.env)) {
     if (FOREIGN.test(name)) Reflect.deleteProperty(process.env, name);
   }
+
+  // Tests have fresh homes, so the programs that Assay installs need a place that outlasts them.
+  process.env.ASSAY_CACHE_DIR ??= fileURLToPath(new URL('../.cache/tools', import.meta.url));
 }

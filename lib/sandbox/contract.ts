@@ -12,6 +12,8 @@ export interface SandboxOptions {
   mounts?: string[];
   /** Host paths that stay out of sight even when a mount covers them. */
   hide?: string[];
+  /** A backend's index. Under `scratch` access, changes to it are private to this sandbox. */
+  index?: { folder: string; access: 'read' | 'scratch' | 'write' };
   /** `gateway` opens `RELAY_PORT` inside, leading to `socketPath`. Only `namespace` isolation can enforce this. */
   network: 'none' | 'gateway' | 'host';
 }
@@ -36,6 +38,14 @@ export interface CommandResult {
   stderr: string;
 }
 
+/** The host process that runs a command inside a sandbox. */
+export interface Launch {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
 export interface Folders {
   workspace: string;
   home: string;
@@ -50,6 +60,10 @@ export interface Sandbox {
   outside: Folders;
   /** Where the gateway must listen; undefined when commands reach loopback directly. */
   socketPath: string | undefined;
+  /** Where commands see the index, if there is one. */
+  indexDir: string;
+  /** For a caller that must hold the process's pipes itself. SIGTERM ends all of it. */
+  launch(command: SandboxCommand): Launch;
   /** Resolves once the command and all its descendants have ended. */
   run(command: SandboxCommand): Promise<CommandResult>;
   /** Reads a regular file by its inside path; null when it is absent or leads out of the sandbox. */

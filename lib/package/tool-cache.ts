@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { lock } from 'proper-lockfile';
+import { findProgram } from './find-program.js';
+
+const COMPLETE = '.complete';
+
+function prefixOf(program: string): string {
+  const { ASSAY_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  return join(ASSAY_CACHE_DIR ?? join(XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'assay'), program);
+}
+
+/** A program that Assay installed earlier. */
+export function cachedProgram(program: string): string | undefined {
+  const prefix = prefixOf(program);
+  return existsSync(join(prefix, COMPLETE)) ? join(prefix, 'bin', program) : undefined;
+}
+
+/** Has `install` put `bin/<program>` under a prefix of the cache, once among racing processes. */
+export async function installProgram(
+  program: string,
+  install: (prefix: string) => Promise<void>,
+): Promise<string> {
+  const prefix = prefixOf(program);
+  await mkdir(join(prefix, '..'), { recursive: true });
+  const release = await lock(prefix, { realpath: false, retries: { retries: 600, factor: 1 } });
+
+  try {
+    if (!cachedProgram(program)) {
+      await rm(prefix, { recursive: true, force: true });
+      await install(prefix);
+      await writeFile(join(prefix, COMPLETE), '');
+    }
+    return join(prefix, 'bin', program);
+  } finally {
+    await release();
+  }
+}
+
+export function findConda(): string | undefined {
+  return ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name)).find(Boolean);
+}
+
+export async function installFromCondaForge(conda: string, spec: string, prefix: string): Promise<void> {
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  await execa(conda, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, spec], {
+    stdin: 'ignore',
+  });
+}

@@ -1,0 +1,56 @@
+import { mkdir, mkdtemp, readdir, readlink, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { isRunning } from './processes.js';
+
+/** A socket's path must stay under about 100 bytes. */
+const LONGEST_SCRATCH_ROOT = 60;
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** A process id means something only inside its own namespace. */
+const namespace = readlink('/proc/self/ns/pid').then(
+  (link) => link.replace(/\D/g, ''),
+  () => '0',
+);
+
+function scratchRoot(): Promise<string> {
+  return realpath(Buffer.byteLength(tmpdir()) > LONGEST_SCRATCH_ROOT ? '/tmp' : tmpdir());
+}
+
+/** A private folder outside any repository, named for this process so that it can be swept up after a crash. */
+export async function makeScratchFolder(): Promise<string> {
+  return mkdtemp(join(await scratchRoot(), `assay-${await namespace}-${process.pid}-`));
+}
+
+/** Removes the scratch folders of processes that have died. */
+export async function sweepScratchFolders(): Promise<void> {
+  const root = await scratchRoot();
+  const pattern = new RegExp(`^assay-${await namespace}-(\\d+)-\\w{6}$`);
+
+  for (const name of await readdir(root)) {
+    const owner = pattern.exec(name)?.[1];
+    if (owner && !isRunning(Number(owner))) await removeFolder(join(root, name)).catch(() => undefined);
+  }
+}
+
+/** Removes a folder even when an agent took away its permissions. */
+export async function removeFolder(folder: string): Promise<void> {
+  try {
+    await rm(folder, { recursive: true, force: true });
+  } catch {
+    await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Copies a folder's content, sharing blocks where the file system can. */
+export async function copyFolder(from: string, to: string): Promise<void> {
+  await mkdir(to, { recursive: true });
+  const flags =
+    process.platform === 'linux' ? ['-RP', '--preserve=mode,timestamps', '--reflink=auto'] : ['-RPpc'];
+  await execa('cp', [...flags, `${from}/.`, to]);
+}

@@ -1,0 +1,49 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** Every process of a sandbox without namespaces inherits this variable, even one that leaves its group. */
+export const SANDBOX_MARK = 'ASSAY_SANDBOX';
+
+function readProc(pid: number | string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return false;
+  }
+  // A container may have no init to reap the dead.
+  return !/\) Z /.test(readProc(pid, 'stat'));
+}
+
+/** Signals a process, or a group when `pid` is negative, unless it has gone. */
+export function signalProcess(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has already ended.
+  }
+}
+
+/** The processes whose environment holds `entry`, given as `NAME=value`. */
+export function processesWith(entry: string): number[] {
+  if (process.platform === 'linux') {
+    const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+    return pids.filter((pid) => readProc(pid, 'environ').split('\0').includes(entry)).map(Number);
+  }
+
+  const lines = execFileSync('ps', ['-AEww', '-o', 'pid=,command='], {
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  return lines
+    .split('\n')
+    .filter((line) => line.includes(entry))
+    .map((line) => Number.parseInt(line, 10));
+}

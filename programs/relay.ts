@@ -1,0 +1,22 @@
+/** Runs a command in a namespace with no network, and leads one loopback port to the gateway's socket. */
+import { spawn } from 'node:child_process';
+import { connect, createServer } from 'node:net';
+import { RELAY_PORT } from '../lib/sandbox/contract.js';
+
+const [socketPath = '', command = '', ...args] = process.argv.slice(2);
+
+const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
+  const gateway = connect({ path: socketPath, allowHalfOpen: true });
+  client.on('error', () => gateway.destroy());
+  gateway.on('error', () => client.destroy());
+  client.pipe(gateway).pipe(client);
+});
+
+server.listen(RELAY_PORT, '127.0.0.1', () => {
+  const child = spawn(command, args, { stdio: 'inherit' });
+  child.on('exit', (exitCode) => process.exit(exitCode ?? 137));
+  child.on('error', (error) => {
+    console.error(error.message);
+    process.exit(127);
+  });
+});

@@ -1,0 +1,29 @@
+/** Runs a command where there is no PID namespace, and ends all that it started when it ends or Assay dies. */
+import { spawn } from 'node:child_process';
+import { processesWith, SANDBOX_MARK, signalProcess } from '../lib/sandbox/processes.js';
+
+const [mark = '', parent = '', command = '', ...args] = process.argv.slice(2);
+const env = { ...process.env, [SANDBOX_MARK]: mark };
+const child = spawn(command, args, { stdio: 'inherit', detached: true, env });
+
+function finish(exitCode: number): never {
+  if (child.pid !== undefined) signalProcess(-child.pid, 'SIGKILL');
+
+  const deadline = Date.now() + 5000;
+  for (let left = [0]; left.length > 0 && Date.now() < deadline;) {
+    left = processesWith(`${SANDBOX_MARK}=${mark}`);
+    for (const pid of left) signalProcess(pid, 'SIGKILL');
+  }
+  process.exit(exitCode);
+}
+
+child.on('error', (error) => {
+  console.error(error.message);
+  finish(127);
+});
+child.on('exit', (exitCode) => finish(exitCode ?? 137));
+process.on('SIGTERM', () => finish(143));
+
+setInterval(() => {
+  if (process.ppid !== Number(parent)) finish(143);
+}, 200);
