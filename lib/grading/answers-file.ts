@@ -1,0 +1,112 @@
+import { distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { cellId, type CellIdentity } from '../plan/cell-id.js';
+import { idSchema } from '../questions/set-schema.js';
+import { parseJsonDocument, type Document } from '../spec/document.js';
+import { InputError, suggest, type Place } from '../spec/input-error.js';
+import { displayPath, readTextFile } from '../spec/text-file.js';
+import { errorAt, validate } from '../spec/validate.js';
+import { importedUsageSchema } from './imported-usage.js';
+
+/** The agent and the model of an answer that names none. */
+export const IMPORTED = 'imported';
+const MOST_REPS = 1000;
+
+const name = z.string().min(1, 'this is empty. Fill it in.');
+const amount = z.number().nonnegative().nullish();
+
+/** Other keys are left alone, since the file is often another tool's own output. */
+const lineSchema = z.object({
+  id: idSchema,
+  arm: name.nullish(),
+  condition: name.nullish(),
+  answer: z.union([z.string(), z.number().transform(String), z.null()], {
+    error: 'give the answer as text, or null when there was none.',
+  }),
+  rep: z.int().min(1, 'repetitions are counted from 1.').max(MOST_REPS).nullish(),
+  agent: name.nullish(),
+  model: name.nullish(),
+  usage: importedUsageSchema.nullish(),
+  cost_usd: amount,
+  total_cost_usd: amount,
+  num_turns: amount,
+  wall_s: amount,
+  wall_ms: amount,
+  is_error: z.boolean().nullish(),
+});
+
+export type ImportedAnswer = z.infer<typeof lineSchema> & { identity: CellIdentity };
+
+function parseLine(text: string, { file, line }: Place): Document {
+  try {
+    return { file, value: JSON.parse(text), lineOf: () => line };
+  } catch {
+    return parseLooseLine(text, { file, line });
+  }
+}
+
+/** Allows comments and trailing commas, at a cost in speed. */
+function parseLooseLine(text: string, place: Place): Document {
+  try {
+    return { ...parseJsonDocument(text.replace(/,$/, ''), place.file), lineOf: () => place.line };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError('this line is not valid JSON. Put one whole object on each line.', place);
+  }
+}
+
+/** A slip in an optional key would otherwise lose its value without a word. */
+function checkSpelling(document: Document): void {
+  const known = Object.keys(lineSchema.shape);
+  const given = Object.keys(z.looseObject({}).safeParse(document.value).data ?? {});
+
+  for (const key of given.filter((entry) => !known.includes(entry) && !entry.startsWith('_'))) {
+    const isSlip = (field: string) => distance(key.toLowerCase(), field) <= (field.length > 5 ? 2 : 1);
+    const meant = known.find((field) => !given.includes(field) && isSlip(field));
+    if (meant) throw errorAt(document, [], `unknown key "${key}".\nDid you mean "${meant}"?`);
+  }
+}
+
+function readAnswer(document: Document, itemIds: Set<string>): ImportedAnswer {
+  checkSpelling(document);
+  const line = validate(document, lineSchema);
+
+  const arm = line.arm ?? line.condition;
+  if (!arm) throw errorAt(document, ['arm'], 'this is missing. Name the set-up that gave the answer.');
+  if (!itemIds.has(line.id)) {
+    const known = suggest(line.id, [...itemIds], 'ids');
+    throw errorAt(document, [], `the set has no enabled question "${line.id}".\n${known}`);
+  }
+
+  const group = { arm, agent: line.agent ?? IMPORTED, model: line.model ?? IMPORTED };
+  return { ...line, identity: { item: line.id, ...group, rep: line.rep ?? 1 } };
+}
+
+/** Reads JSON Lines of answers to the items with these ids. Any fault refuses the whole file, with its line. */
+export async function readAnswers(path: string, itemIds: Set<string>): Promise<ImportedAnswer[]> {
+  const file = displayPath(path);
+  const lines = (await readTextFile(path)).split('\n').map((text) => text.trim());
+  const firstLines = new Map<string, number>();
+  const answers: ImportedAnswer[] = [];
+
+  for (const [index, text] of lines.entries()) {
+    if (text === '' || /^(\/\/|#|\/\*.*\*\/$)/.test(text)) continue;
+
+    const place = { file, line: index + 1 };
+    const answer = readAnswer(parseLine(text, place), itemIds);
+    const cell = cellId(answer.identity);
+    const first = firstLines.get(cell);
+    if (first !== undefined) {
+      throw new InputError(
+        `the cell ${cell} is repeated from line ${first}. Delete one, or give this one another "rep".`,
+        place,
+      );
+    }
+
+    firstLines.set(cell, place.line);
+    answers.push(answer);
+  }
+
+  if (answers.length > 0) return answers;
+  throw new InputError('there are no answers. Give each a line with "id", "arm" and "answer".', { file });
+}
