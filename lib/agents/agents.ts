@@ -1,7 +1,7 @@
 import type { Api } from '../models/model.js';
 import type { AgentConfig } from '../spec/config-schema.js';
 import type { AgentDefinition, Install } from './definition.js';
-import { findOnPath } from './install/files.js';
+import { findOnPath } from './install/search.js';
 import { definitionOf, DEFINITIONS } from './kinds/table.js';
 
 export { pairing, type Pairing } from './pairing.js';

@@ -3,7 +3,7 @@ import type { Usage } from '../models/usage.js';
 import type { Enforcement } from '../plan/plan.js';
 import type { Folders, Isolation } from '../sandbox/contract.js';
 import type { AgentConfig } from '../spec/config-schema.js';
-import type { BuiltinTool, Grant, McpTool } from './grant.js';
+import { mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
 import type { Reader } from './stream/reading.js';
 
 /** An agent's program, as found on this machine. */
@@ -27,6 +27,19 @@ export interface Dialect {
   /** Tools that can come with this grant although it does not name them. */
   extras?(grant: Grant): string[];
 }
+
+/** For an agent whose tools have Assay's own names. */
+export const ASSAY_DIALECT: Dialect = {
+  builtins: {
+    Read: ['Read'],
+    Glob: ['Glob'],
+    Grep: ['Grep'],
+    Bash: ['Bash'],
+    Write: ['Write'],
+    Edit: ['Edit'],
+  },
+  mcpName: mcpToolName,
+};
 
 /** The user's own login, reduced to what one attempt needs. */
 export interface Login {

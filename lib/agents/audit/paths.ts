@@ -1,8 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Folders } from '../../sandbox/contract.js';
 import { parseMcpTool } from '../grant.js';
-import { isWithin } from '../install/files.js';
+import { destinationOf, isWithin } from '../paths.js';
 import type { ToolStep } from '../stream/reading.js';
 import type { Transcript } from '../transcript.js';
 
@@ -11,12 +11,6 @@ const SYSTEM_PATHS = ['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev',
 const PATH_KEY = /path|dir|^cwd$/i;
 /** Commands for which a lone slash is the root folder, and not a sign of division. */
 const WALKERS = ['cd', 'ls', 'find', 'grep', 'rg', 'du', 'tree'];
-
-/** Follows links as far as the path exists. */
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  return join(realPath(dirname(path)), basename(path));
-}
 
 function valuesOf(input: unknown, isWanted: (key: string) => boolean): string[] {
   if (typeof input !== 'object' || input === null) return [];
@@ -37,7 +31,9 @@ class PathAudit {
     mounts: string[],
   ) {
     const { workspace, home, tmp } = folders;
-    this.allowed = [workspace, home, tmp, process.execPath, ...mounts, ...SYSTEM_PATHS].map(realPath);
+    this.allowed = [workspace, home, tmp, process.execPath, ...mounts, ...SYSTEM_PATHS].map((path) =>
+      destinationOf(path),
+    );
     this.shellFolder = workspace;
   }
 
@@ -87,7 +83,7 @@ class PathAudit {
   }
 
   private isOutside(path: string): boolean {
-    const real = realPath(path);
+    const real = destinationOf(path);
     return !this.allowed.some((folder) => isWithin(folder, real));
   }
 }

@@ -6,7 +6,7 @@ import type { AgentConfig } from '../../spec/config-schema.js';
 import { InputError } from '../../spec/input-error.js';
 import type { Install } from '../definition.js';
 import { locateCommand } from './command.js';
-import { findOnPath } from './files.js';
+import { findOnPath } from './search.js';
 
 const PROBE_TIMEOUT_MS = 60_000;
 

@@ -1,18 +1,20 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { AgentConfig } from '../../spec/config-schema.js';
 import { InputError } from '../../spec/input-error.js';
 import type { Install } from '../definition.js';
-import { filesOfProgram, findOnPath, isExecutable, isWithin } from './files.js';
+import { isWithin } from '../paths.js';
+import { filesOfProgram } from './files.js';
+import { findOnPath, homeOf, isExecutable } from './search.js';
 
 /** Every sandbox has these on its `PATH`. */
 const PROVIDED = ['node', 'sh', 'git'];
 const SYSTEM_FOLDERS = ['/bin', '/usr'];
 
-function resolveMounts(config: AgentConfig, root: string, home: string): string[] {
+/** The full paths of the user's `mounts`. */
+export function resolveMounts(config: AgentConfig, root: string, env: NodeJS.ProcessEnv): string[] {
   return (config.mounts ?? []).map((mount) => {
-    const path = mount.startsWith('~/') ? join(home, mount.slice(2)) : resolve(root, mount);
+    const path = mount.startsWith('~/') ? join(homeOf(env), mount.slice(2)) : resolve(root, mount);
     if (existsSync(path)) return path;
     throw new InputError(
       `The agent's mount "${mount}" is not at ${path}. Correct "mounts", or put it there on this machine.`,
@@ -45,8 +47,7 @@ export function locateCommand(
   root: string,
   env: NodeJS.ProcessEnv,
 ): Install {
-  const home = env.HOME ?? homedir();
-  const mounts = resolveMounts(config, root, home);
+  const mounts = resolveMounts(config, root, env);
   const { program, files } = resolveProgram(name, root, mounts, env);
   const isShown = (path: string) => [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(folder, path));
 
@@ -58,7 +59,7 @@ export function locateCommand(
   });
 
   const unseen = fullArgs.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isShown(arg));
-  const tooWide = mounts.filter((mount) => isWithin(mount, root) || isWithin(mount, home));
+  const tooWide = mounts.filter((mount) => isWithin(mount, root) || isWithin(mount, homeOf(env)));
   const warnings = [
     ...unseen.map((arg) => `The agent's command names ${arg}, which a sandbox hides. Add it to "mounts".`),
     ...tooWide.map((mount) => `The mount ${mount} shows the agent a whole repository or home. Narrow it.`),

@@ -1,29 +1,11 @@
-import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../stream/readers.js';
+import { parseJson } from '../../models/json.js';
+import { isWithin } from '../paths.js';
 
 const names = z.record(z.string(), z.unknown()).default({});
 const manifestSchema = z.object({ dependencies: names, optionalDependencies: names });
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
-export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function findOnPath(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  const folders = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.map((folder) => join(folder, name)).find(isExecutable);
-}
 
 function findDependency(folder: string, name: string): string | undefined {
   const candidate = join(folder, 'node_modules', name);

@@ -1,10 +1,14 @@
 import { InputError, suggest } from '../../spec/input-error.js';
 import type { AgentDefinition } from '../definition.js';
+import { api } from './api.js';
 import { claude } from './claude/definition.js';
 import { command } from './command.js';
+import { retrieve } from './retrieve.js';
 
 export const DEFINITIONS = new Map<string, AgentDefinition>([
   ['claude', claude],
+  ['api', api],
+  ['retrieve', retrieve],
   ['command', command],
 ]);
 

@@ -1,27 +1,10 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import { parseJson } from '../../models/json.js';
 import { LineSplitter } from './lines.js';
 import { MAX_ANSWER_BYTES, Reading, type Reader } from './reading.js';
 
 /** Room for the largest answer after JSON has escaped it. */
 const MAX_LINE_BYTES = 3 * MAX_ANSWER_BYTES;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** A tool's result as text, whether it is a string or a list of content blocks. */
-export const contentText = z
-  .union([
-    z.string(),
-    z
-      .array(z.object({ text: z.string().optional() }))
-      .transform((blocks) => blocks.flatMap(({ text }) => text ?? []).join('\n')),
-  ])
-  .catch('');
 
 /** Reads one JSON event from each line. Lines that `schema` does not describe are passed over. */
 export function eventReader<Event>(

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
-import { gatewayOf, serverEntries } from '../../definition.js';
+import { ASSAY_DIALECT, gatewayOf, serverEntries } from '../../definition.js';
 import type { AgentDefinition, LaunchContext } from '../../definition.js';
-import { grantsAny, mcpToolName, type Grant } from '../../grant.js';
+import { grantsAny, type Grant } from '../../grant.js';
 import { locateCli, type Cli } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
 import { claudeReader } from './events.js';
@@ -75,18 +75,7 @@ export const claude: AgentDefinition = {
   locate: (config, root, env) => locateCli(cli, config, root, env),
   apis: ['anthropic'],
   needsModel: true,
-  dialect: {
-    builtins: {
-      Read: ['Read'],
-      Glob: ['Glob'],
-      Grep: ['Grep'],
-      Bash: ['Bash'],
-      Write: ['Write'],
-      Edit: ['Edit'],
-    },
-    mcpName: mcpToolName,
-    extras,
-  },
+  dialect: { ...ASSAY_DIALECT, extras },
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   toolSearch: true,
   departures: (grant) => [

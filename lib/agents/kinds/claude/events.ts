@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { contentText } from '../../../models/json.js';
 import { sumUsage } from '../../../models/usage.js';
-import { contentText, eventReader } from '../../stream/readers.js';
+import { eventReader } from '../../stream/readers.js';
 import type { Reader, Reading } from '../../stream/reading.js';
 
 const blockSchema = z.discriminatedUnion('type', [
@@ -9,7 +10,7 @@ const blockSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('tool_result'),
     tool_use_id: z.string(),
-    content: contentText,
+    content: z.unknown().optional(),
     is_error: z.boolean().nullish(),
   }),
 ]);
@@ -79,7 +80,7 @@ function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
     if (block?.type === 'text' && event.type === 'assistant') reading.say(block.text);
     if (block?.type === 'tool_use') reading.callTool(block.id, block.name, block.input);
     if (block?.type === 'tool_result') {
-      reading.settleTool(block.tool_use_id, block.is_error ? 'error' : 'ok', block.content);
+      reading.settleTool(block.tool_use_id, block.is_error ? 'error' : 'ok', contentText(block.content));
     }
   }
 }

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../../models/json.js';
 import { InputError } from '../../../spec/input-error.js';
 import type { Login } from '../../definition.js';
-import { parseJson } from '../../stream/readers.js';
+import { homeOf } from '../../install/search.js';
 
 const credentialsSchema = z.object({
   claudeAiOauth: z.object({ accessToken: z.string().min(1), expiresAt: z.number().nullish() }),
@@ -13,7 +13,7 @@ const credentialsSchema = z.object({
 const FIX = 'Run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN to what it prints.';
 
 async function storedToken(env: NodeJS.ProcessEnv): Promise<string> {
-  const file = join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude'), '.credentials.json');
+  const file = join(env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude'), '.credentials.json');
   const text = await readFile(file, 'utf8').catch(() => '');
   const stored = credentialsSchema.safeParse(parseJson(text)).data?.claudeAiOauth;
 

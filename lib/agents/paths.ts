@@ -1,0 +1,27 @@
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+const MOST_LINKS = 40;
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+/** Where an absolute path leads, whether or not anything is there yet. */
+export function destinationOf(path: string, linksFollowed = 0): string {
+  if (existsSync(path)) return realpathSync(path);
+
+  const folder = destinationOf(dirname(path), linksFollowed);
+  const entry = join(folder, basename(path));
+  const isFollowed = linksFollowed < MOST_LINKS && isLink(entry);
+  return isFollowed ? destinationOf(resolve(folder, readlinkSync(entry)), linksFollowed + 1) : entry;
+}

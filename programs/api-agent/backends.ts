@@ -1,0 +1,55 @@
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { mcpToolName } from '../../lib/agents/grant.js';
+import { contentText } from '../../lib/models/json.js';
+import { messageOf } from '../../lib/spec/input-error.js';
+import { Stop } from './program.js';
+import type { Tool } from './tool.js';
+
+/** The attempt's own time limit is the one that counts. */
+const PATIENT = { timeout: 86_400_000 };
+
+export interface Backend {
+  tools: Tool[];
+  instructions: string | undefined;
+}
+
+async function listTools(client: Client, server: string, cursor?: string): Promise<Tool[]> {
+  const page = await client.listTools({ cursor }, PATIENT);
+
+  const tools = page.tools.map(({ name, description = '', inputSchema }): Tool => ({
+    name: mcpToolName({ server, tool: name.replace(/[^\w-]/g, '_') }),
+    description,
+    parameters: inputSchema,
+    async run(input) {
+      const result = await client.callTool({ name, arguments: input }, undefined, PATIENT);
+      const text =
+        contentText(result.content) ||
+        (result.structuredContent ? JSON.stringify(result.structuredContent) : '');
+      if (result.isError) throw new Error(text);
+      return text;
+    },
+  }));
+  return page.nextCursor ? [...tools, ...(await listTools(client, server, page.nextCursor))] : tools;
+}
+
+async function connect(server: string, url: string): Promise<Backend> {
+  // An arm with no backend never pays for loading the client.
+  const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
+  const { StreamableHTTPClientTransport } =
+    await import('@modelcontextprotocol/sdk/client/streamableHttp.js');
+  const client = new Client({ name: 'assay', version: '1' });
+
+  try {
+    await client.connect(new StreamableHTTPClientTransport(new URL(url)), PATIENT);
+    return { tools: await listTools(client, server), instructions: client.getInstructions() };
+  } catch (error) {
+    throw new Stop(
+      'backendError',
+      `The agent could not connect to the backend "${server}": ${messageOf(error)}`,
+    );
+  }
+}
+
+export function connectBackends(servers: Record<string, string>): Promise<Backend[]> {
+  return Promise.all(Object.entries(servers).map(([server, url]) => connect(server, url)));
+}

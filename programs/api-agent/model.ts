@@ -1,0 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { callModel, ModelError, type ModelRequest } from '../../lib/models/client.js';
+import type { Reply } from '../../lib/models/conversation.js';
+import { messageOf } from '../../lib/spec/input-error.js';
+import { Stop } from './program.js';
+
+const MOST_TRIES = 3;
+const PAUSE_MS = 200;
+
+/** The gateway retries refusals. A reply that breaks midway is left to its client, and is asked for again here. */
+export async function ask(request: ModelRequest, tries = 1): Promise<Reply> {
+  try {
+    return await callModel(request);
+  } catch (error) {
+    const isRefusal = error instanceof ModelError && error.status >= 400 && error.status < 500;
+    if (isRefusal || tries === MOST_TRIES) throw new Stop('apiError', messageOf(error));
+
+    await sleep(PAUSE_MS * tries);
+    return ask(request, tries + 1);
+  }
+}

@@ -1,0 +1,54 @@
+import type { ToolCall, ToolDefinition } from '../../lib/models/conversation.js';
+import type { JsonObject } from '../../lib/models/json.js';
+import { messageOf } from '../../lib/spec/input-error.js';
+import { emit } from './program.js';
+
+export interface Tool extends ToolDefinition {
+  run(input: JsonObject): string | Promise<string>;
+}
+
+export interface ToolOutcome {
+  status: 'ok' | 'error' | 'denied';
+  output: string;
+}
+
+/** The call was not carried out, because it reaches for something that the agent may not have. */
+export class Denied extends Error {}
+
+export interface Parameter {
+  type: 'string' | 'integer' | 'boolean';
+  description: string;
+}
+
+export function parameters(required: Record<string, Parameter>, optional: Record<string, Parameter> = {}) {
+  return { type: 'object', properties: { ...required, ...optional }, required: Object.keys(required) };
+}
+
+export function requiredText(input: JsonObject, name: string): string {
+  const value = input[name];
+  if (typeof value !== 'string') throw new Error(`"${name}" is required, and must be a string.`);
+  return value;
+}
+
+async function outcomeOf(call: ToolCall, tools: Tool[]): Promise<ToolOutcome> {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) return { status: 'denied', output: `There is no tool named ${call.name}.` };
+
+  try {
+    return { status: 'ok', output: await tool.run(call.input) };
+  } catch (error) {
+    return { status: error instanceof Denied ? 'denied' : 'error', output: messageOf(error) };
+  }
+}
+
+/** Carries out a call and reports it. A tool's failure is an outcome, for the model to read. */
+export async function useTool(call: ToolCall, tools: Tool[], maxCharacters: number): Promise<ToolOutcome> {
+  emit({ type: 'tool_call', id: call.id, tool: call.name, input: call.input });
+
+  const { status, output: whole } = await outcomeOf(call, tools);
+  const note = `\n[Cut off after ${maxCharacters} characters. Ask for less.]`;
+  const output = whole.length > maxCharacters ? whole.slice(0, maxCharacters) + note : whole;
+
+  emit({ type: 'tool_result', id: call.id, status, output });
+  return { status, output };
+}

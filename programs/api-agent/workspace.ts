@@ -1,0 +1,16 @@
+import { resolve } from 'node:path';
+import { destinationOf, isWithin } from '../../lib/agents/paths.js';
+import { Denied } from './tool.js';
+
+/** Gives the real path for one that the model wrote, and denies any that leads out of bounds. */
+export type Confine = (path: string) => string;
+
+export function confineTo(folders: string[]): Confine {
+  const allowed = folders.map((folder) => destinationOf(folder));
+
+  return (path) => {
+    const destination = destinationOf(resolve(path));
+    if (allowed.some((folder) => isWithin(folder, destination))) return destination;
+    throw new Denied(`${path} is outside the workspace.`);
+  };
+}
