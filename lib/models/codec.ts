@@ -5,6 +5,8 @@ import type { Usage } from './usage.js';
 /** How to be a client of an API. */
 export interface Calling {
   path(model: string): string;
+  /** Where the provider lists its models. */
+  listPath: string;
   headers(key: string): Record<string, string>;
   writeRequest(conversation: Conversation): JsonObject;
   readReply(body: JsonObject): Reply;
@@ -55,10 +57,52 @@ export interface Serving {
   writeError(status: number, message: string): JsonObject;
 }
 
+/** A part of a request that is not text, and so is not billed by its length. */
+export interface Attachment {
+  mediaType: string;
+  /** Null when the request only points to it. */
+  data: string | null;
+}
+
+export interface OutputLimit {
+  tokens: number;
+  model: string;
+  /** The provider's base URL. */
+  baseUrl: string;
+}
+
+/** What is known of a reply so far. */
+export interface Reading {
+  modelServed: string | null;
+  toolsCalled: string[];
+  truncated: boolean;
+  /** The model has finished, and only closing events can follow. */
+  isEnding: boolean;
+  /** The vendor's own counts, for an API that spreads them over several events. */
+  counts: JsonObject;
+  usage: DetailedUsage | null;
+  /** An error that came inside the reply. */
+  error: unknown;
+}
+
+/** How to bound a call's cost beforehand, and read it afterwards. */
+export interface Metering {
+  /** What in the request has a cost with no upper bound, or null. */
+  unbounded(body: JsonObject): string | null;
+  attachments(body: JsonObject): Attachment[];
+  /** Sets or lowers the request's output limit in place. Gives the most output that can then be billed. */
+  limit(body: JsonObject, limit: OutputLimit): number;
+  /** Takes in one event of a stream, or a whole reply. */
+  observe(event: JsonObject, reading: Reading): void;
+  /** Whether an event came only because `limit` asked for it, so that the agent does not expect it. */
+  isUnasked?(event: JsonObject, request: JsonObject): boolean;
+}
+
 /** Everything that Assay knows of one API. Its paths start at a base URL with no `/v1`. */
 export interface Codec {
   calling: Calling;
   serving: Serving;
+  metering: Metering;
 }
 
 /** An event whose name repeats its `type`, as in the Messages and Responses APIs. */

@@ -23,5 +23,6 @@ export function askedOf(route: Route, body: JsonObject): { model: string; stream
 
 export function formatEvent({ event, data }: ServerEvent): string {
   const payload = typeof data === 'string' ? data : JSON.stringify(data);
-  return `${event ? `event: ${event}\n` : ''}data: ${payload}\n\n`;
+  const heading = event ? `event: ${event}\n` : '';
+  return `${heading}data: ${payload.replaceAll('\n', '\ndata: ')}\n\n`;
 }

@@ -36,6 +36,7 @@ function writeTurn(message: Message): { role: string; parts: JsonObject[] } {
 
 export const calling: Calling = {
   path: () => '/v1/messages',
+  listPath: '/v1/models',
   headers: (key) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
 
   writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({

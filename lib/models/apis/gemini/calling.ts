@@ -35,6 +35,7 @@ function writeTurn(message: Message): { role: string; parts: JsonObject[] } {
 
 export const calling: Calling = {
   path: (model) => `/v1beta/models/${encodeURIComponent(model)}:generateContent`,
+  listPath: '/v1beta/models',
   headers: (key) => ({ 'x-goog-api-key': key }),
 
   writeRequest({ system, messages, tools, maxOutputTokens, temperature }) {

@@ -1,2 +1,3 @@
 export { calling } from './calling.js';
+export { metering } from './metering.js';
 export { serving } from './serving.js';

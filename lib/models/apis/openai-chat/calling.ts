@@ -36,6 +36,7 @@ function writeMessage(message: Message): JsonObject[] {
 
 export const calling: Calling = {
   path: () => '/v1/chat/completions',
+  listPath: '/v1/models',
   headers: bearer,
 
   writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({

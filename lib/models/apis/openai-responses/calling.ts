@@ -44,6 +44,7 @@ function writeItems(message: Message): JsonObject[] {
 
 export const calling: Calling = {
   path: () => '/v1/responses',
+  listPath: '/v1/models',
   headers: bearer,
 
   writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({

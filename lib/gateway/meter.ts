@@ -1,0 +1,86 @@
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { formatEvent } from '../models/apis/route.js';
+import { CODECS } from '../models/apis/table.js';
+import type { DetailedUsage, Reading } from '../models/codec.js';
+import { objectOf, objectsOf, parseJson, type JsonObject } from '../models/json.js';
+import type { Api } from '../models/model.js';
+import { inputTokens } from '../models/usage.js';
+
+/**
+ * Reads a reply as it passes. It lets each whole event of a stream through at once, and holds the end back,
+ * so that the call can be settled before the agent acts on it.
+ */
+export class Meter {
+  readonly reading: Reading = {
+    modelServed: null,
+    toolsCalled: [],
+    truncated: false,
+    isEnding: false,
+    counts: {},
+    usage: null,
+    error: null,
+  };
+  /** All that the provider has sent. */
+  received = '';
+  private passed = '';
+  private held = '';
+  private readonly decoder = new TextDecoder();
+  private readonly parser = createParser({
+    onEvent: (event) => this.takeEvent(event),
+    // Providers send comments to keep a quiet connection open, and the agent needs them for the same reason.
+    onComment: (comment) => this.pass(`: ${comment}\n\n`),
+  });
+
+  constructor(
+    private readonly api: Api,
+    private readonly request: JsonObject,
+    readonly isStream: boolean,
+  ) {}
+
+  /** Gives what the agent may see now. */
+  feed(chunk: Uint8Array): string {
+    const text = this.decoder.decode(chunk, { stream: true });
+    this.received += text;
+    if (this.isStream) this.parser.feed(text);
+
+    const { passed } = this;
+    this.passed = '';
+    return passed;
+  }
+
+  /** Takes the end of the reply, and gives what was held back. */
+  finish(): string {
+    if (this.isStream) {
+      this.parser.feed('\n\n');
+      return this.passed + this.held;
+    }
+
+    // Gemini sends a list of chunks when a stream is asked for without server-sent events.
+    for (const part of objectsOf([parseJson(this.received)].flat())) this.observe(part);
+    return this.received;
+  }
+
+  /** Null unless the provider gave a closing count. No call has no input, so zeros are a proxy's filler. */
+  usage(): DetailedUsage | null {
+    const { usage } = this.reading;
+    return usage && inputTokens(usage) > 0 ? usage : null;
+  }
+
+  private takeEvent({ event, data }: EventSourceMessage): void {
+    const parsed = objectOf(parseJson(data));
+    this.observe(parsed);
+
+    if (data === '[DONE]') this.reading.isEnding = true;
+    if (!CODECS[this.api].metering.isUnasked?.(parsed, this.request)) this.pass(formatEvent({ event, data }));
+  }
+
+  private observe(event: JsonObject): void {
+    this.reading.error ??= event.error;
+    CODECS[this.api].metering.observe(event, this.reading);
+  }
+
+  private pass(text: string): void {
+    if (this.reading.isEnding || this.reading.error) this.held += text;
+    else this.passed += text;
+  }
+}

@@ -1,0 +1,128 @@
+import type { ServerResponse } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { errorMessage } from '../models/client.js';
+import type { DetailedUsage, Reading } from '../models/codec.js';
+import { askedWaitMs, kindOfFailure, type ErrorResponse, type FailureKind } from '../models/failure.js';
+import { causeOf } from '../models/network.js';
+import { keyOf, withoutKey } from '../models/provider-address.js';
+import type { GatewayOptions } from './contract.js';
+import { headersForAgent } from './headers.js';
+import { Meter } from './meter.js';
+import type { Prepared } from './prepare.js';
+import { callProvider, type Upstream } from './upstream.js';
+
+const NOTHING_BILLED = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+/** A shorter key, such as `ollama`, is a placeholder and a word that a model may well write. */
+const SHORTEST_KEY_IN_REPLY = 12;
+
+export interface Failure {
+  kind: FailureKind;
+  message: string;
+  waitMs: number | null;
+}
+
+/** How one try at a provider ended. */
+export interface Outcome {
+  status: number | null;
+  /** Null when it may have been billed for an unknown amount. */
+  usage: DetailedUsage | null;
+  reading?: Reading;
+  received: string;
+  failure: Failure | null;
+  /** Gives the agent the rest of the response. */
+  deliver(): void;
+}
+
+function failureOf(error: ErrorResponse): Failure {
+  const message = `${error.status === 200 ? 'an error in the reply' : error.status}: ${errorMessage(error.body)}`;
+  return { kind: kindOfFailure(error), message, waitMs: askedWaitMs(error) };
+}
+
+function lostConnection(message: string): Failure {
+  return { kind: 'down', message, waitMs: null };
+}
+
+/** Reads the whole of a response that needs no metering. */
+export async function readWhole({ status, headers, body }: Upstream, key: string): Promise<ErrorResponse> {
+  return { status, headers, body: withoutKey(await readText(body).catch(causeOf), key) };
+}
+
+export function deliverWhole(response: ServerResponse, { status, headers, body }: ErrorResponse): void {
+  response.writeHead(status, headersForAgent(headers)).end(body);
+}
+
+function failureIn({ reading }: Meter, key: string): Failure | null {
+  if (!reading.error)
+    return reading.isEnding ? null : lostConnection('the reply ended before the model had finished');
+  return failureOf({
+    status: 200,
+    headers: {},
+    body: withoutKey(JSON.stringify({ error: reading.error }), key),
+  });
+}
+
+async function relayReply(
+  upstream: Upstream,
+  request: Prepared,
+  response: ServerResponse,
+  key: string,
+): Promise<Outcome> {
+  const { status, headers } = upstream;
+  const isStream = request.stream && !headers['content-type']?.startsWith('application/json');
+  const meter = new Meter(request.api, request.asked, isStream);
+  const clean = (text: string) =>
+    key.length >= SHORTEST_KEY_IN_REPLY || meter.reading.error ? withoutKey(text, key) : text;
+  const opened = () =>
+    response.headersSent ? response : response.writeHead(status, headersForAgent(headers));
+  const seen = () => ({ status, reading: meter.reading, received: clean(meter.received) });
+
+  try {
+    for await (const chunk of upstream.body) {
+      const passed = meter.feed(chunk);
+      if (passed) opened().write(clean(passed));
+    }
+  } catch (error) {
+    const failure = lostConnection(`the reply broke off: ${causeOf(error)}`);
+    return { ...seen(), usage: null, failure, deliver: () => response.destroy() };
+  }
+
+  const rest = meter.finish();
+  const failure = failureIn(meter, key);
+  // An agent may take a stream that ends politely for a whole reply, and its half for the answer.
+  const isCutShort = failure !== null && !meter.reading.error;
+  return {
+    ...seen(),
+    usage: meter.usage(),
+    failure,
+    deliver: () => (isCutShort ? response.destroy() : opened().end(clean(rest))),
+  };
+}
+
+/** Makes one try, and streams all but the end of its reply to the agent. It never rejects. */
+export async function relay(
+  request: Prepared,
+  response: ServerResponse,
+  options: GatewayOptions,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const key = keyOf(request.model.provider, options.env);
+  let usage: Outcome['usage'] = NOTHING_BILLED;
+
+  try {
+    const upstream = await callProvider(request, options, { signal, onSent: () => (usage = null) });
+    if (upstream.status < 300) return await relayReply(upstream, request, response, key);
+
+    const error = await readWhole(upstream, key);
+    const deliver = () => deliverWhole(response, error);
+    return {
+      status: error.status,
+      usage: NOTHING_BILLED,
+      received: error.body,
+      failure: failureOf(error),
+      deliver,
+    };
+  } catch (error) {
+    const failure = lostConnection(`no response: ${withoutKey(causeOf(error), key)}`);
+    return { status: null, usage, received: '', failure, deliver: () => response.destroy() };
+  }
+}

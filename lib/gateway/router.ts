@@ -1,0 +1,95 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { findRoute } from '../models/apis/route.js';
+import { causeOf } from '../models/network.js';
+import { keyOf, withoutKey } from '../models/provider-address.js';
+import type { GatewayOptions } from './contract.js';
+import type { Forwarder } from './forwarder.js';
+import { CREDENTIAL_HEADERS } from './headers.js';
+import { proxyRequest } from './host-proxy.js';
+import { prepare, type Incoming } from './prepare.js';
+import { Refusal, refuse } from './refusal.js';
+import { deliverWhole, readWhole } from './relay.js';
+import { callProvider } from './upstream.js';
+
+/** Above what any vendor accepts. */
+const LARGEST_BODY_BYTES = 128 * 2 ** 20;
+const BACKEND_PATH = /^\/mcp\/([\w-]+)\/?$/;
+
+/** One attempt's way in. */
+export interface Door {
+  token: string;
+  options: GatewayOptions;
+  forwarder: Forwarder;
+}
+
+/** One request, and a signal that aborts when the agent has gone or the gateway closes. */
+export interface Visit {
+  request: IncomingMessage;
+  response: ServerResponse;
+  gone: AbortSignal;
+}
+
+async function readBody(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size <= LARGEST_BODY_BYTES) chunks.push(chunk);
+  }
+  if (size > LARGEST_BODY_BYTES) throw new Refusal(413, 'the request is too large.');
+  return Buffer.concat(chunks).toString('utf8');
+}
+
+function hasTokenAsKey({ headers }: IncomingMessage, url: URL, token: string): boolean {
+  const keys = [...CREDENTIAL_HEADERS.map((name) => headers[name]), url.searchParams.get('key')];
+  return keys.includes(token) || keys.includes(`Bearer ${token}`);
+}
+
+async function serveModel(
+  { options, forwarder }: Door,
+  incoming: Incoming,
+  { response, gone }: Visit,
+): Promise<void> {
+  forwarder.refuseIfFaulted();
+  const request = prepare(incoming, options);
+  if (incoming.route.action === 'generate') return forwarder.forward(request, response, gone);
+
+  const counted = await callProvider(request, options, { signal: gone });
+  deliverWhole(response, await readWhole(counted, keyOf(request.model.provider, options.env)));
+}
+
+function asRefusal(error: unknown, { models, env }: GatewayOptions): Refusal {
+  if (error instanceof Refusal) return error;
+
+  const keys = models.map((model) => keyOf(model.provider, env));
+  return new Refusal(502, keys.reduce(withoutKey, causeOf(error)));
+}
+
+/** Answers one request, whatever it is. It never rejects. */
+export async function serve(door: Door, visit: Visit): Promise<void> {
+  const { token, options } = door;
+  const { request, response, gone } = visit;
+  const target = request.url ?? '';
+  const isProxied = !target.startsWith('/');
+  const url = URL.parse(isProxied ? target : `http://gateway${target}`);
+  if (!url) return refuse(response, new Refusal(400, 'the URL is unreadable.'));
+
+  const hasTokenInPath = url.pathname.startsWith(`/${token}/`);
+  if (hasTokenInPath) url.pathname = url.pathname.slice(token.length + 1);
+  const route = request.method === 'POST' ? findRoute(url.pathname) : null;
+  const backend = BACKEND_PATH.exec(url.pathname)?.[1];
+
+  try {
+    if (!hasTokenInPath && !hasTokenAsKey(request, url, token)) {
+      if (isProxied) return await proxyRequest(url, request, response, options, gone);
+      throw new Refusal(401, "this is not the attempt's token.");
+    }
+    if (backend && options.serveBackend) return await options.serveBackend(backend, request, response);
+    if (!route) throw new Refusal(404, `${url.pathname} is not a model endpoint.`);
+
+    await serveModel(door, { route, url, headers: request.headers, text: await readBody(request) }, visit);
+  } catch (error) {
+    refuse(response, asRefusal(error, options), route?.api);
+  }
+}

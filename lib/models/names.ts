@@ -1,0 +1,16 @@
+/** What a provider or agent adds to a name without meaning another model. */
+const DATE = /[-@](\d{8}|\d{4}-\d{2}-\d{2}|\d{2}-\d{2}|0\d{2,3}|1[0-2]\d{2})$/;
+const LABEL = /([-:]latest|-customtools)$/;
+
+function spellingOf(name: string): string {
+  return name.toLowerCase().replace(/^.*\//, '').replace(LABEL, '').replaceAll('.', '-');
+}
+
+/**
+ * Whether two names mean one model, as `anthropic/claude-sonnet-4.5` and `claude-sonnet-4-5-20250929` do.
+ * Two snapshots with different dates are different models.
+ */
+export function isSameModel(a: string, b: string): boolean {
+  const [first, second] = [spellingOf(a), spellingOf(b)];
+  return first === second || first.replace(DATE, '') === second || first === second.replace(DATE, '');
+}

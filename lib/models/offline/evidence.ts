@@ -1,0 +1,75 @@
+import type { Question } from './question.js';
+
+/** A line of a file that the policy has been shown. */
+export interface Line {
+  path: string | null;
+  number: number | null;
+  text: string;
+}
+
+const PATH = String.raw`(?:\.?/)?(?:[\w@.-]+/)*[\w@.-]*\w\.[A-Za-z]\w*`;
+/** `src/a.ts:12:text`, as grep prints a match. */
+const MATCH = new RegExp(`^(${PATH}):(\\d+):(.*)$`);
+/** `<hit path="src/a.ts" lines="3-9">`, or any other tag with a path. */
+const OPENING_TAG = /^<\w+ [^>]*?\bpath="([^"]+)"(?: lines="(\d+))?/;
+/** A path that heads the lines below it: alone, or after a label or a heading's mark. */
+const HEADING = new RegExp(
+  `^\\s*(?:File: |[#=*-]+ ?)?[\`*]*(${PATH})(?::(\\d+))?[\`*]*(?::| [=-]+| [(—].*)?$`,
+);
+/** The ways in which the agents' tools number a line. */
+const NUMBERED = /^\s*(?:Line |L)?(\d+)(?:[:→\t|]|\. )(.*)$/;
+/** Longer lines are minified code or data. */
+const LONGEST_LINE = 2000;
+
+const relative = (path: string) => path.replace(/^\.\//, '');
+
+/** The lines in a tool's output or in injected text. `path` is their file, when that is known beforehand. */
+export function linesIn(output: string, path: string | null = null): Line[] {
+  const lines: Line[] = [];
+  let place: Omit<Line, 'text'> = { path, number: path ? 1 : null };
+
+  for (const text of output.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE))) {
+    const [, matchPath, matchNumber, matchText = ''] = MATCH.exec(text) ?? [];
+    const [, headPath, headNumber] = path ? [] : (OPENING_TAG.exec(text) ?? HEADING.exec(text) ?? []);
+    const [, number, numberedText = ''] = NUMBERED.exec(text) ?? [];
+
+    if (matchPath) lines.push({ path: relative(matchPath), number: Number(matchNumber), text: matchText });
+    else if (headPath) place = { path: relative(headPath), number: headNumber ? Number(headNumber) : null };
+    else if (number) lines.push({ ...place, number: Number(number), text: numberedText });
+    else lines.push({ ...place, text });
+
+    if (!headPath && place.number !== null) place.number += 1;
+  }
+  return lines;
+}
+
+export function keywordsIn({ text }: Line, { keywords }: Question): string[] {
+  const lowered = text.toLowerCase();
+  return keywords.filter((keyword) => lowered.includes(keyword));
+}
+
+/** The lines that have a keyword, best first and each once. Rare keywords and names from code count for more. */
+export function rank(lines: Line[], question: Question): Line[] {
+  const distinct = new Map(
+    lines.toReversed().map((line) => [`${line.path ?? ''}\n${line.text.trim()}`, line]),
+  );
+  const found = [...distinct.values()]
+    .toReversed()
+    .map((line) => ({ line, keywords: keywordsIn(line, question) }));
+
+  const weights = new Map(
+    question.keywords.map((keyword, index) => {
+      const frequency = found.filter(({ keywords }) => keywords.includes(keyword)).length;
+      return [keyword, (index < question.identifiers.length ? 10 : 1) + 1 / Math.sqrt(frequency || 1)];
+    }),
+  );
+
+  return found
+    .map(({ line, keywords }) => ({
+      line,
+      score: keywords.reduce((sum, word) => sum + (weights.get(word) ?? 0), 0),
+    }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ line }) => line);
+}

@@ -1,0 +1,69 @@
+import type { Message } from '../conversation.js';
+
+/** What agents wrap around a prompt. */
+const AGENT_NOTE =
+  /<((?:system[-_])?(?:reminder|notification)|(?:environment|session)_context|current_datetime)>[\s\S]*?<\/\1>/g;
+/** A sentence about the form of the answer, which says nothing of its subject. */
+const INSTRUCTION = /^(reply|answer|respond|cite|give|state|say|write|if (it|there|the answer))\b/i;
+const WORD = /[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu;
+/** A name from code: camel case, an underscore, or a file's extension. */
+const IDENTIFIER = /\p{Ll}\p{Lu}|_|\w\w\.\p{L}/u;
+const ONE_WORD = /\b(reply|answer|respond|say)\b.*\b(one|single|the) word\b/i;
+const MOST_KEYWORDS = 8;
+
+const COMMON_WORDS = new Set(
+  `about after all and any apart are before but call called calls can code could decide define defined defines did does
+  each every file files for from function get gets had has have how implements inside into its keeps make makes many may
+  method methods module name new not off one other our own path question rather repository set sets should some suppose
+  than that the their them then there these they this those two under use used uses was were what when where which who
+  why will with without would you your`.split(/\s+/),
+);
+
+export interface Question {
+  wantsOneWord: boolean;
+  /** Whatever the prompt has before the question, such as injected files. */
+  context: string;
+  /** Names from code, as written. */
+  identifiers: string[];
+  /** Those names and the stems of other telling words, in lower case. */
+  keywords: string[];
+}
+
+function stem(word: string): string {
+  return word.toLowerCase().replace(/(?<=\p{L}{4})(ing|ed|es|s)$/u, '');
+}
+
+function promptOf(messages: Message[]): string {
+  const replyAt = messages.findIndex((message) => message.role !== 'user');
+  const opening = replyAt === -1 ? messages : messages.slice(0, replyAt);
+  return opening
+    .map((message) => message.text)
+    .join('\n\n')
+    .replace(AGENT_NOTE, '')
+    .trim();
+}
+
+/** The question is the prompt's last paragraph that is more than instructions. */
+export function readQuestion(messages: Message[]): Question {
+  const paragraphs = promptOf(messages).split(/\n\s*\n/);
+  const subjectOf = (paragraph: string) =>
+    paragraph.split(/(?<=[.?!])\s+/).filter((sentence) => !INSTRUCTION.test(sentence));
+
+  const last = paragraphs.at(-1) ?? '';
+  const wantsOneWord = ONE_WORD.test(last) && !last.includes('?');
+  const at = paragraphs.findLastIndex((paragraph) => subjectOf(paragraph).length > 0);
+  const text = paragraphs.at(at) ?? '';
+  const words = (subjectOf(text).join(' ') || text).match(WORD) ?? [];
+
+  const identifiers = [...new Set(words.filter((word) => IDENTIFIER.test(word)))];
+  const others = words.filter(
+    (word) => word.length > 2 && !IDENTIFIER.test(word) && !COMMON_WORDS.has(word.toLowerCase()),
+  );
+  const keywords = new Set([...identifiers.map((word) => word.toLowerCase()), ...others.map(stem)]);
+  return {
+    wantsOneWord,
+    context: paragraphs.slice(0, at).join('\n\n'),
+    identifiers,
+    keywords: [...keywords].slice(0, MOST_KEYWORDS),
+  };
+}
