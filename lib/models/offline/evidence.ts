@@ -17,7 +17,7 @@ const HEADING = new RegExp(
   `^\\s*(?:File: |[#=*-]+ ?)?[\`*]*(${PATH})(?::(\\d+))?[\`*]*(?::| [=-]+| [(—].*)?$`,
 );
 /** The ways in which the agents' tools number a line. */
-const NUMBERED = /^\s*(?:Line |L)?(\d+)(?:[:→\t|]|\. )(.*)$/;
+const NUMBERED = /^\s*(?:Line |L)?(\d+)(?:[:→\t|]|[.-] )(.*)$/;
 /** Longer lines are minified code or data. */
 const LONGEST_LINE = 2000;
 

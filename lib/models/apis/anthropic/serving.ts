@@ -21,6 +21,7 @@ const ERROR_TYPES: Record<number, string> = {
 };
 
 function readMessage({ role, content }: JsonObject): Message[] {
+  if (role === 'system') return [];
   if (role === 'assistant') return [{ role, ...readBlocks(content) }];
 
   const results = objectsOf(content)
@@ -34,6 +35,12 @@ function readMessage({ role, content }: JsonObject): Message[] {
     }));
   const text = contentText(content);
   return text ? [...results, { role: 'user', text }] : results;
+}
+
+/** Newer models also take instructions as messages in the middle of a conversation. */
+function readSystem(body: JsonObject): string {
+  const later = objectsOf(body.messages).filter(({ role }) => role === 'system');
+  return [body.system, ...later.map(({ content }) => content)].map(contentText).filter(Boolean).join('\n');
 }
 
 function writeUsage({ input, cacheRead, cacheWrite, cacheWrite1h = 0, output }: DetailedUsage): JsonObject {
@@ -88,7 +95,7 @@ export const serving: Serving = {
   },
 
   readRequest: (body) => ({
-    system: contentText(body.system),
+    system: readSystem(body),
     messages: withToolNames(objectsOf(body.messages).flatMap(readMessage)),
     tools: objectsOf(body.tools).map((tool) => ({
       name: textOf(tool.name ?? tool.type),
