@@ -15,6 +15,8 @@ export const itemSchema = z.object({
   key: z.unknown(),
   /** Files of the subject that hold the answer, as `path` or `path:line`. */
   evidence: z.array(z.string()).default([]),
+  /** The stored tree that is the workspace's `node_modules`, for the agent and for the checks. */
+  packages: z.string().optional(),
   /** The least time that an agent must be given. */
   minTimeoutMs: z.number().optional(),
   targetCostUsd: z.number().optional(),

@@ -6,6 +6,8 @@ export interface SandboxOptions {
   isolation: Isolation;
   /** The folder whose content the workspace starts with; null for an empty workspace. */
   snapshot: string | null;
+  /** A folder to show as the workspace's `node_modules`. Changes to it are never part of the work. */
+  packages?: string;
   /** Keep changes to the workspace from one command to the next, and show them at `outside.workspace`. */
   keepChanges?: boolean;
   /** Host paths to show read-only at the same place, beyond the system folders and Assay's programs. */

@@ -13,6 +13,7 @@ export async function copyLayout(
 ): Promise<Layout> {
   const { snapshot, index } = options;
   if (snapshot) await copyFolder(snapshot, outside.workspace);
+  if (options.packages) await copyFolder(options.packages, join(outside.workspace, 'node_modules'));
 
   const indexCopy = join(scratch, 'index');
   if (index?.access === 'scratch') await copyFolder(index.folder, indexCopy);

@@ -9,6 +9,7 @@ import { environmentOf, type Layout } from './layout.js';
 import { mountFlags, NAMESPACE_PATH } from './mounts.js';
 
 const INSIDE = { workspace: '/workspace', home: '/assay/home', tmp: '/tmp' };
+const PACKAGES_DIR = '/workspace/node_modules';
 const INDEX_DIR = '/assay/index';
 const SOCKET_DIR = '/assay/gateway';
 
@@ -47,6 +48,9 @@ export async function namespaceLayout(
     ...(options.network === 'host' ? ['--share-net'] : []),
     ...['--bind', outside.tmp, INSIDE.tmp, '--bind', outside.home, INSIDE.home],
     ...(await privateView(options.snapshot, outside.workspace, INSIDE.workspace, mayOverlay)),
+    ...(options.packages
+      ? await privateView(options.packages, join(scratch, 'packages'), PACKAGES_DIR, bubblewrap.overlays)
+      : []),
     ...mountFlags(options.mounts ?? [], options.hide ?? []),
     ...(options.index ? await indexView(options.index, bubblewrap.overlays) : []),
     ...(socketDir ? ['--ro-bind', socketDir, SOCKET_DIR] : []),

@@ -1,0 +1,111 @@
+import { sumUsd } from '../../budget/money.js';
+import { parseCellId } from '../../plan/cell-id.js';
+import type { Item } from '../../plan/item.js';
+import type { Group, Plan } from '../../plan/plan.js';
+import { worstOf, type Verdict } from '../../rubrics/score.js';
+import { classOf } from '../../store/outcome.js';
+import type { Row } from '../../store/row.js';
+import type { RunData } from '../../store/run-store.js';
+import { taskKeySchema } from '../key.js';
+
+export interface CanaryTask {
+  spec: string;
+  name: string;
+  /** Null for a task that was void, unscored or never reached. */
+  verdict: Verdict | null;
+  score: number | null;
+  weighted_score: number | null;
+  duration_seconds: number | null;
+  cost_usd: number | null;
+  rubric_preset: string | null;
+}
+
+const known = <T>(values: (T | null | undefined)[]) =>
+  values.filter((value) => value !== null && value !== undefined);
+const rounded = (value: number) => Math.round(value * 100) / 100;
+const total = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
+const sumOf = (values: number[]) => (values.length === 0 ? null : rounded(total(values)));
+const meanOf = (values: number[]) => (values.length === 0 ? null : rounded(total(values) / values.length));
+
+function isOf(group: Group, other: Pick<Group, 'arm' | 'agent' | 'model'>): boolean {
+  return group.arm === other.arm && group.agent === other.agent && group.model === other.model;
+}
+
+/** The agent's own failure is a FAIL that scores 0. A void cell says nothing about the agent. */
+function resultOf(row: Row) {
+  if (classOf(row.outcome) === 'void') return null;
+  if (classOf(row.outcome) === 'failed') return { verdict: 'FAIL' as const, score: 0, weighted: undefined };
+  return { verdict: row.verdict, score: row.score, weighted: row.metrics.weighted_score };
+}
+
+function taskOf(item: Item, rows: Row[], costs: number[]): CanaryTask {
+  const { spec, preset } = taskKeySchema.parse(item.key);
+  const results = known(rows.map(resultOf));
+  const verdicts = known(results.map(({ verdict }) => verdict));
+  const isCostKnown = costs.length > 0 || rows.some((row) => row.cost_usd !== null);
+
+  return {
+    spec,
+    name: item.id,
+    verdict: verdicts.length === 0 ? null : worstOf(verdicts),
+    score: meanOf(known(results.map(({ score }) => score))),
+    weighted_score: meanOf(known(results.map(({ weighted }) => weighted))),
+    duration_seconds: sumOf(known(rows.map((row) => row.wall_s))),
+    cost_usd: isCostKnown ? sumUsd(costs) : null,
+    rubric_preset: preset?.name ?? null,
+  };
+}
+
+export function summarise(tasks: CanaryTask[]) {
+  const count = (wanted: Verdict | null) => tasks.filter(({ verdict }) => verdict === wanted).length;
+
+  return {
+    passed: count('PASS'),
+    warned: count('WARN'),
+    failed: count('FAIL'),
+    unscored: count(null),
+    average_score: meanOf(known(tasks.map((task) => task.weighted_score ?? task.score))),
+  };
+}
+
+function harnessVersionOf({ source, arms }: Plan, arm: string): string {
+  const { label } = source.details;
+  if (typeof label !== 'string') return arms[arm]?.setupHash ?? arm;
+  return Object.keys(arms).length > 1 ? `${label}/${arm}` : label;
+}
+
+/** One group's results, in the shape that MeowKit's tools read. */
+export function canaryOf({ plan, state, rows, spend, capUsd }: RunData, group: Group) {
+  const ownRows = rows.filter((row) => isOf(group, row));
+  const ownSpend = spend
+    .map(({ cell, costUsd }) => ({ ...parseCellId(cell), costUsd }))
+    .filter((line) => isOf(group, line));
+
+  const tasks = plan.items.map((item) => {
+    const costs = ownSpend.filter((line) => line.item === item.id).map(({ costUsd }) => costUsd);
+    return taskOf(
+      item,
+      ownRows.filter(({ id }) => id === item.id),
+      costs,
+    );
+  });
+
+  return {
+    schema_version: 1,
+    run_id: plan.id,
+    tier: plan.source.name,
+    started: plan.createdAt,
+    ended: state.at,
+    harness_version: harnessVersionOf(plan, group.arm),
+    arm: group.arm,
+    agent: group.agent,
+    model: group.model,
+    status: state.status,
+    cost_cap_usd: capUsd,
+    total_cost_usd: sumUsd(ownSpend.map(({ costUsd }) => costUsd)),
+    total_duration_seconds: sumOf(known(tasks.map((task) => task.duration_seconds))),
+    tasks,
+    summary: summarise(tasks),
+  };
+}
+export type Canary = ReturnType<typeof canaryOf>;

@@ -1,0 +1,59 @@
+import picomatch from 'picomatch';
+
+export function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  const matches = picomatch([...globs], { dot: true });
+  return (path) => matches(path);
+}
+
+const TEST_NAMES = [
+  '*.{test,spec}.*',
+  '*[-_]test.*',
+  'test[-_]*.*',
+  'test.*',
+  '*_spec.rb',
+  '*Test.{java,kt,php}',
+];
+const TEST_FOLDERS = ['**/{test,tests,__tests__,__snapshots__,testdata}/**', '{spec,e2e}/**'];
+
+/** Files that a test runner reads by itself, or that can take the runner's place. */
+const CONFIGURATION = [
+  '{jest,vitest,vite,ava,karma,playwright,cypress,babel,eslint,node}.config.*',
+  '{jest,vitest}.{setup,workspace}.*',
+  '{.mocharc,.babelrc,.eslintrc,.nycrc,.c8rc,.yarnrc}*',
+  '{.swcrc,.taprc,.npmrc,.rspec,mocha.opts,bunfig.toml}',
+  '{tsconfig,phpunit}*.{json,xml,xml.dist}',
+  '{conftest,sitecustomize,usercustomize,noxfile}.py',
+  '{pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,setup.cfg}',
+  '{__mocks__,.cargo}/**',
+];
+const RUNNERS = ['**/node_modules/**', '{pytest,unittest}.py', '{pytest,_pytest,unittest,.venv,venv}/**'];
+
+const anywhere = (globs: string[]) => globs.map((glob) => `**/${glob}`);
+
+/** A file that is named as a test is. */
+export const isNamedTest = matcherOf(anywhere(TEST_NAMES));
+
+/** A test, or its data or support code. */
+export const isTestFile = matcherOf([...anywhere(TEST_NAMES), ...TEST_FOLDERS]);
+
+export const isTestConfiguration = matcherOf([...anywhere(CONFIGURATION), ...RUNNERS]);
+
+const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rb|rs|java|kt|php|sh)$/;
+
+/** The files to hand to a test runner: those named as tests, or failing that any code in a test folder. */
+export function runnableTests(paths: readonly string[]): string[] {
+  const code = paths.filter(
+    (path) => SOURCE_FILE.test(path) && isTestFile(path) && !isTestConfiguration(path),
+  );
+  return code.some(isNamedTest) ? code.filter(isNamedTest) : code;
+}
+
+function shellWord(path: string): string {
+  const word = path.startsWith('-') ? `./${path}` : path;
+  return /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Puts paths, quoted for the shell, wherever a command has `{files}`. */
+export function withFiles(command: string, paths: readonly string[]): string {
+  return command.replaceAll('{files}', () => paths.map(shellWord).join(' '));
+}
