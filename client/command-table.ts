@@ -8,4 +8,11 @@ interface Entry {
 }
 
 /** Every command, in the order of `--help`. */
-export const COMMANDS: Entry[] = [];
+export const COMMANDS: Entry[] = [
+  {
+    name: 'audit',
+    group: 'Read',
+    summary: "Print a repository's git fingerprint",
+    load: () => import('./commands/audit.js'),
+  },
+];
