@@ -1,9 +1,9 @@
-import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { cellId, type CellIdentity } from '../plan/cell-id.js';
 import { idSchema } from '../questions/set-schema.js';
 import { parseJsonDocument, type Document } from '../spec/document.js';
 import { InputError, suggest, type Place } from '../spec/input-error.js';
+import { slipFor } from '../spec/misspelling.js';
 import { displayPath, readTextFile } from '../spec/text-file.js';
 import { errorAt, validate } from '../spec/validate.js';
 import { importedUsageSchema } from './imported-usage.js';
@@ -59,11 +59,14 @@ function parseLooseLine(text: string, place: Place): Document {
 function checkSpelling(document: Document): void {
   const known = Object.keys(lineSchema.shape);
   const given = Object.keys(z.looseObject({}).safeParse(document.value).data ?? {});
+  const absent = known.filter((field) => !given.includes(field));
 
   for (const key of given.filter((entry) => !known.includes(entry) && !entry.startsWith('_'))) {
-    const isSlip = (field: string) => distance(key.toLowerCase(), field) <= (field.length > 5 ? 2 : 1);
-    const meant = known.find((field) => !given.includes(field) && isSlip(field));
-    if (meant) throw errorAt(document, [], `unknown key "${key}".\nDid you mean "${meant}"?`);
+    const meant = slipFor(key, absent);
+    if (meant === undefined) continue;
+
+    const fix = `Did you mean "${meant}"? A key that begins with "_" is a comment.`;
+    throw errorAt(document, [], `unknown key "${key}".\n${fix}`);
   }
 }
 

@@ -1,5 +1,6 @@
 import { escapePattern } from '../grading/answer-text.js';
 import type { LeakProbe } from '../plan/item.js';
+import { lineAt } from '../spec/document.js';
 import { WindowIndex, type Overlap } from './window-index.js';
 
 const FEWEST_LEAKED_WINDOWS = 3;
@@ -17,10 +18,6 @@ export interface Leak {
 export interface ScannedText {
   path: string;
   text: string;
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
 }
 
 /** Gives a function that finds the first occurrence of each leak term in a file. */

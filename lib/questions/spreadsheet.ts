@@ -1,8 +1,8 @@
 import { parse } from 'csv-parse/sync';
-import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import type { Document } from '../spec/document.js';
 import { InputError, listOf, messageOf, type Place } from '../spec/input-error.js';
+import { slipFor } from '../spec/misspelling.js';
 
 /** The headings that each column may have. */
 const COLUMNS = {
@@ -62,8 +62,7 @@ function columnOf(heading: string, place: Place): Column | undefined {
   const column = (Object.keys(COLUMNS) as Column[]).find((key) => COLUMNS[key].includes(name));
   if (column) return column;
 
-  const isMisspelt = (known: string) => distance(name, known) <= Math.floor(known.length / 4);
-  const meant = Object.values(COLUMNS).flat().find(isMisspelt);
+  const meant = slipFor(name, Object.values(COLUMNS).flat());
   if (meant === undefined) return undefined;
   throw new InputError(
     `unknown column "${heading}".\nDid you mean "${meant}"? A heading that begins with "_" is ignored.`,

@@ -35,7 +35,7 @@ function locator(text: string, offsetOf: (path: (string | number)[]) => number |
   };
 }
 
-function lineAt(text: string, offset: number): number {
+export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
