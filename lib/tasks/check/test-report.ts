@@ -42,7 +42,6 @@ async function passedInJunit(text: string): Promise<string[]> {
     ignoreAttributes: false,
     attributeNamePrefix: '@',
     isArray: (name) => ['testsuites', 'testsuite', 'testcase'].includes(name),
-    stopNodes: ['*.failure', '*.error', '*.system-out', '*.system-err'],
   });
   return passedBelow(parser.parse(text) as XmlElement, []);
 }
