@@ -1,6 +1,7 @@
 import { buildIndex } from '../lib/bm25/build.js';
 import { parseChunking } from '../lib/bm25/chunking.js';
 import { serveIndex } from '../lib/bm25/server.js';
+import { textFilesOf } from '../lib/bm25/text-files.js';
 import { InputError, messageOf } from '../lib/spec/input-error.js';
 
 function folderIn(variable: string): string {
@@ -14,7 +15,8 @@ async function main(command: string | undefined): Promise<void> {
   if (command !== 'build') throw new InputError('Usage: bm25.mjs build|serve');
 
   const chunking = parseChunking(process.env.ASSAY_CHUNKING);
-  const { files, chunks } = buildIndex(folderIn('ASSAY_SUBJECT_DIR'), folderIn('ASSAY_INDEX_DIR'), chunking);
+  const subject = textFilesOf(folderIn('ASSAY_SUBJECT_DIR'));
+  const { files, chunks } = await buildIndex(subject, folderIn('ASSAY_INDEX_DIR'), chunking);
   process.stdout.write(`Indexed ${files.length} files as ${chunks} chunks.\n`);
 }
 

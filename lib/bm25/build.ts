@@ -4,13 +4,21 @@ import { InputError } from '../spec/input-error.js';
 import { chunksOf, type Chunking } from './chunking.js';
 import { CHUNK_FIELDS, INDEX_FILES, INDEX_VERSION, type IndexManifest } from './layout.js';
 import { NumberList, PostingsBuilder } from './postings.js';
-import { textFilesOf } from './text-files.js';
 import { tokensOf } from './tokens.js';
 
 const MOST_TEXT_BYTES = 2 ** 32 - 1;
 
-/** Indexes the text files of `subjectDir`. The index holds their text, so serving it needs nothing else. */
-export function buildIndex(subjectDir: string, indexDir: string, chunking: Chunking): IndexManifest {
+export interface TextFile {
+  path: string;
+  text: string;
+}
+
+/** The index holds the files' text, so serving it needs nothing else. */
+export async function buildIndex(
+  files: Iterable<TextFile> | AsyncIterable<TextFile>,
+  indexDir: string,
+  chunking: Chunking,
+): Promise<IndexManifest> {
   const manifest: IndexManifest = {
     schema_version: INDEX_VERSION,
     chunking,
@@ -27,7 +35,7 @@ export function buildIndex(subjectDir: string, indexDir: string, chunking: Chunk
   const textFile = openSync(join(indexDir, INDEX_FILES.text), 'w');
 
   try {
-    for (const { path, text } of textFilesOf(subjectDir)) {
+    for await (const { path, text } of files) {
       const file = manifest.files.push(path) - 1;
       // In source code, a file's name says much of what it is about.
       const pathTokens = chunking.tokens === 'code' ? tokensOf(path, 'code') : [];

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MAX_FILE_BYTES } from '../spec/text-file.js';
+import type { TextFile } from './build.js';
 
 /** How far git looks for a NUL byte before it calls a file text. */
 const SNIFFED_BYTES = 8000;
@@ -20,7 +21,7 @@ function pathsUnder(root: string, folder = ''): string[] {
 }
 
 /** The text files under `root`, by code point of path. A byte-order mark stays, as character 0. */
-export function* textFilesOf(root: string): Generator<{ path: string; text: string }> {
+export function* textFilesOf(root: string): Generator<TextFile> {
   for (const path of pathsUnder(root).sort(byCodePoint)) {
     if (statSync(join(root, path)).size > MAX_FILE_BYTES) continue;
 

@@ -50,6 +50,8 @@ export interface Submission {
   answer: string;
   patch: Buffer | null;
   transcript: Transcript;
+  /** The answer is the result of one search, as the `retrieve` agent gives it. */
+  isRetrieval?: boolean;
 }
 
 export interface GradingContext {

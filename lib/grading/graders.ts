@@ -1,3 +1,8 @@
+import { beamGrader } from '../datasets/beam/grader.js';
+import { financebenchGrader } from '../datasets/financebench/grader.js';
+import { graphragBenchGrader } from '../datasets/graphrag-bench/grader.js';
+import { healthbenchGrader } from '../datasets/healthbench/grader.js';
+import { legalbenchRagGrader } from '../datasets/legalbench-rag/grader.js';
 import type { Item } from '../plan/item.js';
 import { InputError } from '../spec/input-error.js';
 import { taskGrader } from '../tasks/grader.js';
@@ -7,6 +12,11 @@ import { questionGrader } from './question-grader.js';
 /** Every grader, by the name that an item gives in `grader`. */
 const GRADERS: Record<string, Grader> = {
   question: questionGrader,
+  'legalbench-rag': legalbenchRagGrader,
+  'graphrag-bench': graphragBenchGrader,
+  financebench: financebenchGrader,
+  beam: beamGrader,
+  healthbench: healthbenchGrader,
   task: taskGrader,
 };
 

@@ -11,7 +11,7 @@ export type Opinion = Pick<Grade, 'judge_score' | 'judge_pending' | 'judge_sampl
 
 export const PENDING: Opinion = { judge_score: null, judge_pending: true };
 
-function shortened(answer: string): string {
+export function shortened(answer: string): string {
   if (answer.length <= MOST_JUDGED_CHARACTERS) return answer;
 
   const half = MOST_JUDGED_CHARACTERS / 2;

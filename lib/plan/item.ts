@@ -60,5 +60,5 @@ export interface LoadedItems {
   /** Absolute paths that hold the key, to be kept out of every sandbox. */
   keyPaths: string[];
   /** What this source runs when the user names nothing. */
-  defaults?: { arms?: string[]; reps?: number; budgetUsd?: number };
+  defaults?: { arms?: string[]; reps?: number; budgetUsd?: number; chunking?: Record<string, unknown> };
 }

@@ -8,12 +8,13 @@ import fc from 'fast-check';
 import { buildIndex } from '../../lib/bm25/build.js';
 import { chunksOf, CODE_CHUNKING, DATASET_CHUNKING } from '../../lib/bm25/chunking.js';
 import { Bm25Index } from '../../lib/bm25/search.js';
+import { textFilesOf } from '../../lib/bm25/text-files.js';
 import { programPath } from '../../lib/package/paths.js';
 import { atEnd, scratchFolder, type Files } from '../support/scratch.js';
 
-function indexOf(files: Files, chunking = CODE_CHUNKING): Bm25Index {
+async function indexOf(files: Files, chunking = CODE_CHUNKING): Promise<Bm25Index> {
   const folder = scratchFolder();
-  buildIndex(scratchFolder(files), folder, chunking);
+  await buildIndex(textFilesOf(scratchFolder(files)), folder, chunking);
   return new Bm25Index(folder);
 }
 
@@ -44,11 +45,15 @@ test('git objects, links and binaries are not indexed', () => {
   symlinkSync(join(outside, 'key.txt'), join(subject, 'link.txt'));
   symlinkSync(outside, join(subject, 'linked'));
 
-  expect(buildIndex(subject, scratchFolder(), CODE_CHUNKING).files).toEqual(['a.txt']);
+  expect([...textFilesOf(subject)].map(({ path }) => path)).toEqual(['a.txt']);
 });
 
-test('code is found by the parts of a name, by its path and in any script', () => {
-  const index = indexOf({ 'a.ts': 'parseHTTPHeader()', 'ledger/b.py': 'max_retries', 'c.md': '検索 größe' });
+test('code is found by the parts of a name, by its path and in any script', async () => {
+  const index = await indexOf({
+    'a.ts': 'parseHTTPHeader()',
+    'ledger/b.py': 'max_retries',
+    'c.md': '検索 größe',
+  });
 
   expect(pathsFound(index, 'http header')).toEqual(['a.ts']);
   expect(pathsFound(index, 'maxRetries')).toEqual(['ledger/b.py']);
@@ -57,15 +62,18 @@ test('code is found by the parts of a name, by its path and in any script', () =
   expect(pathsFound(index, 'Größe')).toEqual(['c.md']);
 });
 
-test('a rare word outranks a common one, and a tie goes to the earlier path', () => {
-  const index = indexOf({ c: 'common', a: 'common', z: 'rare', B: 'common', n: 'none' }, DATASET_CHUNKING);
+test('a rare word outranks a common one, and a tie goes to the earlier path', async () => {
+  const index = await indexOf(
+    { c: 'common', a: 'common', z: 'rare', B: 'common', n: 'none' },
+    DATASET_CHUNKING,
+  );
 
   expect(pathsFound(index, 'common common common rare')).toEqual(['z', 'B', 'a', 'c']);
   expect(index.search('common', 2).map(({ path }) => path)).toEqual(['B', 'a']);
 });
 
-test('an empty subject gives an index that finds nothing', () => {
-  expect(pathsFound(indexOf({}), 'anything')).toEqual([]);
+test('an empty subject gives an index that finds nothing', async () => {
+  expect(pathsFound(await indexOf({}), 'anything')).toEqual([]);
 });
 
 test('chunks cover a text exactly, with spans in code points and true line numbers', () => {

@@ -1,0 +1,57 @@
+import type { DataFiles } from './files/data-files.js';
+import type { Upstream } from './files/upstream.js';
+
+export const MODES = ['lite', 'full'] as const;
+export type Mode = (typeof MODES)[number];
+
+export interface Question {
+  id: string;
+  cls: string;
+  prompt: string;
+  /** The id of the corpus that it is asked of. */
+  corpus: string;
+  /** What must be ingested to answer it. Lite keeps to few of these. */
+  document: string;
+  key: unknown;
+  /** Files of the corpus that hold the answer. */
+  evidence: string[];
+  /** Its terms forbid publishing its text, and so any trace of it. */
+  restricted: boolean;
+}
+
+/** The text of a corpus's files, by path. */
+export type Corpus = Map<string, string>;
+
+export interface Contents {
+  questions: Question[];
+  /** The corpus that `questions` share. Only what they need is read or downloaded. */
+  corpus(id: string, questions: readonly Question[]): Promise<Corpus>;
+}
+
+export interface ReadContext {
+  files: DataFiles;
+  /** A folder for results that are slow to derive. */
+  cacheDir: string;
+  progress: (message: string) => void;
+}
+
+/** One item's value of a metric. */
+export interface ItemValue {
+  cls: string;
+  corpus: string;
+  value: number;
+}
+
+export interface Dataset {
+  name: string;
+  /** Its credit and terms, as the NOTICE beside filed records gives them. */
+  notice: string;
+  upstream: Upstream[];
+  /** Whether it says which passages answer a question, so that retrieval is scored with no judge. */
+  retrieval: 'labelled' | 'judged' | 'unscored';
+  read(context: ReadContext): Promise<Contents>;
+  /** The full selection, out of everything that the pinned revision holds. */
+  selectFull(questions: readonly Question[]): Question[];
+  /** How its authors sum a metric over items, where that is not the plain mean. */
+  aggregate?: { method: string; of(values: readonly ItemValue[]): number };
+}
