@@ -1,0 +1,49 @@
+import { mean } from 'simple-statistics';
+import { holm } from './statistics/holm.js';
+import { ALPHA, boundedInterval, DIFFERENCE_RANGE, type Interval } from './statistics/intervals.js';
+import { signFlipP } from './statistics/sign-flip.js';
+
+export type Verdict = 'better' | 'worse' | 'equivalent' | 'undecided';
+
+/** What the data say about one difference, before it meets the rest of its family. */
+export interface Evidence {
+  diff: number;
+  ci: Interval;
+  p: number;
+}
+
+export interface Judgement {
+  p_adjusted: number;
+  verdict: Verdict;
+}
+
+/** The evidence of differences between shares, when the number of items was fixed beforehand. */
+export function fixedEvidence(differences: number[], draws?: number): Evidence {
+  const ci = boundedInterval(differences, DIFFERENCE_RANGE);
+  return { diff: mean(differences), ci, p: signFlipP(differences, draws) };
+}
+
+/** One member of a family. Its evidence is null when the two sides share no item. */
+export interface Claim {
+  evidence: Evidence | null;
+  margin: number;
+  lessIsBetter?: boolean;
+}
+
+function verdictOf({ evidence, margin, lessIsBetter = false }: Claim, adjusted: number): Verdict {
+  if (!evidence) return 'undecided';
+
+  const { diff, ci } = evidence;
+  if (adjusted < ALPHA) return diff < 0 === lessIsBetter ? 'better' : 'worse';
+  return ci[0] > -margin && ci[1] < margin ? 'equivalent' : 'undecided';
+}
+
+/** Gives each member its verdict, with the chance of any false one in the family held at 5%. */
+export function judgeFamily<Member extends Claim>(family: Member[]): (Member & Judgement)[] {
+  const adjusted = holm(family.map(({ evidence }) => evidence?.p ?? 1));
+
+  return family.map((member, index) => {
+    const p = adjusted[index] ?? 1;
+    return { ...member, p_adjusted: p, verdict: verdictOf(member, p) };
+  });
+}

@@ -1,0 +1,54 @@
+import { sumUsd } from '../budget/money.js';
+import { plannedCells } from '../plan/plan.js';
+import type { RunData, RunState } from '../store/run-store.js';
+import { known } from './cells.js';
+
+export interface RunSummary {
+  id: string;
+  status: RunState['status'];
+  reason: string | null;
+  created_at: string;
+  assay_version: string;
+  set: string;
+  commit: string | null;
+  reference: string;
+  items: number;
+  reps: number;
+  margin: number;
+  until_decided: boolean;
+  planned: number;
+  finished: number;
+  /** The ledger's total: every attempt, baseline, ingest and judge call. */
+  cost_usd: number;
+  /** The part of it that counts at its worst case. */
+  estimated_usd: number;
+  /** What answers cost that did not pass through the ledger, such as those made elsewhere. */
+  outside_cost_usd: number | null;
+  cap_usd: number | null;
+}
+
+export function summariseRun({ plan, state, rows, spend, capUsd }: RunData): RunSummary {
+  const charged = new Set(spend.filter(({ purpose }) => purpose === 'agent').map(({ cell }) => cell));
+  const outside = sumUsd(known(rows.filter(({ cell }) => !charged.has(cell)).map((row) => row.cost_usd)));
+
+  return {
+    id: plan.id,
+    status: state.status,
+    reason: state.reason,
+    created_at: plan.createdAt,
+    assay_version: plan.assayVersion,
+    set: plan.source.name,
+    commit: plan.commit,
+    reference: plan.reference,
+    items: plan.items.length,
+    reps: plan.reps,
+    margin: plan.margin,
+    until_decided: plan.untilDecided,
+    planned: plannedCells(plan),
+    finished: rows.length,
+    cost_usd: sumUsd(spend.map(({ costUsd }) => costUsd)),
+    estimated_usd: sumUsd(spend.filter(({ estimated }) => estimated).map(({ costUsd }) => costUsd)),
+    outside_cost_usd: outside > 0 ? outside : null,
+    cap_usd: capUsd,
+  };
+}

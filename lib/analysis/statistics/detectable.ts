@@ -1,0 +1,45 @@
+import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { betaQuantile, bisect, tQuantile } from './distributions.js';
+import { NEGLIGIBLE } from './intervals.js';
+import { fewestWins } from './sign-flip.js';
+
+const POWER = 0.8;
+const MOST_ITEMS = 1e6;
+
+/** How much paired differences vary. */
+export interface Noise {
+  deviation: number;
+  /** The usual size of a difference that is not a tie. Null when there are no ties. */
+  step: number | null;
+}
+
+/** `step` is what to assume when every item is a tie. */
+export function noiseOf(differences: number[], step: number): Noise {
+  const sizes = differences.map(Math.abs).filter((size) => size > NEGLIGIBLE);
+  const deviation = differences.length > 1 ? sampleStandardDeviation(differences) : 0;
+
+  if (sizes.length === differences.length && deviation > NEGLIGIBLE) return { deviation, step: null };
+  return { deviation, step: sizes.length > 0 ? mean(sizes) : step };
+}
+
+/** The smallest true difference that `items` find four times in five. Null when none could be significant. */
+export function detectableDifference(
+  { deviation, step }: Noise,
+  items: number,
+  alpha: number,
+): number | null {
+  const wins = fewestWins(alpha);
+  if (items < wins) return null;
+
+  const errors = tQuantile(1 - alpha / 2, items - 1) + tQuantile(POWER, items - 1);
+  // Ties carry no evidence, so however quiet the scores are, enough items must move.
+  const movedShare = betaQuantile(POWER, wins, items - wins + 1);
+  return Math.max((errors * deviation) / Math.sqrt(items), movedShare * (step ?? 0));
+}
+
+/** How many items would detect a difference of `target`. */
+export function itemsToDetect(noise: Noise, target: number, alpha: number): number {
+  const isEnough = (items: number) =>
+    (detectableDifference(noise, Math.floor(items), alpha) ?? Infinity) <= target;
+  return Math.round(bisect(1, MOST_ITEMS, isEnough, 22));
+}

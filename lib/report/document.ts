@@ -1,0 +1,58 @@
+/** A report's words and tables, free of any format. Every string in it is plain text, and may be a user's. */
+export interface Document {
+  /** The lines that come before anything else. */
+  lead: string[];
+  sections: Section[];
+}
+
+export interface Section {
+  title: string;
+  /** A format that can fold sections away may do so with this one. */
+  isDetail?: boolean;
+  list?: string[];
+  table?: Table;
+  /** Small print. */
+  notes?: string[];
+}
+
+export type Tone = 'good' | 'bad' | 'neutral' | 'open';
+
+export interface TableCell {
+  text: string;
+  tone?: Tone;
+  /** A score from 0 to 1, for formats that can shade by it. */
+  shade?: number;
+}
+
+export interface Table {
+  columns: { title: string; isNumeric: boolean }[];
+  rows: TableCell[][];
+}
+
+export interface Column<Entry> {
+  title: string;
+  /** Words go to the left; anything else is a figure, and goes to the right. */
+  isWords?: boolean;
+  /** Null is unknown. */
+  value: (entry: Entry) => string | TableCell | null;
+}
+
+export const UNKNOWN = '-';
+
+/** Leaves out any column in which nothing is known. */
+export function tableOf<Entry>(entries: readonly Entry[], columns: Column<Entry>[]): Table {
+  const shown = columns.filter(({ value }) => entries.some((entry) => value(entry) !== null));
+  const cellOf = (value: string | TableCell | null) =>
+    typeof value === 'object' && value !== null ? value : { text: value ?? UNKNOWN };
+
+  return {
+    columns: shown.map(({ title, isWords }) => ({ title, isNumeric: !isWords })),
+    rows: entries.map((entry) => shown.map(({ value }) => cellOf(value(entry)))),
+  };
+}
+
+/** Leaves out the sections that have nothing to show. */
+export function documentOf(lead: string[], sections: Section[]): Document {
+  const hasContent = ({ list = [], table }: Section) => list.length > 0 || (table?.rows.length ?? 0) > 0;
+  return { lead, sections: sections.filter(hasContent) };
+}

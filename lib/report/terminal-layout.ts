@@ -1,0 +1,100 @@
+import type { Document, Section, Table, TableCell, Tone } from './document.js';
+import { printable } from './printable.js';
+
+export interface TextOptions {
+  width?: number;
+  color?: boolean;
+}
+
+const DEFAULT_WIDTH = 110;
+const GAP = '  ';
+const STYLES: Record<Tone | 'bold' | 'dim', number> = {
+  bold: 1,
+  dim: 2,
+  bad: 31,
+  good: 32,
+  open: 33,
+  neutral: 36,
+};
+
+const WIDE =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+
+/** The columns that text takes in a terminal. */
+function widthOf(text: string): number {
+  return Array.from(text.replace(/\p{M}/gu, '').replace(WIDE, '  ')).length;
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s*[\n\t\u2028\u2029]\s*/g, ' ');
+}
+
+export function styled(text: string, style: keyof typeof STYLES | undefined, { color }: TextOptions): string {
+  return color && style ? `\u001B[${STYLES[style]}m${text}\u001B[0m` : text;
+}
+
+function wrapped(text: string, bullet: string, { width = DEFAULT_WIDTH }: TextOptions): string[] {
+  const lines: string[] = [];
+
+  for (const word of oneLine(text).split(' ')) {
+    const last = lines.at(-1);
+    if (last === undefined) lines.push(bullet + word);
+    else if (widthOf(`${last} ${word}`) <= width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(' '.repeat(bullet.length) + word);
+  }
+  return lines;
+}
+
+/** Splits columns into runs that fit, each led by the first column. */
+function fittingColumns(widths: number[], width: number): number[][] {
+  const runs = [[0]];
+
+  for (let column = 1; column < widths.length; column++) {
+    const current = runs.at(-1) ?? [];
+    const needed = [...current, column].reduce(
+      (total, index) => total + (widths[index] ?? 0) + GAP.length,
+      0,
+    );
+    if (needed <= width || current.length === 1) current.push(column);
+    else runs.push([0, column]);
+  }
+  return runs;
+}
+
+export function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
+  const header = columns.map(({ title }): TableCell => ({ text: title }));
+  const grid = [header, ...rows].map((row) => row.map((cell) => ({ ...cell, text: oneLine(cell.text) })));
+  const widths = columns.map((_, column) =>
+    grid.reduce((widest, row) => Math.max(widest, widthOf(row[column]?.text ?? '')), 0),
+  );
+
+  const padded = (row: TableCell[], column: number) => {
+    const { text = '', tone } = row[column] ?? {};
+    const padding = ' '.repeat((widths[column] ?? 0) - widthOf(text));
+    const shown = styled(text, row === grid[0] ? 'dim' : tone, options);
+    return columns[column]?.isNumeric ? padding + shown : shown + padding;
+  };
+
+  return fittingColumns(widths, options.width ?? DEFAULT_WIDTH).flatMap((run, index) => [
+    ...(index > 0 ? [''] : []),
+    ...grid.map((row) => (GAP + run.map((column) => padded(row, column)).join(GAP)).trimEnd()),
+  ]);
+}
+
+function sectionLines({ title, list = [], table, notes = [] }: Section, options: TextOptions): string[] {
+  return [
+    '',
+    styled(oneLine(title), 'bold', options),
+    ...list.flatMap((entry) => wrapped(entry, '  - ', options)),
+    ...(table ? tableLines(table, options) : []),
+    ...notes.flatMap((note) => wrapped(note, GAP, options)).map((line) => styled(line, 'dim', options)),
+  ];
+}
+
+/** The lead is never wrapped, so that `head -3` gives the whole answer. */
+export function layOut({ lead, sections }: Document, options: TextOptions = {}): string {
+  const leadLines = lead.map((line, index) =>
+    styled(oneLine(line), index === 0 ? 'bold' : undefined, options),
+  );
+  return `${[...leadLines, ...sections.flatMap((section) => sectionLines(section, options))].join('\n')}\n`;
+}
