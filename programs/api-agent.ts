@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { BuiltinTool } from '../lib/agents/grant.js';
 import type { ProgramSettings } from '../lib/agents/kinds/own/protocol.js';
+import { CUT_OFF } from '../lib/agents/stream/reading.js';
 import type { Message } from '../lib/models/conversation.js';
 import { connectBackends } from './api-agent/backends.js';
 import { editTool, readTool, writeTool } from './api-agent/file-tools.js';
@@ -33,9 +34,9 @@ async function loop(settings: ProgramSettings, messages: Message[]): Promise<voi
   const offered = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
 
   for (;;) {
-    const reply = await ask({ ...settings, system, messages, tools: offered });
+    const reply = await ask({ ...settings, system, messages, tools: offered, cache: true });
     emit({ type: 'text', text: reply.text });
-    if (reply.truncated) throw new Stop('unanswered', 'The last reply hit the output limit.');
+    if (reply.truncated) throw new Stop('unanswered', CUT_OFF);
 
     // Providers refuse a conversation that holds an empty turn.
     if (reply.text !== '' || reply.toolCalls.length > 0) messages.push({ role: 'assistant', ...reply });

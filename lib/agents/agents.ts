@@ -30,7 +30,7 @@ export async function findAgent(
 /** The kinds that can run here: those on `PATH`, and those that need no install. It starts no program. */
 export function installedKinds(env: NodeJS.ProcessEnv): string[] {
   return agentKinds.filter((kind) => {
-    const { executable } = definitionOf(kind);
-    return executable === undefined || findOnPath(executable, env) !== undefined;
+    const { cli } = definitionOf(kind);
+    return cli === undefined || findOnPath(cli.executable, env) !== undefined;
   });
 }

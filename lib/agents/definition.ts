@@ -4,6 +4,7 @@ import type { Enforcement } from '../plan/plan.js';
 import type { Folders, Isolation } from '../sandbox/contract.js';
 import type { AgentConfig } from '../spec/config-schema.js';
 import { mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
+import type { Cli } from './install/cli.js';
 import type { Reader } from './stream/reading.js';
 
 /** An agent's program, as found on this machine. */
@@ -82,8 +83,8 @@ export interface Launch {
 
 /** Everything that Assay knows about one kind of agent. The runner does the rest. */
 export interface AgentDefinition {
-  /** The name to look for on `PATH`, for an agent that the user installs. */
-  executable?: string;
+  /** For an agent that the user installs. */
+  cli?: Cli;
   locate(config: AgentConfig, root: string, env: NodeJS.ProcessEnv): Promise<Install>;
   /** Best first. */
   apis: Api[];
@@ -112,6 +113,14 @@ export interface AgentDefinition {
 export function gatewayOf({ gateway }: LaunchContext): { url: string; token: string } {
   if (!gateway) throw new Error('This agent needs the gateway, and none was opened for it.');
   return gateway;
+}
+
+/**
+ * Whether to switch on a sandbox of the agent's that fails every command when it cannot start.
+ * On Linux those need namespaces, and `copy` isolation is for hosts that have none.
+ */
+export function usesSeatbelt({ isolation }: LaunchContext): boolean {
+  return isolation === 'copy' && process.platform === 'darwin';
 }
 
 /** One entry for each backend, in the shape that an agent's configuration wants. */

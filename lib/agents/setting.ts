@@ -38,8 +38,7 @@ function reachGateway({ gateway, sandbox }: AgentRequest): LaunchContext['gatewa
 function proxyVariables({ gateway, allowHosts }: LaunchContext): Record<string, string> {
   if (!gateway || allowHosts.length === 0) return {};
 
-  const { host, hostname } = new URL(gateway.url);
-  const proxy = `http://assay:${gateway.token}@${host}`;
+  const { origin: proxy, hostname } = new URL(gateway.url);
   return {
     HTTP_PROXY: proxy,
     HTTPS_PROXY: proxy,

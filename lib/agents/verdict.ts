@@ -4,7 +4,7 @@ import { listOf } from '../spec/input-error.js';
 import type { Outcome } from '../store/outcome.js';
 import type { Conversation } from './conversation.js';
 import type { Leg } from './leg.js';
-import { MAX_ANSWER_MB } from './stream/reading.js';
+import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
 
 const NOT_STARTED = [126, 127];
 /** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
@@ -94,7 +94,7 @@ function conduct(evidence: Evidence): Verdict {
   if (conversation.timedOut) return timeLimit(conversation);
   // Some agents report a reply that was cut off as an error of the provider.
   if (isCutOff && (answerIn === 'reply' || reading.apiError)) {
-    return verdict('no_result', 'The last reply hit the output limit. Raise defaults.maxOutputTokens.');
+    return verdict('no_result', CUT_OFF);
   }
   if (reading.apiError) return verdict('api_error', reading.apiError);
   if (!reading.finished) return unfinished(evidence);

@@ -41,6 +41,10 @@ export interface Conversation {
   tools?: ToolDefinition[];
   maxOutputTokens?: number;
   temperature?: number;
+  /** How hard the model thinks, in the vendor's own words. */
+  effort?: string;
+  /** The conversation will go on, so it is worth caching where the vendor must be asked to. */
+  cache?: boolean;
 }
 
 export interface Reply extends AssistantTurn {

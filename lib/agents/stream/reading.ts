@@ -3,6 +3,7 @@ import type { Transcript } from '../transcript.js';
 
 export const MAX_ANSWER_MB = 32;
 export const MAX_ANSWER_BYTES = MAX_ANSWER_MB * 1024 * 1024;
+export const CUT_OFF = 'The last reply hit the output limit. Raise defaults.maxOutputTokens.';
 const MAX_OUTPUT_CHARACTERS = 64 * 1024;
 
 export type ToolStep = Extract<Transcript[number], { type: 'tool' }>;
@@ -45,11 +46,14 @@ export class Reading {
   /** A call counts as an error until its result arrives. */
   callTool(id: string, tool: string, input: unknown): void {
     this.answer = null;
-    if (this.steps.has(id)) return;
 
     const step: ToolStep = { type: 'tool', tool, input: input ?? null, output: '', status: 'error' };
     this.steps.set(id, step);
     this.transcript.push(step);
+  }
+
+  hasCalled(id: string): boolean {
+    return this.steps.has(id);
   }
 
   settleTool(id: string, status: ToolStep['status'], output?: string): void {
@@ -58,6 +62,30 @@ export class Reading {
 
     step.status = status;
     step.output = output?.slice(0, MAX_OUTPUT_CHARACTERS) ?? step.output;
+  }
+
+  /** Ends with no answer, because the model calls failed. */
+  fail(message: string): void {
+    this.finished = true;
+    this.answer = null;
+    this.apiError = message;
+  }
+
+  /** Ends with no answer, through the agent's own fault. */
+  giveUp(reason: string): void {
+    this.finished = true;
+    this.answer = null;
+    this.unanswered = reason;
+  }
+
+  /** Takes back an ending, for an agent that goes on after all. */
+  reopen(): void {
+    this.finished = false;
+    this.answer = this.apiError = this.unanswered = null;
+  }
+
+  loseBackend(server: string): void {
+    this.backendError = `The agent could not connect to the backend "${server}".`;
   }
 
   countTurn(): void {

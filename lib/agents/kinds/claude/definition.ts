@@ -71,7 +71,7 @@ function settings(context: LaunchContext) {
 }
 
 export const claude: AgentDefinition = {
-  executable: cli.executable,
+  cli,
   locate: (config, root, env) => locateCli(cli, config, root, env),
   apis: ['anthropic'],
   needsModel: true,

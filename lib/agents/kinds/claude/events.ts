@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { contentText } from '../../../models/json.js';
 import { sumUsage } from '../../../models/usage.js';
 import { eventReader } from '../../stream/readers.js';
-import type { Reader, Reading } from '../../stream/reading.js';
+import { CUT_OFF, type Reader, type Reading } from '../../stream/reading.js';
 
 const blockSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -57,13 +57,12 @@ function readResult(event: z.infer<typeof resultSchema>, reading: Reading): void
   reading.usage = usages.length > 0 ? sumUsage(usages) : null;
   reading.turns = event.num_turns ?? null;
   reading.finished = true;
-  reading.answer = null;
   for (const denial of event.permission_denials) reading.settleTool(denial.tool_use_id, 'denied');
 
-  if (event.subtype !== 'success') reading.unanswered = `The agent stopped with ${event.subtype}.`;
+  if (event.subtype !== 'success') reading.giveUp(`The agent stopped with ${event.subtype}.`);
   // A failed model call still ends with the subtype `success`.
-  else if (event.is_error) reading.apiError = event.result ?? 'The model call failed.';
-  else if (event.stop_reason === 'max_tokens') reading.unanswered = 'The last reply hit the output limit.';
+  else if (event.is_error) reading.fail(event.result ?? 'The model call failed.');
+  else if (event.stop_reason === 'max_tokens') reading.giveUp(CUT_OFF);
   else reading.answer = event.result ?? null;
 }
 
@@ -72,7 +71,7 @@ function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
 
   if (event.type === 'system') {
     const failed = event.mcp_servers.find(({ status }) => status === 'failed');
-    if (failed) reading.backendError = `The agent could not connect to the backend "${failed.name}".`;
+    if (failed) reading.loseBackend(failed.name);
     return;
   }
 

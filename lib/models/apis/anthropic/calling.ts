@@ -34,17 +34,26 @@ function writeTurn(message: Message): { role: string; parts: JsonObject[] } {
   }
 }
 
+/** Anthropic caches a conversation only up to a block that is marked. */
+function writeMessages(messages: Message[], cache = false): JsonObject[] {
+  const turns = joinTurns(messages.map(writeTurn));
+  const blocks = turns.at(-1)?.parts;
+  if (cache) blocks?.push({ ...blocks.pop(), cache_control: { type: 'ephemeral' } });
+  return turns.map(({ role, parts }) => ({ role, content: parts }));
+}
+
 export const calling: Calling = {
   path: () => '/v1/messages',
   listPath: '/v1/models',
   headers: (key) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
 
-  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({
+  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature, effort, cache }) => ({
     model,
     system,
     temperature,
+    output_config: effort && { effort },
     max_tokens: maxOutputTokens ?? DEFAULT_MAX_TOKENS,
-    messages: joinTurns(messages.map(writeTurn)).map(({ role, parts }) => ({ role, content: parts })),
+    messages: writeMessages(messages, cache),
     tools: tools?.map(({ name, description, parameters }) => ({
       name,
       description,

@@ -38,7 +38,7 @@ export const calling: Calling = {
   listPath: '/v1beta/models',
   headers: (key) => ({ 'x-goog-api-key': key }),
 
-  writeRequest({ system, messages, tools, maxOutputTokens, temperature }) {
+  writeRequest({ system, messages, tools, maxOutputTokens, temperature, effort }) {
     const functionDeclarations = tools?.map(({ name, description, parameters }) => ({
       name,
       description,
@@ -48,7 +48,7 @@ export const calling: Calling = {
       systemInstruction: system ? { parts: [{ text: system }] } : undefined,
       contents: joinTurns(messages.map(writeTurn)),
       tools: functionDeclarations && [{ functionDeclarations }],
-      generationConfig: { maxOutputTokens, temperature },
+      generationConfig: { maxOutputTokens, temperature, thinkingConfig: effort && { thinkingLevel: effort } },
     };
   },
 

@@ -39,9 +39,10 @@ export const calling: Calling = {
   listPath: '/v1/models',
   headers: bearer,
 
-  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({
+  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature, effort }) => ({
     model,
     temperature,
+    reasoning_effort: effort,
     max_completion_tokens: maxOutputTokens,
     messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(writeMessage)],
     tools: tools?.map(({ name, description, parameters }) => ({

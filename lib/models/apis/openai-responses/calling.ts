@@ -47,9 +47,10 @@ export const calling: Calling = {
   listPath: '/v1/models',
   headers: bearer,
 
-  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature }) => ({
+  writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature, effort }) => ({
     model,
     temperature,
+    reasoning: effort && { effort },
     instructions: system,
     max_output_tokens: maxOutputTokens,
     store: false,

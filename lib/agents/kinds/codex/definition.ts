@@ -1,0 +1,69 @@
+import { gatewayOf, type AgentDefinition } from '../../definition.js';
+import { grantsAny, mcpToolName, type Grant } from '../../grant.js';
+import { locateCli, probe, type Cli } from '../../install/cli.js';
+import { commonDepartures, toolSearchDeparture } from '../departures.js';
+import { codexFiles, KEY_VARIABLE } from './config.js';
+import { codexReader } from './events.js';
+import { codexLogin } from './login.js';
+
+const cli: Cli = { executable: 'codex', package: '@openai/codex', testedVersion: '0.177.3', quiet: {} };
+
+const SHELL = 'exec_command';
+const RESOURCE_TOOLS = ['list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource'];
+
+/** Codex does all its reading and searching in a shell, so any built-in tool brings one. */
+function hasUngrantedShell(grant: Grant): boolean {
+  return grant.builtins.length > 0 && !grantsAny(grant, 'Bash');
+}
+
+export const codex: AgentDefinition = {
+  cli,
+  async locate(config, root, env) {
+    const install = await locateCli(cli, config, root, env);
+    return {
+      ...install,
+      catalogue: await probe(cli, [...install.argv, 'debug', 'models', '--bundled'], env),
+    };
+  },
+  apis: ['openai-responses'],
+  needsModel: true,
+  dialect: {
+    builtins: {
+      Read: [SHELL],
+      Glob: [SHELL],
+      Grep: [SHELL],
+      Bash: [SHELL, 'write_stdin'],
+      // A model that Codex does not know has no patch tool.
+      Write: ['apply_patch', SHELL],
+      Edit: ['apply_patch', SHELL],
+    },
+    mcpName: mcpToolName,
+    extras: (grant) => [
+      ...(hasUngrantedShell(grant) ? [SHELL, 'write_stdin'] : []),
+      ...(grant.mcp.length > 0 ? RESOURCE_TOOLS : []),
+      ...(grant.toolSearch ? ['tool_search'] : []),
+    ],
+  },
+  builtinEnforcement: (grant) => (hasUngrantedShell(grant) ? 'ungated' : 'enforced'),
+  efforts: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
+  toolSearch: true,
+  departures: (grant) => [
+    ...commonDepartures(grant),
+    ...toolSearchDeparture(grant),
+    'Tools are sent as a plain list, not through code mode, and web search is off.',
+  ],
+  login: codexLogin,
+  reader: codexReader,
+
+  launch: (context) => ({
+    args: [
+      ...['exec', '--json', '--strict-config', '--skip-git-repo-check'],
+      ...(context.grant.instructions ? ['--dangerously-bypass-hook-trust'] : []),
+      ...(context.resumable ? [] : ['--ephemeral']),
+      ...(context.leg > 0 ? ['resume', '--last'] : []),
+      '-',
+    ],
+    env: { CODEX_HOME: `${context.folders.home}/.codex`, [KEY_VARIABLE]: gatewayOf(context).token },
+    files: codexFiles(context),
+  }),
+};

@@ -1,0 +1,98 @@
+import { dirname, join } from 'node:path';
+import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
+import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
+import { EVERY_TOOL, type Grant } from '../../grant.js';
+import { locateCli, type Cli } from '../../install/cli.js';
+import { commonDepartures, toolSearchDeparture } from '../departures.js';
+import { copilotReader, parseCopilotUsage } from './events.js';
+
+const cli: Cli = {
+  executable: 'copilot',
+  package: '@github/copilot',
+  testedVersion: '1.0.102',
+  quiet: { COPILOT_OFFLINE: 'true', COPILOT_AUTO_UPDATE: 'false' },
+};
+
+const USAGE_FILE = 'assay-usage.json';
+const MCP_FILE = 'assay-mcp.json';
+
+const dialect = {
+  builtins: {
+    Read: ['view'],
+    Glob: ['glob'],
+    Grep: ['grep', 'rg'],
+    Bash: ['bash', 'read_bash', 'stop_bash'],
+    Write: ['create', 'apply_patch'],
+    Edit: ['edit', 'apply_patch'],
+  },
+  mcpName: ({ server, tool }) => `${server}-${tool}`,
+  extras: (grant) => (grant.instructions ? ['skill'] : []),
+} satisfies Dialect;
+
+function availableTools(grant: Grant): string {
+  const names = [
+    ...grant.builtins.flatMap((tool) => dialect.builtins[tool]),
+    ...grant.mcp.map((tool) => (tool.tool === EVERY_TOOL ? tool.server : dialect.mcpName(tool))),
+    ...dialect.extras(grant),
+  ];
+  // An empty list grants every tool.
+  return names.join(',') || 'no_tools';
+}
+
+function providerVariables(context: LaunchContext): Record<string, string> {
+  const { url, token } = gatewayOf(context);
+  const isAnthropic = context.api === 'anthropic';
+
+  return {
+    COPILOT_MODEL: context.model,
+    COPILOT_PROVIDER_TYPE: isAnthropic ? 'anthropic' : 'openai',
+    COPILOT_PROVIDER_BASE_URL: isAnthropic ? url : `${url}/v1`,
+    COPILOT_PROVIDER_API_KEY: token,
+    COPILOT_PROVIDER_MAX_OUTPUT_TOKENS: String(context.maxOutputTokens),
+    ...(context.api === 'openai-responses' && { COPILOT_PROVIDER_WIRE_API: 'responses' }),
+  };
+}
+
+export const copilot: AgentDefinition = {
+  cli,
+  locate: (config, root, env) => locateCli(cli, config, root, env),
+  apis: ['anthropic', 'openai-responses', 'openai-chat'],
+  needsModel: true,
+  dialect,
+  efforts: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
+  toolSearch: false,
+  departures: (grant) => [
+    ...commonDepartures(grant),
+    ...toolSearchDeparture(grant),
+    "It runs offline on your provider, without GitHub's models or built-in MCP servers.",
+  ],
+  reader: copilotReader,
+  usageFile: { name: USAGE_FILE, parse: parseCopilotUsage },
+
+  launch(context) {
+    const { grant, folders, answerFile } = context;
+    const mcpServers = serverEntries(context, (url) => ({
+      type: 'http',
+      url,
+      tools: ['*'],
+      deferTools: 'never',
+    }));
+
+    return {
+      args: [
+        ...['--output-format', 'json', '--allow-all-tools', '--no-ask-user', '--no-auto-update'],
+        ...['--disable-client-telemetry', '--disable-builtin-mcps', '--disallow-temp-dir'],
+        ...['--usage-output-file', join(folders.home, USAGE_FILE)],
+        ...['--additional-mcp-config', `@${join(folders.home, MCP_FILE)}`],
+        `--available-tools=${availableTools(grant)}`,
+        grant.instructions ? '--trust-folder' : '--no-custom-instructions',
+        ...(grant.effort ? ['--reasoning-effort', grant.effort] : []),
+        ...(answerFile ? ['--add-dir', dirname(answerFile)] : []),
+        ...(usesSeatbelt(context) ? ['--sandbox'] : []),
+        ...(context.leg > 0 ? ['--continue'] : []),
+      ],
+      env: { ...cli.quiet, ...providerVariables(context) },
+      files: { [MCP_FILE]: JSON.stringify({ mcpServers }) },
+    };
+  },
+};

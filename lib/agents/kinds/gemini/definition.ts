@@ -1,0 +1,78 @@
+import { dirname } from 'node:path';
+import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
+import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
+import { locateCli, type Cli } from '../../install/cli.js';
+import { commonDepartures } from '../departures.js';
+import { geminiReader } from './events.js';
+
+const cli: Cli = { executable: 'gemini', package: '@google/gemini-cli', testedVersion: '0.72.0', quiet: {} };
+
+const dialect = {
+  builtins: {
+    Read: ['read_file'],
+    Glob: ['glob'],
+    Grep: ['grep_search'],
+    Bash: ['run_shell_command'],
+    Write: ['write_file'],
+    Edit: ['replace'],
+  },
+  mcpName: ({ server, tool }) => `mcp_${server}_${tool}`,
+  extras: (grant) => (grant.instructions ? ['activate_skill'] : []),
+} satisfies Dialect;
+
+function settings(context: LaunchContext) {
+  const { grant } = context;
+  // The list must name the backends' tools too, or they vanish without a word.
+  const core = [
+    ...grant.builtins.flatMap((tool) => dialect.builtins[tool]),
+    ...grant.mcp.map(dialect.mcpName),
+    ...dialect.extras(grant),
+  ];
+  const thinkingConfig = { thinkingLevel: grant.effort?.toUpperCase() };
+  const effort = {
+    match: { model: context.model },
+    modelConfig: { generateContentConfig: { thinkingConfig } },
+  };
+
+  return {
+    security: { auth: { selectedType: 'gemini-api-key' }, toolSandboxing: usesSeatbelt(context) },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    tools: { core },
+    mcpServers: serverEntries(context, (httpUrl) => ({ httpUrl, trust: true })),
+    context: { includeDirectoryTree: false },
+    skills: { enabled: grant.instructions },
+    hooksConfig: { enabled: grant.instructions },
+    experimental: { enableAgents: false },
+    advanced: { ignoreLocalEnv: true },
+    model: { disableLoopDetection: true },
+    ...(grant.effort && { modelConfigs: { customOverrides: [effort] } }),
+  };
+}
+
+export const gemini: AgentDefinition = {
+  cli,
+  locate: (config, root, env) => locateCli(cli, config, root, env),
+  apis: ['gemini'],
+  needsModel: true,
+  dialect,
+  efforts: ['minimal', 'low', 'medium', 'high'],
+  toolSearch: false,
+  departures: (grant) => [
+    ...commonDepartures(grant),
+    'The folder tree is left out of the first message, and loop detection is off.',
+  ],
+  reader: geminiReader,
+
+  launch: (context) => ({
+    args: [
+      ...['--output-format', 'stream-json', '--model', context.model],
+      ...['--skip-trust', '--approval-mode', 'default'],
+      ...(context.answerFile ? ['--include-directories', dirname(context.answerFile)] : []),
+      ...(context.leg > 0 ? ['--resume', 'latest'] : []),
+    ],
+    env: { GEMINI_API_KEY: gatewayOf(context).token, GOOGLE_GEMINI_BASE_URL: gatewayOf(context).url },
+    files: { '.gemini/settings.json': JSON.stringify(settings(context)) },
+  }),
+};
