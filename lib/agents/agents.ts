@@ -1,7 +1,7 @@
 import type { Api } from '../models/model.js';
+import { findProgram } from '../package/find-program.js';
 import type { AgentConfig } from '../spec/config-schema.js';
 import type { AgentDefinition, Install } from './definition.js';
-import { findOnPath } from './install/search.js';
 import { definitionOf, DEFINITIONS } from './kinds/table.js';
 
 export { pairing, type Pairing } from './pairing.js';
@@ -31,6 +31,6 @@ export async function findAgent(
 export function installedKinds(env: NodeJS.ProcessEnv): string[] {
   return agentKinds.filter((kind) => {
     const { cli } = definitionOf(kind);
-    return cli === undefined || findOnPath(cli.executable, env) !== undefined;
+    return cli === undefined || findProgram(cli.executable, env) !== undefined;
   });
 }

@@ -3,7 +3,7 @@ import type { Usage } from '../models/usage.js';
 import type { Enforcement } from '../plan/plan.js';
 import type { Folders, Isolation } from '../sandbox/contract.js';
 import type { AgentConfig } from '../spec/config-schema.js';
-import { mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
+import { grantsAny, mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
 import type { Cli } from './install/cli.js';
 import type { Reader } from './stream/reading.js';
 
@@ -121,6 +121,11 @@ export function gatewayOf({ gateway }: LaunchContext): { url: string; token: str
  */
 export function usesSeatbelt({ isolation }: LaunchContext): boolean {
   return isolation === 'copy' && process.platform === 'darwin';
+}
+
+/** Whether to lift an agent's own path checks, which would deny its shell `/tmp` where other agents have it. */
+export function mayRoam({ isolation, grant }: LaunchContext): boolean {
+  return isolation !== 'copy' && grantsAny(grant, 'Bash');
 }
 
 /** One entry for each backend, in the shape that an agent's configuration wants. */

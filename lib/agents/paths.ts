@@ -1,4 +1,5 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 const MOST_LINKS = 40;
@@ -24,4 +25,8 @@ export function destinationOf(path: string, linksFollowed = 0): string {
   const entry = join(folder, basename(path));
   const isFollowed = linksFollowed < MOST_LINKS && isLink(entry);
   return isFollowed ? destinationOf(resolve(folder, readlinkSync(entry)), linksFollowed + 1) : entry;
+}
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME ?? homedir();
 }

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, mkdtempSync, openSync, readSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { findOnPath } from '../../lib/agents/install/search.js';
+import { findProgram } from '../../lib/package/find-program.js';
 import { countOf, textOf, type JsonObject } from '../../lib/models/json.js';
 import { parameters, requiredText, type Parameter, type Tool } from './tool.js';
 import type { Confine } from './workspace.js';
@@ -71,7 +71,7 @@ export function grepTool(confine: Confine): Tool {
 /** Output goes to a file: a pipe would stay open for as long as any background job that the command starts. */
 function runShell(command: string, timeout: number): string {
   const file = openSync(join(mkdtempSync(join(tmpdir(), 'shell-')), 'output'), 'w+');
-  const { status, error } = spawnSync(findOnPath('bash', process.env) ?? 'sh', ['-c', command], {
+  const { status, error } = spawnSync(findProgram('bash') ?? 'sh', ['-c', command], {
     stdio: ['ignore', file, file],
     timeout,
     killSignal: 'SIGKILL',

@@ -81,7 +81,7 @@ describe('the api agent', () => {
 
   test('is denied files outside its workspace, through links too, and tools outside its grant', async () => {
     const outside = scratchFolder({ key: 'the answer key' });
-    const link = `node -e "fs.symlinkSync('${outside.slice(1)}'.replace(/^/, path.sep) + path.sep + 'new', 'link')"`;
+    const link = `ln -s ${outside}/new link`;
     const script = turns(
       calling(
         ['Bash', { command: link }],

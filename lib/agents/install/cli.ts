@@ -2,11 +2,11 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { findProgram } from '../../package/find-program.js';
 import type { AgentConfig } from '../../spec/config-schema.js';
 import { InputError } from '../../spec/input-error.js';
 import type { Install } from '../definition.js';
 import { locateCommand } from './command.js';
-import { findOnPath } from './search.js';
 
 const PROBE_TIMEOUT_MS = 60_000;
 
@@ -66,7 +66,7 @@ export async function locateCli(
   root: string,
   env: NodeJS.ProcessEnv,
 ): Promise<Install> {
-  if (!config.command && !findOnPath(cli.executable, env)) {
+  if (!config.command && !findProgram(cli.executable, env)) {
     throw new InputError(`The agent "${cli.executable}" is not on PATH. Install it: ${installCommand(cli)}`);
   }
 

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import { findProgram } from '../../package/find-program.js';
 import type { AgentConfig } from '../../spec/config-schema.js';
 import { InputError } from '../../spec/input-error.js';
 import type { Install } from '../definition.js';
-import { isWithin } from '../paths.js';
+import { homeOf, isWithin } from '../paths.js';
 import { filesOfProgram } from './files.js';
-import { findOnPath, homeOf, isExecutable } from './search.js';
 
 /** Every sandbox has these on its `PATH`. */
 const PROVIDED = ['node', 'sh', 'git'];
@@ -26,12 +26,12 @@ function resolveProgram(name: string, root: string, mounts: string[], env: NodeJ
   if (PROVIDED.includes(name)) return { program: name, files: [] };
 
   const isPath = name.includes('/');
-  const found = isPath ? resolve(root, name) : findOnPath(name, env);
+  const found = findProgram(isPath ? resolve(root, name) : name, env);
   // A worker without the checkout can still run a program that is part of the workspace.
   if (isPath && !isAbsolute(name) && !existsSync(root)) return { program: name, files: [] };
 
-  if (!found || !isExecutable(found)) {
-    const problem = found ? `is not an executable file at ${found}` : 'is not on PATH';
+  if (!found) {
+    const problem = isPath ? `is not an executable file at ${resolve(root, name)}` : 'is not on PATH';
     throw new InputError(`The agent's command "${name}" ${problem}. Install it, or correct "command".`);
   }
 

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
+import { gatewayOf, mayRoam, serverEntries, usesSeatbelt } from '../../definition.js';
 import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
 import { EVERY_TOOL, type Grant } from '../../grant.js';
 import { locateCli, type Cli } from '../../install/cli.js';
@@ -81,7 +81,8 @@ export const copilot: AgentDefinition = {
     return {
       args: [
         ...['--output-format', 'json', '--allow-all-tools', '--no-ask-user', '--no-auto-update'],
-        ...['--disable-client-telemetry', '--disable-builtin-mcps', '--disallow-temp-dir'],
+        ...['--disable-client-telemetry', '--disable-builtin-mcps'],
+        ...(mayRoam(context) ? ['--allow-all-paths', '--allow-all-urls'] : ['--disallow-temp-dir']),
         ...['--usage-output-file', join(folders.home, USAGE_FILE)],
         ...['--additional-mcp-config', `@${join(folders.home, MCP_FILE)}`],
         `--available-tools=${availableTools(grant)}`,

@@ -1,11 +1,14 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
 import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
+import { grantsAny } from '../../grant.js';
 import { locateCli, type Cli } from '../../install/cli.js';
 import { commonDepartures } from '../departures.js';
 import { geminiReader } from './events.js';
 
 const cli: Cli = { executable: 'gemini', package: '@google/gemini-cli', testedVersion: '0.72.0', quiet: {} };
+
+const SETTINGS_FILE = 'assay-settings.json';
 
 const dialect = {
   builtins: {
@@ -68,11 +71,18 @@ export const gemini: AgentDefinition = {
   launch: (context) => ({
     args: [
       ...['--output-format', 'stream-json', '--model', context.model],
-      ...['--skip-trust', '--approval-mode', 'default'],
+      // Without `yolo` it denies any shell command that redirects its output.
+      ...['--skip-trust', '--approval-mode', grantsAny(context.grant, 'Bash') ? 'yolo' : 'default'],
       ...(context.answerFile ? ['--include-directories', dirname(context.answerFile)] : []),
       ...(context.leg > 0 ? ['--resume', 'latest'] : []),
     ],
-    env: { GEMINI_API_KEY: gatewayOf(context).token, GOOGLE_GEMINI_BASE_URL: gatewayOf(context).url },
-    files: { '.gemini/settings.json': JSON.stringify(settings(context)) },
+    env: {
+      // System settings outrank the project's own, which could otherwise change the tools.
+      GEMINI_CLI_SYSTEM_SETTINGS_PATH: join(context.folders.home, SETTINGS_FILE),
+      ...(context.grant.instructions && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
+      GEMINI_API_KEY: gatewayOf(context).token,
+      GOOGLE_GEMINI_BASE_URL: gatewayOf(context).url,
+    },
+    files: { [SETTINGS_FILE]: JSON.stringify(settings(context)) },
   }),
 };

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Api } from '../../../models/model.js';
-import { gatewayOf, serverEntries } from '../../definition.js';
+import { gatewayOf, mayRoam, serverEntries } from '../../definition.js';
 import type { AgentDefinition, LaunchContext } from '../../definition.js';
 import { grantsAny, type Grant } from '../../grant.js';
 import { locateCli, type Cli } from '../../install/cli.js';
@@ -53,7 +53,8 @@ function extras(grant: Grant): string[] {
 }
 
 /** A tool that is denied here is left off the wire. */
-function permissions({ grant, servers, answerFile }: LaunchContext) {
+function permissions(context: LaunchContext) {
+  const { grant, servers, answerFile } = context;
   const allowed = [
     ...grant.builtins.map((tool) => (tool === 'Write' ? 'edit' : tool.toLowerCase())),
     ...(grant.instructions ? ['skill'] : []),
@@ -64,6 +65,7 @@ function permissions({ grant, servers, answerFile }: LaunchContext) {
     '*': 'deny',
     ...Object.fromEntries(allowed.map((name) => [name, 'allow'])),
     ...(answerFile && { external_directory: { [`${dirname(answerFile)}/*`]: 'allow' } }),
+    ...(mayRoam(context) && { external_directory: 'allow' }),
   };
 }
 
