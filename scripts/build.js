@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const SOURCE_FOLDERS = ['activities', 'client', 'lib', 'programs', 'worker', 'workflows'];
+const BROWSER_FOLDER = 'lib/report/browser';
 const node = { platform: 'node', format: 'esm', target: 'node20', logLevel: 'warning' };
 
 async function sourcesIn(folder) {
@@ -36,6 +37,17 @@ function bundlePrograms(sources) {
   });
 }
 
+/** The script and styles that the HTML report and its charts carry inside them. */
+function bundleBrowser() {
+  return build({
+    entryPoints: ['main.ts', 'page.css', 'charts.css'].map((name) => join(BROWSER_FOLDER, name)),
+    outdir: 'dist/browser',
+    bundle: true,
+    minify: true,
+    logLevel: 'warning',
+  });
+}
+
 async function bundleWorkflows() {
   if (!existsSync('workflows/index.ts')) return;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
@@ -52,9 +64,10 @@ const built = await readFile('dist/build-id', 'utf8').catch(() => '');
 
 if (built !== buildId) {
   await rm('dist', { recursive: true, force: true });
-  const modules = sources.filter((file) => file.endsWith('.ts') && !file.startsWith('programs/'));
+  const isBundled = (file) => file.startsWith('programs/') || file.startsWith(BROWSER_FOLDER);
+  const modules = sources.filter((file) => file.endsWith('.ts') && !isBundled(file));
   await build({ ...node, entryPoints: modules, outdir: 'dist', outbase: '.' });
-  await Promise.all([bundlePrograms(sources), bundleWorkflows()]);
+  await Promise.all([bundlePrograms(sources), bundleBrowser(), bundleWorkflows()]);
   await chmod('dist/client/main.js', 0o755);
   await writeFile('dist/build-id', buildId);
 }

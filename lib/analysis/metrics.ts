@@ -1,6 +1,14 @@
 import { classOf } from '../store/outcome.js';
 import type { Row } from '../store/row.js';
-import { countedScore, groupBy, isVoid, itemMeans, type GroupCells, type ItemValues } from './cells.js';
+import {
+  countedScore,
+  groupBy,
+  isVoid,
+  itemMeans,
+  known,
+  type GroupCells,
+  type ItemValues,
+} from './cells.js';
 
 export interface Metric {
   name: string;
@@ -10,6 +18,9 @@ export interface Metric {
   isTokens?: boolean;
   valueOf: (row: Row) => number | null;
 }
+
+/** Graders' metrics that count faults, which no verdict of "more is better" would fit. */
+const FAULT_RATES = ['incorrect', 'refusal'];
 
 export const SCORE: Metric = { name: 'score', kind: 'share', valueOf: countedScore };
 
@@ -41,7 +52,8 @@ function graderMetric(name: string, rows: Row[]): Metric {
   const own = (row: Row) => (Object.hasOwn(row.metrics, name) ? (row.metrics[name] ?? null) : null);
   const measured = rows.filter((row) => own(row) !== null);
   const measuredItems = new Set(measured.map(({ id }) => id));
-  const isShare = measured.every((row) => (own(row) ?? 0) >= 0 && (own(row) ?? 0) <= 1);
+  const isShare =
+    !FAULT_RATES.includes(name) && known(measured.map(own)).every((value) => value >= 0 && value <= 1);
 
   const valueOf = (row: Row) => {
     if (isVoid(row)) return null;

@@ -2,6 +2,7 @@ import { formatUsd } from '../budget/money.js';
 import { listOf } from '../spec/input-error.js';
 import { known, type GroupCells } from './cells.js';
 import type { Comparison } from './comparisons.js';
+import type { GroupReport } from './groups.js';
 import { tokenSources } from './metrics.js';
 import type { Findings } from './report.js';
 import { counted, someOf } from './wording.js';
@@ -80,7 +81,9 @@ function tokenWarnings(cells: GroupCells[]): (string | null)[] {
 }
 
 /** What weakens the headline's comparisons. */
-export function comparisonWarnings(comparisons: Comparison[], spreadOf: (group: string) => number): string[] {
+export function comparisonWarnings(comparisons: Comparison[], groups: GroupReport[]): string[] {
+  const spreadOf = (name: string) => groups.find((group) => group.name === name)?.repetition_spread ?? 0;
+
   return comparisons
     .filter(({ headline }) => headline)
     .flatMap(({ a, b, n, diff, detectable, verdict, sensitivity }) => {
@@ -103,12 +106,11 @@ export function comparisonWarnings(comparisons: Comparison[], spreadOf: (group: 
 /** What a reader must know about the figures themselves. */
 export function resultWarnings(findings: Findings, cells: GroupCells[]): string[] {
   const { run, groups, comparisons } = findings;
-  const spreadOf = (name: string) => groups.find((group) => group.name === name)?.repetition_spread ?? 0;
 
   return known([
     ...progressWarnings(findings),
     ...cellWarnings(findings, cells),
-    ...comparisonWarnings(comparisons, spreadOf),
+    ...comparisonWarnings(comparisons, groups),
     saturationWarning(findings),
     run.reps === 1
       ? 'There is a single repetition, so nothing shows how much an arm varies from run to run.'

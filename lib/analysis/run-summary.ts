@@ -2,6 +2,7 @@ import { sumUsd } from '../budget/money.js';
 import { plannedCells } from '../plan/plan.js';
 import type { RunData, RunState } from '../store/run-store.js';
 import { known } from './cells.js';
+import { totalsOf } from './spend.js';
 
 export interface RunSummary {
   id: string;
@@ -28,6 +29,7 @@ export interface RunSummary {
 }
 
 export function summariseRun({ plan, state, rows, spend, capUsd }: RunData): RunSummary {
+  const totals = totalsOf(spend);
   const charged = new Set(spend.filter(({ purpose }) => purpose === 'agent').map(({ cell }) => cell));
   const outside = sumUsd(known(rows.filter(({ cell }) => !charged.has(cell)).map((row) => row.cost_usd)));
 
@@ -46,8 +48,8 @@ export function summariseRun({ plan, state, rows, spend, capUsd }: RunData): Run
     until_decided: plan.untilDecided,
     planned: plannedCells(plan),
     finished: rows.length,
-    cost_usd: sumUsd(spend.map(({ costUsd }) => costUsd)),
-    estimated_usd: sumUsd(spend.filter(({ estimated }) => estimated).map(({ costUsd }) => costUsd)),
+    cost_usd: totals.total_usd,
+    estimated_usd: totals.estimated_usd,
     outside_cost_usd: outside > 0 ? outside : null,
     cap_usd: capUsd,
   };

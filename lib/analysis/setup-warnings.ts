@@ -1,23 +1,14 @@
 import { NO_MODEL, OFFLINE_MODEL } from '../models/model.js';
+import { isSameModel } from '../models/names.js';
 import type { Plan } from '../plan/plan.js';
 import { listOf } from '../spec/input-error.js';
 import type { Row } from '../store/row.js';
 import { groupBy, isVoid, known } from './cells.js';
 import { counted, someOf } from './wording.js';
 
-/** Providers spell one model in several ways: `4-6` and `4.6`, with and without a date. */
-function isSameModel(a: string, b: string): boolean {
-  const plain = (name: string) =>
-    name
-      .toLowerCase()
-      .replace(/-\d{8}$/, '')
-      .replace(/(?<=\d)-(?=\d)/g, '.');
-  return plain(a) === plain(b);
-}
-
 const distinct = <Value>(values: Value[]) => [...new Set(values)];
 
-export const OFFLINE_WARNING =
+const OFFLINE_WARNING =
   'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay run --models MODEL".';
 
 function modelWarnings(plan: Plan, rows: Row[]): string[] {

@@ -10,6 +10,7 @@ import { groupSections } from './group-sections.js';
 /** Longer lists are cut; the JSON has them whole. */
 const MOST_LISTED = 15;
 const LONGEST_ERROR = 200;
+export const CAVEATS = 'Caveats';
 const RESULT_TONES = { confirmed: 'good', refuted: 'bad', undecided: 'open' } as const;
 
 function cut(lines: string[]): string[] {
@@ -102,7 +103,7 @@ export function reportDocument(report: Report): Document {
   return documentOf(
     [...report.headline, describeRun(report)],
     [
-      { title: 'Caveats', list: report.warnings },
+      { title: CAVEATS, list: report.warnings },
       regressionsSection(report.regressions),
       differencesSection(report.comparisons, report.run.margin),
       ratiosSection(report.comparisons),

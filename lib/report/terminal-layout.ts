@@ -6,7 +6,7 @@ export interface TextOptions {
   color?: boolean;
 }
 
-const DEFAULT_WIDTH = 110;
+export const DEFAULT_WIDTH = 110;
 const GAP = '  ';
 const STYLES: Record<Tone | 'bold' | 'dim', number> = {
   bold: 1,
@@ -21,7 +21,7 @@ const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
 
 /** The columns that text takes in a terminal. */
-function widthOf(text: string): number {
+export function widthOf(text: string): number {
   return Array.from(text.replace(/\p{M}/gu, '').replace(WIDE, '  ')).length;
 }
 
@@ -61,7 +61,7 @@ function fittingColumns(widths: number[], width: number): number[][] {
   return runs;
 }
 
-export function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
+function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
   const header = columns.map(({ title }): TableCell => ({ text: title }));
   const grid = [header, ...rows].map((row) => row.map((cell) => ({ ...cell, text: oneLine(cell.text) })));
   const widths = columns.map((_, column) =>
@@ -96,5 +96,6 @@ export function layOut({ lead, sections }: Document, options: TextOptions = {}):
   const leadLines = lead.map((line, index) =>
     styled(oneLine(line), index === 0 ? 'bold' : undefined, options),
   );
-  return `${[...leadLines, ...sections.flatMap((section) => sectionLines(section, options))].join('\n')}\n`;
+  const lines = [...leadLines, ...sections.flatMap((section) => sectionLines(section, options))];
+  return `${lines.join('\n').trimStart()}\n`;
 }

@@ -9,12 +9,13 @@ const BISECTIONS = 24;
  * The most wealth ever reached, from 1, by betting that values are above `claim`. If their mean is not, it
  * reaches 1/α with a chance of at most α, however often one looks (Ville's inequality).
  */
-function peakWealth(values: number[], claim: number, floor: number, enough = Infinity): number {
+function peakWealth(values: number[], claim: number, [floor, ceiling]: Interval, enough = Infinity): number {
   const wealth = STAKES.map(() => 1 / STAKES.length);
   let peak = 1;
 
   for (const value of values) {
-    const gain = (value - claim) / (claim - floor);
+    // No loss may be more than the stake, even where a dataset scores outside the usual range.
+    const gain = (Math.min(ceiling, Math.max(floor, value)) - claim) / (claim - floor);
     let total = 0;
     for (let index = 0; index < wealth.length; index++) {
       total += wealth[index] = (wealth[index] ?? 0) * (1 + (STAKES[index] ?? 0) * gain);
@@ -30,12 +31,15 @@ const mirror = (values: number[]) => values.map((value) => -value);
 
 /** A two-sided p-value for a mean of 0 that stays valid whenever the values stop coming. */
 export function bettingP(values: number[], [floor, ceiling]: Interval): number {
-  const peak = Math.max(peakWealth(values, 0, floor), peakWealth(mirror(values), 0, -ceiling));
+  const peak = Math.max(
+    peakWealth(values, 0, [floor, ceiling]),
+    peakWealth(mirror(values), 0, [-ceiling, -floor]),
+  );
   return Math.min(1, 2 / peak);
 }
 
 function lowerBound(values: number[], [floor, ceiling]: Interval, tail: number): number {
-  const isPlausible = (claim: number) => peakWealth(values, claim, floor, 1 / tail) < 1 / tail;
+  const isPlausible = (claim: number) => peakWealth(values, claim, [floor, ceiling], 1 / tail) < 1 / tail;
   return bisect(floor, ceiling, isPlausible, BISECTIONS);
 }
 

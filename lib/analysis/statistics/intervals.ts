@@ -13,8 +13,9 @@ export const NEGLIGIBLE = 1e-12;
 
 const Z_95 = 1.959963984540054;
 
-function upperBound(values: number[], ceiling: number, tail: number): number {
-  const floor = min(values);
+function upperBound(values: number[], top: number, tail: number): number {
+  // A dataset that takes points off can score outside the usual range.
+  const [floor, ceiling] = [min(values), Math.max(top, max(values))];
   const span = ceiling - floor;
   if (span < NEGLIGIBLE) return ceiling;
 

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { compareRuns, type RunComparison } from '../../lib/analysis/compare-runs.js';
+import { trippedGates, type Gates } from '../../lib/analysis/gates.js';
+import { comparisonDocument } from '../../lib/report/comparison-document.js';
+import { renderVerdictsJunit } from '../../lib/report/junit.js';
+import { toMarkdown } from '../../lib/report/markdown.js';
+import { layOut } from '../../lib/report/terminal-layout.js';
+import { findRun } from '../../lib/store/runs.js';
+import { commaList, projectOf, withExample } from '../arguments.js';
+import {
+  announceGates,
+  deliver,
+  formatOf,
+  terminalOptions,
+  withGates,
+  withOutput,
+  type OutputOptions,
+} from '../report-output.js';
+
+const FORMATS = ['text', 'md', 'json', 'junit'] as const;
+type Options = OutputOptions<(typeof FORMATS)[number]> & Gates & { groups?: string[] };
+
+function render(comparison: RunComparison, options: Options): string {
+  switch (formatOf(options, FORMATS)) {
+    case 'text':
+      return layOut(comparisonDocument(comparison), options.out === undefined ? terminalOptions() : {});
+    case 'md':
+      return toMarkdown(comparisonDocument(comparison));
+    case 'json':
+      return `${JSON.stringify(comparison, null, 2)}\n`;
+    case 'junit':
+      return renderVerdictsJunit(comparison);
+  }
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<a>', 'the run to measure against: an id or a unique prefix')
+    .argument('<b>', 'the run that the verdict is about')
+    .option('--groups <names>', 'one group of each run (default: those that match)', commaList);
+  withGates(withOutput(command, FORMATS));
+  withExample(command, 'assay compare last-week today --fail-on worse');
+
+  command.action(async (a: string, b: string, options: Options) => {
+    const project = await projectOf(command);
+    const read = async (name: string) => (await findRun(project, name)).read();
+    const comparison = compareRuns(await read(a), await read(b), options);
+
+    await deliver(render(comparison, options), project.stateDir, options);
+    announceGates(trippedGates(comparison, options));
+  });
+}

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { summariseSpend } from '../../lib/analysis/spend.js';
+import { spendDocument } from '../../lib/report/listings.js';
+import { layOut } from '../../lib/report/terminal-layout.js';
+import { dollars, runOf, withExample, withJson, withRun } from '../arguments.js';
+import { terminalOptions } from '../report-output.js';
+import { EXIT, print, printJson } from '../terminal.js';
+
+export function define(command: Command): void {
+  withJson(withRun(command)).option(
+    '--cap <usd>',
+    "exit 2 at or over this (default: the run's cap)",
+    dollars,
+  );
+
+  withExample(command, 'assay ledger --cap 5').action(async () => {
+    const { json, cap } = command.opts<{ json?: boolean; cap?: number }>();
+    const { run } = await runOf(command);
+    const { spend, capUsd } = await run.spend();
+    const summary = summariseSpend(await run.plan(), spend, cap ?? capUsd);
+
+    if (json) printJson(summary);
+    else print(layOut(spendDocument(summary), terminalOptions()));
+    if (summary.at_cap) process.exitCode = EXIT.halted;
+  });
+}

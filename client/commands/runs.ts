@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { summariseRun, type RunSummary } from '../../lib/analysis/run-summary.js';
+import { runsDocument } from '../../lib/report/listings.js';
+import { layOut } from '../../lib/report/terminal-layout.js';
+import { InputError } from '../../lib/spec/input-error.js';
+import { listRuns } from '../../lib/store/runs.js';
+import { projectOf, withExample, withJson } from '../arguments.js';
+import { terminalOptions } from '../report-output.js';
+import { note, print, printJson } from '../terminal.js';
+
+export function define(command: Command): void {
+  withExample(withJson(command), 'assay runs').action(async ({ json }: { json?: boolean }) => {
+    const summaries: RunSummary[] = [];
+
+    for (const run of await listRuns(await projectOf(command))) {
+      try {
+        summaries.push(summariseRun(await run.read()));
+      } catch (error) {
+        // One damaged run does not hide the others.
+        if (!(error instanceof InputError)) throw error;
+        note(`Run ${run.id} is left out. ${error.message}`);
+      }
+    }
+
+    if (json) printJson(summaries);
+    else print(layOut(runsDocument(summaries), terminalOptions()));
+  });
+}

@@ -1,0 +1,88 @@
+import type { Command } from 'commander';
+import { groupCells } from '../../lib/analysis/cells.js';
+import { cellText, itemText } from '../../lib/report/cell-text.js';
+import { readCell, viewOf, type CellRecord } from '../../lib/report/cell-view.js';
+import { InputError, suggest } from '../../lib/spec/input-error.js';
+import type { RunStore } from '../../lib/store/run-store.js';
+import { byPrefix, findRun } from '../../lib/store/runs.js';
+import { projectOf, withExample, withJson, withRun } from '../arguments.js';
+import { terminalOptions } from '../report-output.js';
+import { print, printJson } from '../terminal.js';
+
+interface Options {
+  run?: string;
+  item?: string;
+  json?: boolean;
+}
+
+const flat = ({ row, ...attempt }: CellRecord) => ({ ...row, ...attempt });
+
+async function showCell(run: RunStore, prefix: string, { json }: Options): Promise<void> {
+  const [plan, rows] = await Promise.all([run.plan(), run.rows.all()]);
+  const cells = rows.map((row) => row.cell);
+  const hint = cells[0] ? `Run ${run.id} has cells such as ${cells[0]}.` : `Run ${run.id} has none yet.`;
+  const cell = byPrefix(prefix, cells, 'finished cell', hint);
+
+  for (const row of rows.filter((candidate) => candidate.cell === cell)) {
+    const record = await readCell(run, row);
+    const item = plan.items.find(({ id }) => id === row.id);
+
+    if (json) printJson({ ...flat(record), prompt: item?.prompt ?? null });
+    else print(cellText(viewOf(record), item, terminalOptions()));
+  }
+}
+
+async function showItem(run: RunStore, id: string, { json }: Options): Promise<void> {
+  const plan = await run.plan();
+  const item = plan.items.find((candidate) => candidate.id === id);
+  if (!item) {
+    throw new InputError(
+      `Run ${run.id} has no item "${id}". ${suggest(
+        id,
+        plan.items.map((known) => known.id),
+        'items',
+      )}`,
+    );
+  }
+
+  const groups = await Promise.all(
+    groupCells(plan, await run.rows.all()).map(async ({ name, byItem }) => {
+      return { name, records: await Promise.all((byItem.get(id) ?? []).map((row) => readCell(run, row))) };
+    }),
+  );
+
+  if (json) {
+    const cells = groups.flatMap(({ records }) => records.map(flat));
+    return printJson({ schema_version: 1, id, cls: item.cls, prompt: item.prompt, cells });
+  }
+  print(
+    itemText(
+      item,
+      groups.map(({ name, records }) => ({ name, views: records.map(viewOf) })),
+      terminalOptions(),
+    ),
+  );
+}
+
+export function define(command: Command): void {
+  withJson(withRun(command))
+    .argument('[cell]', 'a cell id or a unique prefix')
+    .option('--item <id>', "one item's answers side by side, in place of a cell");
+  withExample(command, 'assay show first L1~grep', 'assay show --item L1');
+
+  command.action(async () => {
+    const options = command.opts<Options>();
+    const project = await projectOf(command);
+    const names = [...command.args];
+    const cell = options.item === undefined ? names.pop() : undefined;
+    const isRun =
+      names.length === 0 && !options.run && (await project.store.list('runs')).includes(cell ?? '');
+    const run = () => findRun(project, options.run ?? names[0]);
+
+    if (options.item !== undefined && names.length < 2) return showItem(await run(), options.item, options);
+    if (cell !== undefined && !isRun) return showCell(await run(), cell, options);
+    throw new InputError(
+      'Name either a cell or an item: "assay show RUN CELL" or "assay show RUN --item ID".',
+    );
+  });
+}

@@ -1,0 +1,38 @@
+import { printable } from './printable.js';
+
+/** HTML or XML. A plain string is always text, so nothing becomes markup by being forgotten. */
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+export type Child = Markup | string | null | undefined | false | Child[];
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+const EMPTY_IN_HTML = new Set(['meta', 'input', 'link']);
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** The two non-characters have no entity, and XML forbids them. */
+function escaped(text: string): string {
+  return printable(text).replace(/[&<>"\uFFFE\uFFFF]/g, (character) => ENTITIES[character] ?? '\uFFFD');
+}
+
+function sourceOf(child: Child): string {
+  if (Array.isArray(child)) return child.map(sourceOf).join('');
+  if (child instanceof Markup) return child.source;
+  return typeof child === 'string' ? escaped(child) : '';
+}
+
+function attribute([name, value]: [string, Attributes[string]]): string {
+  if (value === undefined || value === false) return '';
+  if (value === true) return ` ${name}=""`;
+  return ` ${name}="${typeof value === 'number' ? Number(value.toFixed(3)) : escaped(value)}"`;
+}
+
+export function tag(name: string, attributes: Attributes = {}, ...children: Child[]): Markup {
+  const opening = `<${name}${Object.entries(attributes).map(attribute).join('')}>`;
+  return new Markup(EMPTY_IN_HTML.has(name) ? opening : `${opening}${sourceOf(children)}</${name}>`);
+}
+
+export function xmlFile(root: Markup): string {
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${root.source}\n`;
+}
