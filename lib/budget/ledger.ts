@@ -61,6 +61,9 @@ export class Ledger {
   /** Settled spend and open reservations: the most that the provider can have billed. */
   committed: Nano = 0;
   settled: Nano = 0;
+  largestReservation: Nano = 0;
+  /** What the judge has cost, which rows do not hold. */
+  judged: Nano = 0;
   readonly open = new Map<number, Reserve>();
   private readonly byAttempt = new Map<string, Nano>();
   private readonly log: Log<LedgerEntry>;
@@ -116,6 +119,7 @@ export class Ledger {
         return;
       case 'reserve':
         this.open.set(number, entry);
+        this.largestReservation = Math.max(this.largestReservation, entry.nano);
         this.charge(entry, entry.nano);
         return;
       case 'settle': {
@@ -131,6 +135,7 @@ export class Ledger {
 
   private charge({ cell, attempt, purpose }: Spender, amount: Nano): void {
     this.committed += amount;
+    if (purpose === 'judge') this.judged += amount;
     if (purpose === 'agent') this.byAttempt.set(`${cell}/${attempt}`, this.costOf(cell, attempt) + amount);
   }
 }

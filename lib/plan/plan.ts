@@ -10,6 +10,17 @@ const level = z.enum(['enforced', 'not_enforced', 'ungated']);
 export const enforcementSchema = z.object({ mcp_servers: level, builtins: level });
 export type Enforcement = z.infer<typeof enforcementSchema>;
 
+/** What an arm makes of one subject. */
+const armSubjectSchema = z.object({
+  /** The workspace; null when it is empty. */
+  snapshot: z.string().nullable(),
+  /** The snapshot that its backends index; null when it has none. */
+  indexed: z.string().nullable().default(null),
+  /** The text that goes before each prompt. */
+  preamble: z.string(),
+});
+export type ArmSubject = z.infer<typeof armSubjectSchema>;
+
 export const plannedArmSchema = z.object({
   label: z.string().optional(),
   /** The grant, in Assay's tool names. `mcp__<server>__*` stands for tools that are known only after ingest. */
@@ -22,8 +33,7 @@ export const plannedArmSchema = z.object({
   timeoutMs: z.number(),
   maxAttempts: z.number(),
   continuationBudget: z.number(),
-  /** By subject: the snapshot (null for an empty workspace), and the text that goes before each prompt. */
-  subjects: z.record(z.string(), z.object({ snapshot: z.string().nullable(), preamble: z.string() })),
+  subjects: z.record(z.string(), armSubjectSchema),
   /** Items none of whose evidence this arm can reach. */
   unreachable: z.array(z.string()),
   /** Identifies the instruction files, skills and settings that the arm gives the agent. */

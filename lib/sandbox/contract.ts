@@ -12,6 +12,8 @@ export interface SandboxOptions {
   keepChanges?: boolean;
   /** Host paths to show read-only at the same place, beyond the system folders and Assay's programs. */
   mounts?: string[];
+  /** Show the whole host, writable apart from `mounts`. For the user's own backends, never for an agent. */
+  wholeHost?: boolean;
   /** Host paths that stay out of sight even when a mount covers them. */
   hide?: string[];
   /** A backend's index. Under `scratch` access, changes to it are private to this sandbox. */

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findProgram } from '../package/find-program.js';
 import { packagePath } from '../package/paths.js';
+import type { SandboxOptions } from './contract.js';
 import { isWithin } from './folders.js';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
@@ -20,7 +21,7 @@ const SYSTEM_SETTINGS = [
   ],
 ].map((name) => `/etc/${name}`);
 
-const TOOLS_FOLDER = '/assay/bin';
+const TOOLS_FOLDER = '/sandbox/bin';
 export const NAMESPACE_PATH = [TOOLS_FOLDER, '/usr/local/bin', '/usr/bin', '/bin'];
 
 /** Node, npm and git, wherever this host keeps them. */
@@ -42,12 +43,19 @@ function toolchain(): { links: Record<string, string>; mounts: string[] } {
   };
 }
 
-function describeSystem(): { flags: string[]; mounts: string[] } {
+/** The folders at the root, other than those that every sandbox has its own of. */
+function hostFolders(): string[] {
+  const own = ['proc', 'dev', 'sandbox'];
+  return readdirSync('/').flatMap((name) => (own.includes(name) ? [] : [`/${name}`]));
+}
+
+function describeSystem(): { flags: string[]; mounts: string[]; linked: string[] } {
   const present = SYSTEM_FOLDERS.filter((path) => existsSync(path));
   const linked = present.filter((path) => lstatSync(path).isSymbolicLink());
   const { links, mounts } = toolchain();
 
   return {
+    linked,
     flags: [
       ...linked.flatMap((path) => ['--symlink', readlinkSync(path), path]),
       ...Object.entries(links).flatMap(([name, target]) => ['--symlink', target, join(TOOLS_FOLDER, name)]),
@@ -58,35 +66,38 @@ function describeSystem(): { flags: string[]; mounts: string[] } {
 
 let system: ReturnType<typeof describeSystem> | undefined;
 
-/** The bubblewrap flags that show the system and `mounts` read-only, and cover whatever of `hide` they reveal. */
-export function mountFlags(mounts: readonly string[], hide: readonly string[]): string[] {
-  system ??= describeSystem();
+interface Rule {
+  path: string;
+  access: 'write' | 'read' | 'none';
+}
 
-  const hidden = hide.filter((path) => existsSync(path)).map((path) => realpathSync(path));
-  const steps = [
-    ...[...system.mounts, ...mounts]
-      .filter((path) => existsSync(path))
-      .map((path) => ({ path, shows: true })),
-    ...hidden.map((path) => ({ path, shows: false })),
+function flagsFor({ path, access }: Rule): string[] {
+  if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+  return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+}
+
+/** The bubblewrap flags that show the system and `mounts`, and cover whatever of `hide` they reveal. */
+export function mountFlags({ mounts = [], hide = [], wholeHost }: SandboxOptions): string[] {
+  system ??= describeSystem();
+  const present = (paths: string[]) => paths.filter((path) => existsSync(path));
+
+  const rules: Rule[] = [
+    ...present(wholeHost ? hostFolders() : []).map((path) => ({ path, access: 'write' as const })),
+    ...present(wholeHost ? [packagePath('dist', 'programs')] : system.mounts).map(readOnly),
+    ...present(mounts).map(readOnly),
+    ...present(hide).map((path) => ({ path: realpathSync(path), access: 'none' as const })),
   ];
 
-  const flags = [...system.flags];
-  const applied: typeof steps = [];
-
   // Outer paths go first, so that the innermost rule about a path is the one that holds.
-  for (const step of steps.sort((a, b) => a.path.length - b.path.length)) {
-    const isVisible = applied.findLast(({ path }) => isWithin(step.path, path))?.shows ?? false;
-    if (isVisible === step.shows) continue;
-    applied.push(step);
-
-    if (!step.shows) {
-      flags.push(
-        ...(statSync(step.path).isDirectory() ? ['--tmpfs'] : ['--ro-bind', '/dev/null']),
-        step.path,
-      );
-    } else if (!system.flags.includes(step.path) || !lstatSync(step.path).isSymbolicLink()) {
-      flags.push('--ro-bind', step.path, step.path);
-    }
+  const applied: Rule[] = [];
+  for (const rule of rules.sort((a, b) => a.path.length - b.path.length)) {
+    const isLinked = system.linked.some((folder) => isWithin(rule.path, folder));
+    const access = applied.findLast(({ path }) => isWithin(rule.path, path))?.access ?? 'none';
+    if (access !== rule.access && !isLinked) applied.push(rule);
   }
-  return flags;
+  return [...system.flags, ...applied.flatMap(flagsFor)];
+}
+
+function readOnly(path: string): Rule {
+  return { path, access: 'read' };
 }

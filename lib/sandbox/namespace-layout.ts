@@ -8,10 +8,10 @@ import { copyFolder } from './folders.js';
 import { environmentOf, type Layout } from './layout.js';
 import { mountFlags, NAMESPACE_PATH } from './mounts.js';
 
-const INSIDE = { workspace: '/workspace', home: '/assay/home', tmp: '/tmp' };
-const PACKAGES_DIR = '/workspace/node_modules';
-const INDEX_DIR = '/assay/index';
-const SOCKET_DIR = '/assay/gateway';
+const INSIDE = { workspace: '/sandbox/workspace', home: '/sandbox/home', tmp: '/tmp' };
+const INDEX_DIR = '/sandbox/index';
+const SOCKET_DIR = '/sandbox/gateway';
+const PACKAGES_DIR = join(INSIDE.workspace, 'node_modules');
 
 const CONFINEMENT = [
   ...['--unshare-all', '--unshare-user', '--die-with-parent', '--cap-drop', 'ALL'],
@@ -46,12 +46,13 @@ export async function namespaceLayout(
   const flags = [
     ...CONFINEMENT,
     ...(options.network === 'host' ? ['--share-net'] : []),
-    ...['--bind', outside.tmp, INSIDE.tmp, '--bind', outside.home, INSIDE.home],
+    ...(options.wholeHost ? [] : ['--bind', outside.tmp, INSIDE.tmp]),
+    ...['--bind', outside.home, INSIDE.home],
     ...(await privateView(options.snapshot, outside.workspace, INSIDE.workspace, mayOverlay)),
     ...(options.packages
       ? await privateView(options.packages, join(scratch, 'packages'), PACKAGES_DIR, bubblewrap.overlays)
       : []),
-    ...mountFlags(options.mounts ?? [], options.hide ?? []),
+    ...mountFlags(options),
     ...(options.index ? await indexView(options.index, bubblewrap.overlays) : []),
     ...(socketDir ? ['--ro-bind', socketDir, SOCKET_DIR] : []),
     ...['--chdir', INSIDE.workspace],

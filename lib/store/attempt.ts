@@ -10,6 +10,8 @@ export const attemptSchema = observationSchema.extend({
   outcome: z.enum([...outcomes, 'interrupted']),
   /** Set when the fault will hit every other cell too. */
   stop: z.enum(['auth', 'quota']).nullable().default(null),
+  /** The provider asked it to slow down. */
+  rate_limited: z.boolean().default(false),
   transcript: transcriptSchema.default([]),
   /** What the agent changed, as a binary git patch in base64. */
   patch: z.string().nullable().default(null),

@@ -15,11 +15,14 @@ export interface RowSummary {
 /** Every row that a run has had. A cell's latest row is its current one, so earlier grades are kept. */
 export class RowLog {
   readonly current = new Map<string, RowSummary>();
+  /** How many rows have been read, current or not. */
+  length = 0;
   private readonly log: Log<Row>;
 
   constructor(store: Store, prefix: string) {
     this.log = new Log(store, prefix, rowSchema, (row, number) => {
       const { outcome, score, cost_usd: costUsd, judge_pending: judgePending } = row;
+      this.length = number;
       this.current.set(row.cell, { number, outcome, score, costUsd, judgePending });
     });
   }

@@ -1,0 +1,19 @@
+import type { Plan, PlannedArm } from '../plan/plan.js';
+import type { Storage } from '../store/run-store.js';
+import type { Site } from './site.js';
+
+/** The backends that an arm uses on one subject. */
+export function sitesOf(
+  where: { plan: Plan; root: string; storage: Storage },
+  arm: PlannedArm,
+  subject: string,
+): Site[] {
+  const { plan, root, storage } = where;
+  const snapshot = arm.subjects[subject]?.indexed;
+
+  return arm.backends.flatMap((id) => {
+    const backend = plan.backends[id];
+    if (!backend || !snapshot) return [];
+    return { id, backend, snapshot, storage, root, isolation: plan.isolation ?? 'copy', hidden: plan.hidden };
+  });
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { ensureIndex } from '../backends/indexes.js';
+import { sitesOf } from '../backends/sites.js';
+import type { Site } from '../backends/site.js';
+import { EVERY_TOOL, grantedBy, serverNameOf, withDiscovered } from '../backends/tool-names.js';
+import { isWithin } from '../sandbox/folders.js';
+import { hashFiles } from '../sandbox/snapshot.js';
+import { diskFile, listFolder } from '../sandbox/subject-files.js';
+import type { Backend } from '../spec/config-schema.js';
+import { suggest } from '../spec/input-error.js';
+import type { Project } from '../spec/project.js';
+import { contentKey } from '../store/hash.js';
+import type { Plan } from './plan.js';
+import { workingPaths } from './repository.js';
+
+/** The files of the system under test as they are on disk, less ignored ones when git knows them. */
+async function codeFiles(root: string, folder: string) {
+  const inside = relative(root, folder);
+  const known = await workingPaths(root).catch(() => []);
+  const paths = known.filter(
+    (path) => (inside === '' || isWithin(path, inside)) && !isWithin(path, 'assay/results'),
+  );
+  if (paths.length === 0) return listFolder(folder);
+
+  const files = await Promise.all(paths.map((path) => diskFile(resolve(root, path), path).catch(() => [])));
+  return files.flat();
+}
+
+/** The backend with the hash of its `code` and `schemas`, so that a change to either makes a new index. */
+export async function withCodeHash(project: Project, id: string, backend: Backend): Promise<Backend> {
+  const existing = (key: string, path: string) => {
+    if (existsSync(resolve(project.root, path))) return resolve(project.root, path);
+    throw project.errorAt(
+      ['backends', id, key],
+      `${path} does not exist. Give its path from the repository's root.`,
+    );
+  };
+
+  const code =
+    backend.code === undefined ? [] : await codeFiles(project.root, existing('code', backend.code));
+  const schemas = Object.entries(backend.schemas ?? {}).map(([name, path]) =>
+    diskFile(existing('schemas', path), `schema ${name}`),
+  );
+  const files = [...code, ...(await Promise.all(schemas))];
+  return files.length > 0 ? { ...backend, codeHash: hashFiles(files) } : backend;
+}
+
+async function realTools(site: Site): Promise<string[]> {
+  if (site.backend.build) await ensureIndex(site);
+
+  const { openInstance } = await import('../backends/instance.js');
+  const instance = await openInstance(site);
+  await instance.close();
+  return instance.tools.map(({ name }) => name);
+}
+
+/**
+ * Builds each backend's index, starts it, and checks its real tools against those declared and granted.
+ * A backend whose build calls a model is left to the run, since preflight spends nothing.
+ */
+export async function checkBackends(project: Project, plan: Plan): Promise<Plan> {
+  const listed = new Map<string, string[]>();
+  const arms = { ...plan.arms };
+
+  for (const [armId, arm] of Object.entries(plan.arms)) {
+    let { tools } = arm;
+
+    for (const site of sitesOf(
+      { plan, root: project.root, storage: project },
+      arm,
+      plan.items[0]?.subject ?? '',
+    )) {
+      if (site.backend.model) continue;
+
+      const key = contentKey([site.id, site.snapshot]);
+      const real = listed.get(key) ?? (await realTools(site));
+      listed.set(key, real);
+
+      const server = serverNameOf(site.id, site.backend);
+      const wanted = [...(site.backend.mcp.tools ?? []), ...grantedBy(tools, server)];
+      const lacking = wanted.find((tool) => (tool === EVERY_TOOL ? real.length === 0 : !real.includes(tool)));
+      if (lacking !== undefined) {
+        const path = site.backend.mcp.tools?.includes(lacking)
+          ? ['backends', site.id, 'mcp', 'tools']
+          : ['arms', armId, 'allowedTools'];
+        throw project.errorAt(
+          path,
+          `the server "${server}" has no tool "${lacking}".\n${suggest(lacking, real, 'tools')}`,
+        );
+      }
+      tools = withDiscovered(tools, server, real);
+    }
+    arms[armId] = { ...arm, tools };
+  }
+  return { ...plan, arms };
+}

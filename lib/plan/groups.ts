@@ -1,0 +1,98 @@
+import { agentKinds, findAgent, pairing, type InstalledAgent } from '../agents/agents.js';
+import { NO_MODEL, type Model } from '../models/model.js';
+import { resolveModel } from '../models/resolve.js';
+import type { AgentConfig } from '../spec/config-schema.js';
+import { InputError, suggest } from '../spec/input-error.js';
+import type { Project } from '../spec/project.js';
+import type { ResolvedArm } from './arms.js';
+import type { RunOptions } from './options.js';
+import type { Plan } from './plan.js';
+
+const DEFAULT_AGENT = 'claude';
+const NO_MODEL_NAMED =
+  'no model is named. Give --models, or set defaults.models or LLM_MODEL_ID. The model "offline" is free to try.';
+
+export type Groups = Pick<Plan, 'groups' | 'refused' | 'agents' | 'models' | 'warnings'>;
+
+function agentConfig(project: Project, name: string): AgentConfig {
+  const { agents } = project.config;
+  const configured = Object.hasOwn(agents, name) ? agents[name] : undefined;
+
+  if (configured && !agentKinds.includes(configured.kind)) {
+    const problem = `unknown kind "${configured.kind}".\n${suggest(configured.kind, agentKinds, 'kinds')}`;
+    throw project.errorAt(['agents', name, 'kind'], problem);
+  }
+  if (configured ?? agentKinds.includes(name)) return configured ?? { kind: name };
+  throw new InputError(
+    `Unknown agent "${name}".\n${suggest(name, [...Object.keys(agents), ...agentKinds], 'agents')}`,
+  );
+}
+
+function modelNames({ config }: Project, arm: ResolvedArm, options: RunOptions): string[] {
+  const named = ({ models, model }: { models?: string[]; model?: string }) =>
+    models ?? (model ? [model] : undefined);
+  return (
+    options.models ??
+    named(arm) ??
+    named(config.defaults) ??
+    named({ model: process.env.LLM_MODEL_ID }) ?? [NO_MODEL]
+  );
+}
+
+/** Every arm × agent × model, each either a group or a refusal. */
+export async function planGroups(
+  project: Project,
+  arms: ResolvedArm[],
+  options: RunOptions,
+  onDataset: boolean,
+) {
+  const result: Groups = { groups: [], refused: [], agents: {}, models: {}, warnings: [] };
+  const login = options.login ?? false;
+
+  /** The model, or why this agent cannot use it. */
+  async function modelFor(name: string, agent: InstalledAgent): Promise<Model | string | null> {
+    if (name === NO_MODEL) return agent.needsModel ? NO_MODEL_NAMED : null;
+
+    const model =
+      result.models[name] ??
+      (await resolveModel(name, project.config, process.env, { apis: agent.apis, login }));
+    if (agent.apis.some((api) => model.apis.includes(api))) return model;
+    return `it speaks ${agent.apis.join(' or ')}, and "${name}" is served over ${model.apis.join(' or ')}. Give it a provider with that API.`;
+  }
+
+  for (const arm of arms) {
+    for (const agent of new Set(
+      options.agents ?? arm.agents ?? project.config.defaults.agents ?? [DEFAULT_AGENT],
+    )) {
+      const config = agentConfig(project, agent);
+      const installed = await findAgent(config, project.root, process.env);
+      const grant = {
+        tools: arm.tools,
+        instructions: arm.instructions ?? false,
+        toolSearch: arm.toolSearch ?? false,
+        effort: arm.effort,
+      };
+      result.warnings.push(...installed.warnings);
+
+      for (const name of new Set(
+        installed.apis.length > 0 ? modelNames(project, arm, options) : [NO_MODEL],
+      )) {
+        const identity = { arm: arm.id, agent, model: name };
+        const paired = pairing(config, grant, { model: name, onDataset, login });
+        const model = 'refusal' in paired ? paired.refusal : await modelFor(name, installed);
+
+        if (typeof model === 'string') {
+          result.refused.push({ ...identity, reason: model });
+        } else if (!('refusal' in paired)) {
+          result.groups.push({ ...identity, ...paired });
+          result.agents[agent] = { ...config, version: installed.version };
+          if (model) result.models[name] = model;
+        }
+      }
+    }
+  }
+
+  if (result.groups.length > 0) return result;
+  const reasons = result.refused.map(({ arm, agent, reason }) => `  refused  ${arm} × ${agent}: ${reason}`);
+  throw new InputError(['Every combination is refused, so there is nothing to run.', ...reasons].join('\n'));
+}

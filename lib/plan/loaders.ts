@@ -1,0 +1,39 @@
+import { loadSet } from '../questions/load.js';
+import { InputError, suggest } from '../spec/input-error.js';
+import type { Project } from '../spec/project.js';
+import type { LoadedItems } from './item.js';
+import type { RunOptions } from './options.js';
+import type { Plan } from './plan.js';
+
+export interface Loader {
+  /** The options that select it. */
+  flags: (keyof RunOptions)[];
+  load: (project: Project, options: RunOptions) => Promise<LoadedItems>;
+  /** Proves the planned items before any spend, once their snapshots exist, and gives the plan to run. */
+  prove?: (project: Project, plan: Plan) => Promise<Plan>;
+}
+
+const sets: Loader = { flags: ['set'], load: (project, options) => loadSet(project, options.set) };
+
+const LOADERS: Loader[] = [sets];
+
+export function loaderFor(options: RunOptions): Loader {
+  const chosen = LOADERS.filter(({ flags }) => flags.some((flag) => options[flag]));
+  if (chosen.length > 1) throw new InputError('Give only one of --set, --tier and --dataset.');
+  return chosen[0] ?? sets;
+}
+
+/** Narrows what was loaded by `--only` and `--limit`. */
+export function selectItems(loaded: LoadedItems, { only, limit }: RunOptions): LoadedItems {
+  const ids = loaded.items.map(({ id }) => id);
+  const unknown = only?.find((id) => !ids.includes(id));
+  if (unknown !== undefined)
+    throw new InputError(`--only: unknown item "${unknown}".\n${suggest(unknown, ids, 'items')}`);
+
+  const items = loaded.items.filter(({ id }) => only?.includes(id) ?? true).slice(0, limit);
+  if (items.length === 0)
+    throw new InputError(`"${loaded.source.name}" has no items to run. Add or enable one.`);
+
+  const kept = new Set(items.map(({ id }) => id));
+  return { ...loaded, items, leakProbes: loaded.leakProbes.filter(({ item }) => kept.has(item)) };
+}

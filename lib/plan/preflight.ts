@@ -1,0 +1,99 @@
+import { checkGatesCanTrip } from '../analysis/gates.js';
+import { DEFAULT_CAP_USD, requestedCap, setCap } from '../budget/cap.js';
+import { formatUsd, toUsd } from '../budget/money.js';
+import { projectCost, type Projection } from '../budget/projection.js';
+import { InputError } from '../spec/input-error.js';
+import type { Project } from '../spec/project.js';
+import { checkRunId, ensureStateDir, RunStore } from '../store/run-store.js';
+import { listRuns } from '../store/runs.js';
+import { planDifferences } from './differences.js';
+import type { RunOptions } from './options.js';
+import type { Plan } from './plan.js';
+import { planRun } from './planner.js';
+import { isUnfinished } from './standing.js';
+
+/** A run that has passed every check, and of which nothing is stored yet unless it is a resume. */
+export interface Preflight {
+  run: RunStore;
+  plan: Plan;
+  isResume: boolean;
+  capUsd: number;
+  projection: Projection;
+}
+
+function refuseChanged(stored: Plan, fresh: Plan): void {
+  const differences = planDifferences(stored, fresh);
+  if (differences.length === 0) return;
+
+  throw new InputError(
+    [
+      `Run ${stored.id} cannot be resumed with this plan, which differs from its own:`,
+      ...differences.map((difference) => `  ${difference}`),
+      `Give another --run-id, or finish it as it was planned with "assay resume ${stored.id}".`,
+    ].join('\n'),
+  );
+}
+
+async function runToResume(project: Project, plan: Plan, options: RunOptions): Promise<RunStore | null> {
+  if (options.runId !== undefined) {
+    const run = new RunStore(project, options.runId);
+    const stored = await run.findPlan();
+    if (stored) refuseChanged(stored, plan);
+    return stored && run;
+  }
+
+  for (const run of (await listRuns(project)).reverse()) {
+    if (planDifferences(await run.plan(), plan).length === 0) return (await isUnfinished(run)) ? run : null;
+  }
+  return null;
+}
+
+function refuseOverCap({ plan, projection, capUsd }: Preflight, options: RunOptions): void {
+  const isTier = plan.source.kind === 'tier';
+  if (projection.usd === null || projection.usd <= capUsd || (options.allowPartial && !isTier)) return;
+
+  const otherwise = isTier
+    ? ''
+    : ', narrow it with --limit or --reps, or give --allow-partial to run what the cap buys';
+  throw new InputError(
+    `This run is projected to cost ${formatUsd(projection.usd)} (from ${projection.basis}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.`,
+  );
+}
+
+/** Plans a run, finds the run that it resumes if there is one, and settles its cap. */
+export async function preflight(project: Project, options: RunOptions): Promise<Preflight> {
+  if (options.runId !== undefined) checkRunId(options.runId);
+  const requested = requestedCap(options.budget, process.env);
+
+  const { plan: fresh, tierCapUsd } = await planRun(project, options);
+  checkGatesCanTrip(fresh, options);
+
+  const resumed = await runToResume(project, fresh, options);
+  const run = resumed ?? new RunStore(project, fresh.id);
+  const plan = resumed ? await resumed.plan() : fresh;
+
+  await run.ledger.refresh();
+  const storedCap = run.ledger.cap === null ? undefined : toUsd(run.ledger.cap);
+  const capUsd = requested ?? storedCap ?? tierCapUsd ?? project.config.defaults.budgetUsd ?? DEFAULT_CAP_USD;
+
+  const result = {
+    run,
+    plan,
+    isResume: resumed !== null,
+    capUsd,
+    projection: await projectCost(project, plan),
+  };
+  if (!resumed) refuseOverCap(result, options);
+  return result;
+}
+
+/** Stores the cap and then the plan, so that no run exists without a cap, and gives the stored plan. */
+export async function commitRun({ run, plan, capUsd }: Preflight): Promise<Plan> {
+  await ensureStateDir(run.storage.stateDir);
+  await setCap(run, capUsd);
+  if (await run.createPlan(plan)) return plan;
+
+  // Another command stored this run first.
+  refuseChanged(await run.plan(), plan);
+  return run.plan();
+}

@@ -1,0 +1,7 @@
+import { folderStore } from '../../lib/store/folder-store.js';
+import { RunStore } from '../../lib/store/run-store.js';
+
+/** A run in `stateDir`, as one more process would open it. */
+export function runIn(stateDir: string, id = 'sample'): RunStore {
+  return new RunStore({ stateDir, store: folderStore(stateDir) }, id);
+}
