@@ -8,7 +8,8 @@ const layers = (...names) => ({
 });
 const temporal = { group: ['@temporalio/*'], message: 'lib and programs know nothing of Temporal.' };
 const impure = {
-  regex: '^(node:|(\\.\\./)+(activities|lib/(?!plan/(cell-id|matrix)\\.js|store/outcome\\.js)))',
+  regex:
+    '^(node:|(\\.\\./)+(activities|lib/(?!(plan/(cell-id|matrix|progress)|store/outcome|budget/money)\\.js)))',
   allowTypeImports: true,
   message: 'Workflows import only types and pure code.',
 };

@@ -10,6 +10,42 @@ interface Entry {
 /** Every command, in the order of `--help`. */
 export const COMMANDS: Entry[] = [
   {
+    name: 'run',
+    group: 'Measure',
+    summary: 'Run a matrix, or resume one',
+    load: () => import('./commands/run.js'),
+  },
+  {
+    name: 'status',
+    group: 'Control',
+    summary: "Show a run's progress, spend and worker",
+    load: () => import('./commands/status.js'),
+  },
+  {
+    name: 'pause',
+    group: 'Control',
+    summary: 'Start no more cells',
+    load: () => import('./commands/pause.js'),
+  },
+  {
+    name: 'resume',
+    group: 'Control',
+    summary: 'Go on with a paused, halted or interrupted run',
+    load: () => import('./commands/resume.js'),
+  },
+  {
+    name: 'cancel',
+    group: 'Control',
+    summary: 'Stop a run and its spending, and leave it resumable',
+    load: () => import('./commands/cancel.js'),
+  },
+  {
+    name: 'retry',
+    group: 'Control',
+    summary: 'Run one cell, or every failed and void cell, again',
+    load: () => import('./commands/retry.js'),
+  },
+  {
     name: 'report',
     group: 'Read',
     summary: "Print a run's report, or write it as HTML, JUnit or SVG",
@@ -21,7 +57,6 @@ export const COMMANDS: Entry[] = [
     summary: 'Set two runs side by side, item by item',
     load: () => import('./commands/compare.js'),
   },
-  { name: 'runs', group: 'Read', summary: 'List the runs', load: () => import('./commands/runs.js') },
   {
     name: 'show',
     group: 'Read',
@@ -39,5 +74,29 @@ export const COMMANDS: Entry[] = [
     group: 'Read',
     summary: "Print a repository's git fingerprint",
     load: () => import('./commands/audit.js'),
+  },
+  {
+    name: 'up',
+    group: 'Serve',
+    summary: 'Keep the embedded server, its UI and a worker running',
+    load: () => import('./commands/up.js'),
+  },
+  {
+    name: 'down',
+    group: 'Serve',
+    summary: 'Stop them',
+    load: () => import('./commands/down.js'),
+  },
+  {
+    name: 'worker',
+    group: 'Serve',
+    summary: 'Run a worker for an existing Temporal service',
+    load: () => import('./commands/worker.js'),
+  },
+  {
+    name: 'temporal',
+    group: 'Serve',
+    summary: "Run the Temporal CLI against this project's server",
+    load: () => import('./commands/temporal.js'),
   },
 ];

@@ -1,0 +1,85 @@
+import { freemem, totalmem } from 'node:os';
+import { obtainAttempt } from '../lib/cell/attempts.js';
+import { endingFromRows, finishRun } from '../lib/cell/finish.js';
+import { measureFloor, storedFloor } from '../lib/cell/floor.js';
+import { gradeOnce } from '../lib/cell/grading.js';
+import { openCell, type Cell } from '../lib/cell/open-run.js';
+import { writeRow, type Steps } from '../lib/cell/rows.js';
+import { prepareSubject } from '../lib/cell/workspace.js';
+import { agentQueue, type CellRef, type CellSummary } from '../lib/plan/matrix.js';
+import { standingOf } from '../lib/plan/standing.js';
+import type { Host } from './host.js';
+import { currentWorkflowRun, step } from './step.js';
+
+const LONGEST_ERROR = 500;
+const SPARE_MEMORY_BYTES = 1024 ** 3;
+
+/** macOS counts its caches as used, so only Linux's figure means anything. */
+function isMemoryShort(): boolean {
+  const limit = Math.min(process.constrainedMemory() || Infinity, totalmem());
+  const available = Math.min(freemem(), process.availableMemory());
+  return process.platform === 'linux' && available < Math.min(SPARE_MEMORY_BYTES, limit / 10);
+}
+
+/** A cell that was reset outlives its matrix, so it brings the run's outputs up to date itself. */
+async function refreshIfClosed({ run, root, backends }: Cell): Promise<void> {
+  const state = await run.state();
+  if (state.status === 'running') return;
+
+  const ending = await endingFromRows(run);
+  await backends.stopIdle();
+  await finishRun(
+    run,
+    root,
+    ending.status === 'stopped' ? { status: state.status, reason: state.reason } : ending,
+  );
+}
+
+/** The six steps of a cell. Each finds what it needs in the store, so none depends on the host of the one before. */
+export function cellActivities(host: Host) {
+  function cellStep<Args extends unknown[], Result>(work: (cell: Cell, ...args: Args) => Promise<Result>) {
+    return step(host, async (signal, ref: CellRef, ...args: Args) =>
+      work(openCell(await host.open(ref), ref.cell, signal), ...args),
+    );
+  }
+
+  return {
+    preflight: cellStep(async (cell) => {
+      await cell.run.ledger.refresh();
+      return { queue: agentQueue(cell.agent.kind), hasFloor: (await storedFloor(cell)) !== null };
+    }),
+
+    sandbox: cellStep(prepareSubject),
+
+    baseline: cellStep((cell) => measureFloor(cell)),
+
+    invokeAgent: cellStep(async (cell, isRetry: boolean) => {
+      const { attempt } = await obtainAttempt(cell, { workflowRun: currentWorkflowRun(), isRetry });
+      return attempt;
+    }),
+
+    grade: cellStep((cell, attempt: number) => gradeOnce(cell, attempt, currentWorkflowRun())),
+
+    /** With no steps, the cell was cancelled: its spend is shown, but it has no row. */
+    ledger: cellStep(async (cell, steps: Steps | null): Promise<CellSummary | null> => {
+      cell.views.touch();
+      if (!steps) return null;
+
+      const { outcome, score, error } = await writeRow(cell, steps, currentWorkflowRun());
+      const attempt = steps.attempt === undefined ? null : await cell.run.attempt(cell.id, steps.attempt);
+      await refreshIfClosed(cell);
+
+      return {
+        cell: cell.id,
+        outcome,
+        score,
+        error: error?.slice(0, LONGEST_ERROR) ?? null,
+        stop: attempt?.stop ?? null,
+        strained: attempt?.rate_limited === true || isMemoryShort(),
+        standing: await standingOf(cell.run),
+      };
+    }),
+  };
+}
+
+export type CellActivities = ReturnType<typeof cellActivities>;

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { openRun, type OpenRun } from '../lib/cell/open-run.js';
+import type { RunRef } from '../lib/plan/matrix.js';
+import { openStore } from '../lib/store/open.js';
+import { RunStore } from '../lib/store/run-store.js';
+
+/** A run that no activity has touched for this long is dropped from memory. */
+const FORGET_AFTER_MS = 600_000;
+
+/** What a worker gives its activities. */
+export class Host {
+  /** Aborts when the worker must stop at once. */
+  readonly stopping = new AbortController();
+  /** How many activities are under way, and when one last ended. */
+  readonly load = { active: 0, lastEnded: Date.now() };
+  private readonly runs = new Map<string, { open: Promise<OpenRun>; usedAt: number }>();
+
+  constructor(
+    /** The repository of a matrix that names none, and the home of a worker with no checkout. */
+    readonly root: string,
+    readonly client: Client,
+    /** The service has Assay's search attributes. */
+    readonly searchable: boolean,
+  ) {}
+
+  open(ref: RunRef): Promise<OpenRun> {
+    const key = JSON.stringify([ref.store, ref.run, ref.planned]);
+    const open = this.runs.get(key)?.open ?? this.read(ref);
+    this.runs.set(key, { open, usedAt: Date.now() });
+    open.catch(() => this.runs.delete(key));
+
+    for (const [other, { usedAt }] of this.runs) {
+      if (this.load.active <= 1 && Date.now() - usedAt > FORGET_AFTER_MS) this.runs.delete(other);
+    }
+    return open;
+  }
+
+  /** Stops the backends that runs have left running. */
+  async stopBackends(): Promise<void> {
+    await Promise.allSettled(
+      [...this.runs.values()].map(async ({ open }) => (await open).backends.stopIdle()),
+    );
+  }
+
+  private async read(ref: RunRef): Promise<OpenRun> {
+    const store = await openStore(ref.store);
+    const root = existsSync(ref.repo) ? ref.repo : this.root;
+    const stateDir = join(store.remote ? this.root : root, '.assay');
+    return openRun(new RunStore({ store, stateDir }, ref.run), root);
+  }
+}

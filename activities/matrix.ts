@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDecided } from '../lib/analysis/sequential.js';
+import { setCap } from '../lib/budget/cap.js';
+import { endingFromRows, finishRun } from '../lib/cell/finish.js';
+import { executionOf, findCell, pageOf } from '../lib/plan/execution.js';
+import type { CellRef, Ending, Execution, RunRef } from '../lib/plan/matrix.js';
+import { runOptionsSchema } from '../lib/plan/options.js';
+import { commitRun, preflight } from '../lib/plan/preflight.js';
+import { isPending, standingOf } from '../lib/plan/standing.js';
+import { InputError } from '../lib/spec/input-error.js';
+import { openProject } from '../lib/spec/project.js';
+import { validate } from '../lib/spec/validate.js';
+import type { Host } from './host.js';
+import { step } from './step.js';
+
+const JOIN_POLL_MS = 500;
+
+async function planFromInput(host: Host, input: unknown, runId: string): Promise<Execution> {
+  const given = validate(
+    { file: 'the workflow input', value: input ?? {}, lineOf: () => undefined },
+    runOptionsSchema,
+  );
+  if (given.runId !== undefined && given.runId !== runId) {
+    throw new InputError(`The run's id is its workflow id, "${runId}". Leave "runId" out of the input.`);
+  }
+
+  const options = { ...given, runId };
+  const project = await openProject({ repo: options.repo ?? host.root, config: options.config });
+  const checked = await preflight(project, options);
+  const plan = options.preflightOnly ? checked.plan : await commitRun(checked);
+
+  return executionOf(project, plan, options, checked.projection);
+}
+
+/** The steps of a run as a whole. */
+export function matrixActivities(host: Host) {
+  const runOf = async (ref: RunRef) => (await host.open(ref)).run;
+
+  return {
+    /** Plans a run that was started from the Temporal CLI, as `assay run` does for its own. */
+    plan: step(host, (_signal, input: unknown, runId: string) => planFromInput(host, input, runId)),
+
+    /** Reads what the store already has, and gives the next page of work. */
+    survey: step(host, async (_signal, execution: Execution, first: number) => {
+      const { run, views } = await host.open(execution);
+      const standing = await standingOf(run);
+      await run.setState('running');
+      if (first === 0) await views.flush();
+      return { ...(await pageOf(run, execution.retry, first)), standing, searchable: host.searchable };
+    }),
+
+    standing: step(host, async (_signal, ref: RunRef) => standingOf(await runOf(ref))),
+
+    setCap: step(host, async (_signal, ref: RunRef, usd: number) => {
+      await setCap(await runOf(ref), usd);
+      return standingOf(await runOf(ref));
+    }),
+
+    findCell: step(host, async (_signal, ref: RunRef, prefix: string) =>
+      findCell((await host.open(ref)).plan, prefix),
+    ),
+
+    /** Waits for a cell that something else started, and tells whether it still has work to do. */
+    joinCell: step(host, async (signal, ref: CellRef) => {
+      const handle = host.client.workflow.getHandle(`${ref.run}/${ref.cell}`);
+      while ((await handle.describe()).status.name === 'RUNNING')
+        await sleep(JOIN_POLL_MS, undefined, { signal });
+
+      const run = await runOf(ref);
+      const standing = await standingOf(run);
+      return { isPending: isPending(run.rows.current.get(ref.cell)), standing };
+    }),
+
+    decided: step(host, async (_signal, ref: RunRef) => {
+      const { run, plan } = await host.open(ref);
+      await run.rows.refresh();
+      return isDecided(plan, run.rows.current);
+    }),
+
+    /** Writes the record, the trace and the report. With no ending given, the rows tell how the run ended. */
+    finish: step(host, async (_signal, ref: RunRef, given: Ending | null) => {
+      const { run, root, backends, views } = await host.open(ref);
+      const ending = given ?? (await endingFromRows(run));
+
+      await backends.stopIdle();
+      await views.settle();
+      await finishRun(run, root, ending);
+      return { ending, standing: await standingOf(run) };
+    }),
+  };
+}
+
+export type MatrixActivities = ReturnType<typeof matrixActivities>;

@@ -1,0 +1,91 @@
+import { createInterface } from 'node:readline/promises';
+import { describePower } from '../lib/analysis/power.js';
+import { formatUsd } from '../lib/budget/money.js';
+import { isPaid } from '../lib/budget/projection.js';
+import type { Model } from '../lib/models/model.js';
+import { isFree } from '../lib/models/price.js';
+import type { RunOptions } from '../lib/plan/options.js';
+import { plannedCells, type Plan } from '../lib/plan/plan.js';
+import type { Preflight } from '../lib/plan/preflight.js';
+import { InputError } from '../lib/spec/input-error.js';
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function payerOf({ name, provider }: Model, plan: Plan): string {
+  const isAgents = plan.groups.some(({ model }) => model === name);
+  if (plan.login && isAgents) return `${name} on your own login, so its dollars are notional`;
+
+  const key = provider?.apiKeyEnv ? ` with the key in ${provider.apiKeyEnv}` : '';
+  return `${name} at ${provider?.baseUrl ?? ''}${key}`;
+}
+
+function moneyLines({ plan, projection, capUsd }: Preflight): string[] {
+  if (!isPaid(plan)) return ['No paid model is called.'];
+
+  const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
+  const projected =
+    projection.usd === null
+      ? 'unknown, so one block runs first'
+      : `${formatUsd(projection.usd)}, from ${projection.basis}`;
+
+  return [
+    ...payers.map((model) => `You pay for ${payerOf(model, plan)}.`),
+    `Projected cost: ${projected}. Cap: ${formatUsd(capUsd)}.`,
+  ];
+}
+
+/** What preflight found: every combination as run or refused, the size, and the money. */
+export function describePreflight(checked: Preflight): string {
+  const { plan, isResume } = checked;
+  const size = [
+    counted(plan.items.length, 'item'),
+    counted(plan.groups.length, 'group'),
+    counted(plan.reps, 'repetition'),
+  ];
+  const at = plan.commit ? ` at ${plan.commit.slice(0, 10)}` : '';
+
+  return [
+    `${isResume ? 'Resuming run' : 'Run'} ${plan.id}: ${plan.source.name}${at}, ${plan.isolation ?? 'no'} isolation`,
+    ...plan.groups.map(({ arm, agent, model }) => `  run      ${arm} × ${agent} × ${model}`),
+    ...plan.refused.map(
+      ({ arm, agent, model, reason }) =>
+        `  refused  ${[arm, agent, model ?? []].flat().join(' × ')}: ${reason}`,
+    ),
+    `${size.join(' × ')} = ${counted(plannedCells(plan), 'cell')}.`,
+    describePower(plan),
+    ...plan.warnings.map((warning) => `Warning: ${warning}`),
+    ...moneyLines(checked),
+  ].join('\n');
+}
+
+export function preflightJson({ plan, isResume, projection, capUsd }: Preflight): object {
+  const { id, groups, refused, warnings } = plan;
+  return {
+    run: id,
+    resume: isResume,
+    groups,
+    refused,
+    cells: plannedCells(plan),
+    projected_usd: projection.usd,
+    cap_usd: capUsd,
+    warnings,
+  };
+}
+
+/** Throws unless the user agrees to a paid run. */
+export async function confirmSpend({ plan, capUsd }: Preflight, { yes, budget }: RunOptions): Promise<void> {
+  if (yes || !isPaid(plan)) return;
+
+  if (!process.stdin.isTTY) {
+    if (budget !== undefined) return;
+    throw new InputError(
+      'This run spends money, and there is no terminal to ask on. Give --yes, or --budget USD.',
+    );
+  }
+
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  terminal.on('SIGINT', () => process.emit('SIGINT'));
+  const answer = await terminal.question(`Spend up to ${formatUsd(capUsd)}? [y/N] `).catch(() => '');
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new InputError('Nothing was spent.');
+}

@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { setCap } from '../../lib/budget/cap.js';
+import { toUsd } from '../../lib/budget/money.js';
+import { executionOf } from '../../lib/plan/execution.js';
+import { runOptionsSchema } from '../../lib/plan/options.js';
+import { dollars, runOf, wholeNumber, withExample, withJson, withRun } from '../arguments.js';
+import { followRun } from '../conclude.js';
+import type { RunFlags } from '../launch.js';
+import { openLink, withLink } from '../link.js';
+import { startOrWake } from '../start.js';
+import { note } from '../terminal.js';
+
+export function define(command: Command): void {
+  withExample(withJson(withRun(command)), 'assay resume', 'assay resume nightly --budget 20')
+    .option('--budget <usd>', 'a new cap for the whole run, in dollars', dollars)
+    .option('--concurrency <n>', 'the most cells at a time', wholeNumber)
+    .option('--detach', 'resume the run and return');
+
+  command.action(async () => {
+    const flags = command.opts<RunFlags>();
+    const { project, run } = await runOf(command);
+    const plan = await run.plan();
+    const { failOn, minScore } = runOptionsSchema.parse(plan.options);
+
+    const execution = await executionOf(project, plan, flags);
+    await run.ledger.refresh();
+    const capUsd = flags.budget ?? toUsd(run.ledger.cap ?? 0);
+    await setCap(run, capUsd);
+
+    process.exitCode = await withLink(openLink(project, { replace: true, onNote: note }), (link) =>
+      followRun(project, link, run, { ...flags, failOn, minScore }, startOrWake(link, execution, capUsd)),
+    );
+  });
+}

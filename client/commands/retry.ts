@@ -1,0 +1,76 @@
+import type { Command } from 'commander';
+import pLimit from 'p-limit';
+import { executionOf, findCell, pageOf } from '../../lib/plan/execution.js';
+import type { Execution } from '../../lib/plan/matrix.js';
+import { InputError, messageOf } from '../../lib/spec/input-error.js';
+import type { RunStore } from '../../lib/store/run-store.js';
+import { runOf, withExample, withJson, withRun } from '../arguments.js';
+import { followRun } from '../conclude.js';
+import { openLink, withLink, type Link } from '../link.js';
+import { startMatrix, type Start } from '../start.js';
+import { note } from '../terminal.js';
+
+/** A workflow takes ten updates at a time. */
+const MOST_UPDATES = 8;
+
+interface Flags {
+  cell?: string;
+  failed?: boolean;
+  detach?: boolean;
+  json?: boolean;
+}
+
+async function cellsToRetry(run: RunStore, { retry }: Execution): Promise<string[]> {
+  const cells: string[] = [];
+
+  for (let first: number | null = 0; first !== null;) {
+    const page = await pageOf(run, retry, first);
+    cells.push(...page.blocks.flat());
+    first = page.next;
+  }
+  return cells;
+}
+
+/** Starts a matrix for just these cells, or hands them to the one that is open. */
+async function startRetry(link: Link, execution: Execution, cells: string[]): Promise<Start> {
+  if (await startMatrix(link, execution)) return 'started';
+
+  const handle = link.client.workflow.getHandle(execution.run);
+  const retry = (cell: string) =>
+    handle.executeUpdate('retryCell', { args: [cell] }).catch((error: unknown) => {
+      throw new InputError(`${cell} was not retried: ${messageOf((error as Error).cause ?? error)}`);
+    });
+
+  const limit = pLimit(Math.min(execution.concurrency, MOST_UPDATES));
+  await Promise.all(cells.map((cell) => limit(retry, cell)));
+  return 'open';
+}
+
+export function define(command: Command): void {
+  withExample(withJson(withRun(command)), 'assay retry --failed', 'assay retry nightly --cell L1~grep')
+    .option('--cell <id>', 'one cell, by its id or a unique prefix; an answered one is only graded again')
+    .option('--failed', 'every failed and void cell')
+    .option('--detach', 'start the retry and return');
+
+  command.action(async () => {
+    const flags = command.opts<Flags>();
+    if ((flags.cell === undefined) === !flags.failed)
+      throw new InputError('Give either --cell ID or --failed.');
+
+    const { project, run } = await runOf(command);
+    const plan = await run.plan();
+    const retry = flags.cell === undefined ? 'failed' : [findCell(plan, flags.cell)];
+    const execution: Execution = { ...(await executionOf(project, plan, {})), retry };
+
+    const cells = await cellsToRetry(run, execution);
+    note(
+      cells.length > 0
+        ? `Retrying ${cells.length} of the cells of run ${run.id}.`
+        : `Run ${run.id} has no failed or void cell.`,
+    );
+
+    process.exitCode = await withLink(openLink(project, { replace: true, onNote: note }), (link) =>
+      followRun(project, link, run, flags, startRetry(link, execution, cells)),
+    );
+  });
+}

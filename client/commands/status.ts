@@ -1,0 +1,79 @@
+import type { Command } from 'commander';
+import { toUsd } from '../../lib/budget/money.js';
+import type { Progress } from '../../lib/plan/matrix.js';
+import { describeProgress } from '../../lib/plan/progress.js';
+import { standingOf } from '../../lib/plan/standing.js';
+import { printable } from '../../lib/report/printable.js';
+import type { Project } from '../../lib/spec/project.js';
+import type { RunStore } from '../../lib/store/run-store.js';
+import { runOf, withExample, withJson, withRun } from '../arguments.js';
+import { print, printJson } from '../terminal.js';
+
+interface Status extends Omit<Progress, 'status'> {
+  /** `interrupted`: the run did not finish, and nothing is working on it. */
+  status: Progress['status'] | 'interrupted';
+  workerPolling: boolean | null;
+  ui: string | null;
+}
+
+async function storedStatus(run: RunStore): Promise<Status> {
+  const [{ status, reason }, standing] = await Promise.all([run.state(), standingOf(run)]);
+  const { planned, answered, failed, void: voided } = standing;
+
+  return {
+    ...{ run: run.id, status, reason, planned, answered, failed, void: voided },
+    done: answered + failed + voided,
+    spentUsd: toUsd(standing.committed),
+    capUsd: toUsd(standing.cap),
+    ...{ running: 0, concurrency: 0, secondsLeft: null, pausedBy: null, workerPolling: null, ui: null },
+  };
+}
+
+/** The store says `running` even after a crash, so only Temporal can tell. */
+async function liveStatus(project: Project, stored: Status): Promise<Status> {
+  const { existingLink, isMatrixOpen, pollersOf, uiAddress, withLink } = await import('../link.js');
+  const { queryProgress } = await import('../follow.js');
+  const interrupted: Status = { ...stored, status: 'interrupted', workerPolling: false };
+
+  const existing = await existingLink(project);
+  if (!existing) return interrupted;
+
+  return withLink(Promise.resolve(existing), async (link) => {
+    const workerPolling = (await pollersOf(link.client)).length > 0;
+    const seen = { workerPolling, ui: uiAddress(link, stored.run) };
+
+    if (!(await isMatrixOpen(link, stored.run))) return { ...interrupted, ...seen };
+    const progress = workerPolling ? await queryProgress(link, stored.run) : null;
+    if (!progress) return { ...(workerPolling ? stored : interrupted), ...seen };
+
+    const { status, reason, pausedBy, running, concurrency, secondsLeft } = progress;
+    return { ...stored, status, reason, pausedBy, running, concurrency, secondsLeft, ...seen };
+  });
+}
+
+function describe(status: Status): string {
+  const needsResume = !['running', 'planning', 'complete'].includes(status.status);
+
+  return [
+    `Run ${status.run}: ${status.status}`,
+    describeProgress({ ...status, status: 'running' }),
+    status.reason,
+    status.workerPolling !== null &&
+      (status.workerPolling ? 'A worker is polling.' : 'No worker is polling.'),
+    status.ui && `Temporal UI: ${status.ui}`,
+    needsResume && `"assay resume ${status.run}" goes on from here.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function define(command: Command): void {
+  withExample(withJson(withRun(command)), 'assay status').action(async () => {
+    const { project, run } = await runOf(command);
+    const stored = await storedStatus(run);
+    const status = stored.status === 'running' ? await liveStatus(project, stored) : stored;
+
+    if (command.opts<{ json?: boolean }>().json) printJson(status);
+    else print(printable(describe(status)));
+  });
+}

@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import { InputError } from '../../lib/spec/input-error.js';
+import { findRoot, type ProjectOptions } from '../../lib/spec/project.js';
+import { wholeNumber, withExample } from '../arguments.js';
+import { note } from '../terminal.js';
+
+interface Flags {
+  concurrency?: number;
+  metrics?: string;
+}
+
+function bindAddress(text: string): string {
+  if (/^\d+$/.test(text)) return `127.0.0.1:${text}`;
+  if (/^[\d.]+:\d+$/.test(text)) return text;
+  throw new InputError(`--metrics: "${text}" is neither a port nor an address such as 0.0.0.0:9464.`);
+}
+
+export function define(command: Command): void {
+  withExample(command, 'TEMPORAL_ADDRESS=temporal.internal:7233 assay worker --concurrency 4 --metrics 9464')
+    .option('--concurrency <n>', 'the most attempts of each kind of agent at a time', wholeNumber)
+    .option('--metrics <port>', 'serve Prometheus metrics on this loopback port, or on ip:port', bindAddress);
+
+  command.action(async (flags: Flags) => {
+    const { configuredTarget, hasOwnService } = await import('../../worker/connection.js');
+    if (!hasOwnService()) {
+      throw new InputError(
+        'Set TEMPORAL_ADDRESS to the service to work for. "assay up" runs the embedded one with its own worker.',
+      );
+    }
+
+    const { startWorker } = await import('../../worker/worker.js');
+    const target = await configuredTarget();
+    const worker = await startWorker({
+      ...flags,
+      target,
+      root: findRoot(command.optsWithGlobals<ProjectOptions>().repo),
+    });
+
+    process.on('SIGTERM', worker.drain).on('SIGINT', worker.stop);
+    note(
+      `Polling ${worker.queues.join(', ')} at ${target.options.address}. SIGTERM drains; Ctrl-C stops at once.`,
+    );
+    await worker.stopped;
+  });
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { trippedGates } from '../lib/analysis/gates.js';
+import { buildReport } from '../lib/analysis/report.js';
+import { sumUsd } from '../lib/budget/money.js';
+import type { RunOptions } from '../lib/plan/options.js';
+import { renderText } from '../lib/report/text.js';
+import type { Project } from '../lib/spec/project.js';
+import { displayPath } from '../lib/spec/text-file.js';
+import { classOf } from '../lib/store/outcome.js';
+import type { RunData, RunStore } from '../lib/store/run-store.js';
+import { Follower, queryProgress } from './follow.js';
+import { uiAddress, type Link } from './link.js';
+import { ProgressLine } from './progress-line.js';
+import { announceGates, terminalOptions } from './report-output.js';
+import type { Start } from './start.js';
+import { EXIT, note, print, printJson } from './terminal.js';
+
+export type FollowOptions = Pick<RunOptions, 'detach' | 'failOn' | 'minScore'> & { json?: boolean };
+
+/** Says what is left to do, and gives the exit code. */
+function advise({ plan: { id }, state, rows }: RunData, tripped: string[]): number {
+  if (state.status === 'halted') {
+    note(`Halted: ${state.reason ?? ''} "assay resume ${id} --budget USD" goes on under a higher cap.`);
+    return EXIT.halted;
+  }
+  if (state.status !== 'complete') {
+    note(`Stopped: ${state.reason ?? 'the run did not finish.'}\n"assay resume ${id}" goes on from here.`);
+    return EXIT.refused;
+  }
+
+  const voided = rows.filter(({ outcome }) => classOf(outcome) === 'void');
+  const [first] = voided;
+  if (first) {
+    note(
+      `${voided.length} of ${rows.length} cells are void. ${first.cell} is ${first.outcome}: ${first.error ?? ''}`,
+    );
+    note(`"assay retry ${id} --failed" runs them again.`);
+  }
+
+  announceGates(tripped);
+  if (tripped.length > 0) return EXIT.gateTripped;
+  return first ? EXIT.refused : EXIT.done;
+}
+
+/** Prints the report of a run that has closed, and gives the exit code. */
+export async function conclude(
+  run: RunStore,
+  options: FollowOptions,
+  line = new ProgressLine(),
+): Promise<number> {
+  const data = await run.read();
+  const report = buildReport(data);
+  line.warnOfSpend({ spentUsd: sumUsd(data.spend.map(({ costUsd }) => costUsd)), capUsd: data.capUsd ?? 0 });
+
+  if (options.json) printJson(report);
+  else print(renderText(report, terminalOptions()));
+
+  note(`Report: ${displayPath(join(run.folder, 'report.html'))}`);
+  return advise(data, trippedGates(report, options));
+}
+
+/** Ctrl-C cancels the run, even one that is just starting, and waits for its spending to stop. A second ends the wait. */
+function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line: ProgressLine): void {
+  let isInterrupted = false;
+
+  process.removeAllListeners('SIGINT').on('SIGINT', () => {
+    if (isInterrupted) process.exit(EXIT.interrupted);
+    isInterrupted = true;
+
+    line.clear();
+    note('Stopping the run…');
+    starting
+      .then(() => follower.cancel())
+      .catch(() => note('The run could not be reached. Stop it with "assay cancel".'));
+  });
+}
+
+/** Follows a run that is being started, unless detached, and gives the exit code. */
+export async function followRun(
+  project: Project,
+  link: Link,
+  run: RunStore,
+  options: FollowOptions,
+  starting: Promise<Start>,
+) {
+  const line = new ProgressLine();
+  const follower = new Follower(project, link, run.id, (progress) => line.show(progress));
+  cancelOnInterrupt(follower, starting, line);
+
+  if ((await starting) === 'open') note(`Run ${run.id} is already running, so no second one was started.`);
+  const ui = uiAddress(link, run.id);
+  if (ui) note(`Temporal UI: ${ui}`);
+
+  if (options.detach) {
+    note(`It goes on in the background. "assay status ${run.id}" shows how far it is.`);
+    if (options.json) printJson({ run: run.id, ui });
+    else print(run.id);
+    return EXIT.done;
+  }
+
+  const result = await follower.follow().finally(() => line.clear());
+  if (result === 'closed') return conclude(run, options, line);
+
+  const why =
+    result === 'quota' ? `is paused. ${(await queryProgress(link, run.id))?.reason ?? ''}\n` : 'is stopped. ';
+  note(`Run ${run.id} ${why}"assay resume ${run.id}" goes on from here.`);
+  return result === 'quota' ? EXIT.refused : EXIT.interrupted;
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  CancelledFailure,
+  TerminatedFailure,
+  WorkflowFailedError,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
+import type { Progress } from '../lib/plan/matrix.js';
+import { InputError, messageOf } from '../lib/spec/input-error.js';
+import type { Project } from '../lib/spec/project.js';
+import { hasOwnService } from '../worker/connection.js';
+import { endOfLog } from '../worker/detach.js';
+import { isOurs, readService } from '../worker/service-file.js';
+import { touchService } from '../worker/service.js';
+import { openLink, type Link } from './link.js';
+
+const LOOK_EVERY_MS = 1000;
+const QUERY_TIMEOUT_MS = 3000;
+const MOST_RESTARTS_WITHOUT_PROGRESS = 8;
+const UNREACHABLE_FOR_MS = 120_000;
+
+export type FollowResult = 'closed' | 'cancelled' | 'quota';
+
+export async function queryProgress({ client }: Link, run: string): Promise<Progress | null> {
+  const query = () => client.workflow.getHandle(run).query<Progress>('progress');
+  return client.withDeadline(Date.now() + QUERY_TIMEOUT_MS, query).catch(() => null);
+}
+
+/** Follows a run to its end. It restarts a server or worker that dies meanwhile, since the run can go on. */
+export class Follower {
+  private restarts = 0;
+  private lastHeard = Date.now();
+
+  constructor(
+    private readonly project: Project,
+    private link: Link,
+    private readonly run: string,
+    private readonly onProgress: (progress: Progress) => void,
+  ) {}
+
+  cancel(): Promise<unknown> {
+    return this.link.client.workflow.getHandle(this.run).cancel();
+  }
+
+  async follow(): Promise<FollowResult> {
+    const done = new AbortController();
+    try {
+      return await Promise.race([this.result(done.signal), this.watch(done.signal)]);
+    } finally {
+      done.abort();
+    }
+  }
+
+  private async result(done: AbortSignal): Promise<FollowResult> {
+    for (;;) {
+      const { client } = this.link;
+      try {
+        await client.withAbortSignal(done, () => client.workflow.getHandle(this.run).result());
+        return 'closed';
+      } catch (error) {
+        if (error instanceof WorkflowNotFoundError)
+          throw new InputError(`Temporal has lost run ${this.run}. "assay resume" goes on with it.`);
+
+        if (error instanceof WorkflowFailedError) {
+          if (error.cause instanceof CancelledFailure || error.cause instanceof TerminatedFailure)
+            return 'cancelled';
+          throw new InputError(messageOf(error.cause ?? error));
+        }
+        await sleep(200, undefined, { signal: done });
+      }
+    }
+  }
+
+  private async watch(done: AbortSignal): Promise<FollowResult> {
+    for (;;) {
+      await sleep(LOOK_EVERY_MS, undefined, { signal: done });
+      await this.heal();
+
+      const progress = await queryProgress(this.link, this.run);
+      done.throwIfAborted();
+
+      if (progress) {
+        this.restarts = 0;
+        this.lastHeard = Date.now();
+        this.onProgress(progress);
+        if (progress.status === 'paused' && progress.pausedBy === 'quota' && progress.running === 0)
+          return 'quota';
+      } else if (Date.now() - this.lastHeard > UNREACHABLE_FOR_MS) {
+        throw new InputError(
+          `Run ${this.run} has not answered at ${this.link.address} for two minutes. It goes on once Temporal and a worker are back.`,
+        );
+      }
+    }
+  }
+
+  private async heal(): Promise<void> {
+    const { stateDir } = this.project;
+    const service = await readService(stateDir);
+    if (!service && hasOwnService()) return;
+    if (!service)
+      throw new InputError(`The service was stopped. "assay resume ${this.run}" goes on with the run.`);
+
+    await touchService(stateDir);
+    const isWhole =
+      isOurs(stateDir, service.worker) && (service.ui === null || isOurs(stateDir, service.server));
+    if (isWhole && service.address === this.link.address) return;
+
+    if (++this.restarts > MOST_RESTARTS_WITHOUT_PROGRESS)
+      throw new InputError(`The worker keeps dying.\n${endOfLog(stateDir)}`);
+    const link = await openLink(this.project);
+
+    if (link.address === this.link.address) await link.client.connection.close();
+    else this.link = link;
+  }
+}

@@ -1,0 +1,105 @@
+import { hostname } from 'node:os';
+import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { TASK_QUEUE } from '../lib/plan/matrix.js';
+import { isRunning } from '../lib/sandbox/processes.js';
+import type { Project } from '../lib/spec/project.js';
+import { configuredTarget, connect, hasOwnService, localTarget } from '../worker/connection.js';
+import { fingerprintOf } from '../worker/fingerprint.js';
+import { isOurs, readService } from '../worker/service-file.js';
+import { ensureService } from '../worker/service.js';
+
+/** A long poll lasts a minute, so a live worker has been seen more recently than this. */
+const POLLER_FRESH_MS = 75_000;
+/** `TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY`. */
+const ACTIVITY_QUEUE = 2;
+
+/** A connection to the Temporal service that a project uses. */
+export interface Link {
+  client: Client;
+  address: string;
+  ui: string | null;
+}
+
+export interface LinkOptions {
+  /** Replace a worker that has other keys or another build. Set by commands that start work. */
+  replace?: boolean;
+  keep?: boolean;
+  onNote?: (message: string) => void;
+}
+
+/** The workers that poll a queue. The server remembers dead ones for minutes, so local ones are checked. */
+export async function pollersOf(client: Client, queue = TASK_QUEUE): Promise<string[]> {
+  const request = {
+    namespace: client.options.namespace,
+    taskQueue: { name: queue },
+    taskQueueType: ACTIVITY_QUEUE,
+  };
+  const { pollers } = await client.workflowService.describeTaskQueue(request);
+
+  return pollers.flatMap(({ identity, lastAccessTime }) => {
+    const [pid, host] = (identity ?? '').split('@');
+    const isFresh = Date.now() - Number(lastAccessTime?.seconds ?? 0) * 1000 < POLLER_FRESH_MS;
+    return isFresh && (host !== hostname() || isRunning(Number(pid))) ? (identity ?? '') : [];
+  });
+}
+
+async function ownLink(): Promise<Link> {
+  const target = await configuredTarget();
+  return {
+    client: await connect(target),
+    address: target.options.address,
+    ui: process.env.TEMPORAL_UI_URL ?? null,
+  };
+}
+
+/** Connects to the project's service, starting whatever of it is not running. */
+export async function openLink(
+  project: Project,
+  { replace = false, keep, onNote }: LinkOptions = {},
+): Promise<Link> {
+  const { stateDir } = project;
+  const request = { stateDir, fingerprint: fingerprintOf(project.config), replace, keep, onNote };
+
+  if (!hasOwnService()) {
+    const { address, ui } = await ensureService(request);
+    return { client: await connect(localTarget(address)), address, ui };
+  }
+
+  const link = await ownLink();
+  const hasLocalWorker = isOurs(stateDir, (await readService(stateDir))?.worker);
+  if (keep || hasLocalWorker || (await pollersOf(link.client)).length === 0) {
+    await ensureService({ ...request, address: link.address });
+  }
+  return link;
+}
+
+/** Connects to the project's service only if its server is already running. */
+export async function existingLink({ stateDir }: Project): Promise<Link | null> {
+  if (hasOwnService()) return ownLink();
+
+  const service = await readService(stateDir);
+  if (!service?.ui || !isOurs(stateDir, service.server)) return null;
+  return { client: await connect(localTarget(service.address)), address: service.address, ui: service.ui };
+}
+
+export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => Promise<T>): Promise<T> {
+  const link = await opening;
+  try {
+    return await use(link);
+  } finally {
+    await link.client.connection.close();
+  }
+}
+
+export async function isMatrixOpen({ client }: Link, run: string): Promise<boolean> {
+  try {
+    return (await client.workflow.getHandle(run).describe()).status.name === 'RUNNING';
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}
+
+export function uiAddress({ ui, client }: Link, run: string): string | null {
+  return ui && `${ui}/namespaces/${client.options.namespace}/workflows/${encodeURIComponent(run)}`;
+}

@@ -1,0 +1,52 @@
+import { Option, type Command } from 'commander';
+import { commaList, dollars, wholeNumber, withJson } from './arguments.js';
+import { withGates } from './report-output.js';
+
+/** The flags of every command that plans and runs a matrix. */
+export function withRunFlags(command: Command): Command {
+  command
+    .optionsGroup('Items:')
+    .option('--set <name|file>', 'a question set (optional when there is only one)')
+    .addOption(new Option('--tier <tier>', 'a tier of coding tasks').choices(['quick', 'full']))
+    .option('--full', 'the same as --tier full')
+    .option('--dataset <name>', 'a public dataset')
+    .addOption(
+      new Option('--mode <mode>', "the dataset's selection (default: lite)").choices(['lite', 'full']),
+    )
+    .option('--data <dir>', "read the dataset's files here instead of downloading them")
+    .option('--only <ids>', 'only these items', commaList)
+    .option('--limit <n>', 'only the first n items', wholeNumber);
+
+  command
+    .optionsGroup('Groups:')
+    .option('--arms <names>', 'arms, with commas between them', commaList)
+    .option('--agents <names>', 'agents', commaList)
+    .option('--models <names>', 'models', commaList)
+    .option('--reps <n>', 'repetitions of each cell', wholeNumber)
+    .option('--commit <rev>', 'the commit to measure (default: HEAD)')
+    .option(
+      '--against <rev>',
+      "compare the working tree's instructions, skills and settings with this revision's",
+    );
+
+  command
+    .optionsGroup('Money:')
+    .option('--budget <usd>', 'the hard cap, in dollars', dollars)
+    .option('--max-cells <n>', 'refuse a run with more cells; with --allow-partial, stop there', wholeNumber)
+    .option('--allow-partial', 'start although the run is projected to pass its cap')
+    .option('--until-decided', 'stop as soon as every comparison is decided')
+    .option('--login', 'run Claude Code or Codex on your own login')
+    .option('--yes', 'do not ask before spending');
+
+  withGates(command.optionsGroup('Gates:'));
+
+  return withJson(command.optionsGroup('Options:'))
+    .option('--run-id <id>', 'name the run; the same id again resumes it')
+    .option('--concurrency <n>', 'the most cells at a time (default: 4)', wholeNumber)
+    .option('--preflight-only', 'check everything and stop before any spend')
+    .option('--no-judge', 'call no judge')
+    .option('--no-baseline', 'measure no token floor')
+    .option('--baseline-reps <n>', 'samples for each token floor (default: 3)', wholeNumber)
+    .option('--no-sandbox', 'run agents unconfined; the run is marked as not for publication')
+    .option('--detach', 'start the run and return');
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { gradeSchema, UNGRADED, type GradingContext } from '../grading/contract.js';
+import { graderFor } from '../grading/graders.js';
+import { createJudge } from '../judge/judge.js';
+import { messageOf } from '../spec/input-error.js';
+import type { Attempt } from '../store/attempt.js';
+import { getJson } from '../store/store.js';
+import { treeFolder } from '../store/trees.js';
+import { gatewayFor } from './gateway.js';
+import type { Cell } from './open-run.js';
+import { openWorkspace } from './workspace.js';
+
+const gradedSchema = z.object({
+  schema_version: z.literal(1),
+  grade: gradeSchema,
+  /** Set when the fault is the grader's. */
+  error: z.string().nullable(),
+  judgeModelServed: z.string().nullable(),
+  /** The cap refused the judge. */
+  halted: z.boolean(),
+});
+export type Graded = z.infer<typeof gradedSchema>;
+
+async function openJudge(cell: Cell, attempt: number) {
+  const { judge, models } = cell.plan;
+  const model = judge && models[judge.model];
+  if (!judge || !model || graderFor(cell.item).judging(cell.item) === 'never') return null;
+
+  const gateway = await gatewayFor(cell, model.name, { spender: { attempt, purpose: 'judge' } });
+  return { gateway, judge: createJudge({ model, samples: judge.samples, gateway, signal: cell.signal }) };
+}
+
+/** Grades an answered attempt. The judge's calls are charged to it. */
+export async function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded> {
+  const { item, signal } = cell;
+  const judging = await openJudge(cell, attempt.attempt);
+  const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
+
+  const context: GradingContext = {
+    judge: judging?.judge ?? null,
+    setFile: cell.plan.source.file,
+    workspace: {
+      open: (options) => openWorkspace(cell, options),
+      tree: (id) => treeFolder(cell.storage, id),
+    },
+    signal,
+  };
+
+  const result = await graderFor(item)
+    .grade({ item, answer: attempt.answer ?? '', patch, transcript: attempt.transcript }, context)
+    .then(
+      (grade) => ({ grade, error: null }),
+      (error: unknown) => ({ grade: UNGRADED, error: messageOf(error) }),
+    );
+  await judging?.gateway.close();
+  signal.throwIfAborted();
+
+  const halted = judging?.gateway.fault()?.kind === 'cap';
+  return { schema_version: 1, ...result, judgeModelServed: judging?.judge.modelServed() ?? null, halted };
+}
+
+export function storedGrade({ run, id }: Cell, name: string): Promise<Graded | null> {
+  return getJson(run.store, run.cellKey(id, name), gradedSchema);
+}
+
+/** Grades an attempt once for each workflow run, and gives the stored grade's name; null when there is no answer. */
+export async function gradeOnce(cell: Cell, number: number, workflowRun: string): Promise<string | null> {
+  const attempt = await cell.run.attempt(cell.id, number);
+  if (attempt?.outcome !== 'ok') return null;
+
+  const name = `grade-${number}-${workflowRun}.json`;
+  const key = cell.run.cellKey(cell.id, name);
+  const grade = async () =>
+    void (await cell.run.store.create(key, JSON.stringify(await gradeAttempt(cell, attempt))));
+
+  // Only a judge costs money, and so needs a claim.
+  if (cell.plan.judge) await cell.claims.once(key, () => storedGrade(cell, name), grade, cell.signal);
+  else await grade();
+  return name;
+}

@@ -1,0 +1,66 @@
+import { BackendPool } from '../backends/pool.js';
+import { Bank } from '../budget/bank.js';
+import { parseCellId, type CellIdentity } from '../plan/cell-id.js';
+import type { Item } from '../plan/item.js';
+import type { ArmSubject, Plan, PlannedArm } from '../plan/plan.js';
+import { InputError } from '../spec/input-error.js';
+import { Claims } from '../store/claims.js';
+import { Leases } from '../store/leases.js';
+import type { RunStore, Storage } from '../store/run-store.js';
+import { LiveViews } from '../store/views.js';
+
+/** A run as one process works on it. The cells in that process share one. */
+export interface OpenRun {
+  run: RunStore;
+  storage: Storage;
+  plan: Plan;
+  /** The user's repository, or the worker's own folder when it has no checkout. */
+  root: string;
+  items: ReadonlyMap<string, Item>;
+  leases: Leases;
+  bank: Bank;
+  claims: Claims;
+  backends: BackendPool;
+  views: LiveViews;
+}
+
+export async function openRun(run: RunStore, root: string): Promise<OpenRun> {
+  const plan = await run.plan();
+  const leases = new Leases(run);
+
+  return {
+    run,
+    storage: run.storage,
+    plan,
+    root,
+    items: new Map(plan.items.map((item) => [item.id, item])),
+    leases,
+    bank: new Bank(run, leases),
+    claims: new Claims(run.store, leases),
+    backends: new BackendPool(),
+    views: new LiveViews(run),
+  };
+}
+
+/** One cell of an open run, with its parts of the plan looked up. */
+export interface Cell extends OpenRun {
+  id: string;
+  identity: CellIdentity;
+  item: Item;
+  arm: PlannedArm;
+  subject: ArmSubject;
+  agent: Plan['agents'][string];
+  signal: AbortSignal;
+}
+
+export function openCell(open: OpenRun, id: string, signal: AbortSignal): Cell {
+  const identity = parseCellId(id);
+  const item = open.items.get(identity.item);
+  const arm = open.plan.arms[identity.arm];
+  const agent = open.plan.agents[identity.agent];
+  const subject = item && arm?.subjects[item.subject];
+
+  if (!item || !arm || !agent || !subject)
+    throw new InputError(`Run ${open.run.id} has no cell "${id}" that it can run.`);
+  return { ...open, id, identity, item, arm, subject, agent, signal };
+}

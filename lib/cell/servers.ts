@@ -1,0 +1,56 @@
+import type { Borrowed } from '../backends/pool.js';
+import { sitesOf } from '../backends/sites.js';
+import { grantedBy, serverNameOf, withDiscovered } from '../backends/tool-names.js';
+import type { GatewayOptions } from '../gateway/contract.js';
+import type { Cell } from './open-run.js';
+
+/** The running backends of one attempt. */
+export interface Servers {
+  names: string[];
+  /** The arm's grant, with every wildcard resolved. */
+  tools: string[];
+  serve: NonNullable<GatewayOptions['serveBackend']>;
+  /** A server that has died since it started. */
+  fallen: () => string | undefined;
+  close: () => Promise<void>;
+}
+
+/** Starts the arm's backends before the agent, so that no agent ever begins without its tools. */
+export async function startServers(cell: Cell): Promise<Servers> {
+  const instances = new Map<string, Borrowed>();
+  const close = async () =>
+    void (await Promise.all([...instances.values()].map((instance) => instance.close())));
+  let { tools } = cell.arm;
+
+  try {
+    for (const site of sitesOf(cell, cell.arm, cell.item.subject)) {
+      const name = serverNameOf(site.id, site.backend);
+      if (grantedBy(tools, name).length === 0) continue;
+
+      const instance = await cell.backends.borrow(site);
+      instances.set(name, instance);
+      tools = withDiscovered(
+        tools,
+        name,
+        instance.tools.map((tool) => tool.name),
+      );
+    }
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    names: [...instances.keys()],
+    tools,
+    close,
+    fallen: () => [...instances].find(([, instance]) => !instance.isUp())?.[0],
+    async serve(name, request, response) {
+      const instance = instances.get(name);
+      if (!instance) return void response.writeHead(404).end();
+
+      const { serveGranted } = await import('../backends/proxy.js');
+      await serveGranted(instance, grantedBy(tools, name), request, response);
+    },
+  };
+}

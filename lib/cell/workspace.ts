@@ -1,0 +1,69 @@
+import { ensureIndex, indexId } from '../backends/indexes.js';
+import type { Site } from '../backends/site.js';
+import { sitesOf } from '../backends/sites.js';
+import { CapReached } from '../budget/purse.js';
+import type { Sandbox, SandboxOptions } from '../sandbox/contract.js';
+import { openSandbox } from '../sandbox/sandbox.js';
+import { InputError } from '../spec/input-error.js';
+import { findTree, treeFolder } from '../store/trees.js';
+import { gatewayFor } from './gateway.js';
+import type { Cell } from './open-run.js';
+
+/** A fresh sandbox over the cell's snapshot, from which the repository and the key are out of sight. */
+export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions> = {}): Promise<Sandbox> {
+  const { plan, storage, subject, root } = cell;
+  const isRootMounted = options.mounts?.includes(root) ?? false;
+
+  return openSandbox({
+    isolation: plan.isolation ?? 'copy',
+    snapshot: subject.snapshot === null ? null : await treeFolder(storage, subject.snapshot),
+    network: 'none',
+    hide: [...plan.hidden, storage.stateDir, ...(isRootMounted ? [] : [root])],
+    ...options,
+  });
+}
+
+/** Builds an index whose build calls a model, through the gateway and under the cap. */
+async function ingest(cell: Cell, site: Site, model: string): Promise<void> {
+  const gateway = await gatewayFor(cell, model, { spender: { attempt: 0, purpose: 'ingest' } });
+  const baseUrl = gateway.baseUrl(gateway.port ?? 0);
+  const env = {
+    ASSAY_MODEL: model,
+    ANTHROPIC_BASE_URL: baseUrl,
+    ANTHROPIC_API_KEY: gateway.token,
+    OPENAI_BASE_URL: `${baseUrl}/v1`,
+    OPENAI_API_KEY: gateway.token,
+  };
+
+  try {
+    await ensureIndex(site, { env, signal: AbortSignal.any([cell.signal, gateway.faulted]) });
+  } catch (error) {
+    const fault = gateway.fault();
+    if (!fault) throw error;
+    throw fault.kind === 'cap'
+      ? new CapReached(fault.message)
+      : new InputError(`backend "${site.id}": ${fault.message}`);
+  } finally {
+    await gateway.close();
+  }
+}
+
+async function prepareIndex(cell: Cell, site: Site): Promise<void> {
+  const id = indexId(site);
+  const { model } = site.backend;
+  const build = async () =>
+    void (await (model ? ingest(cell, site, model) : ensureIndex(site, { signal: cell.signal })));
+
+  await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
+}
+
+/** Makes sure that the cell's snapshot and indexes are in the store. After the first cell this is a look-up. */
+export async function prepareSubject(cell: Cell): Promise<string | null> {
+  const { snapshot } = cell.subject;
+  if (snapshot !== null) await treeFolder(cell.storage, snapshot);
+
+  for (const site of sitesOf(cell, cell.arm, cell.item.subject)) {
+    if (site.backend.build) await prepareIndex(cell, site);
+  }
+  return snapshot;
+}

@@ -1,0 +1,189 @@
+import { existsSync } from 'node:fs';
+import { beforeAll, expect, it } from '@jest/globals';
+import type { Report } from '../../lib/analysis/report.js';
+import { sumUsd } from '../../lib/budget/money.js';
+import type { Cli } from '../support/cli.js';
+import { testProject, testProvider } from '../support/project.js';
+import type { ScriptedProvider } from '../support/provider.js';
+import { BARE, KEY, KEY_ENV, PRICE, sampleFiles, scriptedModel } from '../support/samples.js';
+import { git } from '../support/scratch.js';
+
+const SIX_STEPS = ['preflight', 'sandbox', 'baseline', 'invokeAgent', 'grade', 'ledger'];
+
+let cli: Cli;
+let provider: ScriptedProvider;
+
+interface History {
+  events: { activityTaskScheduledEventAttributes?: { activityType: { name: string } } }[];
+}
+
+const temporal = async (...args: string[]) =>
+  (await cli.ok('temporal', 'workflow', ...args, '--output', 'json')).stdout;
+
+beforeAll(async () => {
+  provider = await testProvider(
+    ({ messages, tools }) => {
+      const search = tools.find(({ name }) => name.includes('search'));
+      const isFloor = JSON.stringify(messages).includes('single word');
+      const usage = { input: isFloor ? 100 : 150, cacheRead: 20 * tools.length, output: 5 };
+
+      if (search && !isFloor && messages.length === 1)
+        return { toolCalls: [{ name: search.name, input: { query: 'widgets' } }], usage };
+      return {
+        text: JSON.stringify(messages).includes('answer.txt') ? 'In src/answer.txt.' : 'No idea.',
+        usage,
+      };
+    },
+    { price: PRICE, key: KEY },
+  );
+  const defaults = { agents: ['api'], models: ['scripted'], reps: 1 };
+  cli = testProject(sampleFiles(2, { defaults, ...scriptedModel(provider) }), KEY_ENV);
+});
+
+it('spends and stores nothing in preflight, or on a paid run that nobody agreed to', async () => {
+  const { stdout } = await cli.ok('run', '--preflight-only');
+  const unasked = await cli.assay('run');
+
+  expect(stdout).toMatch(
+    /run +grep × api × scripted\n.*bm25.*\n.*hybrid.*\n2 items × 3 groups × 1 repetition = 6 cells/,
+  );
+  expect(unasked).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/You pay for scripted[^]*Give --yes/),
+  });
+  expect(provider.bill.calls).toBe(0);
+  expect(await cli.json('runs')).not.toContainEqual(expect.anything());
+});
+
+it('runs a matrix whose rows, ledger and report agree with the bill', async () => {
+  const report = await cli.json<Report>(
+    'run',
+    '--run-id',
+    'first',
+    '--arms',
+    'grep,bm25',
+    '--no-judge',
+    '--baseline-reps',
+    '2',
+    '--yes',
+  );
+  const rows = cli.rows('first');
+
+  expect(rows).toHaveLength(4);
+  expect(rows.find(({ cell }) => cell === 'Q1~bm25~api~scripted~1')).toMatchObject({
+    ...{ outcome: 'ok', score: 1, isolation: 'namespace', tool_audit: 'audited', token_source: 'gateway' },
+    ...{ in_tokens: 380, out_tokens: 10, baseline_in_tokens: 140, content_tokens: 250, marginal_tokens: 110 },
+    tools_executed: ['mcp__bm25__search'],
+  });
+  expect(report.groups.map(({ arm, metrics }) => [arm, metrics.score?.mean])).toEqual([
+    ['grep', 0],
+    ['bm25', 1],
+  ]);
+
+  expect(cli.spend('first').filter(({ purpose }) => purpose === 'baseline')).toHaveLength(4);
+  expect(sumUsd(cli.spend('first').map(({ costUsd }) => costUsd))).toBe(provider.bill.usd);
+  expect(existsSync(cli.runFile('first', 'report.html'))).toBe(true);
+  expect(git(cli.root, 'status', '--porcelain')).toBe('');
+});
+
+it('runs nothing twice for the same id, and refuses a changed plan under it', async () => {
+  const { calls } = provider.bill;
+  const same = ['run', '--run-id', 'first', '--no-judge', '--baseline-reps', '2', '--yes'];
+
+  expect((await cli.ok(...same, '--arms', 'grep,bm25')).stderr).toContain('Resuming run first');
+  expect(await cli.assay(...same, '--arms', 'grep')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('arm › bm25 was removed'),
+  });
+  expect(provider.bill.calls).toBe(calls);
+});
+
+it('refuses a run that earlier ones project past its cap', async () => {
+  const { exitCode, stderr } = await cli.assay(
+    'run',
+    '--arms',
+    'grep',
+    '--reps',
+    '1000',
+    '--budget',
+    '0.1',
+    ...BARE,
+  );
+
+  expect(exitCode).toBe(1);
+  expect(stderr).toMatch(/projected to cost \$0\.4120 \(from earlier runs\), over its cap of \$0\.10/);
+});
+
+it('runs a matrix started from the Temporal CLI, with six steps in each cell and no text in any history', async () => {
+  const input = JSON.stringify({
+    set: 'sample',
+    only: ['Q1'],
+    arms: ['bm25'],
+    reps: 1,
+    judge: false,
+    baseline: false,
+  });
+  await temporal(
+    'execute',
+    '--task-queue',
+    'assay',
+    '--type',
+    'matrix',
+    '--workflow-id',
+    'direct',
+    '--input',
+    input,
+  );
+
+  const cell = await temporal('show', '--workflow-id', 'direct/Q1~bm25~api~scripted~1');
+  const steps = (JSON.parse(cell) as History).events.flatMap(
+    (event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? [],
+  );
+  const histories = cell + (await temporal('show', '--workflow-id', 'direct'));
+  const payloads = [...histories.matchAll(/"data": "(.*?)"/g)]
+    .map(([, data = '']) => Buffer.from(data, 'base64').toString())
+    .join();
+
+  expect(steps).toEqual(SIX_STEPS);
+  expect(cli.rows('direct')).toMatchObject([{ outcome: 'ok', score: 1 }]);
+  expect(payloads).toContain('Q1~bm25');
+  expect(payloads).not.toMatch(new RegExp(`widget|answer\\.txt|${KEY}`));
+  expect(await temporal('query', '--workflow-id', 'direct', '--name', 'progress')).toMatch(
+    /"status": "complete"/,
+  );
+  expect(await temporal('list', '--query', 'AssayRun="direct" AND AssayOutcome="ok"')).toContain(
+    'direct/Q1~bm25',
+  );
+});
+
+it('fails a workflow with the message that the command gives for the same mistake', async () => {
+  const command = await cli.assay('run', '--arms', 'gerp');
+  const start = [
+    'temporal',
+    'workflow',
+    'execute',
+    '--task-queue',
+    'assay',
+    '--type',
+    'matrix',
+    '--workflow-id',
+    'bad',
+  ];
+  const workflow = await cli.assay(...start, '--input', '{"arms": ["gerp"]}');
+
+  expect(command).toEqual({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^--arms: unknown arm "gerp"\.\nDid you mean "grep"\?[^\n]*$/),
+  });
+  expect(workflow.exitCode).toBe(1);
+  expect(workflow.stdout).toContain('--arms: unknown arm "gerp".');
+});
+
+it('replaces a worker that was started with another key', async () => {
+  const before = cli.service();
+  await cli.spawn(['up'], { SCRIPTED_KEY: 'another' });
+
+  expect(cli.service().server).toBe(before.server);
+  expect(cli.service().worker).not.toBe(before.worker);
+});

@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Connection, isGrpcServiceError } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { freePort } from '../lib/package/free-port.js';
+import { SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
+import { isRunning, signalProcess } from '../lib/sandbox/processes.js';
+import { InputError } from '../lib/spec/input-error.js';
+import { contentKey } from '../lib/store/hash.js';
+import { endOfLog, startDetached } from './detach.js';
+
+const START_TIMEOUT_MS = 60_000;
+const START_TRIES = 3;
+const GRPC_NOT_FOUND = 5;
+
+/** A cell is a chain of short steps, so what matters is how soon the server hands on the next one. */
+export const SERVER_TUNING = [
+  ...[
+    'history.transferProcessorMaxPollRPS=10000',
+    'system.enableActivityEagerExecution=true',
+    'matching.numTaskqueueReadPartitions=1',
+    'matching.numTaskqueueWritePartitions=1',
+  ].flatMap((setting) => ['--dynamic-config-value', setting]),
+  ...['journal_mode=WAL', 'synchronous=NORMAL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
+];
+
+export interface Server {
+  server: number;
+  address: string;
+  ui: string;
+}
+
+/** Whether the server at `address` is ready and has the namespace that only this project's server has. */
+async function isReady(address: string, marker: string): Promise<boolean | 'foreign'> {
+  const connection = Connection.lazy({ address, interceptors: [] });
+
+  try {
+    return await connection.withDeadline(Date.now() + 2000, async () => {
+      await connection.workflowService.describeNamespace({ namespace: marker });
+      const config = { workflowExecutionRetentionTtl: msToTs('90 days') };
+      await connection.workflowService.updateNamespace({ namespace: 'default', config });
+      return true;
+    });
+  } catch (error) {
+    return isGrpcServiceError(error) && Number(error.code) === GRPC_NOT_FOUND ? 'foreign' : false;
+  } finally {
+    await connection.close();
+  }
+}
+
+async function tryStart(binary: string, stateDir: string, ports: [number, number]): Promise<Server | null> {
+  const [port, uiPort] = await Promise.all(ports.map((preferred) => freePort(preferred)));
+  const address = `127.0.0.1:${String(port)}`;
+  const marker = `assay-${contentKey(stateDir).slice(0, 12)}`;
+
+  const args = [
+    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port), '--ui-port', String(uiPort)],
+    ...['--db-filename', join(stateDir, 'temporal.db'), '--namespace', marker, '--log-level', 'error'],
+    ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
+    ...SERVER_TUNING,
+  ];
+  const server = startDetached(stateDir, binary, args, { PATH: process.env.PATH, HOME: stateDir });
+
+  for (const deadline = Date.now() + START_TIMEOUT_MS; isRunning(server) && Date.now() < deadline;) {
+    const ready = await isReady(address, marker);
+    if (ready === true) return { server, address, ui: `http://127.0.0.1:${String(uiPort)}` };
+    if (ready === 'foreign') break;
+    await sleep(25);
+  }
+
+  signalProcess(server, 'SIGKILL');
+  return null;
+}
+
+/** Starts this project's Temporal server on loopback, on the ports that it had before if they are free. */
+export async function startEmbeddedServer(
+  binary: string,
+  stateDir: string,
+  before?: Omit<Server, 'server'>,
+): Promise<Server> {
+  const portOf = (address: string | undefined, usual: number) => Number(address?.split(':').at(-1) ?? usual);
+
+  for (let tries = 0; tries < START_TRIES; tries++) {
+    // Another project may take a port between the look and the start.
+    const ports: [number, number] =
+      tries === 0 ? [portOf(before?.address, 7233), portOf(before?.ui, 8233)] : [0, 0];
+    const server = await tryStart(binary, stateDir, ports);
+    if (server) return server;
+  }
+
+  throw new InputError(
+    `The embedded Temporal server did not start. If its database is damaged, delete ${join(stateDir, 'temporal.db')}*: runs resume without it.\n${endOfLog(stateDir)}`,
+  );
+}

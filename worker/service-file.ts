@@ -1,0 +1,75 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { z } from 'zod';
+import { isRunning } from '../lib/sandbox/processes.js';
+import { writeAtomically } from '../lib/store/folder-store.js';
+import { ensureStateDir } from '../lib/store/run-store.js';
+
+const serviceSchema = z.object({
+  schema_version: z.literal(1),
+  address: z.string(),
+  /** Null, like `server`, when the worker serves an existing Temporal service. */
+  ui: z.string().nullable(),
+  server: z.number().nullable(),
+  worker: z.number(),
+  /** The server, the worker, and replaced workers that are still finishing their attempts. */
+  pids: z.array(z.number()),
+  /** Identifies the build and the keys that the worker was started with. */
+  fingerprint: z.string(),
+  /** `assay up` asked it not to end when idle. */
+  keep: z.boolean(),
+});
+export type Service = z.infer<typeof serviceSchema>;
+
+export const serviceFile = (stateDir: string) => join(stateDir, 'service.json');
+
+export async function readService(stateDir: string): Promise<Service | null> {
+  try {
+    return serviceSchema.parse(JSON.parse(await readFile(serviceFile(stateDir), 'utf8')));
+  } catch {
+    return null;
+  }
+}
+
+export function writeService(stateDir: string, service: Service): Promise<void> {
+  return writeAtomically(serviceFile(stateDir), JSON.stringify(service, null, 2));
+}
+
+export function removeService(stateDir: string): Promise<void> {
+  return rm(serviceFile(stateDir), { force: true });
+}
+
+/** Lets one process at a time start or stop a project's service. */
+export async function withServiceLock<T>(stateDir: string, work: () => Promise<T>): Promise<T> {
+  await ensureStateDir(stateDir);
+  const retries = { retries: 1200, factor: 1, minTimeout: 100 };
+  const release = await lock(serviceFile(stateDir), {
+    realpath: false,
+    stale: 4000,
+    retries,
+    onCompromised: () => undefined,
+  });
+
+  try {
+    return await work();
+  } finally {
+    await release().catch(() => undefined);
+  }
+}
+
+function commandLine(pid: number): string {
+  try {
+    if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    return execFileSync('ps', ['-ww', '-o', 'command=', '-p', String(pid)], { encoding: 'utf8' });
+  } catch {
+    return '';
+  }
+}
+
+/** Whether `pid` is still this project's process. After a restart the number may belong to anything. */
+export function isOurs(stateDir: string, pid: number | null | undefined): pid is number {
+  return typeof pid === 'number' && isRunning(pid) && commandLine(pid).includes(stateDir);
+}

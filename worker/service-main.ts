@@ -1,0 +1,55 @@
+/** The detached worker of a project. It ends, with the embedded server, when nothing has used them for a while. */
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { configuredTarget, localTarget } from './connection.js';
+import { isIdle } from './idle.js';
+import { readService, removeService, withServiceLock, type Service } from './service-file.js';
+import { endProcesses } from './service.js';
+import { startWorker, type RunningWorker } from './worker.js';
+
+const ADOPTION_TIMEOUT_MS = 180_000;
+const LOOK_EVERY_MS = 1000;
+
+const stateDir = process.argv[2] ?? '';
+
+/** The command that started this process names it in the service file once the server is up. */
+async function adoption(): Promise<Service> {
+  for (const deadline = Date.now() + ADOPTION_TIMEOUT_MS; Date.now() < deadline; await sleep(20)) {
+    const service = await readService(stateDir);
+    if (service?.pids.includes(process.pid)) return service;
+  }
+  process.exit(1);
+}
+
+async function retire(worker: RunningWorker, { server }: Service): Promise<never> {
+  await worker.host.stopBackends();
+  if (server !== null) await endProcesses(stateDir, [server], 'SIGTERM');
+  process.exit(0);
+}
+
+async function retireIfIdle(worker: RunningWorker, started: Service): Promise<void> {
+  if (!existsSync(stateDir)) return retire(worker, started);
+
+  await withServiceLock(stateDir, async () => {
+    const service = await readService(stateDir);
+    if (!(await isIdle(stateDir, worker.host))) return;
+
+    // A worker that has been replaced leaves the server to its successor.
+    if (service && service.worker !== process.pid) process.exit(0);
+    await removeService(stateDir);
+    await retire(worker, service ?? started);
+  });
+}
+
+const service = await adoption();
+const target = service.ui === null ? await configuredTarget() : localTarget(service.address);
+const worker = await startWorker({ root: dirname(stateDir), target });
+
+process.on('SIGTERM', worker.drain).on('SIGINT', worker.stop);
+void worker.stopped.then(() => process.exit(0));
+
+for (;;) {
+  await sleep(LOOK_EVERY_MS);
+  if (await isIdle(stateDir, worker.host)) await retireIfIdle(worker, service);
+}

@@ -1,0 +1,117 @@
+import { utimes } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { packagePath } from '../lib/package/paths.js';
+import { signalProcess } from '../lib/sandbox/processes.js';
+import { startDetached } from './detach.js';
+import { startEmbeddedServer } from './embedded-server.js';
+import {
+  isOurs,
+  readService,
+  removeService,
+  serviceFile,
+  withServiceLock,
+  writeService,
+  type Service,
+} from './service-file.js';
+import { temporalBinary } from './temporal-binary.js';
+
+const STOP_TIMEOUT_MS = 8000;
+
+export interface ServiceRequest {
+  stateDir: string;
+  fingerprint: string;
+  /** Replace a worker with another fingerprint. Commands that only look leave it alone. */
+  replace: boolean;
+  keep?: boolean;
+  /** An existing Temporal service, for which only a worker is started. */
+  address?: string;
+  onNote?: (message: string) => void;
+}
+
+async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: Service | null) {
+  if (address !== undefined)
+    return { address, ui: null, server: isOurs(stateDir, before?.server) ? before.server : null };
+  if (before?.ui && isOurs(stateDir, before.server))
+    return { address: before.address, ui: before.ui, server: before.server };
+
+  // A server left from before a switch of service still holds the database.
+  if (isOurs(stateDir, before?.server)) await endProcesses(stateDir, [before.server], 'SIGTERM');
+  const last = before?.ui ? { address: before.address, ui: before.ui } : undefined;
+  return startEmbeddedServer(await temporalBinary(onNote), stateDir, last);
+}
+
+/** Makes sure that the project's detached server and worker are running, starting whichever is not. */
+export function ensureService(request: ServiceRequest): Promise<Service> {
+  const { stateDir, fingerprint, replace } = request;
+  const startWorker = () =>
+    startDetached(stateDir, process.execPath, [packagePath('dist', 'worker', 'service-main.js'), stateDir]);
+
+  return withServiceLock(stateDir, async () => {
+    const before = await readService(stateDir);
+    const isUsable = isOurs(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
+
+    // A new worker loads while the server starts, and waits for the service file to name it.
+    const early = isUsable ? undefined : startWorker();
+    const server = await serverFor(request, before).catch((error: unknown) => {
+      if (early) signalProcess(early, 'SIGKILL');
+      throw error;
+    });
+    const worker = early ?? (before?.address === server.address ? before.worker : startWorker());
+
+    const isReplaced = worker !== before?.worker;
+    if (isReplaced && isOurs(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
+
+    const service: Service = {
+      schema_version: 1,
+      ...server,
+      worker,
+      pids: [
+        ...new Set([
+          server.server ?? worker,
+          worker,
+          ...(before?.pids.filter((pid) => isOurs(stateDir, pid)) ?? []),
+        ]),
+      ],
+      fingerprint: isReplaced ? fingerprint : before.fingerprint,
+      keep: request.keep ?? (before?.keep === true && !isDead(stateDir, before)),
+    };
+    await writeService(stateDir, service);
+    return service;
+  });
+}
+
+function isDead(stateDir: string, { pids }: Service): boolean {
+  return !pids.some((pid) => isOurs(stateDir, pid));
+}
+
+/** Tells the service that it is in use. */
+export async function touchService(stateDir: string): Promise<void> {
+  await utimes(serviceFile(stateDir), new Date(), new Date()).catch(() => undefined);
+}
+
+export async function endProcesses(stateDir: string, pids: number[], signal: NodeJS.Signals): Promise<void> {
+  const living = () => pids.filter((pid) => isOurs(stateDir, pid));
+  for (const pid of living()) signalProcess(pid, signal);
+
+  for (const deadline = Date.now() + STOP_TIMEOUT_MS; living().length > 0; await sleep(20)) {
+    if (Date.now() > deadline) for (const pid of living()) signalProcess(pid, 'SIGKILL');
+  }
+}
+
+/** Stops the workers, then the server. False when nothing was running. */
+export function stopService(stateDir: string): Promise<boolean> {
+  return withServiceLock(stateDir, async () => {
+    const service = await readService(stateDir);
+    const wasRunning = service !== null && !isDead(stateDir, service);
+    await removeService(stateDir);
+    if (!service) return false;
+
+    await endProcesses(
+      stateDir,
+      service.pids.filter((pid) => pid !== service.server),
+      'SIGINT',
+    );
+    await endProcesses(stateDir, service.pids, 'SIGTERM');
+    return wasRunning;
+  });
+}

@@ -1,0 +1,171 @@
+import {
+  ApplicationFailure,
+  ChildWorkflowCancellationType,
+  condition,
+  executeChild,
+  isCancellation,
+  ParentClosePolicy,
+  proxyActivities,
+  setCurrentDetails,
+} from '@temporalio/workflow';
+import type { MatrixActivities } from '../activities/matrix.js';
+import { formatUsd, toUsd } from '../lib/budget/money.js';
+import { parseCellId } from '../lib/plan/cell-id.js';
+import { affords, type CellRef, type CellSummary, type Execution } from '../lib/plan/matrix.js';
+import { describeProgress } from '../lib/plan/progress.js';
+import type { Board } from './board.js';
+import type { cell } from './cell.js';
+import { ACTIVITY_POLICY, rootCause } from './policy.js';
+import { attributes } from './search.js';
+
+const { standing, joinCell, decided } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
+
+function startCell(ref: CellRef): Promise<CellSummary | null> {
+  const { item, arm, agent, model, rep } = parseCellId(ref.cell);
+  const names = { AssayRun: ref.run, AssayItem: item, AssayArm: arm, AssayAgent: agent, AssayModel: model };
+
+  return executeChild<typeof cell>('cell', {
+    workflowId: `${ref.run}/${ref.cell}`,
+    args: [ref],
+    staticSummary: `\`${[item, arm, agent, model, rep].join(' · ').replaceAll('`', "'")}\``,
+    typedSearchAttributes: ref.searchable ? attributes(names) : [],
+    workflowTaskTimeout: '5 seconds',
+    parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
+    cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
+  });
+}
+
+/** Starts cells as places and money allow. */
+export class Dispatcher {
+  private doneAtLastLook = -1;
+
+  constructor(
+    private readonly execution: Execution,
+    private readonly board: Board,
+  ) {}
+
+  /** Starts each block's cells in turn, and returns when all have ended or the run must stop. */
+  async runBlocks(blocks: string[][]): Promise<void> {
+    const { board } = this;
+    const queue = [...blocks];
+
+    while (!board.ending) {
+      const block = board.deferred.length > 0 ? board.deferred.splice(0) : queue.shift();
+
+      if (block) await this.runBlock(block);
+      else if (board.running.size === 0) break;
+      else await this.drain();
+    }
+    await this.drain();
+  }
+
+  drain(): Promise<void> {
+    return condition(() => this.board.running.size === 0);
+  }
+
+  /** Runs one cell to its end. It never throws: a fault that leaves no row ends the run. */
+  async runCell(id: string, retry: boolean): Promise<CellSummary | null> {
+    const { board, execution } = this;
+    const { run, repo, store, planned, searchable } = execution;
+    board.running.add(id);
+
+    try {
+      const summary = await this.summaryOf({ run, repo, store, planned, searchable, cell: id, retry });
+      if (summary) board.record(summary, execution.concurrency);
+      return summary;
+    } catch (error) {
+      const wasEndedByUser = isCancellation(error) || rootCause(error).name === 'TerminatedFailure';
+      if (!wasEndedByUser) board.end('stopped', rootCause(error).message);
+      return null;
+    } finally {
+      board.running.delete(id);
+      setCurrentDetails(describeProgress(board.progress(Date.now())));
+    }
+  }
+
+  private async summaryOf(ref: CellRef): Promise<CellSummary | null> {
+    try {
+      return await startCell(ref);
+    } catch (error) {
+      const cause = rootCause(error);
+      const summary =
+        cause instanceof ApplicationFailure ? (cause.details?.[0] as CellSummary | undefined) : undefined;
+      if (summary) return summary;
+      if (cause.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+    }
+
+    // A reset, or an earlier matrix, has this cell running.
+    const joined = await joinCell(ref);
+    this.board.observe(joined.standing);
+    return joined.isPending ? this.summaryOf(ref) : null;
+  }
+
+  private async runBlock(block: string[]): Promise<void> {
+    const { board, execution } = this;
+    if (!(await this.admit(block.length))) return;
+
+    for (const id of block) {
+      await this.place();
+      if (board.ending) return;
+      if (!board.running.has(id)) void this.runCell(id, execution.retry !== undefined);
+    }
+  }
+
+  private place(): Promise<void> {
+    const { board } = this;
+    return condition(
+      () => board.ending !== null || (board.state.paused === null && board.running.size < board.state.limit),
+    );
+  }
+
+  /** Waits until the money left covers the cells in flight and `cells` more, so that the cap buys whole blocks. */
+  private async admit(cells: number): Promise<boolean> {
+    const { board } = this;
+    await this.place();
+    await this.checkLimits(cells);
+
+    while (!board.ending && !this.isAffordable(cells)) {
+      const { size } = board.running;
+      const cap = board.state.standing?.cap;
+
+      if (size > 0) await condition(() => board.running.size < size || board.state.standing?.cap !== cap);
+      else await this.haltUnlessAffordable(cells);
+    }
+    return !board.ending;
+  }
+
+  private async checkLimits(cells: number): Promise<void> {
+    const { board, execution } = this;
+    const { maxCells = Infinity, untilDecided, retry } = execution;
+    if (board.ending || retry !== undefined) return;
+
+    if (board.done + board.running.size + cells > maxCells) {
+      board.end('halted', `Another block would pass --max-cells ${maxCells}.`);
+    } else if (untilDecided && board.done !== this.doneAtLastLook) {
+      this.doneAtLastLook = board.done;
+      if (await decided(execution)) board.end('complete', 'Every comparison is decided.');
+    }
+  }
+
+  private cellCost(): number | null {
+    return this.board.state.standing?.cellCost ?? this.execution.cellCost;
+  }
+
+  /** With no projection, one block runs alone and gives one. */
+  private isAffordable(cells: number): boolean {
+    const { running, state } = this.board;
+    const cellCost = this.cellCost();
+    if (cellCost === null || !state.standing) return running.size === 0;
+    return affords(state.standing, cellCost, running.size + cells);
+  }
+
+  private async haltUnlessAffordable(cells: number): Promise<void> {
+    const fresh = await standing(this.execution);
+    this.board.observe(fresh);
+    if (this.isAffordable(cells) || this.board.running.size > 0) return;
+
+    const left = formatUsd(toUsd(Math.max(0, fresh.cap - fresh.committed)));
+    const needed = formatUsd(toUsd(cells * (this.cellCost() ?? 0) + fresh.largestReservation));
+    this.board.end('halted', `${left} is left under the cap, and another block could need ${needed}.`);
+  }
+}

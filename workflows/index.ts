@@ -1,0 +1,2 @@
+export { cell } from './cell.js';
+export { matrix } from './matrix.js';

@@ -1,0 +1,125 @@
+import {
+  allHandlersFinished,
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  continueAsNew,
+  isCancellation,
+  proxyActivities,
+  setCurrentDetails,
+  setHandler,
+  upsertSearchAttributes,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { MatrixActivities } from '../activities/matrix.js';
+import type { Ending, Execution, Progress } from '../lib/plan/matrix.js';
+import { describeProgress } from '../lib/plan/progress.js';
+import type { RunOptions } from '../lib/plan/options.js';
+import { Board, type BoardState } from './board.js';
+import { Dispatcher } from './dispatcher.js';
+import { pauseSignal, progressQuery, resumeSignal, retryCellUpdate, setBudgetUpdate } from './messages.js';
+import { ACTIVITY_POLICY, rootCause } from './policy.js';
+import { attributes } from './search.js';
+
+const { plan, survey, setCap, findCell, finish } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
+
+/** A run whose plan is already stored, from `assay` or from this workflow's previous history. */
+export interface Stored {
+  execution: Execution;
+  firstBlock?: number;
+  board?: BoardState;
+}
+
+function refusal(message: string): ApplicationFailure {
+  return Object.assign(ApplicationFailure.nonRetryable(message, 'InputError'), { stack: '' });
+}
+
+/** Fails with the user's own message in place of "Activity task failed". */
+function plainly(error: unknown): never {
+  throw isCancellation(error) ? error : refusal(rootCause(error).message);
+}
+
+function handleUpdates(execution: Execution, board: Board, dispatcher: Dispatcher): void {
+  const demand = (isMet: boolean, message: string) => {
+    if (!isMet) throw refusal(message);
+  };
+
+  async function setBudget(usd: number) {
+    board.observe(await setCap(execution, usd).catch(plainly));
+    return board.progress(Date.now());
+  }
+
+  async function retryCell(prefix: string) {
+    const id = await findCell(execution, prefix).catch(plainly);
+    demand(!board.running.has(id), `${id} is running now.`);
+
+    const summary = await dispatcher.runCell(id, true);
+    if (!summary) return null;
+    const { standing, ...result } = summary;
+    return result;
+  }
+
+  setHandler(setBudgetUpdate, setBudget, {
+    validator: (usd) => demand(typeof usd === 'number' && usd >= 0, 'setBudget takes dollars, such as 25.'),
+  });
+  setHandler(retryCellUpdate, retryCell, {
+    validator: (cell) =>
+      demand(typeof cell === 'string' && cell !== '', 'retryCell takes a cell\'s id, such as "L1~grep".'),
+  });
+}
+
+/** Lets cells and updates finish, then writes the run's outputs. It cannot be cancelled. */
+function close(execution: Execution, board: Board, given: Ending | null): Promise<Progress> {
+  return CancellationScope.nonCancellable(async () => {
+    const isQuiet = () => board.running.size === 0 && allHandlersFinished();
+    await condition(isQuiet);
+    const { ending, standing } = await finish(execution, given).catch(plainly);
+
+    // An update that came in meanwhile is answered; its cell brings the outputs up to date itself.
+    await condition(isQuiet);
+    board.observe(standing);
+
+    const result = { ...board.progress(Date.now()), ...ending, secondsLeft: null };
+    setHandler(progressQuery, () => result);
+    setCurrentDetails([describeProgress(result), result.status, result.reason].filter(Boolean).join(' · '));
+    return result;
+  });
+}
+
+/** One run. Starting and resuming are the same: plan, subtract what the store has, and run the rest. */
+export async function matrix(input?: RunOptions | Stored | null): Promise<Progress> {
+  const { workflowId } = workflowInfo();
+  const stored = typeof input === 'object' && input !== null && 'execution' in input ? input : undefined;
+  const board = new Board(workflowId, stored?.board ?? Board.fresh(Date.now()));
+
+  setHandler(progressQuery, () => board.progress(Date.now()));
+  setHandler(pauseSignal, () => void (board.state.paused ??= { by: 'user', reason: 'Paused on request.' }));
+  setHandler(resumeSignal, () => void (board.state.paused = null));
+
+  const planned = stored?.execution ?? (await plan(input, workflowId).catch(plainly));
+  if (!stored && (input as RunOptions | undefined)?.preflightOnly)
+    return { ...board.progress(Date.now()), status: 'complete' };
+
+  try {
+    const { blocks, next, standing, searchable } = await survey(planned, stored?.firstBlock ?? 0).catch(
+      plainly,
+    );
+    const execution = { ...planned, searchable };
+    const dispatcher = new Dispatcher(execution, board);
+
+    board.observe(standing);
+    board.state.limit ||= execution.concurrency;
+    if (searchable) upsertSearchAttributes(attributes({ AssayRun: workflowId }));
+    handleUpdates(execution, board, dispatcher);
+
+    await dispatcher.runBlocks(blocks).catch(plainly);
+    await condition(allHandlersFinished);
+    if (!board.ending && next !== null)
+      await continueAsNew<typeof matrix>({ execution, firstBlock: next, board: board.state });
+  } catch (error) {
+    if (isCancellation(error)) await close(planned, board, { status: 'cancelled', reason: null });
+    throw error;
+  }
+
+  return close(planned, board, board.ending);
+}

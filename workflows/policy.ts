@@ -1,0 +1,18 @@
+import { ActivityCancellationType, type ActivityOptions } from '@temporalio/workflow';
+
+/**
+ * Activities bound their own time, so a missed heartbeat is what tells of a dead worker.
+ * Retrying is safe, because every step looks in the store before it pays for anything.
+ */
+export const ACTIVITY_POLICY: ActivityOptions = {
+  startToCloseTimeout: '7 days',
+  heartbeatTimeout: '8 seconds',
+  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+  retry: { initialInterval: '200 milliseconds', maximumInterval: '2 seconds', maximumAttempts: 10 },
+};
+
+/** The innermost cause of a failure, which is the one written for the user. */
+export function rootCause(error: unknown): Error {
+  if (!(error instanceof Error)) return new Error(String(error));
+  return error.cause instanceof Error ? rootCause(error.cause) : error;
+}
