@@ -7,9 +7,10 @@ import { keyOf } from '../models/provider-address.js';
 import { messageOf } from '../spec/input-error.js';
 import { BackOff } from './back-off.js';
 import type { GatewayFault, GatewayOptions } from './contract.js';
+import type { Failure, Outcome } from './outcome.js';
 import type { Prepared } from './prepare.js';
 import { Refusal, STOP_STATUS } from './refusal.js';
-import { relay, type Failure, type Outcome } from './relay.js';
+import { relay } from './relay.js';
 
 function callOf(
   { api, model, toolsOffered }: Prepared,

@@ -2,7 +2,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { formatEvent } from '../models/apis/route.js';
 import { CODECS } from '../models/apis/table.js';
 import type { DetailedUsage, Reading } from '../models/codec.js';
-import { objectOf, objectsOf, parseJson, type JsonObject } from '../models/json.js';
+import { objectOf, objectsOf, parseJson, textOf, type JsonObject } from '../models/json.js';
 import type { Api } from '../models/model.js';
 import { inputTokens } from '../models/usage.js';
 
@@ -22,6 +22,8 @@ export class Meter {
   };
   /** All that the provider has sent. */
   received = '';
+  /** Something other than an opening event or an error has come. */
+  hasOutput = false;
   private passed = '';
   private held = '';
   private readonly decoder = new TextDecoder();
@@ -37,12 +39,14 @@ export class Meter {
     readonly isStream: boolean,
   ) {}
 
-  /** Gives what the agent may see now. */
-  feed(chunk: Uint8Array): string {
+  feed(chunk: Uint8Array): void {
     const text = this.decoder.decode(chunk, { stream: true });
     this.received += text;
     if (this.isStream) this.parser.feed(text);
+  }
 
+  /** Gives what the agent may see now. */
+  take(): string {
     const { passed } = this;
     this.passed = '';
     return passed;
@@ -66,12 +70,20 @@ export class Meter {
     return usage && inputTokens(usage) > 0 ? usage : null;
   }
 
+  /** The provider opened a stream only to send an error, and counted no tokens. */
+  isTurnedDown(): boolean {
+    const { error, counts } = this.reading;
+    return this.isStream && Boolean(error) && !this.hasOutput && Object.keys(counts).length === 0;
+  }
+
   private takeEvent({ event, data }: EventSourceMessage): void {
     const parsed = objectOf(parseJson(data));
     this.observe(parsed);
 
-    if (data === '[DONE]') this.reading.isEnding = true;
-    if (!CODECS[this.api].metering.isUnasked?.(parsed, this.request)) this.pass(formatEvent({ event, data }));
+    const { metering } = CODECS[this.api];
+    this.hasOutput ||= !this.reading.error && !metering.openingEvents?.includes(textOf(parsed.type));
+    this.reading.isEnding ||= data === '[DONE]';
+    if (!metering.isUnasked?.(parsed, this.request)) this.pass(formatEvent({ event, data }));
   }
 
   private observe(event: JsonObject): void {

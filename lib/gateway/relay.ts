@@ -1,46 +1,20 @@
 import type { ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
-import { errorMessage } from '../models/client.js';
-import type { DetailedUsage, Reading } from '../models/codec.js';
-import { askedWaitMs, kindOfFailure, type ErrorResponse, type FailureKind } from '../models/failure.js';
+import type { ErrorResponse } from '../models/failure.js';
 import { causeOf } from '../models/network.js';
-import { keyOf, withoutKey } from '../models/provider-address.js';
+import { withoutKey } from '../models/provider-address.js';
 import type { GatewayOptions } from './contract.js';
 import { headersForAgent } from './headers.js';
 import { Meter } from './meter.js';
+import { failureOf, lostConnection, type Failure, type Outcome } from './outcome.js';
 import type { Prepared } from './prepare.js';
-import { callProvider, type Upstream } from './upstream.js';
+import { callProvider, secretOf, type Upstream } from './upstream.js';
 
 const NOTHING_BILLED = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 /** A shorter key, such as `ollama`, is a placeholder and a word that a model may well write. */
 const SHORTEST_KEY_IN_REPLY = 12;
-
-export interface Failure {
-  kind: FailureKind;
-  message: string;
-  waitMs: number | null;
-}
-
-/** How one try at a provider ended. */
-export interface Outcome {
-  status: number | null;
-  /** Null when it may have been billed for an unknown amount. */
-  usage: DetailedUsage | null;
-  reading?: Reading;
-  received: string;
-  failure: Failure | null;
-  /** Gives the agent the rest of the response. */
-  deliver(): void;
-}
-
-function failureOf(error: ErrorResponse): Failure {
-  const message = `${error.status === 200 ? 'an error in the reply' : error.status}: ${errorMessage(error.body)}`;
-  return { kind: kindOfFailure(error), message, waitMs: askedWaitMs(error) };
-}
-
-function lostConnection(message: string): Failure {
-  return { kind: 'down', message, waitMs: null };
-}
+/** A rate limit can come just after a stream opens. While the agent has seen nothing, the call can be tried again. */
+const OPENING_HOLD_MS = 2000;
 
 /** Reads the whole of a response that needs no metering. */
 export async function readWhole({ status, headers, body }: Upstream, key: string): Promise<ErrorResponse> {
@@ -76,14 +50,23 @@ async function relayReply(
     response.headersSent ? response : response.writeHead(status, headersForAgent(headers));
   const seen = () => ({ status, reading: meter.reading, received: clean(meter.received) });
 
+  const flush = () => {
+    const passed = meter.take();
+    if (passed) opened().write(clean(passed));
+  };
+  const holdUntil = Date.now() + OPENING_HOLD_MS;
+  const opening = setTimeout(flush, OPENING_HOLD_MS);
+
   try {
     for await (const chunk of upstream.body) {
-      const passed = meter.feed(chunk);
-      if (passed) opened().write(clean(passed));
+      meter.feed(chunk);
+      if (meter.hasOutput || Date.now() > holdUntil) flush();
     }
   } catch (error) {
     const failure = lostConnection(`the reply broke off: ${causeOf(error)}`);
     return { ...seen(), usage: null, failure, deliver: () => response.destroy() };
+  } finally {
+    clearTimeout(opening);
   }
 
   const rest = meter.finish();
@@ -92,7 +75,7 @@ async function relayReply(
   const isCutShort = failure !== null && !meter.reading.error;
   return {
     ...seen(),
-    usage: meter.usage(),
+    usage: meter.isTurnedDown() && failure?.kind !== 'down' ? NOTHING_BILLED : meter.usage(),
     failure,
     deliver: () => (isCutShort ? response.destroy() : opened().end(clean(rest))),
   };
@@ -105,7 +88,7 @@ export async function relay(
   options: GatewayOptions,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const key = keyOf(request.model.provider, options.env);
+  const key = secretOf(request, options);
   let usage: Outcome['usage'] = NOTHING_BILLED;
 
   try {

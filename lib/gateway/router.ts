@@ -9,7 +9,7 @@ import { proxyRequest } from './host-proxy.js';
 import { prepare, type Incoming } from './prepare.js';
 import { Refusal, refuse } from './refusal.js';
 import { deliverWhole, readWhole } from './relay.js';
-import { callProvider } from './upstream.js';
+import { callProvider, secretOf } from './upstream.js';
 
 /** Above what any vendor accepts. */
 const LARGEST_BODY_BYTES = 128 * 2 ** 20;
@@ -56,7 +56,7 @@ async function serveModel(
   if (incoming.route.action === 'generate') return forwarder.forward(request, response, gone);
 
   const counted = await callProvider(request, options, { signal: gone });
-  deliverWhole(response, await readWhole(counted, keyOf(request.model.provider, options.env)));
+  deliverWhole(response, await readWhole(counted, secretOf(request, options)));
 }
 
 function asRefusal(error: unknown, { models, env }: GatewayOptions): Refusal {

@@ -24,6 +24,14 @@ export interface Dispatch {
   onSent?: () => void;
 }
 
+/** What the provider is shown as a credential, and so might echo: its key, or the user's login. */
+export function secretOf({ model, headers }: Prepared, { login, env }: GatewayOptions): string {
+  if (!login) return keyOf(model.provider, env);
+
+  const credential = CREDENTIAL_HEADERS.map((name) => headers[name]).find(Boolean) ?? '';
+  return String(credential).replace(/^Bearer /, '');
+}
+
 /** Sends a request to its provider, with the real key in place of the token. */
 export async function callProvider(
   request: Prepared,

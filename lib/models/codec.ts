@@ -92,6 +92,8 @@ export interface Metering {
   attachments(body: JsonObject): Attachment[];
   /** Sets or lowers the request's output limit in place. Gives the most output that can then be billed. */
   limit(body: JsonObject, limit: OutputLimit): number;
+  /** Events that come before any output, after which a provider may still turn the call down. */
+  openingEvents?: string[];
   /** Takes in one event of a stream, or a whole reply. */
   observe(event: JsonObject, reading: Reading): void;
   /** Whether an event came only because `limit` asked for it, so that the agent does not expect it. */

@@ -1,8 +1,11 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { once } from 'node:events';
+import { createServer, request as httpRequest, type IncomingMessage, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import type { Nano } from '../../lib/budget/money.js';
 import { CapReached, type Exchange, type ModelCall, type Purse } from '../../lib/budget/purse.js';
 import type { Gateway, GatewayOptions } from '../../lib/gateway/contract.js';
 import { openGateway } from '../../lib/gateway/gateway.js';
+import { formatEvent } from '../../lib/models/apis/route.js';
 import { APIS, CODECS } from '../../lib/models/apis/table.js';
 import type { JsonObject } from '../../lib/models/json.js';
 import type { Api, Model, Price } from '../../lib/models/model.js';
@@ -119,4 +122,29 @@ export async function rig(
   const model = modelAt(provider.url, api, price);
   const gateway = await open({ models: [model], purse, ...rest });
   return { provider, purse, model, gateway, call: (asking?: Asking) => ask(gateway.url, api, asking) };
+}
+
+/** A server of the test's own on loopback, for what the scripted provider does not do. */
+export async function listen(handler?: RequestListener) {
+  const server = createServer(handler);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  atEnd(() => server.close().closeAllConnections());
+
+  const { port } = server.address() as AddressInfo;
+  return { server, port, url: `http://127.0.0.1:${port}` };
+}
+
+/** A gateway whose provider answers each call with the next of these streams. */
+export async function rigWithStreams(
+  api: Api,
+  streams: (JsonObject | string)[][],
+  options: Partial<GatewayOptions> = {},
+) {
+  const { url } = await listen((_request, response) => {
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end((streams.shift() ?? []).map((data) => formatEvent({ data })).join(''));
+  });
+
+  const gateway = await open({ models: [modelAt(url, api)], ...options });
+  return { gateway, call: () => ask(gateway.url, api, { stream: true }) };
 }

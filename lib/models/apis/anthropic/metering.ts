@@ -1,6 +1,7 @@
 import type { Attachment, DetailedUsage, Metering, Reading } from '../../codec.js';
 import { countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
 import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
+import { declaredTools } from './serving.js';
 
 const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_|$)/;
 const UNBOUNDED_FIELDS = ['mcp_servers', 'container', 'compaction', 'fallbacks', 'thread'];
@@ -62,9 +63,11 @@ export const metering: Metering = {
     if (editsOf(body).some((edit) => !textOf(edit.type).startsWith('clear_')))
       return 'server-side compaction';
 
-    const tool = objectsOf(body.tools).find(({ type }) => !CLIENT_TOOL.test(textOf(type)));
+    const tool = declaredTools(body).find(({ type }) => !CLIENT_TOOL.test(textOf(type)));
     return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
   },
+
+  openingEvents: ['message_start', 'ping'],
 
   attachments: (body) => attachmentsIn(body.messages),
 

@@ -43,6 +43,15 @@ function readSystem(body: JsonObject): string {
   return [body.system, ...later.map(({ content }) => content)].map(contentText).filter(Boolean).join('\n');
 }
 
+/** The request's tools, and any that such a message adds. */
+export function declaredTools(body: JsonObject): JsonObject[] {
+  const blocks = objectsOf(body.messages).flatMap(({ content }) => objectsOf(content));
+  const added = blocks
+    .filter(({ type }) => type === 'tool_addition')
+    .map(({ tool }) => objectOf(tool).definition);
+  return [...objectsOf(body.tools), ...objectsOf(added)];
+}
+
 function writeUsage({ input, cacheRead, cacheWrite, cacheWrite1h = 0, output }: DetailedUsage): JsonObject {
   return {
     input_tokens: input,
@@ -97,7 +106,7 @@ export const serving: Serving = {
   readRequest: (body) => ({
     system: readSystem(body),
     messages: withToolNames(objectsOf(body.messages).flatMap(readMessage)),
-    tools: objectsOf(body.tools).map((tool) => ({
+    tools: declaredTools(body).map((tool) => ({
       name: textOf(tool.name ?? tool.type),
       description: textOf(tool.description),
       parameters: objectOf(tool.input_schema),
@@ -108,7 +117,10 @@ export const serving: Serving = {
   writeReply,
 
   writeStream(reply) {
-    const opening = writeReply({ ...reply, usage: reply.usage && { ...reply.usage, output: 1 } });
+    const opening = writeReply({
+      ...reply,
+      usage: reply.usage && { ...reply.usage, output: Math.min(1, reply.usage.output) },
+    });
     return [
       typedEvent('message_start', { message: { ...opening, content: [], stop_reason: null } }),
       ...writeBlocks(reply).flatMap(blockEvents),

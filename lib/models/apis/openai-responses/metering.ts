@@ -43,6 +43,8 @@ export const metering: Metering = {
     return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
   },
 
+  openingEvents: ['response.created', 'response.in_progress'],
+
   attachments: (body) =>
     objectsOf(body.input)
       .flatMap((item) => objectsOf(item.content ?? item.output))
@@ -55,7 +57,7 @@ export const metering: Metering = {
   },
 
   observe(event, reading) {
-    const isWhole = event.type === undefined;
+    const isWhole = event.type === undefined && 'output' in event;
     const response = isWhole ? event : objectOf(event.response);
     reading.modelServed ??= textOf(response.model) || null;
 
