@@ -77,7 +77,8 @@ function unfinished({ conversation: { last }, calls, isKnown }: Evidence): Verdi
 }
 
 function silence({ conversation: { last }, answerIn }: Evidence): string {
-  if (last.reading.unanswered) return last.reading.unanswered;
+  const reported = last.reading.unanswered ?? last.reading.apiError;
+  if (reported) return reported;
   if (answerIn === 'file') return 'The agent wrote no answer file.';
   if (last.reading.transcript.at(-1)?.type === 'tool')
     return 'The agent ended on a tool call, with no answer.';
@@ -88,15 +89,14 @@ function silence({ conversation: { last }, answerIn }: Evidence): string {
 function conduct(evidence: Evidence): Verdict {
   const { conversation, calls, answerIn, isKnown } = evidence;
   const { reading } = conversation.last;
-  const isCutOff = isKnown && calls.at(-1)?.truncated === true;
+  const lastCall = calls.at(-1);
 
   if (reading.overflowed) return verdict('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
   if (conversation.timedOut) return timeLimit(conversation);
-  // Some agents report a reply that was cut off as an error of the provider.
-  if (isCutOff && (answerIn === 'reply' || reading.apiError)) {
-    return verdict('no_result', CUT_OFF);
-  }
-  if (reading.apiError) return verdict('api_error', reading.apiError);
+  if (isKnown && lastCall?.truncated && answerIn === 'reply') return verdict('no_result', CUT_OFF);
+  // Some agents report an empty or cut-off reply as the provider's error. The wire shows that the model had its say.
+  const hadLastWord = lastCall !== undefined && !hasFailed(lastCall) && lastCall.toolsCalled.length === 0;
+  if (reading.apiError && !hadLastWord) return verdict('api_error', reading.apiError);
   if (!reading.finished) return unfinished(evidence);
   if (reading.answer === null && answerIn !== 'none') return verdict('no_result', silence(evidence));
   return { outcome: 'ok', error: null };

@@ -9,8 +9,10 @@ import type { Transcript } from '../transcript.js';
 /** What any program touches merely by running. */
 const SYSTEM_PATHS = ['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev', '/System', '/opt/homebrew'];
 const PATH_KEY = /path|dir|^cwd$/i;
-/** Commands for which a lone slash is the root folder, and not a sign of division. */
-const WALKERS = ['cd', 'ls', 'find', 'grep', 'rg', 'du', 'tree'];
+/** A slash is usually a pattern or a sign of division. It is the root folder only as a bare argument of these. */
+const ROOT_WALK = /\b(cd|ls|find|grep|rg|du|tree)\s(.*\s)?\/\*?(\s|$)/;
+const QUOTED_ARGUMENT = /(['"])[^'"]*\1(?=\s)/g;
+const LONGEST_PATH = 1024;
 
 function valuesOf(input: unknown, isWanted: (key: string) => boolean): string[] {
   if (typeof input !== 'object' || input === null) return [];
@@ -63,11 +65,9 @@ class PathAudit {
     let folder = start;
 
     for (const part of command.split(/[;&|\n()`]+/)) {
-      const words = part.split(/[\s'"<>=,]+/).filter(Boolean);
-      const walks = words.some((word) => WALKERS.includes(word));
-      const paths = words
-        .filter((word) => walks || !/^\/+$/.test(word))
-        .map((word) => this.locate(word, folder));
+      const words = part.split(/[\s'"<>=,]+/).filter((word) => word !== '' && word.length < LONGEST_PATH);
+      const paths = words.map((word) => this.locate(word, folder)).filter((path) => path !== '/');
+      if (ROOT_WALK.test(part.replace(QUOTED_ARGUMENT, ''))) escapes.push('/');
       // A word that only looks like a path, such as a route in a pattern, names nothing on the disk.
       escapes.push(...paths.filter((path) => existsSync(path) && this.isOutside(path)));
 

@@ -19,7 +19,8 @@ const cli: Cli = {
   },
 };
 
-function extras(grant: Grant): string[] {
+/** The tools that an arm's settings switch on. */
+function featureTools(grant: Grant): string[] {
   return [...(grant.instructions ? ['Skill'] : []), ...(grant.toolSearch ? ['ToolSearch'] : [])];
 }
 
@@ -30,7 +31,7 @@ function permissions({ grant, servers, folders, answerFile }: LaunchContext): st
   return [
     ...(grantsAny(grant, 'Bash') ? ['Bash'] : []),
     ...(grantsAny(grant, 'Write', 'Edit') ? writable.map((folder) => `Edit(/${folder}/**)`) : []),
-    ...extras(grant),
+    ...featureTools(grant),
     ...Object.keys(servers).map((server) => `mcp__${server}`),
   ];
 }
@@ -75,7 +76,10 @@ export const claude: AgentDefinition = {
   locate: (config, root, env) => locateCli(cli, config, root, env),
   apis: ['anthropic'],
   needsModel: true,
-  dialect: { ...ASSAY_DIALECT, extras },
+  dialect: {
+    ...ASSAY_DIALECT,
+    extras: (grant) => [...featureTools(grant), ...(grant.toolSearch ? ['DeferredToolPlaceholder'] : [])],
+  },
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   toolSearch: true,
   departures: (grant) => [
@@ -93,7 +97,7 @@ export const claude: AgentDefinition = {
     return {
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--model', context.model],
-        ...['--permission-mode', 'dontAsk', '--tools', [...grant.builtins, ...extras(grant)].join(',')],
+        ...['--permission-mode', 'dontAsk', '--tools', [...grant.builtins, ...featureTools(grant)].join(',')],
         ...['--strict-mcp-config', '--mcp-config', `${folders.home}/assay-mcp.json`],
         ...['--settings', `${folders.home}/assay-settings.json`],
         ...['--setting-sources', grant.instructions ? 'project,local' : ''],

@@ -48,7 +48,6 @@ function providerVariables(context: LaunchContext): Record<string, string> {
     COPILOT_PROVIDER_TYPE: isAnthropic ? 'anthropic' : 'openai',
     COPILOT_PROVIDER_BASE_URL: isAnthropic ? url : `${url}/v1`,
     COPILOT_PROVIDER_API_KEY: token,
-    COPILOT_PROVIDER_MAX_OUTPUT_TOKENS: String(context.maxOutputTokens),
     ...(context.api === 'openai-responses' && { COPILOT_PROVIDER_WIRE_API: 'responses' }),
   };
 }

@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
 import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
@@ -7,8 +7,6 @@ import { commonDepartures } from '../departures.js';
 import { geminiReader } from './events.js';
 
 const cli: Cli = { executable: 'gemini', package: '@google/gemini-cli', testedVersion: '0.72.0', quiet: {} };
-
-const SETTINGS_FILE = 'assay-settings.json';
 
 const dialect = {
   builtins: {
@@ -23,6 +21,18 @@ const dialect = {
   extras: (grant) => (grant.instructions ? ['activate_skill'] : []),
 } satisfies Dialect;
 
+/** Left alone, Gemini swaps some models for newer ones and gives side tasks to others, which the gateway refuses. */
+function modelSettings({ model, grant }: LaunchContext) {
+  const thinkingConfig = { thinkingLevel: grant.effort?.toUpperCase() };
+  const effort = { match: { model }, modelConfig: { generateContentConfig: { thinkingConfig } } };
+  const everyCall = { match: { overrideScope: 'core' }, modelConfig: { model } };
+
+  return {
+    modelIdResolutions: { [model]: { default: model, contexts: [] } },
+    customOverrides: grant.effort ? [everyCall, effort] : [everyCall],
+  };
+}
+
 function settings(context: LaunchContext) {
   const { grant } = context;
   // The list must name the backends' tools too, or they vanish without a word.
@@ -31,11 +41,6 @@ function settings(context: LaunchContext) {
     ...grant.mcp.map(dialect.mcpName),
     ...dialect.extras(grant),
   ];
-  const thinkingConfig = { thinkingLevel: grant.effort?.toUpperCase() };
-  const effort = {
-    match: { model: context.model },
-    modelConfig: { generateContentConfig: { thinkingConfig } },
-  };
 
   return {
     security: { auth: { selectedType: 'gemini-api-key' }, toolSandboxing: usesSeatbelt(context) },
@@ -47,10 +52,10 @@ function settings(context: LaunchContext) {
     context: { includeDirectoryTree: false },
     skills: { enabled: grant.instructions },
     hooksConfig: { enabled: grant.instructions },
-    experimental: { enableAgents: false },
+    experimental: { enableAgents: false, dynamicModelConfiguration: true },
     advanced: { ignoreLocalEnv: true },
     model: { disableLoopDetection: true },
-    ...(grant.effort && { modelConfigs: { customOverrides: [effort] } }),
+    modelConfigs: modelSettings(context),
   };
 }
 
@@ -65,6 +70,7 @@ export const gemini: AgentDefinition = {
   departures: (grant) => [
     ...commonDepartures(grant),
     'The folder tree is left out of the first message, and loop detection is off.',
+    'Every call goes to the planned model, side tasks included.',
   ],
   reader: geminiReader,
 
@@ -73,16 +79,15 @@ export const gemini: AgentDefinition = {
       ...['--output-format', 'stream-json', '--model', context.model],
       // Without `yolo` it denies any shell command that redirects its output.
       ...['--skip-trust', '--approval-mode', grantsAny(context.grant, 'Bash') ? 'yolo' : 'default'],
+      ...['--allowed-mcp-server-names', Object.keys(context.servers).join(',') || 'none'],
       ...(context.answerFile ? ['--include-directories', dirname(context.answerFile)] : []),
       ...(context.leg > 0 ? ['--resume', 'latest'] : []),
     ],
     env: {
-      // System settings outrank the project's own, which could otherwise change the tools.
-      GEMINI_CLI_SYSTEM_SETTINGS_PATH: join(context.folders.home, SETTINGS_FILE),
       ...(context.grant.instructions && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
       GEMINI_API_KEY: gatewayOf(context).token,
       GOOGLE_GEMINI_BASE_URL: gatewayOf(context).url,
     },
-    files: { [SETTINGS_FILE]: JSON.stringify(settings(context)) },
+    files: { '.gemini/settings.json': JSON.stringify(settings(context)) },
   }),
 };
