@@ -19,7 +19,16 @@ function payerOf({ name, provider }: Model, plan: Plan): string {
   return `${name} at ${provider?.baseUrl ?? ''}${key}`;
 }
 
-function moneyLines({ plan, projection, capUsd }: Preflight): string[] {
+function ingestLines({ toBuild, reused, usd }: Preflight['ingest']): string[] {
+  if (toBuild + reused === 0) return [];
+
+  const cost = usd === null ? 'unknown until this backend has finished one' : formatUsd(usd);
+  return [
+    `Projected cost of ingest, apart from that: ${cost} (${toBuild} to build, ${reused} already built).`,
+  ];
+}
+
+function moneyLines({ plan, projection, ingest, capUsd }: Preflight): string[] {
   if (!isPaid(plan)) return ['No paid model is called.'];
 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
@@ -31,6 +40,7 @@ function moneyLines({ plan, projection, capUsd }: Preflight): string[] {
   return [
     ...payers.map((model) => `You pay for ${payerOf(model, plan)}.`),
     `Projected cost: ${projected}. Cap: ${formatUsd(capUsd)}.`,
+    ...ingestLines(ingest),
   ];
 }
 
@@ -58,7 +68,7 @@ export function describePreflight(checked: Preflight): string {
   ].join('\n');
 }
 
-export function preflightJson({ plan, isResume, projection, capUsd }: Preflight): object {
+export function preflightJson({ plan, isResume, projection, ingest, capUsd }: Preflight): object {
   const { id, groups, refused, warnings } = plan;
   return {
     run: id,
@@ -67,6 +77,7 @@ export function preflightJson({ plan, isResume, projection, capUsd }: Preflight)
     refused,
     cells: plannedCells(plan),
     projected_usd: projection.usd,
+    ingest: { projected_usd: ingest.usd, to_build: ingest.toBuild, reused: ingest.reused },
     cap_usd: capUsd,
     warnings,
   };

@@ -70,6 +70,12 @@ export const COMMANDS: Entry[] = [
     load: () => import('./commands/ledger.js'),
   },
   {
+    name: 'records',
+    group: 'Read',
+    summary: 'List the filed records over time, or verify their hashes',
+    load: () => import('./commands/records.js'),
+  },
+  {
     name: 'audit',
     group: 'Read',
     summary: "Print a repository's git fingerprint",

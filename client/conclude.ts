@@ -3,6 +3,9 @@ import { trippedGates } from '../lib/analysis/gates.js';
 import { buildReport } from '../lib/analysis/report.js';
 import { sumUsd } from '../lib/budget/money.js';
 import type { RunOptions } from '../lib/plan/options.js';
+import { readRecord } from '../lib/records/read.js';
+import { RECORD_FILE } from '../lib/records/record-schema.js';
+import { recordNotes } from '../lib/records/write.js';
 import { renderText } from '../lib/report/text.js';
 import type { Project } from '../lib/spec/project.js';
 import { displayPath } from '../lib/spec/text-file.js';
@@ -56,6 +59,8 @@ export async function conclude(
   else print(renderText(report, terminalOptions()));
 
   note(`Report: ${displayPath(join(run.folder, 'report.html'))}`);
+  const record = await readRecord(join(run.folder, RECORD_FILE)).catch(() => null);
+  if (record) recordNotes(record).forEach((text) => note(text));
   return advise(data, trippedGates(report, options));
 }
 

@@ -16,7 +16,7 @@ export async function launchRun(project: Project, { json, ...flags }: RunFlags):
   const options = validate({ file: 'assay run', value: flags, lineOf: () => undefined }, runOptionsSchema);
   process.on('SIGINT', () => process.exit(EXIT.interrupted));
 
-  const checked = await preflight(project, options);
+  const checked = await preflight(project, options, note);
   if (options.preflightOnly) {
     if (json) printJson(preflightJson(checked));
     else print(describePreflight(checked));

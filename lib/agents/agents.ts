@@ -27,6 +27,10 @@ export async function findAgent(
   return { ...install, config, definition, apis: definition.apis, needsModel: definition.needsModel };
 }
 
+export function retrievesOnly({ kind }: AgentConfig): boolean {
+  return definitionOf(kind).retrievesOnly ?? false;
+}
+
 /** The kinds that can run here: those on `PATH`, and those that need no install. It starts no program. */
 export function installedKinds(env: NodeJS.ProcessEnv): string[] {
   return agentKinds.filter((kind) => {

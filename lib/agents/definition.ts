@@ -89,6 +89,8 @@ export interface AgentDefinition {
   /** Best first. */
   apis: Api[];
   needsModel: boolean;
+  /** Its answer is the result of one search, and it never calls a model. */
+  retrievesOnly?: true;
   /** Null for an agent whose tools Assay does not know; its tool names are recorded and never judged. */
   dialect: Dialect | null;
   /** Its built-in tools are `enforced` when this is left out. */

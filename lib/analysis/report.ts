@@ -3,6 +3,7 @@ import type { Outcome } from '../store/outcome.js';
 import type { RunData } from '../store/run-store.js';
 import { groupCells } from './cells.js';
 import { comparePairs, type Comparison } from './comparisons.js';
+import { datasetFigures, type DatasetFigures } from './aggregates.js';
 import { findSuspectKeys, reviewJudge, type JudgeReview, type SuspectKey } from './grading-review.js';
 import { describeGroups, type GroupReport } from './groups.js';
 import { comparisonHeadline, loneHeadline, type Headline } from './headline.js';
@@ -18,6 +19,8 @@ export interface Findings {
   run: RunSummary;
   refused: Refusal[];
   groups: GroupReport[];
+  /** Only for a dataset whose authors do not take the plain mean. */
+  dataset_figures: DatasetFigures | null;
   comparisons: Comparison[];
   regressions: Regression[];
   predictions: ScoredPrediction[];
@@ -46,6 +49,7 @@ export function buildReport(data: RunData): Report {
     run: summariseRun(data),
     refused: plan.refused,
     groups: describeGroups(plan, cells, metrics),
+    dataset_figures: datasetFigures(plan, cells, metrics),
     comparisons,
     regressions: findRegressions(plan, pairs),
     predictions: scorePredictions(plan, comparisons),

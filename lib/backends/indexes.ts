@@ -29,9 +29,9 @@ function contentOf(word: string): string {
 
 /** The tree id of a site's index, which changes with anything that the index is made from. */
 export function indexId({ backend, snapshot, root }: Site): string {
-  const { build = [], codeHash, chunking, model, mcp, runtime } = backend;
+  const { build = [], codeHash, chunking, schemaText, model, mcp, runtime } = backend;
   const argv = withRepositoryPaths(expandVariables(build, { ...process.env, ...backendVariables() }), root);
-  return `index-${contentKey([snapshot, argv.map(contentOf), codeHash, chunking, model, mcp.env, runtime?.env])}`;
+  return `index-${contentKey([snapshot, argv.map(contentOf), codeHash, chunking, schemaText, model, mcp.env, runtime?.env])}`;
 }
 
 export interface BuildOptions {

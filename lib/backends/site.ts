@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { packagePath } from '../package/paths.js';
 import type { Isolation, Sandbox, SandboxCommand, SandboxOptions } from '../sandbox/contract.js';
 import { openSandbox } from '../sandbox/sandbox.js';
-import type { Backend } from '../spec/config-schema.js';
+import type { Backend, SystemConfig } from '../spec/config-schema.js';
 import { expandVariables } from '../spec/variables.js';
 import type { Storage } from '../store/run-store.js';
 import { treeFolder } from '../store/trees.js';
@@ -36,6 +36,14 @@ export function backendVariables(values: { subject?: string; index?: string; por
   };
 }
 
+/** How a system under test is told its chunking and schema. */
+export function systemVariables({ chunking, schemaText }: SystemConfig): Record<string, string> {
+  return {
+    ...(chunking && { ASSAY_CHUNKING: JSON.stringify(chunking) }),
+    ...(schemaText && { ASSAY_SCHEMA: schemaText }),
+  };
+}
+
 /** A backend is the user's own program, so it sees the host; but the repository is read-only, and the key is not in it. */
 export async function openBackendSandbox(site: Site, index: SandboxOptions['index']): Promise<Sandbox> {
   return openSandbox({
@@ -64,7 +72,7 @@ export function withRepositoryPaths(argv: string[], root: string): string[] {
 /** A backend's configuration with its variables expanded, and the means to run its commands in `sandbox`. */
 export function prepareBackend(site: Site, sandbox: Sandbox, port?: number) {
   const variables = backendVariables({ subject: sandbox.inside.workspace, index: sandbox.indexDir, port });
-  const { mcp, build, start, stop, chunking, runtime } = site.backend;
+  const { mcp, build, start, stop, runtime } = site.backend;
   const expanded = expandVariables(
     { mcp, build, start, stop, env: runtime?.env },
     { ...process.env, ...variables },
@@ -76,7 +84,7 @@ export function prepareBackend(site: Site, sandbox: Sandbox, port?: number) {
     ...expanded.env,
     ...expanded.mcp.env,
     ...variables,
-    ...(chunking && { ASSAY_CHUNKING: JSON.stringify(chunking) }),
+    ...systemVariables(site.backend),
   };
   const path = [dirname(process.execPath), process.env.PATH ?? ''];
   const command = (argv: string[]): SandboxCommand => ({

@@ -1,6 +1,7 @@
 import { findAgent } from '../agents/agents.js';
 import { AgentClock } from '../agents/clock.js';
 import { runAgent, type AgentResult } from '../agents/runner.js';
+import { systemVariables } from '../backends/site.js';
 import type { Spender } from '../budget/ledger.js';
 import type { Item } from '../plan/item.js';
 import type { Sandbox } from '../sandbox/contract.js';
@@ -52,7 +53,11 @@ async function withPatch(cell: Cell, sandbox: Sandbox, execution: Execution): Pr
 async function executeWith(cell: Cell, job: Job, servers: Servers): Promise<Execution> {
   const { plan, arm, signal } = cell;
   const { version, ...config } = cell.agent;
-  const agent = await findAgent(config, cell.root, process.env);
+  const agent = await findAgent(
+    { ...config, env: { ...systemVariables(config), ...config.env } },
+    cell.root,
+    process.env,
+  );
   const model = plan.models[cell.identity.model] ?? null;
 
   const needsGateway = model !== null || servers.names.length > 0 || plan.allowHosts.length > 0;

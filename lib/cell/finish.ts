@@ -1,3 +1,4 @@
+import { writeRecord } from '../records/write.js';
 import { writeReport } from '../report/write.js';
 import type { Ending } from '../plan/matrix.js';
 import { plannedCells } from '../plan/plan.js';
@@ -5,9 +6,9 @@ import type { RunData, RunStore } from '../store/run-store.js';
 import { writeViews } from '../store/views.js';
 
 /** Writes something from a run's data. It is called again after every resume and retry. */
-export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<void>;
+export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<unknown>;
 
-const FINISHERS: Finisher[] = [writeReport];
+const FINISHERS: Finisher[] = [writeReport, writeRecord];
 
 /** Rewrites everything that is made from a run's rows and ledger. */
 export async function writeOutputs(run: RunStore, root: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { retrievesOnly } from '../agents/agents.js';
 import { gradeSchema, UNGRADED, type GradingContext } from '../grading/contract.js';
 import { graderFor } from '../grading/graders.js';
 import { createJudge } from '../judge/judge.js';
@@ -47,7 +48,16 @@ export async function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded
   };
 
   const result = await graderFor(item)
-    .grade({ item, answer: attempt.answer ?? '', patch, transcript: attempt.transcript }, context)
+    .grade(
+      {
+        item,
+        answer: attempt.answer ?? '',
+        patch,
+        transcript: attempt.transcript,
+        isRetrieval: retrievesOnly(cell.agent),
+      },
+      context,
+    )
     .then(
       (grade) => ({ grade, error: null }),
       (error: unknown) => ({ grade: UNGRADED, error: messageOf(error) }),

@@ -1,7 +1,11 @@
 import { ensureIndex, indexId } from '../backends/indexes.js';
+import { saveIngest } from '../backends/ingests.js';
 import type { Site } from '../backends/site.js';
 import { sitesOf } from '../backends/sites.js';
+import { toUsd } from '../budget/money.js';
 import { CapReached } from '../budget/purse.js';
+import { corpusBytes } from '../datasets/details.js';
+import { totalsOf } from '../records/usage.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/contract.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 import { InputError } from '../spec/input-error.js';
@@ -46,6 +50,11 @@ async function ingest(cell: Cell, site: Site, model: string): Promise<void> {
   } finally {
     await gateway.close();
   }
+
+  const usage = totalsOf(gateway.calls.map(({ usage, cost }) => ({ usage, costUsd: toUsd(cost ?? 0) })));
+  const bytes = corpusBytes(cell.plan.source, cell.item.subject);
+  if (usage.llm_calls === 0) return;
+  await saveIngest(cell.storage.store, indexId(site), { backend: site.id, model, bytes, usage });
 }
 
 async function prepareIndex(cell: Cell, site: Site): Promise<void> {

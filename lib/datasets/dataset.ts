@@ -47,8 +47,8 @@ export interface Dataset {
   /** Its credit and terms, as the NOTICE beside filed records gives them. */
   notice: string;
   upstream: Upstream[];
-  /** Whether it says which passages answer a question, so that retrieval is scored with no judge. */
-  retrieval: 'labelled' | 'judged' | 'unscored';
+  /** Why a search alone cannot be scored on it. */
+  retrievalRefusal?: string;
   read(context: ReadContext): Promise<Contents>;
   /** The full selection, out of everything that the pinned revision holds. */
   selectFull(questions: readonly Question[]): Question[];

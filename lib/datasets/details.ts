@@ -23,3 +23,8 @@ export type DatasetDetails = z.infer<typeof datasetDetailsSchema>;
 export function datasetDetailsOf(source: Source): DatasetDetails | null {
   return source.kind === 'dataset' ? datasetDetailsSchema.parse(source.details) : null;
 }
+
+/** The size of a subject that is a dataset's corpus, and null for any other. */
+export function corpusBytes(source: Source, subject: string): number | null {
+  return datasetDetailsOf(source)?.corpora.find(({ id }) => id === subject)?.bytes ?? null;
+}

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
-import { DATASET_CHUNKING } from '../bm25/chunking.js';
+import { groupBy } from '../analysis/cells.js';
 import type { Item, LoadedItems } from '../plan/item.js';
+import { isWithin } from '../sandbox/folders.js';
 import { InputError } from '../spec/input-error.js';
 import { displayPath } from '../spec/text-file.js';
 import { canonicalJson, sha256 } from '../store/hash.js';
@@ -10,7 +11,6 @@ import type { Dataset, Mode, Question } from './dataset.js';
 import type { DatasetDetails } from './details.js';
 import { localFiles } from './files/data-files.js';
 import { upstreamFiles } from './files/upstream.js';
-import { groupBy } from './grouping.js';
 import { selectLite } from './selection.js';
 
 export interface DatasetOptions {
@@ -88,7 +88,9 @@ export async function loadDataset(dataset: Dataset, options: DatasetOptions): Pr
     items,
     subjects,
     leakProbes: [],
-    keyPaths: [files.folder],
-    defaults: { arms: ['bm25'], reps: 1, chunking: DATASET_CHUNKING },
+    // Hiding a folder that holds the repository would hide the system under test from itself.
+    keyPaths: isWithin(stateDir, files.folder) ? [...files.used] : [files.folder],
+    retrievalRefusal: dataset.retrievalRefusal,
+    defaults: { arms: ['bm25'], reps: 1 },
   };
 }

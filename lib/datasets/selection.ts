@@ -1,6 +1,6 @@
+import { groupBy } from '../analysis/cells.js';
 import { sha256 } from '../store/hash.js';
 import type { Question } from './dataset.js';
-import { groupBy } from './grouping.js';
 
 const LITE_QUESTIONS = 10;
 

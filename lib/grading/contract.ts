@@ -70,7 +70,7 @@ export interface GradingContext {
 
 export interface Grader {
   /** `required` when nothing else can score the item; `optional` when the judge is a second opinion. */
-  judging(item: Item): 'never' | 'optional' | 'required';
+  judging(item: Item, isRetrieval?: boolean): 'never' | 'optional' | 'required';
   /** Throws when the fault is the grader's; the cell is then void, not wrong. */
   grade(submission: Submission, context: GradingContext): Promise<Grade>;
 }

@@ -27,23 +27,16 @@ async function codeFiles(root: string, folder: string) {
   return files.flat();
 }
 
-/** The backend with the hash of its `code` and `schemas`, so that a change to either makes a new index. */
+/** The backend with the hash of its `code`, so that a change to that makes a new index. */
 export async function withCodeHash(project: Project, id: string, backend: Backend): Promise<Backend> {
-  const existing = (key: string, path: string) => {
-    if (existsSync(resolve(project.root, path))) return resolve(project.root, path);
-    throw project.errorAt(
-      ['backends', id, key],
-      `${path} does not exist. Give its path from the repository's root.`,
-    );
-  };
+  if (backend.code === undefined) return backend;
 
-  const code =
-    backend.code === undefined ? [] : await codeFiles(project.root, existing('code', backend.code));
-  const schemas = Object.entries(backend.schemas ?? {}).map(([name, path]) =>
-    diskFile(existing('schemas', path), `schema ${name}`),
+  const folder = resolve(project.root, backend.code);
+  if (existsSync(folder)) return { ...backend, codeHash: hashFiles(await codeFiles(project.root, folder)) };
+  throw project.errorAt(
+    ['backends', id, 'code'],
+    `${backend.code} does not exist. Give its path from the repository's root.`,
   );
-  const files = [...code, ...(await Promise.all(schemas))];
-  return files.length > 0 ? { ...backend, codeHash: hashFiles(files) } : backend;
 }
 
 async function realTools(site: Site): Promise<string[]> {

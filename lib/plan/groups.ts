@@ -1,10 +1,12 @@
 import { agentKinds, findAgent, pairing, type InstalledAgent } from '../agents/agents.js';
+import { systemFor } from '../datasets/system.js';
 import { NO_MODEL, type Model } from '../models/model.js';
 import { resolveModel } from '../models/resolve.js';
 import type { AgentConfig } from '../spec/config-schema.js';
 import { InputError, suggest } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
 import type { ResolvedArm } from './arms.js';
+import type { LoadedItems } from './item.js';
 import type { RunOptions } from './options.js';
 import type { Plan } from './plan.js';
 
@@ -44,10 +46,11 @@ export async function planGroups(
   project: Project,
   arms: ResolvedArm[],
   options: RunOptions,
-  onDataset: boolean,
+  { source, retrievalRefusal }: LoadedItems,
 ) {
   const result: Groups = { groups: [], refused: [], agents: {}, models: {}, warnings: [] };
   const login = options.login ?? false;
+  const onDataset = source.kind === 'dataset';
 
   /** The model, or why this agent cannot use it. */
   async function modelFor(name: string, agent: InstalledAgent): Promise<Model | string | null> {
@@ -66,6 +69,7 @@ export async function planGroups(
     )) {
       const config = agentConfig(project, agent);
       const installed = await findAgent(config, project.root, process.env);
+      const { retrievesOnly } = installed.definition;
       const grant = {
         tools: arm.tools,
         instructions: arm.instructions ?? false,
@@ -74,18 +78,21 @@ export async function planGroups(
       };
       result.warnings.push(...installed.warnings);
 
-      for (const name of new Set(
-        installed.apis.length > 0 ? modelNames(project, arm, options) : [NO_MODEL],
-      )) {
+      for (const name of new Set(retrievesOnly ? [NO_MODEL] : modelNames(project, arm, options))) {
         const identity = { arm: arm.id, agent, model: name };
-        const paired = pairing(config, grant, { model: name, onDataset, login });
+        const paired =
+          retrievesOnly && retrievalRefusal
+            ? { refusal: retrievalRefusal }
+            : pairing(config, grant, { model: name, onDataset, login });
         const model = 'refusal' in paired ? paired.refusal : await modelFor(name, installed);
 
         if (typeof model === 'string') {
           result.refused.push({ ...identity, reason: model });
         } else if (!('refusal' in paired)) {
           result.groups.push({ ...identity, ...paired });
-          result.agents[agent] = { ...config, version: installed.version };
+          const isSystem = installed.definition.dialect === null;
+          const planned = isSystem ? await systemFor(project, ['agents', agent], config, source) : config;
+          result.agents[agent] = { ...planned, version: installed.version };
           if (model) result.models[name] = model;
         }
       }

@@ -59,6 +59,8 @@ export interface LoadedItems {
   leakProbes: LeakProbe[];
   /** Absolute paths that hold the key, to be kept out of every sandbox. */
   keyPaths: string[];
+  /** Why a search alone cannot be scored on these items. */
+  retrievalRefusal?: string;
   /** What this source runs when the user names nothing. */
-  defaults?: { arms?: string[]; reps?: number; budgetUsd?: number; chunking?: Record<string, unknown> };
+  defaults?: { arms?: string[]; reps?: number; budgetUsd?: number };
 }

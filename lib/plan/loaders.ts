@@ -1,3 +1,4 @@
+import { datasetLoader } from '../datasets/loader.js';
 import { loadSet } from '../questions/load.js';
 import { InputError, suggest } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
@@ -8,14 +9,14 @@ import type { Plan } from './plan.js';
 export interface Loader {
   /** The options that select it. */
   flags: (keyof RunOptions)[];
-  load: (project: Project, options: RunOptions) => Promise<LoadedItems>;
+  load: (project: Project, options: RunOptions, onNote: (message: string) => void) => Promise<LoadedItems>;
   /** Proves the planned items before any spend, once their snapshots exist, and gives the plan to run. */
   prove?: (project: Project, plan: Plan) => Promise<Plan>;
 }
 
 const sets: Loader = { flags: ['set'], load: (project, options) => loadSet(project, options.set) };
 
-const LOADERS: Loader[] = [sets];
+const LOADERS: Loader[] = [sets, datasetLoader];
 
 export function loaderFor(options: RunOptions): Loader {
   const chosen = LOADERS.filter(({ flags }) => flags.some((flag) => options[flag]));

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { modelSchema } from '../models/model.js';
+import { provenanceSchema } from '../records/provenance-schema.js';
 import { isolations } from '../sandbox/contract.js';
 import { agentSchema, backendSchema, predictionSchema } from '../spec/config-schema.js';
 import { itemSchema, sourceSchema } from './item.js';
@@ -95,6 +96,8 @@ export const planSchema = z.object({
   login: z.boolean().default(false),
   untilDecided: z.boolean().default(false),
   warnings: z.array(z.string()).default([]),
+  /** Null for answers made elsewhere. */
+  provenance: provenanceSchema.nullable().default(null),
   /** The options that it was made from. */
   options: z.record(z.string(), z.unknown()).default({}),
 });

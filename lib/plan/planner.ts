@@ -1,4 +1,6 @@
+import { systemFor } from '../datasets/system.js';
 import { assayVersion } from '../package/paths.js';
+import { provenanceOf } from '../records/provenance.js';
 import type { Backend } from '../spec/config-schema.js';
 import { InputError, suggest } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
@@ -105,14 +107,15 @@ function checkSize(cells: number, { maxCells, allowPartial }: RunOptions): void 
 export async function planRun(
   project: Project,
   options: RunOptions,
+  onNote: (message: string) => void = () => undefined,
 ): Promise<{ plan: Plan; tierCapUsd?: number }> {
   const loader = loaderFor(options);
-  const loaded = selectItems(await loader.load(project, options), options);
+  const loaded = selectItems(await loader.load(project, options, onNote), options);
   const { items, source } = loaded;
   const commit = await pinCommit(project, loaded, options);
 
   const candidates = await chooseArms(project, loaded, options);
-  const groups = await planGroups(project, candidates, options, source.kind === 'dataset');
+  const groups = await planGroups(project, candidates, options, loaded);
   const arms = candidates.filter(({ id }) => groups.groups.some(({ arm }) => arm === id));
   const armIds = arms.map(({ id }) => id);
 
@@ -123,14 +126,19 @@ export async function planRun(
   for (const arm of arms) {
     await runArmChecks(project, arm);
     for (const [id, backend] of Object.entries(arm.backends))
-      backends[id] ??= await withCodeHash(project, id, backend);
+      backends[id] ??= await withCodeHash(
+        project,
+        id,
+        await systemFor(project, ['backends', id], backend, source),
+      );
   }
 
-  const models = await planModels(project, { items, models: groups.models, backends }, options);
+  const models = await planModels(project, { ...groups, items, backends }, options);
   const runsChecks = items.some(({ produces }) => produces === 'patch');
   const { isolation, warnings } = await chooseIsolation(project, arms, options, runsChecks);
   const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
-  if (commit && !options.commit) warnings.push(...(await uncommittedWarning(project, loaded, options)));
+  if (commit && !options.commit && source.kind !== 'dataset')
+    warnings.push(...(await uncommittedWarning(project, loaded, options)));
 
   const draft = planSchema.parse({
     ...groups,
@@ -162,7 +170,7 @@ export async function planRun(
     options,
   });
 
-  const checked = await checkBackends(project, draft);
+  const checked = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
   return {
     plan: (await loader.prove?.(project, checked)) ?? checked,
     tierCapUsd: loaded.defaults?.budgetUsd,

@@ -1,6 +1,7 @@
 import { checkGatesCanTrip } from '../analysis/gates.js';
 import { DEFAULT_CAP_USD, requestedCap, setCap } from '../budget/cap.js';
-import { formatUsd, toUsd } from '../budget/money.js';
+import { projectIngest, type IngestProjection } from '../budget/ingest-projection.js';
+import { formatUsd, sumUsd, toUsd } from '../budget/money.js';
 import { projectCost, type Projection } from '../budget/projection.js';
 import { InputError } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
@@ -18,7 +19,9 @@ export interface Preflight {
   plan: Plan;
   isResume: boolean;
   capUsd: number;
+  /** Of answering, judging and baselines. */
   projection: Projection;
+  ingest: IngestProjection;
 }
 
 function refuseChanged(stored: Plan, fresh: Plan): void {
@@ -48,24 +51,29 @@ async function runToResume(project: Project, plan: Plan, options: RunOptions): P
   return null;
 }
 
-function refuseOverCap({ plan, projection, capUsd }: Preflight, options: RunOptions): void {
+function refuseOverCap({ plan, projection, ingest, capUsd }: Preflight, options: RunOptions): void {
   const isTier = plan.source.kind === 'tier';
-  if (projection.usd === null || projection.usd <= capUsd || (options.allowPartial && !isTier)) return;
+  const knownUsd = sumUsd([projection.usd ?? 0, ingest.usd ?? 0]);
+  if (knownUsd <= capUsd || (options.allowPartial && !isTier)) return;
 
   const otherwise = isTier
     ? ''
     : ', narrow it with --limit or --reps, or give --allow-partial to run what the cap buys';
   throw new InputError(
-    `This run is projected to cost ${formatUsd(projection.usd)} (from ${projection.basis}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.`,
+    `This run is projected to cost ${formatUsd(knownUsd)} (from ${projection.usd ? projection.basis : 'earlier ingests'}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.`,
   );
 }
 
 /** Plans a run, finds the run that it resumes if there is one, and settles its cap. */
-export async function preflight(project: Project, options: RunOptions): Promise<Preflight> {
+export async function preflight(
+  project: Project,
+  options: RunOptions,
+  onNote?: (message: string) => void,
+): Promise<Preflight> {
   if (options.runId !== undefined) checkRunId(options.runId);
   const requested = requestedCap(options.budget, process.env);
 
-  const { plan: fresh, tierCapUsd } = await planRun(project, options);
+  const { plan: fresh, tierCapUsd } = await planRun(project, options, onNote);
   checkGatesCanTrip(fresh, options);
 
   const resumed = await runToResume(project, fresh, options);
@@ -82,6 +90,7 @@ export async function preflight(project: Project, options: RunOptions): Promise<
     isResume: resumed !== null,
     capUsd,
     projection: await projectCost(project, plan),
+    ingest: await projectIngest(project, plan),
   };
   if (!resumed) refuseOverCap(result, options);
   return result;

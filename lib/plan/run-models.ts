@@ -1,3 +1,4 @@
+import { retrievesOnly } from '../agents/agents.js';
 import { graderFor } from '../grading/graders.js';
 import { apiSchema } from '../models/model.js';
 import { checkProvider } from '../models/probe.js';
@@ -7,17 +8,18 @@ import type { Project } from '../spec/project.js';
 import type { RunOptions } from './options.js';
 import type { Plan } from './plan.js';
 
-type Parts = Pick<Plan, 'items' | 'models' | 'backends'>;
+type Parts = Pick<Plan, 'items' | 'agents' | 'models' | 'backends'>;
 
-async function judgeFor(project: Project, { items, models }: Parts, options: RunOptions) {
-  const judged = items.filter((item) => graderFor(item).judging(item) !== 'never');
+async function judgeFor(project: Project, { items, agents, models }: Parts, options: RunOptions) {
+  const isRetrieval = Object.values(agents).every(retrievesOnly);
+  const judged = items.filter((item) => graderFor(item).judging(item, isRetrieval) !== 'never');
   const isWanted = options.judge !== false && judged.length > 0;
 
   // A model on the agent's own login has no key that the judge could use.
   const candidates = options.login ? [] : Object.keys(models);
   const model = isWanted ? await resolveJudge(project.config, process.env, candidates) : null;
 
-  const needy = judged.find((item) => graderFor(item).judging(item) === 'required');
+  const needy = judged.find((item) => graderFor(item).judging(item, isRetrieval) === 'required');
   if (model || !needy) return model;
 
   const fix = options.judge === false ? 'Leave out --no-judge' : 'Set "judge.model" in the configuration';

@@ -4,7 +4,7 @@ import { counted, someOf } from '../analysis/wording.js';
 import { formatUsd } from '../budget/money.js';
 import { classDifferencesSection, differencesSection, ratiosSection } from './comparison-sections.js';
 import { documentOf, tableOf, type Document, type Section } from './document.js';
-import { clipped, places, verdictCell } from './figures.js';
+import { clipped, places, score, verdictCell } from './figures.js';
 import { groupSections } from './group-sections.js';
 
 /** Longer lists are cut; the JSON has them whole. */
@@ -63,12 +63,31 @@ function predictionsSection({ predictions }: Report): Section {
   };
 }
 
+function datasetSection({ dataset_figures: figures }: Report): Section {
+  const groups = Object.entries(figures?.groups ?? {});
+  const names = new Set(groups.flatMap(([, metrics]) => Object.keys(metrics)));
+
+  return {
+    title: "As the dataset's authors sum it",
+    table: tableOf(
+      [...names],
+      [
+        { title: 'Metric', isWords: true, value: (name) => name },
+        ...groups.map(([title, metrics]) => ({ title, value: (name: string) => score(metrics[name]?.mean) })),
+      ],
+    ),
+    notes: figures
+      ? [`Each figure is ${figures.method}. The other tables take the plain mean of items.`]
+      : [],
+  };
+}
+
 function judgeSection({ judge }: Report): Section {
   if (!judge) return { title: 'Judge' };
 
   const { model, judged, noise, disagreements } = judge;
-  const lines = disagreements.map(({ cell, score, judge_score: second }) => {
-    return `${cell}: the key gives ${score.toFixed(2)} and the judge ${second.toFixed(2)}.`;
+  const lines = disagreements.map(({ cell, score: first, judge_score: second }) => {
+    return `${cell}: the key gives ${first.toFixed(2)} and the judge ${second.toFixed(2)}.`;
   });
 
   return {
@@ -108,6 +127,7 @@ export function reportDocument(report: Report): Document {
       differencesSection(report.comparisons, report.run.margin),
       ratiosSection(report.comparisons),
       ...groupSections(report.groups),
+      datasetSection(report),
       classDifferencesSection(report.comparisons),
       predictionsSection(report),
       judgeSection(report),

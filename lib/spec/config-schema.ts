@@ -34,6 +34,16 @@ const mcpSchema = strictObject({
   'give either "url" or "command".',
 );
 
+/** What describes a system under test, which is a backend or a `command` agent. */
+const systemFields = {
+  code: text.optional(),
+  chunking: z.record(z.string(), z.unknown()).optional(),
+  schemas: z.record(z.string(), text).optional(),
+  /** The text of the run's own entry of `schemas`, which the planner fills in. */
+  schemaText: z.string().optional(),
+};
+export type SystemConfig = z.infer<z.ZodObject<typeof systemFields>>;
+
 export const backendSchema = strictObject({
   enabled: z.boolean().optional(),
   mcp: mcpSchema,
@@ -44,11 +54,9 @@ export const backendSchema = strictObject({
   shared: z.boolean().optional(),
   /** The model that `build` may call. */
   model: text.optional(),
-  code: text.optional(),
-  /** The hash of `code` and `schemas`, which the planner fills in. */
+  ...systemFields,
+  /** The hash of `code`, which the planner fills in. */
   codeHash: text.optional(),
-  chunking: z.record(z.string(), z.unknown()).optional(),
-  schemas: z.record(z.string(), text).optional(),
   artifact: z.looseObject({ hostDir: text.optional(), primary: text.optional() }).optional(),
   runtime: z.looseObject({ env: variables.optional() }).optional(),
   displayName: tolerated,
@@ -113,6 +121,7 @@ export const agentSchema = strictObject({
   answer: z.enum(['stdout', 'file']).optional(),
   env: variables.optional(),
   mounts: texts.optional(),
+  ...systemFields,
 });
 export type AgentConfig = z.infer<typeof agentSchema>;
 

@@ -12,6 +12,7 @@ export const retrieve: AgentDefinition = {
   },
   apis: apiSchema.options,
   needsModel: false,
+  retrievesOnly: true,
   dialect: ASSAY_DIALECT,
   efforts: null,
   toolSearch: true,

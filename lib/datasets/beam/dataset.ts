@@ -1,6 +1,6 @@
 import type { Corpus, Dataset, ItemValue, Question } from '../dataset.js';
 import { listRequired } from '../files/data-files.js';
-import { meanOfGroups, meanValue } from '../grouping.js';
+import { meanOfGroups, meanValue } from '../means.js';
 import {
   PARQUET_FILE,
   PROBES_FILE,
@@ -73,7 +73,6 @@ export const beam: Dataset = {
       },
     },
   ],
-  retrieval: 'labelled',
 
   async read({ files }) {
     const conversations = new Map<string, Conversation>();

@@ -51,7 +51,7 @@ async function judgeOrder(ask: Ask, answer: string, rubric: string[]): Promise<J
 }
 
 export const beamGrader: Grader = {
-  judging: () => 'required',
+  judging: (_item, isRetrieval) => (isRetrieval ? 'never' : 'required'),
 
   async grade(submission, { judge }) {
     const { item } = submission;

@@ -8,6 +8,8 @@ import { displayPath } from '../../spec/text-file.js';
 export interface DataFiles {
   /** The folder that holds them all. */
   folder: string;
+  /** The entries of that folder from which a file has been taken. */
+  used: ReadonlySet<string>;
   /** The paths that match, in code-point order. */
   list(pattern: RegExp): Promise<string[]>;
   /** Where the file is on disk, once it is there and checked. */
@@ -31,7 +33,7 @@ async function pathsUnder(root: string, folder = ''): Promise<string[]> {
   const paths: string[][] = [];
 
   for (const name of await readdir(join(root, folder))) {
-    if (name.startsWith('.')) continue;
+    if (name.startsWith('.') || name === 'node_modules') continue;
     const path = folder ? `${folder}/${name}` : name;
     const stats = await stat(join(root, path)).catch(() => null);
     if (stats) paths.push(stats.isDirectory() ? await pathsUnder(root, path) : [path]);
@@ -56,12 +58,17 @@ export async function localFiles(folder: string, dataset: string): Promise<DataF
       },
     );
 
+  const used = new Set<string>();
   return {
     folder,
+    used,
     list: (pattern) => Promise.resolve(paths.filter((path) => pattern.test(path))),
     get(path) {
       const found = find(path);
-      return found === undefined ? Promise.reject(missing(path)) : Promise.resolve(join(folder, found));
+      if (found === undefined) return Promise.reject(missing(path));
+
+      used.add(join(folder, found.replace(/\/.*/s, '')));
+      return Promise.resolve(join(folder, found));
     },
   };
 }

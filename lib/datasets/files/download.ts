@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf } from '../../spec/input-error.js';
+import { causeOf, proxyFor } from '../../models/network.js';
+import { InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import { sha256OfFiles } from '../../store/hash.js';
 import type { Address } from './hub.js';
@@ -25,10 +26,16 @@ class Refused extends Error {}
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
+async function dispatcherFor(proxy: string | null) {
+  const { Agent, ProxyAgent } = await import('undici');
+  const timeouts = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
+  return proxy ? new ProxyAgent({ ...timeouts, uri: proxy }) : new Agent(timeouts);
+}
+
 /** Adds to `partial` whatever it still lacks. */
 async function fetchRest({ url, headers, file }: Download, partial: string, progress: Progress) {
-  const { EnvHttpProxyAgent, fetch } = await import('undici');
-  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const { fetch } = await import('undici');
+  const dispatcher = await dispatcherFor(proxyFor(new URL(url), process.env));
   const held = (await stat(partial).catch(() => null))?.size ?? 0;
   const range = held > 0 ? { range: `bytes=${held}-` } : undefined;
 
@@ -77,7 +84,7 @@ async function fetchWhole(request: Download, partial: string, progress: Progress
         continue;
       }
 
-      const reason = messageOf(error instanceof Error ? (error.cause ?? error) : error);
+      const reason = causeOf(error instanceof Error ? (error.cause ?? error) : error);
       const what = existsSync(partial) ? 'was cut off' : 'failed';
       throw new InputError(
         `the download from ${request.url} ${what}: ${reason}. Run again to go on from there, or give --data a local copy.`,

@@ -78,6 +78,7 @@ export function upstreamFiles(upstreams: readonly Upstream[], folder: string, ne
 
   return {
     folder,
+    used: new Set(upstreams.map(({ repo }) => join(folder, repo))),
     list: async (pattern) => (await (opened ??= open())).paths.filter((path) => pattern.test(path)),
     async get(path) {
       const { fetchers, find } = await (opened ??= open());

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { groupBy } from '../../analysis/cells.js';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import type { Corpus, Dataset, Question, ReadContext } from '../dataset.js';
 import { nameSchema, readJsonLines } from '../files/read.js';
-import { groupBy } from '../grouping.js';
 import type { Key } from './key.js';
 import { pagesOf } from './pdf.js';
 import { FILINGS, pdfPath, QUESTIONS_FILE, UPSTREAM } from './upstream.js';
@@ -57,7 +57,6 @@ export const financebench: Dataset = {
   notice:
     'FinanceBench, by Patronus AI (arXiv 2311.11944). Its questions and answers are under CC BY-NC 4.0, so they and the traces that hold them are for non-commercial use only. The filings belong to their issuers.',
   upstream: [UPSTREAM],
-  retrieval: 'labelled',
 
   async read(context) {
     const rows = await readJsonLines(await context.files.get(QUESTIONS_FILE), rowSchema);

@@ -17,7 +17,7 @@ const verdictSchema = z.object({
 });
 
 export const financebenchGrader: Grader = {
-  judging: () => 'required',
+  judging: (_item, isRetrieval) => (isRetrieval ? 'never' : 'required'),
 
   async grade(submission, { judge }) {
     const { item, answer } = submission;

@@ -1,7 +1,8 @@
 import { mean } from 'simple-statistics';
 import type { z } from 'zod';
+import { groupBy } from '../../analysis/cells.js';
 import { UNGRADED, type Grade, type Judge } from '../../grading/contract.js';
-import { groupBy, meanValue } from '../grouping.js';
+import { meanValue } from '../means.js';
 import type { Metrics } from './retrieval.js';
 
 /** What the judge is to do, and the texts to do it on. */

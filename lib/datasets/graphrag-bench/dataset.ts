@@ -73,7 +73,6 @@ export const graphragBench: Dataset = {
       },
     },
   ],
-  retrieval: 'judged',
 
   async read({ files }) {
     const questions: Question[] = [];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Dataset, Question } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJsonLines } from '../files/read.js';
-import { meanValue } from '../grouping.js';
+import { meanValue } from '../means.js';
 import { sample } from '../selection.js';
 import { conversationSchema, keySchema, rubricSchema, type Key } from './key.js';
 import { poolPassages } from './medcorp.js';
@@ -62,7 +62,8 @@ export const healthbench: Dataset = {
   notice:
     'HealthBench, by OpenAI (arXiv 2505.08775), is under the MIT licence, and its authors ask that examples be kept off the web. The MedCorp passages (arXiv 2402.13178) come from copyrighted works. No trace that uses either is filed here.',
   upstream: UPSTREAM,
-  retrieval: 'unscored',
+  retrievalRefusal:
+    'healthbench does not say which passages are relevant, so a search alone has no score. Use an agent that answers.',
 
   async read(context) {
     return {

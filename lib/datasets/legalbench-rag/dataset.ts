@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
+import { groupBy } from '../../analysis/cells.js';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import type { Corpus, Dataset, Question } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJson } from '../files/read.js';
-import { groupBy, meanOfGroups, meanValue } from '../grouping.js';
+import { meanOfGroups, meanValue } from '../means.js';
 import { keySchema } from './key.js';
 import { firstRandom, pythonJson } from './python.js';
 
@@ -95,7 +96,6 @@ export const legalbenchRag: Dataset = {
       },
     },
   ],
-  retrieval: 'labelled',
 
   async read({ files }) {
     const paths = await listRequired(files, /^benchmarks\/[^/]+\.json$/, 'benchmarks/<source>.json');

@@ -41,7 +41,7 @@ function merged(spans: readonly Span[]): Span[] {
 }
 
 export const legalbenchRagGrader: Grader = {
-  judging: () => 'optional',
+  judging: (_item, isRetrieval) => (isRetrieval ? 'never' : 'optional'),
 
   async grade(submission, { judge }) {
     const snippets = keySchema.parse(submission.item.key);

@@ -1,15 +1,5 @@
 import { mean } from 'simple-statistics';
-
-/** The groups in order of first appearance. */
-export function groupBy<T>(values: Iterable<T>, keyOf: (value: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-
-  for (const value of values) {
-    const key = keyOf(value);
-    if (!groups.get(key)?.push(value)) groups.set(key, [value]);
-  }
-  return groups;
-}
+import { groupBy } from '../analysis/cells.js';
 
 export function meanValue(values: readonly { value: number }[]): number {
   return mean(values.map(({ value }) => value));
