@@ -1,8 +1,10 @@
 import type { Plan } from '../plan/plan.js';
 import { InputError } from '../spec/input-error.js';
 import type { Comparison } from './comparisons.js';
+import type { GroupReport } from './groups.js';
 import { fewestItems, hasHeadline } from './power.js';
 import type { Regression } from './regressions.js';
+import type { RunSummary } from './run-summary.js';
 import { counted, signed, span } from './wording.js';
 
 export interface Gates {
@@ -13,7 +15,8 @@ export interface Gates {
 
 /** What gates look at: a report, or a comparison of two runs. */
 export interface Gated {
-  groups: { name: string; metrics: Record<string, { mean: number | null }> }[];
+  run?: RunSummary;
+  groups: GroupReport[];
   comparisons: Comparison[];
   regressions: Regression[];
 }
@@ -68,10 +71,13 @@ function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn
   return reasons.map((reason) => `--fail-on ${failOn}: ${reason}.`);
 }
 
-function scoreTrips({ groups }: Gated, minScore: number | undefined): string[] {
+function scoreTrips({ run, groups }: Gated, minScore: number | undefined): string[] {
   if (minScore === undefined) return [];
 
-  return groups.flatMap(({ name, metrics }) => {
+  // The old set-up is only the yardstick: a change must not fail for mending it.
+  const tested = groups.filter(({ arm }) => !run?.against || arm !== run.reference);
+
+  return tested.flatMap(({ name, metrics }) => {
     const score = metrics.score?.mean ?? null;
     if (score === null) return [`--min-score ${minScore}: ${name} has no score.`];
     return score < minScore - 1e-9 ? [`--min-score ${minScore}: ${name} scores ${score.toFixed(4)}.`] : [];

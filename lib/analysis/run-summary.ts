@@ -13,6 +13,8 @@ export interface RunSummary {
   set: string;
   commit: string | null;
   reference: string;
+  /** The revision whose set-up the reference arm has, in a run that was made with `--against`. */
+  against: string | null;
   items: number;
   reps: number;
   margin: number;
@@ -42,6 +44,7 @@ export function summariseRun({ plan, state, rows, spend, capUsd }: RunData): Run
     set: plan.source.name,
     commit: plan.commit,
     reference: plan.reference,
+    against: typeof plan.options.against === 'string' ? plan.options.against : null,
     items: plan.items.length,
     reps: plan.reps,
     margin: plan.margin,

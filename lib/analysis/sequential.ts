@@ -1,3 +1,4 @@
+import { blocksOf } from '../plan/blocks.js';
 import { parseCellId } from '../plan/cell-id.js';
 import type { Plan } from '../plan/plan.js';
 import type { Outcome } from '../store/outcome.js';
@@ -41,10 +42,14 @@ function scoreReading({ byItem }: GroupCells<ScoredCell>, scorer: Scorer): Readi
   };
 }
 
-/** The items in the order in which the first repetition starts them. */
-function startingOrder(plan: Plan, items: readonly string[]): string[] {
-  const wanted = new Set(items);
-  return plan.items.map(({ id }) => id).filter((id) => wanted.has(id));
+const startingOrders = new WeakMap<Plan, string[]>();
+
+/** The items in the order in which the first repetition starts them. It is fixed before any result. */
+function startingOrder(plan: Plan): string[] {
+  const firstBlocks = () => [...blocksOf({ ...plan, reps: 1 })];
+  const order = startingOrders.get(plan) ?? firstBlocks().map(([cell = '']) => parseCellId(cell).item);
+  startingOrders.set(plan, order);
+  return order;
 }
 
 /** Stops at the first unfinished item, since the cells that finish early may be the ones that went well. */
@@ -74,7 +79,8 @@ export function significanceLevel(plan: Plan, size: number): number {
 }
 
 function looksAt(plan: Plan, items: readonly string[], read: Reading) {
-  const order = startingOrder(plan, items);
+  const wanted = new Set(items);
+  const order = startingOrder(plan).filter((item) => wanted.has(item));
   const tests = testedReps(plan).map((reps) => finishedPrefix(order, read, reps));
 
   return {

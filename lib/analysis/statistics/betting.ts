@@ -1,6 +1,9 @@
 import { bisect } from './distributions.js';
 import type { Interval } from './intervals.js';
 
+// Looked up once: in a VM context, such as Jest's, a global costs more than the arithmetic of these loops.
+const { max, min } = Math;
+
 /** Wealth is split evenly among gamblers who each stake one fixed share of theirs on every item. */
 const STAKES = [0.15, 0.3, 0.45, 0.6, 0.9];
 const BISECTIONS = 24;
@@ -15,13 +18,13 @@ function peakWealth(values: number[], claim: number, [floor, ceiling]: Interval,
 
   for (const value of values) {
     // No loss may be more than the stake, even where a dataset scores outside the usual range.
-    const gain = (Math.min(ceiling, Math.max(floor, value)) - claim) / (claim - floor);
+    const gain = (min(ceiling, max(floor, value)) - claim) / (claim - floor);
     let total = 0;
     for (let index = 0; index < wealth.length; index++) {
       total += wealth[index] = (wealth[index] ?? 0) * (1 + (STAKES[index] ?? 0) * gain);
     }
 
-    peak = Math.max(peak, total);
+    peak = max(peak, total);
     if (peak >= enough) break;
   }
   return peak;
@@ -31,11 +34,11 @@ const mirror = (values: number[]) => values.map((value) => -value);
 
 /** A two-sided p-value for a mean of 0 that stays valid whenever the values stop coming. */
 export function bettingP(values: number[], [floor, ceiling]: Interval): number {
-  const peak = Math.max(
+  const peak = max(
     peakWealth(values, 0, [floor, ceiling]),
     peakWealth(mirror(values), 0, [-ceiling, -floor]),
   );
-  return Math.min(1, 2 / peak);
+  return min(1, 2 / peak);
 }
 
 function lowerBound(values: number[], [floor, ceiling]: Interval, tail: number): number {

@@ -1,5 +1,8 @@
 import { gammaln } from 'simple-statistics';
 
+// Looked up once: in a VM context, such as Jest's, a global costs more than the arithmetic of these loops.
+const { abs, floor } = Math;
+
 const TINY = 1e-300;
 const PRECISION = 1e-13;
 const MOST_TERMS = 5000;
@@ -22,14 +25,14 @@ function betaFraction(x: number, a: number, b: number): number {
   let [value, ratioAbove, ratioBelow] = [1, 1, 0];
 
   for (let term = 1; term <= MOST_TERMS; term++) {
-    const m = Math.floor(term / 2);
+    const m = floor(term / 2);
     const numerator = term % 2 === 0 ? m * (b - m) * x : -(a + m) * (a + b + m) * x;
     const coefficient = numerator / ((a + term - 1) * (a + term));
 
     ratioBelow = 1 / (1 + coefficient * ratioBelow || TINY);
     ratioAbove = 1 + coefficient / ratioAbove || TINY;
     value *= ratioAbove * ratioBelow;
-    if (Math.abs(ratioAbove * ratioBelow - 1) < PRECISION) break;
+    if (abs(ratioAbove * ratioBelow - 1) < PRECISION) break;
   }
   return 1 / value;
 }

@@ -3,6 +3,9 @@ import { betaCdf } from './distributions.js';
 import { NEGLIGIBLE } from './intervals.js';
 import { randomWords } from './random.js';
 
+// Looked up once: in a VM context, such as Jest's, a global costs more than the arithmetic of these loops.
+const { abs } = Math;
+
 const MOST_EXACT_ITEMS = 24;
 /** Sampling stops once this share of its draws has been as extreme as the data (Besag and Clifford). */
 const ENOUGH_EXTREME = 0.02;
@@ -51,16 +54,16 @@ function sampledP(sizes: number[], observed: number, draws: number): number {
   for (let draw = 1; draw <= draws; draw++) {
     let total = 0;
     for (const table of tables) total += table[nextWord() & (table.length - 1)] ?? 0;
-    if (Math.abs(total) >= observed && ++extreme >= ENOUGH_EXTREME * draws) return extreme / draw;
+    if (abs(total) >= observed && ++extreme >= ENOUGH_EXTREME * draws) return extreme / draw;
   }
   return (extreme + 1) / (draws + 1);
 }
 
 /** The two-sided p-value of paired differences, were each as likely to have had the opposite sign. */
 export function signFlipP(differences: number[], draws = 100_000): number {
-  const moved = differences.filter((difference) => Math.abs(difference) > NEGLIGIBLE);
-  const sizes = moved.map(Math.abs);
-  const observed = Math.abs(sum(moved)) - 1e-9 * sum(sizes);
+  const moved = differences.filter((difference) => abs(difference) > NEGLIGIBLE);
+  const sizes = moved.map(abs);
+  const observed = abs(sum(moved)) - 1e-9 * sum(sizes);
   if (observed <= 0) return 1;
 
   if (sizes.length <= MOST_EXACT_ITEMS) return Math.min(1, exactP(sizes, observed));

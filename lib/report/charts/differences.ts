@@ -23,8 +23,8 @@ export function differences(comparisons: Comparison[], margin: number): Chart | 
   const shown = primary.length > MOST_PAIRS ? primary.filter(({ headline }) => headline) : primary;
   if (shown.length === 0) return null;
 
-  const reach = Math.max(2 * margin, ...shown.flatMap(({ ci }) => ci.map(Math.abs)));
-  const x = scaleOf([-reach, reach], [EDGE, WIDTH - EDGE]);
+  const ends = [-2 * margin, 2 * margin, ...shown.flatMap(({ ci }) => ci)];
+  const x = scaleOf([Math.min(...ends), Math.max(...ends)], [EDGE, WIDTH - EDGE]);
   const bottom = shown.length * ROW_HEIGHT + 4;
 
   const rows = shown.map(({ a, b, diff, ci, verdict }, row) => {

@@ -17,7 +17,7 @@ import {
 } from './frame.js';
 
 const BAR = 14;
-const LEGEND_STEP = 102;
+const LEGEND_STEP = 106;
 
 export function tokenDistributions(groups: GroupReport[]): Chart | null {
   const measured = groups.flatMap(({ name, metrics }, index) => {
@@ -52,7 +52,7 @@ export function tokenDistributions(groups: GroupReport[]): Chart | null {
   return {
     name: 'tokens',
     title: 'Tokens',
-    caption: 'The box holds the middle half of the items; the line runs from least to most.',
+    caption: 'The box is the middle half of items; the line is their range.',
     height: bottom + AXIS_HEIGHT,
     marks: [horizontalAxis(x, [bottom - 5, bottom], 'Tokens for each item', compact), rows],
   };

@@ -8,7 +8,7 @@ export const EDGE = 18;
 export const ROW_HEIGHT = 46;
 export const AXIS_HEIGHT = 42;
 
-const WANTED_TICKS = 4;
+const WANTED_TICKS = 5;
 const SERIES_COLOURS = 8;
 const LONGEST_LABEL = 40;
 

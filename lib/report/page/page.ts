@@ -55,12 +55,24 @@ function toneOf({ comparisons, regressions }: Report): string {
   return VERDICT_TONES[regressions.length > 0 ? 'worse' : (gravest ?? 'equivalent')];
 }
 
-/** Sets the first words of a line of the headline apart, and its figures in smaller type. */
+/** Sets the first words of a line of the headline apart, then each clause on a line, with its figures smaller. */
 function headlineParts(line: string): Child {
   const end = line.indexOf(': ');
-  const pieces = line.slice(end + 2).split(/( \([^()]*\))/);
-  const rest = pieces.map((piece, index) => (index % 2 === 1 ? tag('small', {}, piece) : piece));
-  return [tag('span', { class: 'lead-in' }, line.slice(0, end)), ' ', tag('span', {}, rest)];
+  const clauses = line
+    .slice(end + 2)
+    .split(/; |(?<=\))\. /)
+    .map((clause) => {
+      const [, words = clause, figures] = /^(.*) \(([^()]*)\)\.?$/.exec(clause) ?? [];
+      return tag(
+        'span',
+        { class: 'clause' },
+        words.replace(/\.$/, ''),
+        ' ',
+        figures && tag('small', {}, figures),
+        ' ',
+      );
+    });
+  return [tag('span', { class: 'lead-in' }, line.slice(0, end)), ' ', tag('span', {}, clauses)];
 }
 
 function verdict(report: Report): Markup {

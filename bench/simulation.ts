@@ -1,0 +1,97 @@
+import { mean } from 'simple-statistics';
+import { fixedEvidence, judgeFamily } from '../lib/analysis/evidence.js';
+import { buildReport } from '../lib/analysis/report.js';
+import { isDecided } from '../lib/analysis/sequential.js';
+import { boundedInterval, SCORE_RANGE, type Interval } from '../lib/analysis/statistics/intervals.js';
+import { blocksOf } from '../lib/plan/blocks.js';
+import { madeUpRun, uniform } from './made-up-run.js';
+
+const MARGIN = 0.05;
+
+/** An arm's true mean, and a way to draw one score. */
+interface Arm {
+  mean: number;
+  draw: (random: () => number) => number;
+}
+
+const passing = (rate: number): Arm => ({ mean: rate, draw: (random) => Number(random() < rate) });
+
+/** A checklist of four facts. */
+const checklist = (rate: number): Arm => ({
+  mean: rate,
+  draw: (random) => mean([0, 1, 2, 3].map(() => passing(rate).draw(random))),
+});
+
+/** Full marks, but for a share of items with any score at all. */
+const slipping = (share: number): Arm => ({
+  mean: 1 - share / 2,
+  draw: (random) => (random() < share ? random() : 1),
+});
+
+/** In each kind of set, `usual` meets itself for false verdicts, and `other` for the coverage of a difference. */
+export const SETS: Record<string, { usual: Arm; other: Arm }> = {
+  'pass or fail': { usual: passing(0.65), other: passing(0.35) },
+  'partial credit': { usual: checklist(0.7), other: checklist(0.5) },
+  'saturated, pass or fail': { usual: passing(0.98), other: passing(0.9) },
+  'saturated, partial credit': { usual: slipping(0.04), other: slipping(0.2) },
+};
+
+/** Equal means with unlike shapes, which breaks the symmetry that the sign-flip test assumes. */
+export const LOPSIDED: [Arm, Arm] = [{ mean: 0.9, draw: () => 0.9 }, passing(0.9)];
+
+const covers = ([low, high]: Interval, truth: number) => low <= truth && truth <= high;
+
+/** Shares of seeded trials of two arms on a fixed number of items. */
+export function simulateFixed([a, b]: [Arm, Arm], items: number, trials: number) {
+  const random = uniform(items);
+  const results = Array.from({ length: trials }, () => {
+    const scores = Array.from({ length: items }, () => a.draw(random));
+    const evidence = fixedEvidence(scores.map((score) => score - b.draw(random)));
+    const verdict = judgeFamily([{ evidence, margin: MARGIN }])[0]?.verdict;
+    return { verdict, difference: evidence.ci, own: boundedInterval(scores, SCORE_RANGE) };
+  });
+  const share = (isCounted: (result: (typeof results)[number]) => boolean) =>
+    results.filter(isCounted).length / trials;
+
+  return {
+    different: share(({ verdict }) => verdict === 'better' || verdict === 'worse'),
+    equivalent: share(({ verdict }) => verdict === 'equivalent'),
+    differenceCovered: share(({ difference }) => covers(difference, a.mean - b.mean)),
+    meanCovered: share(({ own }) => covers(own, a.mean)),
+  };
+}
+
+/** One run of 100 items and 3 repetitions that asks after every block whether it may stop. */
+function runUntilDecided([a, b]: [number, number], seed: number) {
+  const random = uniform(seed);
+  const arms = { b: () => passing(b).draw(random), a: () => passing(a).draw(random) };
+  const data = madeUpRun({ items: 100, arms, plan: { reps: 3, untilDecided: true, seed } });
+  const unrun = new Map(data.rows.map((row) => [row.cell, row]));
+  const finished: typeof unrun = new Map();
+
+  for (const block of blocksOf(data.plan)) {
+    for (const cell of block) {
+      const row = unrun.get(cell);
+      if (row) finished.set(cell, row);
+    }
+    if (isDecided(data.plan, finished)) break;
+  }
+
+  const [comparison] = buildReport({ ...data, rows: [...finished.values()] }).comparisons;
+  return {
+    spent: finished.size / data.rows.length,
+    different: comparison?.verdict === 'better' || comparison?.verdict === 'worse',
+    covered: comparison !== undefined && covers(comparison.ci, a - b),
+  };
+}
+
+/** The mean share of the full matrix that was run, and the shares of verdicts and covering intervals. */
+export function simulateUntilDecided(passRates: [number, number], trials: number) {
+  const results = Array.from({ length: trials }, (_, trial) => runUntilDecided(passRates, trial + 1));
+
+  return {
+    spent: mean(results.map(({ spent }) => spent)),
+    different: mean(results.map(({ different }) => Number(different))),
+    covered: mean(results.map(({ covered }) => Number(covered))),
+  };
+}

@@ -1,0 +1,72 @@
+# Measures each pull request that changes the agent's instructions, and fails it when they are worse.
+# Copy this to .github/workflows/assay.yml. docs/reports.md says what it needs.
+name: Assay
+
+on:
+  pull_request:
+    paths: ['**/CLAUDE.md', '**/AGENTS.md', '**/GEMINI.md', '**/.claude/**']
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: assay-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  measure:
+    # A fork's pull request has no secrets.
+    if: github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      # The checkout is the merge commit, and its first parent is the base branch.
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+
+      - name: Install the sandbox, the agent and Assay
+        env:
+          ASSAY_GIT_URL: ${{ vars.ASSAY_GIT_URL }}
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          npm install --global @anthropic-ai/claude-code
+          git clone --depth 1 "$ASSAY_GIT_URL" "$RUNNER_TEMP/assay"
+          cd "$RUNNER_TEMP/assay"
+          npm run setup
+          npm link
+
+      - name: Measure the change
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+        run: assay run --run-id pull-request --against 'HEAD^1' --budget 10 --fail-on worse
+
+      - name: Write the reports
+        id: reports
+        if: ${{ !cancelled() && hashFiles('.assay/runs/pull-request/run.json') != '' }}
+        run: |
+          for name in comment.md junit.xml report.html; do
+            assay report pull-request --out "$RUNNER_TEMP/reports/$name"
+          done
+          cat "$RUNNER_TEMP/reports/comment.md" >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Comment on the pull request
+        if: ${{ !cancelled() && steps.reports.outcome == 'success' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/reports/comment.md" --edit-last --create-if-none
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() && steps.reports.outcome == 'success' }}
+        with:
+          name: assay-report
+          path: ${{ runner.temp }}/reports

@@ -1,0 +1,88 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { XMLParser } from 'fast-xml-parser';
+import { madeUpRun } from '../../bench/made-up-run.js';
+import { buildReport } from '../../lib/analysis/report.js';
+import { renderCharts } from '../../lib/report/charts/charts.js';
+import { renderJunit } from '../../lib/report/junit.js';
+import { renderMarkdown, renderText } from '../../lib/report/text.js';
+import { reportPath, writeReport } from '../../lib/report/write.js';
+import { sampleRun, UNRULY } from '../support/sample-run.js';
+
+const { run, data } = await sampleRun();
+const report = buildReport(data);
+const CONTROL = /[^\P{Cc}\n]/u;
+
+test('text opens with the headline, fits the width below it, and cannot drive a terminal', () => {
+  const plain = buildReport(madeUpRun({ items: 9, arms: { a: () => 0, b: () => 1 } }));
+  const lines = renderText(plain, { width: 60 }).split('\n');
+
+  expect(lines.slice(0, 3)).toEqual(plain.headline);
+  expect(lines.slice(4).filter(({ length }) => length > 60)).toEqual([]);
+  expect(renderText(report)).toContain('\\u001b[2J');
+  expect(renderText(report)).not.toMatch(CONTROL);
+  expect(renderText(report, { color: true })).toContain('\u001B[32mbetter');
+});
+
+test("Markdown keeps users' text from becoming markup, a link, a mention or a column", () => {
+  const markdown = renderMarkdown(report);
+
+  expect(markdown).toContain('&lt;img src=x');
+  expect(markdown).toContain('\\*\\*b\\*\\* \\[l\\](http:&#8203;//example.invalid) a\\|b @&#8203;team');
+  expect(markdown).not.toMatch(/<img|<\/script/);
+  expect(markdown).not.toMatch(CONTROL);
+});
+
+test('Markdown fits a pull-request comment however many classes there are', () => {
+  const item = (index: number) => ({ cls: `${'long '.repeat(60)}${index}` });
+  const markdown = renderMarkdown(
+    buildReport(madeUpRun({ items: 150, item, arms: { a: () => 0, b: () => 1 } })),
+  );
+
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toMatch(/^\*\*Verdict: b is better than a.*did not fit/s);
+});
+
+test('JUnit counts a wrong answer as a failure and a void cell as an error', () => {
+  const xml = renderJunit(report, data);
+  const parsed: unknown = new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '' }).parse(xml);
+
+  expect(parsed).toMatchObject({
+    testsuites: {
+      tests: '121',
+      failures: '30',
+      errors: '1',
+      testsuite: [{ name: 'verdicts', failures: '0' }, { name: 'grep' }, { name: 'index' }],
+    },
+  });
+  expect(xml).not.toMatch(/<img|]]>/);
+  expect(xml).not.toMatch(CONTROL);
+});
+
+test('each chart stands alone, with no figure missing and no name let loose', () => {
+  const cell = { score: 1, total_tokens: 5 };
+  const charts = renderCharts(
+    buildReport(madeUpRun({ items: 1, arms: { [UNRULY]: () => cell, b: () => cell } })),
+  );
+
+  expect([...charts.keys()]).toEqual([
+    'differences.svg',
+    'score-against-cost.svg',
+    'scores.svg',
+    'tokens.svg',
+  ]);
+  for (const svg of charts.values()) {
+    expect(svg).toContain('xmlns="http://www.w3.org/2000/svg"');
+    expect(svg).not.toMatch(/NaN|Infinity|undefined|<img/);
+  }
+});
+
+test('a finished run rewrites its own report.html, but not one that someone has edited', async () => {
+  await writeReport(run, { ...data, rows: [] });
+  await writeReport(run, data);
+  expect(readFileSync(reportPath(run), 'utf8')).toContain('index is better than grep');
+
+  writeFileSync(reportPath(run), 'My notes');
+  await writeReport(run, data);
+  expect(readFileSync(reportPath(run), 'utf8')).toBe('My notes');
+});
