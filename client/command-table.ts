@@ -57,6 +57,7 @@ export const COMMANDS: Entry[] = [
     summary: 'Set two runs side by side, item by item',
     load: () => import('./commands/compare.js'),
   },
+  { name: 'runs', group: 'Read', summary: 'List the runs', load: () => import('./commands/runs.js') },
   {
     name: 'show',
     group: 'Read',
