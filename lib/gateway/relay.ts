@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import type { ErrorResponse } from '../models/failure.js';
-import { causeOf } from '../models/network.js';
 import { withoutKey } from '../models/provider-address.js';
+import { causeOf } from '../spec/input-error.js';
 import type { GatewayOptions } from './contract.js';
 import { headersForAgent } from './headers.js';
 import { Meter } from './meter.js';

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { findRoute } from '../models/apis/route.js';
-import { causeOf } from '../models/network.js';
 import { keyOf, withoutKey } from '../models/provider-address.js';
+import { causeOf } from '../spec/input-error.js';
 import type { GatewayOptions } from './contract.js';
 import type { Forwarder } from './forwarder.js';
 import { CREDENTIAL_HEADERS } from './headers.js';

@@ -1,5 +1,4 @@
 import type { Dispatcher } from 'undici';
-import { codeOf, messageOf } from '../spec/input-error.js';
 
 /** A model may think for many minutes before its first byte, or between two. */
 const NO_IDLE_TIMEOUT = { headersTimeout: 0, bodyTimeout: 0 };
@@ -54,9 +53,4 @@ export async function send(
   dispatchers.set(proxy, dispatcher);
 
   return (await dispatcher).request({ ...sending, origin: url.origin, path: url.pathname + url.search });
-}
-
-/** A failure to reach any of a host's addresses has only a code, and no message. */
-export function causeOf(error: unknown): string {
-  return messageOf(error) || (codeOf(error) ?? 'unknown cause');
 }

@@ -1,9 +1,9 @@
-import { InputError } from '../spec/input-error.js';
+import { causeOf, InputError } from '../spec/input-error.js';
 import { CODECS } from './apis/table.js';
 import { errorMessage } from './client.js';
 import { kindOfFailure, type ErrorResponse } from './failure.js';
 import type { Model, Provider } from './model.js';
-import { causeOf, send } from './network.js';
+import { send } from './network.js';
 import { keyHeaders, keyOf, urlAt, withoutKey } from './provider-address.js';
 
 const TIMEOUT_MS = 15_000;

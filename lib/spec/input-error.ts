@@ -29,6 +29,11 @@ export function codeOf(error: unknown): string | undefined {
   return hasCode ? String(error.code) : undefined;
 }
 
+/** Why a connection failed. A failure to reach any of a host's addresses has only a code, and no message. */
+export function causeOf(error: unknown): string {
+  return messageOf(error) || (codeOf(error) ?? 'unknown cause');
+}
+
 export function listOf(words: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(words);
 }

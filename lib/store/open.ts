@@ -1,7 +1,18 @@
+import { InputError } from '../spec/input-error.js';
 import { folderStore } from './folder-store.js';
 import type { Store } from './store.js';
 
+/** Stores that have an address, by its scheme. Each is loaded only when it is used. */
+const REMOTE_STORES: Record<string, (location: string) => Promise<Store>> = {
+  's3://': async (location) => (await import('./s3-store.js')).s3Store(location),
+};
+
 /** Opens the store at a folder or address. */
-export function openStore(location: string): Promise<Store> {
-  return Promise.resolve(folderStore(location));
+export async function openStore(location: string): Promise<Store> {
+  const scheme = /^[\w+.-]+:\/\//.exec(location)?.[0];
+  if (!scheme) return folderStore(location);
+
+  const open = REMOTE_STORES[scheme];
+  if (open) return open(location);
+  throw new InputError(`The store "${location}" is of no known kind. Give a folder, or s3://bucket/prefix.`);
 }
