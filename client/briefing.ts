@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { describePower } from '../lib/analysis/power.js';
 import { formatUsd } from '../lib/budget/money.js';
 import { isPaid } from '../lib/budget/projection.js';
@@ -7,7 +6,7 @@ import { isFree } from '../lib/models/price.js';
 import type { RunOptions } from '../lib/plan/options.js';
 import { plannedCells, type Plan } from '../lib/plan/plan.js';
 import type { Preflight } from '../lib/plan/preflight.js';
-import { InputError } from '../lib/spec/input-error.js';
+import { askToSpend } from './consent.js';
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -84,19 +83,6 @@ export function preflightJson({ plan, isResume, projection, ingest, capUsd }: Pr
 }
 
 /** Throws unless the user agrees to a paid run. */
-export async function confirmSpend({ plan, capUsd }: Preflight, { yes, budget }: RunOptions): Promise<void> {
-  if (yes || !isPaid(plan)) return;
-
-  if (!process.stdin.isTTY) {
-    if (budget !== undefined) return;
-    throw new InputError(
-      'This run spends money, and there is no terminal to ask on. Give --yes, or --budget USD.',
-    );
-  }
-
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  terminal.on('SIGINT', () => process.emit('SIGINT'));
-  const answer = await terminal.question(`Spend up to ${formatUsd(capUsd)}? [y/N] `).catch(() => '');
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new InputError('Nothing was spent.');
+export async function confirmSpend({ plan, capUsd }: Preflight, options: RunOptions): Promise<void> {
+  if (isPaid(plan)) await askToSpend('This run', capUsd, options);
 }

@@ -10,6 +10,12 @@ interface Entry {
 /** Every command, in the order of `--help`. */
 export const COMMANDS: Entry[] = [
   {
+    name: 'models',
+    group: 'Set up',
+    summary: 'Probe which models really answer, and as what',
+    load: () => import('./commands/models.js'),
+  },
+  {
     name: 'run',
     group: 'Measure',
     summary: 'Run a matrix, or resume one',

@@ -4,7 +4,6 @@ import { execa } from 'execa';
 import { findProgram } from '../../lib/package/find-program.js';
 import { freePort } from '../../lib/package/free-port.js';
 import { openBucket } from '../../lib/store/s3-client.js';
-import { atEnd, scratchFolder } from './scratch.js';
 
 const USER = 'made-up-user';
 const PASSWORD = 'made-up-password';
@@ -20,11 +19,11 @@ export interface S3Server {
 }
 
 /** A real MinIO on loopback, with an empty bucket. It points this process's AWS variables at itself. */
-export async function startS3(): Promise<S3Server> {
+export async function startS3(home: string): Promise<S3Server> {
   const minio = findProgram('minio');
   if (!minio) throw new Error('These tests need minio on PATH: the package minio-server on conda-forge.');
 
-  const [home, port] = [scratchFolder(), await freePort()];
+  const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const quiet = { MINIO_UPDATE: 'off', MINIO_CALLHOME_ENABLE: 'off', MINIO_BROWSER: 'off' };
   const launch = () =>
@@ -70,7 +69,6 @@ export async function startS3(): Promise<S3Server> {
     },
   };
 
-  atEnd(() => server.stop());
   await server.start();
   Object.assign(process.env, server.env);
   await openBucket(`s3://${BUCKET}`).client.send(new CreateBucketCommand({ Bucket: BUCKET }));

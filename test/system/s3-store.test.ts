@@ -4,13 +4,15 @@ import { Ledger } from '../../lib/budget/ledger.js';
 import { openStore } from '../../lib/store/open.js';
 import { listen } from '../gateway/rig.js';
 import { BUCKET, startS3, type S3Server } from '../support/s3.js';
+import { atEnd, scratchFolder } from '../support/scratch.js';
 
 type Mishap = 'lose the answer' | 'conflict' | 'overwrite' | 'unsupported' | undefined;
 
 let s3: S3Server;
 
 beforeAll(async () => {
-  s3 = await startS3();
+  s3 = await startS3(scratchFolder());
+  atEnd(() => s3.stop());
 });
 afterEach(() => {
   Object.assign(process.env, s3.env);

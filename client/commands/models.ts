@@ -1,0 +1,109 @@
+import type { Command } from 'commander';
+import { formatUsd, sumUsd } from '../../lib/budget/money.js';
+import { callRoll, openRollCall, type Presence } from '../../lib/gateway/roll-call.js';
+import type { Model } from '../../lib/models/model.js';
+import { resolveNamed, type Named } from '../../lib/models/named.js';
+import { isFree } from '../../lib/models/price.js';
+import { documentOf, tableOf, type Document } from '../../lib/report/document.js';
+import { layOut } from '../../lib/report/terminal-layout.js';
+import { InputError } from '../../lib/spec/input-error.js';
+import { commaList, dollars, projectOf, withExample, withJson } from '../arguments.js';
+import { askToSpend } from '../consent.js';
+import { terminalOptions } from '../report-output.js';
+import { EXIT, note, print, printJson } from '../terminal.js';
+
+const DEFAULT_CAP_USD = 0.25;
+
+const STATUS_WORDS: Record<Presence['status'], string> = {
+  ok: 'answers',
+  other: 'answers as another model',
+  unmetered: 'answers with no token counts',
+  failed: 'fails',
+};
+
+interface Flags {
+  models?: string[];
+  budget?: number;
+  yes?: boolean;
+  json?: boolean;
+}
+
+type Line = Presence & { model: string; provider: string | null; price: Model['price'] | null };
+
+function documentFor(lines: Line[], spentUsd: number): Document {
+  const table = tableOf(lines, [
+    { title: 'Model', isWords: true, value: ({ model }) => model },
+    { title: 'Provider', isWords: true, value: ({ provider }) => provider },
+    { title: 'Result', isWords: true, value: ({ status }) => STATUS_WORDS[status] },
+    { title: 'Served as', isWords: true, value: (line) => line.model_served },
+    { title: '$/M in, out', value: ({ price }) => price && `${price.input}, ${price.output}` },
+    { title: 'Seconds', value: ({ seconds }) => seconds?.toFixed(1) ?? null },
+  ]);
+  return documentOf([], [{ title: 'Models', table, notes: [`Spent ${formatUsd(spentUsd)}.`] }]);
+}
+
+async function confirm(named: Named[], capUsd: number, flags: Flags): Promise<void> {
+  const paid = named.flatMap((entry) =>
+    'model' in entry && !isFree(entry.model.price) ? [entry.model] : [],
+  );
+  if (paid.length === 0) return;
+
+  note('This asks each model for one word, which spends a few tokens:');
+  for (const { name, provider } of paid) note(`  ${name} at ${provider?.baseUrl ?? ''}`);
+  await askToSpend('"assay models"', capUsd, flags);
+}
+
+function unresolved(model: string, error: string): Line {
+  return {
+    model,
+    provider: null,
+    price: null,
+    status: 'failed',
+    model_served: null,
+    seconds: null,
+    cost_usd: 0,
+    error,
+  };
+}
+
+export function define(command: Command): void {
+  withExample(withJson(command), 'assay models', 'assay models --models claude-sonnet-4-6,gpt-5.5 --yes')
+    .option('--models <names>', 'the models to ask (default: all that the configuration names)', commaList)
+    .option('--budget <usd>', `the cap (default: ${DEFAULT_CAP_USD})`, dollars)
+    .option('--yes', 'spend a few tokens without asking');
+
+  command.action(async (flags: Flags) => {
+    const project = await projectOf(command);
+    const named = await resolveNamed(flags.models ?? [], project.config, process.env);
+    if (named.length === 0) {
+      throw new InputError(
+        'No model is named. Give --models, or set "defaults.models" in the configuration.',
+      );
+    }
+
+    const capUsd = flags.budget ?? DEFAULT_CAP_USD;
+    await confirm(named, capUsd, flags);
+    const ledger = await openRollCall(project, capUsd);
+
+    const lines: Line[] = [];
+    for (const entry of named) {
+      if ('problem' in entry) {
+        lines.push(unresolved(entry.name, entry.problem));
+        continue;
+      }
+      const { name, provider, price } = entry.model;
+      const presence = await callRoll(entry.model, ledger, process.env);
+      lines.push({ model: name, provider: provider?.name ?? 'built in', price, ...presence });
+    }
+
+    const spentUsd = sumUsd(lines.map((line) => line.cost_usd));
+    if (flags.json) printJson({ schema_version: 1, models: lines, cost_usd: spentUsd });
+    else print(layOut(documentFor(lines, spentUsd), terminalOptions()));
+
+    for (const { model, error } of lines) {
+      if (error === null) continue;
+      note(`${model}: ${error}`);
+      process.exitCode = EXIT.refused;
+    }
+  });
+}
