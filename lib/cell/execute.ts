@@ -10,6 +10,7 @@ import { InputError, messageOf } from '../spec/input-error.js';
 import type { Outcome } from '../store/outcome.js';
 import { observationSchema } from '../store/row.js';
 import { treeFolder } from '../store/trees.js';
+import { watchCheckout } from './checkout-watch.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
 import { startServers, type Servers } from './servers.js';
@@ -110,7 +111,18 @@ export async function execute(cell: Cell, job: Job): Promise<Execution> {
   }
 
   try {
+    const changedPath = await watchCheckout(cell);
     const execution = await executeWith(cell, job, servers);
+
+    const changed = await changedPath();
+    if (changed !== undefined) {
+      return withOutcome(
+        execution,
+        'sandbox_escape',
+        `${changed} changed in the real checkout during this attempt.`,
+      );
+    }
+
     const fallen = servers.fallen();
     return fallen === undefined
       ? execution

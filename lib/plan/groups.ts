@@ -11,8 +11,6 @@ import type { RunOptions } from './options.js';
 import type { Plan } from './plan.js';
 
 const DEFAULT_AGENT = 'claude';
-const NO_MODEL_NAMED =
-  'no model is named. Give --models, or set defaults.models or LLM_MODEL_ID. The model "offline" is free to try.';
 
 export type Groups = Pick<Plan, 'groups' | 'refused' | 'agents' | 'models' | 'warnings'>;
 
@@ -54,7 +52,7 @@ export async function planGroups(
 
   /** The model, or why this agent cannot use it. */
   async function modelFor(name: string, agent: InstalledAgent): Promise<Model | string | null> {
-    if (name === NO_MODEL) return agent.needsModel ? NO_MODEL_NAMED : null;
+    if (name === NO_MODEL) return null;
 
     const model =
       result.models[name] ??

@@ -64,7 +64,7 @@ describe('what an arm sees', () => {
       { arms },
       { ...setup, 'assay/overlays/new/CLAUDE.md': 'new rules', 'assay/questions/sample.json': set },
     );
-    const planned = await plan(repo);
+    const planned = await plan(repo, { agents: ['api'], models: ['offline'] });
 
     expect(filesOf(repo, planned)).toEqual(['docs/a.md', 'src/answer.txt']);
     expect(filesOf(repo, planned, 'routed')).toEqual([...Object.keys(setup), 'src/answer.txt'].sort());
@@ -177,7 +177,7 @@ describe('a plan is refused', () => {
     ['for an unknown arm', {}, {}, { arms: ['gerp'] }, /Did you mean "grep"/],
     ['for an unknown item', {}, {}, { only: ['Q9'] }, /--only: unknown item "Q9"/],
     ['for an unknown commit', {}, {}, { commit: '--all' }, /--commit: "--all" is not a commit/],
-    ['for an agent with no model', {}, {}, { agents: ['api'] }, /no model is named/],
+    ['for an agent with no model', {}, {}, { agents: ['api'] }, /api needs a model\. Pass --models/],
     ['past --max-cells', {}, {}, { maxCells: 8 }, /has 9 cells, and --max-cells is 8/],
   ])('%s', async (_why, config, files, options, message) => {
     await expect(plan(repository(config, files), options)).rejects.toThrow(message);

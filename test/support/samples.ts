@@ -1,4 +1,5 @@
 import type { Api, Price } from '../../lib/models/model.js';
+import { packagePath } from '../../lib/package/paths.js';
 import type { ScriptedProvider } from './provider.js';
 
 export const PRICE: Price = { input: 1, output: 10, cacheRead: 0.1, cacheWrite: 1.25 };
@@ -39,3 +40,14 @@ export function shellAgent(script: string, extra: object = {}) {
 
 /** Flags that leave out the judge and the baseline. */
 export const BARE = ['--no-judge', '--no-baseline'];
+
+/** A command agent that sends its prompt to the gateway `calls` times, and prints the last reply. */
+export function callingAgent(calls = 1, env: Record<string, string> = {}) {
+  const script = packagePath('test', 'fixtures', 'calling-agent.mjs');
+  return { kind: 'command', command: ['node', script, String(calls)], mounts: [script], env };
+}
+
+/** The number of the question that a request is about. */
+export function widgetOf(request: { messages: unknown }): number {
+  return Number(/widget number (\d+)/.exec(JSON.stringify(request.messages))?.[1]);
+}

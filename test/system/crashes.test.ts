@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, expect, it } from '@jest/globals';
+import { isRunning, signalProcess } from '../../lib/sandbox/processes.js';
+import { until } from '../support/cli.js';
+import { latch, RIGHT, ScriptedRun } from '../support/scripted-run.js';
+
+let run: ScriptedRun;
+
+beforeAll(async () => {
+  run = await ScriptedRun.create(4);
+});
+
+/** Lets one more cell finish, and kills everything while the next is in its model call. Gives the wait for the first call. */
+async function runAndKill(args: string[]): Promise<number> {
+  run.use(() => (run.asked.length === 1 ? RIGHT : { ...RIGHT, delayMs: 60_000 }));
+  const started = Date.now();
+  const command = run.cli.spawn(args);
+  await until(() => run.asked.length > 0);
+  const waitedMs = Date.now() - started;
+
+  await until(() => run.asked.length === 2);
+  command.kill('SIGKILL');
+  for (const pid of run.cli.service().pids) signalProcess(pid, 'SIGKILL');
+  await command;
+  await until(() => run.agentProcesses().length === 0, 3000);
+  return waitedMs;
+}
+
+it("resumes after two kills, with and without Temporal's state, and pays for no finished cell twice", async () => {
+  const billBefore = run.provider.bill.usd;
+  await runAndKill(run.args('killed', '--concurrency', '1'));
+  expect(await run.cli.json('status', 'killed')).toMatchObject({
+    status: 'interrupted',
+    workerPolling: false,
+    done: 1,
+  });
+
+  expect(await runAndKill(['resume', 'killed'])).toBeLessThan(15_000);
+
+  const stateDir = join(run.cli.root, '.assay');
+  for (const name of readdirSync(stateDir).filter((each) => each.startsWith('temporal.db')))
+    rmSync(join(stateDir, name));
+  run.use(() => RIGHT);
+  await run.cli.ok('resume', 'killed');
+
+  const attempts = run.cli.rows('killed').flatMap((row) => row.attempts.map(({ outcome }) => outcome));
+  expect(run.asked).toHaveLength(2);
+  expect(attempts.sort()).toEqual(['interrupted', 'interrupted', 'ok', 'ok', 'ok', 'ok']);
+  expect(run.ledgerUsd('killed')).toBeGreaterThanOrEqual(run.provider.bill.usd - billBefore);
+});
+
+it('joins the agent of a worker that missed its heartbeats, and starts no second one', async () => {
+  const held = latch();
+  run.use(() => held.opened.then(() => RIGHT));
+  await run.cli.ok(...run.args('frozen', '--limit', '1', '--detach'));
+  await until(() => run.asked.length === 1);
+
+  const { worker } = run.cli.service();
+  signalProcess(worker, 'SIGSTOP');
+  await sleep(10_000);
+  signalProcess(worker, 'SIGCONT');
+  await sleep(2000);
+  held.open();
+  await run.cli.ok('resume', 'frozen');
+
+  const { stdout } = await run.cli.ok(
+    'temporal',
+    'workflow',
+    'show',
+    '--workflow-id',
+    'frozen/Q1~grep~caller~scripted~1',
+    '--output',
+    'json',
+  );
+  expect(stdout).toContain('TIMEOUT_TYPE_HEARTBEAT');
+  expect([run.asked, run.outcomes('frozen')]).toEqual([[1], { Q1: 'ok' }]);
+});
+
+it('goes on when its terminal is closed, and ends by itself once idle', async () => {
+  await run.cli.ok('down');
+  run.use(() => ({ ...RIGHT, delayMs: 500 }));
+  const command = run.cli.spawn(run.args('orphan', '--concurrency', '1'), { ASSAY_IDLE_SECONDS: '3' });
+  await until(() => run.asked.length === 1);
+  const { pids } = run.cli.service();
+  command.kill('SIGHUP');
+
+  await until(() => !pids.some(isRunning));
+  expect(run.cli.rows('orphan')).toHaveLength(4);
+  expect(existsSync(join(run.cli.root, '.assay', 'service.json'))).toBe(false);
+});
+
+it('works for the service that TEMPORAL_ADDRESS names, and says so when that is down', async () => {
+  const other = await ScriptedRun.create(1);
+  const { address } = await run.cli.json<{ address: string }>('up');
+  signalProcess(run.cli.service().worker, 'SIGKILL');
+
+  expect((await other.cli.spawn(other.args('guest'), { TEMPORAL_ADDRESS: address })).exitCode).toBe(0);
+  expect(other.cli.service()).toMatchObject({ address, server: null });
+
+  await run.cli.ok('down');
+  const { exitCode, stderr } = await other.cli.spawn(['resume'], { TEMPORAL_ADDRESS: address });
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`Cannot reach Temporal at ${address}`)]);
+});
