@@ -1,4 +1,5 @@
-import { causeOf, send } from '../../models/network.js';
+import { send } from '../../models/network.js';
+import { causeOf } from '../../spec/input-error.js';
 import { readBatches } from './file.js';
 
 const TIMEOUT_MS = 30_000;
