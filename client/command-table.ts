@@ -10,6 +10,24 @@ interface Entry {
 /** Every command, in the order of `--help`. */
 export const COMMANDS: Entry[] = [
   {
+    name: 'init',
+    group: 'Set up',
+    summary: 'Write a working assay/ folder',
+    load: () => import('./commands/init.js'),
+  },
+  {
+    name: 'generate',
+    group: 'Set up',
+    summary: "Derive questions from the repository's structure",
+    load: () => import('./commands/generate.js'),
+  },
+  {
+    name: 'verify',
+    group: 'Set up',
+    summary: 'Check a set, with no spend',
+    load: () => import('./commands/verify.js'),
+  },
+  {
     name: 'models',
     group: 'Set up',
     summary: 'Probe which models really answer, and as what',
@@ -20,6 +38,12 @@ export const COMMANDS: Entry[] = [
     group: 'Measure',
     summary: 'Run a matrix, or resume one',
     load: () => import('./commands/run.js'),
+  },
+  {
+    name: 'grade',
+    group: 'Measure',
+    summary: 'Make a run from answers produced elsewhere',
+    load: () => import('./commands/grade.js'),
   },
   {
     name: 'status',
@@ -50,6 +74,12 @@ export const COMMANDS: Entry[] = [
     group: 'Control',
     summary: 'Run one cell, or every failed and void cell, again',
     load: () => import('./commands/retry.js'),
+  },
+  {
+    name: 'regrade',
+    group: 'Control',
+    summary: 'Apply a mended key to stored answers',
+    load: () => import('./commands/regrade.js'),
   },
   {
     name: 'report',

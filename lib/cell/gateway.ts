@@ -11,7 +11,7 @@ interface Charge {
 
 /** A gateway to one of the plan's models, whose calls are charged to `cell` under the run's cap. */
 export function gatewayFor(
-  cell: Cell,
+  cell: Pick<Cell, 'plan' | 'bank' | 'id'>,
   model: string,
   charge: Charge,
   options: Partial<GatewayOptions> = {},

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { retrievesOnly } from '../agents/agents.js';
-import { gradeSchema, UNGRADED, type GradingContext } from '../grading/contract.js';
+import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../grading/contract.js';
 import { graderFor } from '../grading/graders.js';
 import { createJudge } from '../judge/judge.js';
 import { messageOf } from '../spec/input-error.js';
@@ -22,7 +22,10 @@ const gradedSchema = z.object({
 });
 export type Graded = z.infer<typeof gradedSchema>;
 
-async function openJudge(cell: Cell, attempt: number) {
+/** What grading needs of a cell. An answer made elsewhere has this much, though it has no arm or agent. */
+type GradedCell = Pick<Cell, 'plan' | 'bank' | 'id' | 'item' | 'signal'>;
+
+async function openJudge(cell: GradedCell, attempt: number) {
   const { judge, models } = cell.plan;
   const model = judge && models[judge.model];
   if (!judge || !model || graderFor(cell.item).judging(cell.item) === 'never') return null;
@@ -31,33 +34,19 @@ async function openJudge(cell: Cell, attempt: number) {
   return { gateway, judge: createJudge({ model, samples: judge.samples, gateway, signal: cell.signal }) };
 }
 
-/** Grades an answered attempt. The judge's calls are charged to it. */
-export async function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded> {
+/** Grades a submission. Unless `given` names a judge, the plan's is asked, and its calls are charged to the attempt. */
+export async function gradeSubmission(
+  cell: GradedCell,
+  attempt: number,
+  submission: Submission,
+  given: Partial<GradingContext> = {},
+): Promise<Graded> {
   const { item, signal } = cell;
-  const judging = await openJudge(cell, attempt.attempt);
-  const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
-
-  const context: GradingContext = {
-    judge: judging?.judge ?? null,
-    setFile: cell.plan.source.file,
-    workspace: {
-      open: (options) => openWorkspace(cell, options),
-      tree: (id) => treeFolder(cell.storage, id),
-    },
-    signal,
-  };
+  const judging = 'judge' in given ? null : await openJudge(cell, attempt);
+  const context = { judge: judging?.judge ?? null, setFile: cell.plan.source.file, signal, ...given };
 
   const result = await graderFor(item)
-    .grade(
-      {
-        item,
-        answer: attempt.answer ?? '',
-        patch,
-        transcript: attempt.transcript,
-        isRetrieval: retrievesOnly(cell.agent),
-      },
-      context,
-    )
+    .grade(submission, context)
     .then(
       (grade) => ({ grade, error: null }),
       (error: unknown) => ({ grade: UNGRADED, error: messageOf(error) }),
@@ -67,6 +56,25 @@ export async function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded
 
   const halted = judging?.gateway.fault()?.kind === 'cap';
   return { schema_version: 1, ...result, judgeModelServed: judging?.judge.modelServed() ?? null, halted };
+}
+
+/** Grades an answered attempt. */
+export function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded> {
+  const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
+  const submission = {
+    item: cell.item,
+    answer: attempt.answer ?? '',
+    patch,
+    transcript: attempt.transcript,
+    isRetrieval: retrievesOnly(cell.agent),
+  };
+
+  return gradeSubmission(cell, attempt.attempt, submission, {
+    workspace: {
+      open: (options) => openWorkspace(cell, options),
+      tree: (id) => treeFolder(cell.storage, id),
+    },
+  });
 }
 
 export function storedGrade({ run, id }: Cell, name: string): Promise<Graded | null> {

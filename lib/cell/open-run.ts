@@ -24,8 +24,9 @@ export interface OpenRun {
   views: LiveViews;
 }
 
-export async function openRun(run: RunStore, root: string): Promise<OpenRun> {
-  const plan = await run.plan();
+/** `draft` stands in for the stored plan, for a command that has yet to store it. */
+export async function openRun(run: RunStore, root: string, draft?: Plan): Promise<OpenRun> {
+  const plan = draft ?? (await run.plan());
   const leases = new Leases(run);
 
   return {

@@ -1,16 +1,19 @@
-import { inputTokens } from '../models/usage.js';
+import { writeOutputs } from '../cell/finish.js';
+import { gradeSubmission } from '../cell/grading.js';
+import { openRun, type OpenRun } from '../cell/open-run.js';
+import { gradedFields } from '../cell/rows.js';
+import { tokensOf } from '../cell/tokens.js';
 import { assayVersion } from '../package/paths.js';
+import { cellId } from '../plan/cell-id.js';
 import type { LoadedItems } from '../plan/item.js';
 import { PLAN_VERSION, planSchema, plannedCells, type Plan } from '../plan/plan.js';
 import { loadSet } from '../questions/load.js';
-import { InputError, messageOf } from '../spec/input-error.js';
+import { InputError } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
 import { makeRow, type Row } from '../store/row.js';
 import { RunStore } from '../store/run-store.js';
 import { newRunId } from '../store/runs.js';
-import { writeViews } from '../store/views.js';
 import { readAnswers, type ImportedAnswer } from './answers-file.js';
-import { graderFor } from './graders.js';
 
 export interface ImportOptions {
   set?: string;
@@ -51,44 +54,30 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
 }
 
 function observed(given: ImportedAnswer): Partial<Row> {
-  const { answer, usage, wall_ms: wallMs } = given;
+  const { answer, usage = null, wall_ms: wallMs } = given;
+  const seen = { usage, token_source: usage ? 'imported' : 'unmeasured', model_calls: null } as const;
 
   return {
     answer,
     num_turns: given.num_turns,
     cost_usd: given.cost_usd ?? given.total_cost_usd,
     wall_s: given.wall_s ?? (typeof wallMs === 'number' ? wallMs / 1000 : null),
-    ...(usage && {
-      usage,
-      token_source: 'imported',
-      in_tokens: inputTokens(usage),
-      out_tokens: usage.output,
-      total_tokens: inputTokens(usage) + usage.output,
-    }),
+    ...seen,
+    ...tokensOf(seen, { tokens: null, note: 'Answers made elsewhere have no baseline.' }),
   };
 }
 
-async function rowFor(plan: Plan, given: ImportedAnswer): Promise<Row> {
+async function rowFor(open: OpenRun, given: ImportedAnswer): Promise<Row> {
   const { identity, answer } = given;
-  const fields = observed(given);
-  const item = plan.items.find(({ id }) => id === identity.item);
+  const item = open.items.get(identity.item);
+  const row = (ending: Partial<Row> & Pick<Row, 'outcome'>) =>
+    makeRow(open.plan, identity, ending.outcome, { ...observed(given), ...ending });
 
-  if (given.is_error) {
-    return makeRow(plan, identity, 'api_error', {
-      ...fields,
-      error: 'The answers file marks it as an error.',
-    });
-  }
-  if (!item || !answer?.trim())
-    return makeRow(plan, identity, 'no_result', { ...fields, error: 'No answer.' });
+  if (given.is_error) return row({ outcome: 'api_error', error: 'The answers file marks it as an error.' });
+  if (!item || !answer?.trim()) return row({ outcome: 'no_result', error: 'The answer is empty.' });
 
-  try {
-    const submission = { item, answer, patch: null, transcript: [] };
-    const grade = await graderFor(item).grade(submission, { judge: null, setFile: plan.source.file });
-    return makeRow(plan, identity, grade.contamination ? 'contaminated' : 'ok', { ...fields, ...grade });
-  } catch (error) {
-    return makeRow(plan, identity, 'grader_error', { ...fields, error: messageOf(error) });
-  }
+  const cell = { ...open, id: cellId(identity), item, signal: new AbortController().signal };
+  return row(gradedFields(await gradeSubmission(cell, 1, { item, answer, patch: null, transcript: [] })));
 }
 
 /** Makes a finished run from answers that were produced elsewhere. It stores nothing unless every line is sound. */
@@ -98,8 +87,9 @@ export async function importAnswers(project: Project, options: ImportOptions): P
   const answers = await readAnswers(options.answers, new Set(set.items.map(({ id }) => id)));
   const plan = planFor(project, run.id, set, answers);
 
+  const open = await openRun(run, project.root, plan);
   const rows: Row[] = [];
-  for (const answer of answers) rows.push(await rowFor(plan, answer));
+  for (const answer of answers) rows.push(await rowFor(open, answer));
 
   if (!(await run.createPlan(plan))) {
     throw new InputError(
@@ -109,6 +99,6 @@ export async function importAnswers(project: Project, options: ImportOptions): P
 
   for (const row of rows) await run.rows.add(row);
   await run.setState('complete');
-  await writeViews(run);
+  await writeOutputs(run, project.root);
   return run;
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import type { Item } from '../plan/item.js';
 import { sha256 } from '../store/hash.js';
 import { markChecklist } from './checklist.js';
 import type { Grade, Judge } from './contract.js';
-import type { Fact, QuestionKey } from './question-key.js';
+import { questionKeySchema, type Fact, type QuestionKey } from './question-key.js';
 
 /** The most characters of an answer that the judge reads, so that the call fits any model's context. */
 export const MOST_JUDGED_CHARACTERS = 200_000;
@@ -58,6 +59,19 @@ async function sample<Verdict>(
 function listFacts(facts: readonly Fact[]): string {
   const describe = ({ desc, match }: Fact) => desc ?? `${match.type} ${JSON.stringify(match.value)}`;
   return facts.map((fact) => `- ${fact.id}: ${describe(fact)}`).join('\n') || '(none)';
+}
+
+/** Whether the judge reads the same in two versions of a question, so that a verdict on one holds for the other. */
+export function asksJudgeAlike(a: Item, b: Item): boolean {
+  const shown = (item: Item) => {
+    const { type, rubric, checklist, forbidden } = questionKeySchema.parse(item.key);
+    return JSON.stringify([
+      item.prompt,
+      type,
+      type === 'llm' ? rubric : [checklist, forbidden].map(listFacts),
+    ]);
+  };
+  return shown(a) === shown(b);
 }
 
 function verdictFor(facts: readonly Fact[]) {

@@ -11,7 +11,7 @@ import { runOptionsSchema, type RunOptions } from './options.js';
 import { plannedCells, type Plan } from './plan.js';
 import { isPending } from './standing.js';
 
-const DEFAULT_CONCURRENCY = 4;
+export const DEFAULT_CONCURRENCY = 4;
 /** A child costs its parent up to nine events, so a page keeps a history far below Temporal's limits. */
 const PAGE_CELLS = 500;
 

@@ -12,7 +12,8 @@ const MOST_SHOWN = 20;
 const LARGEST_SCANNED_BYTES = 256 * 1024 * 1024;
 const FILES_BETWEEN_BREATHS = 200;
 
-function textOf(file: string): string {
+/** A file's text; empty for one that is binary, absent or huge. */
+export function textOf(file: string): string {
   if ((statSync(file, { throwIfNoEntry: false })?.size ?? Infinity) > LARGEST_SCANNED_BYTES) return '';
 
   const bytes = readFileSync(file);

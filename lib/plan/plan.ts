@@ -6,6 +6,7 @@ import { agentSchema, backendSchema, predictionSchema } from '../spec/config-sch
 import { itemSchema, sourceSchema } from './item.js';
 
 export const PLAN_VERSION = 1;
+export const DEFAULT_BASELINE_REPS = 3;
 
 const level = z.enum(['enforced', 'not_enforced', 'ungated']);
 export const enforcementSchema = z.object({ mcp_servers: level, builtins: level });

@@ -17,12 +17,12 @@ import { chooseIsolation } from './isolation.js';
 import { REPOSITORY_SUBJECT, type LoadedItems } from './item.js';
 import { loaderFor, selectItems } from './loaders.js';
 import { MAX_CELLS, type RunOptions } from './options.js';
-import { PLAN_VERSION, planSchema, type Plan, type PlannedArm } from './plan.js';
+import { DEFAULT_BASELINE_REPS, PLAN_VERSION, planSchema, type Plan, type PlannedArm } from './plan.js';
 import { resolveCommit, uncommittedPaths } from './repository.js';
 import { planModels } from './run-models.js';
 import { prepareSnapshots, type ArmSnapshots } from './snapshots.js';
 
-const DEFAULTS = { reps: 3, timeoutMs: 600_000, maxAttempts: 1, continuationBudget: 0, baselineReps: 3 };
+const DEFAULTS = { reps: 3, timeoutMs: 600_000, maxAttempts: 1, continuationBudget: 0 };
 
 /** Only items about the repository need it to have a commit. */
 async function pinCommit(project: Project, loaded: LoadedItems, options: RunOptions): Promise<string | null> {
@@ -159,7 +159,7 @@ export async function planRun(
     backends,
     predictions: predictionsFor(project, armIds),
     margin: project.config.margin,
-    baselineReps: options.baseline === false ? 0 : (options.baselineReps ?? DEFAULTS.baselineReps),
+    baselineReps: options.baseline === false ? 0 : (options.baselineReps ?? DEFAULT_BASELINE_REPS),
     maxOutputTokens: project.config.defaults.maxOutputTokens,
     isolation,
     allowHosts: project.config.sandbox.allowHosts,

@@ -1,12 +1,13 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { textOf } from '../plan/leak-check.js';
 
 /** A snapshot's files, for writing and checking questions about it. */
 export interface FileTree {
   /** Sorted, with `/` between folders. */
   paths: string[];
   has(path: string): boolean;
-  /** Empty for a link, and for a path that the tree does not have. */
+  /** Empty for a link or a binary file, and for a path that the tree does not have. */
   text(path: string): string;
 }
 
@@ -20,7 +21,9 @@ export function fileTree(folder: string, paths: readonly string[]): FileTree {
     text(path) {
       const file = join(folder, path);
       if (!known.has(path) || !lstatSync(file, { throwIfNoEntry: false })?.isFile()) return '';
-      return new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
+      return textOf(file)
+        .replace(/^\uFEFF/, '')
+        .replaceAll('\r\n', '\n');
     },
   };
 }

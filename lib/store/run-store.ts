@@ -100,6 +100,14 @@ export class RunStore {
     return this.store.create(this.key('run.json'), JSON.stringify(plan, null, 2));
   }
 
+  /** Puts a plan with mended keys or another judge in place of the run's own, which is kept under `plans/`. */
+  async amendPlan(plan: Plan): Promise<void> {
+    const earlier = JSON.stringify(await this.plan(), null, 2);
+    await this.store.create(this.key(`plans/${sha256(earlier).slice(0, 16)}.json`), earlier);
+    await this.store.put(this.key('run.json'), JSON.stringify(plan, null, 2));
+    this.loadedPlan = plan;
+  }
+
   async state(): Promise<RunState> {
     const stored = await getJson(this.store, this.key('state.json'), stateSchema);
     return (

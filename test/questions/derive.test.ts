@@ -8,8 +8,8 @@ import { itemOf } from '../../lib/questions/load.js';
 import { gradeItem, SEEDED, treeOf } from '../support/questions.js';
 
 const noLeaks = () => Promise.resolve([]);
-const derive = (files: Record<string, string>, count = 100, folder?: string) =>
-  deriveSet(treeOf(files), { count, folder, leaked: noLeaks });
+const derive = (files: Record<string, string>, count = 100, folder = '') =>
+  deriveSet(treeOf(files), { count, isAskedAbout: (path) => path.startsWith(folder), leaked: noLeaks });
 
 /** The right answer to each question of a type, in the order of the alphabet. */
 async function answersOf(files: Record<string, string>, cls: string, about = /./) {

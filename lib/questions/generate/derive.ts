@@ -17,8 +17,7 @@ export const GENERATED_CAVEAT =
 
 export interface DeriveOptions {
   count: number;
-  /** Ask only about files below this folder of the tree. */
-  folder?: string;
+  isAskedAbout?: (path: string) => boolean;
   /** The ids of those questions that the tree gives away. */
   leaked(questions: Question[]): Promise<string[]>;
 }
@@ -75,8 +74,8 @@ function take(questions: Iterator<Question>, count: number): Question[] {
 
 /** Derives up to `count` questions, shared evenly among the types. The same tree gives the same set. */
 export async function deriveSet(tree: FileTree, options: DeriveOptions): Promise<Derived> {
-  const structure = new Structure(tree, options.folder);
-  const supply = inTurn(QUESTION_TYPES.map((type) => soundQuestions(type, structure)));
+  const structure = new Structure(tree, options.isAskedAbout);
+  const supply = inTurn<Question>(QUESTION_TYPES.map((type) => soundQuestions(type, structure)));
   // One of each type is always drawn, so that a small count is not mistaken for a missing source.
   const wanted = Math.max(options.count, QUESTION_TYPES.length);
   const drawn: Question[] = [];

@@ -39,17 +39,13 @@ export class Structure {
   private readonly parsed = new Map<string, SourceFile>();
   private readonly outlines = new Map<string, Outline>();
 
-  /** `folder` limits what is asked about; answers may lie anywhere in the tree. */
+  /** Answers may lie anywhere in the tree, whatever is asked about. */
   constructor(
     readonly tree: FileTree,
-    folder = '',
+    isAskedAbout: (path: string) => boolean = () => true,
   ) {
-    const isAskable = (path: string) => !NOT_THE_PROJECTS_OWN.test(path) && !TEST_FILE.test(path);
-    const inside = tree.paths.filter((path) => folder === '' || path.startsWith(`${folder}/`));
-    const paths = scattered(
-      inside.filter((path) => isAskable(path.slice(folder.length))),
-      String,
-    );
+    const own = tree.paths.filter((path) => !NOT_THE_PROJECTS_OWN.test(path) && !TEST_FILE.test(path));
+    const paths = scattered(own.filter(isAskedAbout), String);
 
     this.sources = paths.filter((path) => languageOf(path) !== undefined);
     this.documents = paths.filter((path) => /\.md$/i.test(path) && !HISTORY.test(path));

@@ -2,6 +2,8 @@
 export interface Finding {
   level: 'error' | 'warning';
   message: string;
+  /** The question that it is about, when it is about one. */
+  item?: string;
 }
 
 export const error = (message: string): Finding => ({ level: 'error', message });

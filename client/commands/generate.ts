@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { DEFAULT_COUNT, generateSet, type GenerateOptions } from '../../lib/questions/generate/generate.js';
+import { InputError } from '../../lib/spec/input-error.js';
+import type { Project } from '../../lib/spec/project.js';
+import { projectOf, wholeNumber, withExample, withJson } from '../arguments.js';
+import { note, print, printJson } from '../terminal.js';
+
+type Options = Partial<GenerateOptions> & { json?: boolean };
+
+async function generateQuestions(project: Project, { out, json, ...options }: Options): Promise<void> {
+  if (out === undefined) {
+    throw new InputError('Say where the set goes, as in "--out assay/questions/generated.json".');
+  }
+
+  const { set, skipped } = await generateSet(project, { ...options, out });
+  const types: Record<string, number> = {};
+  for (const { cls } of set.questions) types[cls] = (types[cls] ?? 0) + 1;
+
+  const questions = set.questions.length;
+  if (json) return printJson({ file: out, questions, types, skipped });
+
+  const shares = Object.entries(types).map(([cls, count]) => `${count} ${cls}`);
+  for (const line of skipped) note(line);
+  if (questions < (options.count ?? 0)) note(`The repository gives only ${questions} sound questions.`);
+  print(`Wrote ${out}: ${shares.join(', ')}.`);
+}
+
+export function define(command: Command): void {
+  withJson(command)
+    .option('--out <file>', 'the set to write, as .json or .yaml')
+    .option('--path <dir>', 'ask only about this folder of the repository')
+    .option('--count <n>', `the most questions (default: ${DEFAULT_COUNT})`, wholeNumber)
+    .option('--force', 'replace what exists');
+  withExample(command, 'assay generate --out assay/questions/server.json --path src/server --count 40');
+
+  command.action(async () => generateQuestions(await projectOf(command), command.opts<Options>()));
+}

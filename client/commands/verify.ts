@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { counted } from '../../lib/analysis/wording.js';
+import { verifySet, type Verification, type VerifyOptions } from '../../lib/questions/verify/verify.js';
+import { printable } from '../../lib/report/printable.js';
+import { describePlace } from '../../lib/spec/input-error.js';
+import { projectOf, withExample, withJson } from '../arguments.js';
+import { EXIT, print, printJson } from '../terminal.js';
+
+type Options = VerifyOptions & { strict?: boolean; json?: boolean };
+
+function render({ set, file, questions, findings }: Verification): string {
+  const lines = findings.map(({ level, item, line, message }) => {
+    const place = item === undefined ? '' : `${describePlace({ file, line })}  question "${item}": `;
+    return `${level}: ${place}${message}`;
+  });
+  const tally = (level: string) =>
+    counted(findings.filter((finding) => finding.level === level).length, level);
+
+  return [
+    ...lines,
+    `${set}: ${counted(questions, 'question')}, ${tally('error')}, ${tally('warning')}.`,
+  ].join('\n');
+}
+
+export function define(command: Command): void {
+  withJson(command)
+    .option('--set <name|file>', 'the set (optional when there is only one)')
+    .option('--commit <rev>', 'the commit to check it against (default: HEAD)')
+    .option('--no-backends', 'do not start the backends to read their instructions')
+    .option('--strict', 'exit 1 on a warning too');
+  withExample(command, 'assay verify --set core');
+
+  command.action(async () => {
+    const options = command.opts<Options>();
+    const verification = await verifySet(await projectOf(command), options);
+    const passed = !verification.findings.some(({ level }) => level === 'error' || options.strict);
+
+    if (options.json) printJson({ ...verification, passed });
+    else print(printable(render(verification)));
+    if (!passed) process.exitCode = EXIT.refused;
+  });
+}
