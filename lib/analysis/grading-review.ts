@@ -1,4 +1,5 @@
 import { mean, sampleVariance } from 'simple-statistics';
+import { OFFLINE_MODEL } from '../models/model.js';
 import type { Plan } from '../plan/plan.js';
 import { listOf } from '../spec/input-error.js';
 import type { Row } from '../store/row.js';
@@ -62,7 +63,8 @@ function sharedFailure([first, ...others]: Row[]): string | null {
 
 /** Questions that every group fails in the same way. The judge reads the same key, so it cannot catch these. */
 export function findSuspectKeys(plan: Plan, rows: Row[]): SuspectKey[] {
-  if (plan.groups.length < 2) return [];
+  // What a keyword policy cannot answer says nothing of the key.
+  if (plan.groups.filter(({ model }) => model !== OFFLINE_MODEL).length < 2) return [];
 
   const graded = groupBy(
     rows.filter(({ outcome, score }) => outcome === 'ok' && score !== null),

@@ -65,7 +65,7 @@ function trustLine(leads: Comparison[]): string {
         ? `no result on ${counted(n, 'item')} could be significant`
         : `${counted(n, 'item')} can detect only a difference of about ${detectable.toFixed(2)}`;
     const subject = leads.length > 1 ? ` for ${a}` : '';
-    return `To decide: ${reach}; about ${wholeNumber(needed.items)} would detect ${needed.difference.toFixed(2)}${subject}.`;
+    return `To decide: ${reach}; about ${counted(needed.items, 'item')} would detect ${needed.difference.toFixed(2)}${subject}.`;
   }
 
   const items = counted(Math.min(...leads.map(({ n }) => n)), 'paired item');

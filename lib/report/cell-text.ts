@@ -50,9 +50,9 @@ export interface GroupViews {
 }
 
 function columnOf(name: string, view: CellView | undefined, width: number): string[] {
-  const body = view
-    ? [view.result, ...factLines(view), ...view.passages.flatMap((passage) => passageLines(passage, {}))]
-    : ['no result'];
+  const passages =
+    view?.passages.flatMap(({ title, text }) => ['', `${title}:`, ...printable(text).split('\n')]) ?? [];
+  const body = view ? [view.result, ...factLines(view), ...passages] : ['no result'];
   return [oneLine(name), '─'.repeat(width), ...body].flatMap((line) => folded(line, width));
 }
 

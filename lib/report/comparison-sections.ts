@@ -63,7 +63,7 @@ export function ratiosSection(comparisons: Comparison[]): Section {
   return { title: 'Cost ratios (paired, with 95% intervals)', table: tableOf(leads, [PAIR, ...ratios]) };
 }
 
-/** The headline's pairs in each class. */
+/** The headline's pairs in each class, unless every class is too small for any verdict. */
 export function classDifferencesSection(comparisons: Comparison[]): Section {
   const byClass = comparisons.filter((entry) => {
     return (
@@ -72,7 +72,8 @@ export function classDifferencesSection(comparisons: Comparison[]): Section {
       findComparison(comparisons, entry, 'score')?.headline
     );
   });
-  const shown = new Set(byClass.map((entry) => entry.class)).size > 1 ? byClass : [];
+  const canTell = byClass.some(({ detectable }) => detectable !== null);
+  const shown = canTell && new Set(byClass.map((entry) => entry.class)).size > 1 ? byClass : [];
   const cls: Column<Comparison> = { title: 'Class', isWords: true, value: (entry) => entry.class };
 
   return {

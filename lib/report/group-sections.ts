@@ -31,8 +31,8 @@ function scoresSection(groups: GroupReport[]): Section {
       { title: 'Failed', value: ({ cells }) => String(cells.failed) },
       { title: 'Void', value: ({ cells }) => String(cells.void) },
       {
-        title: 'Zero/part/full',
-        value: ({ distribution: { zero, partial, full } }) => `${zero}/${partial}/${full}`,
+        title: 'Full/part/zero',
+        value: ({ distribution: { zero, partial, full } }) => `${full}/${partial}/${zero}`,
       },
       { title: 'Hallucinated', value: ({ hallucinated }) => unlessZero(hallucinated) },
     ]),

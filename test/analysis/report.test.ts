@@ -58,7 +58,7 @@ describe('verdicts', () => {
     const report = reportOf({ items: 5, arms: { a: () => 0, b: () => 1 }, plan: { reps: 20 } });
 
     expect(report.comparisons[0]).toMatchObject({ n: 5, p: 0.0625, detectable: null, verdict: 'undecided' });
-    expect(report.headline[2]).toMatch(/no result on 5 items could be significant; about \d+ would/);
+    expect(report.headline[2]).toMatch(/no result on 5 items could be significant; about \d+ items would/);
   });
 
   test('a third arm makes each test stricter', () => {

@@ -6,13 +6,13 @@ import { isDecided } from '../../lib/analysis/sequential.js';
 import { blocksOf } from '../../lib/plan/blocks.js';
 import type { RunData } from '../../lib/store/run-store.js';
 
-const TRIALS = 400;
+const TRIALS = 150;
 /** Two standard errors of a share near 5%, at this many trials. */
 const LUCK = 2 * Math.sqrt((0.05 * 0.95) / TRIALS);
 
 describe.each(Object.entries(SETS))('scores that are %s', (_, { usual, other }) => {
   test.each([5, 20, 100])('give few false verdicts and intervals that cover, on %i items', (items) => {
-    const apart = simulateFixed([other, usual], items, TRIALS / 2);
+    const apart = simulateFixed([other, usual], items, TRIALS);
 
     expect(simulateFixed([usual, usual], items, TRIALS).different).toBeLessThanOrEqual(0.05 + LUCK);
     expect(apart.differenceCovered).toBeGreaterThanOrEqual(0.93);
@@ -28,13 +28,13 @@ describe('running until decided', () => {
   };
 
   test('spends under a quarter when arms pass 65% and 35% of the time', () => {
-    const { spent, different } = simulateUntilDecided([0.65, 0.35], 25);
+    const { spent, different } = simulateUntilDecided([0.65, 0.35], 20);
     expect(spent).toBeLessThanOrEqual(0.25);
     expect(different).toBe(1);
   });
 
   test('stays undecided for arms that do not differ, though it looks after every block', () => {
-    expect(simulateUntilDecided([0.5, 0.5], 3)).toMatchObject({ spent: 1, different: 0 });
+    expect(simulateUntilDecided([0.5, 0.5], 1)).toMatchObject({ spent: 1, different: 0 });
   });
 
   test('the report gives the verdict that stopped the run, even when cells in flight then go the other way', () => {

@@ -45,5 +45,5 @@ export async function sampleRun() {
     ],
     patch: id === 'Q1' ? Buffer.from(PATCH).toString('base64') : null,
   }));
-  return { repo, run, data };
+  return { repo, run, data: await run.read() };
 }
