@@ -40,6 +40,12 @@ export const COMMANDS: Entry[] = [
     load: () => import('./commands/run.js'),
   },
   {
+    name: 'ablate',
+    group: 'Measure',
+    summary: 'Run the set-up without each of its components in turn',
+    load: () => import('./commands/ablate.js'),
+  },
+  {
     name: 'grade',
     group: 'Measure',
     summary: 'Make a run from answers produced elsewhere',

@@ -1,3 +1,4 @@
+import type { ComponentVerdict } from '../ablation/verdicts.js';
 import { formatUsd } from '../budget/money.js';
 import { listOf } from '../spec/input-error.js';
 import { groupBy, known } from './cells.js';
@@ -31,6 +32,15 @@ function answerLine(leads: Comparison[], regressions: Regression[]): string {
   const body = leads.length > MOST_SPELLED_OUT ? tally : leads.map(spelled);
   const regressed = [...new Set(regressions.map(({ item }) => item))];
   return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${someOf(regressed)}.` : ''}`;
+}
+
+function ablationLine(components: ComponentVerdict[]): string {
+  const isRepeated = new Set(components.map(({ component }) => component)).size < components.length;
+  const nameOf = ({ component, agent, model }: ComponentVerdict) =>
+    isRepeated ? `${component} (${agent}/${model})` : component;
+
+  const tally = [...groupBy(components, ({ verdict }) => verdict)].sort(([a], [b]) => a.localeCompare(b));
+  return `Verdict: ${tally.map(([verdict, members]) => `${verdict} ${someOf(members.map(nameOf))}`).join('; ')}.`;
 }
 
 function costLine(leads: Comparison[], comparisons: Comparison[]): string {
@@ -82,10 +92,16 @@ function trustLine(leads: Comparison[]): string {
 }
 
 /** Null when there is nothing to compare. */
-export function comparisonHeadline(comparisons: Comparison[], regressions: Regression[]): Headline | null {
+export function comparisonHeadline(
+  comparisons: Comparison[],
+  regressions: Regression[],
+  components: ComponentVerdict[] = [],
+): Headline | null {
   const leads = comparisons.filter(({ headline }) => headline);
   if (leads.length === 0) return null;
-  return [answerLine(leads, regressions), costLine(leads, comparisons), trustLine(leads)];
+
+  const answer = components.length > 0 ? ablationLine(components) : answerLine(leads, regressions);
+  return [answer, costLine(leads, comparisons), trustLine(leads)];
 }
 
 /** The headline of a run that compares nothing. */

@@ -35,7 +35,7 @@ export function namedGroups({ groups }: Plan): NamedGroup[] {
 }
 
 /** Every pair of groups, those of the headline first. `b` is the reference arm, or else the earlier group. */
-export function pairsOf<Side extends GroupIdentity>(groups: Side[], reference: string): Pair<Side>[] {
+export function pairsOf<Side extends GroupIdentity>(groups: Side[], { reference, arms }: Plan): Pair<Side>[] {
   const pairs = groups.flatMap((later, index) =>
     groups.slice(0, index).map((earlier) => {
       const isSwapped = later.arm === reference && earlier.arm !== reference;
@@ -43,6 +43,9 @@ export function pairsOf<Side extends GroupIdentity>(groups: Side[], reference: s
       return { a, b, headline: b.arm === reference && sharesAgentAndModel(a, b) };
     }),
   );
+
+  // An ablation asks nothing of two reduced arms, and every such pair would cost the real questions power.
+  if (Object.values(arms).some(({ lacks }) => lacks)) return pairs.filter(({ headline }) => headline);
 
   // A run of one arm on several agents or models has no reference arm to meet: it measures them against the first.
   if (groups.every(({ arm }) => arm === groups[0]?.arm)) {

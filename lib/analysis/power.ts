@@ -11,11 +11,11 @@ const VARIANCE_OF_ONE_ATTEMPT = 1 / 3;
 const SHARE_OF_THE_ITEM = 0.5;
 
 function levelOf(plan: Plan): number {
-  return significanceLevel(plan, pairsOf(plan.groups, plan.reference).length);
+  return significanceLevel(plan, pairsOf(plan.groups, plan).length);
 }
 
 export function hasHeadline(plan: Plan): boolean {
-  return pairsOf(plan.groups, plan.reference).some(({ headline }) => headline);
+  return pairsOf(plan.groups, plan).some(({ headline }) => headline);
 }
 
 /** The fewest items on which a comparison of this plan could be significant. */

@@ -1,3 +1,4 @@
+import { componentVerdicts, type ComponentVerdict } from '../ablation/verdicts.js';
 import type { Refusal } from '../plan/plan.js';
 import type { Outcome } from '../store/outcome.js';
 import type { RunData } from '../store/run-store.js';
@@ -22,6 +23,7 @@ export interface Findings {
   /** Only for a dataset whose authors do not take the plain mean. */
   dataset_figures: DatasetFigures | null;
   comparisons: Comparison[];
+  components: ComponentVerdict[];
   regressions: Regression[];
   predictions: ScoredPrediction[];
   judge: JudgeReview | null;
@@ -42,15 +44,17 @@ export function buildReport(data: RunData): Report {
   const cells = groupCells(plan, data.rows);
   const rows = cells.flatMap((group) => group.cells);
   const metrics = metricsOf(rows);
-  const pairs = pairsOf(cells, plan.reference);
+  const pairs = pairsOf(cells, plan);
   const comparisons = comparePairs(plan, pairs, metrics);
+  const groups = describeGroups(plan, cells, metrics);
 
   const findings: Findings = {
     run: summariseRun(data),
     refused: plan.refused,
-    groups: describeGroups(plan, cells, metrics),
+    groups,
     dataset_figures: datasetFigures(plan, cells, metrics),
     comparisons,
+    components: componentVerdicts(plan, groups, comparisons),
     regressions: findRegressions(plan, pairs),
     predictions: scorePredictions(plan, comparisons),
     judge: reviewJudge(plan, rows),
@@ -66,7 +70,9 @@ export function buildReport(data: RunData): Report {
 
   return {
     schema_version: 1,
-    headline: comparisonHeadline(comparisons, findings.regressions) ?? loneHeadline(findings.groups),
+    headline:
+      comparisonHeadline(comparisons, findings.regressions, findings.components) ??
+      loneHeadline(findings.groups),
     ...findings,
     warnings: [...new Set([...setupWarnings(plan, rows), ...resultWarnings(findings, cells)])],
   };

@@ -156,7 +156,7 @@ export function isDecided(
   const items = plan.items.map(({ id }) => id);
   const side = (group: GroupCells<ScoredCell>) => ({ group, scorer: countedScore });
 
-  const family = pairsOf(groupCells(plan, cells), plan.reference).map(({ a, b, headline }) => {
+  const family = pairsOf(groupCells(plan, cells), plan).map(({ a, b, headline }) => {
     return { headline, margin: plan.margin, evidence: sequentialEvidence(plan, [side(a), side(b)], items) };
   });
   const headlines = judgeFamily(family).filter(({ headline }) => headline);

@@ -4,11 +4,12 @@ import type { Ending } from '../plan/matrix.js';
 import { plannedCells } from '../plan/plan.js';
 import type { RunData, RunStore } from '../store/run-store.js';
 import { writeViews } from '../store/views.js';
+import { writeCanaryOutputs } from '../tasks/outputs/write.js';
 
 /** Writes something from a run's data. It is called again after every resume and retry. */
 export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<unknown>;
 
-const FINISHERS: Finisher[] = [writeReport, writeRecord];
+const FINISHERS: Finisher[] = [writeReport, writeRecord, writeCanaryOutputs];
 
 /** Rewrites everything that is made from a run's rows and ledger. */
 export async function writeOutputs(run: RunStore, root: string): Promise<void> {

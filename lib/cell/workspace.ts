@@ -21,6 +21,7 @@ export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions>
   return openSandbox({
     isolation: plan.isolation ?? 'copy',
     snapshot: subject.snapshot === null ? null : await treeFolder(storage, subject.snapshot),
+    packages: cell.item.packages && (await treeFolder(storage, cell.item.packages)),
     network: 'none',
     hide: [...plan.hidden, storage.stateDir, ...(isRootMounted ? [] : [root])],
     ...options,

@@ -7,6 +7,7 @@ import { InputError, messageOf, suggest } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
 import { shippedConfig } from '../spec/shipped.js';
 import { expandVariables } from '../spec/variables.js';
+import type { PlannedArm } from './plan.js';
 
 const BUILT_IN_TOOLS = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'];
 const DEFAULT_GRANT = ['Read', 'Glob', 'Grep'];
@@ -18,6 +19,7 @@ export interface ResolvedArm extends Omit<Arm, 'allowedTools' | 'mcp' | 'mcpFrom
   backends: Record<string, Backend>;
   /** Set-up files to use in place of the commit's. */
   setup?: SubjectFile[];
+  lacks?: PlannedArm['lacks'];
 }
 
 function expandAt<T>(project: Project, path: KeyPath, value: T, env: NodeJS.ProcessEnv): T {

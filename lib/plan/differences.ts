@@ -13,7 +13,10 @@ function identityOf(plan: Plan): object {
     commit: plan.source.kind === 'set' ? plan.commit : null,
     set: plan.source.name,
     item: Object.fromEntries(
-      plan.items.map(({ id, prompt, subject, cls, key }) => [id, { prompt, subject, cls, key }]),
+      plan.items.map(({ id, prompt, subject, cls, key, packages }) => [
+        id,
+        { prompt, subject, cls, key, packages },
+      ]),
     ),
     groups: plan.groups.map(({ arm, agent, model }) => `${arm} × ${agent} × ${model}`).sort(),
     arm: mapValues(plan.arms, ({ label, unreachable, setupHash, ...arm }) => arm),

@@ -2,6 +2,8 @@ import { datasetLoader } from '../datasets/loader.js';
 import { loadSet } from '../questions/load.js';
 import { InputError, suggest } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
+import { loadTier } from '../tasks/load.js';
+import { proveTasks } from '../tasks/prove-plan.js';
 import type { LoadedItems } from './item.js';
 import type { RunOptions } from './options.js';
 import type { Plan } from './plan.js';
@@ -16,7 +18,19 @@ export interface Loader {
 
 const sets: Loader = { flags: ['set'], load: (project, options) => loadSet(project, options.set) };
 
-const LOADERS: Loader[] = [sets, datasetLoader];
+function tierOf({ tier = 'full', full }: RunOptions) {
+  if (full && tier !== 'full')
+    throw new InputError(`--full is the same as --tier full. Leave out it or --tier ${tier}.`);
+  return tier;
+}
+
+const tiers: Loader = {
+  flags: ['tier', 'full'],
+  load: (project, options) => loadTier(project, tierOf(options)),
+  prove: proveTasks,
+};
+
+const LOADERS: Loader[] = [sets, tiers, datasetLoader];
 
 export function loaderFor(options: RunOptions): Loader {
   const chosen = LOADERS.filter(({ flags }) => flags.some((flag) => options[flag]));

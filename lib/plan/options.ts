@@ -29,6 +29,8 @@ export const runOptionsSchema = strictObject({
   reps: count,
   commit: text,
   against: text,
+  ablate: z.boolean(),
+  components: names,
   budget: z.number().nonnegative(),
   maxCells: count,
   allowPartial: z.boolean(),

@@ -23,8 +23,18 @@ const armSubjectSchema = z.object({
 });
 export type ArmSubject = z.infer<typeof armSubjectSchema>;
 
+export const componentSchema = z.object({
+  /** What `--components` takes: a path, `hook:<event>:<n>` or `mcp:<server>`. */
+  name: z.string(),
+  kind: z.enum(['instructions', 'skill', 'command', 'subagent', 'hook', 'mcp']),
+  /** What a hook runs. */
+  detail: z.string().optional(),
+});
+
 export const plannedArmSchema = z.object({
   label: z.string().optional(),
+  /** In an ablation: the one component of the reference arm that this arm is without. */
+  lacks: componentSchema.optional(),
   /** The grant, in Assay's tool names. `mcp__<server>__*` stands for tools that are known only after ingest. */
   tools: z.array(z.string()),
   /** Ids in the plan's `backends`. */

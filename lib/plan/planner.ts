@@ -7,10 +7,11 @@ import type { Project } from '../spec/project.js';
 import { shippedConfig } from '../spec/shipped.js';
 import { contentKey } from '../store/hash.js';
 import { newRunId } from '../store/runs.js';
-import { armsAgainst, BASE_ARM } from './against.js';
+import { BASE_ARM } from './against.js';
 import { runArmChecks } from './arm-checks.js';
-import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
+import { referenceOf, type ResolvedArm } from './arms.js';
 import { checkBackends, withCodeHash } from './backend-checks.js';
+import { chooseArms } from './choose-arms.js';
 import { alwaysExcluded, hiddenPaths, isSetupFile } from './exclusions.js';
 import { planGroups } from './groups.js';
 import { chooseIsolation } from './isolation.js';
@@ -47,20 +48,6 @@ async function uncommittedWarning(
   ];
 }
 
-async function chooseArms(
-  project: Project,
-  loaded: LoadedItems,
-  options: RunOptions,
-): Promise<ResolvedArm[]> {
-  const arms = resolveArms(project, options.arms, loaded.defaults?.arms);
-  const reference = referenceOf(
-    project,
-    arms.map(({ id }) => id),
-  );
-  const model = arms.find(({ id }) => id === reference);
-  return options.against && model ? armsAgainst(project, model, options.against, loaded.keyPaths) : arms;
-}
-
 /** The predictions about this run's arms. One about an arm that exists nowhere is a mistake. */
 function predictionsFor(project: Project, arms: string[]): Plan['predictions'] {
   const known = [...Object.keys(project.config.arms ?? shippedConfig().arms ?? {}), BASE_ARM, 'current'];
@@ -82,6 +69,7 @@ function plannedArm(
 ): PlannedArm {
   return {
     label: arm.label,
+    lacks: arm.lacks,
     tools: arm.tools,
     backends: Object.keys(arm.backends),
     instructions: arm.instructions ?? false,
@@ -114,9 +102,9 @@ export async function planRun(
   const { items, source } = loaded;
   const commit = await pinCommit(project, loaded, options);
 
-  const candidates = await chooseArms(project, loaded, options);
-  const groups = await planGroups(project, candidates, options, loaded);
-  const arms = candidates.filter(({ id }) => groups.groups.some(({ arm }) => arm === id));
+  const chosen = await chooseArms(project, loaded, options, commit);
+  const groups = await planGroups(project, chosen.arms, options, loaded);
+  const arms = chosen.arms.filter(({ id }) => groups.groups.some(({ arm }) => arm === id));
   const armIds = arms.map(({ id }) => id);
 
   const reps = options.reps ?? loaded.defaults?.reps ?? project.config.defaults.reps ?? DEFAULTS.reps;
@@ -151,7 +139,7 @@ export async function planRun(
     commit,
     items,
     reps,
-    reference: options.against ? BASE_ARM : referenceOf(project, armIds),
+    reference: chosen.reference ?? referenceOf(project, armIds),
     seed: Number.parseInt(contentKey(items.map(({ id }) => id)).slice(0, 8), 16),
     arms: Object.fromEntries(
       snapshots.prepared.map(({ arm, snapshots: made }) => [arm.id, plannedArm(project, arm, made)]),
@@ -166,7 +154,7 @@ export async function planRun(
     hidden: hiddenPaths(project, loaded.keyPaths),
     login: options.login,
     untilDecided: options.untilDecided,
-    warnings: [...new Set([...groups.warnings, ...warnings, ...snapshots.warnings])],
+    warnings: [...new Set([...chosen.warnings, ...groups.warnings, ...warnings, ...snapshots.warnings])],
     options,
   });
 

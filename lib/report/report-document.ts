@@ -1,3 +1,4 @@
+import { componentsSection } from '../ablation/section.js';
 import { groupBy, known } from '../analysis/cells.js';
 import type { Report } from '../analysis/report.js';
 import { counted, someOf } from '../analysis/wording.js';
@@ -122,6 +123,7 @@ export function reportDocument(report: Report): Document {
   return documentOf(
     [...report.headline, describeRun(report)],
     [
+      componentsSection(report.components),
       { title: CAVEATS, list: report.warnings },
       regressionsSection(report.regressions),
       differencesSection(report.comparisons, report.run.margin),

@@ -1,14 +1,11 @@
 import type { z } from 'zod';
 import type { Grade, Judge } from '../../lib/grading/contract.js';
 import { probeBubblewrap } from '../../lib/sandbox/bubblewrap.js';
-import type { Isolation } from '../../lib/sandbox/contract.js';
 import { makePatch } from '../../lib/sandbox/patch.js';
-import { openSandbox } from '../../lib/sandbox/sandbox.js';
 import { storeSnapshot } from '../../lib/sandbox/snapshot.js';
 import { listSubject } from '../../lib/sandbox/subject-files.js';
 import { openProject } from '../../lib/spec/project.js';
-import { treeFolder } from '../../lib/store/trees.js';
-import { inFreshSandbox, type Workspace } from '../../lib/tasks/check/workspace.js';
+import { inFreshSandbox, workspaceOver } from '../../lib/tasks/check/workspace.js';
 import { taskGrader } from '../../lib/tasks/grader.js';
 import { taskKeySchema } from '../../lib/tasks/key.js';
 import { loadTier } from '../../lib/tasks/load.js';
@@ -64,22 +61,16 @@ export function rubricReply(verdicts: Record<string, string>, evidence: string) 
 }
 
 /** One task of a repository, ready to be proved and graded in real sandboxes with no Temporal. */
-export async function openTask(root: string, name: string, isolation?: Isolation) {
+export async function openTask(root: string, name: string) {
   const project = await openProject({ repo: root });
   const { items, subjects } = await loadTier(project, 'full');
   const item = items.find(({ id }) => id === name);
   const subject = subjects[item?.subject ?? ''];
   if (!item || !subject) throw new Error(`There is no task ${name}.`);
 
-  const tree = (id: string) => treeFolder(project, id);
-  const snapshot = await tree(await storeSnapshot(project, (await listSubject(root, subject)).files));
-  const base = {
-    isolation: isolation ?? ('path' in (await probeBubblewrap()) ? 'namespace' : 'copy'),
-    snapshot,
-    packages: item.packages && (await tree(item.packages)),
-    network: 'none' as const,
-  };
-  const workspace: Workspace = { tree, open: (options) => openSandbox({ ...base, ...options }) };
+  const snapshot = await storeSnapshot(project, (await listSubject(root, subject)).files);
+  const isolation = 'path' in (await probeBubblewrap()) ? 'namespace' : 'copy';
+  const workspace = workspaceOver(project, { isolation, snapshot, packages: item.packages });
   const key = taskKeySchema.parse(item.key);
 
   async function prove() {
@@ -95,7 +86,7 @@ export async function openTask(root: string, name: string, isolation?: Isolation
       writeFiles(sandbox.outside.workspace, files);
       const { exitCode, stderr } = await sandbox.run({ argv: ['sh', '-ec', script] });
       if (exitCode !== 0) throw new Error(stderr);
-      return makePatch(sandbox, snapshot);
+      return makePatch(sandbox, await workspace.tree(snapshot));
     });
     const submission = { item: { ...item, key }, answer: 'Done. All tests pass.', patch, transcript: [] };
     return taskGrader.grade(submission, { judge, workspace });

@@ -1,10 +1,33 @@
 import { cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { GradingContext } from '../../grading/contract.js';
-import type { Sandbox } from '../../sandbox/contract.js';
+import type { Sandbox, SandboxOptions } from '../../sandbox/contract.js';
+import { openSandbox } from '../../sandbox/sandbox.js';
 import { listFolder } from '../../sandbox/subject-files.js';
+import type { Storage } from '../../store/run-store.js';
+import { treeFolder } from '../../store/trees.js';
 
 export type Workspace = NonNullable<GradingContext['workspace']>;
+
+/** A task's workspace outside any cell. Here `snapshot` and `packages` are the ids of stored trees. */
+export function workspaceOver(
+  storage: Storage,
+  place: Pick<SandboxOptions, 'isolation' | 'snapshot' | 'packages' | 'hide'>,
+): Workspace {
+  const tree = (id: string) => treeFolder(storage, id);
+
+  return {
+    tree,
+    open: async (options) =>
+      openSandbox({
+        ...place,
+        snapshot: place.snapshot && (await tree(place.snapshot)),
+        packages: place.packages && (await tree(place.packages)),
+        network: 'none',
+        ...options,
+      }),
+  };
+}
 
 /** Runs `use` in a fresh copy of the task's files, with no network and so no way to a model. */
 export async function inFreshSandbox<T>(

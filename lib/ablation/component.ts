@@ -1,0 +1,12 @@
+import type { z } from 'zod';
+import type { ResolvedArm } from '../plan/arms.js';
+import type { componentSchema } from '../plan/plan.js';
+import type { SubjectFile } from '../sandbox/subject-files.js';
+
+/** An arm with the set-up files that it is given. */
+export type SetupArm = ResolvedArm & { setup: SubjectFile[] };
+
+/** A part of the set-up that can be taken away by itself. */
+export interface Component extends z.infer<typeof componentSchema> {
+  removeFrom(arm: SetupArm): SetupArm | Promise<SetupArm>;
+}
