@@ -1,15 +1,19 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { DEFAULT_COUNT, generateSet, type GenerateOptions } from '../../lib/questions/generate/generate.js';
 import { InputError } from '../../lib/spec/input-error.js';
 import type { Project } from '../../lib/spec/project.js';
+import { tiers } from '../../lib/tasks/tiers.js';
 import { projectOf, wholeNumber, withExample, withJson } from '../arguments.js';
+import type { TaskFlags } from '../generate-tasks.js';
 import { note, print, printJson } from '../terminal.js';
 
 type Options = Partial<GenerateOptions> & { json?: boolean };
 
 async function generateQuestions(project: Project, { out, json, ...options }: Options): Promise<void> {
   if (out === undefined) {
-    throw new InputError('Say where the set goes, as in "--out assay/questions/generated.json".');
+    throw new InputError(
+      'Say where the set goes, as in "--out assay/questions/generated.json", or give --from-commit for tasks.',
+    );
   }
 
   const { set, skipped } = await generateSet(project, { ...options, out });
@@ -25,13 +29,37 @@ async function generateQuestions(project: Project, { out, json, ...options }: Op
   print(`Wrote ${out}: ${shares.join(', ')}.`);
 }
 
+/** A flag for tasks, which those for questions do not go with. */
+function taskOption(flags: string, description: string): Option {
+  return new Option(flags, description).conflicts(['out', 'path', 'count', 'force']);
+}
+
 export function define(command: Command): void {
   withJson(command)
     .option('--out <file>', 'the set to write, as .json or .yaml')
     .option('--path <dir>', 'ask only about this folder of the repository')
     .option('--count <n>', `the most questions (default: ${DEFAULT_COUNT})`, wholeNumber)
-    .option('--force', 'replace what exists');
-  withExample(command, 'assay generate --out assay/questions/server.json --path src/server --count 40');
+    .option('--force', 'replace what exists')
+    .addOption(
+      taskOption(
+        '--from-commit <rev...>',
+        'make coding tasks of these commits, or ranges such as HEAD~20..HEAD',
+      ),
+    )
+    .addOption(taskOption('--tier <tier>', 'the tier that the tasks go into (default: quick)').choices(tiers))
+    .addOption(taskOption('--check <command>', "how to run a commit's tests, with {files} for their paths"))
+    .addOption(taskOption('--check-report <file>', 'the JUnit file that this command writes'));
+  withExample(
+    command,
+    'assay generate --out assay/questions/server.json --path src/server --count 40',
+    'assay generate --from-commit HEAD~20..HEAD',
+  );
 
-  command.action(async () => generateQuestions(await projectOf(command), command.opts<Options>()));
+  command.action(async ({ fromCommit, ...options }: Options & TaskFlags & { fromCommit?: string[] }) => {
+    const project = await projectOf(command);
+    if (!fromCommit) return generateQuestions(project, options);
+
+    const { generateTasks } = await import('../generate-tasks.js');
+    process.exitCode = await generateTasks(project, fromCommit, options);
+  });
 }

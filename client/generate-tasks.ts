@@ -1,0 +1,65 @@
+import { counted } from '../lib/analysis/wording.js';
+import { printable } from '../lib/report/printable.js';
+import { InputError } from '../lib/spec/input-error.js';
+import type { Project } from '../lib/spec/project.js';
+import { tasksFromCommits, type Conversion } from '../lib/tasks/history/from-commit.js';
+import type { Tier } from '../lib/tasks/tiers.js';
+import { EXIT, note, print, printJson } from './terminal.js';
+
+export interface TaskFlags {
+  tier?: Tier;
+  check?: string;
+  checkReport?: string;
+  json?: boolean;
+}
+
+const OUTPUT_LINES = 6;
+
+function describe(conversion: Conversion): string {
+  const heading = `${conversion.result.padEnd(8)} ${conversion.commit.slice(0, 7)}  ${conversion.subject}`;
+  const details =
+    conversion.result === 'dropped'
+      ? [
+          conversion.reason,
+          ...(conversion.output ?? '')
+            .split('\n')
+            .filter(Boolean)
+            .slice(-OUTPUT_LINES)
+            .map((line) => `| ${line}`),
+        ]
+      : [conversion.spec];
+  return printable([heading, ...details].join(`\n${' '.repeat(18)}`));
+}
+
+/** `assay generate --from-commit`. Gives the exit code. */
+export async function generateTasks(
+  project: Project,
+  revisions: string[],
+  flags: TaskFlags,
+): Promise<number> {
+  const { tier = 'quick', check, checkReport, json } = flags;
+  if (checkReport !== undefined && check === undefined) {
+    throw new InputError('--check-report names the file that --check writes. Give both, or neither.');
+  }
+
+  const commits: Conversion[] = [];
+  for await (const conversion of tasksFromCommits(project, revisions, {
+    tier,
+    check,
+    check_report: checkReport,
+  })) {
+    commits.push(conversion);
+    (json ? note : print)(describe(conversion));
+  }
+  if (json) printJson({ schema_version: 1, commits });
+
+  const tasks = commits.filter(({ result }) => result !== 'dropped').length;
+  note(`${counted(tasks, 'task')} from ${counted(commits.length, 'commit')}.`);
+  if (tasks === 0) return EXIT.refused;
+
+  note(
+    `Each prompt is only a commit's message. Add the names that its tests rely on, then: assay run --tier ${tier}`,
+  );
+  note("Keep assay/ out of your test runner's search, since it now holds copies of tests.");
+  return EXIT.done;
+}

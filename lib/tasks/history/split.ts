@@ -1,0 +1,41 @@
+import { cleanFiles } from '../../plan/arm-files.js';
+import { isSetupFile } from '../../plan/exclusions.js';
+import type { SubjectFile } from '../../sandbox/subject-files.js';
+import type { Project } from '../../spec/project.js';
+import { isTestConfiguration, isTestFile } from '../test-files.js';
+
+/** A commit in the terms of a task. */
+export interface Split {
+  /** The parent's files, as an agent would be given them. */
+  fixture: SubjectFile[];
+  /** The commit's own files. */
+  finished: SubjectFile[];
+  checks: SubjectFile[];
+  solution: SubjectFile[];
+  deletes: string[];
+}
+
+const isTesting = (path: string) => isTestFile(path) || isTestConfiguration(path);
+
+/** Instruction files are the set-up under test, and no part of a task. */
+async function filesOf(project: Project, commit: string): Promise<SubjectFile[]> {
+  const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
+  return files.filter(({ path }) => !isSetupFile(path));
+}
+
+export async function splitCommit(project: Project, parent: string, commit: string): Promise<Split> {
+  const [fixture, finished] = await Promise.all([filesOf(project, parent), filesOf(project, commit)]);
+  const identityOf = ({ mode, hash, path }: SubjectFile) => `${mode} ${hash} ${path}`;
+
+  const before = new Set(fixture.map(identityOf));
+  const changed = finished.filter((file) => !before.has(identityOf(file)));
+  const remaining = new Set(finished.map(({ path }) => path));
+
+  return {
+    fixture,
+    finished,
+    checks: changed.filter(({ path }) => isTesting(path)),
+    solution: changed.filter(({ path }) => !isTesting(path)),
+    deletes: fixture.map(({ path }) => path).filter((path) => !remaining.has(path) && !isTesting(path)),
+  };
+}
