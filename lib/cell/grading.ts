@@ -81,8 +81,16 @@ export function storedGrade({ run, id }: Cell, name: string): Promise<Graded | n
   return getJson(run.store, run.cellKey(id, name), gradedSchema);
 }
 
+/** A worker holds a plan in memory, and a regrade may have mended its keys or changed its judge since. */
+async function withLatestPlan(cell: Cell): Promise<Cell> {
+  const plan = await cell.run.latestPlan();
+  if (plan === cell.plan) return cell;
+  return { ...cell, plan, item: plan.items.find(({ id }) => id === cell.item.id) ?? cell.item };
+}
+
 /** Grades an attempt once for each workflow run, and gives the stored grade's name; null when there is no answer. */
-export async function gradeOnce(cell: Cell, number: number, workflowRun: string): Promise<string | null> {
+export async function gradeOnce(opened: Cell, number: number, workflowRun: string): Promise<string | null> {
+  const cell = await withLatestPlan(opened);
   const attempt = await cell.run.attempt(cell.id, number);
   if (attempt?.outcome !== 'ok') return null;
 

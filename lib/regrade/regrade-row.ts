@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { retrievesOnly } from '../agents/agents.js';
 import { gradeAttempt, gradeSubmission, type Graded } from '../cell/grading.js';
 import { openCell, type OpenRun } from '../cell/open-run.js';
 import { gradedFields } from '../cell/rows.js';
@@ -73,8 +74,9 @@ export async function withMendedKey(open: OpenRun, answer: StoredAnswer, signal:
   return withGrade(row, { ...graded, judgeModelServed, halted });
 }
 
-export function isJudged({ item }: StoredAnswer): boolean {
-  return graderFor(item).judging(item) !== 'never';
+export function isJudged({ plan }: OpenRun, { row, item }: StoredAnswer): boolean {
+  const agent = plan.agents[row.agent];
+  return graderFor(item).judging(item, agent && retrievesOnly(agent)) !== 'never';
 }
 
 /** Grades an answer afresh with the plan's judge, under the run's cap. */

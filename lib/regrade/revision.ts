@@ -54,7 +54,7 @@ export class Revision {
     this.counts.regraded++;
     const mended = await withMendedKey(open, answer, signal);
     const isAsked = this.options.rejudge && (!this.options.pending || mended.judge_pending);
-    return isAsked && isJudged(answer) ? this.rejudge(answer, mended) : mended;
+    return isAsked && isJudged(open, answer) ? this.rejudge(answer, mended) : mended;
   }
 
   private async rejudge(answer: StoredAnswer, mended: Row): Promise<Row> {

@@ -108,6 +108,12 @@ export class RunStore {
     this.loadedPlan = plan;
   }
 
+  /** The plan with any amendment made since this process read it. */
+  async latestPlan(): Promise<Plan> {
+    if ((await this.store.list(this.key('plans'))).length > 0) this.loadedPlan = null;
+    return this.plan();
+  }
+
   async state(): Promise<RunState> {
     const stored = await getJson(this.store, this.key('state.json'), stateSchema);
     return (
