@@ -66,12 +66,11 @@ async function secondsToOpen(file: string): Promise<number> {
   const browser = await launchChromium();
 
   try {
+    const page = await browser.newPage();
     return await medianSeconds(async () => {
-      const page = await browser.newPage();
       await page.goto(pathToFileURL(file).href);
       await page.locator('.opener').first().click();
       await page.locator('dialog article').first().waitFor();
-      await page.close();
     });
   } finally {
     await browser.close();

@@ -53,7 +53,10 @@ export async function deliver(
   stateDir: string,
   { out, force }: OutputOptions<string>,
 ): Promise<void> {
-  if (out === undefined) return print(text);
+  if (out === undefined) {
+    print(text);
+    return;
+  }
 
   await writeGenerated(stateDir, new Map([[resolve(out), text]]), force);
   note(`Wrote ${out}`);

@@ -53,8 +53,10 @@ async function showItem(run: RunStore, id: string, { json }: Options): Promise<v
 
   if (json) {
     const cells = groups.flatMap(({ records }) => records.map(flat));
-    return printJson({ schema_version: 1, id, cls: item.cls, prompt: item.prompt, cells });
+    printJson({ schema_version: 1, id, cls: item.cls, prompt: item.prompt, cells });
+    return;
   }
+
   print(
     itemText(
       item,

@@ -34,7 +34,7 @@ test("Markdown keeps users' text from becoming markup, a link, a mention or a co
 });
 
 test('Markdown fits a pull-request comment however many classes there are', () => {
-  const item = (index: number) => ({ cls: `${'long '.repeat(60)}${index}` });
+  const item = (index: number) => ({ cls: `${'long '.repeat(100)}${index}` });
   const markdown = renderMarkdown(
     buildReport(madeUpRun({ items: 150, item, arms: { a: () => 0, b: () => 1 } })),
   );
