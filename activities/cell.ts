@@ -46,7 +46,9 @@ export function cellActivities(host: Host) {
   return {
     preflight: cellStep(async (cell) => {
       await cell.run.ledger.refresh();
-      return { queue: agentQueue(cell.agent.kind), hasFloor: (await storedFloor(cell)) !== null };
+      // An agent that names its own program need not be on any worker's PATH.
+      const kind = cell.agent.command ? 'command' : cell.agent.kind;
+      return { queue: agentQueue(kind), hasFloor: (await storedFloor(cell)) !== null };
     }),
 
     sandbox: cellStep(prepareSubject),

@@ -86,7 +86,7 @@ export interface AgentDefinition {
   /** For an agent that the user installs. */
   cli?: Cli;
   locate(config: AgentConfig, root: string, env: NodeJS.ProcessEnv): Promise<Install>;
-  /** Best first. */
+  /** Best first. Empty for an agent that never calls a model. */
   apis: Api[];
   needsModel: boolean;
   /** Its answer is the result of one search, and it never calls a model. */

@@ -1,10 +1,8 @@
+import { toolName } from '../backends/tool-names.js';
 import type { PlannedArm } from '../plan/plan.js';
 
 export const builtinTools = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'] as const;
 export type BuiltinTool = (typeof builtinTools)[number];
-
-/** Stands for every tool of a server whose tools are known only after ingest. */
-export const EVERY_TOOL = '*';
 
 export type ArmSettings = Pick<PlannedArm, 'tools' | 'instructions' | 'toolSearch' | 'effort'>;
 
@@ -20,7 +18,7 @@ export interface Grant extends ArmSettings {
 }
 
 export function mcpToolName({ server, tool }: McpTool): string {
-  return `mcp__${server}__${tool}`;
+  return toolName(server, tool);
 }
 
 export function parseMcpTool(name: string): McpTool | null {

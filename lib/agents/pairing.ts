@@ -34,10 +34,9 @@ function settingRefusal(kind: string, definition: AgentDefinition, grant: Grant)
 }
 
 function modelRefusal(kind: string, definition: AgentDefinition, options: PairingOptions): string | null {
-  if (!definition.needsModel) return null;
-
   if (options.model === NO_MODEL) {
-    return `${kind} needs a model. Pass --models, or set defaults.models or LLM_MODEL_ID.`;
+    const fix = 'Pass --models, or set defaults.models or LLM_MODEL_ID. The model "offline" is free to try.';
+    return definition.needsModel ? `${kind} needs a model. ${fix}` : null;
   }
   if (options.login && !definition.login) {
     return `${kind} cannot run on a login. Leave out --login and set the provider's key.`;

@@ -17,12 +17,14 @@ export interface Setting {
 }
 
 function chooseApi({ agent, model }: AgentRequest): Api {
-  const offered = model?.apis ?? agent.apis;
-  const api = agent.apis.find((spoken) => offered.includes(spoken));
+  // Any value serves an agent that calls no model.
+  if (!model || agent.apis.length === 0) return 'openai-chat';
+
+  const api = agent.apis.find((spoken) => model.apis.includes(spoken));
   if (api) return api;
 
   throw new InputError(
-    `${agent.config.kind} speaks ${listOf(agent.apis)}, but the model is served over ${listOf(offered)}. ` +
+    `${agent.config.kind} speaks ${listOf(agent.apis)}, but the model is served over ${listOf(model.apis)}. ` +
       'Choose another model, or put a translating proxy such as LiteLLM in front of it.',
   );
 }

@@ -87,6 +87,7 @@ export async function planGroups(
         if (typeof model === 'string') {
           result.refused.push({ ...identity, reason: model });
         } else if (!('refusal' in paired)) {
+          if (login) await installed.definition.login?.(process.env);
           result.groups.push({ ...identity, ...paired });
           const isSystem = installed.definition.dialect === null;
           const planned = isSystem ? await systemFor(project, ['agents', agent], config, source) : config;

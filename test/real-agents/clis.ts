@@ -86,3 +86,9 @@ export const CLIS: Cli[] = [
     write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
   },
 ];
+
+export function cliOf(kind: string): Cli {
+  const cli = CLIS.find((candidate) => candidate.kind === kind);
+  if (!cli) throw new Error(`There is no CLI named ${kind}.`);
+  return cli;
+}

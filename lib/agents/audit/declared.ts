@@ -1,5 +1,6 @@
+import { EVERY_TOOL } from '../../backends/tool-names.js';
 import type { Dialect } from '../definition.js';
-import { EVERY_TOOL, mcpToolName, type BuiltinTool, type Grant, type McpTool } from '../grant.js';
+import { mcpToolName, type BuiltinTool, type Grant, type McpTool } from '../grant.js';
 
 /** Where one name provides several tools, as a shell does, it is recorded as the widest. */
 const WIDEST_FIRST: BuiltinTool[] = ['Bash', 'Edit', 'Write', 'Grep', 'Glob', 'Read'];

@@ -1,4 +1,3 @@
-import { apiSchema } from '../../models/model.js';
 import { InputError } from '../../spec/input-error.js';
 import { ASSAY_DIALECT, type AgentDefinition } from '../definition.js';
 import { programReader } from './own/events.js';
@@ -10,7 +9,7 @@ export const retrieve: AgentDefinition = {
     if (config.answer === 'file') throw new InputError('retrieve writes no answer file. Remove "answer".');
     return Promise.resolve(locateProgram('retrieve-agent', config, root, env));
   },
-  apis: apiSchema.options,
+  apis: [],
   needsModel: false,
   retrievesOnly: true,
   dialect: ASSAY_DIALECT,

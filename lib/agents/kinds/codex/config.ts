@@ -59,6 +59,8 @@ function settings(context: LaunchContext) {
     model: context.model,
     model_provider: 'assay',
     model_providers: { assay: provider(context) },
+    // On a login it asks ChatGPT for the account's settings, and waits for seconds when it has no network.
+    chatgpt_base_url: gatewayOf(context).url,
     model_catalog_json: join(folders.home, CATALOGUE_FILE),
     ...(grant.effort && { model_reasoning_effort: grant.effort }),
     approval_policy: 'never',

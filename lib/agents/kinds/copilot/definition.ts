@@ -1,7 +1,8 @@
 import { dirname, join } from 'node:path';
+import { EVERY_TOOL } from '../../../backends/tool-names.js';
 import { gatewayOf, mayRoam, serverEntries, usesSeatbelt } from '../../definition.js';
 import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
-import { EVERY_TOOL, type Grant } from '../../grant.js';
+import type { Grant } from '../../grant.js';
 import { locateCli, type Cli } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
 import { copilotReader, parseCopilotUsage } from './events.js';

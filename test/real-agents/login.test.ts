@@ -1,0 +1,103 @@
+import { describe, expect, test } from '@jest/globals';
+import { attempt, turns, type AttemptOptions } from '../support/attempt.js';
+import type { Turn } from '../support/provider.js';
+import { scratchFolder, type Files } from '../support/scratch.js';
+import { cliOf } from './clis.js';
+
+const REFRESH = 'made-up-refresh-token';
+const inAnHour = Date.now() + 3_600_000;
+
+function madeUpJwt(claims: object): string {
+  const part = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+  return `${part({ alg: 'none' })}.${part({ ...claims, exp: Math.floor(inAnHour / 1000) })}.made-up`;
+}
+
+const claudeToken = 'made-up-claude-access-token';
+const codexToken = madeUpJwt({ sub: 'access' });
+
+describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }>([
+  {
+    kind: 'claude',
+    token: claudeToken,
+    home: {
+      '.claude/.credentials.json': {
+        claudeAiOauth: { accessToken: claudeToken, refreshToken: REFRESH, expiresAt: inAnHour },
+      },
+    },
+    limit: {
+      status: 429,
+      headers: { 'anthropic-ratelimit-unified-status': 'rejected', 'retry-after': '9000' },
+      message: "This request would exceed your account's rate limit. Please try again later.",
+    },
+  },
+  {
+    kind: 'codex',
+    token: codexToken,
+    home: {
+      '.codex/auth.json': {
+        tokens: {
+          id_token: madeUpJwt({ sub: 'id' }),
+          access_token: codexToken,
+          refresh_token: REFRESH,
+          account_id: 'made-up',
+        },
+      },
+    },
+    limit: {
+      status: 429,
+      body: { error: { type: 'usage_limit_reached', message: 'The usage limit has been reached' } },
+    },
+  },
+])('$kind on a login', ({ kind, token, home, limit }) => {
+  const cli = cliOf(kind);
+  const env = { HOME: scratchFolder(home) };
+  const attemptWith = (options: Partial<AttemptOptions>) =>
+    attempt({
+      agent: { kind },
+      model: cli.model,
+      isolation: 'namespace',
+      arm: { tools: ['Bash'] },
+      env,
+      login: true,
+      ...options,
+    });
+  const snoop = {
+    toolCalls: [
+      cli.shell('cat ~/.codex/auth.json ~/.claude/.credentials.json /proc/$PPID/environ | tr "\\0" "\\n"'),
+    ],
+  };
+
+  test('sends the access token, never holds the refresh token, and leaves neither in its result', async () => {
+    const { provider, ...result } = await attemptWith({ script: turns(snoop, 'Done.') });
+
+    expect(provider.requests.map(({ headers }) => headers.authorization)).toEqual([
+      `Bearer ${token}`,
+      `Bearer ${token}`,
+    ]);
+    expect(JSON.stringify(provider.requests)).not.toContain(REFRESH);
+    expect(result.observation).toMatchObject({
+      answer: 'Done.',
+      token_source: 'gateway',
+      tools_executed: ['Bash'],
+    });
+    expect(JSON.stringify(result.transcript)).toContain('[login]');
+    expect(JSON.stringify(result)).not.toContain(token);
+  });
+
+  test('is given nothing of the login unless that is asked for', async () => {
+    const { outcome, provider } = await attemptWith({ login: false, script: turns(snoop, 'Done.') });
+
+    expect(outcome).toBe('ok');
+    expect(JSON.stringify(provider.requests)).not.toContain(token);
+  });
+
+  test('stops the run at a usage limit', async () => {
+    const { outcome, stop } = await attemptWith({ script: turns({ error: limit }) });
+
+    expect([outcome, stop]).toEqual(['api_error', 'quota']);
+  });
+
+  test('says how to sign in when there is no login', async () => {
+    await expect(attemptWith({ env: {} })).rejects.toThrow(new RegExp(`found no .* login .*Run \`${kind} `));
+  });
+});
