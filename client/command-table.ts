@@ -18,7 +18,7 @@ export const COMMANDS: Entry[] = [
   {
     name: 'generate',
     group: 'Set up',
-    summary: "Derive questions from the repository's structure",
+    summary: "Derive questions from the repository's structure, or tasks from its history",
     load: () => import('./commands/generate.js'),
   },
   {

@@ -61,6 +61,8 @@ export interface LoadedItems {
   keyPaths: string[];
   /** Why a search alone cannot be scored on these items. */
   retrievalRefusal?: string;
+  /** The subjects are not the project's, so `sandbox.setup` does not apply to them. */
+  isForeign?: boolean;
   /** What this source runs when the user names nothing. */
   defaults?: { arms?: string[]; reps?: number; budgetUsd?: number };
 }

@@ -160,7 +160,7 @@ export async function planRun(
 
   const checked = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
   return {
-    plan: (await loader.prove?.(project, checked)) ?? checked,
+    plan: (await loader.prove?.(project, checked, onNote)) ?? checked,
     tierCapUsd: loaded.defaults?.budgetUsd,
   };
 }

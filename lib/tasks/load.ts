@@ -44,6 +44,7 @@ export async function loadTier(project: Project, tier: Tier): Promise<LoadedItem
     items: tasks.map(({ item }) => item),
     subjects: Object.fromEntries(tasks.map(({ item, subject }) => [item.subject, subject])),
     leakProbes: [],
+    isForeign: own === undefined,
     keyPaths: [...folders, SHIPPED_TASKS],
     defaults: { arms: ['project'], reps: 1, budgetUsd: TIER_CAPS_USD[tier] },
   };

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { counted } from '../analysis/wording.js';
 import type { Item } from '../plan/item.js';
 import type { Plan } from '../plan/plan.js';
 import type { Project } from '../spec/project.js';
@@ -63,7 +64,11 @@ async function proved(project: Project, plan: Plan, item: Item): Promise<Item> {
 }
 
 /** Refuses a plan with an unsound check, and otherwise gives it with the tests that each check must pass. */
-export async function proveTasks(project: Project, plan: Plan): Promise<Plan> {
+export async function proveTasks(
+  project: Project,
+  plan: Plan,
+  onNote: (message: string) => void,
+): Promise<Plan> {
   for (const [id, { subjects }] of Object.entries(plan.arms)) {
     if (Object.values(subjects).every(({ snapshot }) => snapshot !== null)) continue;
     throw project.errorAt(
@@ -71,6 +76,9 @@ export async function proveTasks(project: Project, plan: Plan): Promise<Plan> {
       'a task needs files to change. Leave this arm out with --arms.',
     );
   }
+
+  const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
+  if (checks > 0) onNote(`Proving ${counted(checks, 'check')} on fixture and solution…`);
 
   // Every proof ends before a flaw is reported, so that no sandbox is left behind.
   const limit = pLimit(availableParallelism());

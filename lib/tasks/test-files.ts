@@ -7,9 +7,9 @@ export function matcherOf(globs: readonly string[]): (path: string) => boolean {
 
 const TEST_NAMES = [
   '*.{test,spec}.*',
-  '*[-_]test.*',
-  'test[-_]*.*',
-  'test.*',
+  '*_test.*',
+  'test_*.py',
+  '{test,tests}.{js,cjs,mjs,py,sh}',
   '*_spec.rb',
   '*Test.{java,kt,php}',
 ];
@@ -31,7 +31,7 @@ const RUNNERS = ['**/node_modules/**', '{pytest,unittest}.py', '{pytest,_pytest,
 const anywhere = (globs: string[]) => globs.map((glob) => `**/${glob}`);
 
 /** A file that is named as a test is. */
-export const isNamedTest = matcherOf(anywhere(TEST_NAMES));
+const isNamedTest = matcherOf(anywhere(TEST_NAMES));
 
 /** A test, or its data or support code. */
 export const isTestFile = matcherOf([...anywhere(TEST_NAMES), ...TEST_FOLDERS]);

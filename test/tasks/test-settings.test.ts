@@ -49,7 +49,13 @@ test('tells tests and their configuration from source', () => {
     'src/node_modules/a.js',
     '.npmrc',
   ];
-  const source = ['lib/spec/document.ts', 'src/latest.js', 'src/contest.py', 'config.js'];
+  const source = [
+    'lib/spec/document.ts',
+    'src/latest.js',
+    'lib/test-report.ts',
+    'src/contest.py',
+    'config.js',
+  ];
   const all = [...tests, ...configuration, ...source];
 
   expect(all.filter(isTestFile)).toEqual(tests);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join, parse } from 'node:path';
+import { join, posix } from 'node:path';
 import { z } from 'zod';
 import { copyFolder } from '../../sandbox/folders.js';
 import { storeFiles } from '../../sandbox/snapshot.js';
@@ -46,17 +46,31 @@ export async function chooseCheck(
   return checkFor(tests, testScriptOf(await scriptsOf(project, split)));
 }
 
+const withoutExtension = (path: string) => path.replace(/(\/(index|__init__))?\.\w+$/, '');
+
+/** The modules that a test imports, by a relative path as in JavaScript or by a dotted name as in Python. */
+function importsOf(path: string, text: string): string[] {
+  const relative = [...text.matchAll(/['"](\.\.?\/[^'"\n]+)['"]/g)].map(([, name = '']) =>
+    withoutExtension(posix.join(posix.dirname(path), name)),
+  );
+  const dotted = [...text.matchAll(/^(?:from|import) ([\w.]+)(?= import |$)/gm)].map(([, name = '']) =>
+    name.replaceAll('.', '/'),
+  );
+  return [...relative, ...dotted];
+}
+
 /** No agent could guess the name of a new file that the hidden tests import. */
 async function newFilesNamed(project: Project, { fixture, checks, solution }: Split): Promise<string[]> {
   const folder = await folderOf(project, checks);
-  const texts = await Promise.all(
-    checks.map(({ path }) => readFile(join(folder, path), 'utf8').catch(() => '')),
-  );
   const existing = new Set(fixture.map(({ path }) => path));
+  const imported: string[] = [];
 
-  const isNamed = (path: string) =>
-    ['/', '.'].some((mark) => texts.some((text) => text.includes(mark + parse(path).name)));
-  return solution.map(({ path }) => path).filter((path) => !existing.has(path) && isNamed(path));
+  for (const { path } of checks)
+    imported.push(...importsOf(path, await readFile(join(folder, path), 'utf8').catch(() => '')));
+
+  const isImported = (path: string) =>
+    imported.some((name) => `/${withoutExtension(path)}`.endsWith(`/${name}`));
+  return solution.map(({ path }) => path).filter((path) => !existing.has(path) && isImported(path));
 }
 
 async function bodyOf(project: Project, commit: PastCommit, split: Split): Promise<string> {
