@@ -1,0 +1,61 @@
+/** One measured result, with its samples and what it is held to. */
+export interface Figure {
+  name: string;
+  samples: number[];
+  unit: string;
+  target: { atMost: number } | { atLeast: number };
+  /** The raw amounts behind a ratio. */
+  detail?: string;
+}
+
+export function median(samples: number[]): number {
+  const sorted = samples.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
+}
+
+export async function secondsFor(work: () => unknown): Promise<number> {
+  const started = performance.now();
+  await work();
+  return (performance.now() - started) / 1000;
+}
+
+/** Takes `count` samples, one after another. */
+export async function repeat<T>(count: number, sample: (index: number) => Promise<T>): Promise<T[]> {
+  const samples: T[] = [];
+  while (samples.length < count) samples.push(await sample(samples.length));
+  return samples;
+}
+
+const rounded = (value: number) => String(Number(value.toPrecision(value < 1.1 && value > 0.99 ? 4 : 3)));
+
+/** A figure for pairs of seconds, each of the work and of its baseline, measured in turns. */
+export function ratioOf(
+  name: string,
+  pairs: (readonly [number, number])[],
+  target: Figure['target'],
+): Figure {
+  const seconds = (side: 0 | 1) => `${rounded(median(pairs.map((pair) => pair[side])))} s`;
+  return {
+    name,
+    samples: pairs.map(([a, b]) => a / b),
+    unit: '×',
+    target,
+    detail: `${seconds(0)} against ${seconds(1)}`,
+  };
+}
+
+export function isMet({ samples, target }: Figure): boolean {
+  return 'atMost' in target ? median(samples) <= target.atMost : median(samples) >= target.atLeast;
+}
+
+export const TABLE_HEAD = '| Work | Median | Range | Target | Met | Detail |\n|---|--:|--:|--:|---|---|';
+
+export function tableRow(figure: Figure): string {
+  const { name, samples, unit, target, detail = '' } = figure;
+  const range =
+    samples.length > 1
+      ? `${rounded(Math.min(...samples))} to ${rounded(Math.max(...samples))}`
+      : 'one sample';
+  const bound = 'atMost' in target ? `≤ ${target.atMost}` : `≥ ${target.atLeast}`;
+  return `| ${[name, rounded(median(samples)) + unit, range, bound + unit, isMet(figure) ? 'yes' : 'no', detail].join(' | ')} |`;
+}

@@ -1,0 +1,72 @@
+/** Prints the benchmarks that are named, or all but `scale`, as a Markdown table. It exits 1 when a target is missed. */
+import { parseArgs } from 'node:util';
+import { suggest } from '../lib/spec/input-error.js';
+import { measureBm25 } from './bm25.js';
+import { measureIsolation, measureOverhead, measureSleepers } from './cells.js';
+import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';
+import { measureGateway } from './gateway.js';
+import { measureReport } from './report.js';
+import { measureScale } from './scale.js';
+import { measureColdStart, measureCommands } from './start-up.js';
+
+const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
+  name,
+  samples: [value],
+  unit,
+  target: { atMost },
+});
+
+const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
+  overhead: measureOverhead,
+  sleepers: measureSleepers,
+  isolation: measureIsolation,
+  cold: measureColdStart,
+  commands: measureCommands,
+  async gateway() {
+    const { ratios, throughMs, directMs } = await measureGateway();
+    const detail = `${throughMs.toFixed(0)} ms against ${directMs.toFixed(0)} ms`;
+    return [
+      {
+        name: 'A streamed 2 s call through the gateway, over direct',
+        samples: ratios,
+        unit: '×',
+        target: { atMost: 1.01 },
+        detail,
+      },
+    ];
+  },
+  async report() {
+    const { buildSeconds, openSeconds } = await measureReport();
+    return [
+      single('Building the HTML report of 10,000 cells', buildSeconds, ' s', 5),
+      single('Opening it in Chromium', openSeconds, ' s', 2),
+    ];
+  },
+  async bm25() {
+    const { buildSeconds, peakMegabytes } = await measureBm25();
+    return [
+      single('Indexing 80 MB with bm25', buildSeconds, ' s', 60),
+      single('Its peak memory', peakMegabytes, ' MB', 1500),
+    ];
+  },
+  scale: measureScale,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { samples: { type: 'string', default: '3' } },
+});
+const names =
+  positionals.length > 0 ? positionals : Object.keys(BENCHMARKS).filter((name) => name !== 'scale');
+
+console.log(TABLE_HEAD);
+for (const name of names) {
+  const measure = BENCHMARKS[name];
+  if (!measure)
+    throw new Error(`Unknown benchmark "${name}". ${suggest(name, Object.keys(BENCHMARKS), 'benchmarks')}`);
+
+  for (const figure of await measure(Number(values.samples))) {
+    console.log(tableRow(figure));
+    if (!isMet(figure)) process.exitCode = 1;
+  }
+}
