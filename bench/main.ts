@@ -4,6 +4,7 @@ import { suggest } from '../lib/spec/input-error.js';
 import { measureBm25 } from './bm25.js';
 import { measureIsolation, measureOverhead, measureSleepers } from './cells.js';
 import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';
+import { measureFingerprint } from './fingerprint.js';
 import { measureGateway } from './gateway.js';
 import { measureReport } from './report.js';
 import { measureScale } from './scale.js';
@@ -48,6 +49,9 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
       single('Indexing 80 MB with bm25', buildSeconds, ' s', 60),
       single('Its peak memory', peakMegabytes, ' MB', 1500),
     ];
+  },
+  async fingerprint() {
+    return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
   },
   scale: measureScale,
 };

@@ -12,7 +12,7 @@ import { hasOwnService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
 import { isOurs, readService } from '../worker/service-file.js';
 import { touchService } from '../worker/service.js';
-import { openLink, type Link } from './link.js';
+import { isMatrixOpen, openLink, type Link } from './link.js';
 
 const LOOK_EVERY_MS = 1000;
 const QUERY_TIMEOUT_MS = 3000;
@@ -40,6 +40,15 @@ export class Follower {
 
   cancel(): Promise<unknown> {
     return this.link.client.workflow.getHandle(this.run).cancel();
+  }
+
+  /** Cancels the run and waits for it to close. False when it was not open. */
+  async stop(): Promise<boolean> {
+    if (!(await isMatrixOpen(this.link, this.run))) return false;
+
+    await this.cancel();
+    await this.follow();
+    return true;
   }
 
   async follow(): Promise<FollowResult> {

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -9,7 +8,6 @@ const BROWSER_FOLDER = 'lib/report/browser';
 const node = { platform: 'node', format: 'esm', target: 'node20', logLevel: 'warning' };
 
 async function sourcesIn(folder) {
-  if (!existsSync(folder)) return [];
   const names = await readdir(folder, { recursive: true });
   return names.filter((name) => /\.(ts|css)$/.test(name)).map((name) => join(folder, name));
 }
@@ -49,7 +47,6 @@ function bundleBrowser() {
 }
 
 async function bundleWorkflows() {
-  if (!existsSync('workflows/index.ts')) return;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(process.cwd(), 'dist/workflows/index.js'),

@@ -11,5 +11,7 @@ const isInstalled = (name) =>
   read(`node_modules/${name}/package.json`).version === packages[`node_modules/${name}`].version;
 
 if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
-  execFileSync('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { stdio: 'inherit' });
+  execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
+    stdio: 'inherit',
+  });
 }

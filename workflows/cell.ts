@@ -11,7 +11,7 @@ import type { Steps } from '../lib/cell/rows.js';
 import type { CellRef, CellSummary } from '../lib/plan/matrix.js';
 import { classOf } from '../lib/store/outcome.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
-import { attributes } from './search.js';
+import { attributes } from './display.js';
 
 function activity(summary: string, taskQueue?: string) {
   return proxyActivities<CellActivities>({ ...ACTIVITY_POLICY, summary, taskQueue });

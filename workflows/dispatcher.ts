@@ -6,17 +6,15 @@ import {
   isCancellation,
   ParentClosePolicy,
   proxyActivities,
-  setCurrentDetails,
 } from '@temporalio/workflow';
 import type { MatrixActivities } from '../activities/matrix.js';
 import { formatUsd, toUsd } from '../lib/budget/money.js';
 import { parseCellId } from '../lib/plan/cell-id.js';
 import { affords, type CellRef, type CellSummary, type Execution } from '../lib/plan/matrix.js';
-import { describeProgress } from '../lib/plan/progress.js';
 import type { Board } from './board.js';
 import type { cell } from './cell.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
-import { attributes } from './search.js';
+import { asCode, attributes, showProgress } from './display.js';
 
 const { standing, joinCell, decided } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
 
@@ -27,7 +25,7 @@ function startCell(ref: CellRef): Promise<CellSummary | null> {
   return executeChild<typeof cell>('cell', {
     workflowId: `${ref.run}/${ref.cell}`,
     args: [ref],
-    staticSummary: `\`${[item, arm, agent, model, rep].join(' · ').replaceAll('`', "'")}\``,
+    staticSummary: asCode([item, arm, agent, model, rep].join(' · ')),
     typedSearchAttributes: ref.searchable ? attributes(names) : [],
     workflowTaskTimeout: '5 seconds',
     parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
@@ -79,7 +77,7 @@ export class Dispatcher {
       return null;
     } finally {
       board.running.delete(id);
-      setCurrentDetails(describeProgress(board.progress(Date.now())));
+      showProgress(board.progress(Date.now()));
     }
   }
 

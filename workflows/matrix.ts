@@ -6,20 +6,18 @@ import {
   continueAsNew,
   isCancellation,
   proxyActivities,
-  setCurrentDetails,
   setHandler,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { MatrixActivities } from '../activities/matrix.js';
 import type { Ending, Execution, Progress } from '../lib/plan/matrix.js';
-import { describeProgress } from '../lib/plan/progress.js';
 import type { RunOptions } from '../lib/plan/options.js';
 import { Board, type BoardState } from './board.js';
 import { Dispatcher } from './dispatcher.js';
 import { pauseSignal, progressQuery, resumeSignal, retryCellUpdate, setBudgetUpdate } from './messages.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
-import { attributes } from './search.js';
+import { attributes, showProgress } from './display.js';
 
 const { plan, survey, setCap, findCell, finish } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
 
@@ -81,7 +79,7 @@ function close(execution: Execution, board: Board, given: Ending | null): Promis
 
     const result = { ...board.progress(Date.now()), ...ending, secondsLeft: null };
     setHandler(progressQuery, () => result);
-    setCurrentDetails([describeProgress(result), result.status, result.reason].filter(Boolean).join(' · '));
+    showProgress(result);
     return result;
   });
 }

@@ -1,21 +1,16 @@
 import type { Command } from 'commander';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { Follower } from '../follow.js';
-import { isMatrixOpen, openLink, withLink } from '../link.js';
+import { openLink, withLink } from '../link.js';
 import { print, printJson } from '../terminal.js';
 
 export function define(command: Command): void {
   withExample(withJson(withRun(command)), 'assay cancel nightly').action(async () => {
     const { project, run } = await runOf(command);
 
-    const wasOpen = await withLink(openLink(project), async (link) => {
-      if (!(await isMatrixOpen(link, run.id))) return false;
-
-      const follower = new Follower(project, link, run.id, () => undefined);
-      await follower.cancel();
-      await follower.follow();
-      return true;
-    });
+    const wasOpen = await withLink(openLink(project), (link) =>
+      new Follower(project, link, run.id, () => undefined).stop(),
+    );
 
     if (command.opts<{ json?: boolean }>().json)
       printJson({ run: run.id, status: (await run.state()).status });

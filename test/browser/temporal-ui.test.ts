@@ -20,7 +20,12 @@ it('finds a failed cell in the Temporal UI by its search attributes, shows its c
   );
 
   await page.goto(link);
-  await page.getByText('Assay run').first().waitFor();
+  await page
+    .getByRole('tab', { name: 'User Metadata' })
+    .or(page.getByRole('link', { name: 'User Metadata' }))
+    .first()
+    .click();
+  await page.frameLocator('iframe').last().getByText('3/3 cells · 1 failed · $0.0060 of $100.00').waitFor();
 
   const query = encodeURIComponent('AssayRun="seen" AND AssayOutcome="no_result"');
   await page.goto(`${link.replace(/\/seen$/, '')}?query=${query}`);
@@ -37,7 +42,7 @@ it('finds a failed cell in the Temporal UI by its search attributes, shows its c
   run.use(() => RIGHT);
   await page.getByRole('button', { name: 'Reset', exact: true }).first().click();
   const dialog = page.getByRole('dialog').filter({ hasText: 'Reset Workflow' });
-  await dialog.locator('#reset-event-id').click();
+  await dialog.locator('button', { has: page.locator('#reset-event-id') }).click();
   await dialog.getByRole('option').first().click();
   await dialog.getByTestId('confirm-modal-button').click();
 

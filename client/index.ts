@@ -1,0 +1,85 @@
+/** The library: what `assay run`, `assay grade` and `assay report` do, with no terminal. */
+import { buildReport, type Report } from '../lib/analysis/report.js';
+import { isPaid } from '../lib/budget/projection.js';
+import { importAnswers, type ImportOptions } from '../lib/grading/import-answers.js';
+import { executionOf } from '../lib/plan/execution.js';
+import type { Progress } from '../lib/plan/matrix.js';
+import { runOptionsSchema, type RunOptions } from '../lib/plan/options.js';
+import { commitRun, preflight } from '../lib/plan/preflight.js';
+import { InputError } from '../lib/spec/input-error.js';
+import { openProject, type ProjectOptions } from '../lib/spec/project.js';
+import { validate } from '../lib/spec/validate.js';
+import type { Row } from '../lib/store/row.js';
+import { findRun } from '../lib/store/runs.js';
+
+export { trippedGates } from '../lib/analysis/gates.js';
+export { renderMarkdown, renderText } from '../lib/report/text.js';
+export { InputError };
+export type { Progress, Report, Row };
+
+export type StartOptions = Omit<RunOptions, 'detach' | 'preflightOnly'>;
+export type GradeOptions = ProjectOptions & ImportOptions;
+export type ReadOptions = ProjectOptions & {
+  /** An id or a unique prefix. The latest run by default. */
+  run?: string;
+};
+
+export interface StartedRun {
+  id: string;
+  /** Resolves when the run has closed or is paused by a quota. The report's `run.status` tells how it stands. */
+  finished(onProgress?: (progress: Progress) => void): Promise<Report>;
+  /** Stops the run and its spending, and leaves it resumable. */
+  cancel(): Promise<void>;
+}
+
+/** Starts or resumes a run, which goes on whether or not this process does. A paid one needs `budget` or `yes`. */
+export async function startRun(given: StartOptions = {}): Promise<StartedRun> {
+  const options = validate({ file: 'startRun', value: given, lineOf: () => undefined }, runOptionsSchema);
+  const project = await openProject(options);
+  const checked = await preflight(project, options);
+  const { run, capUsd, projection } = checked;
+
+  if (isPaid(checked.plan) && !options.yes && options.budget === undefined) {
+    throw new InputError(
+      'This run spends money. Give "budget" in dollars, or "yes: true" to accept the default cap.',
+    );
+  }
+
+  const [{ openLink, withLink }, { startOrWake }, { Follower }] = await Promise.all([
+    import('./link.js'),
+    import('./start.js'),
+    import('./follow.js'),
+  ]);
+
+  await withLink(openLink(project, { replace: true }), async (link) =>
+    startOrWake(link, await executionOf(project, await commitRun(checked), options, projection), capUsd),
+  );
+
+  return {
+    id: run.id,
+    async finished(onProgress = () => undefined) {
+      await withLink(openLink(project), (link) => new Follower(project, link, run.id, onProgress).follow());
+      return buildReport(await run.read());
+    },
+    async cancel() {
+      await withLink(openLink(project), (link) =>
+        new Follower(project, link, run.id, () => undefined).stop(),
+      );
+    },
+  };
+}
+
+/** Makes a run from answers produced elsewhere, with no judge, and gives its report. */
+export async function grade(options: GradeOptions): Promise<Report> {
+  const run = await importAnswers(await openProject(options), options);
+  return buildReport(await run.read());
+}
+
+export async function report(options: ReadOptions = {}): Promise<Report> {
+  return buildReport(await (await findRun(await openProject(options), options.run)).read());
+}
+
+/** One row for each finished cell. */
+export async function rows(options: ReadOptions = {}): Promise<Row[]> {
+  return (await findRun(await openProject(options), options.run)).rows.all();
+}

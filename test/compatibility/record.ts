@@ -1,0 +1,122 @@
+/** Stores a small run and its workflow histories under `test/fixtures/releases/<version>`, for later releases to open. */
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
+import { withProject } from '../../bench/project.js';
+import { assayVersion, packagePath } from '../../lib/package/paths.js';
+import { until, type Cli } from '../support/cli.js';
+import { writeFiles } from '../support/files.js';
+import { startProvider, type Turn } from '../support/provider.js';
+import { callingAgent, KEY_ENV, PRICE, sampleFiles, scriptedModel, widgetOf } from '../support/samples.js';
+
+const folder = packagePath('test', 'fixtures', 'releases', assayVersion());
+if (existsSync(folder)) throw new Error(`${folder} exists. What a release stored is never recorded again.`);
+
+let turn = (item: number): Turn => ({ text: item === 2 ? ' ' : 'src/answer.txt' });
+const provider = await startProvider(
+  (request) => ({ usage: { input: 1000, output: 100 }, ...turn(widgetOf(request)) }),
+  { price: PRICE },
+);
+
+/** Takes the recording machine's name and folders out of text, and out of the payloads in it. */
+function anonymous(text: string, { root }: Cli): string {
+  const plain = (part: string) =>
+    part
+      .replaceAll(dirname(root), '/project')
+      .replaceAll(packagePath(), '/assay')
+      .replaceAll(hostname(), 'host');
+  const payload = (data: string) =>
+    Buffer.from(plain(Buffer.from(data, 'base64').toString())).toString('base64');
+  return plain(text).replace(/(?<="data": ")ey[^"]+/g, payload);
+}
+
+async function record(cli: Cli): Promise<void> {
+  const temporal = (...args: string[]) => cli.ok('temporal', 'workflow', ...args);
+  const keep = async (name: string, id: string) => {
+    const { stdout } = await temporal('show', '--workflow-id', id, '--output', 'json');
+    const history: unknown = JSON.parse(anonymous(stdout, cli));
+    writeFiles(folder, { [`histories/${name}.json`]: JSON.stringify({ workflowId: id, history }) });
+  };
+
+  const input = JSON.stringify({ judge: false, baselineReps: 1, budget: 1 });
+  await temporal(
+    'execute',
+    '--task-queue',
+    'assay',
+    '--type',
+    'matrix',
+    '--workflow-id',
+    'sample',
+    '--input',
+    input,
+  );
+  await keep('matrix-complete', 'sample');
+  await keep('cell-answered', 'sample/Q1~grep~caller~scripted~1');
+  await keep('cell-failed', 'sample/Q2~grep~caller~scripted~1');
+
+  await cli.assay(
+    'run',
+    '--run-id',
+    'halted',
+    '--no-judge',
+    '--no-baseline',
+    '--budget',
+    '0.007',
+    '--allow-partial',
+  );
+  await keep('matrix-halted', 'halted');
+
+  turn = () => ({ text: 'src/answer.txt', delayMs: 60_000 });
+  const asked = provider.requests.length;
+  await cli.ok(
+    'run',
+    '--run-id',
+    'controlled',
+    '--no-judge',
+    '--no-baseline',
+    '--only',
+    'Q1,Q2',
+    '--concurrency',
+    '1',
+    '--yes',
+    '--detach',
+  );
+  const first = widgetOf(await until(() => provider.requests[asked]));
+
+  turn = () => ({ text: 'src/answer.txt' });
+  await cli.ok('pause', 'controlled');
+  await temporal(
+    'update',
+    'execute',
+    '--workflow-id',
+    'controlled',
+    '--name',
+    'retryCell',
+    '--input',
+    `"Q${3 - first}"`,
+  );
+  await cli.ok('resume', 'controlled', '--budget', '2', '--detach');
+  await cli.ok('cancel', 'controlled');
+  await keep('matrix-controlled', 'controlled');
+  await keep('cell-cancelled', `controlled/Q${first}~grep~caller~scripted~1`);
+
+  const stored = join(folder, 'run');
+  cpSync(cli.runFile('sample'), stored, {
+    recursive: true,
+    filter: (path) => !/report\.html$|leases$/.test(path),
+  });
+  for (const name of readdirSync(stored, { recursive: true, encoding: 'utf8' }).filter((each) =>
+    each.endsWith('.json'),
+  )) {
+    writeFiles(stored, { [name]: anonymous(readFileSync(join(stored, name), 'utf8'), cli) });
+  }
+}
+
+const config = {
+  defaults: { agents: ['caller'], models: ['scripted'], reps: 1 },
+  arms: { grep: {} },
+  agents: { caller: callingAgent() },
+  ...scriptedModel(provider),
+};
+await withProject(sampleFiles(3, config), record, KEY_ENV);
+await provider.close();
