@@ -8,6 +8,8 @@ import { RunStore } from '../lib/store/run-store.js';
 
 /** A run that no activity has touched for this long is dropped from memory. */
 const FORGET_AFTER_MS = 600_000;
+/** A worker holds paid work that it has yet to store, so it waits out an outage that a command would report. */
+const STORE_PATIENCE_MS = 300_000;
 
 /** What a worker gives its activities. */
 export class Host {
@@ -45,9 +47,9 @@ export class Host {
   }
 
   private async read(ref: RunRef): Promise<OpenRun> {
-    const store = await openStore(ref.store);
-    const root = existsSync(ref.repo) ? ref.repo : this.root;
-    const stateDir = join(store.remote ? this.root : root, '.assay');
-    return openRun(new RunStore({ store, stateDir }, ref.run), root);
+    const store = await openStore(ref.store, STORE_PATIENCE_MS);
+    const isAway = !existsSync(store.remote ? join(ref.repo, '.assay') : ref.repo);
+    const root = isAway ? this.root : ref.repo;
+    return openRun(new RunStore({ store, stateDir: join(root, '.assay'), isAway }, ref.run), root);
   }
 }

@@ -11,6 +11,7 @@ import type { Project } from '../lib/spec/project.js';
 import { displayPath } from '../lib/spec/text-file.js';
 import { classOf } from '../lib/store/outcome.js';
 import type { RunData, RunStore } from '../lib/store/run-store.js';
+import { LiveViews } from '../lib/store/views.js';
 import { Follower, queryProgress } from './follow.js';
 import { uiAddress, type Link } from './link.js';
 import { ProgressLine } from './progress-line.js';
@@ -89,7 +90,12 @@ export async function followRun(
   starting: Promise<Start>,
 ) {
   const line = new ProgressLine();
-  const follower = new Follower(project, link, run.id, (progress) => line.show(progress));
+  // Workers on other machines cannot write this one's views and reports.
+  const views = run.store.remote ? new LiveViews(run) : null;
+  const follower = new Follower(project, link, run.id, (progress) => {
+    line.show(progress);
+    views?.touch();
+  });
   cancelOnInterrupt(follower, starting, line);
 
   if ((await starting) === 'open') note(`Run ${run.id} is already running, so no second one was started.`);
@@ -104,6 +110,10 @@ export async function followRun(
   }
 
   const result = await follower.follow().finally(() => line.clear());
+  if (views) {
+    await views.settle();
+    await (await import('../lib/cell/finish.js')).writeOutputs(run, project.root);
+  }
   if (result === 'closed') return conclude(run, options, line);
 
   const why =

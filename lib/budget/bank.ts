@@ -3,15 +3,15 @@ import { HOLDER, type Leases } from '../store/leases.js';
 import type { RunStore } from '../store/run-store.js';
 import type { Spender } from './ledger.js';
 import { formatUsd, toUsd, type Nano } from './money.js';
-import { CapReached, type Purse, type Reservation } from './purse.js';
+import { CapReached, type ModelCall, type Purse, type Reservation } from './purse.js';
 
 const POLL_MS = 20;
 
 /** Hands out a run's money in this process. A call that does not fit waits, oldest cell first. */
 export class Bank {
   private readonly waiting = new Set<{ since: number }>();
-  /** This process's reservations that could not be settled, and so will never return money. */
-  private readonly abandoned = new Set<number>();
+  /** This process's calls that the store could not take, by reservation. Others wait for their money. */
+  private readonly unsettled = new Map<number, ModelCall>();
 
   constructor(
     private readonly run: RunStore,
@@ -26,6 +26,7 @@ export class Bank {
       reserve: async (worstCase, model, signal) => {
         const reserve = async () => {
           await guard?.();
+          await this.settleLate();
           return this.run.ledger.reserve(worstCase, { ...spender, model, holder: HOLDER });
         };
         return this.reservation(
@@ -59,6 +60,13 @@ export class Bank {
     }
   }
 
+  private async settleLate(): Promise<void> {
+    for (const [number, { cost, usage }] of this.unsettled) {
+      await this.run.ledger.settle(number, cost, usage);
+      this.unsettled.delete(number);
+    }
+  }
+
   /** Whether `amount` would not fit even if every call that is under way came back free. */
   private async isHopeless(amount: Nano): Promise<boolean> {
     const { ledger } = this.run;
@@ -66,7 +74,7 @@ export class Bank {
     let returnable = 0;
 
     for (const [number, { holder, nano }] of [...ledger.open]) {
-      if (!this.abandoned.has(number) && (await this.leases.isAlive(holder))) returnable += nano;
+      if (!this.unsettled.has(number) && (await this.leases.isAlive(holder))) returnable += nano;
     }
     return committed - returnable + amount > (cap ?? -1);
   }
@@ -85,7 +93,7 @@ export class Bank {
           await this.run.saveCall(number, call, exchange);
           await this.run.ledger.settle(number, call.cost, call.usage);
         } catch (error) {
-          this.abandoned.add(number);
+          this.unsettled.set(number, call);
           throw error;
         }
       },

@@ -33,5 +33,5 @@ export async function endingFromRows(run: RunStore): Promise<Ending> {
 
 export async function finishRun(run: RunStore, root: string, { status, reason }: Ending): Promise<void> {
   await run.setState(status, reason);
-  await writeOutputs(run, root);
+  if (!run.storage.isAway) await writeOutputs(run, root);
 }

@@ -117,7 +117,9 @@ export class Forwarder {
 
     const call = callOf(request, outcome, startedAt, retry);
     try {
-      await reservation.settle(call, { request: request.body, response: outcome.received });
+      await this.offTheClock(() =>
+        reservation.settle(call, { request: request.body, response: outcome.received }),
+      );
     } catch (error) {
       this.raise({ kind: 'harness', message: `A call could not be recorded: ${messageOf(error)}` });
     }
@@ -140,13 +142,16 @@ export class Forwarder {
     this.refuseIfFaulted();
     gone.throwIfAborted();
 
-    const { offTheClock = (wait) => wait() } = this.options;
     try {
-      return await offTheClock(() => waiting(AbortSignal.any([gone, this.faulted.signal])));
+      return await this.offTheClock(() => waiting(AbortSignal.any([gone, this.faulted.signal])));
     } catch (error) {
       this.refuseIfFaulted();
       throw error;
     }
+  }
+
+  private offTheClock<T>(waiting: () => Promise<T>): Promise<T> {
+    return this.options.offTheClock?.(waiting) ?? waiting();
   }
 
   private raise(fault: GatewayFault): void {

@@ -40,6 +40,8 @@ export interface RunData {
 export interface Storage {
   store: Store;
   stateDir: string;
+  /** The folder is that of a worker with no checkout. Nobody looks there, so it gets no views or reports. */
+  isAway?: boolean;
 }
 
 export async function ensureStateDir(stateDir: string): Promise<void> {

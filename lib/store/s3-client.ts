@@ -1,9 +1,14 @@
+import type { ClientRequest } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { S3Client, S3ServiceException } from '@aws-sdk/client-s3';
 import { causeOf, InputError } from '../spec/input-error.js';
 import { StoreError } from './store.js';
 
 const TIMEOUTS = { connectionTimeout: 5000, socketTimeout: 30_000 };
-const MOST_TRIES = 5;
+const FEWEST_TRIES = 5;
+const LONGEST_WAIT_MS = 2000;
+/** Amazon answers 409 while another write to the key is under way, and that write may yet fail. */
+const PASSING_STATUSES = [408, 409, 429, 500, 502, 503, 504];
 
 const FIXES: Record<string, string> = {
   NoSuchBucket: 'Create the bucket, or correct "store" in the configuration.',
@@ -22,9 +27,26 @@ export interface Bucket {
   prefix: string;
   /** The location and its server, for messages. */
   address: string;
+  /** How long a request is tried again while the server is away. */
+  patienceMs: number;
 }
 
-export function openBucket(location: string): Bucket {
+export const ALREADY_EXISTS = 412;
+
+/** MinIO hangs up unannounced after it refuses a write, which would fail the next request on that connection. */
+function dropRefusedConnections(client: S3Client): void {
+  client.middlewareStack.add(
+    (next) => async (args) => {
+      const result = await next(args);
+      const { statusCode, body } = result.response as { statusCode: number; body: { req: ClientRequest } };
+      if (statusCode === ALREADY_EXISTS) body.req.shouldKeepAlive = false;
+      return result;
+    },
+    { step: 'deserialize', priority: 'low' },
+  );
+}
+
+export function openBucket(location: string, patienceMs: number): Bucket {
   const [, name, path = ''] = /^s3:\/\/([\w.-]+)(\/.*)?$/.exec(location) ?? [];
   if (!name) throw new InputError(`The store "${location}" names no bucket. Write it as s3://bucket/prefix.`);
 
@@ -42,18 +64,39 @@ export function openBucket(location: string): Bucket {
     // Several S3-compatible servers refuse the checksums that the SDK would otherwise add.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
-    maxAttempts: MOST_TRIES,
     requestHandler: TIMEOUTS,
   });
 
+  dropRefusedConnections(client);
+
   const folders = path.split('/').filter((folder) => folder !== '');
   const prefix = folders.map((folder) => `${folder}/`).join('');
-  return { client, name, prefix, address: endpoint ? `${location} at ${endpoint}` : location };
+  return { client, name, prefix, patienceMs, address: endpoint ? `${location} at ${endpoint}` : location };
 }
 
 /** The HTTP status of an error that the server answered with. */
 export function statusOf(error: unknown): number | undefined {
   return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
+}
+
+function mayPass(error: unknown): boolean {
+  const status = statusOf(error);
+  if (status !== undefined) return PASSING_STATUSES.includes(status);
+  return !(error instanceof Error && error.name in FIXES);
+}
+
+/** The SDK's own retries cover a second. This covers a restart of the server. */
+export async function patiently<T>(bucket: Bucket, request: (isRetry: boolean) => Promise<T>): Promise<T> {
+  const deadline = Date.now() + bucket.patienceMs;
+
+  for (let tries = 1; ; tries++) {
+    try {
+      return await request(tries > 1);
+    } catch (error) {
+      if (!mayPass(error) || (tries >= FEWEST_TRIES && Date.now() >= deadline)) throw error;
+      await sleep(Math.min(25 * 2 ** tries, LONGEST_WAIT_MS) * Math.random());
+    }
+  }
 }
 
 export function storeError({ address }: Bucket, error: unknown): StoreError {

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   DeleteObjectCommand,
   HeadObjectCommand,
@@ -7,11 +6,9 @@ import {
   type S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { InputError } from '../spec/input-error.js';
-import { bodyOf, statusOf, type Bucket } from './s3-client.js';
+import { ALREADY_EXISTS, bodyOf, patiently, statusOf, type Bucket } from './s3-client.js';
 
-const STATUS = { conflict: 409, exists: 412, unsupported: 501 };
-const MOST_CONFLICTS = 8;
-const CONFLICT_WAIT_MS = 25;
+const NOT_IMPLEMENTED = 501;
 const PROBE = { races: 3, writers: 4 };
 
 async function writerOf({ client, name }: Bucket, key: string): Promise<string | undefined> {
@@ -20,26 +17,22 @@ async function writerOf({ client, name }: Bucket, key: string): Promise<string |
 }
 
 /** Writes an object unless its key is taken, and says whether this call wrote it. */
-export async function createObject(bucket: Bucket, key: string, data: Buffer | string): Promise<boolean> {
+export function createObject(bucket: Bucket, key: string, data: Buffer | string): Promise<boolean> {
   const writer = randomUUID();
   const input = { Bucket: bucket.name, Key: key, Body: bodyOf(data), IfNoneMatch: '*', Metadata: { writer } };
 
-  for (let conflicts = 0; ; conflicts++) {
+  return patiently(bucket, async (isRetry) => {
     try {
       await bucket.client.send(new PutObjectCommand(input));
       return true;
     } catch (error) {
-      if (statusOf(error) === STATUS.exists) {
-        // When the answer to a write is lost, the SDK sends it again, and the object in its way is its own.
-        const isFirstTry = conflicts === 0 && (error as S3ServiceException).$metadata.attempts === 1;
-        return !isFirstTry && (await writerOf(bucket, key)) === writer;
-      }
+      if (statusOf(error) !== ALREADY_EXISTS) throw error;
 
-      // Amazon answers 409 while another write to the key is under way, and that write may yet fail.
-      if (statusOf(error) !== STATUS.conflict || conflicts === MOST_CONFLICTS) throw error;
-      await sleep(CONFLICT_WAIT_MS * 2 ** conflicts * Math.random());
+      // When the answer to a write is lost, the write is sent again, and the object in its way is its own.
+      const isFirstTry = !isRetry && (error as S3ServiceException).$metadata.attempts === 1;
+      return !isFirstTry && (await writerOf(bucket, key)) === writer;
     }
-  }
+  });
 }
 
 async function hasOneWinner(bucket: Bucket): Promise<boolean> {
@@ -54,7 +47,7 @@ async function hasOneWinner(bucket: Bucket): Promise<boolean> {
       .catch(() => undefined);
     return wins.filter(Boolean).length === 1;
   } catch (error) {
-    if (statusOf(error) === STATUS.unsupported) return false;
+    if (statusOf(error) === NOT_IMPLEMENTED) return false;
     throw error;
   }
 }

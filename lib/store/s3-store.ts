@@ -1,6 +1,6 @@
 import { GetObjectCommand, NoSuchKey, paginateListObjectsV2, PutObjectCommand } from '@aws-sdk/client-s3';
 import { InputError } from '../spec/input-error.js';
-import { bodyOf, openBucket, storeError, type Bucket } from './s3-client.js';
+import { bodyOf, openBucket, patiently, storeError, type Bucket } from './s3-client.js';
 import { checkConditionalWrites, createObject } from './s3-create.js';
 import type { Store } from './store.js';
 
@@ -31,8 +31,8 @@ async function listNames({ client, name }: Bucket, prefix: string): Promise<stri
 }
 
 /** A store at `s3://bucket/prefix`, on Amazon S3 or the server that AWS_ENDPOINT_URL names. */
-export function s3Store(location: string): Store {
-  const bucket = openBucket(location);
+export function s3Store(location: string, patienceMs: number): Store {
+  const bucket = openBucket(location, patienceMs);
   const { client, name, prefix } = bucket;
   let probe: Promise<void> | undefined;
 
@@ -55,13 +55,12 @@ export function s3Store(location: string): Store {
   return {
     location: location.replace(/\/+$/, ''),
     remote: true,
-    get: (key) => explained(getObject(bucket, prefix + key)),
+    get: (key) => explained(patiently(bucket, () => getObject(bucket, prefix + key))),
     create: (key, data) => explained(create(key, data)),
-    list: (folder) => explained(listNames(bucket, `${prefix}${folder}/`)),
+    list: (folder) => explained(patiently(bucket, () => listNames(bucket, `${prefix}${folder}/`))),
     async put(key, data) {
-      await explained(
-        client.send(new PutObjectCommand({ Bucket: name, Key: prefix + key, Body: bodyOf(data) })),
-      );
+      const input = { Bucket: name, Key: prefix + key, Body: bodyOf(data) };
+      await explained(patiently(bucket, () => client.send(new PutObjectCommand(input))));
     },
   };
 }

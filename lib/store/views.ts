@@ -71,8 +71,10 @@ export class LiveViews {
     });
   }
 
-  flush(): Promise<void> {
-    return this.inTurn(async () => {
+  async flush(): Promise<void> {
+    if (this.run.storage.isAway) return;
+
+    await this.inTurn(async () => {
       clearTimeout(this.timer);
       const started = performance.now();
 
