@@ -21,12 +21,13 @@ async function generateQuestions(project: Project, { out, json, ...options }: Op
   for (const { cls } of set.questions) types[cls] = (types[cls] ?? 0) + 1;
 
   const questions = set.questions.length;
-  if (json) return printJson({ file: out, questions, types, skipped });
-
   const shares = Object.entries(types).map(([cls, count]) => `${count} ${cls}`);
+
   for (const line of skipped) note(line);
   if (questions < (options.count ?? 0)) note(`The repository gives only ${questions} sound questions.`);
-  print(`Wrote ${out}: ${shares.join(', ')}.`);
+
+  if (json) printJson({ file: out, questions, types, skipped });
+  else print(`Wrote ${out}: ${shares.join(', ')}.`);
 }
 
 /** A flag for tasks, which those for questions do not go with. */

@@ -12,7 +12,7 @@ import { importedUsageSchema } from './imported-usage.js';
 export const IMPORTED = 'imported';
 const MOST_REPS = 1000;
 
-const name = z.string().min(1, 'this is empty. Fill it in.');
+const name = z.string().trim().min(1, 'this is empty. Fill it in.');
 const amount = z.number().nonnegative().nullish();
 
 /** Other keys are left alone, since the file is often another tool's own output. */

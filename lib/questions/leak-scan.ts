@@ -1,9 +1,11 @@
+import { someOf } from '../analysis/wording.js';
 import { escapePattern } from '../grading/answer-text.js';
 import type { LeakProbe } from '../plan/item.js';
 import { lineAt } from '../spec/document.js';
 import { WindowIndex, type Overlap } from './window-index.js';
 
 const FEWEST_LEAKED_WINDOWS = 3;
+const MOST_WARNINGS = 5;
 /** White space, with the comment or quote mark that begins a wrapped line. */
 const GAP = String.raw`\s+(?:[*#/>]+\s*)?`;
 
@@ -14,6 +16,8 @@ export interface Leak {
   /** What the file does, as in `holds the leak term "x"`. */
   reason: string;
 }
+
+type NearMiss = Leak & { held: number };
 
 export interface ScannedText {
   path: string;
@@ -46,7 +50,21 @@ function describeOverlap({ path, text }: ScannedText, { passage, held, offset }:
   return { item: passage.item, path, line: lineAt(text, offset), reason };
 }
 
-/** Finds the texts that give a question away. A lesser overlap is a warning, one for each question. */
+/** Every warning goes into the report, so only the closest are spelt out. */
+function warningsOf(nearMisses: NearMiss[]): string[] {
+  const closest = nearMisses.toSorted((a, b) => b.held - a.held);
+  const rest = closest.slice(MOST_WARNINGS).map(({ item }) => item);
+
+  const warnings = closest
+    .slice(0, MOST_WARNINGS)
+    .map(
+      ({ item, path, line, reason }) =>
+        `Question "${item}": ${path}:${line} ${reason}. That is too few to be a leak, but text search will favour the file.`,
+    );
+  return rest.length > 0 ? [...warnings, `Files also share a few phrases with ${someOf(rest)}.`] : warnings;
+}
+
+/** Finds the texts that give a question away. A lesser overlap is a warning. */
 export async function scanForLeaks(
   probes: LeakProbe[],
   texts: AsyncIterable<ScannedText> | Iterable<ScannedText>,
@@ -54,7 +72,7 @@ export async function scanForLeaks(
   const index = new WindowIndex(probes);
   const findTerms = termFinder(probes);
   const leaks: Leak[] = [];
-  const nearest = new Map<string, Leak & { held: number }>();
+  const nearest = new Map<string, NearMiss>();
 
   for await (const file of texts) {
     leaks.push(...findTerms(file));
@@ -69,9 +87,5 @@ export async function scanForLeaks(
     }
   }
 
-  const warnings = [...nearest.values()].map(
-    ({ item, path, line, reason }) =>
-      `Question "${item}": ${path}:${line} ${reason}. That is too few to be a leak, but text search will favour the file.`,
-  );
-  return { leaks, warnings };
+  return { leaks, warnings: warningsOf([...nearest.values()]) };
 }

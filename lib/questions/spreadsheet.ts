@@ -27,10 +27,30 @@ interface Line {
   line: number;
 }
 
+function headingName(heading: string): string {
+  return heading
+    .trim()
+    .toLowerCase()
+    .replace(/(?<=.)[\s_-]+/g, ' ');
+}
+
+function knownColumn(heading: string): Column | undefined {
+  const name = headingName(heading);
+  return (Object.keys(COLUMNS) as Column[]).find((column) => COLUMNS[column].includes(name));
+}
+
+/** The line of headings decides, since a title may stand above it. */
 function delimiterOf(text: string): string {
-  const headings = /^.*\w.*$/m.exec(text)?.[0] ?? '';
-  const count = (delimiter: string) => headings.split(delimiter).length;
-  return DELIMITER_LINE.exec(text)?.[1] ?? DELIMITERS.reduce((a, b) => (count(b) > count(a) ? b : a));
+  const count = (line: string, delimiter: string) =>
+    line.split(delimiter).filter((cell) => knownColumn(cell.replaceAll('"', ''))).length;
+  const lineWith = (known: number) =>
+    text.split('\n').find((line) => DELIMITERS.some((delimiter) => count(line, delimiter) >= known));
+  const headings = lineWith(2) ?? lineWith(1) ?? '';
+
+  return (
+    DELIMITER_LINE.exec(text)?.[1] ??
+    DELIMITERS.reduce((a, b) => (count(headings, b) > count(headings, a) ? b : a))
+  );
 }
 
 function readLines(text: string, file: string): Line[] {
@@ -56,13 +76,10 @@ function readLines(text: string, file: string): Line[] {
 
 /** Undefined for a column of the author's own, such as notes. */
 function columnOf(heading: string, place: Place): Column | undefined {
-  if (heading.startsWith('_')) return undefined;
+  const column = knownColumn(heading);
+  if (column || heading.startsWith('_')) return column;
 
-  const name = heading.toLowerCase().replace(/[\s_-]+/g, ' ');
-  const column = (Object.keys(COLUMNS) as Column[]).find((key) => COLUMNS[key].includes(name));
-  if (column) return column;
-
-  const meant = slipFor(name, Object.values(COLUMNS).flat());
+  const meant = slipFor(headingName(heading), Object.values(COLUMNS).flat());
   if (meant === undefined) return undefined;
   throw new InputError(
     `unknown column "${heading}".\nDid you mean "${meant}"? A heading that begins with "_" is ignored.`,
@@ -76,7 +93,7 @@ function readHeadings(headings: string[], place: Place): (Column | undefined)[] 
   for (const needed of ['question', 'answer'] as const) {
     if (columns.includes(needed)) continue;
     throw new InputError(
-      `there is no "${needed}" column. The first row must name the columns, with "question" and "answer" among them.`,
+      `there is no "${needed}" column. Begin with a row of headings that has "question" and "answer" in it.`,
       place,
     );
   }
@@ -95,9 +112,9 @@ function entriesOf(cell: string): string[] {
     .filter((entry) => entry !== '');
 }
 
-function graderOf({ grader, answer = '', cls }: Cells): object {
+function graderOf({ grader, answer = '' }: Cells): object {
   const isShort = answer.split(/\s+/).length <= MOST_LITERAL_WORDS;
-  const type = grader ?? (cls === 'abstain' ? cls : isShort ? 'checklist' : 'token-f1');
+  const type = grader ?? (isShort ? 'checklist' : 'token-f1');
 
   switch (type) {
     case 'checklist':
@@ -113,7 +130,7 @@ function graderOf({ grader, answer = '', cls }: Cells): object {
 }
 
 function questionOf(cells: Cells, number: number, place: Place): object {
-  const needsAnswer = (cells.grader ?? cells.cls) !== 'abstain';
+  const needsAnswer = cells.grader !== 'abstain';
   if (!cells.question) throw new InputError('this row has no question. Add one, or delete the row.', place);
   if (!cells.answer && needsAnswer) {
     throw new InputError('this row has no expected answer. Add one, or delete the row.', place);
@@ -130,7 +147,9 @@ function questionOf(cells: Cells, number: number, place: Place): object {
 
 /** Reads questions and expected answers, as a spreadsheet saves them, into a list of questions. */
 export function parseSpreadsheet(text: string, file: string): Document {
-  const [headings, ...rows] = readLines(text, file);
+  const lines = readLines(text, file);
+  const titleRows = lines.findIndex(({ cells }) => cells.filter(knownColumn).length > 1);
+  const [headings, ...rows] = lines.slice(Math.max(0, titleRows));
   const columns = readHeadings(headings?.cells ?? [], { file, line: headings?.line });
 
   const value = rows.map(({ cells, line }, index) => {
@@ -148,6 +167,8 @@ export function parseSpreadsheet(text: string, file: string): Document {
     columns.forEach((column, position) => {
       if (column && cells[position]) named[column] = cells[position];
     });
+    named.grader =
+      named.grader?.toLowerCase() ?? (named.cls?.toLowerCase() === 'abstain' ? 'abstain' : undefined);
     return questionOf(named, index + 1, { file, line });
   });
 

@@ -16,6 +16,7 @@ test.each([
   ],
   ["Excel's delimiter line", 'sep=|\nquestion|answer\nWhich port, by default?|8080'],
   ['tabs in UTF-16', Buffer.from('\uFEFFquestion\tanswer\nWhich port, by default?\t8080', 'utf16le')],
+  ['a title above the headings', 'Our questions, draft\n\nquestion;answer\nWhich port, by default?;8080'],
   ['a column of notes', 'Notes,question,answer,\nmine,"Which port, by default?",8080,'],
 ])('a sheet with %s loads', async (_, content) => {
   const { items } = await loadFrom({ 'sheet.csv': content });
@@ -30,7 +31,7 @@ test('a short answer must be there as written, and a long one earns token F1', a
 
 test('columns can give the grader and the class', async () => {
   expect(await scoreOf('question,answer,grader\nWhich?,a.js; b.js,set', 'b.js, a.js')).toBe(1);
-  expect(await scoreOf('question,answer,class\nWhere?,,abstain', 'There is no such file.')).toBe(1);
+  expect(await scoreOf('question,answer,class\nWhere?,,Abstain', 'There is no such file.')).toBe(1);
 });
 
 test.each([
