@@ -96,8 +96,9 @@ export async function gradeOnce(opened: Cell, number: number, workflowRun: strin
 
   const name = `grade-${number}-${workflowRun}.json`;
   const key = cell.run.cellKey(cell.id, name);
-  const grade = async () =>
-    void (await cell.run.store.create(key, JSON.stringify(await gradeAttempt(cell, attempt))));
+  const grade = async () => {
+    await cell.run.store.create(key, JSON.stringify(await gradeAttempt(cell, attempt)));
+  };
 
   // Only a judge costs money, and so needs a claim.
   if (cell.plan.judge) await cell.claims.once(key, () => storedGrade(cell, name), grade, cell.signal);
