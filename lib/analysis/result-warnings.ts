@@ -43,7 +43,7 @@ function cellWarnings(
       : null,
     unscored > 0 ? `Answers with no score yet are left out: ${unscored}.` : null,
     judge && judge.pending > 0
-      ? `The judge has yet to grade ${counted(judge.pending, 'answer')}. "assay regrade --rejudge" asks it again.`
+      ? `The judge has yet to grade ${counted(judge.pending, 'answer')}. "assay regrade --rejudge --pending" asks it again.`
       : null,
     cutOff.length > 0
       ? `A reply was cut off at the output limit in ${counted(cutOff.length, 'cell')}. Raise "maxOutputTokens" if that is not the agent's fault.`
