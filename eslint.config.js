@@ -38,7 +38,9 @@ export default defineConfig(
   },
   {
     files: ['**/*.js', '**/*.mjs'],
-    languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } },
+    languageOptions: {
+      globals: { process: 'readonly', console: 'readonly', URL: 'readonly', fetch: 'readonly' },
+    },
   },
   forbid(['lib/**/*.ts'], temporal, layers('client', 'worker', 'workflows', 'activities', 'programs')),
   forbid(['programs/**/*.ts'], temporal, layers('client', 'worker', 'workflows', 'activities')),

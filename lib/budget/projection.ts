@@ -91,5 +91,12 @@ export async function projectCost(storage: Storage, plan: Plan): Promise<Project
       amounts.push((cost + extra.cell) * plan.reps);
     }
   }
-  return { usd: sumUsd(amounts), basis };
+
+  if (runs.length > 0 || basis !== 'earlier runs') return { usd: sumUsd(amounts), basis };
+
+  // The agents are free, so only a judge or an ingest is paid for, and no run has shown what the judge costs.
+  const judgePrice = plan.judge && plan.models[plan.judge.model]?.price;
+  return judgePrice && !isFree(judgePrice)
+    ? { usd: null, basis: 'unknown' }
+    : { usd: 0, basis: 'free models' };
 }

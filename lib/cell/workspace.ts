@@ -58,11 +58,24 @@ async function ingest(cell: Cell, site: Site, model: string): Promise<void> {
   await saveIngest(cell.storage.store, indexId(site), { backend: site.id, model, bytes, usage });
 }
 
+/** A paid ingest that fails is not paid for again by every other cell, but only once the run is resumed. */
+async function ingestOnce(cell: Cell, site: Site, model: string): Promise<void> {
+  const { run } = cell;
+  const key = run.key(`shared/${indexId(site)}.failed-${Date.parse((await run.state()).at)}`);
+  const failure = await run.store.get(key);
+  if (failure) throw new InputError(failure.toString('utf8'));
+
+  await ingest(cell, site, model).catch(async (error: unknown) => {
+    if (error instanceof InputError) await run.store.create(key, error.message);
+    throw error;
+  });
+}
+
 async function prepareIndex(cell: Cell, site: Site): Promise<void> {
   const id = indexId(site);
   const { model } = site.backend;
   const build = async () =>
-    void (await (model ? ingest(cell, site, model) : ensureIndex(site, { signal: cell.signal })));
+    void (await (model ? ingestOnce(cell, site, model) : ensureIndex(site, { signal: cell.signal })));
 
   await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
 }

@@ -9,7 +9,7 @@ import { datasetNamed, DATASETS } from './table.js';
 export const datasetLoader: Loader = {
   flags: ['dataset', 'mode', 'data'],
 
-  load({ stateDir }, { dataset, mode = 'lite', data, commit }, progress) {
+  load({ stateDir }, { dataset, mode = 'lite', data, commit }, progress = () => undefined) {
     if (dataset === undefined) {
       const names = listOf(DATASETS.map(({ name }) => name));
       throw new InputError(`--mode and --data need --dataset. The datasets are ${names}.`);

@@ -11,7 +11,7 @@ import type { Plan } from './plan.js';
 export interface Loader {
   /** The options that select it. */
   flags: (keyof RunOptions)[];
-  load: (project: Project, options: RunOptions, onNote: (message: string) => void) => Promise<LoadedItems>;
+  load: (project: Project, options: RunOptions, onNote?: (message: string) => void) => Promise<LoadedItems>;
   /** Proves the planned items before any spend, once their snapshots exist, and gives the plan to run. */
   prove?: (project: Project, plan: Plan, onNote: (message: string) => void) => Promise<Plan>;
 }

@@ -95,7 +95,7 @@ function checkSize(cells: number, { maxCells, allowPartial }: RunOptions): void 
 export async function planRun(
   project: Project,
   options: RunOptions,
-  onNote: (message: string) => void = () => undefined,
+  onNote?: (message: string) => void,
 ): Promise<{ plan: Plan; tierCapUsd?: number }> {
   const loader = loaderFor(options);
   const loaded = selectItems(await loader.load(project, options, onNote), options);
