@@ -1,4 +1,4 @@
-/** Prints the benchmarks that are named, or all but `scale`, as a Markdown table. It exits 1 when a target is missed. */
+/** Prints the benchmarks that are named, or all but `scale` and `machines`, as a Markdown table. It exits 1 when a target is missed. */
 import { parseArgs } from 'node:util';
 import { suggest } from '../lib/spec/input-error.js';
 import { measureBm25 } from './bm25.js';
@@ -6,6 +6,7 @@ import { measureIsolation, measureOverhead, measureSleepers } from './cells.js';
 import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';
 import { measureFingerprint } from './fingerprint.js';
 import { measureGateway } from './gateway.js';
+import { measureMachines } from './machines.js';
 import { measureReport } from './report.js';
 import { measureScale } from './scale.js';
 import { measureColdStart, measureCommands } from './start-up.js';
@@ -54,6 +55,7 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
     return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
   },
   scale: measureScale,
+  machines: measureMachines,
 };
 
 const { values, positionals } = parseArgs({
@@ -61,7 +63,9 @@ const { values, positionals } = parseArgs({
   options: { samples: { type: 'string', default: '3' } },
 });
 const names =
-  positionals.length > 0 ? positionals : Object.keys(BENCHMARKS).filter((name) => name !== 'scale');
+  positionals.length > 0
+    ? positionals
+    : Object.keys(BENCHMARKS).filter((name) => !['scale', 'machines'].includes(name));
 
 console.log(TABLE_HEAD);
 for (const name of names) {

@@ -21,7 +21,7 @@ function cloudError(name: string, sign: string): InputError {
   return new InputError(
     [
       `${sign} points to Bedrock, Vertex or Foundry, whose sign-in the gateway cannot do. Put a proxy such as LiteLLM in front:`,
-      '  litellm --host 127.0.0.1 --model bedrock/<model id> --alias <name>    (or vertex_ai/<model id>)',
+      '  litellm --host 127.0.0.1 --model bedrock/<model id>    (or vertex_ai/<model id>)',
       'and name it in the configuration:',
       '  "providers": { "proxy": { "api": "anthropic", "baseUrl": "http://127.0.0.1:4000" } },',
       `  "models": { ${JSON.stringify(name)}: { "provider": "proxy" } }`,
