@@ -1,7 +1,8 @@
 import { hostname } from 'node:os';
-import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { isGrpcServiceError, ServiceError, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { TASK_QUEUE } from '../lib/plan/matrix.js';
 import { isRunning } from '../lib/sandbox/processes.js';
+import { InputError } from '../lib/spec/input-error.js';
 import type { Project } from '../lib/spec/project.js';
 import { configuredTarget, connect, hasOwnService, localTarget } from '../worker/connection.js';
 import { fingerprintOf } from '../worker/fingerprint.js';
@@ -86,6 +87,12 @@ export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => P
   const link = await opening;
   try {
     return await use(link);
+  } catch (error) {
+    const cause = error instanceof ServiceError ? error.cause : error;
+    if (!isGrpcServiceError(cause)) throw error;
+    throw new InputError(
+      `Temporal at ${link.address} failed: ${cause.details}. Run this again once it is back.`,
+    );
   } finally {
     await link.client.connection.close();
   }
