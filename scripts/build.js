@@ -18,6 +18,19 @@ async function hashOf(files) {
   return hash.digest('hex').slice(0, 16);
 }
 
+/** A few chunks load in a fraction of the time of hundreds of modules, and every command pays that time. */
+function bundleEntries() {
+  return build({
+    ...node,
+    entryPoints: ['client/main.ts', 'client/index.ts', 'worker/service-main.ts'],
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+  });
+}
+
 /** Programs run inside sandboxes, which cannot see node_modules, so each becomes one file. */
 function bundlePrograms(sources) {
   return build({
@@ -49,7 +62,7 @@ function bundleBrowser() {
 async function bundleWorkflows() {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
-    workflowsPath: join(process.cwd(), 'dist/workflows/index.js'),
+    workflowsPath: join(process.cwd(), 'workflows/index.ts'),
     logger: new DefaultLogger('ERROR'),
   });
   await writeFile('dist/workflow-bundle.js', code);
@@ -61,10 +74,7 @@ const built = await readFile('dist/build-id', 'utf8').catch(() => '');
 
 if (built !== buildId) {
   await rm('dist', { recursive: true, force: true });
-  const isBundled = (file) => file.startsWith('programs/') || file.startsWith(BROWSER_FOLDER);
-  const modules = sources.filter((file) => file.endsWith('.ts') && !isBundled(file));
-  await build({ ...node, entryPoints: modules, outdir: 'dist', outbase: '.' });
-  await Promise.all([bundlePrograms(sources), bundleBrowser(), bundleWorkflows()]);
+  await Promise.all([bundleEntries(), bundlePrograms(sources), bundleBrowser(), bundleWorkflows()]);
   await chmod('dist/client/main.js', 0o755);
   await writeFile('dist/build-id', buildId);
 }

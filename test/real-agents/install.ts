@@ -1,8 +1,8 @@
-/** Installs the tested version of each agent CLI, and CodeGraph, into .cache/agents. It needs a build. */
+/** Installs the tested version of each agent CLI, and CodeGraph, into .cache/agents. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFINITIONS } from '../dist/lib/agents/kinds/table.js';
+import { DEFINITIONS } from '../../lib/agents/kinds/table.js';
 
 const FOLDER = join('.cache', 'agents');
 const STAMP = join(FOLDER, 'installed.json');
@@ -14,7 +14,7 @@ const dependencies = {
 };
 const manifest = JSON.stringify({ private: true, dependencies }, null, 2);
 
-const npm = (cwd, ...args) => execFileSync('npm', args, { cwd, stdio: 'inherit' });
+const npm = (cwd: string, ...args: string[]) => execFileSync('npm', args, { cwd, stdio: 'inherit' });
 
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== manifest) {
   mkdirSync(FOLDER, { recursive: true });
