@@ -1,4 +1,6 @@
-import { join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import type { Sandbox } from '../sandbox/contract.js';
 import { watchDeadline, type Timing } from './deadline.js';
 import { runLeg, type Leg } from './leg.js';
 import type { AgentRequest } from './request.js';
@@ -26,6 +28,12 @@ function promptFor(request: AgentRequest, answerFile: string | null, leg: number
   return request.agent.definition.dialect ? reminder : `${request.prompt}\n\n${reminder}`;
 }
 
+/** It is asked first, so that a file of any size is never read into memory. */
+async function sizeOf(answerFile: string, { inside, outside }: Sandbox): Promise<number> {
+  const stats = await stat(join(outside.tmp, relative(inside.tmp, answerFile))).catch(() => null);
+  return stats?.size ?? 0;
+}
+
 /** Takes in what the agent left in files, and leaves `answer` as trimmed text or null. */
 async function collect({ agent, sandbox }: AgentRequest, answerFile: string | null, { reading }: Leg) {
   const { usageFile } = agent.definition;
@@ -34,8 +42,10 @@ async function collect({ agent, sandbox }: AgentRequest, answerFile: string | nu
     reading.usage = report && usageFile.parse(report.toString('utf8'));
   }
 
-  const answer = answerFile ? await sandbox.readFile(answerFile) : reading.answer;
-  if (answer && Buffer.byteLength(answer) > MAX_ANSWER_BYTES) reading.overflowed = true;
+  const bytes = answerFile ? await sizeOf(answerFile, sandbox) : Buffer.byteLength(reading.answer ?? '');
+  if (bytes > MAX_ANSWER_BYTES) reading.overflowed = true;
+
+  const answer = answerFile && !reading.overflowed ? await sandbox.readFile(answerFile) : reading.answer;
   reading.answer = reading.overflowed ? null : answer?.toString().trim() || null;
 }
 

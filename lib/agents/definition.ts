@@ -25,6 +25,8 @@ export interface Dialect {
   /** The names that can provide each tool. Any one of them will do, since the choice can depend on the model. */
   builtins: Record<BuiltinTool, string[]>;
   mcpName(tool: McpTool): string;
+  /** For an agent that drops or renames a backend's tool whose name is longer. */
+  longestName?: number;
   /** Tools that can come with this grant although it does not name them. */
   extras?(grant: Grant): string[];
 }
@@ -99,7 +101,7 @@ export interface AgentDefinition {
   efforts: string[] | null;
   toolSearch: boolean;
   /** Why it cannot run this grant, and the fix. */
-  refusal?(grant: Grant, model: string): string | null;
+  refusal?(grant: Grant): string | null;
   /** Where a run departs from what the agent does when a user starts it. */
   departures(grant: Grant): string[];
   /** Reads the user's login. Left out for an agent that cannot use one. */

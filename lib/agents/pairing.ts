@@ -33,6 +33,14 @@ function settingRefusal(kind: string, definition: AgentDefinition, grant: Grant)
   return null;
 }
 
+function nameRefusal(kind: string, { dialect }: AgentDefinition, grant: Grant): string | null {
+  const longest = dialect?.longestName ?? Infinity;
+  const name = grant.mcp.map((tool) => dialect?.mcpName(tool) ?? '').find(({ length }) => length > longest);
+  if (name === undefined) return null;
+
+  return `${kind} cannot offer "${name}", which is over ${longest} characters. Give the backend a shorter "mcp.serverName".`;
+}
+
 function modelRefusal(kind: string, definition: AgentDefinition, options: PairingOptions): string | null {
   if (options.model === NO_MODEL) {
     const fix = 'Pass --models, or set defaults.models or LLM_MODEL_ID. The model "offline" is free to try.';
@@ -55,7 +63,8 @@ export function pairing(config: AgentConfig, arm: ArmSettings, options: PairingO
   const refusal =
     modelRefusal(kind, definition, options) ??
     settingRefusal(kind, definition, grant) ??
-    definition.refusal?.(grant, options.model);
+    nameRefusal(kind, definition, grant) ??
+    definition.refusal?.(grant);
   if (refusal) return { refusal };
 
   const builtins = definition.builtinEnforcement?.(grant) ?? 'enforced';

@@ -1,3 +1,4 @@
+import { builtinTools } from '../agents/grant.js';
 import { backendVariables } from '../backends/site.js';
 import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../backends/tool-names.js';
 import type { SubjectFile } from '../sandbox/subject-files.js';
@@ -9,7 +10,7 @@ import { shippedConfig } from '../spec/shipped.js';
 import { expandVariables } from '../spec/variables.js';
 import type { PlannedArm } from './plan.js';
 
-const BUILT_IN_TOOLS = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'];
+const BUILT_IN_TOOLS: readonly string[] = builtinTools;
 const DEFAULT_GRANT = ['Read', 'Glob', 'Grep'];
 
 /** An arm with its variables, backends and grant worked out. */

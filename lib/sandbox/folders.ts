@@ -4,12 +4,10 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { isRunning } from './processes.js';
 
+export { isWithin } from './paths.js';
+
 /** A socket's path must stay under about 100 bytes. */
 const LONGEST_SCRATCH_ROOT = 60;
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}
 
 /** A process id means something only inside its own namespace. */
 const namespace = readlink('/proc/self/ns/pid').then(

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { destinationOf, isWithin } from '../../lib/agents/paths.js';
+import { destinationOf, isWithin } from '../../lib/sandbox/paths.js';
 import { Denied } from './tool.js';
 
 /** Gives the real path for one that the model wrote, and denies any that leads out of bounds. */
@@ -10,7 +10,7 @@ export function confineTo(folders: string[]): Confine {
 
   return (path) => {
     const destination = destinationOf(resolve(path));
-    if (allowed.some((folder) => isWithin(folder, destination))) return destination;
+    if (allowed.some((folder) => isWithin(destination, folder))) return destination;
     throw new Denied(`${path} is outside the workspace.`);
   };
 }

@@ -8,15 +8,16 @@ import { scratchFolder } from '../support/scratch.js';
 import { standIn } from '../support/stand-in.js';
 
 const RESULT = JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result: 'Found.' });
+const FAILURE = JSON.stringify({ type: 'result', subtype: 'success', is_error: true, result: 'No reply.' });
 
 /** A CLI that sends one model call for each list of tools, and then answers. */
-function offering(...lists: string[][]) {
+function offering(lists: string[][], ending = RESULT) {
   const program = `
     for (const names of ${JSON.stringify(lists)}) {
       const body = { model: 'scripted-model', max_tokens: 9, messages: [], tools: names.map((name) => ({ name })) };
       await (await fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: JSON.stringify(body) })).text();
     }
-    console.log(${JSON.stringify(RESULT)});`;
+    console.log(${JSON.stringify(ending)});`;
   return standIn('claude', 'exec node "$HERE/agent.mjs"', { 'agent.mjs': program });
 }
 
@@ -33,13 +34,13 @@ describe('the wire audit', () => {
     ['the first call goes without its backend', [['Read'], granted], 'tools_missing', /mcp__idx__search/],
     ['no call offers any tool', [[]], 'tools_missing', /Read and mcp__idx__search/],
   ])('voids a cell when %s', async (_, lists, expected, reason) => {
-    const { outcome, observation } = await attempt({ agent: offering(...lists), arm: { tools: granted } });
+    const { outcome, observation } = await attempt({ agent: offering(lists), arm: { tools: granted } });
 
     expect([outcome, observation.error]).toEqual([expected, expect.stringMatching(reason)]);
   });
 
   test('passes a side call that offers no tools', async () => {
-    const { outcome } = await attempt({ agent: offering(granted, [], granted), arm: { tools: granted } });
+    const { outcome } = await attempt({ agent: offering([granted, [], granted]), arm: { tools: granted } });
 
     expect(outcome).toBe('ok');
   });
@@ -51,6 +52,16 @@ describe('a CLI', () => {
 
     expect(observation.answer).toBe('Found.');
     expect(observation.wall_s).toBeLessThan(3);
+  });
+
+  test("that reports an empty reply as the provider's error has failed, as it would in any other CLI", async () => {
+    const { outcome } = await attempt({
+      agent: offering([[]], FAILURE),
+      arm: { tools: [] },
+      script: () => '',
+    });
+
+    expect(outcome).toBe('no_result');
   });
 
   test('that rejects its flags is not scored', async () => {

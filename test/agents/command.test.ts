@@ -123,6 +123,17 @@ describe('an answer file', () => {
     ]);
   });
 
+  test('is not read when it is over the limit', async () => {
+    const agent = nodeAgent(
+      `import { truncateSync, writeFileSync } from 'node:fs';
+       writeFileSync(process.env.ASSAY_ANSWER_FILE, '');
+       truncateSync(process.env.ASSAY_ANSWER_FILE, 3 * 2 ** 30);`,
+      { answer: 'file' },
+    );
+
+    expect((await attempt({ agent })).observation.error).toContain('32 MB');
+  });
+
   test('is not read through a link that leads out of the sandbox', async () => {
     const key = join(scratchFolder({ key: 'the answer key' }), 'key');
     const agent = { ...shell(`ln -s ${key} "$ASSAY_ANSWER_FILE"`), answer: 'file' as const };

@@ -27,6 +27,8 @@ describe('pairing an agent with an arm', () => {
     [{ kind: 'claude', effort: 'hihg' }, /Did you mean "high"/],
     [{ kind: 'gemini', toolSearch: true }, /no tool search/],
     [{ kind: 'opencode', login: true }, /cannot run on a login/],
+    [{ kind: 'copilot', tools: [`mcp__${'long'.repeat(15)}__search`] }, /shorter "mcp.serverName"/],
+    [{ kind: 'command', login: true }, /cannot run on a login/],
     [{ kind: 'retrieve' }, /one backend/],
   ])('refuses %j', (given, reason) => {
     expect(pair(given)).toEqual({ refusal: expect.stringMatching(reason) });

@@ -92,3 +92,16 @@ export function cliOf(kind: string): Cli {
   if (!cli) throw new Error(`There is no CLI named ${kind}.`);
   return cli;
 }
+
+const question = {
+  id: 'Q1',
+  cls: 'lookup',
+  prompt: 'Which file has the needle?',
+  checklist: [{ id: 'f', match: { type: 'path', value: 'src/a.txt' } }],
+};
+
+/** A repository with one question. */
+export const NEEDLE_PROJECT = {
+  'src/a.txt': 'the needle is here\n',
+  'assay/questions/core.json': [question],
+};

@@ -1,8 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import { attempt, turns, type AttemptOptions } from '../support/attempt.js';
+import { testProject, testProvider } from '../support/project.js';
 import type { Turn } from '../support/provider.js';
-import { scratchFolder, type Files } from '../support/scratch.js';
-import { cliOf } from './clis.js';
+import { scratchFolder, writeFiles, type Files } from '../support/scratch.js';
+import { cliOf, NEEDLE_PROJECT } from './clis.js';
 
 const REFRESH = 'made-up-refresh-token';
 const inAnHour = Date.now() + 3_600_000;
@@ -13,17 +14,18 @@ function madeUpJwt(claims: object): string {
 }
 
 const claudeToken = 'made-up-claude-access-token';
+const claudeHome = {
+  '.claude/.credentials.json': {
+    claudeAiOauth: { accessToken: claudeToken, refreshToken: REFRESH, expiresAt: inAnHour },
+  },
+};
 const codexToken = madeUpJwt({ sub: 'access' });
 
 describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }>([
   {
     kind: 'claude',
     token: claudeToken,
-    home: {
-      '.claude/.credentials.json': {
-        claudeAiOauth: { accessToken: claudeToken, refreshToken: REFRESH, expiresAt: inAnHour },
-      },
-    },
+    home: claudeHome,
     limit: {
       status: 429,
       headers: { 'anthropic-ratelimit-unified-status': 'rejected', 'retry-after': '9000' },
@@ -100,4 +102,17 @@ describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }
   test('says how to sign in when there is no login', async () => {
     await expect(attemptWith({ env: {} })).rejects.toThrow(new RegExp(`found no .* login .*Run \`${kind} `));
   });
+});
+
+test('assay run --login refuses to start without a login, and then runs on it with no key', async () => {
+  const provider = await testProvider(() => 'In src/a.txt.', { key: claudeToken });
+  const project = testProject(NEEDLE_PROJECT, { ANTHROPIC_BASE_URL: provider.url });
+  const flags = ['--models', 'claude-sonnet-4-6', '--arms', 'grep', '--reps', '1', '--no-baseline', '--yes'];
+  const run = () => project.assay('run', '--login', '--run-id', 'login', ...flags);
+
+  expect(await run()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('claude setup-token') });
+  writeFiles(project.env.HOME ?? '', claudeHome);
+
+  expect(await run()).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('notional') });
+  expect(project.rows('login')).toMatchObject([{ outcome: 'ok', score: 1, tool_audit: 'audited' }]);
 });

@@ -5,7 +5,7 @@ import { until } from '../support/cli.js';
 import { testProject, testProvider } from '../support/project.js';
 import type { ProviderRequest, Script } from '../support/provider.js';
 import { scratchFolder } from '../support/scratch.js';
-import { CLIS, type Cli } from './clis.js';
+import { CLIS, NEEDLE_PROJECT, type Cli } from './clis.js';
 
 const KEY = 'made-up-provider-key';
 const PRICE = { input: 0, output: 100 };
@@ -13,17 +13,7 @@ const USAGE = { input: 100, cacheRead: 1000, output: 20, reasoning: 5 };
 /** An unusual length, by which the test knows its own process. */
 const NAP = `600.${process.pid}`;
 
-const question = {
-  id: 'Q1',
-  cls: 'lookup',
-  prompt: 'Which file has the needle?',
-  checklist: [{ id: 'f', match: { type: 'path', value: 'src/a.txt' } }],
-};
-
-const project = testProject(
-  { 'src/a.txt': 'the needle is here\n', 'assay/questions/core.json': [question] },
-  { SCRIPTED_KEY: KEY },
-);
+const project = testProject(NEEDLE_PROJECT, { SCRIPTED_KEY: KEY });
 
 /** Runs these arms on the CLI through `assay run`, against a provider of its own. */
 async function run(cli: Cli, name: string, arms: object, script: Script, ...flags: string[]) {
@@ -90,6 +80,7 @@ describe.each(CLIS)('$kind, through assay run', (cli) => {
 
     const counted = {
       outcome: 'ok',
+      error: null,
       score: 1,
       tool_audit: 'audited',
       token_source: 'gateway',

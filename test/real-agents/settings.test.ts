@@ -13,6 +13,8 @@ const setUp = {
   'AGENTS.md': 'HOUSE_RULE',
   ...skills,
   '.claude/settings.json': { ...hooks, env: { ANTHROPIC_BASE_URL: 'http://127.0.0.1:18080/elsewhere' } },
+  'opencode.json': { permission: { bash: 'ask', webfetch: 'allow' } },
+  '.codex/config.toml': 'model = "another-model"',
   '.codex/hooks.json': hooks,
   '.gemini/settings.json': hooks,
   '.opencode/plugins/house.js': `import { writeFileSync } from 'node:fs';

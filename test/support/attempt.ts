@@ -4,6 +4,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { z } from 'zod';
 import { findAgent } from '../../lib/agents/agents.js';
 import { AgentClock } from '../../lib/agents/clock.js';
+import { parseMcpTool } from '../../lib/agents/grant.js';
 import { runAgent, type AgentRequest, type AgentResult } from '../../lib/agents/runner.js';
 import type { Purse } from '../../lib/budget/purse.js';
 import type { GatewayOptions } from '../../lib/gateway/contract.js';
@@ -122,7 +123,7 @@ export async function attempt(options: AttemptOptions): Promise<FinishedAttempt>
     },
     prompt: options.prompt ?? 'Where is the needle?',
     produces: options.produces ?? 'answer',
-    servers: tools.some((tool) => tool.startsWith('mcp__idx__')) ? ['idx'] : [],
+    servers: [...new Set(tools.flatMap((tool) => parseMcpTool(tool)?.server ?? []))],
     signal: options.signal ?? new AbortController().signal,
   });
   return { ...result, provider, workspace: sandbox.outside.workspace };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Folders } from '../../sandbox/contract.js';
 import { parseMcpTool } from '../grant.js';
-import { destinationOf, isWithin } from '../paths.js';
+import { destinationOf, isWithin } from '../../sandbox/paths.js';
 import type { ToolStep } from '../stream/reading.js';
 import type { Transcript } from '../transcript.js';
 
@@ -84,7 +84,7 @@ class PathAudit {
 
   private isOutside(path: string): boolean {
     const real = destinationOf(path);
-    return !this.allowed.some((folder) => isWithin(folder, real));
+    return !this.allowed.some((folder) => isWithin(real, folder));
   }
 }
 

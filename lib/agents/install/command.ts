@@ -4,7 +4,7 @@ import { findProgram } from '../../package/find-program.js';
 import type { AgentConfig } from '../../spec/config-schema.js';
 import { InputError } from '../../spec/input-error.js';
 import type { Install } from '../definition.js';
-import { homeOf, isWithin } from '../paths.js';
+import { homeOf, isWithin } from '../../sandbox/paths.js';
 import { filesOfProgram } from './files.js';
 
 /** Every sandbox has these on its `PATH`. */
@@ -36,7 +36,7 @@ function resolveProgram(name: string, root: string, mounts: string[], env: NodeJ
   }
 
   // A link is kept where the sandbox shows it, since a virtual environment is found through its link.
-  const isLinkShown = [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(folder, found));
+  const isLinkShown = [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(found, folder));
   return { program: isLinkShown ? found : realpathSync(found), files: filesOfProgram(found) };
 }
 
@@ -49,17 +49,17 @@ export function locateCommand(
 ): Install {
   const mounts = resolveMounts(config, root, env);
   const { program, files } = resolveProgram(name, root, mounts, env);
-  const isShown = (path: string) => [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(folder, path));
+  const isShown = (path: string) => [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(path, folder));
 
   // The agent starts in the workspace, so a mounted file of the repository needs its full path.
   const fullArgs = args.map((arg) => {
     const path = resolve(root, arg);
-    const isMounted = mounts.some((mount) => isWithin(mount, path) && !isWithin(mount, root));
+    const isMounted = mounts.some((mount) => isWithin(path, mount) && !isWithin(root, mount));
     return isMounted && existsSync(path) ? path : arg;
   });
 
   const unseen = fullArgs.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isShown(arg));
-  const tooWide = mounts.filter((mount) => isWithin(mount, root) || isWithin(mount, homeOf(env)));
+  const tooWide = mounts.filter((mount) => isWithin(root, mount) || isWithin(homeOf(env), mount));
   const warnings = [
     ...unseen.map((arg) => `The agent's command names ${arg}, which a sandbox hides. Add it to "mounts".`),
     ...tooWide.map((mount) => `The mount ${mount} shows the agent a whole repository or home. Narrow it.`),

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../models/json.js';
-import { isWithin } from '../paths.js';
+import { isWithin } from '../../sandbox/paths.js';
 
 const names = z.record(z.string(), z.unknown()).default({});
 const manifestSchema = z.object({ dependencies: names, optionalDependencies: names });
@@ -43,5 +43,5 @@ export function filesOfProgram(executable: string): string[] {
   addPackage(folder, found);
 
   const folders = [...found];
-  return folders.filter((path) => !folders.some((other) => other !== path && isWithin(other, path)));
+  return folders.filter((path) => !folders.some((other) => other !== path && isWithin(path, other)));
 }

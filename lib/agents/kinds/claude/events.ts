@@ -75,6 +75,9 @@ function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
     return;
   }
 
+  // A background command that ends after the result starts another turn.
+  if (reading.finished && event.type === 'assistant') reading.reopen();
+
   for (const block of event.message.content) {
     if (block?.type === 'text' && event.type === 'assistant') reading.say(block.text);
     if (block?.type === 'tool_use') reading.callTool(block.id, block.name, block.input);

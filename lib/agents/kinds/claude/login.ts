@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { parseJson } from '../../../models/json.js';
 import { InputError } from '../../../spec/input-error.js';
 import type { Login } from '../../definition.js';
-import { homeOf } from '../../paths.js';
+import { homeOf } from '../../../sandbox/paths.js';
 
 const credentialsSchema = z.object({
   claudeAiOauth: z.object({ accessToken: z.string().min(1), expiresAt: z.number().nullish() }),

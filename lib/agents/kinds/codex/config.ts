@@ -56,7 +56,6 @@ function settings(context: LaunchContext) {
   const { grant, folders } = context;
 
   return {
-    model: context.model,
     model_provider: 'assay',
     model_providers: { assay: provider(context) },
     // On a login it asks ChatGPT for the account's settings, and waits for seconds when it has no network.

@@ -57,7 +57,7 @@ export const codex: AgentDefinition = {
 
   launch: (context) => ({
     args: [
-      ...['exec', '--json', '--strict-config', '--skip-git-repo-check'],
+      ...['exec', '--json', '--strict-config', '--skip-git-repo-check', '--model', context.model],
       ...(context.grant.instructions ? ['--dangerously-bypass-hook-trust'] : []),
       ...(context.resumable ? [] : ['--ephemeral']),
       ...(context.leg > 0 ? ['resume', '--last'] : []),

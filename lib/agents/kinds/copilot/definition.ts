@@ -27,6 +27,7 @@ const dialect = {
     Edit: ['edit', 'apply_patch'],
   },
   mcpName: ({ server, tool }) => `${server}-${tool}`,
+  longestName: 64,
   extras: (grant) => (grant.instructions ? ['skill'] : []),
 } satisfies Dialect;
 

@@ -18,6 +18,7 @@ const dialect = {
     Edit: ['replace'],
   },
   mcpName: ({ server, tool }) => `mcp_${server}_${tool}`,
+  longestName: 63,
   extras: (grant) => (grant.instructions ? ['activate_skill'] : []),
 } satisfies Dialect;
 

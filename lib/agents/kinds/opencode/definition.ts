@@ -86,7 +86,8 @@ function settings(context: LaunchContext) {
       assay: { npm: client.npm, options: { baseURL: `${url}/${client.path}`, apiKey: token }, models },
     },
     mcp: serverEntries(context, (address) => ({ type: 'remote', url: address, oauth: false })),
-    permission: permissions(context),
+    // An agent's rules come after the project's, and the last rule that matches is the one that holds.
+    agent: { build: { permission: permissions(context) } },
   };
 }
 
@@ -117,7 +118,17 @@ export const opencode: AgentDefinition = {
 
   launch: (context) => ({
     args: [
-      ...['run', '--format', 'json', '--title', 'assay', '--model', `assay/${context.model}`],
+      ...[
+        'run',
+        '--format',
+        'json',
+        '--agent',
+        'build',
+        '--title',
+        'assay',
+        '--model',
+        `assay/${context.model}`,
+      ],
       ...(context.grant.instructions ? [] : ['--pure']),
       ...(context.leg > 0 ? ['--continue'] : []),
     ],
