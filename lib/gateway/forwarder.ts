@@ -90,13 +90,13 @@ export class Forwarder {
     for (let retry = 0; ; retry++) {
       const outcome = await this.tryOnce(request, response, gone, retry);
       const { failure } = outcome;
-      if (!failure || failure.kind === 'request' || gone.aborted) return outcome.deliver();
-      if (failure.kind === 'busy') this.options.onRateLimit?.();
+      if (failure?.kind === 'busy') this.options.onRateLimit?.();
+      if (failure?.kind === 'auth' || failure?.kind === 'quota') this.raise(faultOf(failure, request.model));
 
       // Once part of a reply has gone to the agent, only the agent can start it again.
-      if (response.headersSent) {
-        if (failure.kind === 'auth' || failure.kind === 'quota') this.raise(faultOf(failure, request.model));
-        return outcome.deliver();
+      if (!failure || failure.kind === 'request' || response.headersSent || gone.aborted) {
+        outcome.deliver();
+        return;
       }
 
       const waitMs = backOff.next(failure);

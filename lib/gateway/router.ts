@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { findRoute } from '../models/apis/route.js';
+import { findRoute, type Route } from '../models/apis/route.js';
 import { keyOf, withoutKey } from '../models/provider-address.js';
 import { causeOf } from '../spec/input-error.js';
 import type { GatewayOptions } from './contract.js';
 import type { Forwarder } from './forwarder.js';
 import { CREDENTIAL_HEADERS } from './headers.js';
 import { proxyRequest } from './host-proxy.js';
-import { prepare, type Incoming } from './prepare.js';
+import { prepare } from './prepare.js';
 import { Refusal, refuse } from './refusal.js';
 import { deliverWhole, readWhole } from './relay.js';
 import { callProvider, secretOf } from './upstream.js';
@@ -48,12 +48,15 @@ function hasTokenAsKey({ headers }: IncomingMessage, url: URL, token: string): b
 
 async function serveModel(
   { options, forwarder }: Door,
-  incoming: Incoming,
-  { response, gone }: Visit,
+  route: Route,
+  url: URL,
+  { request: incoming, response, gone }: Visit,
 ): Promise<void> {
+  const text = await readBody(incoming);
   forwarder.refuseIfFaulted();
-  const request = prepare(incoming, options);
-  if (incoming.route.action === 'generate') return forwarder.forward(request, response, gone);
+
+  const request = prepare({ route, url, headers: incoming.headers, text }, options);
+  if (route.action === 'generate') return forwarder.forward(request, response, gone);
 
   const counted = await callProvider(request, options, { signal: gone });
   deliverWhole(response, await readWhole(counted, secretOf(request, options)));
@@ -73,22 +76,23 @@ export async function serve(door: Door, visit: Visit): Promise<void> {
   const target = request.url ?? '';
   const isProxied = !target.startsWith('/');
   const url = URL.parse(isProxied ? target : `http://gateway${target}`);
-  if (!url) return refuse(response, new Refusal(400, 'the URL is unreadable.'));
+  if (!url) {
+    refuse(response, new Refusal(400, 'the URL is unreadable.'));
+    return;
+  }
 
   const hasTokenInPath = url.pathname.startsWith(`/${token}/`);
   if (hasTokenInPath) url.pathname = url.pathname.slice(token.length + 1);
   const route = request.method === 'POST' ? findRoute(url.pathname) : null;
   const backend = BACKEND_PATH.exec(url.pathname)?.[1];
+  const isAdmitted = hasTokenInPath || hasTokenAsKey(request, url, token);
 
   try {
-    if (!hasTokenInPath && !hasTokenAsKey(request, url, token)) {
-      if (isProxied) return await proxyRequest(url, request, response, options, gone);
-      throw new Refusal(401, "this is not the attempt's token.");
-    }
-    if (backend && options.serveBackend) return await options.serveBackend(backend, request, response);
-    if (!route) throw new Refusal(404, `${url.pathname} is not a model endpoint.`);
-
-    await serveModel(door, { route, url, headers: request.headers, text: await readBody(request) }, visit);
+    if (!isAdmitted && isProxied) await proxyRequest(url, request, response, options, gone);
+    else if (!isAdmitted) throw new Refusal(401, "this is not the attempt's token.");
+    else if (backend && options.serveBackend) await options.serveBackend(backend, request, response);
+    else if (route) await serveModel(door, route, url, visit);
+    else throw new Refusal(404, `${url.pathname} is not a model endpoint.`);
   } catch (error) {
     refuse(response, asRefusal(error, options), route?.api);
   }

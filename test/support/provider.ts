@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { askedOf, findRoute, formatEvent } from '../../lib/models/apis/route.js';
+import { askedOf, findRoute, formatEvent, type Route } from '../../lib/models/apis/route.js';
 import { CODECS } from '../../lib/models/apis/table.js';
 import type { DetailedUsage, ReadRequest, ServedReply } from '../../lib/models/codec.js';
 import { objectOf, parseJson, type JsonObject } from '../../lib/models/json.js';
@@ -49,8 +49,6 @@ export interface ProviderOptions {
   price?: Price;
   /** The only key that it accepts. Any, by default. */
   key?: string;
-  /** What it lists as its models. By default it has no list. */
-  models?: string[];
   port?: number;
 }
 
@@ -138,22 +136,24 @@ export async function startProvider(
     const route = findRoute(path);
     const { serving } = CODECS[route?.api ?? 'openai-chat'];
     const body = objectOf(parseJson(await readText(incoming)));
+    const fail = (status: number, message: string) =>
+      sendJson(response, status, serving.writeError(status, message));
 
-    if (options.key !== undefined && keyOf(incoming) !== options.key) {
-      return sendJson(
-        response,
-        401,
-        serving.writeError(401, `Incorrect API key: ${String(keyOf(incoming))}`),
-      );
-    }
-    if (options.models && path.endsWith('/models')) {
-      return sendJson(response, 200, { data: options.models.map((id) => ({ id })) });
-    }
-    if (!route) return sendJson(response, 404, serving.writeError(404, `There is nothing at ${path}.`));
-    if (route.action === 'count') return sendJson(response, 200, serving.writeTokenCount(tokensIn(body)));
+    const key = keyOf(incoming);
+    if (options.key !== undefined && key !== options.key) fail(401, `Incorrect API key: ${String(key)}`);
+    else if (!route) fail(404, `There is nothing at ${path}.`);
+    else if (route.action === 'count') sendJson(response, 200, serving.writeTokenCount(tokensIn(body)));
+    else await generate(route, { url, headers, body }, response);
+  }
 
-    const asked = { api: route.api, ...askedOf(route, body), ...serving.readRequest(body) };
-    const request = { ...asked, index: requests.length, url, headers, body };
+  async function generate(
+    route: Route,
+    sent: Pick<ProviderRequest, 'url' | 'headers' | 'body'>,
+    response: ServerResponse,
+  ): Promise<void> {
+    const { serving } = CODECS[route.api];
+    const asked = { api: route.api, ...askedOf(route, sent.body), ...serving.readRequest(sent.body) };
+    const request = { ...asked, ...sent, index: requests.length };
     requests.push(request);
 
     const scripted = await script(request);

@@ -27,6 +27,12 @@ function resultsOf(messages: Message[]) {
   return messages.filter((message) => message.role === 'tool').filter((result) => !result.isError);
 }
 
+/** A search's own remarks, such as "no matches for x", belong to no file and are left out. */
+function matchesIn(output: string, directory: string): Line[] {
+  const relative = directory === '.' ? output : output.replaceAll(`${directory}/`, '');
+  return linesIn(relative).filter(({ path }) => path !== null);
+}
+
 /** The searches to make, in order: the backend's, then text search, with a shell standing in when it is all there is. */
 function searchesFor({ tools }: ReadRequest, question: Question): Call[] {
   const [backend, grep, shell] = [searchTool(tools), builtIn(tools, 'grep'), builtIn(tools, 'shell')];
@@ -72,9 +78,8 @@ export function decide(request: ReadRequest): Call | string {
   const results = resultsOf(request.messages);
   const searched = results
     .filter(({ name }) => name !== read?.name)
-    .flatMap(({ text }) => linesIn(text.replaceAll(`${directory}/`, directory === '.' ? './' : '')));
-  // A search's own remarks, such as "no matches for x", belong to no file.
-  const found = rank([...linesIn(question.context), ...searched.filter(({ path }) => path)], question);
+    .flatMap(({ text }) => matchesIn(text, directory));
+  const found = rank([...linesIn(question.context), ...searched], question);
 
   const file =
     (isSupported(found[0], question) ? found[0]?.path : null) ??
