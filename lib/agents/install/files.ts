@@ -18,7 +18,10 @@ function addPackage(folder: string, found: Set<string>): void {
   found.add(folder);
 
   const real = realpathSync(folder);
-  if (real !== folder) return addPackage(real, found);
+  if (real !== folder) {
+    addPackage(real, found);
+    return;
+  }
 
   const file = join(folder, 'package.json');
   const manifest = manifestSchema.safeParse(existsSync(file) && parseJson(readFileSync(file, 'utf8'))).data;

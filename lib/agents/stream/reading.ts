@@ -37,10 +37,13 @@ export class Reading {
   /** A further piece of the text that the model is writing. */
   sayMore(text: string): void {
     const last = this.transcript.at(-1);
-    if (last?.type !== 'text') return this.say(text);
 
-    last.text += text;
-    this.answer = last.text;
+    if (last?.type === 'text') {
+      last.text += text;
+      this.answer = last.text;
+    } else {
+      this.say(text);
+    }
   }
 
   /** A call counts as an error until its result arrives. */

@@ -67,7 +67,10 @@ function readResult(event: z.infer<typeof resultSchema>, reading: Reading): void
 }
 
 function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
-  if (event.type === 'result') return readResult(event, reading);
+  if (event.type === 'result') {
+    readResult(event, reading);
+    return;
+  }
 
   if (event.type === 'system') {
     const failed = event.mcp_servers.find(({ status }) => status === 'failed');

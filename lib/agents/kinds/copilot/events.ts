@@ -55,9 +55,11 @@ export function copilotReader(): Reader {
           reading.callTool(call.toolCallId, call.name, call.arguments);
         return;
       case 'tool.execution_complete':
-        return readToolEnd(event.data, reading);
+        readToolEnd(event.data, reading);
+        return;
       case 'session.mcp_server_status_changed':
-        return reading.loseBackend(event.data.serverName);
+        reading.loseBackend(event.data.serverName);
+        return;
       case 'session.error':
         lastError = event.data.message;
         return;

@@ -40,13 +40,16 @@ const eventSchema = z.discriminatedUnion('type', [
 function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
   switch (event.type) {
     case 'message':
-      return reading.sayMore(event.content);
+      reading.sayMore(event.content);
+      return;
     case 'tool_use':
-      return reading.callTool(event.tool_id, event.tool_name, event.parameters);
+      reading.callTool(event.tool_id, event.tool_name, event.parameters);
+      return;
     case 'tool_result': {
       const problem = event.error?.type === 'policy_violation' ? 'denied' : 'error';
       const output = event.output ?? event.error?.message;
-      return reading.settleTool(event.tool_id, event.status === 'success' ? 'ok' : problem, output);
+      reading.settleTool(event.tool_id, event.status === 'success' ? 'ok' : problem, output);
+      return;
     }
     case 'result':
       reading.finished = true;

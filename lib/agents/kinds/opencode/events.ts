@@ -59,15 +59,21 @@ function readStepEnd({ reason, tokens }: z.infer<typeof stepEnd>, reading: Readi
 function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
   switch (event.type) {
     case 'step_start':
-      return reading.reopen();
+      reading.reopen();
+      return;
     case 'text':
-      return reading.answer === null ? reading.say(event.part.text) : reading.sayMore(`\n${event.part.text}`);
+      if (reading.answer === null) reading.say(event.part.text);
+      else reading.sayMore(`\n${event.part.text}`);
+      return;
     case 'tool_use':
-      return readTool(event.part, reading);
+      readTool(event.part, reading);
+      return;
     case 'step_finish':
-      return readStepEnd(event.part, reading);
+      readStepEnd(event.part, reading);
+      return;
     case 'error':
-      return reading.fail(event.error.data?.message ?? event.error.name);
+      reading.fail(event.error.data?.message ?? event.error.name);
+      return;
   }
 }
 

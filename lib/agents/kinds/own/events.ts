@@ -25,11 +25,14 @@ export type ProgramEvent = z.infer<typeof eventSchema>;
 function readEvent(event: ProgramEvent, reading: Reading): void {
   switch (event.type) {
     case 'text':
-      return reading.say(event.text);
+      reading.say(event.text);
+      return;
     case 'tool_call':
-      return reading.callTool(event.id, event.tool, event.input);
+      reading.callTool(event.id, event.tool, event.input);
+      return;
     case 'tool_result':
-      return reading.settleTool(event.id, event.status, event.output);
+      reading.settleTool(event.id, event.status, event.output);
+      return;
     case 'end':
       reading.finished = true;
       if (!event.problem) return;
