@@ -68,7 +68,9 @@ export function cellActivities(host: Host) {
       if (!steps) return null;
 
       const { outcome, score, error } = await writeRow(cell, steps, currentWorkflowRun());
-      const attempt = steps.attempt === undefined ? null : await cell.run.attempt(cell.id, steps.attempt);
+      const stored = steps.attempt === undefined ? null : await cell.run.attempt(cell.id, steps.attempt);
+      // What an earlier run's attempt met says nothing about the provider now.
+      const attempt = stored?.workflow_run === currentWorkflowRun() ? stored : null;
       await refreshIfClosed(cell);
 
       return {

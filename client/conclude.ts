@@ -75,8 +75,10 @@ function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line:
 
     line.clear();
     note('Stopping the run…');
-    starting
-      .then(() => follower.cancel())
+    // A retry that was handed to an open matrix is "starting" until its cells end, so this cannot wait for that.
+    follower
+      .cancel()
+      .catch(() => starting.then(() => follower.cancel()))
       .catch(() => note('The run could not be reached. Stop it with "assay cancel".'));
   });
 }
@@ -98,7 +100,7 @@ export async function followRun(
   });
   cancelOnInterrupt(follower, starting, line);
 
-  if ((await starting) === 'open') note(`Run ${run.id} is already running, so no second one was started.`);
+  if ((await starting) === 'woken') note(`Run ${run.id} is already running, so no second one was started.`);
   const ui = uiAddress(link, run.id);
   if (ui) note(`Temporal UI: ${ui}`);
 

@@ -42,13 +42,27 @@ export class Follower {
     return this.link.client.workflow.getHandle(this.run).cancel();
   }
 
-  /** Cancels the run and waits for it to close. False when it was not open. */
+  /** Cancels the run, and any cell that a reset started, and waits for them to close. False when none was open. */
   async stop(): Promise<boolean> {
-    if (!(await isMatrixOpen(this.link, this.run))) return false;
+    let wasOpen = await isMatrixOpen(this.link, this.run);
+    if (wasOpen) {
+      await this.cancel();
+      await this.follow();
+    }
 
-    await this.cancel();
-    await this.follow();
-    return true;
+    const { workflow } = this.link.client;
+    for await (const { workflowId } of workflow.list({
+      query: `WorkflowId STARTS_WITH "${this.run}/" AND ExecutionStatus = "Running"`,
+    })) {
+      const cell = workflow.getHandle(workflowId);
+      wasOpen = true;
+      // A cancelled cell ends by failing, and one that has just ended cannot be cancelled.
+      await cell
+        .cancel()
+        .then(() => cell.result())
+        .catch(() => undefined);
+    }
+    return wasOpen;
   }
 
   async follow(): Promise<FollowResult> {

@@ -1,9 +1,21 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { TASK_QUEUE, type Execution } from '../lib/plan/matrix.js';
+import type { Plan } from '../lib/plan/plan.js';
+import type { Project } from '../lib/spec/project.js';
+import { hasOwnService } from '../worker/connection.js';
 import type { Stored } from '../workflows/matrix.js';
 import type { Link } from './link.js';
 
-export type Start = 'started' | 'open';
+/** `woken` and `handed over` both mean that the matrix was open already. */
+export type Start = 'started' | 'woken' | 'handed over';
+
+/** The embedded worker has this command's `PATH`. A cell whose agent is not on it would wait for ever. */
+export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<void> {
+  if (hasOwnService()) return;
+
+  const { findAgent } = await import('../lib/agents/agents.js');
+  for (const { version, ...config } of Object.values(plan.agents)) await findAgent(config, root, process.env);
+}
 
 /** Starts the matrix of a stored plan. False when it is already running. */
 export async function startMatrix({ client }: Link, execution: Execution): Promise<boolean> {
@@ -30,7 +42,7 @@ export async function startOrWake(link: Link, execution: Execution, capUsd: numb
   try {
     await handle.executeUpdate('setBudget', { args: [capUsd] });
     await handle.signal('resume');
-    return 'open';
+    return 'woken';
   } catch (error) {
     // It may have closed since.
     if (await startMatrix(link, execution)) return 'started';

@@ -10,7 +10,7 @@ import {
 import type { MatrixActivities } from '../activities/matrix.js';
 import { formatUsd, toUsd } from '../lib/budget/money.js';
 import { parseCellId } from '../lib/plan/cell-id.js';
-import { affords, type CellRef, type CellSummary, type Execution } from '../lib/plan/matrix.js';
+import { affords, DECIDED, type CellRef, type CellSummary, type Execution } from '../lib/plan/matrix.js';
 import type { Board } from './board.js';
 import type { cell } from './cell.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
@@ -141,7 +141,7 @@ export class Dispatcher {
       board.end('halted', `Another block would pass --max-cells ${maxCells}.`);
     } else if (untilDecided && board.done !== this.doneAtLastLook) {
       this.doneAtLastLook = board.done;
-      if (await decided(execution)) board.end('complete', 'Every comparison is decided.');
+      if (await decided(execution)) board.end(DECIDED.status, DECIDED.reason);
     }
   }
 

@@ -7,7 +7,7 @@ import { dollars, runOf, wholeNumber, withExample, withJson, withRun } from '../
 import { followRun } from '../conclude.js';
 import type { RunFlags } from '../launch.js';
 import { openLink, withLink } from '../link.js';
-import { startOrWake } from '../start.js';
+import { checkAgentsHere, startOrWake } from '../start.js';
 import { note } from '../terminal.js';
 
 export function define(command: Command): void {
@@ -23,6 +23,7 @@ export function define(command: Command): void {
     const { failOn, minScore } = runOptionsSchema.parse(plan.options);
 
     const execution = await executionOf(project, plan, flags);
+    await checkAgentsHere(project, plan);
     await run.ledger.refresh();
     const capUsd = flags.budget ?? toUsd(run.ledger.cap ?? 0);
     await setCap(run, capUsd);

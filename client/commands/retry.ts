@@ -1,13 +1,13 @@
+import { WorkflowUpdateFailedError } from '@temporalio/client';
 import type { Command } from 'commander';
-import pLimit from 'p-limit';
 import { executionOf, findCell, pageOf } from '../../lib/plan/execution.js';
 import type { Execution } from '../../lib/plan/matrix.js';
 import { InputError, messageOf } from '../../lib/spec/input-error.js';
 import type { RunStore } from '../../lib/store/run-store.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../conclude.js';
-import { openLink, withLink, type Link } from '../link.js';
-import { startMatrix, type Start } from '../start.js';
+import { isMatrixOpen, openLink, withLink, type Link } from '../link.js';
+import { checkAgentsHere, startMatrix, type Start } from '../start.js';
 import { note } from '../terminal.js';
 
 /** A workflow takes ten updates at a time. */
@@ -36,14 +36,20 @@ async function startRetry(link: Link, execution: Execution, cells: string[]): Pr
   if (await startMatrix(link, execution)) return 'started';
 
   const handle = link.client.workflow.getHandle(execution.run);
-  const retry = (cell: string) =>
-    handle.executeUpdate('retryCell', { args: [cell] }).catch((error: unknown) => {
-      throw new InputError(`${cell} was not retried: ${messageOf((error as Error).cause ?? error)}`);
-    });
+  const underway: Promise<unknown>[] = [];
 
-  const limit = pLimit(Math.min(execution.concurrency, MOST_UPDATES));
-  await Promise.all(cells.map((cell) => limit(retry, cell)));
-  return 'open';
+  for (const cell of cells) {
+    if (underway.length >= Math.min(execution.concurrency, MOST_UPDATES)) await underway.shift();
+    if (!(await isMatrixOpen(link, execution.run))) break;
+
+    const update = await handle.startUpdate('retryCell', { args: [cell], waitForStage: 'ACCEPTED' });
+    const onFailure = (error: unknown) => {
+      if (error instanceof WorkflowUpdateFailedError)
+        note(`${cell} was not retried: ${messageOf(error.cause)}`);
+    };
+    underway.push(update.result().catch(onFailure));
+  }
+  return 'handed over';
 }
 
 export function define(command: Command): void {
@@ -62,6 +68,7 @@ export function define(command: Command): void {
     const retry = flags.cell === undefined ? 'failed' : [findCell(plan, flags.cell)];
     const execution: Execution = { ...(await executionOf(project, plan, {})), retry };
 
+    await checkAgentsHere(project, plan);
     const cells = await cellsToRetry(run, execution);
     note(
       cells.length > 0

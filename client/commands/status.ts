@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { toUsd } from '../../lib/budget/money.js';
-import type { Progress } from '../../lib/plan/matrix.js';
+import { agentQueue, TASK_QUEUE, type Progress } from '../../lib/plan/matrix.js';
+import type { Plan } from '../../lib/plan/plan.js';
 import { describeProgress } from '../../lib/plan/progress.js';
 import { standingOf } from '../../lib/plan/standing.js';
 import { printable } from '../../lib/report/printable.js';
@@ -30,7 +31,7 @@ async function storedStatus(run: RunStore): Promise<Status> {
 }
 
 /** The store says `running` even after a crash, so only Temporal can tell. */
-async function liveStatus(project: Project, stored: Status): Promise<Status> {
+async function liveStatus(project: Project, plan: Plan, stored: Status): Promise<Status> {
   const { existingLink, isMatrixOpen, pollersOf, uiAddress, withLink } = await import('../link.js');
   const { queryProgress } = await import('../follow.js');
   const interrupted: Status = { ...stored, status: 'interrupted', workerPolling: false };
@@ -39,7 +40,9 @@ async function liveStatus(project: Project, stored: Status): Promise<Status> {
   if (!existing) return interrupted;
 
   return withLink(Promise.resolve(existing), async (link) => {
-    const workerPolling = (await pollersOf(link.client)).length > 0;
+    const queues = [TASK_QUEUE, ...Object.values(plan.agents).map(({ kind }) => agentQueue(kind))];
+    const pollers = await Promise.all(queues.map((queue) => pollersOf(link.client, queue)));
+    const workerPolling = pollers.every((each) => each.length > 0);
     const seen = { workerPolling, ui: uiAddress(link, stored.run) };
 
     if (!(await isMatrixOpen(link, stored.run))) return { ...interrupted, ...seen };
@@ -59,7 +62,7 @@ function describe(status: Status): string {
     describeProgress({ ...status, status: 'running' }),
     status.reason,
     status.workerPolling !== null &&
-      (status.workerPolling ? 'A worker is polling.' : 'No worker is polling.'),
+      (status.workerPolling ? 'A worker is polling.' : "No worker with this run's agents is polling."),
     status.ui && `Temporal UI: ${status.ui}`,
     needsResume && `"assay resume ${status.run}" goes on from here.`,
   ]
@@ -71,7 +74,7 @@ export function define(command: Command): void {
   withExample(withJson(withRun(command)), 'assay status').action(async () => {
     const { project, run } = await runOf(command);
     const stored = await storedStatus(run);
-    const status = stored.status === 'running' ? await liveStatus(project, stored) : stored;
+    const status = stored.status === 'running' ? await liveStatus(project, await run.plan(), stored) : stored;
 
     if (command.opts<{ json?: boolean }>().json) printJson(status);
     else print(printable(describe(status)));

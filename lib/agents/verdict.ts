@@ -9,6 +9,8 @@ import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
 const NOT_STARTED = [126, 127];
 /** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
 const KILLED = 137;
+/** A provider that has sent nothing for longer, and for most of an attempt, is down and not slow. */
+const LONGEST_THOUGHT_MS = 120_000;
 const MAX_REASON_CHARACTERS = 2000;
 
 export interface Evidence {
@@ -61,8 +63,13 @@ function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evid
   return backendError ? verdict('tools_missing', backendError) : null;
 }
 
-function timeLimit({ elapsedMs, stalledMs }: Conversation): Verdict {
+function timeLimit({ elapsedMs, stalledMs }: Conversation, lastCall: ModelCall | undefined): Verdict {
   const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
+
+  const silenceMs = lastCall?.status === null ? lastCall.durationMs : 0;
+  if (stalledMs === 0 && silenceMs > Math.max(LONGEST_THOUGHT_MS, elapsedMs / 2)) {
+    return verdict('api_error', `The provider sent nothing for ${seconds(silenceMs)}, until the time limit.`);
+  }
 
   return stalledMs > 0
     ? verdict('host_stalled', `The host was starved or asleep for ${seconds(stalledMs)} of the attempt.`)
@@ -92,7 +99,7 @@ function conduct(evidence: Evidence): Verdict {
   const lastCall = calls.at(-1);
 
   if (reading.overflowed) return verdict('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
-  if (conversation.timedOut) return timeLimit(conversation);
+  if (conversation.timedOut) return timeLimit(conversation, lastCall);
   if (isKnown && lastCall?.truncated && answerIn === 'reply') return verdict('no_result', CUT_OFF);
   // Some agents report an empty or cut-off reply as the provider's error. The wire shows that the model had its say.
   const hadLastWord = lastCall !== undefined && !hasFailed(lastCall) && lastCall.toolsCalled.length === 0;

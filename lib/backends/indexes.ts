@@ -27,11 +27,16 @@ function contentOf(word: string): string {
   return hash;
 }
 
-/** The tree id of a site's index, which changes with anything that the index is made from. */
-export function indexId({ backend, snapshot, root }: Site): string {
+/** Changes with anything that the index is made from. */
+function currentIndexId({ backend, snapshot, root }: Site): string {
   const { build = [], codeHash, chunking, schemaText, model, mcp, runtime } = backend;
   const argv = withRepositoryPaths(expandVariables(build, { ...process.env, ...backendVariables() }), root);
   return `index-${contentKey([snapshot, argv.map(contentOf), codeHash, chunking, schemaText, model, mcp.env, runtime?.env])}`;
+}
+
+/** The tree id of a site's index. */
+export function indexId(site: Site): string {
+  return site.pinnedIndex ?? currentIndexId(site);
 }
 
 export interface BuildOptions {
@@ -45,6 +50,12 @@ export interface BuildOptions {
 /** The folder of a site's index, built from the cleaned snapshot unless the store has it. */
 export function ensureIndex(site: Site, { signal, env, check }: BuildOptions = {}): Promise<string> {
   return ensureTree(site.storage, indexId(site), async (folder) => {
+    if (indexId(site) !== currentIndexId(site)) {
+      throw new InputError(
+        `backend "${site.id}": its build has changed since the run was planned. Undo that, or start a new run.`,
+      );
+    }
+
     const sandbox = await openBackendSandbox(site, { folder, access: 'write' });
 
     try {

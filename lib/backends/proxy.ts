@@ -5,19 +5,26 @@ import {
   CallToolRequestSchema,
   CallToolResultSchema,
   ListToolsRequestSchema,
+  McpError,
 } from '@modelcontextprotocol/sdk/types.js';
+import { messageOf } from '../spec/input-error.js';
 import type { Instance } from './instance.js';
 
 /** The agent's own time limit is what bounds a slow tool. */
 const CALL_TIMEOUT_MS = 86_400_000;
+
+interface Grant {
+  instance: Instance;
+  granted: string[];
+  onOutage: (reason: string) => void;
+}
 
 /**
  * Answers one MCP request of an agent from a backend. Only granted tools are listed or called,
  * so the grant holds for every agent, and a remote backend's headers never enter the sandbox.
  */
 export async function serveGranted(
-  instance: Instance,
-  granted: string[],
+  { instance, granted, onOutage }: Grant,
   request: IncomingMessage,
   response: ServerResponse,
 ) {
@@ -40,7 +47,13 @@ export async function serveGranted(
       return { isError: true, content: [{ type: 'text', text: `There is no tool ${name}.` }] };
 
     const call = { method: 'tools/call', params: { name, arguments: input } };
-    return client.request(call, CallToolResultSchema, { signal, timeout: CALL_TIMEOUT_MS });
+    return client
+      .request(call, CallToolResultSchema, { signal, timeout: CALL_TIMEOUT_MS })
+      .catch((error: unknown) => {
+        // An MCP error is the server's own answer. Anything else means that the call never got one.
+        if (!(error instanceof McpError) && !signal.aborted) onOutage(messageOf(error));
+        throw error;
+      });
   });
 
   const transport = new StreamableHTTPServerTransport({

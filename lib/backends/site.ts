@@ -14,6 +14,8 @@ export interface Site {
   id: string;
   backend: Backend;
   snapshot: string;
+  /** The index that the plan pinned, which later edits to the build do not change. */
+  pinnedIndex?: string;
   storage: Storage;
   /** The user's repository, which relative paths in the backend's commands start from. */
   root: string;

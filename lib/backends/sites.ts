@@ -14,6 +14,18 @@ export function sitesOf(
   return arm.backends.flatMap((id) => {
     const backend = plan.backends[id];
     if (!backend || !snapshot) return [];
-    return { id, backend, snapshot, storage, root, isolation: plan.isolation ?? 'copy', hidden: plan.hidden };
+    const pinnedIndex = plan.provenance?.indexes.find(
+      (index) => index.backend === id && index.snapshot === snapshot,
+    )?.id;
+    return {
+      id,
+      pinnedIndex,
+      backend,
+      snapshot,
+      storage,
+      root,
+      isolation: plan.isolation ?? 'copy',
+      hidden: plan.hidden,
+    };
   });
 }

@@ -45,35 +45,45 @@ function interrupted(number: number, error: string): Attempt {
   return attemptSchema.parse({ schema_version: 1, attempt: number, outcome: 'interrupted', error });
 }
 
+async function saveFinished({ run, id, unsaved }: Cell): Promise<void> {
+  const attempt = unsaved.get(id);
+  if (!attempt) return;
+
+  await run.endAttempt(id, attempt);
+  unsaved.delete(id);
+}
+
 async function makeAttempt(cell: Cell, number: number, asker: Asker): Promise<void> {
   const { run, id, item } = cell;
-  const guard = async () => {
-    if (await run.attempt(id, number)) throw new Error(`Attempt ${number} of ${id} has been superseded.`);
+  const job = {
+    prompt: cell.subject.preamble + item.prompt,
+    produces: item.produces,
+    spender: { attempt: number, purpose: 'agent' as const },
+    async guard() {
+      if (await run.attempt(id, number)) throw new Error(`Attempt ${number} of ${id} has been superseded.`);
+    },
   };
 
-  try {
-    const { outcome, stop, observation, transcript, raw, patch, rateLimited } = await execute(cell, {
-      prompt: cell.subject.preamble + item.prompt,
-      produces: item.produces,
-      spender: { attempt: number, purpose: 'agent' },
-      guard,
-    });
+  const { outcome, stop, observation, transcript, raw, patch, rateLimited } = await execute(cell, job).catch(
+    async (error: unknown) => {
+      const reason = cell.signal.aborted ? 'The run was stopped during this attempt.' : messageOf(error);
+      await run.endAttempt(id, interrupted(number, reason));
+      throw error;
+    },
+  );
 
-    await run.endAttempt(id, {
-      schema_version: 1,
-      attempt: number,
-      ...{ outcome, stop, transcript, ...observation },
-      patch: patch?.toString('base64') ?? null,
-      rate_limited: rateLimited,
-      workflow_run: asker.workflowRun,
-    });
-    if (raw && raw.trim() !== observation.answer)
-      await run.store.put(run.cellKey(id, `stdout-${number}.gz`), gzipSync(raw));
-  } catch (error) {
-    const reason = cell.signal.aborted ? 'The run was stopped during this attempt.' : messageOf(error);
-    await run.endAttempt(id, interrupted(number, reason));
-    throw error;
-  }
+  cell.unsaved.set(id, {
+    schema_version: 1,
+    attempt: number,
+    ...{ outcome, stop, transcript, ...observation },
+    patch: patch?.toString('base64') ?? null,
+    rate_limited: rateLimited,
+    workflow_run: asker.workflowRun,
+  });
+  await saveFinished(cell);
+
+  if (raw && raw.trim() !== observation.answer)
+    await run.store.put(run.cellKey(id, `stdout-${number}.gz`), gzipSync(raw));
 }
 
 /**
@@ -84,6 +94,7 @@ export async function obtainAttempt(cell: Cell, asker: Asker): Promise<Attempt> 
   const { run, id, claims, signal } = cell;
 
   for (;;) {
+    await saveFinished(cell);
     const attempts = await attemptsOf(cell);
     const last = attempts.at(-1);
     if (last && !(await needsAnother(cell, last, attempts, asker))) return last;
@@ -95,6 +106,7 @@ export async function obtainAttempt(cell: Cell, asker: Asker): Promise<Attempt> 
 
     // Ending a dead holder's attempt is also what makes the gateway refuse its token, should it wake.
     if (!(await claims.takeOrJoin(claim, () => makeAttempt(cell, number, asker), hasEnded, signal))) {
+      await saveFinished(cell);
       await run.endAttempt(id, interrupted(number, 'Its worker died or went silent.'));
     }
   }

@@ -5,7 +5,7 @@ import { systemVariables } from '../backends/site.js';
 import type { Spender } from '../budget/ledger.js';
 import type { Item } from '../plan/item.js';
 import type { Sandbox } from '../sandbox/contract.js';
-import { makePatch } from '../sandbox/patch.js';
+import { makePatch, UnreadableWork } from '../sandbox/patch.js';
 import { InputError, messageOf } from '../spec/input-error.js';
 import type { Outcome } from '../store/outcome.js';
 import { observationSchema } from '../store/row.js';
@@ -47,7 +47,8 @@ async function withPatch(cell: Cell, sandbox: Sandbox, execution: Execution): Pr
   try {
     return { ...execution, patch: await makePatch(sandbox, snapshot) };
   } catch (error) {
-    return execution.outcome === 'ok' ? withOutcome(execution, 'no_result', messageOf(error)) : execution;
+    const outcome = error instanceof UnreadableWork ? 'no_result' : 'spawn_error';
+    return execution.outcome === 'ok' ? withOutcome(execution, outcome, messageOf(error)) : execution;
   }
 }
 
@@ -123,10 +124,8 @@ export async function execute(cell: Cell, job: Job): Promise<Execution> {
       );
     }
 
-    const fallen = servers.fallen();
-    return fallen === undefined
-      ? execution
-      : withOutcome(execution, 'tools_missing', `The server "${fallen}" died during the attempt.`);
+    const outage = servers.outage();
+    return outage === undefined ? execution : withOutcome(execution, 'tools_missing', outage);
   } catch (error) {
     return neverStarted('spawn_error', error);
   } finally {

@@ -1,6 +1,7 @@
 import { writeRecord } from '../records/write.js';
 import { writeReport } from '../report/write.js';
-import type { Ending } from '../plan/matrix.js';
+import { isDecided } from '../analysis/sequential.js';
+import { DECIDED, type Ending } from '../plan/matrix.js';
 import { plannedCells } from '../plan/plan.js';
 import type { RunData, RunStore } from '../store/run-store.js';
 import { writeViews } from '../store/views.js';
@@ -27,6 +28,7 @@ export async function endingFromRows(run: RunStore): Promise<Ending> {
   if ([...run.rows.current.values()].some(({ outcome }) => outcome === 'halted')) {
     return { status: 'halted', reason: 'The cap cut some cells short.' };
   }
+  if (plan.untilDecided && isDecided(plan, run.rows.current)) return DECIDED;
   if (missing > 0) return { status: 'stopped', reason: `${missing} cells have not run.` };
   return { status: 'complete', reason: null };
 }

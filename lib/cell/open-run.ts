@@ -4,6 +4,7 @@ import { parseCellId, type CellIdentity } from '../plan/cell-id.js';
 import type { Item } from '../plan/item.js';
 import type { ArmSubject, Plan, PlannedArm } from '../plan/plan.js';
 import { InputError } from '../spec/input-error.js';
+import type { Attempt } from '../store/attempt.js';
 import { Claims } from '../store/claims.js';
 import { Leases } from '../store/leases.js';
 import type { RunStore, Storage } from '../store/run-store.js';
@@ -22,6 +23,8 @@ export interface OpenRun {
   claims: Claims;
   backends: BackendPool;
   views: LiveViews;
+  /** By cell: finished attempts that the store has not taken yet, as when its disk is full. */
+  unsaved: Map<string, Attempt>;
 }
 
 /** `draft` stands in for the stored plan, for a command that has yet to store it. */
@@ -40,6 +43,7 @@ export async function openRun(run: RunStore, root: string, draft?: Plan): Promis
     claims: new Claims(run.store, leases),
     backends: new BackendPool(),
     views: new LiveViews(run),
+    unsaved: new Map(),
   };
 }
 

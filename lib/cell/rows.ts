@@ -83,7 +83,8 @@ export async function writeRow(cell: Cell, steps: Steps, workflowRun: string): P
   if (current?.workflow_run === workflowRun) return current;
 
   const row = await buildRow(cell, steps, workflowRun);
-  const isFault = steps.fault !== undefined || row.outcome === 'grader_error';
+  const losesScore = row.score === null && row.outcome !== 'contaminated' && current?.score !== null;
+  const isFault = steps.fault !== undefined || row.outcome === 'grader_error' || losesScore;
   if (isFault && current && classOf(current.outcome) === 'answered') return row;
 
   await cell.run.rows.add(row);

@@ -10,17 +10,19 @@ export interface Servers {
   /** The arm's grant, with every wildcard resolved. */
   tools: string[];
   serve: NonNullable<GatewayOptions['serveBackend']>;
-  /** A server that has died since it started. */
-  fallen: () => string | undefined;
+  /** Why the agent did not have its tools throughout, if it did not. */
+  outage: () => string | undefined;
   close: () => Promise<void>;
 }
 
 /** Starts the arm's backends before the agent, so that no agent ever begins without its tools. */
 export async function startServers(cell: Cell): Promise<Servers> {
   const instances = new Map<string, Borrowed>();
+  // A backend that cannot be cleaned up after is no reason to lose a paid answer.
   const close = async () =>
-    void (await Promise.all([...instances.values()].map((instance) => instance.close())));
+    void (await Promise.allSettled([...instances.values()].map((instance) => instance.close())));
   let { tools } = cell.arm;
+  let outage: string | undefined;
 
   try {
     for (const site of sitesOf(cell, cell.arm, cell.item.subject)) {
@@ -44,13 +46,18 @@ export async function startServers(cell: Cell): Promise<Servers> {
     names: [...instances.keys()],
     tools,
     close,
-    fallen: () => [...instances].find(([, instance]) => !instance.isUp())?.[0],
+    outage() {
+      const fallen = [...instances].find(([, instance]) => !instance.isUp())?.[0];
+      return fallen === undefined ? outage : `The server "${fallen}" died during the attempt.`;
+    },
     async serve(name, request, response) {
       const instance = instances.get(name);
       if (!instance) return void response.writeHead(404).end();
 
       const { serveGranted } = await import('../backends/proxy.js');
-      await serveGranted(instance, grantedBy(tools, name), request, response);
+      const onOutage = (reason: string) =>
+        (outage ??= `The server "${name}" could not be reached: ${reason}`);
+      await serveGranted({ instance, granted: grantedBy(tools, name), onOutage }, request, response);
     },
   };
 }

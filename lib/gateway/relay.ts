@@ -11,6 +11,8 @@ import type { Prepared } from './prepare.js';
 import { callProvider, secretOf, type Upstream } from './upstream.js';
 
 const NOTHING_BILLED = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+/** What a proxy answers when it has lost or given up on a provider that may have gone on to bill the call. */
+const MAY_BE_BILLED = [502, 504, 524];
 /** A shorter key, such as `ollama`, is a placeholder and a word that a model may well write. */
 const SHORTEST_KEY_IN_REPLY = 12;
 /** A rate limit can come just after a stream opens. While the agent has seen nothing, the call can be tried again. */
@@ -99,7 +101,7 @@ export async function relay(
     const deliver = () => deliverWhole(response, error);
     return {
       status: error.status,
-      usage: NOTHING_BILLED,
+      usage: MAY_BE_BILLED.includes(error.status) ? null : NOTHING_BILLED,
       received: error.body,
       failure: failureOf(error),
       deliver,

@@ -1,7 +1,8 @@
 import type { Dispatcher } from 'undici';
 
-/** A model may think for many minutes before its first byte, or between two. */
-const NO_IDLE_TIMEOUT = { headersTimeout: 0, bodyTimeout: 0 };
+/** A model may think for many minutes before its first byte, or between two, but a judge must not wait for ever. */
+const LONGEST_SILENCE_MS = 900_000;
+const PATIENCE = { headersTimeout: LONGEST_SILENCE_MS, bodyTimeout: LONGEST_SILENCE_MS };
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** By proxy address, and shared by every attempt, so that connections to a provider are reused. */
@@ -35,7 +36,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | null {
 
 async function createDispatcher(proxy: string | null): Promise<Dispatcher> {
   const { Agent, ProxyAgent } = await import('undici');
-  return proxy ? new ProxyAgent({ ...NO_IDLE_TIMEOUT, uri: proxy }) : new Agent(NO_IDLE_TIMEOUT);
+  return proxy ? new ProxyAgent({ ...PATIENCE, uri: proxy }) : new Agent(PATIENCE);
 }
 
 export interface Sending extends Pick<Dispatcher.RequestOptions, 'method' | 'headers' | 'body'> {

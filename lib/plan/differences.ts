@@ -21,6 +21,9 @@ function identityOf(plan: Plan): object {
     groups: plan.groups.map(({ arm, agent, model }) => `${arm} × ${agent} × ${model}`).sort(),
     arm: mapValues(plan.arms, ({ label, unreachable, setupHash, ...arm }) => arm),
     backend: plan.backends,
+    index: Object.fromEntries(
+      plan.provenance?.indexes.map(({ backend, snapshot, id }) => [`${backend} of ${snapshot}`, id]) ?? [],
+    ),
     agent: plan.agents,
     price: mapValues(plan.models, ({ price }) => price),
     reps: plan.reps,

@@ -43,7 +43,7 @@ export async function executionOf(
       DEFAULT_CONCURRENCY,
     cellCost: usd === null ? null : toNano(usd / plannedCells(plan)),
     untilDecided: plan.untilDecided,
-    maxCells: options.maxCells,
+    maxCells: plannedCells(plan) > (options.maxCells ?? Infinity) ? options.maxCells : undefined,
   };
 }
 

@@ -78,6 +78,8 @@ export interface Ending {
   reason: string | null;
 }
 
+export const DECIDED: Ending = { status: 'complete', reason: 'Every comparison is decided.' };
+
 export interface Progress {
   run: string;
   status: 'planning' | 'running' | 'paused' | Ending['status'];

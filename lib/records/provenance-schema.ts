@@ -22,7 +22,13 @@ export const provenanceSchema = z.object({
   trees: z.record(z.string(), maybeText),
   /** The index of each backend and subject, and whether it was already built. */
   indexes: z.array(
-    z.object({ backend: z.string(), subject: z.string(), id: z.string(), wasBuilt: z.boolean() }),
+    z.object({
+      backend: z.string(),
+      subject: z.string(),
+      snapshot: z.string(),
+      id: z.string(),
+      wasBuilt: z.boolean(),
+    }),
   ),
 });
 export type Provenance = z.infer<typeof provenanceSchema>;

@@ -38,7 +38,13 @@ async function indexesOf(project: Project, plan: Plan): Promise<Provenance['inde
         if (!site.backend.build) continue;
 
         const id = indexId(site);
-        indexes.set(id, { backend: site.id, subject, id, wasBuilt: (await findTree(project, id)) !== null });
+        indexes.set(`${site.id} ${id}`, {
+          backend: site.id,
+          subject,
+          snapshot: site.snapshot,
+          id,
+          wasBuilt: (await findTree(project, id)) !== null,
+        });
       }
     }
   }

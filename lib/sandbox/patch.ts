@@ -12,6 +12,12 @@ const DIFF_SCRIPT = [
   'git diff --cached --binary --no-renames --output="$TMPDIR/patch" HEAD',
 ].join(' && ');
 
+const GIT_REFUSED = 128;
+const HOST_FAULT = /no space left|quota exceeded|too many open files|out of memory|cannot allocate/i;
+
+/** Git refuses what the agent left in the workspace. */
+export class UnreadableWork extends Error {}
+
 /**
  * What changed in a sandbox that keeps changes, as a binary patch against the snapshot's folder.
  * It uses the snapshot's own git directory, which the agent could not write.
@@ -29,11 +35,13 @@ export async function makePatch(edited: Sandbox, snapshot: string): Promise<Buff
       GIT_OBJECT_DIRECTORY: join(sandbox.inside.tmp, 'objects'),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
     };
-    const { stderr } = await sandbox.run({ argv: ['sh', '-c', DIFF_SCRIPT], env });
+    const { exitCode, stderr } = await sandbox.run({ argv: ['sh', '-c', DIFF_SCRIPT], env });
+    const patch = exitCode === 0 ? await sandbox.readFile(join(sandbox.inside.tmp, 'patch')) : null;
+    if (patch) return patch;
 
-    const patch = await sandbox.readFile(join(sandbox.inside.tmp, 'patch'));
-    if (!patch) throw new Error(`The agent's changes could not be read as a patch: ${stderr.trim()}`);
-    return patch;
+    const message = `The agent's changes could not be read as a patch: ${stderr.trim()}`;
+    const isAgentsDoing = exitCode === GIT_REFUSED && !HOST_FAULT.test(stderr);
+    throw isAgentsDoing ? new UnreadableWork(message) : new Error(message);
   });
 }
 

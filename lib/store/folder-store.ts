@@ -16,10 +16,12 @@ async function publish(path: string, data: Buffer | string, move: typeof link): 
   const draft = join(dirname(path), `.${randomUUID()}`);
 
   try {
-    await writeFile(draft, data).catch(async (error: unknown) => {
+    // What is created is a result or money, and after a power cut must not turn out to be an empty file.
+    const write = () => writeFile(draft, data, { flush: move === link });
+    await write().catch(async (error: unknown) => {
       if (codeOf(error) !== 'ENOENT') throw error;
       await mkdir(dirname(path), { recursive: true });
-      await writeFile(draft, data);
+      await write();
     });
     return await move(draft, path).then(
       () => true,

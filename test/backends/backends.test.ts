@@ -48,6 +48,12 @@ beforeAll(async () => {
         headers: { Authorization: 'Bearer ${HOSTED_TOKEN}' },
       },
     },
+    failing: {
+      mcp: {
+        url: `http://127.0.0.1:${hostedPort}/failing`,
+        headers: { Authorization: 'Bearer ${HOSTED_TOKEN}' },
+      },
+    },
     lacking: { mcp: { ...stdio, tools: ['lookups'] } },
     absent: { mcp: { command: 'no-such-server' } },
     unbuilt: { mcp: stdio, build: ['sh', '-c', 'echo out of ink >&2; exit 3'] },
@@ -119,6 +125,15 @@ it('adds the headers of a remote server outside the sandbox, and stores them now
   await run('hosted', 'hosted');
   expect(cli.rows('hosted').map(({ score }) => score)).toEqual([1, 1]);
   expect(readFileSync(cli.runFile('hosted', 'run.json'), 'utf8')).not.toContain(TOKEN);
+});
+
+it('voids a cell whose remote server fails after listing its tools', async () => {
+  await run('outage', 'failing');
+  expect(cli.rows('outage')[0]).toMatchObject({
+    outcome: 'tools_missing',
+    score: null,
+    error: expect.stringContaining('could not be reached'),
+  });
 });
 
 it.each([

@@ -45,6 +45,18 @@ describe.each(APIS)('faults over %s', (api) => {
     expect(provider.requests).toHaveLength(tries);
   });
 
+  test.each([502, 504, 524])(
+    'a %i from a proxy counts at the worst case, since its provider may have billed',
+    async (status) => {
+      const { call, purse } = await rig(api, ({ index }) =>
+        index ? 'Fine.' : { error: { status, headers: atOnce } },
+      );
+      await call();
+
+      expect(purse.settled.map(({ call: { cost } }) => cost)).toEqual([null, expect.any(Number)]);
+    },
+  );
+
   test.each([400, 401])(
     'the real key is in nothing that is shown or stored when a %i echoes it',
     async (status) => {

@@ -88,6 +88,19 @@ it('takes pause, retryCell, setBudget, resume and cancel from the Temporal CLI',
   expect(run.agentProcesses()).toEqual([]);
 });
 
+it('hands a retry to a matrix that is open, and stops it on Ctrl-C', async () => {
+  run.use(() => (run.asked.length === 1 ? { ...RIGHT, text: ' ' } : { ...RIGHT, delayMs: 60_000 }));
+  await run.cli.ok(...run.args('handed', '--concurrency', '1', '--detach'));
+  await until(() => run.asked.length === 2);
+
+  const command = run.cli.spawn(['retry', 'handed', '--failed']);
+  await until(() => run.asked.length === 3);
+  command.kill('SIGINT');
+
+  expect([(await command).exitCode, run.asked[2]]).toEqual([130, run.asked[0]]);
+  expect(run.agentProcesses()).toEqual([]);
+});
+
 describe('after the matrix has closed', () => {
   beforeAll(async () => {
     run.use((request) => ({ ...RIGHT, text: widgetOf(request) === 1 ? 'wrong' : ' ' }));
@@ -115,6 +128,15 @@ describe('after the matrix has closed', () => {
     expect(run.ledgerUsd('closed')).toBe(0.008);
   });
 
+  it('cancels a cell that a reset started', async () => {
+    run.use(() => ({ ...RIGHT, delayMs: 60_000 }));
+    await temporal('reset', `closed/${cell('Q3')}`, '--type', 'FirstWorkflowTask', '--reason', 'retry');
+    await until(() => run.asked.length === 1);
+
+    expect((await run.cli.ok('cancel', 'closed')).stdout).toContain('is stopped');
+    expect(run.agentProcesses()).toEqual([]);
+  });
+
   it('runs every failed cell again with --failed', async () => {
     run.use(() => RIGHT);
     await run.cli.ok('retry', 'closed', '--failed');
@@ -122,6 +144,7 @@ describe('after the matrix has closed', () => {
     expect([run.asked, run.cli.rows('closed').length]).toEqual([[3], 3]);
     expect(run.cli.rows('closed').find(({ id }) => id === 'Q3')?.attempts).toMatchObject([
       { outcome: 'no_result' },
+      { outcome: 'interrupted' },
       { outcome: 'ok' },
     ]);
   });
