@@ -4,15 +4,20 @@ import { projectRubrics } from '../rubrics/preset.js';
 import { InputError, listOf } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
 import { displayPath } from '../spec/text-file.js';
-import { readSpec } from './spec.js';
+import { readSpec, SPEC_SUFFIX } from './spec.js';
 import { loadTask, type Task } from './task.js';
-import { findSpecs, SHIPPED_TASKS, taskFolders, TIER_CAPS_USD, type Tier } from './tiers.js';
+import { findSpecs, misnamedSpecs, SHIPPED_TASKS, taskFolders, TIER_CAPS_USD, type Tier } from './tiers.js';
 
-function caveatsOf(tasks: Task[]): string[] {
+function caveatsOf(tasks: Task[], folder: string): string[] {
+  const misnamed = misnamedSpecs(folder).map(
+    (path) => `${path} is not run, since a spec's name ends in "${SPEC_SUFFIX}".`,
+  );
   const unchecked = tasks.filter(({ key }) => !key.check).map(({ item }) => item.id);
-  if (unchecked.length === 0) return [];
+  if (unchecked.length === 0) return misnamed;
+
   return [
     `With no check, the judge alone scores ${listOf(unchecked)}. It reads the patch, and cannot tell that the code runs.`,
+    ...misnamed,
   ];
 }
 
@@ -20,10 +25,11 @@ function caveatsOf(tasks: Task[]): string[] {
 export async function loadTier(project: Project, tier: Tier): Promise<LoadedItems> {
   const folders = taskFolders(project.root);
   const [own] = folders;
+  const folder = own ?? SHIPPED_TASKS;
   const library = projectRubrics(project.root);
   const tasks: Task[] = [];
 
-  for (const found of findSpecs(own ?? SHIPPED_TASKS, tier)) {
+  for (const found of findSpecs(folder, tier)) {
     const spec = await readSpec(found.path);
     if (tasks.some(({ item }) => item.id === spec.name)) {
       throw new InputError(`the quick tier also has a task "${spec.name}". Rename one.`, {
@@ -38,7 +44,7 @@ export async function loadTier(project: Project, tier: Tier): Promise<LoadedItem
       kind: 'tier',
       name: tier,
       file: own && relative(project.root, own),
-      caveats: caveatsOf(tasks),
+      caveats: caveatsOf(tasks, folder),
       details: { label: project.config.label },
     },
     items: tasks.map(({ item }) => item),

@@ -36,6 +36,12 @@ export function specFilesOf(folder: string, tier: Tier): string[] {
   return names.map((name) => join(folder, tier, name));
 }
 
+/** Markdown files that lie among the specs without being named as one, and so would go unrun unnoticed. */
+export function misnamedSpecs(folder: string): string[] {
+  const paths = tiers.flatMap((tier) => visibleNames(join(folder, tier)).map((name) => `${tier}/${name}`));
+  return paths.filter((path) => /\.md$/i.test(path) && !path.endsWith(SPEC_SUFFIX) && !/readme/i.test(path));
+}
+
 /** The specs that a tier runs, each with the tier that it is filed under. */
 export function findSpecs(folder: string, tier: Tier): { path: string; tier: Tier }[] {
   const included = tiers.slice(0, tiers.indexOf(tier) + 1);

@@ -33,6 +33,15 @@ test('the full tier holds both, and says which task only the judge can score', a
   expect(defaults?.budgetUsd).toBe(30);
 });
 
+test('a misnamed spec among others is pointed out', async () => {
+  const { source } = await load({
+    ...TWO_TIERS,
+    'assay/tasks/quick/03-lost.md': '',
+    'assay/tasks/quick/README.md': '',
+  });
+  expect(source.caveats).toEqual([expect.stringContaining('quick/03-lost.md is not run')]);
+});
+
 test.each<[string, string[], Files, RegExp]>([
   ['a misspelt key', ['chek: x'], {}, /a-spec\.md:2 {2}unknown key "chek".\nDid you mean "check"/],
   ['broken YAML', ['check: [x'], {}, /a-spec\.md:2 {2}this is not valid YAML/],

@@ -73,7 +73,7 @@ export function logCost(stateDir: string, entry: CostEntry): Promise<void> {
     const entries = text.trim() === '' ? [] : parseOrUndefined(text);
     if (!Array.isArray(entries)) {
       throw new InputError(
-        'this is not a JSON array, so the run was not added. Mend the file or move it away.',
+        `this is not a JSON array, so the run was not added. Mend it or move it away, then run "assay resume ${entry.run_id}".`,
         { file: displayPath(file) },
       );
     }
