@@ -13,7 +13,7 @@ export interface Loader {
   flags: (keyof RunOptions)[];
   load: (project: Project, options: RunOptions, onNote?: (message: string) => void) => Promise<LoadedItems>;
   /** Proves the planned items before any spend, once their snapshots exist, and gives the plan to run. */
-  prove?: (project: Project, plan: Plan, onNote: (message: string) => void) => Promise<Plan>;
+  prove?: (project: Project, plan: Plan, onNote?: (message: string) => void) => Promise<Plan>;
 }
 
 const sets: Loader = { flags: ['set'], load: (project, options) => loadSet(project, options.set) };

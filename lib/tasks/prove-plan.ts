@@ -67,7 +67,7 @@ async function proved(project: Project, plan: Plan, item: Item): Promise<Item> {
 export async function proveTasks(
   project: Project,
   plan: Plan,
-  onNote: (message: string) => void,
+  onNote?: (message: string) => void,
 ): Promise<Plan> {
   for (const [id, { subjects }] of Object.entries(plan.arms)) {
     if (Object.values(subjects).every(({ snapshot }) => snapshot !== null)) continue;
@@ -78,7 +78,7 @@ export async function proveTasks(
   }
 
   const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
-  if (checks > 0) onNote(`Proving ${counted(checks, 'check')} on fixture and solution…`);
+  if (checks > 0) onNote?.(`Proving ${counted(checks, 'check')} on fixture and solution…`);
 
   // Every proof ends before a flaw is reported, so that no sandbox is left behind.
   const limit = pLimit(availableParallelism());

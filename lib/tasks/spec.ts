@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { z } from 'zod';
 import type { Document } from '../spec/document.js';
@@ -93,7 +93,7 @@ export async function readSpec(path: string): Promise<TaskSpec> {
   const name = basename(path, SPEC_SUFFIX);
   const folder = (part: string) => {
     const candidate = join(dirname(path), name, part);
-    return statSync(candidate, { throwIfNoEntry: false })?.isDirectory() ? candidate : undefined;
+    return existsSync(candidate) && statSync(candidate).isDirectory() ? candidate : undefined;
   };
 
   const spec = {

@@ -26,7 +26,7 @@ async function choose(root: string, options: RunOptions) {
   const project = await openProject({ repo: root });
   const { arms, warnings } = await chooseArms(
     project,
-    await loaderFor(options).load(project, options, () => undefined),
+    await loaderFor(options).load(project, options),
     options,
     null,
   );

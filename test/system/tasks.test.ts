@@ -17,6 +17,8 @@ import {
 } from '../support/task-bench.js';
 
 const FIX = `printf '${RIGHT_ADD}' > add.js`;
+/** It fails if it can see the provider's key or the gateway's token. */
+const KEYLESS_CHECK = 'check: test -z "$SCRIPTED_KEY$ANTHROPIC_API_KEY" && node checks/add.test.js';
 const readJson = (file: string): unknown => JSON.parse(readFileSync(file, 'utf8'));
 const canaryOf = (cli: Cli, run: string) => readJson(cli.runFile(run, 'canary.json')) as Canary;
 
@@ -127,7 +129,7 @@ describe('money and the judge', () => {
     return { provider, cli: testProject({ ...files, 'assay/config.json': config }, KEY_ENV) };
   }
 
-  const checked = (name: string, usd: number, check = 'check: node checks/add.test.js') =>
+  const checked = (name: string, usd: number, check = KEYLESS_CHECK) =>
     taskFiles(name, [check, `target_cost_usd: ${usd}`], ADDING_TASK);
 
   test('a tier that is projected over its cap is refused, and only a higher cap changes that', async () => {
