@@ -1,3 +1,4 @@
+import { NO_PASSAGES } from '../datasets/grading/retrieval.js';
 import { NO_MODEL, OFFLINE_MODEL } from '../models/model.js';
 import { isSameModel } from '../models/names.js';
 import type { Plan } from '../plan/plan.js';
@@ -104,6 +105,18 @@ function reachWarnings({ arms }: Plan): string[] {
     });
 }
 
+/** A result in a form that Assay cannot read scores like one that found nothing. */
+function citationWarnings(rows: Row[]): string[] {
+  const scored = rows.filter(({ outcome, score }) => outcome === 'ok' && score !== null);
+
+  return [...groupBy(scored, ({ arm, agent }) => `${arm} with ${agent}`)]
+    .filter(([, own]) => own.every(({ notes }) => notes?.includes(NO_PASSAGES)))
+    .map(
+      ([name]) =>
+        `No answer of ${name} held a citation that Assay can read, so its 0 may be a matter of format. Cite as <cite path="…" chars="0-500"/>, or as JSON with "path" and "span".`,
+    );
+}
+
 /** What a reader must know about how the answers were made. */
 export function setupWarnings(plan: Plan, rows: Row[]): string[] {
   return [
@@ -113,6 +126,7 @@ export function setupWarnings(plan: Plan, rows: Row[]): string[] {
     ...plan.source.caveats,
     ...plan.warnings,
     ...reachWarnings(plan),
+    ...citationWarnings(rows),
     ...agentWarnings(plan),
   ];
 }

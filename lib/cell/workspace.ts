@@ -74,8 +74,10 @@ async function ingestOnce(cell: Cell, site: Site, model: string): Promise<void> 
 async function prepareIndex(cell: Cell, site: Site): Promise<void> {
   const id = indexId(site);
   const { model } = site.backend;
-  const build = async () =>
-    void (await (model ? ingestOnce(cell, site, model) : ensureIndex(site, { signal: cell.signal })));
+  const build = async () => {
+    if (model) await ingestOnce(cell, site, model);
+    else await ensureIndex(site, { signal: cell.signal });
+  };
 
   await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
 }

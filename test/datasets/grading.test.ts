@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { buildReport } from '../../lib/analysis/report.js';
 import { formatHits } from '../../lib/bm25/hits.js';
 import { eventOrder } from '../../lib/datasets/beam/event-order.js';
 import { readCitations } from '../../lib/datasets/grading/citations.js';
@@ -6,6 +7,7 @@ import { rougeL } from '../../lib/datasets/graphrag-bench/rouge.js';
 import type { Submission } from '../../lib/grading/contract.js';
 import * as layouts from '../support/dataset-files.js';
 import { approve, gradeAnswer, load, materialOf, scriptedJudge } from '../support/datasets.js';
+import { storedDatasetRun } from '../support/recorded-run.js';
 import { scratchFolder, type Files } from '../support/scratch.js';
 
 const itemsOf = async (name: string, files: Files) =>
@@ -30,6 +32,7 @@ describe('citations', () => {
 
   test.each([
     'Nine.<cite path="./a.txt" chars="3-9"/>',
+    'Nine.<cite path="/sandbox/workspace/a.txt" chars="3-9"/>',
     '{"answer": "Nine.", "citations": [{"path": "a.txt", "start": 3, "end": 9}]}',
     '{"answer": "Nine.", "citations": [{"file_path": "a.txt", "span": [3, 9]}]}',
   ])('%s is an answer with one citation', (answer) => {
@@ -58,6 +61,18 @@ describe('legalbench-rag', () => {
       span_precision: 0.5,
     });
     expect(grade.score).toBeCloseTo(2 / 3);
+  });
+
+  test('a report warns when no search result of a group could be read', async () => {
+    const [rent] = await itemsOf('legalbench-rag', layouts.legalbenchFiles());
+    const warningsFor = async (result: string) => {
+      const grade = await gradeAnswer(rent, result, null, { isRetrieval: true });
+      const { run } = await storedDatasetRun({ row: () => grade });
+      return buildReport(await run.read()).warnings.join();
+    };
+
+    expect(await warningsFor('lease, line 1: Rent is nine herrings')).toContain('a matter of format');
+    expect(await warningsFor(cite('0-5'))).not.toContain('a matter of format');
   });
 
   test('with a judge, the score is its verdict on the prose alone', async () => {

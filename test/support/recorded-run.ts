@@ -74,7 +74,7 @@ export async function storedDatasetRun(options: Options = {}) {
     reserve,
     write: async (env: NodeJS.ProcessEnv = {}) => writeRecord(run, await run.read(), root, env),
 
-    async addCall(exchange: Exchange, fields: Partial<ModelCall> = {}, purpose?: Spender['purpose']) {
+    addCall: async (exchange: Exchange, fields: Partial<ModelCall> = {}, purpose?: Spender['purpose']) => {
       const call: ModelCall = {
         ...{ model: 'small', api: 'anthropic', startedAt: Date.now(), durationMs: 5, retry: 0, status: 200 },
         ...{ error: null, modelServed: null, usage: USAGE, cost: 1234, toolsOffered: [], toolsCalled: [] },

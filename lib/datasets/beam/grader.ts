@@ -55,8 +55,9 @@ export const beamGrader: Grader = {
 
   async grade(submission, { judge }) {
     const { item } = submission;
-    const messages = fileMetrics(passagesOf(submission), item.evidence);
-    if (submission.isRetrieval) return retrievalGrade(messages);
+    const passages = passagesOf(submission);
+    const messages = fileMetrics(passages, item.evidence);
+    if (submission.isRetrieval) return retrievalGrade(messages, passages);
 
     const { rubric } = keySchema.parse(item.key);
     const answer = proseOf(submission.answer);

@@ -77,7 +77,8 @@ async function fetchRest({ url, headers, file }: Download, partial: string, prog
 async function fetchWhole(request: Download, partial: string, progress: Progress): Promise<void> {
   for (let tried = 1; ; tried++) {
     try {
-      return await fetchRest(request, partial, progress);
+      await fetchRest(request, partial, progress);
+      return;
     } catch (error) {
       if (tried < TRIES && !(error instanceof Refused)) {
         await sleep(FIRST_WAIT_MS * 2 ** (tried - 1));
@@ -112,7 +113,10 @@ export async function download(request: Download, progress: Progress): Promise<v
     await fetchWhole(request, partial, progress);
 
     const found = await sha256OfFiles([partial]);
-    if (sha256 === null || found === sha256) return await rename(partial, file);
+    if (sha256 === null || found === sha256) {
+      await rename(partial, file);
+      return;
+    }
 
     await rm(partial);
     throw new InputError(

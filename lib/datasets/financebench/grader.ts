@@ -21,8 +21,9 @@ export const financebenchGrader: Grader = {
 
   async grade(submission, { judge }) {
     const { item, answer } = submission;
-    const pages = fileMetrics(passagesOf(submission), item.evidence);
-    if (submission.isRetrieval) return retrievalGrade(pages);
+    const passages = passagesOf(submission);
+    const pages = fileMetrics(passages, item.evidence);
+    if (submission.isRetrieval) return retrievalGrade(pages, passages);
 
     const { answer: reference, justification } = keySchema.parse(item.key);
     const material = { question: item.prompt, reference, justification, answer: proseOf(answer) };

@@ -20,11 +20,13 @@ export interface CitedAnswer {
 
 const OPENING_TAG = /<(hit|cite)((?:\s+\w+="(?:[^"\\\n]|\\.)*")+)\s*\/?>/g;
 const ATTRIBUTE = /(\w+)=("(?:[^"\\]|\\.)*")/g;
+/** A system that reads the corpus by its full path may cite it so. */
+const CORPUS_ROOT = /^(?:\.|\/(?:.*\/)?workspace)\//;
 const CLOSING_HIT = '\n</hit>';
 
 function passageOf(path: string, start: unknown, end: unknown, text: string | null): Passage {
   const isSpan = typeof start === 'number' && typeof end === 'number' && start >= 0 && end > start;
-  return { path: path.normalize('NFC').replace(/^\.\//, ''), span: isSpan ? [start, end] : null, text };
+  return { path: path.normalize('NFC').replace(CORPUS_ROOT, ''), span: isSpan ? [start, end] : null, text };
 }
 
 /** Where a hit's text ends. It may itself hold a closing tag, so one that comes before its stated length is text. */

@@ -4,6 +4,9 @@ import type { Passage } from './citations.js';
 const CUTOFFS = [1, 2, 4, 8, 16, 32, 64];
 const SCORED_METRIC = 'recall@8';
 
+/** A grade's note when its score rests on citations and there were none. */
+export const NO_PASSAGES = 'No passage could be read from this answer.';
+
 export type Metrics = Record<string, number>;
 
 export interface PrecisionAndRecall {
@@ -43,9 +46,19 @@ export function fileMetrics(ranked: readonly Passage[], goldFiles: readonly stri
   });
 }
 
+export function notesFor(passages: readonly unknown[]): Pick<Grade, 'notes'> {
+  return passages.length === 0 ? { notes: [NO_PASSAGES] } : {};
+}
+
 /** The grade of a search with no answer. It has no score when the question has no labelled evidence. */
-export function retrievalGrade(metrics: Metrics): Grade {
+export function retrievalGrade(metrics: Metrics, passages: readonly unknown[]): Grade {
   const score = metrics[SCORED_METRIC];
   if (score === undefined) return { ...UNGRADED, grade_detail: 'no evidence is labelled for this question' };
-  return { ...UNGRADED, score: Math.min(score, 1), grade_detail: SCORED_METRIC, metrics };
+  return {
+    ...UNGRADED,
+    score: Math.min(score, 1),
+    grade_detail: SCORED_METRIC,
+    metrics,
+    ...notesFor(passages),
+  };
 }

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { UNGRADED, type Grader } from '../../grading/contract.js';
 import { passagesOf, proseOf } from '../grading/citations.js';
 import { judgedGrade } from '../grading/judged.js';
-import { atEachCutoff, f1, ratio, retrievalGrade, type PrecisionAndRecall } from '../grading/retrieval.js';
+import {
+  atEachCutoff,
+  f1,
+  notesFor,
+  ratio,
+  retrievalGrade,
+  type PrecisionAndRecall,
+} from '../grading/retrieval.js';
 import { keySchema } from './key.js';
 
 interface Span {
@@ -51,7 +58,7 @@ export const legalbenchRagGrader: Grader = {
     );
 
     const ranked = atEachCutoff(spans, (top) => overlap(top, gold));
-    if (submission.isRetrieval) return retrievalGrade(ranked);
+    if (submission.isRetrieval) return retrievalGrade(ranked, spans);
 
     const cited = overlap(merged(spans), gold);
     const metrics = {
@@ -60,7 +67,8 @@ export const legalbenchRagGrader: Grader = {
       span_recall: cited.recall,
       span_f1: f1(cited),
     };
-    if (!judge) return { ...UNGRADED, score: metrics.span_f1, grade_detail: 'span_f1', metrics };
+    if (!judge)
+      return { ...UNGRADED, score: metrics.span_f1, grade_detail: 'span_f1', metrics, ...notesFor(spans) };
 
     const material = {
       question: submission.item.prompt,
