@@ -11,7 +11,11 @@ import { runIn } from '../support/stored-run.js';
 const RELEASES = packagePath('test', 'fixtures', 'releases');
 const workflowBundle = { codePath: packagePath('dist', 'workflow-bundle.js') };
 
-Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
+Runtime.install({
+  logger: new DefaultLogger('ERROR'),
+  shutdownSignals: [],
+  telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' } } },
+});
 
 /** The errors of replaying each history with today's workflows. */
 async function replay(texts: string[]): Promise<(string | undefined)[]> {
@@ -57,7 +61,7 @@ describe.each(readdirSync(RELEASES))('what release %s stored', (version) => {
     for (const name of ['record.json', 'trace.jsonl.gz']) {
       cpSync(cli.runFile('sample', name), join(cli.root, 'assay/results/lite/sample', name));
     }
-    expect((await cli.ok('records', '--check')).stdout).toContain('sample');
+    expect((await cli.ok('records', '--check')).stdout).toBe('2 of 2 records verified.');
   });
 
   it('is refused clearly once it claims a newer format', async () => {
