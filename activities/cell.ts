@@ -46,9 +46,7 @@ export function cellActivities(host: Host) {
   return {
     preflight: cellStep(async (cell) => {
       await cell.run.ledger.refresh();
-      // An agent that names its own program need not be on any worker's PATH.
-      const kind = cell.agent.command ? 'command' : cell.agent.kind;
-      return { queue: agentQueue(kind), hasFloor: (await storedFloor(cell)) !== null };
+      return { queue: agentQueue(cell.agent), hasFloor: (await storedFloor(cell)) !== null };
     }),
 
     sandbox: cellStep(prepareSubject),

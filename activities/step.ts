@@ -2,6 +2,7 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { CapReached } from '../lib/budget/purse.js';
 import { InputError, messageOf } from '../lib/spec/input-error.js';
+import { DiskFull } from '../lib/store/store.js';
 import type { Host } from './host.js';
 
 const HEARTBEAT_MS = 1000;
@@ -43,7 +44,7 @@ function watch(host: Host, context: Context, stop: AbortController): () => void 
 }
 
 function asFailure(error: unknown): ApplicationFailure {
-  const nonRetryable = error instanceof InputError || error instanceof CapReached;
+  const nonRetryable = [InputError, CapReached, DiskFull].some((kind) => error instanceof kind);
   const failure = ApplicationFailure.create({
     message: messageOf(error),
     type: error instanceof Error ? error.name : 'Error',

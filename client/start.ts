@@ -1,6 +1,7 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { TASK_QUEUE, type Execution } from '../lib/plan/matrix.js';
 import type { Plan } from '../lib/plan/plan.js';
+import { InputError, messageOf } from '../lib/spec/input-error.js';
 import type { Project } from '../lib/spec/project.js';
 import { hasOwnService } from '../worker/connection.js';
 import type { Stored } from '../workflows/matrix.js';
@@ -46,6 +47,6 @@ export async function startOrWake(link: Link, execution: Execution, capUsd: numb
   } catch (error) {
     // It may have closed since.
     if (await startMatrix(link, execution)) return 'started';
-    throw error;
+    throw error instanceof WorkflowUpdateFailedError ? new InputError(messageOf(error.cause)) : error;
   }
 }

@@ -61,7 +61,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     shutdownGraceTime: '7 days',
   } satisfies Partial<WorkerOptions>;
 
-  const agentQueues = installedKinds(process.env).map(agentQueue);
+  const agentQueues = installedKinds(process.env).map((kind) => agentQueue({ kind }));
   const workers = await Promise.all([
     Worker.create({
       ...common,

@@ -38,7 +38,7 @@ export class Dispatcher {
   private doneAtLastLook = -1;
 
   constructor(
-    private readonly execution: Execution,
+    readonly execution: Execution,
     private readonly board: Board,
   ) {}
 

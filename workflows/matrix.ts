@@ -7,6 +7,7 @@ import {
   isCancellation,
   proxyActivities,
   setHandler,
+  Trigger,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -37,18 +38,21 @@ function plainly(error: unknown): never {
   throw isCancellation(error) ? error : refusal(rootCause(error).message);
 }
 
-function handleUpdates(execution: Execution, board: Board, dispatcher: Dispatcher): void {
+/** An update with no handler is rejected, so these are set at once, and wait until the run is planned. */
+function handleUpdates(board: Board, ready: PromiseLike<Dispatcher>): void {
   const demand = (isMet: boolean, message: string) => {
     if (!isMet) throw refusal(message);
   };
 
   async function setBudget(usd: number) {
+    const { execution } = await ready;
     board.observe(await setCap(execution, usd).catch(plainly));
     return board.progress(Date.now());
   }
 
   async function retryCell(prefix: string) {
-    const id = await findCell(execution, prefix).catch(plainly);
+    const dispatcher = await ready;
+    const id = await findCell(dispatcher.execution, prefix).catch(plainly);
     demand(!board.running.has(id), `${id} is running now.`);
 
     const summary = await dispatcher.runCell(id, true);
@@ -90,6 +94,9 @@ export async function matrix(input?: RunOptions | Stored | null): Promise<Progre
   const stored = typeof input === 'object' && input !== null && 'execution' in input ? input : undefined;
   const board = new Board(workflowId, stored?.board ?? Board.fresh(Date.now()));
 
+  const ready = new Trigger<Dispatcher>();
+
+  handleUpdates(board, ready);
   setHandler(progressQuery, () => board.progress(Date.now()));
   setHandler(pauseSignal, () => void (board.state.paused ??= { by: 'user', reason: 'Paused on request.' }));
   setHandler(resumeSignal, () => void (board.state.paused = null));
@@ -108,7 +115,7 @@ export async function matrix(input?: RunOptions | Stored | null): Promise<Progre
     board.observe(standing);
     board.state.limit ||= execution.concurrency;
     if (searchable) upsertSearchAttributes(attributes({ AssayRun: workflowId }));
-    handleUpdates(execution, board, dispatcher);
+    ready.resolve(dispatcher);
 
     await dispatcher.runBlocks(blocks).catch(plainly);
     await condition(allHandlersFinished);

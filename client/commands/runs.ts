@@ -8,17 +8,21 @@ import { projectOf, withExample, withJson } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';
 import { note, print, printJson } from '../terminal.js';
 
+/** One damaged run does not hide the others. */
+function leaveOut(id: string, error: InputError): void {
+  note(`Run ${id} is left out. ${error.message}`);
+}
+
 export function define(command: Command): void {
   withExample(withJson(command), 'assay runs').action(async ({ json }: { json?: boolean }) => {
     const summaries: RunSummary[] = [];
 
-    for (const run of await listRuns(await projectOf(command))) {
+    for (const run of await listRuns(await projectOf(command), leaveOut)) {
       try {
         summaries.push(summariseRun(await run.read()));
       } catch (error) {
-        // One damaged run does not hide the others.
         if (!(error instanceof InputError)) throw error;
-        note(`Run ${run.id} is left out. ${error.message}`);
+        leaveOut(run.id, error);
       }
     }
 

@@ -40,7 +40,7 @@ async function liveStatus(project: Project, plan: Plan, stored: Status): Promise
   if (!existing) return interrupted;
 
   return withLink(Promise.resolve(existing), async (link) => {
-    const queues = [TASK_QUEUE, ...Object.values(plan.agents).map(({ kind }) => agentQueue(kind))];
+    const queues = [TASK_QUEUE, ...Object.values(plan.agents).map(agentQueue)];
     const pollers = await Promise.all(queues.map((queue) => pollersOf(link.client, queue)));
     const workerPolling = pollers.every((each) => each.length > 0);
     const seen = { workerPolling, ui: uiAddress(link, stored.run) };

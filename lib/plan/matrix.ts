@@ -12,9 +12,9 @@ export const SEARCH_ATTRIBUTES = [
   'AssayOutcome',
 ] as const;
 
-/** The queue that only workers with this kind of agent poll. */
-export function agentQueue(kind: string): string {
-  return `${TASK_QUEUE}-${kind}`;
+/** The queue that only workers with this agent poll. One that names its own program need not be on any `PATH`. */
+export function agentQueue({ kind, command }: { kind: string; command?: string[] }): string {
+  return `${TASK_QUEUE}-${command ? 'command' : kind}`;
 }
 
 export interface RunRef {

@@ -4,11 +4,11 @@ import { link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, messageOf } from '../spec/input-error.js';
-import { StoreError, type Store } from './store.js';
+import { DiskFull, StoreError, type Store } from './store.js';
 
 function failure(path: string, error: unknown): StoreError {
   if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') {
-    return new StoreError(`The disk that holds ${path} is full. Free some space, then run "assay resume".`);
+    return new DiskFull(`The disk that holds ${path} is full. Free some space, then run "assay resume".`);
   }
   return new StoreError(`Cannot use ${path}: ${messageOf(error)}`);
 }

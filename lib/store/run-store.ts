@@ -49,8 +49,12 @@ export async function ensureStateDir(stateDir: string): Promise<void> {
   await writeFile(join(stateDir, '.gitignore'), '*\n');
 }
 
+export function isRunId(id: string): boolean {
+  return /^\w[\w.-]{0,99}$/.test(id);
+}
+
 export function checkRunId(id: string): void {
-  if (/^\w[\w.-]{0,99}$/.test(id)) return;
+  if (isRunId(id)) return;
   throw new InputError(
     `The run id "${id}" cannot name a folder. Use up to 100 letters, digits, ".", "_" and "-", with a letter or digit first.`,
   );

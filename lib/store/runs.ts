@@ -1,22 +1,27 @@
 import { randomBytes } from 'node:crypto';
 import { InputError, listOf } from '../spec/input-error.js';
-import { RunStore, type Storage } from './run-store.js';
+import { isRunId, RunStore, type Storage } from './run-store.js';
 
 export function newRunId(now = new Date()): string {
   const stamp = now.toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
   return `${stamp}-${randomBytes(2).toString('hex')}`;
 }
 
-/** Every run that can be opened, oldest first. Naming one that cannot gives the reason. */
-export async function listRuns(storage: Storage): Promise<RunStore[]> {
+/** Every run that can be opened, oldest first. `onUnreadable` hears of the others. */
+export async function listRuns(
+  storage: Storage,
+  onUnreadable?: (id: string, error: InputError) => void,
+): Promise<RunStore[]> {
   const dated: { run: RunStore; createdAt: string }[] = [];
 
-  for (const id of await storage.store.list('runs')) {
+  for (const id of (await storage.store.list('runs')).filter(isRunId)) {
+    const run = new RunStore(storage, id);
     try {
-      const run = new RunStore(storage, id);
-      dated.push({ run, createdAt: (await run.plan()).createdAt });
+      const plan = await run.findPlan();
+      if (plan) dated.push({ run, createdAt: plan.createdAt });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
+      onUnreadable?.(id, error);
     }
   }
   return dated.sort((a, b) => a.createdAt.localeCompare(b.createdAt)).map(({ run }) => run);
@@ -43,7 +48,10 @@ export async function findRun(storage: Storage, name?: string): Promise<RunStore
     );
   }
 
-  const latest = (await listRuns(storage)).at(-1);
+  const refuse = (id: string, error: InputError) => {
+    throw new InputError(`${error.message}\nRun ${id} may be the latest, so name the run that you mean.`);
+  };
+  const latest = (await listRuns(storage, refuse)).at(-1);
   if (!latest) throw new InputError('There are no runs here yet. Start one with "assay run".');
   return latest;
 }

@@ -21,6 +21,9 @@ export class StoreError extends Error {
   override readonly name = 'StoreError';
 }
 
+/** Trying again cannot help until the user has freed some space. */
+export class DiskFull extends StoreError {}
+
 /** Every stored format is at this version. */
 const NEWEST_VERSION = 1;
 

@@ -70,7 +70,8 @@ describe.each(readdirSync(RELEASES))('what release %s stored', (version) => {
       'run.json': read('run', 'run.json').replace('"schema_version": 1', '"schema_version": 99'),
     });
 
-    expect(await cli.assay('report', 'sample')).toMatchObject({
+    expect((await cli.ok('runs')).stderr).toContain('Run sample is left out');
+    expect(await cli.assay('report')).toMatchObject({
       exitCode: 1,
       stderr: expect.stringMatching(/format 99\. Upgrade Assay/),
     });

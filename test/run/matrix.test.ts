@@ -124,7 +124,7 @@ it('runs a matrix started from the Temporal CLI, with six steps in each cell and
     baseline: false,
   });
   await temporal(
-    'execute',
+    'start',
     '--task-queue',
     'assay',
     '--type',
@@ -134,6 +134,10 @@ it('runs a matrix started from the Temporal CLI, with six steps in each cell and
     '--input',
     input,
   );
+
+  // This arrives while the run is still being planned.
+  await temporal('update', 'execute', '--workflow-id', 'direct', '--name', 'setBudget', '--input', '9');
+  await temporal('result', '--workflow-id', 'direct');
 
   const cell = await temporal('show', '--workflow-id', 'direct/Q1~bm25~api~scripted~1');
   const steps = (JSON.parse(cell) as History).events.flatMap(
