@@ -1,4 +1,5 @@
 import { describePower } from '../lib/analysis/power.js';
+import { counted } from '../lib/analysis/wording.js';
 import { formatUsd } from '../lib/budget/money.js';
 import { isPaid } from '../lib/budget/projection.js';
 import type { Model } from '../lib/models/model.js';
@@ -7,8 +8,6 @@ import type { RunOptions } from '../lib/plan/options.js';
 import { plannedCells, type Plan } from '../lib/plan/plan.js';
 import type { Preflight } from '../lib/plan/preflight.js';
 import { askToSpend } from './consent.js';
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function payerOf({ name, provider }: Model, plan: Plan): string {
   const isAgents = plan.groups.some(({ model }) => model === name);

@@ -2,6 +2,7 @@ import { mean } from 'simple-statistics';
 import type { Plan } from '../plan/plan.js';
 import { classOf } from '../store/outcome.js';
 import type { Row } from '../store/row.js';
+import { groupBy, known } from './lists.js';
 import { groupKey, namedGroups, type GroupIdentity, type NamedGroup } from './pairs.js';
 
 /** The least that must be known of a cell to compare scores. */
@@ -16,17 +17,6 @@ export interface GroupCells<Cell = Row> extends NamedGroup {
 
 /** One figure for each item. */
 export type ItemValues = Map<string, number>;
-
-export function groupBy<Value>(values: readonly Value[], keyOf: (value: Value) => string) {
-  const groups = new Map<string, Value[]>();
-
-  for (const value of values) {
-    const members = groups.get(keyOf(value));
-    if (members) members.push(value);
-    else groups.set(keyOf(value), [value]);
-  }
-  return groups;
-}
 
 export function groupCells<Cell extends ScoredCell>(plan: Plan, cells: readonly Cell[]): GroupCells<Cell>[] {
   const position = new Map(plan.items.map(({ id }, index) => [id, index]));
@@ -55,10 +45,6 @@ export function hasPassed(row: Row): boolean | null {
   const score = countedScore(row);
   if (score === null) return null;
   return row.outcome === 'ok' && (row.passed ?? score >= 1);
-}
-
-export function known<Value>(values: readonly (Value | null | undefined)[]): Value[] {
-  return values.filter((value) => value !== null && value !== undefined);
 }
 
 export function meanOrNull(values: readonly (number | null | undefined)[]): number | null {

@@ -1,7 +1,8 @@
 import { mean } from 'simple-statistics';
 import type { Plan } from '../plan/plan.js';
-import { countedScore, differencesOf, itemsByClass, known, paired, type GroupCells } from './cells.js';
+import { countedScore, differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
 import { fixedEvidence, judgeFamily, type Claim, type Judgement, type Verdict } from './evidence.js';
+import { known } from './lists.js';
 import { SCORE, tokenSources, valuesOf, type Metric } from './metrics.js';
 import type { Pair } from './pairs.js';
 import { sensitivityOf, type Sensitivity } from './sensitivity.js';

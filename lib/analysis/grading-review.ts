@@ -3,7 +3,8 @@ import { OFFLINE_MODEL } from '../models/model.js';
 import type { Plan } from '../plan/plan.js';
 import { listOf } from '../spec/input-error.js';
 import type { Row } from '../store/row.js';
-import { groupBy, hasPassed, known } from './cells.js';
+import { hasPassed } from './cells.js';
+import { groupBy, known } from './lists.js';
 import { groupKey } from './pairs.js';
 
 const LARGEST_AGREEING_GAP = 0.25;

@@ -3,16 +3,15 @@ import type { Plan } from '../plan/plan.js';
 import { classOf } from '../store/outcome.js';
 import {
   countedScore,
-  groupBy,
   hasPassed,
   itemMeans,
   itemsByClass,
-  known,
   meanOrNull,
   paired,
   type GroupCells,
   type ItemValues,
 } from './cells.js';
+import { groupBy, known } from './lists.js';
 import { COST, SCORE, TOKENS, tokenSources, valuesOf, type Metric } from './metrics.js';
 import { sharesAgentAndModel, type NamedGroup } from './pairs.js';
 import { sequentialInterval } from './sequential.js';

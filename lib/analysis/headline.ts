@@ -1,10 +1,10 @@
 import type { ComponentVerdict } from '../ablation/verdicts.js';
 import { formatUsd } from '../budget/money.js';
 import { listOf } from '../spec/input-error.js';
-import { groupBy, known } from './cells.js';
 import { findComparison, type Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import type { GroupReport } from './groups.js';
+import { groupBy, known } from './lists.js';
 import type { Regression } from './regressions.js';
 import { counted, signed, someOf, span, times, wholeNumber } from './wording.js';
 

@@ -1,14 +1,7 @@
 import { classOf } from '../store/outcome.js';
 import type { Row } from '../store/row.js';
-import {
-  countedScore,
-  groupBy,
-  isVoid,
-  itemMeans,
-  known,
-  type GroupCells,
-  type ItemValues,
-} from './cells.js';
+import { countedScore, isVoid, itemMeans, type GroupCells, type ItemValues } from './cells.js';
+import { groupBy, known } from './lists.js';
 
 export interface Metric {
   name: string;

@@ -1,5 +1,6 @@
 import type { Plan } from '../plan/plan.js';
-import { hasPassed, known, type GroupCells } from './cells.js';
+import { hasPassed, type GroupCells } from './cells.js';
+import { known } from './lists.js';
 import type { Pair } from './pairs.js';
 
 /** A task that `b` passed in every repetition and `a` failed in every one. It is not a verdict. */

@@ -1,8 +1,9 @@
 import { formatUsd } from '../budget/money.js';
 import { listOf } from '../spec/input-error.js';
-import { known, type GroupCells } from './cells.js';
+import { type GroupCells } from './cells.js';
 import type { Comparison } from './comparisons.js';
 import type { GroupReport } from './groups.js';
+import { known } from './lists.js';
 import { tokenSources } from './metrics.js';
 import type { Findings } from './report.js';
 import { counted, someOf } from './wording.js';

@@ -1,7 +1,8 @@
 import { listOf } from '../spec/input-error.js';
 import { contentKey } from '../store/hash.js';
 import type { RunData } from '../store/run-store.js';
-import { known, type GroupCells } from './cells.js';
+import { type GroupCells } from './cells.js';
+import { known } from './lists.js';
 import type { Match } from './matching-groups.js';
 import { tokenSources } from './metrics.js';
 import { someOf } from './wording.js';

@@ -1,7 +1,7 @@
 import { sumUsd } from '../budget/money.js';
 import { plannedCells } from '../plan/plan.js';
 import type { RunData, RunState } from '../store/run-store.js';
-import { known } from './cells.js';
+import { known } from './lists.js';
 import { totalsOf } from './spend.js';
 
 export interface RunSummary {

@@ -7,13 +7,13 @@ import {
   differencesOf,
   groupCells,
   itemMeans,
-  known,
   meanOrNull,
   paired,
   type GroupCells,
   type ScoredCell,
 } from './cells.js';
 import { judgeFamily, type Evidence } from './evidence.js';
+import { known } from './lists.js';
 import { pairsOf } from './pairs.js';
 import { bettingInterval, bettingP } from './statistics/betting.js';
 import {

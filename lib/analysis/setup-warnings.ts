@@ -4,10 +4,9 @@ import { isSameModel } from '../models/names.js';
 import type { Plan } from '../plan/plan.js';
 import { listOf } from '../spec/input-error.js';
 import type { Row } from '../store/row.js';
-import { groupBy, isVoid, known } from './cells.js';
+import { isVoid } from './cells.js';
+import { distinct, groupBy, known } from './lists.js';
 import { counted, someOf } from './wording.js';
-
-const distinct = <Value>(values: Value[]) => [...new Set(values)];
 
 const OFFLINE_WARNING =
   'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay run --models MODEL".';

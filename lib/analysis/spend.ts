@@ -2,7 +2,7 @@ import { purposes, type Spend } from '../budget/ledger.js';
 import { sumUsd } from '../budget/money.js';
 import { parseCellId } from '../plan/cell-id.js';
 import type { Plan } from '../plan/plan.js';
-import { groupBy } from './cells.js';
+import { groupBy } from './lists.js';
 import { groupKey, namedGroups, type NamedGroup } from './pairs.js';
 
 export interface SpendTotals {

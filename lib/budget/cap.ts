@@ -5,7 +5,7 @@ import { formatUsd, toNano, toUsd } from './money.js';
 export const DEFAULT_CAP_USD = 100;
 /** A run under the default cap warns when its spend passes this. */
 export const WARN_AT_USD = 30;
-export const MAX_CAP_USD = 1_000_000;
+const MAX_CAP_USD = 1_000_000;
 
 export const CAP_VARIABLES = ['ASSAY_BUDGET_CAP', 'MEOWKIT_BUDGET_CAP'];
 

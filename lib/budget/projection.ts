@@ -1,5 +1,6 @@
+import { groupKey } from '../analysis/pairs.js';
 import { isFree } from '../models/price.js';
-import type { Group, Plan } from '../plan/plan.js';
+import type { Plan } from '../plan/plan.js';
 import { InputError } from '../spec/input-error.js';
 import { isRedoneOnResume } from '../store/outcome.js';
 import type { RunData, Storage } from '../store/run-store.js';
@@ -14,8 +15,6 @@ export interface Projection {
   basis: 'free models' | 'earlier runs' | 'task targets' | 'unknown';
 }
 
-const groupKey = ({ arm, agent, model }: Pick<Group, 'arm' | 'agent' | 'model'>) =>
-  JSON.stringify([arm, agent, model]);
 const mean = (amounts: number[]) => (amounts.length > 0 ? sumUsd(amounts) / amounts.length : undefined);
 
 export function isPaid(plan: Plan): boolean {

@@ -1,3 +1,4 @@
+import { groupKey } from '../analysis/pairs.js';
 import { toUsd } from '../budget/money.js';
 import type { Attempt } from '../store/attempt.js';
 import { classOf, type Outcome } from '../store/outcome.js';
@@ -55,9 +56,7 @@ async function buildRow(cell: Cell, steps: Steps, workflowRun: string): Promise<
   const costOf = ({ attempt: number }: Attempt) => toUsd(run.ledger.costOf(cell.id, number));
   const isCostKnown = seen.token_source === 'gateway' && seen.usage !== null;
 
-  const group = plan.groups.find(
-    ({ arm, agent, model }) => arm === identity.arm && agent === identity.agent && model === identity.model,
-  );
+  const group = plan.groups.find((each) => groupKey(each) === groupKey(identity));
   const ending = await endingOf(cell, attempt, steps);
 
   return makeRow(plan, identity, ending.outcome, {

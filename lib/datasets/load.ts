@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { groupBy } from '../analysis/cells.js';
+import { groupBy } from '../analysis/lists.js';
 import type { Item, LoadedItems } from '../plan/item.js';
 import { isWithin } from '../sandbox/folders.js';
 import { InputError } from '../spec/input-error.js';

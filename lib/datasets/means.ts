@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import { groupBy } from '../analysis/cells.js';
+import { groupBy } from '../analysis/lists.js';
 
 export function meanValue(values: readonly { value: number }[]): number {
   return mean(values.map(({ value }) => value));

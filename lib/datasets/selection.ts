@@ -1,4 +1,4 @@
-import { groupBy } from '../analysis/cells.js';
+import { groupBy } from '../analysis/lists.js';
 import { sha256 } from '../store/hash.js';
 import type { Question } from './dataset.js';
 

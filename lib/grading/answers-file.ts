@@ -9,7 +9,7 @@ import { errorAt, validate } from '../spec/validate.js';
 import { importedUsageSchema } from './imported-usage.js';
 
 /** The agent and the model of an answer that names none. */
-export const IMPORTED = 'imported';
+const IMPORTED = 'imported';
 const MOST_REPS = 1000;
 
 const name = z.string().trim().min(1, 'this is empty. Fill it in.');

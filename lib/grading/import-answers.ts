@@ -1,3 +1,4 @@
+import { groupKey } from '../analysis/pairs.js';
 import { writeOutputs } from '../cell/finish.js';
 import { gradeSubmission } from '../cell/grading.js';
 import { openRun, type OpenRun } from '../cell/open-run.js';
@@ -25,7 +26,7 @@ export interface ImportOptions {
 function planFor(project: Project, id: string, set: LoadedItems, answers: ImportedAnswer[]): Plan {
   const groups = new Map<string, object>();
   for (const { arm, agent, model } of answers.map(({ identity }) => identity)) {
-    groups.set(JSON.stringify([arm, agent, model]), { arm, agent, model, enforcement: null });
+    groups.set(groupKey({ arm, agent, model }), { arm, agent, model, enforcement: null });
   }
 
   const { reference, predictions, margin } = project.config;

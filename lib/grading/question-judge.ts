@@ -1,3 +1,4 @@
+import { mean } from 'simple-statistics';
 import { z } from 'zod';
 import type { Item } from '../plan/item.js';
 import { sha256 } from '../store/hash.js';
@@ -49,7 +50,7 @@ async function sample<Verdict>(
 
   const scores = verdicts.map(scoreOf);
   return {
-    judge_score: scores.reduce((sum, score) => sum + score, 0) / scores.length,
+    judge_score: mean(scores),
     judge_pending: false,
     judge_verdicts: verdicts,
     ...(scores.length > 1 && { judge_samples: scores }),

@@ -3,7 +3,7 @@ import type { Project } from '../spec/project.js';
 import { globMatcher } from './exclusions.js';
 import type { Item } from './item.js';
 
-export function evidencePath(entry: string): string {
+function evidencePath(entry: string): string {
   return entry.replace(/:\d+(-\d+)?$/, '').replace(/^\.?\/|\/$/g, '');
 }
 

@@ -31,7 +31,7 @@ export const componentSchema = z.object({
   detail: z.string().optional(),
 });
 
-export const plannedArmSchema = z.object({
+const plannedArmSchema = z.object({
   label: z.string().optional(),
   /** In an ablation: the one component of the reference arm that this arm is without. */
   lacks: componentSchema.optional(),
@@ -53,7 +53,7 @@ export const plannedArmSchema = z.object({
 });
 export type PlannedArm = z.infer<typeof plannedArmSchema>;
 
-export const groupSchema = z.object({
+const groupSchema = z.object({
   arm: z.string(),
   agent: z.string(),
   model: z.string(),
@@ -66,7 +66,7 @@ export const groupSchema = z.object({
 });
 export type Group = z.infer<typeof groupSchema>;
 
-export const refusalSchema = z.object({
+const refusalSchema = z.object({
   arm: z.string(),
   agent: z.string(),
   model: z.string().optional(),

@@ -1,4 +1,4 @@
-import { groupBy } from '../analysis/cells.js';
+import { groupBy } from '../analysis/lists.js';
 import { counted } from '../analysis/wording.js';
 import { documentOf, tableOf, type Column, type Document } from '../report/document.js';
 import { score, usd } from '../report/figures.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { groupBy } from '../analysis/cells.js';
+import { groupBy } from '../analysis/lists.js';
 import { InputError, listOf } from '../spec/input-error.js';
 import { filedFolders, readRecord } from './read.js';
 import { RECORD_FILE, type RunRecord } from './record-schema.js';

@@ -1,5 +1,6 @@
 import { aggregationOf, aggregator } from '../analysis/aggregates.js';
-import { groupBy, groupCells, known } from '../analysis/cells.js';
+import { groupCells } from '../analysis/cells.js';
+import { groupBy, known } from '../analysis/lists.js';
 import { metricsOf } from '../analysis/metrics.js';
 import { ingestOf } from '../backends/ingests.js';
 import { datasetDetailsOf } from '../datasets/details.js';

@@ -1,5 +1,6 @@
 import type { Transcript } from '../agents/transcript.js';
-import { countedScore, hasPassed, known } from '../analysis/cells.js';
+import { countedScore, hasPassed } from '../analysis/cells.js';
+import { known } from '../analysis/lists.js';
 import type { Row } from '../store/row.js';
 import type { RunStore } from '../store/run-store.js';
 import { places, seconds, usd, whole } from './figures.js';

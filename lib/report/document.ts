@@ -37,7 +37,7 @@ export interface Column<Entry> {
   value: (entry: Entry) => string | TableCell | null;
 }
 
-export const UNKNOWN = '-';
+const UNKNOWN = '-';
 
 /** Leaves out any column in which nothing is known. */
 export function tableOf<Entry>(entries: readonly Entry[], columns: Column<Entry>[]): Table {

@@ -1,5 +1,5 @@
 import { componentsSection } from '../ablation/section.js';
-import { groupBy, known } from '../analysis/cells.js';
+import { distinct, groupBy, known } from '../analysis/lists.js';
 import type { Report } from '../analysis/report.js';
 import { counted, someOf } from '../analysis/wording.js';
 import { formatUsd } from '../budget/money.js';
@@ -20,7 +20,7 @@ function cut(lines: string[]): string[] {
 }
 
 export function describeRun({ run, groups }: Report): string {
-  const distinct = (names: string[]) => someOf([...new Set(names)]);
+  const named = (names: string[]) => someOf(distinct(names));
   const commit = run.commit === null ? '' : ` at ${run.commit.slice(0, 10)}`;
   const cap = run.cap_usd === null ? '' : ` of a ${formatUsd(run.cap_usd)} cap`;
   const outside =
@@ -28,7 +28,7 @@ export function describeRun({ run, groups }: Report): string {
 
   return [
     `Run ${run.id} (${run.status}): ${run.set}${commit}, ${counted(run.items, 'item')} × ${counted(groups.length, 'group')} × ${counted(run.reps, 'repetition')}.`,
-    `Agent ${distinct(groups.map(({ agent }) => agent))}; model ${distinct(groups.map(({ model }) => model))}.`,
+    `Agent ${named(groups.map(({ agent }) => agent))}; model ${named(groups.map(({ model }) => model))}.`,
     `Spent ${formatUsd(run.cost_usd)}${cap}${outside}.`,
   ].join(' ');
 }

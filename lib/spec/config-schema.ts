@@ -91,7 +91,7 @@ const overridable = {
   continuationBudget: z.number().int().nonnegative().optional(),
 };
 
-export const armSchema = strictObject({
+const armSchema = strictObject({
   ...overridable,
   kind: z.literal('agent').optional(),
   enabled: z.boolean().optional(),

@@ -12,7 +12,7 @@ export interface Document {
   lineOf(path: KeyPath): number | undefined;
 }
 
-export const MAX_NESTING = 100;
+const MAX_NESTING = 100;
 
 /** Drops comment keys, which begin with `_`. */
 function withoutComments(value: unknown, file: string, depth = 0): unknown {

@@ -6,7 +6,7 @@ import { enforcementSchema, type Plan } from '../plan/plan.js';
 import { isolations } from '../sandbox/contract.js';
 import { outcomes, type Outcome } from './outcome.js';
 
-export const ROW_VERSION = 1;
+const ROW_VERSION = 1;
 
 const maybeNumber = z.number().nullable().default(null);
 const maybeText = z.string().nullable().default(null);

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { parseJson } from '../models/json.js';
 import { InputError } from '../spec/input-error.js';
 
 /** Objects under slash-separated keys. The store is the truth about results and money. */
@@ -27,20 +28,12 @@ export class DiskFull extends StoreError {}
 /** Every stored format is at this version. */
 const NEWEST_VERSION = 1;
 
-function parseOrUndefined(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString('utf8'));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Reads a versioned JSON object. One that is damaged or too new is an error, never an empty value. */
 export async function getJson<T>(store: Store, key: string, schema: z.ZodType<T>): Promise<T | null> {
   const bytes = await store.get(key);
   if (!bytes) return null;
 
-  const value = parseOrUndefined(bytes);
+  const value = parseJson(bytes.toString('utf8'));
   const result = schema.safeParse(value);
   if (result.success) return result.data;
 

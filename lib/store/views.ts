@@ -30,7 +30,7 @@ async function writeResults(run: RunStore): Promise<number> {
   return covered;
 }
 
-export async function writeLedgerView(run: RunStore): Promise<void> {
+async function writeLedgerView(run: RunStore): Promise<void> {
   const { spend, capUsd } = await run.spend();
   const lines = [{ type: 'cap', capUsd }, ...spend.map((entry) => ({ type: 'spend', ...entry }))];
   const text = lines.map((entry) => line({ schema_version: 1, ...entry })).join('');

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
+import { findProgram } from '../../lib/package/find-program.js';
 
 const NAMES = ['chromium', 'chromium-browser'];
 const QUIET = [
@@ -12,10 +11,7 @@ const QUIET = [
 ];
 
 export function launchChromium(): Promise<Browser> {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const executablePath = folders
-    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-    .find(existsSync);
+  const executablePath = NAMES.map((name) => findProgram(name)).find(Boolean);
   if (!executablePath) throw new Error('There is no chromium on PATH. Install it with your package manager.');
 
   return chromium.launch({ executablePath, args: QUIET });

@@ -16,7 +16,7 @@ export function load(dataset: string | Dataset, options: Partial<DatasetOptions>
   });
 }
 
-export function corpusFolder({ subjects }: LoadedItems, id: string): string {
+function corpusFolder({ subjects }: LoadedItems, id: string): string {
   const subject = subjects[id];
   if (subject?.kind !== 'folder') throw new Error(`There is no corpus "${id}".`);
   return subject.folder;

@@ -1,3 +1,4 @@
+import { distinct } from '../../analysis/lists.js';
 import type { ModelCall } from '../../budget/purse.js';
 import type { Observation } from '../../store/row.js';
 import type { ToolStep } from '../stream/reading.js';
@@ -12,10 +13,6 @@ export interface WireAudit {
   /** The transcript in Assay's tool names, with calls to ungranted tools marked as denied. */
   transcript: Transcript;
   fields: Pick<Observation, 'available_tools' | 'tools_executed' | 'tools_denied' | 'tool_audit'>;
-}
-
-function distinct(names: string[]): string[] {
-  return [...new Set(names)];
 }
 
 function offeredIn(calls: ModelCall[]): string[] {

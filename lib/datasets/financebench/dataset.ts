@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { groupBy } from '../../analysis/cells.js';
+import { groupBy } from '../../analysis/lists.js';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import type { Corpus, Dataset, Question, ReadContext } from '../dataset.js';

@@ -1,6 +1,6 @@
 import { mean } from 'simple-statistics';
 import type { z } from 'zod';
-import { groupBy } from '../../analysis/cells.js';
+import { groupBy } from '../../analysis/lists.js';
 import { UNGRADED, type Grade, type Judge } from '../../grading/contract.js';
 import { meanValue } from '../means.js';
 import type { Metrics } from './retrieval.js';

@@ -2,12 +2,11 @@ import { z } from 'zod';
 
 const offset = z.number().int().nonnegative();
 
-export const snippetSchema = z.object({
+const snippetSchema = z.object({
   file_path: z.string(),
   /** Half-open, in code points. A byte-order mark is character 0. */
   span: z.tuple([offset, offset]),
   answer: z.string(),
 });
-export type Snippet = z.infer<typeof snippetSchema>;
 
 export const keySchema = z.array(snippetSchema).min(1);

@@ -12,7 +12,7 @@ import { obligation } from './types/obligation.js';
 
 const QUESTION_TYPES = [entity, obligation, importPath, aggregate, crossLink];
 
-export const GENERATED_CAVEAT =
+const GENERATED_CAVEAT =
   "These questions were generated from the repository's structure. Truths derived from a structure favour the arm that reads that structure, and the questions may not be like your real ones.";
 
 export interface DeriveOptions {

@@ -1,4 +1,4 @@
-import { known } from '../../analysis/cells.js';
+import { known } from '../../analysis/lists.js';
 import type { Report } from '../../analysis/report.js';
 import { asset } from '../assets.js';
 import { xmlFile } from '../markup.js';

@@ -1,3 +1,6 @@
+import { mean, sum } from 'simple-statistics';
+import { known } from '../../analysis/lists.js';
+import { groupKey } from '../../analysis/pairs.js';
 import { sumUsd } from '../../budget/money.js';
 import { parseCellId } from '../../plan/cell-id.js';
 import type { Item } from '../../plan/item.js';
@@ -20,16 +23,9 @@ export interface CanaryTask {
   rubric_preset: string | null;
 }
 
-const known = <T>(values: (T | null | undefined)[]) =>
-  values.filter((value) => value !== null && value !== undefined);
 const rounded = (value: number) => Math.round(value * 100) / 100;
-const total = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
-const sumOf = (values: number[]) => (values.length === 0 ? null : rounded(total(values)));
-const meanOf = (values: number[]) => (values.length === 0 ? null : rounded(total(values) / values.length));
-
-function isOf(group: Group, other: Pick<Group, 'arm' | 'agent' | 'model'>): boolean {
-  return group.arm === other.arm && group.agent === other.agent && group.model === other.model;
-}
+const sumOf = (values: number[]) => (values.length === 0 ? null : rounded(sum(values)));
+const meanOf = (values: number[]) => (values.length === 0 ? null : rounded(mean(values)));
 
 /** The agent's own failure is a FAIL that scores 0. A void cell says nothing about the agent. */
 function resultOf(row: Row) {
@@ -76,10 +72,10 @@ function harnessVersionOf({ source, arms }: Plan, arm: string): string {
 
 /** One group's results, in the shape that MeowKit's tools read. */
 export function canaryOf({ plan, state, rows, spend, capUsd }: RunData, group: Group) {
-  const ownRows = rows.filter((row) => isOf(group, row));
+  const ownRows = rows.filter((row) => groupKey(row) === groupKey(group));
   const ownSpend = spend
     .map(({ cell, costUsd }) => ({ ...parseCellId(cell), costUsd }))
-    .filter((line) => isOf(group, line));
+    .filter((line) => groupKey(line) === groupKey(group));
 
   const tasks = plan.items.map((item) => {
     const costs = ownSpend.filter((line) => line.item === item.id).map(({ costUsd }) => costUsd);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
+import { parseJson } from '../../models/json.js';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath, readTextFile } from '../../spec/text-file.js';
 import { writeAtomically } from '../../store/folder-store.js';
@@ -40,14 +41,6 @@ async function rewrite(file: string, change: (text: string) => string): Promise<
   }
 }
 
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function isOfRun(entry: unknown, runId: string): boolean {
   return typeof entry === 'object' && entry !== null && 'run_id' in entry && entry.run_id === runId;
 }
@@ -62,7 +55,7 @@ export function logTraceEvent(stateDir: string, event: TraceEvent): Promise<void
   return rewrite(join(stateDir, 'trace-log.jsonl'), (text) => {
     const lines = text.split('\n').filter((line) => line !== '');
     const line = JSON.stringify({ schema_version: 1, ...event });
-    return `${withEntry(lines, line, (earlier) => isOfRun(parseOrUndefined(earlier), event.run_id)).join('\n')}\n`;
+    return `${withEntry(lines, line, (earlier) => isOfRun(parseJson(earlier), event.run_id)).join('\n')}\n`;
   });
 }
 
@@ -70,7 +63,7 @@ export function logCost(stateDir: string, entry: CostEntry): Promise<void> {
   const file = join(stateDir, 'cost-log.json');
 
   return rewrite(file, (text) => {
-    const entries = text.trim() === '' ? [] : parseOrUndefined(text);
+    const entries = text.trim() === '' ? [] : parseJson(text);
     if (!Array.isArray(entries)) {
       throw new InputError(
         `this is not a JSON array, so the run was not added. Mend it or move it away, then run "assay resume ${entry.run_id}".`,

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { distinct } from '../../analysis/lists.js';
 import { sumUsd } from '../../budget/money.js';
 import { writeAtomically } from '../../store/folder-store.js';
 import { contentKey } from '../../store/hash.js';
@@ -6,7 +7,7 @@ import type { RunData, RunStore } from '../../store/run-store.js';
 import { canaryOf, summarise, type Canary } from './canary.js';
 import { logCost, logTraceEvent } from './logs.js';
 
-const distinct = (values: string[]) => [...new Set(values)].join(', ');
+const listed = (values: string[]) => distinct(values).join(', ');
 
 function fileNameOf({ arm, agent, model }: Canary, groups: number): string {
   return groups === 1
@@ -24,8 +25,8 @@ async function logRun(stateDir: string, { plan, state, spend }: RunData, canarie
     ts: state.at,
     run_id: plan.id,
     benchmark_version: contentKey(plan.items),
-    harness_version: distinct(canaries.map((canary) => canary.harness_version)),
-    model_version: distinct(canaries.map(({ model }) => model)),
+    harness_version: listed(canaries.map((canary) => canary.harness_version)),
+    model_version: listed(canaries.map(({ model }) => model)),
     data: { ...totals, status: state.status, summary, groups: canaries },
   });
   await logCost(stateDir, {
