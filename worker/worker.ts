@@ -90,6 +90,8 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
       await Promise.all(workers.map((worker) => worker.run()));
     } finally {
       await host.stopBackends();
+      // An open native connection keeps the process alive.
+      await Promise.allSettled([connection.close(), client.connection.close()]);
     }
   }
 

@@ -90,8 +90,10 @@ export class Bank {
     return {
       settle: async (call, exchange) => {
         try {
-          await this.run.saveCall(number, call, exchange);
-          await this.run.ledger.settle(number, call.cost, call.usage);
+          await Promise.all([
+            this.run.ledger.settle(number, call.cost, call.usage),
+            this.run.saveCall(number, call, exchange),
+          ]);
         } catch (error) {
           this.unsettled.set(number, call);
           throw error;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, it } from '@jest/globals';
+import { expect, it, jest } from '@jest/globals';
 import { Bank } from '../../lib/budget/bank.js';
 import { requestedCap } from '../../lib/budget/cap.js';
 import { CapReached, type ModelCall, type Reservation } from '../../lib/budget/purse.js';
@@ -40,6 +40,19 @@ it('makes a call wait for money that is out, and serves the oldest cell first', 
   await settle(held, 10);
   await Promise.all(waiting);
   expect(served).toEqual(['older', 'newer']);
+});
+
+it('returns the money of a call that could not be settled, once the store is back', async () => {
+  const { run, purse } = await bankWith(100);
+  const held = await purse('first').reserve(80, 'm', never);
+
+  const outage = jest.spyOn(run.store, 'create').mockRejectedValue(new Error('The store is away.'));
+  await expect(settle(held, 10)).rejects.toThrow('The store is away.');
+  await run.ledger.refresh();
+  outage.mockRestore();
+
+  await purse('second').reserve(60, 'm', never);
+  expect(run.ledger.committed).toBe(70);
 });
 
 it('refuses a call when only a dead process could return the money', async () => {

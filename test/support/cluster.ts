@@ -16,6 +16,8 @@ export interface Machine {
   folder: string;
   /** Ends the worker and everything that it started, with no warning. */
   kill(): Promise<void>;
+  /** Sends the worker SIGTERM, and gives its exit code. */
+  drain(): Promise<number | undefined>;
 }
 
 /** Leads a socket to a loopback port, for a process that has a network of its own. */
@@ -91,6 +93,10 @@ export class Cluster {
       async kill() {
         running.kill('SIGKILL');
         await running;
+      },
+      async drain() {
+        running.stdin.write('SIGTERM');
+        return (await running).exitCode;
       },
     };
     this.machines.push(machine);

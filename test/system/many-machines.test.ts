@@ -101,6 +101,25 @@ test(
 );
 
 test(
+  'a worker that is sent SIGTERM finishes its attempts before it exits',
+  async () => {
+    const before = provider.requests.length;
+    const signalled = latch();
+    script = () => signalled.opened.then(() => RIGHT);
+
+    const running = cli.assay('run', '--run-id', 'drain', '--limit', String(2 * SLOTS), '--yes', ...BARE);
+    await during(running, () => provider.requests.length === before + 2 * SLOTS);
+    const drained = machines[1]?.drain();
+    await sleep(1000);
+    signalled.open();
+
+    expect([await drained, (await running).exitCode]).toEqual([0, 0]);
+    expect(provider.requests).toHaveLength(before + 2 * SLOTS);
+  },
+  TIMEOUT_MS,
+);
+
+test(
   'a call that ends while the store is down is kept, and not paid for again',
   async () => {
     const before = provider.requests.length;
