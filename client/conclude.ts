@@ -6,16 +6,14 @@ import type { RunOptions } from '../lib/plan/options.js';
 import { readRecord } from '../lib/records/read.js';
 import { RECORD_FILE } from '../lib/records/record-schema.js';
 import { recordNotes } from '../lib/records/write.js';
-import { renderText } from '../lib/report/text.js';
 import type { Project } from '../lib/spec/project.js';
-import { displayPath } from '../lib/spec/text-file.js';
-import { classOf } from '../lib/store/outcome.js';
 import type { RunData, RunStore } from '../lib/store/run-store.js';
 import { LiveViews } from '../lib/store/views.js';
 import { Follower, queryProgress } from './follow.js';
 import { uiAddress, type Link } from './link.js';
 import { ProgressLine } from './progress-line.js';
-import { announceGates, terminalOptions } from './report-output.js';
+import { announceGates } from './report-output.js';
+import { describeVoidCells, printResults } from './results.js';
 import type { Start } from './start.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
@@ -32,18 +30,12 @@ function advise({ plan: { id }, state, rows }: RunData, tripped: string[]): numb
     return EXIT.refused;
   }
 
-  const voided = rows.filter(({ outcome }) => classOf(outcome) === 'void');
-  const [first] = voided;
-  if (first) {
-    note(
-      `${voided.length} of ${rows.length} cells are void. ${first.cell} is ${first.outcome}: ${first.error ?? ''}`,
-    );
-    note(`"assay retry ${id} --failed" runs them again.`);
-  }
+  const voided = describeVoidCells(rows);
+  if (voided) note(`${voided}\n"assay retry ${id} --failed" runs them again.`);
 
   announceGates(tripped);
   if (tripped.length > 0) return EXIT.gateTripped;
-  return first ? EXIT.refused : EXIT.done;
+  return voided ? EXIT.refused : EXIT.done;
 }
 
 /** Prints the report of a run that has closed, and gives the exit code. */
@@ -56,10 +48,7 @@ export async function conclude(
   const report = buildReport(data);
   line.warnOfSpend({ spentUsd: sumUsd(data.spend.map(({ costUsd }) => costUsd)), capUsd: data.capUsd ?? 0 });
 
-  if (options.json) printJson(report);
-  else print(renderText(report, terminalOptions()));
-
-  note(`Report: ${displayPath(join(run.folder, 'report.html'))}`);
+  printResults(run, report, options);
   const record = await readRecord(join(run.folder, RECORD_FILE)).catch(() => null);
   if (record) recordNotes(record).forEach((text) => note(text));
   return advise(data, trippedGates(report, options));

@@ -1,38 +1,30 @@
-import { join } from 'node:path';
 import type { Command } from 'commander';
 import { buildReport } from '../../lib/analysis/report.js';
 import { importAnswers, type ImportOptions } from '../../lib/grading/import-answers.js';
 import { regradeRun } from '../../lib/regrade/regrade.js';
 import { chooseJudge } from '../../lib/regrade/spending.js';
-import { renderText } from '../../lib/report/text.js';
-import { displayPath } from '../../lib/spec/text-file.js';
-import { classOf } from '../../lib/store/outcome.js';
 import type { RunStore } from '../../lib/store/run-store.js';
 import { dollars, projectOf, withExample, withJson } from '../arguments.js';
 import { untilInterrupted } from '../interruption.js';
-import { terminalOptions } from '../report-output.js';
-import { EXIT, note, print, printJson } from '../terminal.js';
+import { describeVoidCells, printResults } from '../results.js';
+import { EXIT, note } from '../terminal.js';
 
 type Options = ImportOptions & { judge?: boolean; budget?: number; json?: boolean };
 
 /** Prints the report, and gives the exit code. */
-async function conclude(run: RunStore, halted: boolean, { json }: Options): Promise<number> {
+async function conclude(run: RunStore, halted: boolean, options: Options): Promise<number> {
   const data = await run.read();
-  const report = buildReport(data);
-  if (json) printJson(report);
-  else print(renderText(report, terminalOptions()));
-  note(`Report: ${displayPath(join(run.folder, 'report.html'))}`);
+  printResults(run, buildReport(data), options);
 
   if (halted) {
     note(`Halted at the cap. "assay regrade ${run.id} --pending --budget USD" goes on under a higher one.`);
     return EXIT.halted;
   }
 
-  const [first, ...others] = data.rows.filter(({ outcome }) => classOf(outcome) === 'void');
-  if (!first) return EXIT.done;
-  note(
-    `${others.length + 1} of ${data.rows.length} cells are void. ${first.cell} is ${first.outcome}: ${first.error ?? ''}`,
-  );
+  const voided = describeVoidCells(data.rows);
+  if (!voided) return EXIT.done;
+
+  note(voided);
   return EXIT.refused;
 }
 

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { isVoid } from '../lib/analysis/cells.js';
+import type { Report } from '../lib/analysis/report.js';
+import { renderText } from '../lib/report/text.js';
+import { displayPath } from '../lib/spec/text-file.js';
+import type { Row } from '../lib/store/row.js';
+import type { RunStore } from '../lib/store/run-store.js';
+import { terminalOptions } from './report-output.js';
+import { note, print, printJson } from './terminal.js';
+
+/** Prints the report of a run that has ended, and says where its page is. */
+export function printResults(run: RunStore, report: Report, { json }: { json?: boolean }): void {
+  if (json) printJson(report);
+  else print(renderText(report, terminalOptions()));
+
+  note(`Report: ${displayPath(join(run.folder, 'report.html'))}`);
+}
+
+/** How many cells are void, and why the first is. Null when none is. */
+export function describeVoidCells(rows: Row[]): string | null {
+  const voided = rows.filter(isVoid);
+  const [first] = voided;
+  if (!first) return null;
+
+  return `${voided.length} of ${rows.length} cells are void. ${first.cell} is ${first.outcome}: ${first.error ?? ''}`;
+}
