@@ -28,15 +28,18 @@ const sumOf = (values: number[]) => (values.length === 0 ? null : rounded(sum(va
 const meanOf = (values: number[]) => (values.length === 0 ? null : rounded(mean(values)));
 
 /** The agent's own failure is a FAIL that scores 0. A void cell says nothing about the agent. */
-function resultOf(row: Row) {
+function resultOf(row: Row, isJudged: boolean) {
   if (classOf(row.outcome) === 'void') return null;
-  if (classOf(row.outcome) === 'failed') return { verdict: 'FAIL' as const, score: 0, weighted: undefined };
+  if (classOf(row.outcome) === 'failed') {
+    return { verdict: 'FAIL' as const, score: 0, weighted: isJudged ? 0 : undefined };
+  }
   return { verdict: row.verdict, score: row.score, weighted: row.metrics.weighted_score };
 }
 
 function taskOf(item: Item, rows: Row[], costs: number[]): CanaryTask {
   const { spec, preset } = taskKeySchema.parse(item.key);
-  const results = known(rows.map(resultOf));
+  const isJudged = rows.some(({ metrics }) => metrics.weighted_score !== undefined);
+  const results = known(rows.map((row) => resultOf(row, isJudged)));
   const verdicts = known(results.map(({ verdict }) => verdict));
   const isCostKnown = costs.length > 0 || rows.some((row) => row.cost_usd !== null);
 
