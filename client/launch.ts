@@ -4,7 +4,7 @@ import { commitRun, preflight } from '../lib/plan/preflight.js';
 import type { Project } from '../lib/spec/project.js';
 import { validate } from '../lib/spec/validate.js';
 import { confirmSpend, describePreflight, preflightJson } from './briefing.js';
-import { followRun } from './conclude.js';
+import { followRun } from './follow-run.js';
 import { openLink, withLink } from './link.js';
 import { startOrWake } from './start.js';
 import { EXIT, note, print, printJson } from './terminal.js';

@@ -4,7 +4,7 @@ import { toUsd } from '../../lib/budget/money.js';
 import { executionOf } from '../../lib/plan/execution.js';
 import { runOptionsSchema } from '../../lib/plan/options.js';
 import { dollars, runOf, wholeNumber, withExample, withJson, withRun } from '../arguments.js';
-import { followRun } from '../conclude.js';
+import { followRun } from '../follow-run.js';
 import type { RunFlags } from '../launch.js';
 import { openLink, withLink } from '../link.js';
 import { checkAgentsHere, startOrWake } from '../start.js';

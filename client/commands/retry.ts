@@ -5,7 +5,7 @@ import type { Execution } from '../../lib/plan/matrix.js';
 import { InputError, messageOf } from '../../lib/spec/input-error.js';
 import type { RunStore } from '../../lib/store/run-store.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
-import { followRun } from '../conclude.js';
+import { followRun } from '../follow-run.js';
 import { isMatrixOpen, openLink, withLink, type Link } from '../link.js';
 import { checkAgentsHere, startMatrix, type Start } from '../start.js';
 import { note } from '../terminal.js';

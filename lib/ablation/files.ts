@@ -1,7 +1,7 @@
 import { readlink } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { globMatcher } from '../plan/exclusions.js';
-import { isWithin } from '../sandbox/folders.js';
+import { isWithin } from '../sandbox/paths.js';
 import { LINK_MODE, type SubjectFile } from '../sandbox/subject-files.js';
 import type { Component, SetupArm } from './component.js';
 

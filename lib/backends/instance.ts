@@ -20,7 +20,7 @@ async function listTools(client: Client, cursor?: string): Promise<Tool[]> {
   return nextCursor ? [...tools, ...(await listTools(client, nextCursor))] : tools;
 }
 
-function causeOf(error: unknown): string {
+function messageWithCause(error: unknown): string {
   const cause = (error as { cause?: unknown } | undefined)?.cause;
   return cause ? `${messageOf(error)}: ${messageOf(cause)}` : messageOf(error);
 }
@@ -61,6 +61,8 @@ export async function openInstance(site: Site): Promise<Instance> {
     const fix = url
       ? `Check that ${url} is up and speaks MCP.`
       : `Check that "${command ?? ''}" is installed and serves MCP on stdio.`;
-    throw new InputError(`backend "${site.id}" did not start (${causeOf(error)}). ${fix}\n${output}`.trim());
+    throw new InputError(
+      `backend "${site.id}" did not start (${messageWithCause(error)}). ${fix}\n${output}`.trim(),
+    );
   }
 }

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { groupBy } from '../analysis/lists.js';
 import type { Item, LoadedItems } from '../plan/item.js';
-import { isWithin } from '../sandbox/folders.js';
+import { isWithin } from '../sandbox/paths.js';
 import { InputError } from '../spec/input-error.js';
 import { displayPath } from '../spec/text-file.js';
 import { canonicalJson, sha256 } from '../store/hash.js';

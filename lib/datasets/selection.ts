@@ -1,13 +1,8 @@
-import { groupBy } from '../analysis/lists.js';
+import { groupBy, sortedBy } from '../analysis/lists.js';
 import { sha256 } from '../store/hash.js';
 import type { Question } from './dataset.js';
 
 const LITE_QUESTIONS = 10;
-
-function sortedBy(questions: readonly Question[], keyOf: (question: Question) => string): Question[] {
-  const keyed = questions.map((question) => ({ question, key: keyOf(question) }));
-  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ question }) => question);
-}
 
 /** A sample that anyone can redraw: the `count` questions whose ids have the lowest SHA-256. */
 export function sample(questions: readonly Question[], count: number): Question[] {

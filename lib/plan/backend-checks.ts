@@ -4,7 +4,7 @@ import { ensureIndex } from '../backends/indexes.js';
 import { sitesOf } from '../backends/sites.js';
 import type { Site } from '../backends/site.js';
 import { EVERY_TOOL, grantedBy, serverNameOf, withDiscovered } from '../backends/tool-names.js';
-import { isWithin } from '../sandbox/folders.js';
+import { isWithin } from '../sandbox/paths.js';
 import { hashFiles } from '../sandbox/snapshot.js';
 import { diskFile, listFolder } from '../sandbox/subject-files.js';
 import type { Backend } from '../spec/config-schema.js';

@@ -1,10 +1,10 @@
+import { sortedBy } from '../analysis/lists.js';
 import { sha256 } from '../store/hash.js';
 import { cellId } from './cell-id.js';
 import type { Plan } from './plan.js';
 
 function shuffled<T>(values: readonly T[], nameOf: (value: T) => string, seed: string): T[] {
-  const ranked = values.map((value) => ({ value, rank: sha256(`${seed} ${nameOf(value)}`) }));
-  return ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1)).map(({ value }) => value);
+  return sortedBy(values, (value) => sha256(`${seed} ${nameOf(value)}`));
 }
 
 /**

@@ -1,3 +1,5 @@
+import { mapValues } from '../analysis/lists.js';
+import { isObject } from '../models/json.js';
 import { canonicalJson } from '../store/hash.js';
 import type { Plan } from './plan.js';
 
@@ -6,9 +8,6 @@ const LONGEST_VALUE = 60;
 
 /** The parts of a plan that affect results. Where a provider lives, labels and warnings do not. */
 function identityOf(plan: Plan): object {
-  const mapValues = <T>(record: Record<string, T>, pick: (value: T) => unknown) =>
-    Object.fromEntries(Object.entries(record).map(([key, value]) => [key, pick(value)]));
-
   return {
     commit: plan.source.kind === 'set' ? plan.commit : null,
     set: plan.source.name,
@@ -37,14 +36,11 @@ function identityOf(plan: Plan): object {
   };
 }
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function compare(before: unknown, after: unknown, path: string[]): string[] {
   const [was, now] = [canonicalJson(before), canonicalJson(after)];
   if (was === now) return [];
 
-  if (isRecord(before) && isRecord(after)) {
+  if (isObject(before) && isObject(after)) {
     const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
     return [...keys].flatMap((key) => compare(before[key], after[key], [...path, key]));
   }

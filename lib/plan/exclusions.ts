@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { isWithin } from '../sandbox/folders.js';
+import { isWithin } from '../sandbox/paths.js';
 import type { Project } from '../spec/project.js';
 
 /** Where Assay and the harnesses whose files it reads keep keys and results. */

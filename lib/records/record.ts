@@ -1,6 +1,6 @@
 import { aggregationOf, aggregator } from '../analysis/aggregates.js';
 import { groupCells } from '../analysis/cells.js';
-import { groupBy, known } from '../analysis/lists.js';
+import { groupBy, known, mapValues } from '../analysis/lists.js';
 import { metricsOf } from '../analysis/metrics.js';
 import { ingestOf } from '../backends/ingests.js';
 import { datasetDetailsOf } from '../datasets/details.js';
@@ -16,10 +16,6 @@ import { usageOf } from './usage.js';
 const SCHEMA_VERSION = /(?:^|[{,])\s*"?version"?\s*:\s*["']?([\w.-]{1,40})/m;
 
 const hashOf = (value: unknown) => sha256(canonicalJson(value));
-
-function mapValues<From, To>(record: Record<string, From>, change: (value: From, name: string) => To) {
-  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
-}
 
 function systemOf({ provenance }: Plan, config: SystemConfig): System {
   const { code, chunking, schemaText } = config;

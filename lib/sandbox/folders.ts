@@ -4,8 +4,6 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { isRunning } from './processes.js';
 
-export { isWithin } from './paths.js';
-
 /** A socket's path must stay under about 100 bytes. */
 const LONGEST_SCRATCH_ROOT = 60;
 

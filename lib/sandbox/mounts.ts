@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { findProgram } from '../package/find-program.js';
 import { packagePath } from '../package/paths.js';
 import type { SandboxOptions } from './contract.js';
-import { isWithin } from './folders.js';
+import { isWithin } from './paths.js';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 

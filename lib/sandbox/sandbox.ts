@@ -2,9 +2,10 @@ import { mkdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Folders, Sandbox, SandboxOptions } from './contract.js';
 import { copyLayout } from './copy-layout.js';
-import { isWithin, makeScratchFolder, removeFolder } from './folders.js';
+import { makeScratchFolder, removeFolder } from './folders.js';
 import { runLaunch } from './launch.js';
 import { namespaceLayout } from './namespace-layout.js';
+import { isWithin } from './paths.js';
 
 const LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
 const FOLDER_NAMES = ['workspace', 'home', 'tmp'] as const;

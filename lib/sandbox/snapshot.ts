@@ -4,8 +4,8 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { contentKey } from '../store/hash.js';
 import type { Storage } from '../store/run-store.js';
 import { ensureTree } from '../store/trees.js';
-import { isWithin } from './folders.js';
 import { git, NEUTRAL_GIT } from './git.js';
+import { isWithin } from './paths.js';
 import { LINK_MODE, type SubjectFile } from './subject-files.js';
 
 const VERBATIM = [

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { sortedBy } from '../../analysis/lists.js';
 import { sha256 } from '../../store/hash.js';
 import type { FileTree } from '../file-tree.js';
 import { javascript } from './languages/javascript.js';
@@ -25,10 +26,7 @@ export function languageOf(path: string): Language | undefined {
 
 /** A fixed order that does not favour the start of the alphabet. */
 export function scattered<Entry>(entries: readonly Entry[], nameOf: (entry: Entry) => string): Entry[] {
-  return entries
-    .map((entry) => ({ entry, hash: sha256(nameOf(entry)) }))
-    .sort((a, b) => Number(a.hash > b.hash) - Number(a.hash < b.hash))
-    .map(({ entry }) => entry);
+  return sortedBy(entries, (entry) => sha256(nameOf(entry)));
 }
 
 /** What a repository is made of. Files are parsed on demand, so a large one costs only what is asked about. */

@@ -1,6 +1,6 @@
 import type { Sandbox } from '../../sandbox/contract.js';
-import { isWithin } from '../../sandbox/folders.js';
 import { applyPatch } from '../../sandbox/patch.js';
+import { isWithin } from '../../sandbox/paths.js';
 import type { Check } from '../key.js';
 import { isTestConfiguration, isTestFile, matcherOf } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';

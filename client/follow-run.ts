@@ -1,0 +1,68 @@
+import type { Project } from '../lib/spec/project.js';
+import type { RunStore } from '../lib/store/run-store.js';
+import { LiveViews } from '../lib/store/views.js';
+import { conclude, type FollowOptions } from './conclude.js';
+import { Follower, queryProgress } from './follow.js';
+import { uiAddress, type Link } from './link.js';
+import { ProgressLine } from './progress-line.js';
+import type { Start } from './start.js';
+import { EXIT, note, print, printJson } from './terminal.js';
+
+/** Ctrl-C cancels the run, even one that is just starting, and waits for its spending to stop. A second ends the wait. */
+function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line: ProgressLine): void {
+  let isInterrupted = false;
+
+  process.removeAllListeners('SIGINT').on('SIGINT', () => {
+    if (isInterrupted) process.exit(EXIT.interrupted);
+    isInterrupted = true;
+
+    line.clear();
+    note('Stopping the run…');
+    // A retry that was handed to an open matrix is "starting" until its cells end, so this cannot wait for that.
+    follower
+      .cancel()
+      .catch(() => starting.then(() => follower.cancel()))
+      .catch(() => note('The run could not be reached. Stop it with "assay cancel".'));
+  });
+}
+
+/** Follows a run that is being started, unless detached, and gives the exit code. */
+export async function followRun(
+  project: Project,
+  link: Link,
+  run: RunStore,
+  options: FollowOptions,
+  starting: Promise<Start>,
+) {
+  const line = new ProgressLine();
+  // Workers on other machines cannot write this one's views and reports.
+  const views = run.store.remote ? new LiveViews(run) : null;
+  const follower = new Follower(project, link, run.id, (progress) => {
+    line.show(progress);
+    views?.touch();
+  });
+  cancelOnInterrupt(follower, starting, line);
+
+  if ((await starting) === 'woken') note(`Run ${run.id} is already running, so no second one was started.`);
+  const ui = uiAddress(link, run.id);
+  if (ui) note(`Temporal UI: ${ui}`);
+
+  if (options.detach) {
+    note(`It goes on in the background. "assay status ${run.id}" shows how far it is.`);
+    if (options.json) printJson({ run: run.id, ui });
+    else print(run.id);
+    return EXIT.done;
+  }
+
+  const result = await follower.follow().finally(() => line.clear());
+  if (views) {
+    await views.settle();
+    await (await import('../lib/cell/finish.js')).writeOutputs(run, project.root);
+  }
+  if (result === 'closed') return conclude(run, options, line);
+
+  const why =
+    result === 'quota' ? `is paused. ${(await queryProgress(link, run.id))?.reason ?? ''}\n` : 'is stopped. ';
+  note(`Run ${run.id} ${why}"assay resume ${run.id}" goes on from here.`);
+  return result === 'quota' ? EXIT.refused : EXIT.interrupted;
+}
