@@ -35,6 +35,11 @@ export function errorMessage(body: string): string {
   return found.slice(0, LONGEST_MESSAGE);
 }
 
+/** Text that was cut to a length can end in half a character, for which providers refuse the whole request. */
+function withWholeCharacters(_key: string, value: unknown): unknown {
+  return typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\uFFFD') : value;
+}
+
 /** `fetch` gives up on a reply after five minutes, and a call may wait longer than that for money or a model. */
 function post({ api, baseUrl, key, model, signal }: ModelRequest, body: string): Promise<IncomingMessage> {
   const { calling } = CODECS[api];
@@ -53,7 +58,7 @@ export async function callModel(request: ModelRequest): Promise<Reply> {
   const tools = request.tools?.length ? request.tools : undefined;
   const body = calling.writeRequest({ ...request, system: request.system || undefined, tools });
 
-  const response = await post(request, JSON.stringify(body));
+  const response = await post(request, JSON.stringify(body, withWholeCharacters));
   const status = response.statusCode ?? 0;
   const text = await readText(response);
 

@@ -45,6 +45,13 @@ test.each([
   expect(provider.requests).toHaveLength(3);
 });
 
+test('an answer that was cut in the middle of a character is sent as valid text', async () => {
+  const { judge, provider } = await start(() => VERDICT);
+  await judge.ask('😀😀'.slice(0, 3), schema);
+
+  expect(JSON.stringify(provider.requests[0]?.body)).toContain('😀\uFFFD');
+});
+
 test('an unreadable verdict is asked for again, with what was wrong', async () => {
   const { ask, provider } = await start(({ index }) => (index ? VERDICT : '{"correct": 1}'));
 
