@@ -42,6 +42,14 @@ function moneyLines({ plan, projection, ingest, capUsd }: Preflight): string[] {
   ];
 }
 
+/** The servers' tools that each arm is granted, as preflight found them. */
+function toolLines({ arms }: Plan): string[] {
+  return Object.entries(arms).flatMap(([id, { tools }]) => {
+    const served = tools.filter((tool) => tool.startsWith('mcp__'));
+    return served.length === 0 ? [] : [`  tools    ${id}: ${served.join(', ')}`];
+  });
+}
+
 /** What preflight found: every combination as run or refused, the size, and the money. */
 export function describePreflight(checked: Preflight): string {
   const { plan, isResume } = checked;
@@ -59,6 +67,7 @@ export function describePreflight(checked: Preflight): string {
       ({ arm, agent, model, reason }) =>
         `  refused  ${[arm, agent, model ?? []].flat().join(' × ')}: ${reason}`,
     ),
+    ...toolLines(plan),
     `${size.join(' × ')} = ${counted(plannedCells(plan), 'cell')}.`,
     describePower(plan),
     ...plan.warnings.map((warning) => `Warning: ${warning}`),

@@ -31,6 +31,9 @@ function describe(conversion: Conversion): string {
   return printable([heading, ...details].join(`\n${' '.repeat(18)}`));
 }
 
+const failsOnItsSolution = (conversion: Conversion) =>
+  conversion.result === 'dropped' && conversion.reason.startsWith('on the solution');
+
 /** `assay generate --from-commit`. Gives the exit code. */
 export async function generateTasks(
   project: Project,
@@ -55,6 +58,11 @@ export async function generateTasks(
 
   const tasks = commits.filter(({ result }) => result !== 'dropped').length;
   note(`${counted(tasks, 'task')} from ${counted(commits.length, 'commit')}.`);
+  if (commits.some(failsOnItsSolution)) {
+    note(
+      'A check sees only the system\'s programs, and has no network. Install what the tests need with "sandbox.setup" in assay/config.json, and say how to run them with --check.',
+    );
+  }
   if (tasks === 0) return EXIT.refused;
 
   note(

@@ -15,6 +15,9 @@ export class ProgressLine {
   private hasWarned = false;
 
   show(progress: Progress): void {
+    // A workflow that has not read its plan yet knows neither its cells nor its cap.
+    if (progress.planned === 0) return;
+
     const line = describeProgress(progress);
     const state = `${progress.done} ${progress.status}`;
     this.warnOfSpend(progress);

@@ -127,8 +127,8 @@ export function resolveArms(
   suited: string[] | undefined,
 ): ResolvedArm[] {
   const own = project.config.arms;
-  const known = own ?? shippedConfig().arms ?? {};
-  const enabled = Object.keys(known).filter((id) => known[id]?.enabled !== false);
+  const known = { ...shippedConfig().arms, ...own };
+  const enabled = Object.keys(own ?? known).filter((id) => known[id]?.enabled !== false);
 
   const ids = asked ?? (own ? enabled : (suited ?? enabled));
   if (ids.length === 0)

@@ -209,6 +209,13 @@ it('plans the same from a subfolder, a worktree and a shallow clone, and keeps L
   expect(readFileSync(join(snapshotOf(repo, planned), 'big.bin'), 'utf8')).toBe(pointer);
 });
 
+it('runs a shipped arm beside configured ones only when it is named', async () => {
+  const repo = repository({ arms: { mine: {} } });
+
+  expect(Object.keys((await plan(repo)).arms)).toEqual(['mine']);
+  expect(Object.keys((await plan(repo, { arms: ['grep', 'mine'] })).arms)).toEqual(['grep', 'mine']);
+});
+
 it('interleaves arms in whole blocks, one repetition after another, in an order that the seed fixes', async () => {
   const planned = await plan(scratchRepository(sampleFiles(12, { ...base, arms: { a: {}, b: {} } })), {
     reps: 2,

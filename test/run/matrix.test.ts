@@ -45,7 +45,7 @@ it('spends and stores nothing in preflight, or on a paid run that nobody agreed 
   const unasked = await cli.assay('run');
 
   expect(stdout).toMatch(
-    /run +grep × api × scripted\n.*bm25.*\n.*hybrid.*\n2 items × 3 groups × 1 repetition = 6 cells/,
+    /run +grep × api × scripted\n.*bm25.*\n.*hybrid.*\n +tools +bm25: mcp__bm25__search\n.*\n2 items × 3 groups × 1 repetition = 6 cells/,
   );
   expect(unasked).toMatchObject({
     exitCode: 1,
