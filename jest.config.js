@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
@@ -12,6 +14,8 @@ const separate = ['conformance', 'real-agents', 'browser', 'system'];
 
 export default {
   testTimeout: 120_000,
+  // End-to-end tests mostly wait on other processes, so even two cores have room for more than one.
+  maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
   projects: [
     {
       ...shared,

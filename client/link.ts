@@ -91,7 +91,7 @@ export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => P
     const cause = error instanceof ServiceError ? error.cause : error;
     if (!isGrpcServiceError(cause)) throw error;
     throw new InputError(
-      `Temporal at ${link.address} failed: ${cause.details}. Run this again once it is back.`,
+      `Temporal at ${link.address} failed: ${cause.details.replace(/\. Resolution note: $/, '')}. Run this again once it is back.`,
     );
   } finally {
     await link.client.connection.close();

@@ -4,7 +4,7 @@ import { Connection, isGrpcServiceError } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { freePort } from '../lib/package/free-port.js';
 import { SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
-import { isRunning, signalProcess } from '../lib/sandbox/processes.js';
+import { isRunning, processesWith, signalProcess } from '../lib/sandbox/processes.js';
 import { InputError } from '../lib/spec/input-error.js';
 import { contentKey } from '../lib/store/hash.js';
 import { endOfLog, startDetached } from './detach.js';
@@ -23,6 +23,13 @@ export const SERVER_TUNING = [
   ].flatMap((setting) => ['--dynamic-config-value', setting]),
   ...['journal_mode=WAL', 'synchronous=NORMAL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
 ];
+
+const OWNER = 'ASSAY_SERVER_OF';
+
+/** Every server of a project, even one whose command was killed before it could write the service file. */
+export function serversOf(stateDir: string): number[] {
+  return processesWith(`${OWNER}=${stateDir}`);
+}
 
 export interface Server {
   server: number;
@@ -59,7 +66,11 @@ async function tryStart(binary: string, stateDir: string, ports: [number, number
     ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ...SERVER_TUNING,
   ];
-  const server = startDetached(stateDir, binary, args, { PATH: process.env.PATH, HOME: stateDir });
+  const server = startDetached(stateDir, binary, args, {
+    PATH: process.env.PATH,
+    HOME: stateDir,
+    [OWNER]: stateDir,
+  });
 
   for (const deadline = Date.now() + START_TIMEOUT_MS; isRunning(server) && Date.now() < deadline;) {
     const ready = await isReady(address, marker);

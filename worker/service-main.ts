@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { configuredTarget, localTarget } from './connection.js';
 import { isIdle } from './idle.js';
 import { readService, removeService, withServiceLock, type Service } from './service-file.js';
-import { endProcesses } from './service.js';
+import { endProcesses, stopService } from './service.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
 const ADOPTION_TIMEOUT_MS = 180_000;
@@ -19,6 +19,9 @@ async function adoption(): Promise<Service> {
     const service = await readService(stateDir);
     if (service?.pids.includes(process.pid)) return service;
   }
+
+  // That command died, and nobody else knows of a server that it may have started.
+  if (existsSync(stateDir) && !(await readService(stateDir))) await stopService(stateDir);
   process.exit(1);
 }
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../lib/package/paths.js';
 import { signalProcess } from '../lib/sandbox/processes.js';
 import { startDetached } from './detach.js';
-import { startEmbeddedServer } from './embedded-server.js';
+import { serversOf, startEmbeddedServer } from './embedded-server.js';
 import {
   isOurs,
   readService,
@@ -34,8 +34,8 @@ async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: 
   if (before?.ui && isOurs(stateDir, before.server))
     return { address: before.address, ui: before.ui, server: before.server };
 
-  // A server left from before a switch of service still holds the database.
-  if (isOurs(stateDir, before?.server)) await endProcesses(stateDir, [before.server], 'SIGTERM');
+  // One that is not in use still holds the database.
+  await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
   const last = before?.ui ? { address: before.address, ui: before.ui } : undefined;
   return startEmbeddedServer(await temporalBinary(onNote), stateDir, last);
 }
@@ -102,16 +102,12 @@ export async function endProcesses(stateDir: string, pids: number[], signal: Nod
 export function stopService(stateDir: string): Promise<boolean> {
   return withServiceLock(stateDir, async () => {
     const service = await readService(stateDir);
-    const wasRunning = service !== null && !isDead(stateDir, service);
-    await removeService(stateDir);
-    if (!service) return false;
+    const workers = service?.pids.filter((pid) => pid !== service.server && isOurs(stateDir, pid)) ?? [];
+    const servers = serversOf(stateDir);
 
-    await endProcesses(
-      stateDir,
-      service.pids.filter((pid) => pid !== service.server),
-      'SIGINT',
-    );
-    await endProcesses(stateDir, service.pids, 'SIGTERM');
-    return wasRunning;
+    await removeService(stateDir);
+    await endProcesses(stateDir, workers, 'SIGINT');
+    await endProcesses(stateDir, servers, 'SIGTERM');
+    return workers.length + servers.length > 0;
   });
 }

@@ -6,7 +6,7 @@ export const SANDBOX_MARK = 'ASSAY_SANDBOX';
 
 function readProc(pid: number | string, name: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
     return '';
   }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it } from '@jest/globals';
 import { isRunning, signalProcess } from '../../lib/sandbox/processes.js';
+import { serversOf } from '../../worker/embedded-server.js';
 import { until } from '../support/cli.js';
 import { latch, RIGHT, ScriptedRun } from '../support/scripted-run.js';
 
@@ -76,6 +77,16 @@ it('joins the agent of a worker that missed its heartbeats, and starts no second
   );
   expect(stdout).toContain('TIMEOUT_TYPE_HEARTBEAT');
   expect([run.asked, run.outcomes('frozen')]).toEqual([[1], { Q1: 'ok' }]);
+});
+
+it('ends a server that a killed command never recorded, before it starts another', async () => {
+  const stateDir = join(run.cli.root, '.assay');
+  const { worker } = run.cli.service();
+  signalProcess(worker, 'SIGKILL');
+  rmSync(join(stateDir, 'service.json'));
+
+  await run.cli.ok('up');
+  expect(serversOf(stateDir)).toEqual([run.cli.service().server]);
 });
 
 it('goes on when its terminal is closed, and ends by itself once idle', async () => {
