@@ -27,7 +27,10 @@ function watch(host: Host, context: Context, stop: AbortController): () => void 
   const onStopping = () => stop.abort(new Error('The worker was stopped.'));
 
   const timer = setInterval(() => {
-    if (!context.cancellationSignal.aborted) return context.heartbeat();
+    if (!context.cancellationSignal.aborted) {
+      context.heartbeat();
+      return;
+    }
 
     void isAbandoned(host, context.info.workflowExecution?.workflowId ?? '').then((abandoned) => {
       if (abandoned) stop.abort(new CancelledFailure('Its workflow has ended.'));

@@ -12,7 +12,7 @@ import { ensureService } from '../worker/service.js';
 /** A long poll lasts a minute, so a live worker has been seen more recently than this. */
 const POLLER_FRESH_MS = 75_000;
 /** `TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY`. */
-const ACTIVITY_QUEUE = 2;
+const ACTIVITY_QUEUE = 2 as Parameters<Client['workflowService']['describeTaskQueue']>[0]['taskQueueType'];
 
 /** A connection to the Temporal service that a project uses. */
 export interface Link {

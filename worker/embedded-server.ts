@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Connection, isGrpcServiceError } from '@temporalio/client';
-import { msToTs } from '@temporalio/common';
+import { msToTs } from '@temporalio/common/lib/time';
 import { freePort } from '../lib/package/free-port.js';
 import { SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
 import { isRunning, processesWith, signalProcess } from '../lib/sandbox/processes.js';
@@ -49,7 +49,7 @@ async function isReady(address: string, marker: string): Promise<boolean | 'fore
       return true;
     });
   } catch (error) {
-    return isGrpcServiceError(error) && Number(error.code) === GRPC_NOT_FOUND ? 'foreign' : false;
+    return isGrpcServiceError(error) && error.code === GRPC_NOT_FOUND ? 'foreign' : false;
   } finally {
     await connection.close();
   }

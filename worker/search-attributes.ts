@@ -6,7 +6,7 @@ const KEYWORD = 2;
 
 /** Registers Assay's search attributes if need be. A service that refuses is used without them. */
 export async function ensureSearchAttributes(client: Client): Promise<boolean> {
-  const { operatorService } = client.connection as Connection;
+  const { operatorService } = client.connection as Client['connection'] & Pick<Connection, 'operatorService'>;
   const { namespace } = client.options;
 
   try {

@@ -15,9 +15,11 @@ const stateDir = process.argv[2] ?? '';
 
 /** The command that started this process names it in the service file once the server is up. */
 async function adoption(): Promise<Service> {
-  for (const deadline = Date.now() + ADOPTION_TIMEOUT_MS; Date.now() < deadline; await sleep(20)) {
+  const deadline = Date.now() + ADOPTION_TIMEOUT_MS;
+  while (Date.now() < deadline) {
     const service = await readService(stateDir);
     if (service?.pids.includes(process.pid)) return service;
+    await sleep(20);
   }
 
   // That command died, and nobody else knows of a server that it may have started.

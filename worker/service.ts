@@ -93,8 +93,10 @@ export async function endProcesses(stateDir: string, pids: number[], signal: Nod
   const living = () => pids.filter((pid) => isOurs(stateDir, pid));
   for (const pid of living()) signalProcess(pid, signal);
 
-  for (const deadline = Date.now() + STOP_TIMEOUT_MS; living().length > 0; await sleep(20)) {
+  const deadline = Date.now() + STOP_TIMEOUT_MS;
+  while (living().length > 0) {
     if (Date.now() > deadline) for (const pid of living()) signalProcess(pid, 'SIGKILL');
+    await sleep(20);
   }
 }
 

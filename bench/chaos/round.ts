@@ -68,7 +68,8 @@ export class Round {
 
   /** The bill is read first, so a call that comes between the two readings cannot hide a shortfall. */
   private async watchMoney(isOver: AbortSignal): Promise<void> {
-    for (let isLast = false; !isLast; await sleep(100)) {
+    for (let isLast = false; !isLast;) {
+      await sleep(100);
       isLast = isOver.aborted;
       const { billUsd } = this;
       await this.run.ledger.refresh();

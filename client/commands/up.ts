@@ -15,13 +15,11 @@ export function define(command: Command): void {
     await withLink(
       openLink(project, { replace: true, keep: true, onNote: note }),
       async ({ client, address, ui }) => {
-        for (
-          const deadline = Date.now() + WORKER_TIMEOUT_MS;
-          (await pollersOf(client)).length === 0;
-          await sleep(100)
-        ) {
+        const deadline = Date.now() + WORKER_TIMEOUT_MS;
+        while ((await pollersOf(client)).length === 0) {
           if (Date.now() > deadline)
             throw new InputError(`The worker did not start.\n${endOfLog(project.stateDir)}`);
+          await sleep(100);
         }
 
         if (json) printJson({ address, ui });

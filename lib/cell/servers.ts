@@ -19,8 +19,9 @@ export interface Servers {
 export async function startServers(cell: Cell): Promise<Servers> {
   const instances = new Map<string, Borrowed>();
   // A backend that cannot be cleaned up after is no reason to lose a paid answer.
-  const close = async () =>
-    void (await Promise.allSettled([...instances.values()].map((instance) => instance.close())));
+  const close = async () => {
+    await Promise.allSettled([...instances.values()].map((instance) => instance.close()));
+  };
   let { tools } = cell.arm;
   let outage: string | undefined;
 

@@ -54,9 +54,9 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
     : undefined;
   const projectSetup = repository?.files.filter(({ path }) => isSetupFile(path)) ?? [];
 
-  const prepared = arms.map((arm) => ({
+  const prepared: { arm: ResolvedArm; snapshots: ArmSnapshots }[] = arms.map((arm) => ({
     arm,
-    snapshots: { subjects: {}, unreachable: [], setupHash: '' } as ArmSnapshots,
+    snapshots: { subjects: {}, unreachable: [], setupHash: '' },
   }));
   const leakCheck = new LeakCheck(project, loaded.leakProbes);
   const warnings: string[] = [];

@@ -25,7 +25,12 @@ it('finds a failed cell in the Temporal UI by its search attributes, shows its c
     .or(page.getByRole('link', { name: 'User Metadata' }))
     .first()
     .click();
-  await page.frameLocator('iframe').last().getByText('3/3 cells · 1 failed · $0.0060 of $100.00').waitFor();
+  await page
+    .locator('iframe')
+    .last()
+    .contentFrame()
+    .getByText('3/3 cells · 1 failed · $0.0060 of $100.00')
+    .waitFor();
 
   const query = encodeURIComponent('AssayRun="seen" AND AssayOutcome="no_result"');
   await page.goto(`${link.replace(/\/seen$/, '')}?query=${query}`);

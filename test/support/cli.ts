@@ -20,9 +20,11 @@ export async function until<T>(
   look: () => T | Promise<T>,
   timeoutMs = 60_000,
 ): Promise<NonNullable<Exclude<T, false>>> {
-  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(50)) {
+  const deadline = Date.now() + timeoutMs;
+  while (Date.now() < deadline) {
     const found = await look();
     if (found) return found as NonNullable<Exclude<T, false>>;
+    await sleep(50);
   }
   throw new Error(`Gave up waiting for ${look.toString()}`);
 }
