@@ -12,7 +12,8 @@ import { ensureService } from '../worker/service.js';
 /** A long poll lasts a minute, so a live worker has been seen more recently than this. */
 const POLLER_FRESH_MS = 75_000;
 /** `TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY`. */
-const ACTIVITY_QUEUE = 2 as Parameters<Client['workflowService']['describeTaskQueue']>[0]['taskQueueType'];
+const ACTIVITY_QUEUE: unknown = 2;
+type QueueRequest = Parameters<Client['workflowService']['describeTaskQueue']>[0];
 
 /** A connection to the Temporal service that a project uses. */
 export interface Link {
@@ -33,7 +34,7 @@ export async function pollersOf(client: Client, queue = TASK_QUEUE): Promise<str
   const request = {
     namespace: client.options.namespace,
     taskQueue: { name: queue },
-    taskQueueType: ACTIVITY_QUEUE,
+    taskQueueType: ACTIVITY_QUEUE as QueueRequest['taskQueueType'],
   };
   const { pollers } = await client.workflowService.describeTaskQueue(request);
 

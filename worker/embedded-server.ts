@@ -49,7 +49,8 @@ async function isReady(address: string, marker: string): Promise<boolean | 'fore
       return true;
     });
   } catch (error) {
-    return isGrpcServiceError(error) && error.code === GRPC_NOT_FOUND ? 'foreign' : false;
+    const code: number | null = isGrpcServiceError(error) ? error.code : null;
+    return code === GRPC_NOT_FOUND ? 'foreign' : false;
   } finally {
     await connection.close();
   }
