@@ -109,7 +109,7 @@ console.log(
   `${rounds.length} runs, ${rounds.length * ITEMS} cells, ${total(rounds.map(({ halts }) => halts))} halts at the cap`,
 );
 console.log(
-  `Billed ${dollars(rounds.map(({ billUsd }) => billUsd))}; in the ledger ${dollars(rounds.map(({ ledgerUsd }) => ledgerUsd))}`,
+  `Billed ${dollars([provider.bill.usd])}; in the ledger ${dollars(rounds.map(({ ledgerUsd }) => ledgerUsd))}`,
 );
 console.log(violations.length > 0 ? [...new Set(violations)].join('\n') : 'No promise was broken.');
 process.exit(violations.length > 0 ? 1 : 0);

@@ -24,7 +24,15 @@ async function installPromptfoo(): Promise<string> {
   const prefix = packagePath('.cache', 'promptfoo');
   const program = `${prefix}/node_modules/.bin/promptfoo`;
   if (!existsSync(program))
-    await execa('npm', ['install', '--prefix', prefix, '--ignore-scripts', '--no-audit', PROMPTFOO]);
+    await execa('npm', [
+      'install',
+      '--prefix',
+      prefix,
+      '--ignore-scripts',
+      '--no-audit',
+      '--legacy-peer-deps',
+      PROMPTFOO,
+    ]);
   return program;
 }
 

@@ -31,7 +31,7 @@ export class Round {
     this.before = { usd: provider.bill.usd, requests: provider.requests.length };
   }
 
-  get billUsd(): number {
+  private get billUsd(): number {
     return Number((this.provider.bill.usd - this.before.usd).toFixed(9));
   }
 

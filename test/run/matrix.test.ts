@@ -135,8 +135,6 @@ it('runs a matrix started from the Temporal CLI, with six steps in each cell and
     input,
   );
 
-  // This arrives while the run is still being planned.
-  await temporal('update', 'execute', '--workflow-id', 'direct', '--name', 'setBudget', '--input', '9');
   await temporal('result', '--workflow-id', 'direct');
 
   const cell = await temporal('show', '--workflow-id', 'direct/Q1~bm25~api~scripted~1');
@@ -158,6 +156,32 @@ it('runs a matrix started from the Temporal CLI, with six steps in each cell and
   expect(await temporal('list', '--query', 'AssayRun="direct" AND AssayOutcome="ok"')).toContain(
     'direct/Q1~bm25',
   );
+});
+
+it('takes an update that arrives while the run is still being planned', async () => {
+  const start = [
+    '--task-queue',
+    'assay',
+    '--type',
+    'matrix',
+    '--workflow-id',
+    'early',
+    '--id-conflict-policy',
+    'Fail',
+  ];
+  const input = JSON.stringify({ only: ['Q1'], arms: ['grep'], judge: false, baseline: false });
+  await temporal(
+    'execute-update-with-start',
+    ...start,
+    '--input',
+    input,
+    '--update-name',
+    'setBudget',
+    '--update-input',
+    '9',
+  );
+
+  expect(await temporal('result', '--workflow-id', 'early')).toMatch(/"capUsd": 9/);
 });
 
 it('fails a workflow with the message that the command gives for the same mistake', async () => {

@@ -41,7 +41,7 @@ beforeAll(async () => {
 
 it('packs only what it needs', () => {
   expect(new Set(packed.map((path) => path.split('/')[0]))).toEqual(
-    new Set(['dist', 'config', 'package.json', 'README.md', 'LICENSE']),
+    new Set(['dist', 'config', 'package.json', 'README.md', 'LICENSE', 'NOTICE']),
   );
 });
 
