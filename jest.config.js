@@ -10,7 +10,7 @@ const shared = {
 };
 
 /** Suites that need something beyond a clone; each has its own npm script. */
-const separate = ['conformance', 'real-agents', 'browser', 'system'];
+const separate = ['conformance', 'real-agents', 'browser', 'system', 'slow'];
 
 export default {
   testTimeout: 120_000,

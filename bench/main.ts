@@ -1,4 +1,4 @@
-/** Prints the benchmarks that are named, or all but `scale` and `machines`, as a Markdown table. It exits 1 when a target is missed. */
+/** Prints the benchmarks that are named, or all but `scale` and `machines` and `machines`, as a Markdown table. It exits 1 when a target is missed. */
 import { parseArgs } from 'node:util';
 import { suggest } from '../lib/spec/input-error.js';
 import { measureBm25 } from './bm25.js';
@@ -54,13 +54,13 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
   async fingerprint() {
     return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
   },
-  scale: measureScale,
+  scale: () => measureScale(Number(values.thousands)),
   machines: measureMachines,
 };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { samples: { type: 'string', default: '3' } },
+  options: { samples: { type: 'string', default: '3' }, thousands: { type: 'string', default: '10' } },
 });
 const names =
   positionals.length > 0

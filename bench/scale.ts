@@ -30,12 +30,12 @@ function measureRun(reps: number) {
   });
 }
 
-/** One run of 1,000 cells and one of 10,000, each on a new service. */
-export async function measureScale(): Promise<Figure[]> {
-  const [short, long] = [await measureRun(1), await measureRun(10)];
+/** One run of 1,000 cells and one of so many `thousands`, each on a new service. */
+export async function measureScale(thousands: number): Promise<Figure[]> {
+  const [short, long] = [await measureRun(1), await measureRun(thousands)];
 
   const ratio = (name: string, key: 'ms' | 'megabytes', unit: string): Figure => ({
-    name: `${name} at 10,000 cells, over that at 1,000`,
+    name: `${name} at ${thousands},000 cells, over that at 1,000`,
     samples: [long[key] / short[key]],
     unit: '×',
     target: { atMost: 1.2 },
@@ -46,7 +46,7 @@ export async function measureScale(): Promise<Figure[]> {
     ratio('Time for each cell', 'ms', 'ms'),
     ratio("The worker's peak memory", 'megabytes', 'MB'),
     {
-      name: 'The longest history at 10,000 cells',
+      name: `The longest history at ${thousands},000 cells`,
       samples: [long.events],
       unit: ' events',
       target: { atMost: 10_000 },

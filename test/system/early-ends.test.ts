@@ -10,17 +10,6 @@ import { scratchFolder } from '../support/scratch.js';
 
 const defaults = { agents: ['script'], reps: 1, concurrency: 16 };
 
-it('continues as new after 500 cells, and runs every cell once', async () => {
-  const cli = testProject(
-    sampleFiles(505, { defaults, arms: { grep: {} }, agents: { script: shellAgent('echo src/answer.txt') } }),
-  );
-  await cli.ok('run', '--run-id', 'long', ...BARE);
-  const { stdout } = await cli.ok('temporal', 'workflow', 'list', '--query', 'WorkflowType="matrix"');
-
-  expect(stdout).toMatch(/Completed[^]*ContinuedAsNew/);
-  expect(cli.rows('long').map(({ attempts }) => attempts.length)).toEqual(Array(505).fill(1));
-}, 400_000);
-
 it('stops early under --until-decided, with the verdict', async () => {
   const agents = { script: shellAgent('grep -q Hint && echo src/answer.txt || echo unsure') };
   const cli = testProject(
