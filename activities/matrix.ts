@@ -4,22 +4,18 @@ import { setCap } from '../lib/budget/cap.js';
 import { endingFromRows, finishRun } from '../lib/cell/finish.js';
 import { executionOf, findCell, pageOf } from '../lib/plan/execution.js';
 import type { CellRef, Ending, Execution, RunRef } from '../lib/plan/matrix.js';
-import { runOptionsSchema } from '../lib/plan/options.js';
+import { parseRunOptions } from '../lib/plan/options.js';
 import { commitRun, preflight } from '../lib/plan/preflight.js';
 import { isPending, standingOf } from '../lib/plan/standing.js';
 import { InputError } from '../lib/spec/input-error.js';
 import { openProject } from '../lib/spec/project.js';
-import { validate } from '../lib/spec/validate.js';
 import type { Host } from './host.js';
 import { step } from './step.js';
 
 const JOIN_POLL_MS = 500;
 
 async function planFromInput(host: Host, input: unknown, runId: string): Promise<Execution> {
-  const given = validate(
-    { file: 'the workflow input', value: input ?? {}, lineOf: () => undefined },
-    runOptionsSchema,
-  );
+  const given = parseRunOptions(input ?? {}, 'the workflow input');
   if (given.runId !== undefined && given.runId !== runId) {
     throw new InputError(`The run's id is its workflow id, "${runId}". Leave "runId" out of the input.`);
   }

@@ -4,11 +4,10 @@ import { isPaid } from '../lib/budget/projection.js';
 import { importAnswers, type ImportOptions } from '../lib/grading/import-answers.js';
 import { executionOf } from '../lib/plan/execution.js';
 import type { Progress } from '../lib/plan/matrix.js';
-import { runOptionsSchema, type RunOptions } from '../lib/plan/options.js';
+import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
 import { commitRun, preflight } from '../lib/plan/preflight.js';
 import { InputError } from '../lib/spec/input-error.js';
 import { openProject, type ProjectOptions } from '../lib/spec/project.js';
-import { validate } from '../lib/spec/validate.js';
 import type { Row } from '../lib/store/row.js';
 import { findRun } from '../lib/store/runs.js';
 
@@ -34,7 +33,7 @@ export interface StartedRun {
 
 /** Starts or resumes a run, which goes on whether or not this process does. A paid one needs `budget` or `yes`. */
 export async function startRun(given: StartOptions = {}): Promise<StartedRun> {
-  const options = validate({ file: 'startRun', value: given, lineOf: () => undefined }, runOptionsSchema);
+  const options = parseRunOptions(given, 'startRun');
   const project = await openProject(options);
   const checked = await preflight(project, options);
   const { run, capUsd, projection } = checked;

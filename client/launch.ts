@@ -1,8 +1,7 @@
 import { executionOf } from '../lib/plan/execution.js';
-import { runOptionsSchema, type RunOptions } from '../lib/plan/options.js';
+import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
 import { commitRun, preflight } from '../lib/plan/preflight.js';
 import type { Project } from '../lib/spec/project.js';
-import { validate } from '../lib/spec/validate.js';
 import { confirmSpend, describePreflight, preflightJson } from './briefing.js';
 import { followRun } from './follow-run.js';
 import { openLink, withLink } from './link.js';
@@ -13,7 +12,7 @@ export type RunFlags = RunOptions & { json?: boolean };
 
 /** Checks, asks, starts and follows a run, and gives the exit code. */
 export async function launchRun(project: Project, { json, ...flags }: RunFlags): Promise<number> {
-  const options = validate({ file: 'assay run', value: flags, lineOf: () => undefined }, runOptionsSchema);
+  const options = parseRunOptions(flags, 'assay run');
   process.on('SIGINT', () => process.exit(EXIT.interrupted));
 
   const checked = await preflight(project, options, note);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { strictObject } from '../spec/validate.js';
+import { strictObject, validate } from '../spec/validate.js';
 
 export const MAX_CELLS = 200_000;
 export const MAX_CONCURRENCY = 256;
@@ -49,3 +49,8 @@ export const runOptionsSchema = strictObject({
   detach: z.boolean(),
 }).partial();
 export type RunOptions = z.infer<typeof runOptionsSchema>;
+
+/** Checks options that came from `origin`, which an error names. */
+export function parseRunOptions(value: unknown, origin: string): RunOptions {
+  return validate({ file: origin, value, lineOf: () => undefined }, runOptionsSchema);
+}

@@ -1,17 +1,13 @@
-import { mkdir, mkdtemp, readdir, readlink, realpath, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { isRunning } from './processes.js';
+import { isRunning, processNamespace } from './processes.js';
 
 /** A socket's path must stay under about 100 bytes. */
 const LONGEST_SCRATCH_ROOT = 60;
 
-/** A process id means something only inside its own namespace. */
-const namespace = readlink('/proc/self/ns/pid').then(
-  (link) => link.replace(/\D/g, ''),
-  () => '0',
-);
+const namespace = processNamespace();
 
 function scratchRoot(): Promise<string> {
   return realpath(Buffer.byteLength(tmpdir()) > LONGEST_SCRATCH_ROOT ? '/tmp' : tmpdir());
@@ -19,13 +15,13 @@ function scratchRoot(): Promise<string> {
 
 /** A private folder outside any repository, named for this process so that it can be swept up after a crash. */
 export async function makeScratchFolder(): Promise<string> {
-  return mkdtemp(join(await scratchRoot(), `assay-${await namespace}-${process.pid}-`));
+  return mkdtemp(join(await scratchRoot(), `assay-${namespace}-${process.pid}-`));
 }
 
 /** Removes the scratch folders of processes that have died. */
 export async function sweepScratchFolders(): Promise<void> {
   const root = await scratchRoot();
-  const pattern = new RegExp(`^assay-${await namespace}-(\\d+)-\\w{6}$`);
+  const pattern = new RegExp(`^assay-${namespace}-(\\d+)-\\w{6}$`);
 
   for (const name of await readdir(root)) {
     const owner = pattern.exec(name)?.[1];

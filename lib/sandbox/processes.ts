@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 /** Every process of a sandbox without namespaces inherits this variable, even one that leaves its group. */
 export const SANDBOX_MARK = 'ASSAY_SANDBOX';
@@ -9,6 +9,15 @@ function readProc(pid: number | string, name: string): string {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
     return '';
+  }
+}
+
+/** A process id means something only inside its own namespace. This is that namespace's number, or 0. */
+export function processNamespace(): string {
+  try {
+    return readlinkSync('/proc/self/ns/pid').replace(/\D/g, '');
+  } catch {
+    return '0';
   }
 }
 

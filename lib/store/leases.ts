@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { isRunning } from '../sandbox/processes.js';
+import { isRunning, processNamespace } from '../sandbox/processes.js';
 import { contentKey } from './hash.js';
 import type { RunStore } from './run-store.js';
 
@@ -10,14 +9,6 @@ const RENEW_MS = 2000;
 const SILENCE_MS = 12_000;
 /** A lease this old needs no watching, whatever the skew between clocks. */
 const ANCIENT_MS = 300_000;
-
-function processNamespace(): string {
-  try {
-    return readlinkSync('/proc/self/ns/pid');
-  } catch {
-    return '';
-  }
-}
 
 const HOST = contentKey([hostname(), processNamespace()]).slice(0, 8);
 
