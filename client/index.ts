@@ -2,14 +2,14 @@
 import { buildReport, type Report } from '../lib/analysis/report.js';
 import { isPaid } from '../lib/budget/projection.js';
 import { importAnswers, type ImportOptions } from '../lib/grading/import-answers.js';
-import { executionOf } from '../lib/plan/execution.js';
 import type { Progress } from '../lib/plan/matrix.js';
 import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
-import { commitRun, preflight } from '../lib/plan/preflight.js';
+import { preflight } from '../lib/plan/preflight.js';
 import { InputError } from '../lib/spec/input-error.js';
 import { openProject, type ProjectOptions } from '../lib/spec/project.js';
 import type { Row } from '../lib/store/row.js';
 import { findRun } from '../lib/store/runs.js';
+import { openLink, withLink } from './link.js';
 
 export { trippedGates } from '../lib/analysis/gates.js';
 export { renderMarkdown, renderText } from '../lib/report/text.js';
@@ -36,7 +36,7 @@ export async function startRun(given: StartOptions = {}): Promise<StartedRun> {
   const options = parseRunOptions(given, 'startRun');
   const project = await openProject(options);
   const checked = await preflight(project, options);
-  const { run, capUsd, projection } = checked;
+  const { run } = checked;
 
   if (isPaid(checked.plan) && !options.yes && options.budget === undefined) {
     throw new InputError(
@@ -44,14 +44,9 @@ export async function startRun(given: StartOptions = {}): Promise<StartedRun> {
     );
   }
 
-  const [{ openLink, withLink }, { startOrWake }, { Follower }] = await Promise.all([
-    import('./link.js'),
-    import('./start.js'),
-    import('./follow.js'),
-  ]);
-
-  await withLink(openLink(project, { replace: true }), async (link) =>
-    startOrWake(link, await executionOf(project, await commitRun(checked), options, projection), capUsd),
+  const [{ commitAndStart }, { Follower }] = await Promise.all([import('./start.js'), import('./follow.js')]);
+  await withLink(openLink(project, { replace: true }), (link) =>
+    commitAndStart(project, link, checked, options),
   );
 
   return {

@@ -1,33 +1,55 @@
-import { executionOf } from '../lib/plan/execution.js';
 import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
-import { commitRun, preflight } from '../lib/plan/preflight.js';
+import { signalProcess } from '../lib/sandbox/processes.js';
 import type { Project } from '../lib/spec/project.js';
-import { confirmSpend, describePreflight, preflightJson } from './briefing.js';
-import { followRun } from './follow-run.js';
+import { hasOwnService } from '../worker/connection.js';
+import { startSpareWorker } from '../worker/service.js';
 import { openLink, withLink } from './link.js';
-import { startOrWake } from './start.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
 export type RunFlags = RunOptions & { json?: boolean };
 
-/** Checks, asks, starts and follows a run, and gives the exit code. */
-export async function launchRun(project: Project, { json, ...flags }: RunFlags): Promise<number> {
-  const options = parseRunOptions(flags, 'assay run');
-  process.on('SIGINT', () => process.exit(EXIT.interrupted));
+async function plan(project: Project, options: RunOptions) {
+  const [{ preflight }, briefing] = await Promise.all([
+    import('../lib/plan/preflight.js'),
+    import('./briefing.js'),
+  ]);
+  return { checked: await preflight(project, options, note), ...briefing };
+}
 
-  const checked = await preflight(project, options, note);
-  if (options.preflightOnly) {
-    if (json) printJson(preflightJson(checked));
-    else print(describePreflight(checked));
-    return EXIT.done;
-  }
+async function showPlan(project: Project, options: RunOptions, json?: boolean): Promise<number> {
+  const { checked, describePreflight, preflightJson } = await plan(project, options);
+
+  if (json) printJson(preflightJson(checked));
+  else print(describePreflight(checked));
+  return EXIT.done;
+}
+
+async function planAndAsk(project: Project, options: RunOptions) {
+  const { checked, describePreflight, confirmSpend } = await plan(project, options);
 
   note(describePreflight(checked));
   await confirmSpend(checked, options);
+  return checked;
+}
 
-  return withLink(openLink(project, { replace: true, onNote: note }), async (link) => {
-    const execution = await executionOf(project, await commitRun(checked), options, checked.projection);
-    const starting = startOrWake(link, execution, checked.capUsd);
+/** Checks, asks, starts and follows a run, and gives the exit code. Each part is loaded while the one before waits. */
+export async function launchRun(project: Project, { json, ...flags }: RunFlags): Promise<number> {
+  const options = parseRunOptions(flags, 'assay run');
+  process.on('SIGINT', () => process.exit(EXIT.interrupted));
+  if (options.preflightOnly) return showPlan(project, options, json);
+
+  const spare = hasOwnService() ? undefined : await startSpareWorker(project.stateDir);
+  const checked = await planAndAsk(project, options).catch((error: unknown) => {
+    if (spare !== undefined) signalProcess(spare, 'SIGKILL');
+    throw error;
+  });
+
+  return withLink(openLink(project, { replace: true, spare, onNote: note }), async (link) => {
+    const [{ commitAndStart }, { followRun }] = await Promise.all([
+      import('./start.js'),
+      import('./follow-run.js'),
+    ]);
+    const starting = commitAndStart(project, link, checked, options);
     return followRun(project, link, checked.run, { ...options, json }, starting);
   });
 }

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { isGrpcServiceError, ServiceError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { TASK_QUEUE } from '../lib/plan/matrix.js';
 import { isRunning } from '../lib/sandbox/processes.js';
 import { InputError } from '../lib/spec/input-error.js';
@@ -7,7 +7,7 @@ import type { Project } from '../lib/spec/project.js';
 import { configuredTarget, connect, hasOwnService, localTarget } from '../worker/connection.js';
 import { fingerprintOf } from '../worker/fingerprint.js';
 import { isOurs, readService } from '../worker/service-file.js';
-import { ensureService } from '../worker/service.js';
+import { ensureService, type ServiceRequest } from '../worker/service.js';
 
 /** A long poll lasts a minute, so a live worker has been seen more recently than this. */
 const POLLER_FRESH_MS = 75_000;
@@ -22,12 +22,7 @@ export interface Link {
   ui: string | null;
 }
 
-export interface LinkOptions {
-  /** Replace a worker that has other keys or another build. Set by commands that start work. */
-  replace?: boolean;
-  keep?: boolean;
-  onNote?: (message: string) => void;
-}
+export type LinkOptions = Pick<ServiceRequest, 'replace' | 'keep' | 'spare' | 'onNote'>;
 
 /** The workers that poll a queue. The server remembers dead ones for minutes, so local ones are checked. */
 export async function pollersOf(client: Client, queue = TASK_QUEUE): Promise<string[]> {
@@ -55,12 +50,9 @@ async function ownLink(): Promise<Link> {
 }
 
 /** Connects to the project's service, starting whatever of it is not running. */
-export async function openLink(
-  project: Project,
-  { replace = false, keep, onNote }: LinkOptions = {},
-): Promise<Link> {
+export async function openLink(project: Project, options: LinkOptions = {}): Promise<Link> {
   const { stateDir } = project;
-  const request = { stateDir, fingerprint: fingerprintOf(project.config), replace, keep, onNote };
+  const request = { ...options, stateDir, fingerprint: fingerprintOf(project.config) };
 
   if (!hasOwnService()) {
     const { address, ui } = await ensureService(request);
@@ -69,7 +61,7 @@ export async function openLink(
 
   const link = await ownLink();
   const hasLocalWorker = isOurs(stateDir, (await readService(stateDir))?.worker);
-  if (keep || hasLocalWorker || (await pollersOf(link.client)).length === 0) {
+  if (options.keep || hasLocalWorker || (await pollersOf(link.client)).length === 0) {
     await ensureService({ ...request, address: link.address });
   }
   return link;
@@ -89,6 +81,7 @@ export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => P
   try {
     return await use(link);
   } catch (error) {
+    const { isGrpcServiceError, ServiceError } = await import('@temporalio/client');
     const cause = error instanceof ServiceError ? error.cause : error;
     if (!isGrpcServiceError(cause)) throw error;
     throw new InputError(
@@ -103,6 +96,7 @@ export async function isMatrixOpen({ client }: Link, run: string): Promise<boole
   try {
     return (await client.workflow.getHandle(run).describe()).status.name === 'RUNNING';
   } catch (error) {
+    const { WorkflowNotFoundError } = await import('@temporalio/client');
     if (error instanceof WorkflowNotFoundError) return false;
     throw error;
   }

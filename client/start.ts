@@ -1,6 +1,9 @@
 import { WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
+import { executionOf } from '../lib/plan/execution.js';
 import { TASK_QUEUE, type Execution } from '../lib/plan/matrix.js';
+import type { RunOptions } from '../lib/plan/options.js';
 import type { Plan } from '../lib/plan/plan.js';
+import { commitRun, type Preflight } from '../lib/plan/preflight.js';
 import { InputError, messageOf } from '../lib/spec/input-error.js';
 import type { Project } from '../lib/spec/project.js';
 import { hasOwnService } from '../worker/connection.js';
@@ -49,4 +52,15 @@ export async function startOrWake(link: Link, execution: Execution, capUsd: numb
     if (await startMatrix(link, execution)) return 'started';
     throw error instanceof WorkflowUpdateFailedError ? new InputError(messageOf(error.cause)) : error;
   }
+}
+
+/** Stores a run that has passed preflight, and starts it. */
+export async function commitAndStart(
+  project: Project,
+  link: Link,
+  checked: Preflight,
+  options: RunOptions,
+): Promise<Start> {
+  const execution = await executionOf(project, await commitRun(checked), options, checked.projection);
+  return startOrWake(link, execution, checked.capUsd);
 }

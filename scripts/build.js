@@ -1,11 +1,32 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { licencesOf } from './licences.js';
 
 const SOURCE_FOLDERS = ['activities', 'client', 'lib', 'programs', 'worker', 'workflows'];
 const BROWSER_FOLDER = 'lib/report/browser';
-const node = { platform: 'node', format: 'esm', target: 'node20', logLevel: 'warning' };
+
+/** The libraries that most commands need. The others are loaded from node_modules by the code that uses them. */
+const LOADED_AT_START = [
+  ...['commander', 'eventsource-parser', 'execa', 'fastest-levenshtein', 'jsonc-parser', 'p-limit'],
+  ...['picomatch', 'proper-lockfile', 'simple-git', 'simple-statistics', 'smol-toml', 'zod'],
+];
+
+const node = {
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  logLevel: 'warning',
+  bundle: true,
+  metafile: true,
+  // The UMD build of jsonc-parser hides its imports from a bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  banner: {
+    js: "import{createRequire as bannerRequire}from'node:module';const require=bannerRequire(import.meta.url);",
+  },
+};
 
 async function sourcesIn(folder) {
   const names = await readdir(folder, { recursive: true });
@@ -19,15 +40,16 @@ async function hashOf(files) {
 }
 
 /** A few chunks load in a fraction of the time of hundreds of modules, and every command pays that time. */
-function bundleEntries() {
+async function bundleEntries() {
+  const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+
   return build({
     ...node,
     entryPoints: ['client/main.ts', 'client/index.ts', 'worker/service-main.ts'],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
     splitting: true,
-    packages: 'external',
+    external: Object.keys(dependencies).filter((name) => !LOADED_AT_START.includes(name)),
   });
 }
 
@@ -38,13 +60,7 @@ function bundlePrograms(sources) {
     entryPoints: sources.filter((file) => /^programs\/[^/]+\.ts$/.test(file)),
     outdir: 'dist/programs',
     outExtension: { '.js': '.mjs' },
-    bundle: true,
     minify: true,
-    // The UMD build of jsonc-parser hides its imports from a bundler.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    banner: {
-      js: "import{createRequire as bannerRequire}from'node:module';const require=bannerRequire(import.meta.url);",
-    },
   });
 }
 
@@ -55,6 +71,7 @@ function bundleBrowser() {
     outdir: 'dist/browser',
     bundle: true,
     minify: true,
+    metafile: true,
     logLevel: 'warning',
   });
 }
@@ -65,16 +82,29 @@ async function bundleWorkflows() {
     workflowsPath: join(process.cwd(), 'workflows/index.ts'),
     logger: new DefaultLogger('ERROR'),
   });
-  await writeFile('dist/workflow-bundle.js', code);
+
+  // A worker parses the map twice as it starts, and needs its positions but not its copy of the sources.
+  const [script, encoded] = code.split(/(?<=\n\/\/# sourceMappingURL=data:\S*base64,)/);
+  const { sourcesContent, ...map } = JSON.parse(Buffer.from(encoded, 'base64').toString());
+  await writeFile('dist/workflow-bundle.js', script + Buffer.from(JSON.stringify(map)).toString('base64'));
+  return map.sources.filter((file) => existsSync(file));
 }
 
 const sources = (await Promise.all(SOURCE_FOLDERS.map(sourcesIn))).flat().sort();
-const buildId = await hashOf([...sources, 'package.json', 'scripts/build.js']);
+const buildId = await hashOf([...sources, 'package.json', 'scripts/build.js', 'scripts/licences.js']);
 const built = await readFile('dist/build-id', 'utf8').catch(() => '');
 
 if (built !== buildId) {
   await rm('dist', { recursive: true, force: true });
-  await Promise.all([bundleEntries(), bundlePrograms(sources), bundleBrowser(), bundleWorkflows()]);
+  const [workflowInputs, ...bundles] = await Promise.all([
+    bundleWorkflows(),
+    bundleEntries(),
+    bundlePrograms(sources),
+    bundleBrowser(),
+  ]);
+  const inputs = [...workflowInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
+
+  await writeFile('dist/bundled-licences.txt', await licencesOf(inputs));
   await chmod('dist/client/main.js', 0o755);
   await writeFile('dist/build-id', buildId);
 }

@@ -1,4 +1,4 @@
-import { Client, Connection, type ConnectionOptions } from '@temporalio/client';
+import type { Client, ConnectionOptions } from '@temporalio/client';
 import { InputError, messageOf } from '../lib/spec/input-error.js';
 
 export interface Target {
@@ -28,6 +28,8 @@ export function localTarget(address: string): Target {
 }
 
 export async function connect({ namespace, options }: Target): Promise<Client> {
+  const { Client, Connection } = await import('@temporalio/client');
+
   try {
     return new Client({
       namespace,

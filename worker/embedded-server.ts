@@ -1,7 +1,5 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Connection, isGrpcServiceError } from '@temporalio/client';
-import { msToTs } from '@temporalio/common/lib/time';
 import { freePort } from '../lib/package/free-port.js';
 import { SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
 import { isRunning, processesWith, signalProcess } from '../lib/sandbox/processes.js';
@@ -11,13 +9,13 @@ import { endOfLog, startDetached } from './detach.js';
 
 const START_TIMEOUT_MS = 60_000;
 const START_TRIES = 3;
-const GRPC_NOT_FOUND = 5;
 
 /** A cell is a chain of short steps, so what matters is how soon the server hands on the next one. */
 export const SERVER_TUNING = [
   ...[
     'history.transferProcessorMaxPollRPS=10000',
     'system.enableActivityEagerExecution=true',
+    'system.forceSearchAttributesCacheRefreshOnRead=false',
     'matching.numTaskqueueReadPartitions=1',
     'matching.numTaskqueueWritePartitions=1',
   ].flatMap((setting) => ['--dynamic-config-value', setting]),
@@ -37,25 +35,6 @@ export interface Server {
   ui: string;
 }
 
-/** Whether the server at `address` is ready and has the namespace that only this project's server has. */
-async function isReady(address: string, marker: string): Promise<boolean | 'foreign'> {
-  const connection = Connection.lazy({ address, interceptors: [] });
-
-  try {
-    return await connection.withDeadline(Date.now() + 2000, async () => {
-      await connection.workflowService.describeNamespace({ namespace: marker });
-      const config = { workflowExecutionRetentionTtl: msToTs('90 days') };
-      await connection.workflowService.updateNamespace({ namespace: 'default', config });
-      return true;
-    });
-  } catch (error) {
-    const code: number | null = isGrpcServiceError(error) ? error.code : null;
-    return code === GRPC_NOT_FOUND ? 'foreign' : false;
-  } finally {
-    await connection.close();
-  }
-}
-
 async function tryStart(binary: string, stateDir: string, ports: [number, number]): Promise<Server | null> {
   const [port, uiPort] = await Promise.all(ports.map((preferred) => freePort(preferred)));
   const address = `127.0.0.1:${String(port)}`;
@@ -70,8 +49,13 @@ async function tryStart(binary: string, stateDir: string, ports: [number, number
   const server = startDetached(stateDir, binary, args, {
     PATH: process.env.PATH,
     HOME: stateDir,
+    // Its heap is small and short-lived, so collecting less often saves more time than it costs memory.
+    GOGC: '300',
     [OWNER]: stateDir,
   });
+
+  // Temporal's client takes as long to load as the server takes to start, so the two overlap.
+  const { isReady } = await import('./server-probe.js');
 
   for (const deadline = Date.now() + START_TIMEOUT_MS; isRunning(server) && Date.now() < deadline;) {
     const ready = await isReady(address, marker);

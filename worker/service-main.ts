@@ -2,28 +2,27 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRunning } from '../lib/sandbox/processes.js';
 import { configuredTarget, localTarget } from './connection.js';
+import { serversOf } from './embedded-server.js';
 import { isIdle } from './idle.js';
 import { readService, removeService, withServiceLock, type Service } from './service-file.js';
-import { endProcesses, stopService } from './service.js';
+import { endOrphanedServer, endProcesses } from './service.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
-const ADOPTION_TIMEOUT_MS = 180_000;
 const LOOK_EVERY_MS = 1000;
 
-const stateDir = process.argv[2] ?? '';
+const [stateDir = '', command] = process.argv.slice(2);
 
-/** The command that started this process names it in the service file once the server is up. */
+/** The command that started this process names it in the service file once the server is up, or ends first. */
 async function adoption(): Promise<Service> {
-  const deadline = Date.now() + ADOPTION_TIMEOUT_MS;
-  while (Date.now() < deadline) {
+  for (let isAwaited = true; isAwaited; await sleep(20)) {
+    isAwaited = isRunning(Number(command));
     const service = await readService(stateDir);
     if (service?.pids.includes(process.pid)) return service;
-    await sleep(20);
   }
 
-  // That command died, and nobody else knows of a server that it may have started.
-  if (existsSync(stateDir) && !(await readService(stateDir))) await stopService(stateDir);
+  if (existsSync(stateDir) && serversOf(stateDir).length > 0) await endOrphanedServer(stateDir);
   process.exit(1);
 }
 

@@ -2,6 +2,7 @@ import { utimes } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../lib/package/paths.js';
 import { signalProcess } from '../lib/sandbox/processes.js';
+import { ensureStateDir } from '../lib/store/run-store.js';
 import { startDetached } from './detach.js';
 import { serversOf, startEmbeddedServer } from './embedded-server.js';
 import {
@@ -21,11 +22,29 @@ export interface ServiceRequest {
   stateDir: string;
   fingerprint: string;
   /** Replace a worker with another fingerprint. Commands that only look leave it alone. */
-  replace: boolean;
+  replace?: boolean;
   keep?: boolean;
+  /** A worker from `startSpareWorker`, to take on if one is needed and to end if not. */
+  spare?: number;
   /** An existing Temporal service, for which only a worker is started. */
   address?: string;
   onNote?: (message: string) => void;
+}
+
+function startWorker(stateDir: string): number {
+  const program = packagePath('dist', 'worker', 'service-main.js');
+  return startDetached(stateDir, process.execPath, [program, stateDir, String(process.pid)]);
+}
+
+/**
+ * Starts a worker unless the project has one, so that it loads while a command plans.
+ * It does nothing until `ensureService` takes it on, and otherwise ends with the command.
+ */
+export async function startSpareWorker(stateDir: string): Promise<number | undefined> {
+  if (isOurs(stateDir, (await readService(stateDir))?.worker)) return undefined;
+
+  await ensureStateDir(stateDir);
+  return startWorker(stateDir);
 }
 
 async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: Service | null) {
@@ -42,21 +61,20 @@ async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: 
 
 /** Makes sure that the project's detached server and worker are running, starting whichever is not. */
 export function ensureService(request: ServiceRequest): Promise<Service> {
-  const { stateDir, fingerprint, replace } = request;
-  const startWorker = () =>
-    startDetached(stateDir, process.execPath, [packagePath('dist', 'worker', 'service-main.js'), stateDir]);
+  const { stateDir, fingerprint, replace, spare } = request;
 
   return withServiceLock(stateDir, async () => {
     const before = await readService(stateDir);
     const isUsable = isOurs(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
 
     // A new worker loads while the server starts, and waits for the service file to name it.
-    const early = isUsable ? undefined : startWorker();
+    const early = isUsable ? undefined : isOurs(stateDir, spare) ? spare : startWorker(stateDir);
+    if (isUsable && isOurs(stateDir, spare)) signalProcess(spare, 'SIGKILL');
     const server = await serverFor(request, before).catch((error: unknown) => {
       if (early) signalProcess(early, 'SIGKILL');
       throw error;
     });
-    const worker = early ?? (before?.address === server.address ? before.worker : startWorker());
+    const worker = early ?? (before?.address === server.address ? before.worker : startWorker(stateDir));
 
     const isReplaced = worker !== before?.worker;
     if (isReplaced && isOurs(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
@@ -98,6 +116,13 @@ export async function endProcesses(stateDir: string, pids: number[], signal: Nod
     if (Date.now() > deadline) for (const pid of living()) signalProcess(pid, 'SIGKILL');
     await sleep(20);
   }
+}
+
+/** Ends a server that a command started and then died before it could write the service file. */
+export function endOrphanedServer(stateDir: string): Promise<void> {
+  return withServiceLock(stateDir, async () => {
+    if (!(await readService(stateDir))) await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
+  });
 }
 
 /** Stops the workers, then the server. False when nothing was running. */
