@@ -8,7 +8,7 @@ import { meter } from './metering.js';
 import type { AgentRequest } from './request.js';
 import { prepareSetting, type Setting } from './setting.js';
 import type { Transcript } from './transcript.js';
-import { decide, type Evidence } from './verdict.js';
+import { decide, type Evidence } from './ending.js';
 
 export type { AgentRequest } from './request.js';
 

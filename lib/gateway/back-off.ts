@@ -1,5 +1,5 @@
 import { LONGEST_WAIT_MS } from '../models/failure.js';
-import type { Failure } from './outcome.js';
+import type { Failure } from './try-result.js';
 
 /** A busy provider is worth a long wait. One that is down gets a few quick tries, and then the cell is void. */
 const PATIENCE = {

@@ -7,18 +7,18 @@ import { keyOf } from '../models/provider-address.js';
 import { messageOf } from '../spec/input-error.js';
 import { BackOff } from './back-off.js';
 import type { GatewayFault, GatewayOptions } from './contract.js';
-import type { Failure, Outcome } from './outcome.js';
+import type { Failure, TryResult } from './try-result.js';
 import type { Prepared } from './prepare.js';
 import { Refusal, STOP_STATUS } from './refusal.js';
 import { relay } from './relay.js';
 
 function callOf(
   { api, model, toolsOffered }: Prepared,
-  outcome: Outcome,
+  result: TryResult,
   startedAt: number,
   retry: number,
 ): ModelCall {
-  const { status, usage, reading, failure } = outcome;
+  const { status, usage, reading, failure } = result;
   return {
     model: model.name,
     api,
@@ -88,14 +88,14 @@ export class Forwarder {
 
     const backOff = new BackOff();
     for (let retry = 0; ; retry++) {
-      const outcome = await this.tryOnce(request, response, gone, retry);
-      const { failure } = outcome;
+      const result = await this.tryOnce(request, response, gone, retry);
+      const { failure } = result;
       if (failure?.kind === 'busy') this.options.onRateLimit?.();
       if (failure?.kind === 'auth' || failure?.kind === 'quota') this.raise(faultOf(failure, request.model));
 
       // Once part of a reply has gone to the agent, only the agent can start it again.
       if (!failure || failure.kind === 'request' || response.headersSent || gone.aborted) {
-        outcome.deliver();
+        result.deliver();
         return;
       }
 
@@ -110,21 +110,21 @@ export class Forwarder {
     response: ServerResponse,
     gone: AbortSignal,
     retry: number,
-  ): Promise<Outcome> {
+  ): Promise<TryResult> {
     const reservation = await this.wait(gone, (signal) => this.reserve(request, signal));
     const startedAt = Date.now();
-    const outcome = await relay(request, response, this.options, gone);
+    const result = await relay(request, response, this.options, gone);
 
-    const call = callOf(request, outcome, startedAt, retry);
+    const call = callOf(request, result, startedAt, retry);
     try {
       await this.offTheClock(() =>
-        reservation.settle(call, { request: request.body, response: outcome.received }),
+        reservation.settle(call, { request: request.body, response: result.received }),
       );
     } catch (error) {
       this.raise({ kind: 'harness', message: `A call could not be recorded: ${messageOf(error)}` });
     }
     this.calls.push(call);
-    return outcome;
+    return result;
   }
 
   private async reserve({ worstCase, model }: Prepared, signal: AbortSignal): Promise<Reservation> {

@@ -6,7 +6,7 @@ import { causeOf } from '../spec/input-error.js';
 import type { GatewayOptions } from './contract.js';
 import { headersForAgent } from './headers.js';
 import { Meter } from './meter.js';
-import { failureOf, lostConnection, type Failure, type Outcome } from './outcome.js';
+import { failureOf, lostConnection, type Failure, type TryResult } from './try-result.js';
 import type { Prepared } from './prepare.js';
 import { callProvider, secretOf, type Upstream } from './upstream.js';
 
@@ -42,7 +42,7 @@ async function relayReply(
   request: Prepared,
   response: ServerResponse,
   key: string,
-): Promise<Outcome> {
+): Promise<TryResult> {
   const { status, headers } = upstream;
   const isStream = request.stream && !headers['content-type']?.startsWith('application/json');
   const meter = new Meter(request.api, request.asked, isStream);
@@ -89,9 +89,9 @@ export async function relay(
   response: ServerResponse,
   options: GatewayOptions,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<TryResult> {
   const key = secretOf(request, options);
-  let usage: Outcome['usage'] = NOTHING_BILLED;
+  let usage: TryResult['usage'] = NOTHING_BILLED;
 
   try {
     const upstream = await callProvider(request, options, { signal, onSent: () => (usage = null) });

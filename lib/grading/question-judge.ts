@@ -34,13 +34,13 @@ function judgePrompt(question: string, answer: string, task: string[]): string {
 }
 
 /** Takes every sample, or none: a mean over fewer would not be comparable with the other cells'. */
-async function sample<Verdict>(
+async function sample<Reply>(
   judge: Judge,
   prompt: string,
-  schema: z.ZodType<Verdict>,
-  scoreOf: (verdict: Verdict) => number,
+  schema: z.ZodType<Reply>,
+  scoreOf: (verdict: Reply) => number,
 ): Promise<Opinion> {
-  const verdicts: Verdict[] = [];
+  const verdicts: Reply[] = [];
 
   while (verdicts.length < judge.samples) {
     const verdict = await judge.ask(prompt, schema);

@@ -71,8 +71,8 @@ export function createJudge({
         const reply = await call(system, messages);
         if (!reply) return null;
 
-        const verdict = readVerdict(reply.text, schema);
-        if ('value' in verdict) return verdict.value;
+        const parsed = readVerdict(reply.text, schema);
+        if ('value' in parsed) return parsed.value;
         // Another try would be cut off in the same place, at the same price.
         if (reply.truncated) return null;
 
@@ -80,7 +80,7 @@ export function createJudge({
           { role: 'assistant', text: reply.text.trim() || '(nothing)', toolCalls: [] },
           {
             role: 'user',
-            text: `That reply cannot be used.\n${verdict.problem}\nSend only the corrected JSON.`,
+            text: `That reply cannot be used.\n${parsed.problem}\nSend only the corrected JSON.`,
           },
         );
       }

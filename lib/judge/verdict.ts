@@ -5,13 +5,13 @@ import { parseJson } from '../models/json.js';
 const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>/;
 const CODE_FENCE = /^```[a-z]*[ \t]*\r?\n([\s\S]*?)\r?\n```[ \t]*$/gim;
 
-export type Verdict<T> = { value: T } | { problem: string };
+export type Parsed<T> = { value: T } | { problem: string };
 
 /**
  * Reads a reply that is one JSON value, alone or in the reply's only code fence. It never searches prose,
  * where the judge may be quoting a verdict that the answer itself holds.
  */
-export function readVerdict<T>(reply: string, schema: z.ZodType<T>): Verdict<T> {
+export function readVerdict<T>(reply: string, schema: z.ZodType<T>): Parsed<T> {
   const text = reply.replace(THOUGHTS, '').trim();
   const fenced = [...text.matchAll(CODE_FENCE)].map((match) => match[1] ?? '');
   const value = parseJson(text) ?? (fenced.length === 1 ? parseJson(fenced.join('')) : undefined);

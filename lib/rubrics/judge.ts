@@ -4,18 +4,18 @@ import { sha256 } from '../store/hash.js';
 import { evidenceFinder, type Work } from './evidence.js';
 import type { Preset } from './preset.js';
 import { rubricPrompt } from './prompt.js';
-import { scoreRubrics, verdictSchema, worstOf, type RubricScore, type RubricVerdict } from './score.js';
+import { scoreRubrics, levelSchema, worstOf, type RubricScore, type RatedRubric } from './score.js';
 
 const findingSchema = z.object({
   criterion: z.string(),
   evidence: z.string(),
   reasoning: z.string(),
-  verdict: verdictSchema,
+  verdict: levelSchema,
 });
 
 type Finding = z.infer<typeof findingSchema> & { evidenceFound: boolean };
 
-export interface JudgedRubric extends RubricVerdict {
+export interface JudgedRubric extends RatedRubric {
   findings: Finding[];
 }
 

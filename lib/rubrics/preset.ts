@@ -7,7 +7,7 @@ import { readMarkdownFile } from '../spec/markdown-file.js';
 import { errorAt, strictObject, validate } from '../spec/validate.js';
 import { identityFields, weightSchema } from './front-matter.js';
 import { readRubric } from './rubric.js';
-import { millionthsOf, verdictSchema } from './score.js';
+import { millionthsOf, levelSchema } from './score.js';
 
 const PROJECT_FOLDERS = ['assay/rubrics', '.codex/rubrics', '.claude/rubrics'];
 const NOT_RUBRICS = ['schema', 'README', 'RUBRICS_INDEX'];
@@ -16,7 +16,7 @@ const NOT_RUBRICS = ['schema', 'README', 'RUBRICS_INDEX'];
 export const presetSchema = z.object({
   name: z.string(),
   rubrics: z.array(
-    z.object({ name: z.string(), weight: z.number(), hardFailAt: verdictSchema, text: z.string() }),
+    z.object({ name: z.string(), weight: z.number(), hardFailAt: levelSchema, text: z.string() }),
   ),
 });
 export type Preset = z.infer<typeof presetSchema>;

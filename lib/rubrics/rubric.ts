@@ -4,7 +4,7 @@ import { InputError, listOf } from '../spec/input-error.js';
 import { readMarkdownFile } from '../spec/markdown-file.js';
 import { strictObject, validate } from '../spec/validate.js';
 import { identityFields, weightSchema } from './front-matter.js';
-import { verdicts, type Verdict } from './score.js';
+import { LEVELS, type Level } from './score.js';
 import { sectionsOf, textOf, type Section } from './sections.js';
 
 const MOST_LINES = 200;
@@ -13,7 +13,7 @@ const EXAMPLE_PARTS = ['Artifact', 'Verdict', 'Reasoning'];
 
 export interface Rubric {
   name: string;
-  hardFailAt: Verdict;
+  hardFailAt: Level;
   /** The required sections, which are what the judge reads. */
   text: string;
 }
@@ -28,7 +28,7 @@ const needsList: SectionRule = (blocks) =>
 
 const needsLevels: SectionRule = (blocks) => {
   const table = textOf(blocks.filter(({ type }) => type === 'table'));
-  const missing = verdicts.filter((level) => !new RegExp(`^\\W*${level}\\W*\\|`, 'm').test(table));
+  const missing = LEVELS.filter((level) => !new RegExp(`^\\W*${level}\\W*\\|`, 'm').test(table));
   return missing.length === 0 ? undefined : `its table has no row for ${listOf(missing)}. Add one.`;
 };
 

@@ -7,7 +7,7 @@ export interface Tool extends ToolDefinition {
   run(input: JsonObject): string | Promise<string>;
 }
 
-export interface ToolOutcome {
+export interface ToolOutput {
   status: 'ok' | 'error' | 'denied';
   output: string;
 }
@@ -30,7 +30,7 @@ export function requiredText(input: JsonObject, name: string): string {
   return value;
 }
 
-async function outcomeOf(call: ToolCall, tools: Tool[]): Promise<ToolOutcome> {
+async function outputOf(call: ToolCall, tools: Tool[]): Promise<ToolOutput> {
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) return { status: 'denied', output: `There is no tool named ${call.name}.` };
 
@@ -41,11 +41,11 @@ async function outcomeOf(call: ToolCall, tools: Tool[]): Promise<ToolOutcome> {
   }
 }
 
-/** Carries out a call and reports it. A tool's failure is an outcome, for the model to read. */
-export async function useTool(call: ToolCall, tools: Tool[], maxCharacters: number): Promise<ToolOutcome> {
+/** Carries out a call and reports it. A tool's failure is output too, for the model to read. */
+export async function useTool(call: ToolCall, tools: Tool[], maxCharacters: number): Promise<ToolOutput> {
   emit({ type: 'tool_call', id: call.id, tool: call.name, input: call.input });
 
-  const { status, output: whole } = await outcomeOf(call, tools);
+  const { status, output: whole } = await outputOf(call, tools);
   const note = `\n[Cut off after ${maxCharacters} characters. Ask for less.]`;
   const output = whole.length > maxCharacters ? whole.slice(0, maxCharacters) + note : whole;
 

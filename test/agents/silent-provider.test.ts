@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { decide, type Evidence } from '../../lib/agents/verdict.js';
+import { decide, type Evidence } from '../../lib/agents/ending.js';
 
 function timedOutAfter(elapsedMs: number, lastCall: { status: number | null; durationMs: number }): string {
   const last = { reading: { transcript: [] } };

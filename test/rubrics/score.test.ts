@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { scoreRubrics, type Verdict } from '../../lib/rubrics/score.js';
+import { scoreRubrics, type Level } from '../../lib/rubrics/score.js';
 
-function score(...rubrics: [weight: number, verdict: Verdict, hardFailAt?: Verdict][]) {
+function score(...rubrics: [weight: number, verdict: Level, hardFailAt?: Level][]) {
   return scoreRubrics(
     rubrics.map(([weight, verdict, hardFailAt = 'FAIL'], index) => ({
       name: `r${index}`,
@@ -38,7 +38,7 @@ test('a FAIL on the lightest rubric fails the task whatever its score', () => {
   });
 });
 
-test.each<[Verdict, Verdict]>([
+test.each<[Level, Level]>([
   ['PASS', 'PASS'],
   ['WARN', 'FAIL'],
   ['FAIL', 'FAIL'],

@@ -5,7 +5,7 @@ import { sumUsd } from '../../budget/money.js';
 import { parseCellId } from '../../plan/cell-id.js';
 import type { Item } from '../../plan/item.js';
 import type { Group, Plan } from '../../plan/plan.js';
-import { worstOf, type Verdict } from '../../rubrics/score.js';
+import { worstOf, type Level } from '../../rubrics/score.js';
 import { classOf } from '../../store/outcome.js';
 import type { Row } from '../../store/row.js';
 import type { RunData } from '../../store/run-store.js';
@@ -15,7 +15,7 @@ export interface CanaryTask {
   spec: string;
   name: string;
   /** Null for a task that was void, unscored or never reached. */
-  verdict: Verdict | null;
+  verdict: Level | null;
   score: number | null;
   weighted_score: number | null;
   duration_seconds: number | null;
@@ -56,7 +56,7 @@ function taskOf(item: Item, rows: Row[], costs: number[]): CanaryTask {
 }
 
 export function summarise(tasks: CanaryTask[]) {
-  const count = (wanted: Verdict | null) => tasks.filter(({ verdict }) => verdict === wanted).length;
+  const count = (wanted: Level | null) => tasks.filter(({ verdict }) => verdict === wanted).length;
 
   return {
     passed: count('PASS'),

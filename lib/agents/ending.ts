@@ -26,12 +26,12 @@ export interface Evidence {
   escapedPaths: string[];
 }
 
-export interface Verdict {
+export interface Ending {
   outcome: Outcome;
   error: string | null;
 }
 
-function verdict(outcome: Outcome, reason: string): Verdict {
+function ending(outcome: Outcome, reason: string): Ending {
   return { outcome, error: reason.trim().slice(0, MAX_REASON_CHARACTERS) };
 }
 
@@ -45,42 +45,39 @@ function describeExit({ exitCode, stderr }: Leg): string {
 }
 
 /** An arm that was not what it claims voids the cell, whatever the agent made of it. */
-function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evidence): Verdict | null {
+function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evidence): Ending | null {
   if (escapedTools.length > 0) {
-    return verdict(
-      'tool_escape',
-      `The model was sent ${listOf(escapedTools)}, which the arm does not grant.`,
-    );
+    return ending('tool_escape', `The model was sent ${listOf(escapedTools)}, which the arm does not grant.`);
   }
   if (escapedPaths.length > 0) {
-    return verdict('sandbox_escape', `The agent touched ${listOf(escapedPaths)}, outside its workspace.`);
+    return ending('sandbox_escape', `The agent touched ${listOf(escapedPaths)}, outside its workspace.`);
   }
   if (missingTools.length > 0) {
-    return verdict('tools_missing', `The model was not sent ${listOf(missingTools)}, which the arm grants.`);
+    return ending('tools_missing', `The model was not sent ${listOf(missingTools)}, which the arm grants.`);
   }
 
   const backendError = conversation.legs.find(({ reading }) => reading.backendError)?.reading.backendError;
-  return backendError ? verdict('tools_missing', backendError) : null;
+  return backendError ? ending('tools_missing', backendError) : null;
 }
 
-function timeLimit({ elapsedMs, stalledMs }: Conversation, lastCall: ModelCall | undefined): Verdict {
+function timeLimit({ elapsedMs, stalledMs }: Conversation, lastCall: ModelCall | undefined): Ending {
   const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
   const silenceMs = lastCall?.status === null ? lastCall.durationMs : 0;
   if (stalledMs === 0 && silenceMs > Math.max(LONGEST_THOUGHT_MS, elapsedMs / 2)) {
-    return verdict('api_error', `The provider sent nothing for ${seconds(silenceMs)}, until the time limit.`);
+    return ending('api_error', `The provider sent nothing for ${seconds(silenceMs)}, until the time limit.`);
   }
 
   return stalledMs > 0
-    ? verdict('host_stalled', `The host was starved or asleep for ${seconds(stalledMs)} of the attempt.`)
-    : verdict('timeout', `The agent was ended at its time limit, after ${seconds(elapsedMs)}.`);
+    ? ending('host_stalled', `The host was starved or asleep for ${seconds(stalledMs)} of the attempt.`)
+    : ending('timeout', `The agent was ended at its time limit, after ${seconds(elapsedMs)}.`);
 }
 
-function unfinished({ conversation: { last }, calls, isKnown }: Evidence): Verdict {
+function unfinished({ conversation: { last }, calls, isKnown }: Evidence): Ending {
   const { exitCode, reading } = last;
   const neverBegan = isKnown && calls.length === 0 && reading.transcript.length === 0;
   const isHostsDoing = exitCode === null || [...NOT_STARTED, KILLED].includes(exitCode);
-  return verdict(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
+  return ending(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
 }
 
 function silence({ conversation: { last }, answerIn }: Evidence): string {
@@ -93,19 +90,19 @@ function silence({ conversation: { last }, answerIn }: Evidence): string {
 }
 
 /** How the attempt ended, by the agent's own conduct. */
-function conduct(evidence: Evidence): Verdict {
+function conduct(evidence: Evidence): Ending {
   const { conversation, calls, answerIn, isKnown } = evidence;
   const { reading } = conversation.last;
   const lastCall = calls.at(-1);
 
-  if (reading.overflowed) return verdict('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
+  if (reading.overflowed) return ending('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
   if (conversation.timedOut) return timeLimit(conversation, lastCall);
-  if (isKnown && lastCall?.truncated && answerIn === 'reply') return verdict('no_result', CUT_OFF);
+  if (isKnown && lastCall?.truncated && answerIn === 'reply') return ending('no_result', CUT_OFF);
   // Some agents report an empty or cut-off reply as the provider's error. The wire shows that the model had its say.
   const hadLastWord = lastCall !== undefined && !hasFailed(lastCall) && lastCall.toolsCalled.length === 0;
-  if (reading.apiError && !hadLastWord) return verdict('api_error', reading.apiError);
+  if (reading.apiError && !hadLastWord) return ending('api_error', reading.apiError);
   if (!reading.finished) return unfinished(evidence);
-  if (reading.answer === null && answerIn !== 'none') return verdict('no_result', silence(evidence));
+  if (reading.answer === null && answerIn !== 'none') return ending('no_result', silence(evidence));
   return { outcome: 'ok', error: null };
 }
 
@@ -116,14 +113,14 @@ function unrecoveredCall({ calls, conversation }: Evidence): ModelCall | null {
 }
 
 /** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
-export function decide(evidence: Evidence): Verdict {
+export function decide(evidence: Evidence): Ending {
   const { conversation, fault, calls } = evidence;
   const own = conduct(evidence);
   // A program that has never heard from its model can print only its own account of the error.
   const isAnswered = own.outcome === 'ok' && !(calls.length > 0 && calls.every(hasFailed));
 
   if (fault && (conversation.last.interrupted || !isAnswered)) {
-    return verdict(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);
+    return ending(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);
   }
 
   const broken = breach(evidence);
@@ -131,7 +128,7 @@ export function decide(evidence: Evidence): Verdict {
 
   const failed = isAnswered ? null : unrecoveredCall(evidence);
   if (!failed) return own;
-  return verdict(
+  return ending(
     'api_error',
     `The last model call failed: ${failed.error ?? `status ${failed.status ?? 'unknown'}`}`,
   );

@@ -9,7 +9,7 @@ export interface Failure {
 }
 
 /** How one try at a provider ended. */
-export interface Outcome {
+export interface TryResult {
   status: number | null;
   /** Null when it may have been billed for an unknown amount. */
   usage: DetailedUsage | null;
