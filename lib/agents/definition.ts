@@ -1,3 +1,4 @@
+import type { GatewayAddress } from '../gateway/sdk-variables.js';
 import type { Api } from '../models/model.js';
 import type { Usage } from '../models/usage.js';
 import type { Enforcement } from '../plan/plan.js';
@@ -59,8 +60,8 @@ export interface LaunchContext {
   model: string;
   api: Api;
   maxOutputTokens: number;
-  /** The gateway's base URL, with no `/v1`, and its throwaway key. Null with no model and no backend. */
-  gateway: { url: string; token: string } | null;
+  /** Null with no model and no backend. */
+  gateway: GatewayAddress | null;
   /** The URL of each backend, by server name. */
   servers: Record<string, string>;
   folders: Folders;
@@ -114,7 +115,7 @@ export interface AgentDefinition {
 }
 
 /** The gateway of an agent that calls a model. */
-export function gatewayOf({ gateway }: LaunchContext): { url: string; token: string } {
+export function gatewayOf({ gateway }: LaunchContext): GatewayAddress {
   if (!gateway) throw new Error('This agent needs the gateway, and none was opened for it.');
   return gateway;
 }

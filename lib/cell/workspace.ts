@@ -5,6 +5,7 @@ import { sitesOf } from '../backends/sites.js';
 import { toUsd } from '../budget/money.js';
 import { CapReached } from '../budget/purse.js';
 import { corpusBytes } from '../datasets/details.js';
+import { sdkVariables } from '../gateway/sdk-variables.js';
 import { totalsOf } from '../records/usage.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/contract.js';
 import { openSandbox } from '../sandbox/sandbox.js';
@@ -31,14 +32,8 @@ export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions>
 /** Builds an index whose build calls a model, through the gateway and under the cap. */
 async function ingest(cell: Cell, site: Site, model: string): Promise<void> {
   const gateway = await gatewayFor(cell, model, { spender: { attempt: 0, purpose: 'ingest' } });
-  const baseUrl = gateway.baseUrl(gateway.port ?? 0);
-  const env = {
-    ASSAY_MODEL: model,
-    ANTHROPIC_BASE_URL: baseUrl,
-    ANTHROPIC_API_KEY: gateway.token,
-    OPENAI_BASE_URL: `${baseUrl}/v1`,
-    OPENAI_API_KEY: gateway.token,
-  };
+  const address = { url: gateway.baseUrl(gateway.port ?? 0), token: gateway.token };
+  const env = { ASSAY_MODEL: model, ...sdkVariables(address, ['anthropic', 'openai']) };
 
   try {
     await ensureIndex(site, { env, signal: AbortSignal.any([cell.signal, gateway.faulted]) });

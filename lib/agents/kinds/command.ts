@@ -1,24 +1,12 @@
 import { join } from 'node:path';
+import { sdkVariables } from '../../gateway/sdk-variables.js';
 import { apiSchema } from '../../models/model.js';
 import { InputError } from '../../spec/input-error.js';
-import { serverEntries, type AgentDefinition, type LaunchContext } from '../definition.js';
+import { serverEntries, type AgentDefinition } from '../definition.js';
 import { locateCommand } from '../install/command.js';
 import { textReader } from '../stream/readers.js';
 
 const MCP_CONFIG = '.assay-mcp.json';
-
-function sdkVariables({ gateway }: LaunchContext): Record<string, string> {
-  if (!gateway) return {};
-
-  return {
-    ANTHROPIC_BASE_URL: gateway.url,
-    ANTHROPIC_API_KEY: gateway.token,
-    OPENAI_BASE_URL: `${gateway.url}/v1`,
-    OPENAI_API_KEY: gateway.token,
-    GOOGLE_GEMINI_BASE_URL: gateway.url,
-    GEMINI_API_KEY: gateway.token,
-  };
-}
 
 /** Any program that reads a prompt on standard input. */
 export const command: AgentDefinition = {
@@ -36,13 +24,13 @@ export const command: AgentDefinition = {
   reader: textReader,
 
   launch(context) {
-    const { grant, answerFile } = context;
+    const { grant, answerFile, gateway } = context;
     const mcpServers = serverEntries(context, (url) => ({ type: 'http', url }));
 
     return {
       args: [],
       env: {
-        ...sdkVariables(context),
+        ...(gateway && sdkVariables(gateway, ['anthropic', 'openai', 'gemini'])),
         ASSAY_MODEL: context.model,
         ASSAY_TOOLS: grant.tools.join(','),
         ASSAY_MCP_CONFIG: join(context.folders.home, MCP_CONFIG),

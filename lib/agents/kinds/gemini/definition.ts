@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { sdkVariables } from '../../../gateway/sdk-variables.js';
 import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
 import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
@@ -86,8 +87,7 @@ export const gemini: AgentDefinition = {
     ],
     env: {
       ...(context.grant.instructions && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
-      GEMINI_API_KEY: gatewayOf(context).token,
-      GOOGLE_GEMINI_BASE_URL: gatewayOf(context).url,
+      ...sdkVariables(gatewayOf(context), ['gemini']),
     },
     files: { '.gemini/settings.json': JSON.stringify(settings(context)) },
   }),
