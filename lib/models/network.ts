@@ -2,7 +2,6 @@ import type { Dispatcher } from 'undici';
 
 /** A model may think for many minutes before its first byte, or between two, but a judge must not wait for ever. */
 const LONGEST_SILENCE_MS = 900_000;
-const PATIENCE = { headersTimeout: LONGEST_SILENCE_MS, bodyTimeout: LONGEST_SILENCE_MS };
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** By proxy address, and shared by every attempt, so that connections to a provider are reused. */
@@ -34,9 +33,11 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | null {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-async function createDispatcher(proxy: string | null): Promise<Dispatcher> {
+/** A pool of connections that gives up on a server once it has been silent for `silenceMs`. */
+export async function createDispatcher(proxy: string | null, silenceMs: number): Promise<Dispatcher> {
   const { Agent, ProxyAgent } = await import('undici');
-  return proxy ? new ProxyAgent({ ...PATIENCE, uri: proxy }) : new Agent(PATIENCE);
+  const timeouts = { headersTimeout: silenceMs, bodyTimeout: silenceMs };
+  return proxy ? new ProxyAgent({ ...timeouts, uri: proxy }) : new Agent(timeouts);
 }
 
 export interface Sending extends Pick<Dispatcher.RequestOptions, 'method' | 'headers' | 'body'> {
@@ -50,7 +51,7 @@ export async function send(
   sending: Sending,
 ): Promise<Dispatcher.ResponseData> {
   const proxy = proxyFor(url, env);
-  const dispatcher = dispatchers.get(proxy) ?? createDispatcher(proxy);
+  const dispatcher = dispatchers.get(proxy) ?? createDispatcher(proxy, LONGEST_SILENCE_MS);
   dispatchers.set(proxy, dispatcher);
 
   return (await dispatcher).request({ ...sending, origin: url.origin, path: url.pathname + url.search });

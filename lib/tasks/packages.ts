@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { lstat, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { z } from 'zod';
+import { findPackage } from '../package/find-package.js';
 import { packagePath } from '../package/paths.js';
 import { copyFolder } from '../sandbox/folders.js';
 import { suggest } from '../spec/input-error.js';
@@ -22,12 +23,10 @@ async function readManifest(folder: string) {
   return manifestSchema.parse(JSON.parse(await readFile(join(folder, 'package.json'), 'utf8')));
 }
 
-/** Finds a package as Node does, from the folder of the package that needs it. */
 function locate(name: string, from: string): string {
-  const candidate = join(from, 'node_modules', name);
-  if (existsSync(candidate)) return realpathSync(candidate);
-  if (dirname(from) === from) throw new Error(`The package ${name} is missing. Install Assay again.`);
-  return locate(name, dirname(from));
+  const folder = findPackage(name, from);
+  if (!folder) throw new Error(`The package ${name} is missing. Install Assay again.`);
+  return realpathSync(folder);
 }
 
 /** The installed folders of some packages and all that they need, by name. */

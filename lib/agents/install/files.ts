@@ -1,17 +1,12 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../models/json.js';
+import { findPackage } from '../../package/find-package.js';
 import { isWithin } from '../../sandbox/paths.js';
 
 const names = z.record(z.string(), z.unknown()).default({});
 const manifestSchema = z.object({ dependencies: names, optionalDependencies: names });
-
-function findDependency(folder: string, name: string): string | undefined {
-  const candidate = join(folder, 'node_modules', name);
-  if (existsSync(candidate)) return candidate;
-  return dirname(folder) === folder ? undefined : findDependency(dirname(folder), name);
-}
 
 function addPackage(folder: string, found: Set<string>): void {
   if (found.has(folder)) return;
@@ -26,7 +21,7 @@ function addPackage(folder: string, found: Set<string>): void {
   const file = join(folder, 'package.json');
   const manifest = manifestSchema.safeParse(existsSync(file) && parseJson(readFileSync(file, 'utf8'))).data;
   for (const name of Object.keys({ ...manifest?.dependencies, ...manifest?.optionalDependencies })) {
-    const dependency = findDependency(folder, name);
+    const dependency = findPackage(name, folder);
     // A linked dependency can lead back into the user's own source.
     if (dependency && packageOf(realpathSync(dependency))) addPackage(dependency, found);
   }

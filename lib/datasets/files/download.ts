@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { proxyFor } from '../../models/network.js';
+import { createDispatcher, proxyFor } from '../../models/network.js';
 import { causeOf, InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import { sha256OfFiles } from '../../store/hash.js';
@@ -26,16 +26,10 @@ class Refused extends Error {}
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
-async function dispatcherFor(proxy: string | null) {
-  const { Agent, ProxyAgent } = await import('undici');
-  const timeouts = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
-  return proxy ? new ProxyAgent({ ...timeouts, uri: proxy }) : new Agent(timeouts);
-}
-
 /** Adds to `partial` whatever it still lacks. */
 async function fetchRest({ url, headers, file }: Download, partial: string, progress: Progress) {
   const { fetch } = await import('undici');
-  const dispatcher = await dispatcherFor(proxyFor(new URL(url), process.env));
+  const dispatcher = await createDispatcher(proxyFor(new URL(url), process.env), SILENCE_MS);
   const held = (await stat(partial).catch(() => null))?.size ?? 0;
   const range = held > 0 ? { range: `bytes=${held}-` } : undefined;
 

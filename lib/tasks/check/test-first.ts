@@ -1,6 +1,6 @@
 import { applyPatch } from '../../sandbox/patch.js';
 import type { TaskKey } from '../key.js';
-import { isTestConfiguration, isTestFile, runnableTests, withFiles } from '../test-files.js';
+import { isTesting, runnableTests, withFiles } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';
 import { runCommand, type Ran, type Trial } from './command.js';
 import { inFreshSandbox } from './workspace.js';
@@ -33,7 +33,7 @@ export async function runTestFirst(
   if (after.ending !== 'passed') return { ...after, summary: `the patch's own tests ${after.summary}` };
 
   // Configuration goes into both runs, so that it cannot be what turns the tests from red to green.
-  const testing = changes.filter(({ path }) => isTestFile(path) || isTestConfiguration(path));
+  const testing = changes.filter(({ path }) => isTesting(path));
   const before = await runWith(testing, running, trial);
   if (before.ending === 'passed') {
     return { ...before, ending: 'failed', summary: "the patch's own tests pass without its other changes" };

@@ -2,7 +2,7 @@ import { cleanFiles } from '../../plan/arm-files.js';
 import { isSetupFile } from '../../plan/exclusions.js';
 import type { SubjectFile } from '../../sandbox/subject-files.js';
 import type { Project } from '../../spec/project.js';
-import { isTestConfiguration, isTestFile } from '../test-files.js';
+import { isTesting } from '../test-files.js';
 
 /** A commit in the terms of a task. */
 export interface Split {
@@ -14,8 +14,6 @@ export interface Split {
   solution: SubjectFile[];
   deletes: string[];
 }
-
-const isTesting = (path: string) => isTestFile(path) || isTestConfiguration(path);
 
 /** Instruction files are the set-up under test, and no part of a task. */
 async function filesOf(project: Project, commit: string): Promise<SubjectFile[]> {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
-import { parseJson } from '../../models/json.js';
+import { objectOf, parseJson } from '../../models/json.js';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath, readTextFile } from '../../spec/text-file.js';
 import { writeAtomically } from '../../store/folder-store.js';
@@ -42,7 +42,7 @@ async function rewrite(file: string, change: (text: string) => string): Promise<
 }
 
 function isOfRun(entry: unknown, runId: string): boolean {
-  return typeof entry === 'object' && entry !== null && 'run_id' in entry && entry.run_id === runId;
+  return objectOf(entry).run_id === runId;
 }
 
 /** A run that finishes again, after a retry or a resume, replaces its entry where it stands. */

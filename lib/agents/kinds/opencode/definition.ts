@@ -118,17 +118,8 @@ export const opencode: AgentDefinition = {
 
   launch: (context) => ({
     args: [
-      ...[
-        'run',
-        '--format',
-        'json',
-        '--agent',
-        'build',
-        '--title',
-        'assay',
-        '--model',
-        `assay/${context.model}`,
-      ],
+      ...['run', '--format', 'json', '--agent', 'build', '--title', 'assay'],
+      ...['--model', `assay/${context.model}`],
       ...(context.grant.instructions ? [] : ['--pure']),
       ...(context.leg > 0 ? ['--continue'] : []),
     ],
