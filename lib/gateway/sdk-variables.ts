@@ -11,6 +11,9 @@ const SDKS = {
 };
 
 /** The variables that point these vendors' SDKs at the gateway. */
-export function sdkVariables(address: GatewayAddress, vendors: (keyof typeof SDKS)[]): Record<string, string> {
+export function sdkVariables(
+  address: GatewayAddress,
+  vendors: (keyof typeof SDKS)[],
+): Record<string, string> {
   return Object.fromEntries(vendors.flatMap((vendor) => Object.entries(SDKS[vendor](address))));
 }
