@@ -31,9 +31,13 @@ function passageOf(path: string, start: unknown, end: unknown, text: string | nu
 
 /** Where a hit's text ends. It may itself hold a closing tag, so one that comes before its stated length is text. */
 function endOfHit(source: string, from: number, length: number): number {
-  const end = source.indexOf(CLOSING_HIT, from + length);
-  const isExact = end !== -1 && Array.from(source.slice(from, end)).length === length;
-  return isExact ? end : source.indexOf(CLOSING_HIT, from);
+  // The length counts code points, and some of those take two places in a string.
+  let end = from;
+  for (let points = 0; points < length && end < source.length; points++) {
+    end += (source.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
+  }
+
+  return source.startsWith(CLOSING_HIT, end) ? end : source.indexOf(CLOSING_HIT, from);
 }
 
 function readTags(source: string): CitedAnswer {
