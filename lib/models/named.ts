@@ -1,7 +1,7 @@
 import type { Config } from '../spec/config-schema.js';
 import { InputError } from '../spec/input-error.js';
 import { APIS } from './apis/table.js';
-import { NO_MODEL, type Model } from './model.js';
+import { NO_MODEL, OFFLINE_MODEL, type Model } from './model.js';
 import { resolveJudge, resolveModel } from './resolve.js';
 
 /** A model that the user has named, or why it cannot be called. */
@@ -24,7 +24,8 @@ export function resolveNamed(given: string[], config: Config, env: NodeJS.Proces
   names.delete(NO_MODEL);
 
   async function resolveOne(name: string): Promise<Named> {
-    const isJudge = name === (config.judge.model || env.EVAL_JUDGE_MODEL_ID);
+    // The offline model cannot judge, and `resolveJudge` would give another model in its place.
+    const isJudge = name !== OFFLINE_MODEL && name === (config.judge.model || env.EVAL_JUDGE_MODEL_ID);
     try {
       const judge = isJudge ? await resolveJudge(config, env, []) : null;
       return { name, model: judge ?? (await resolveModel(name, config, env, { apis: APIS })) };

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { describe, expect, test } from '@jest/globals';
 import { APIS } from '../../lib/models/apis/table.js';
 import type { Api } from '../../lib/models/model.js';
+import { resolveNamed } from '../../lib/models/named.js';
 import { isSameModel } from '../../lib/models/names.js';
 import { isFree } from '../../lib/models/price.js';
 import { checkProvider } from '../../lib/models/probe.js';
@@ -171,4 +172,12 @@ describe('checking a provider', () => {
       `at ${url}/v1: connect ECONNREFUSED`,
     );
   });
+});
+
+test('a judge that is set to offline is never taken for the paid model in LLM_MODEL_ID', async () => {
+  const config = configSchema.parse({ judge: { model: 'offline' } });
+
+  expect(await resolveNamed(['offline'], config, { ...keys, LLM_MODEL_ID: SONNET })).toMatchObject([
+    { name: 'offline', model: { name: 'offline', provider: null } },
+  ]);
 });
