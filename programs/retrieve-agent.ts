@@ -1,3 +1,4 @@
+import { parseMcpTool } from '../lib/agents/grant.js';
 import { countOf, objectOf, type JsonObject } from '../lib/models/json.js';
 import { connectBackends } from './api-agent/backends.js';
 import { emit, runProgram, Stop } from './api-agent/program.js';
@@ -6,7 +7,8 @@ import { useTool, type Tool } from './api-agent/tool.js';
 /** The deepest rank that a retrieval metric looks at. */
 const DEPTH = 64;
 const DEPTH_PARAMETER = /^(k|top_?k|n|limit|(max|num|n)_?results)$/i;
-const SEARCH_NAME = /(search|query|retrieve)[^_]*$/i;
+/** Best first: `code_search` is a search, and `search_history` may be something else. */
+const SEARCH_NAMES = [/(search|query|retrieve)[^_]*$/i, /search|query|retrieve/i];
 
 /** The parameter that takes the query: `query`, or else the tool's only required one. */
 function queryParameter({ parameters }: Tool): string | undefined {
@@ -27,10 +29,17 @@ function depthArgument({ parameters }: Tool): JsonObject {
   return { [name]: Math.min(DEPTH, countOf(objectOf(schema).maximum) ?? DEPTH) };
 }
 
+function chooseSearch(tools: Tool[]): Tool | undefined {
+  const searches = tools.filter((tool) => queryParameter(tool));
+  const named = SEARCH_NAMES.flatMap((words) =>
+    searches.filter(({ name }) => words.test(parseMcpTool(name)?.tool ?? name)),
+  );
+  return named[0] ?? searches[0];
+}
+
 await runProgram(async ({ servers }, prompt) => {
   const backends = await connectBackends(servers);
-  const searches = backends.flatMap(({ tools }) => tools).filter((tool) => queryParameter(tool));
-  const tool = searches.find(({ name }) => SEARCH_NAME.test(name)) ?? searches[0];
+  const tool = chooseSearch(backends.flatMap(({ tools }) => tools));
   const query = tool && queryParameter(tool);
   if (!tool || !query) {
     throw new Stop('backendError', 'No granted tool takes a query. Grant one that has a "query" parameter.');

@@ -50,6 +50,11 @@ export function writeTool(confine: Confine): Tool {
   };
 }
 
+/** One character for each byte, so that an edit keeps the rest of a file in any encoding. */
+function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
 export function editTool(confine: Confine): Tool {
   return {
     name: 'Edit',
@@ -65,7 +70,7 @@ export function editTool(confine: Confine): Tool {
     run(input) {
       const path = confine(requiredText(input, 'file_path'));
       const oldText = requiredText(input, 'old_string');
-      const pieces = readFileSync(path, 'utf8').split(oldText);
+      const pieces = readFileSync(path, 'latin1').split(asBytes(oldText));
       const count = pieces.length - 1;
 
       if (oldText === '' || count === 0) throw new Error('"old_string" is not in the file.');
@@ -73,7 +78,7 @@ export function editTool(confine: Confine): Tool {
         throw new Error(`"old_string" occurs ${count} times. Give more of it, or set "replace_all".`);
       }
 
-      writeFileSync(path, pieces.join(requiredText(input, 'new_string')));
+      writeFileSync(path, pieces.join(asBytes(requiredText(input, 'new_string'))), 'latin1');
       return 'Edited.';
     },
   };

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { z } from 'zod';
 import type { Transcript } from '../../lib/agents/transcript.js';
 import type { JsonObject } from '../../lib/models/json.js';
 import { apiSchema } from '../../lib/models/model.js';
-import { attempt, SEARCH_TOOL, turns } from '../support/attempt.js';
+import { attempt, SEARCH_TOOL, serveTools, turns } from '../support/attempt.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const agent = { kind: 'api' };
@@ -77,6 +78,20 @@ describe('the api agent', () => {
       'error: Exit code 4\nout\nerr\n',
       expect.stringMatching(/^error: .*regex/s),
     ]);
+  });
+
+  test('edits a file that is not UTF-8, and leaves its other bytes as they were', async () => {
+    const script = turns(
+      calling(
+        ['Bash', { command: String.raw`printf 'caf\351 = 1\n' > old.txt` }],
+        ['Edit', { file_path: 'old.txt', old_string: '1', new_string: '"→"' }],
+        ['Edit', { file_path: 'old.txt', old_string: '→', new_string: '2' }],
+      ),
+      '',
+    );
+    const { workspace } = await attempt({ agent, script, produces: 'patch', arm: { tools: EVERY_TOOL } });
+
+    expect(readFileSync(join(workspace, 'old.txt'), 'latin1')).toBe('café = "2"\n');
   });
 
   test('is denied files outside its workspace, through links too, and tools outside its grant', async () => {
@@ -182,4 +197,24 @@ test('the retrieve agent answers with one deep search, and calls no model', asyn
     tools_executed: [SEARCH_TOOL],
   });
   expect(provider.requests).toEqual([]);
+});
+
+test.each([
+  [['get_document', 'search_code'], 'search_code'],
+  [['search_history', 'search'], 'search'],
+])('of %j, the retrieve agent uses %s, whatever the server is called', async (names, chosen) => {
+  const serveBackend = serveTools((mcp) => {
+    for (const name of names) {
+      mcp.registerTool(name, { inputSchema: { text: z.string() } }, () => ({
+        content: [{ type: 'text', text: name }],
+      }));
+    }
+  });
+  const { observation } = await attempt({
+    agent: { kind: 'retrieve' },
+    arm: { tools: ['mcp__search__*'] },
+    serveBackend,
+  });
+
+  expect(observation.answer).toBe(chosen);
 });

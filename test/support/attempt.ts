@@ -53,18 +53,25 @@ export function nodeAgent(code: string, rest: Partial<AgentConfig> = {}): AgentC
   return { kind: 'command', command: ['node', '--input-type=module', '-e', code], ...rest };
 }
 
+/** A backend with the tools that `register` gives it. */
+export function serveTools(register: (mcp: McpServer) => void) {
+  return async (server: string, request: IncomingMessage, response: ServerResponse) => {
+    const mcp = new McpServer({ name: server, version: '1' });
+    register(mcp);
+
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    await mcp.connect(transport);
+    await transport.handleRequest(request, response);
+  };
+}
+
 /** A backend with one tool, which reports what it was asked. */
-export async function serveIndex(server: string, request: IncomingMessage, response: ServerResponse) {
-  const mcp = new McpServer({ name: server, version: '1' });
+export const serveIndex = serveTools((mcp) => {
   const inputSchema = { query: z.string(), k: z.number().optional() };
   mcp.registerTool('search', { description: 'Searches the index.', inputSchema }, ({ query, k }) => ({
     content: [{ type: 'text', text: `${k ?? 'some'} hits for ${query}` }],
   }));
-
-  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
-  await mcp.connect(transport);
-  await transport.handleRequest(request, response);
-}
+});
 
 let defaultSnapshot: string | undefined;
 
