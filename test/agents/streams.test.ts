@@ -11,9 +11,35 @@ function read(kind: string, ...events: unknown[]): Reading {
   return reader.reading;
 }
 
-function split(bytes: Buffer, cuts: number[], splitter: LineSplitter): string[] {
+function chunksOf(bytes: Buffer, cuts: number[]): Buffer[] {
   const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b)];
-  const lines = edges.flatMap((start, index) => splitter.push(bytes.subarray(start, edges[index + 1])));
+  return edges.map((start, index) => bytes.subarray(start, edges[index + 1]));
+}
+
+/** The events with which each kind of agent gives `text` as its answer. */
+const ANSWERING: Record<string, (text: string) => object[]> = {
+  claude: (result) => [{ type: 'result', subtype: 'success', is_error: false, result }],
+  codex: (text) => [
+    { type: 'item.completed', item: { type: 'agent_message', text } },
+    { type: 'turn.completed' },
+  ],
+  copilot: (content) => [
+    { type: 'assistant.message', data: { content } },
+    { type: 'result', exitCode: 0 },
+  ],
+  gemini: (content) => [
+    { type: 'message', role: 'assistant', content },
+    { type: 'result', status: 'success' },
+  ],
+  opencode: (text) => [
+    { type: 'text', part: { text } },
+    { type: 'step_finish', part: { reason: 'stop' } },
+  ],
+  api: (text) => [{ type: 'text', text }, { type: 'end' }],
+};
+
+function split(bytes: Buffer, cuts: number[], splitter: LineSplitter): string[] {
+  const lines = chunksOf(bytes, cuts).flatMap((chunk) => splitter.push(chunk));
   return [...lines, ...splitter.end()];
 }
 
@@ -39,6 +65,23 @@ describe("an agent's output", () => {
     );
     fc.assert(property, { seed: 20_261_225, numRuns: 500 });
   });
+
+  test.each(Object.entries(ANSWERING))(
+    'gives the exact answer of %s, whatever else it prints',
+    (kind, eventsFor) => {
+      const noise = fc.array(fc.oneof(line, fc.json({ maxDepth: 2 })), { maxLength: 3 });
+      const property = fc.property(line, noise, fc.array(fc.nat()), (text, others, cuts) => {
+        const answer = `${text}\n${text}`;
+        const lines = eventsFor(answer).flatMap((event) => [...others, JSON.stringify(event)]);
+        const reader = definitionOf(kind).reader();
+
+        for (const chunk of chunksOf(Buffer.from([...lines, ...others].join('\n')), cuts)) reader.push(chunk);
+        reader.end(0);
+        expect(reader.reading).toMatchObject({ answer, finished: true, apiError: null });
+      });
+      fc.assert(property, { seed: 20_261_225, numRuns: 50 });
+    },
+  );
 
   test('may hold a line of several MB, among lines that are not events', () => {
     const result = 'x\u2028'.repeat(2_000_000);

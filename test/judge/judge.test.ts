@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { z } from 'zod';
 import { createJudge } from '../../lib/judge/judge.js';
+import { readVerdict } from '../../lib/judge/verdict.js';
 import { APIS } from '../../lib/models/apis/table.js';
 import type { Api } from '../../lib/models/model.js';
 import { rig } from '../gateway/rig.js';
@@ -70,4 +72,16 @@ test('a model that refuses a temperature is asked without one from then on', asy
 test('a judge with a bad key or no money gives no verdict', async () => {
   expect(await (await start(() => ({ error: { status: 401 } }))).ask()).toBeNull();
   expect(await (await start(() => VERDICT, 'anthropic', 1)).ask()).toBeNull();
+});
+
+test('a verdict is read whatever it quotes: fences, thoughts or another verdict', () => {
+  const unit = fc.constantFrom('```', '```json', '\n', '\u2028', '<think>', '</think>', VERDICT, '\\', ' ');
+  const property = fc.property(fc.string({ unit }), fc.nat(2), (reason, indent) => {
+    const json = JSON.stringify({ reason }, null, indent);
+
+    for (const reply of [json, `Here:\n\`\`\`json\n${json}\n\`\`\``, `<think>Hm.</think>${json}`]) {
+      expect(readVerdict(reply, z.object({ reason: z.string() }))).toEqual({ value: { reason } });
+    }
+  });
+  fc.assert(property, { seed: 20_261_225 });
 });
