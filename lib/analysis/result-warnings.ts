@@ -1,4 +1,5 @@
 import { formatUsd } from '../budget/money.js';
+import { OFFLINE_MODEL } from '../models/model.js';
 import { listOf } from '../spec/input-error.js';
 import { type GroupCells } from './cells.js';
 import type { Comparison } from './comparisons.js';
@@ -62,9 +63,12 @@ function saturationWarning({ groups }: Findings): string | null {
   if (means.every((mean) => mean >= 1 - SATURATION)) {
     return 'The set is saturated: every group scores 0.95 or more, so it cannot show a gain. Add harder items.';
   }
-  return means.every((mean) => mean <= SATURATION)
-    ? 'The set is saturated at the bottom: every group scores 0.05 or less. Check the keys and the set-up.'
-    : null;
+  if (means.some((mean) => mean > SATURATION)) return null;
+
+  const advice = groups.every(({ model }) => model === OFFLINE_MODEL)
+    ? `That is no sign of a wrong key: "${OFFLINE_MODEL}" only looks things up, and cannot reason or write code.`
+    : 'Check the keys and the set-up.';
+  return `The set is saturated at the bottom: every group scores 0.05 or less. ${advice}`;
 }
 
 function tokenWarnings(cells: GroupCells[]): (string | null)[] {

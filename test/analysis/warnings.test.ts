@@ -93,3 +93,11 @@ test('warns of a difference smaller than the spread between repetitions', () => 
     'b and a differ by 0.100, less than the spread between repetitions of one arm (0.600).',
   ]);
 });
+
+test.each([
+  ['small', 'Check the keys'],
+  ['offline', 'no sign of a wrong key'],
+])('when %s scores nothing, the report says: %s', (model, words) => {
+  const warnings = warningsWith({ plan: { groups: [{ ...GROUP, model }] }, row: { score: 0 } });
+  expect(warnings.find((warning) => warning.includes('at the bottom'))).toContain(words);
+});

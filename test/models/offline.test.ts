@@ -116,3 +116,35 @@ test("a question's punctuation never reaches a shell", async () => {
   const { calls } = await converse("Where is it's `$(rm_all)`; read?", [tool('Bash', 'command')], {});
   expect(calls).toEqual([['Bash', { command: expect.stringContaining(" -e 'rm_all' . ") }]]);
 });
+
+describe('on the questions that init derives from a Python package', () => {
+  const tools = [tool('Read', 'file_path'), tool('Glob', 'pattern'), tool('Grep', 'pattern')];
+  const Read = [
+    '1\tfrom .codec import decode',
+    '2\timport os',
+    '3\tWIDTH = 78',
+    "4\tdef encode(text, charset='utf-8'):",
+    '5\t    return wrap(text, width)',
+  ].join('\n');
+
+  test.each([
+    ['What value does the constant WIDTH have in mail/header.py?', 'mail/header.py:3: WIDTH = 78'],
+    [
+      'What is the default of the parameter charset of the function encode in mail/header.py?',
+      "mail/header.py:4: def encode(text, charset='utf-8'):",
+    ],
+    ['Which files of this repository do the import statements of mail/header.py name?', 'mail/codec.py'],
+    ['Which files with the extension py lie directly in the folder mail?', 'codec.py\nheader.py'],
+    ["Which files with the extension py lie directly in the repository's top folder?", 'setup.py'],
+  ])('it answers: %s', async (prompt, expected) => {
+    const Grep = "mail/codec.py:1:WIDTH = 12 # The default charset to encode with, as a constant's value";
+    const Glob = '/repo/mail/codec.py\n/repo/mail/header.py\n/repo/mail/mime/text.py\n/repo/setup.py';
+
+    expect((await converse(prompt, tools, { Read, Grep, Glob })).answer).toBe(expected);
+  });
+
+  test('it abstains when the named file has no such constant', async () => {
+    const prompt = 'What value does the constant HEIGHT have in mail/header.py?';
+    expect((await converse(prompt, tools, { Read })).answer).toContain('does not exist');
+  });
+});

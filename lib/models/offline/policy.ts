@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import type { ReadRequest } from '../codec.js';
-import type { Message } from '../conversation.js';
+import type { Message, ToolDefinition } from '../conversation.js';
 import { keywordsIn, linesIn, rank, type Line } from './evidence.js';
+import { listingFor, type Listing } from './listing.js';
 import { readQuestion, type Question } from './question.js';
-import { builtIn, grepCall, readCall, searchCall, searchTool, shellGrepCall, type Call } from './tools.js';
+import { builtIn, globCall, grepCall, readCall, searchCall, searchTool, shellGrepCall, type Call } from './tools.js';
 
 const QUOTED_LINES = 8;
 const LONGEST_QUOTE = 200;
@@ -27,10 +28,13 @@ function resultsOf(messages: Message[]) {
   return messages.filter((message) => message.role === 'tool').filter((result) => !result.isError);
 }
 
+function relativeTo(directory: string, output: string): string {
+  return directory === '.' ? output : output.replaceAll(`${directory}/`, '');
+}
+
 /** A search's own remarks, such as "no matches for x", belong to no file and are left out. */
 function matchesIn(output: string, directory: string): Line[] {
-  const relative = directory === '.' ? output : output.replaceAll(`${directory}/`, '');
-  return linesIn(relative).filter(({ path }) => path !== null);
+  return linesIn(relativeTo(directory, output)).filter(({ path }) => path !== null);
 }
 
 /** The searches to make, in order: the backend's, then text search, with a shell standing in when it is all there is. */
@@ -57,37 +61,80 @@ function quote({ path, number, text }: Line): string {
   return `${place ? `${place}: ` : ''}${text.trim().slice(0, LONGEST_QUOTE)}`;
 }
 
+function isUnused({ messages }: ReadRequest, name: string): boolean {
+  return !messages.some(
+    (message) => message.role === 'assistant' && message.toolCalls.some((call) => call.name === name),
+  );
+}
+
+/** The call that reads `file`, unless no tool reads or a file has been read. */
+function reading(request: ReadRequest, file: string | undefined): Call | undefined {
+  const read = builtIn(request.tools, 'read');
+  if (!read || !file || !isUnused(request, read.name)) return undefined;
+  return readCall(read, posix.isAbsolute(file) ? file : posix.join(directoryOf(request), file));
+}
+
+function outputsOf(request: ReadRequest, kind: 'read' | 'glob'): string[] {
+  const tool = builtIn(request.tools, kind);
+  return resultsOf(request.messages).flatMap(({ name, text }) => (name === tool?.name ? [text] : []));
+}
+
+function linesRead(request: ReadRequest, file: string | undefined): Line[] {
+  return outputsOf(request, 'read').flatMap((text) => linesIn(text, file));
+}
+
+function answerByListing(request: ReadRequest, glob: ToolDefinition, listing: Listing): Call | string {
+  if (isUnused(request, glob.name)) return globCall(glob, listing.glob);
+
+  const read = reading(request, listing.file);
+  if (read) return read;
+
+  const paths = outputsOf(request, 'glob')
+    .flatMap((text) => relativeTo(directoryOf(request), text).split('\n'))
+    .map((line) => posix.normalize(line.trim()))
+    .filter((path) => posix.extname(path) === posix.extname(listing.glob));
+  return listing.choose(paths, linesRead(request, listing.file)).join('\n') || ABSTENTION;
+}
+
+/** The lines of the question's own file, when they support an answer. There, a name counts only as it is written. */
+function narrowed(ranked: Line[], question: Question): Line[] {
+  const { file, identifiers } = question;
+  const hasName = (text: string) => identifiers.length === 0 || identifiers.some((name) => text.includes(name));
+
+  const own = ranked.filter(({ path, text }) => path === file && hasName(text));
+  return isSupported(own[0], question) ? own : ranked;
+}
+
+function answerBySearching(request: ReadRequest, question: Question): Call | string {
+  if (question.keywords.length === 0) return ABSTENTION;
+
+  const search = searchesFor(request, question).find((call) => isUnused(request, call.name));
+  if (search) return search;
+
+  const searched = resultsOf(request.messages)
+    .filter(({ name }) => name !== builtIn(request.tools, 'read')?.name)
+    .flatMap(({ text }) => matchesIn(text, directoryOf(request)));
+  const found = rank([...linesIn(question.context), ...searched], question);
+
+  const file =
+    question.file ??
+    (isSupported(found[0], question) ? found[0]?.path : null) ??
+    question.identifiers.find((name) => /\.\w+$/.test(name));
+  const read = reading(request, file);
+  if (read) return read;
+
+  const best = narrowed(rank([...found, ...linesRead(request, file)], question), question);
+  return isSupported(best[0], question) ? best.slice(0, QUOTED_LINES).map(quote).join('\n') : ABSTENTION;
+}
+
 /**
  * The offline model's next move, as a function of the conversation alone:
- * search with each tool once, read the best file, then quote the best lines.
+ * search with each tool once, read the best file, then quote the best lines. Asked for files, it lists them.
  */
 export function decide(request: ReadRequest): Call | string {
   const question = readQuestion(request.messages);
   if (question.wantsOneWord) return 'OK';
-  if (question.keywords.length === 0) return ABSTENTION;
 
-  const called = request.messages.flatMap((message) =>
-    message.role === 'assistant' ? message.toolCalls : [],
-  );
-  const isUnused = (name: string) => !called.some((call) => call.name === name);
-  const search = searchesFor(request, question).find((call) => isUnused(call.name));
-  if (search) return search;
-
-  const directory = directoryOf(request);
-  const read = builtIn(request.tools, 'read');
-  const results = resultsOf(request.messages);
-  const searched = results
-    .filter(({ name }) => name !== read?.name)
-    .flatMap(({ text }) => matchesIn(text, directory));
-  const found = rank([...linesIn(question.context), ...searched], question);
-
-  const file =
-    (isSupported(found[0], question) ? found[0]?.path : null) ??
-    question.identifiers.find((name) => /\.\w+$/.test(name));
-  if (read && file && isUnused(read.name))
-    return readCall(read, posix.isAbsolute(file) ? file : posix.join(directory, file));
-
-  const opened = results.filter(({ name }) => name === read?.name).flatMap(({ text }) => linesIn(text, file));
-  const best = rank([...found, ...opened], question);
-  return isSupported(best[0], question) ? best.slice(0, QUOTED_LINES).map(quote).join('\n') : ABSTENTION;
+  const [glob, listing] = [builtIn(request.tools, 'glob'), listingFor(question)];
+  return glob && listing ? answerByListing(request, glob, listing) : answerBySearching(request, question);
 }

@@ -8,6 +8,10 @@ const INSTRUCTION = /^(reply|answer|respond|cite|give|state|say|write|if (it|the
 const WORD = /[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu;
 /** A name from code: camel case, an underscore, or a file's extension. */
 const IDENTIFIER = /\p{Ll}\p{Lu}|_|\w\w\.\p{L}/u;
+/** A constant, where a question is about one file. Elsewhere it is as likely to be an acronym. */
+const CAPITALS = /^\p{Lu}[\p{Lu}\p{N}]+$/u;
+/** "in src/app.py" says where to look, and is not something to look for. */
+const NAMED_FILE = /\b(?:in|of) `?((?:[\w@.-]+\/)*[\w@.-]*\w\.[a-z]\w*)(?![\w(/])/;
 const ONE_WORD = /\b(reply|answer|respond|say)\b.*\b(one|single|the) word\b/i;
 const MOST_KEYWORDS = 8;
 
@@ -23,6 +27,9 @@ export interface Question {
   wantsOneWord: boolean;
   /** Whatever the prompt has before the question, such as injected files. */
   context: string;
+  text: string;
+  /** The file that the question is about. */
+  file: string | undefined;
   /** Names from code, as written. */
   identifiers: string[];
   /** Those names and the stems of other telling words, in lower case. */
@@ -52,17 +59,22 @@ export function readQuestion(messages: Message[]): Question {
   const last = paragraphs.at(-1) ?? '';
   const wantsOneWord = ONE_WORD.test(last) && !last.includes('?');
   const at = paragraphs.findLastIndex((paragraph) => subjectOf(paragraph).length > 0);
-  const text = paragraphs.at(at) ?? '';
-  const words = (subjectOf(text).join(' ') || text).match(WORD) ?? [];
+  const paragraph = paragraphs.at(at) ?? '';
+  const text = subjectOf(paragraph).join(' ') || paragraph;
+  const file = NAMED_FILE.exec(text)?.[1];
+  const words = text.replace(NAMED_FILE, ' ').match(WORD) ?? [];
 
-  const identifiers = [...new Set(words.filter((word) => IDENTIFIER.test(word)))];
+  const isName = (word: string) => IDENTIFIER.test(word) || (file !== undefined && CAPITALS.test(word));
+  const identifiers = [...new Set(words.filter(isName))];
   const others = words.filter(
-    (word) => word.length > 2 && !IDENTIFIER.test(word) && !COMMON_WORDS.has(word.toLowerCase()),
+    (word) => word.length > 2 && !isName(word) && !COMMON_WORDS.has(word.toLowerCase()),
   );
   const keywords = new Set([...identifiers.map((word) => word.toLowerCase()), ...others.map(stem)]);
   return {
     wantsOneWord,
     context: paragraphs.slice(0, at).join('\n\n'),
+    text,
+    file,
     identifiers,
     keywords: [...keywords].slice(0, MOST_KEYWORDS),
   };

@@ -4,6 +4,7 @@ import { objectOf, type JsonObject } from '../json.js';
 /** Wire names in all of the agents, in lower case. */
 const BUILT_IN = {
   grep: ['grep', 'rg', 'grep_search', 'search_file_content'],
+  glob: ['glob'],
   read: ['read', 'view', 'read_file'],
   shell: ['bash', 'exec_command', 'run_shell_command', 'shell_command'],
 };
@@ -56,6 +57,10 @@ export function searchCall(tool: ToolDefinition, query: string): Call {
 
 export function grepCall(tool: ToolDefinition, pattern: string): Call {
   return callWith(tool, { pattern, output_mode: 'content', '-n': true, '-i': true, head_limit: 200 });
+}
+
+export function globCall(tool: ToolDefinition, pattern: string): Call {
+  return callWith(tool, { pattern });
 }
 
 export function readCall(tool: ToolDefinition, path: string): Call {

@@ -1,0 +1,53 @@
+import { posix } from 'node:path';
+import type { Line } from './evidence.js';
+import type { Question } from './question.js';
+
+const ASKS_FOR_FILES = /^(which|what) files\b/i;
+const FOLDER = /\bin (?:the (?:folder|directory) `?([\w@./-]*\w)|the (?:repository's )?top folder)/i;
+const EXTENSION = /\bextension `?\.?(\w+)/i;
+const ASKS_FOR_IMPORTS = /\bimport/i;
+const IMPORT_LINE = /^\s*(import|from\s+\S+\s+import)\b|\b(from\s+|require\()['"]\./;
+/** A file that is imported by the name of its folder. */
+const FOLDERS_OWN = ['__init__', 'index'];
+
+/** A question that the names of files answer, and that no line of a file does. */
+export interface Listing {
+  glob: string;
+  /** The file whose lines `choose` needs. */
+  file?: string;
+  choose(paths: string[], lines: Line[]): string[];
+}
+
+function importedName(path: string): string {
+  const { dir, name } = posix.parse(path);
+  return FOLDERS_OWN.includes(name) ? posix.basename(dir) : name;
+}
+
+/** Goes by names alone, so it also takes a file that only shares its name with an import. */
+function importsOf(file: string): Listing {
+  return {
+    glob: `**/*${posix.extname(file)}`,
+    file,
+    choose(paths, lines) {
+      const imports = lines.filter(({ text }) => IMPORT_LINE.test(text));
+      const words = new Set(imports.flatMap(({ text }) => text.match(/[\w-]+/g) ?? []));
+      return paths.filter((path) => path !== file && words.has(importedName(path)));
+    },
+  };
+}
+
+function filesIn(folder: string, extension: string): Listing {
+  return {
+    glob: posix.join(folder, `*.${extension}`),
+    choose: (paths) => paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
+  };
+}
+
+export function listingFor({ text, file }: Question): Listing | undefined {
+  if (!ASKS_FOR_FILES.test(text)) return undefined;
+  if (file) return ASKS_FOR_IMPORTS.test(text) ? importsOf(file) : undefined;
+
+  const folder = FOLDER.exec(text);
+  const extension = EXTENSION.exec(text)?.[1];
+  return folder && extension ? filesIn(posix.normalize(folder[1] ?? '.'), extension) : undefined;
+}
