@@ -14,14 +14,29 @@ export interface Document {
 
 const MAX_NESTING = 100;
 
-/** Drops comment keys, which begin with `_`. */
-function withoutComments(value: unknown, file: string, depth = 0): unknown {
-  if (depth > MAX_NESTING) throw new InputError(`values nest deeper than ${MAX_NESTING} levels.`, { file });
-  if (Array.isArray(value)) return value.map((entry) => withoutComments(entry, file, depth + 1));
+/** Maps whose keys another program reads, so that a name such as `_JAVA_OPTIONS` must reach it. */
+const VARIABLE_MAPS: PropertyKey[] = ['env', 'headers'];
+const COMMENT_NAME = /^_+(why)?$|(comment|note)s?_?\d*$/i;
+
+/** An arm or a server may itself be called `env`. Such a map lies deeper than an arm, and is not a server. */
+function holdsVariables(path: KeyPath): boolean {
+  return path.length > 2 && VARIABLE_MAPS.includes(path.at(-1) ?? '') && path.at(-2) !== 'mcpServers';
+}
+
+function isComment(key: string, value: unknown, parent: KeyPath): boolean {
+  if (!key.startsWith('_')) return false;
+  return !holdsVariables(parent) || typeof value !== 'string' || COMMENT_NAME.test(key);
+}
+
+function withoutComments(value: unknown, file: string, path: KeyPath = []): unknown {
+  if (path.length > MAX_NESTING) throw new InputError(`values nest deeper than ${MAX_NESTING} levels.`, { file });
   if (typeof value !== 'object' || value === null) return value;
 
-  const kept = Object.entries(value).filter(([key]) => !key.startsWith('_'));
-  return Object.fromEntries(kept.map(([key, entry]) => [key, withoutComments(entry, file, depth + 1)]));
+  const cleaned = (entry: unknown, key: PropertyKey) => withoutComments(entry, file, [...path, key]);
+  if (Array.isArray(value)) return value.map(cleaned);
+
+  const kept = Object.entries(value).filter(([key, entry]) => !isComment(key, entry, path));
+  return Object.fromEntries(kept.map(([key, entry]) => [key, cleaned(entry, key)]));
 }
 
 function locator(text: string, offsetOf: (path: (string | number)[]) => number | undefined, firstLine = 1) {
