@@ -7,6 +7,7 @@ import { classDifferencesSection, differencesSection, ratiosSection } from './co
 import { documentOf, tableOf, type Document, type Section } from './document.js';
 import { clipped, places, score, verdictCell } from './figures.js';
 import { groupSections } from './group-sections.js';
+import { areRivals } from './labels.js';
 
 /** Longer lists are cut; the JSON has them whole. */
 const MOST_LISTED = 15;
@@ -33,9 +34,9 @@ export function describeRun({ run, groups }: Report): string {
   ].join(' ');
 }
 
-export function regressionsSection(regressions: Report['regressions']): Section {
+export function regressionsSection(regressions: Report['regressions'], title = 'Regressions'): Section {
   return {
-    title: 'Regressions',
+    title,
     list: cut(
       regressions.map(({ item, a, b }) => `${item}: ${b} passed in every repetition, and ${a} in none.`),
     ),
@@ -125,7 +126,7 @@ export function reportDocument(report: Report): Document {
     [
       componentsSection(report.components),
       { title: CAVEATS, list: report.warnings },
-      regressionsSection(report.regressions),
+      regressionsSection(report.regressions, areRivals(report.groups) ? 'Tasks passed by one and not the other' : undefined),
       differencesSection(report.comparisons, report.run.margin),
       ratiosSection(report.comparisons),
       ...groupSections(report.groups),

@@ -33,14 +33,14 @@ export function styled(text: string, style: keyof typeof STYLES | undefined, { c
   return color && style ? `\u001B[${STYLES[style]}m${text}\u001B[0m` : text;
 }
 
-function wrapped(text: string, bullet: string, { width = DEFAULT_WIDTH }: TextOptions): string[] {
+function wrapped(text: string, bullet: string, { width = DEFAULT_WIDTH }: TextOptions, indent = bullet.length): string[] {
   const lines: string[] = [];
 
   for (const word of oneLine(text).split(' ')) {
     const last = lines.at(-1);
     if (last === undefined) lines.push(bullet + word);
     else if (widthOf(`${last} ${word}`) <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(' '.repeat(bullet.length) + word);
+    else lines.push(' '.repeat(indent) + word);
   }
   return lines;
 }
@@ -81,20 +81,25 @@ function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
   ]);
 }
 
+/** Wraps only to a width that is given, so that in a pipe `head -3` gives the whole answer. */
+function heading(text: string, style: 'bold' | undefined, options: TextOptions): string[] {
+  const lines = options.width === undefined ? [oneLine(text)] : wrapped(text, '', options, GAP.length);
+  return lines.map((line) => styled(line, style, options));
+}
+
 function sectionLines({ title, list = [], table, notes = [] }: Section, options: TextOptions): string[] {
   return [
     '',
-    styled(oneLine(title), 'bold', options),
+    ...heading(title, 'bold', options),
     ...list.flatMap((entry) => wrapped(entry, '  - ', options)),
     ...(table ? tableLines(table, options) : []),
     ...notes.flatMap((note) => wrapped(note, GAP, options)).map((line) => styled(line, 'dim', options)),
   ];
 }
 
-/** The lead is never wrapped, so that `head -3` gives the whole answer. */
 export function layOut({ lead, sections }: Document, options: TextOptions = {}): string {
-  const leadLines = lead.map((line, index) =>
-    styled(oneLine(line), index === 0 ? 'bold' : undefined, options),
+  const leadLines = lead.flatMap((line, index) =>
+    heading(line, index === 0 ? 'bold' : undefined, options),
   );
   const lines = [...leadLines, ...sections.flatMap((section) => sectionLines(section, options))];
   return `${lines.join('\n').trimStart()}\n`;

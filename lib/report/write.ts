@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { buildReport, type Report } from '../analysis/report.js';
 import type { RunData, RunStore } from '../store/run-store.js';
 import { holdsOthersWork, writeGenerated } from './generated-files.js';
+import { withLabels } from './labels.js';
 import { readPageData } from './page/page-data.js';
 import { renderPage } from './page/page.js';
 
@@ -10,7 +11,7 @@ export function reportPath(run: RunStore): string {
 }
 
 export async function renderHtml(report: Report, run: RunStore, data: RunData): Promise<string> {
-  return renderPage(report, await readPageData(run, data));
+  return renderPage(withLabels(report), await readPageData(run, data));
 }
 
 /** Brings the run's `report.html` up to date. One that someone has edited is left as it is. */

@@ -13,15 +13,36 @@ const { run, data } = await sampleRun();
 const report = buildReport(data);
 const CONTROL = /[^\P{Cc}\n]/u;
 
-test('text opens with the headline, fits the width below it, and cannot drive a terminal', () => {
+test('text opens with the headline, fits a narrow terminal, and cannot drive a terminal', () => {
   const plain = buildReport(madeUpRun({ items: 9, arms: { a: () => 0, b: () => 1 } }));
-  const lines = renderText(plain, { width: 60 }).split('\n');
+  const lines = renderText(plain, { width: 50 }).split('\n');
 
-  expect(lines.slice(0, 3)).toEqual(plain.headline);
-  expect(lines.slice(4).filter(({ length }) => length > 60)).toEqual([]);
+  expect(renderText(plain).split('\n').slice(0, 3)).toEqual(plain.headline);
+  expect(lines.join('\n').replaceAll('\n  ', ' ').split('\n').slice(0, 3)).toEqual(plain.headline);
+  expect(lines.filter(({ length }) => length > 50)).toEqual([]);
   expect(renderText(report)).toContain('\\u001b[2J');
   expect(renderText(report)).not.toMatch(CONTROL);
   expect(renderText(report, { color: true })).toContain('\u001B[32mbetter');
+});
+
+test('agents under one arm are named alone and do not "regress", while JSON keeps their full names', () => {
+  const group = { arm: 'project', model: 'none', enforcement: null, unremovable: [], departures: [] };
+  const rivals = madeUpRun({
+    items: 2,
+    item: () => ({ produces: 'patch' }),
+    arms: { project: () => 1 },
+    plan: { groups: ['solver', 'idle'].map((agent) => ({ ...group, agent })) },
+  });
+  const rows = rivals.rows.map((row) => (row.agent === 'idle' ? { ...row, score: 0, passed: false } : row));
+  const built = buildReport({ ...rivals, rows });
+
+  for (const text of [renderText(built), renderMarkdown(built)]) {
+    expect(text).toMatch(/idle cannot be told from solver .*; solver passed and idle failed Q0 and Q1\./);
+    expect(text).toContain('idle and solver share 2 items');
+    expect(text).not.toMatch(/project\/|regress/i);
+  }
+  expect([...renderCharts(built).values()].join()).not.toContain('project/');
+  expect(built.headline[0]).toMatch(/project\/idle\/none .* Regressed: Q0 and Q1/);
 });
 
 test("Markdown keeps users' text from becoming markup, a link, a mention or a column", () => {

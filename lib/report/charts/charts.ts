@@ -1,6 +1,7 @@
 import { known } from '../../analysis/lists.js';
 import type { Report } from '../../analysis/report.js';
 import { asset } from '../assets.js';
+import { withLabels } from '../labels.js';
 import { xmlFile } from '../markup.js';
 import { differences } from './differences.js';
 import { scoreDistributions, tokenDistributions } from './distributions.js';
@@ -20,5 +21,5 @@ export function chartsOf({ run, groups, comparisons }: Report): Chart[] {
 /** Each chart as a file that stands alone, by file name. */
 export function renderCharts(report: Report): Map<string, string> {
   const style = asset('charts.css');
-  return new Map(chartsOf(report).map((chart) => [`${chart.name}.svg`, xmlFile(svgOf(chart, style))]));
+  return new Map(chartsOf(withLabels(report)).map((chart) => [`${chart.name}.svg`, xmlFile(svgOf(chart, style))]));
 }

@@ -3,6 +3,7 @@ import { countedScore, groupCells, meanOrNull } from '../../analysis/cells.js';
 import type { Row } from '../../store/row.js';
 import type { RunData, RunStore } from '../../store/run-store.js';
 import { readCell, viewOf, type CellView, type Passage } from '../cell-view.js';
+import { labeller } from '../labels.js';
 import { printable } from '../printable.js';
 
 /** The characters of answers and transcripts that one page may hold, shared evenly among its cells. */
@@ -63,6 +64,7 @@ function withinBudget(view: CellView, budget: number): CellView {
 
 export async function readPageData(run: RunStore, { plan, rows }: RunData): Promise<PageData> {
   const groups = groupCells(plan, rows);
+  const labelOf = labeller(groups);
   const rowsOf = (item: string) => groups.map(({ byItem }) => byItem.get(item) ?? []);
   const budget = PAGE_BUDGET / Math.max(1, rows.length);
   const inTurn = pLimit(READS_AT_ONCE);
@@ -82,7 +84,7 @@ export async function readPageData(run: RunStore, { plan, rows }: RunData): Prom
   }));
 
   return {
-    grid: { run: plan.id, groups: groups.map(({ name }) => printable(name)), items },
+    grid: { run: plan.id, groups: groups.map(({ name }) => printable(labelOf(name))), items },
     details: await Promise.all(details),
   };
 }
