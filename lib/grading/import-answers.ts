@@ -8,6 +8,7 @@ import { assayVersion } from '../package/paths.js';
 import { cellId } from '../plan/cell-id.js';
 import type { LoadedItems } from '../plan/item.js';
 import { PLAN_VERSION, planSchema, plannedCells, type Plan } from '../plan/plan.js';
+import { keyWarnings } from '../questions/key-warnings.js';
 import { loadSet } from '../questions/load.js';
 import { InputError } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
@@ -43,6 +44,7 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
     reference: arms.find((arm) => arm === reference) ?? arms[0],
     predictions: predictions.filter(({ a, b }) => arms.includes(a) && arms.includes(b)),
     margin,
+    warnings: keyWarnings(set.items),
   });
 
   const cells = plannedCells(plan);

@@ -1,5 +1,6 @@
 import { systemFor } from '../datasets/system.js';
 import { assayVersion } from '../package/paths.js';
+import { keyWarnings } from '../questions/key-warnings.js';
 import { provenanceOf } from '../records/provenance.js';
 import type { Backend } from '../spec/config-schema.js';
 import { InputError, suggest } from '../spec/input-error.js';
@@ -125,6 +126,7 @@ export async function planRun(
   const runsChecks = items.some(({ produces }) => produces === 'patch');
   const { isolation, warnings } = await chooseIsolation(project, arms, options, runsChecks);
   const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
+  warnings.push(...keyWarnings(items));
   if (commit && !options.commit && source.kind !== 'dataset')
     warnings.push(...(await uncommittedWarning(project, loaded, options)));
 

@@ -259,3 +259,15 @@ it('names a changed commit, prompt or arm as what stops a resume, and nothing th
   commit(repo, sampleFiles(3, base));
   expect(await changes({})).toEqual([expect.stringMatching(/^commit was/)]);
 });
+
+it('warns of a question whose facts are all optional, and still runs it', async () => {
+  const checklist = [{ id: 'f1', must: false, match: { type: 'symbol', value: 'widgets' } }];
+  const lax = { id: 'lax', cls: 'lookup', prompt: 'What is kept?', checklist };
+  const repo = repository({}, { 'assay/questions/sample.json': [...questions(1), lax] });
+
+  expect(await plan(repo)).toMatchObject({
+    items: [{ id: 'Q1' }, { id: 'lax' }],
+    warnings: [expect.stringContaining('Every fact of lax is optional')],
+  });
+  expect((await plan(repo, { only: ['Q1'] })).warnings).toEqual([]);
+});
