@@ -20,9 +20,10 @@ import { REPOSITORY_SUBJECT, type LoadedItems } from './item.js';
 import { loaderFor, selectItems } from './loaders.js';
 import { MAX_CELLS, type RunOptions } from './options.js';
 import { DEFAULT_BASELINE_REPS, PLAN_VERSION, planSchema, type Plan, type PlannedArm } from './plan.js';
-import { resolveCommit, uncommittedPaths } from './repository.js';
+import { resolveCommit } from './repository.js';
 import { planModels } from './run-models.js';
 import { prepareSnapshots, type ArmSnapshots } from './snapshots.js';
+import { unmeasuredPaths } from './uncommitted.js';
 
 const DEFAULTS = { reps: 3, timeoutMs: 600_000, maxAttempts: 1, continuationBudget: 0 };
 
@@ -38,11 +39,12 @@ async function uncommittedWarning(
   project: Project,
   loaded: LoadedItems,
   options: RunOptions,
+  backends: Backend[],
 ): Promise<string[]> {
   const isExcluded = alwaysExcluded(project, loaded.keyPaths);
   const isUnseen = (path: string) => !isExcluded(path) && !(options.against && isSetupFile(path));
 
-  const [first, ...others] = (await uncommittedPaths(project.root)).filter(isUnseen);
+  const [first, ...others] = (await unmeasuredPaths(project.root, backends)).filter(isUnseen);
   if (first === undefined) return [];
   return [
     `Uncommitted changes are not measured: ${first}${others.length > 0 ? ` and ${others.length} more` : ''}.`,
@@ -128,7 +130,7 @@ export async function planRun(
   const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
   warnings.push(...keyWarnings(items));
   if (commit && !options.commit && source.kind !== 'dataset')
-    warnings.push(...(await uncommittedWarning(project, loaded, options)));
+    warnings.push(...(await uncommittedWarning(project, loaded, options, Object.values(backends))));
 
   const draft = planSchema.parse({
     ...groups,

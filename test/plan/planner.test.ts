@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { blocksOf } from '../../lib/plan/blocks.js';
 import { planDifferences } from '../../lib/plan/differences.js';
+import { packagePath } from '../../lib/package/paths.js';
 import type { RunOptions } from '../../lib/plan/options.js';
 import type { Plan } from '../../lib/plan/plan.js';
 import { planRun } from '../../lib/plan/planner.js';
@@ -270,4 +271,17 @@ it('warns of a question whose facts are all optional, and still runs it', async 
     warnings: [expect.stringContaining('Every fact of lax is optional')],
   });
   expect((await plan(repo, { only: ['Q1'] })).warnings).toEqual([]);
+});
+
+it("does not call a change to a backend's own code unmeasured", async () => {
+  const server = packagePath('test', 'fixtures', 'notes-server.mjs');
+  const mcp = { command: 'node', args: [server, 'serve'] };
+  const mine = { mcp, build: ['node', server, 'build'], code: './tools/index' };
+  const repo = repository({ backends: { mine }, arms: { mine: { backend: 'mine' } } });
+
+  writeFiles(repo, { 'tools/index/rank.js': 'new' });
+  expect((await plan(repo)).warnings).toEqual([]);
+
+  writeFiles(repo, { 'tools/index.md': 'new' });
+  expect((await plan(repo)).warnings).toEqual(['Uncommitted changes are not measured: tools/index.md.']);
 });
