@@ -1,6 +1,16 @@
-/** Text without Markdown's emphasis and code marks. */
+const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
+
+/**
+ * One spelling for text that reads the same.
+ * A terminal adds colour codes, macOS may store an accent apart, and web pages have no-break spaces.
+ */
+export function canonical(text: string): string {
+  return text.replace(COLOUR_CODE, '').normalize().replace(/[\u00A0\u202F]/g, ' ');
+}
+
+/** Canonical text without Markdown's emphasis and code marks. */
 export function plain(text: string): string {
-  return text.replace(/[*`]/g, '');
+  return canonical(text.replace(/[*`]/g, ''));
 }
 
 /** Plain text in lower case, with each run of white space and dashes made one space. */

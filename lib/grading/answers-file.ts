@@ -85,28 +85,37 @@ function readAnswer(document: Document, itemIds: Set<string>): ImportedAnswer {
   return { ...line, identity: { item: line.id, ...group, rep: line.rep ?? 1 } };
 }
 
-/** Reads JSON Lines of answers to the items with these ids. Any fault refuses the whole file, with its line. */
+function* entriesOfLines(text: string, file: string): Generator<Document> {
+  for (const [index, line] of text.split('\n').map((each) => each.trim()).entries()) {
+    if (line !== '' && !/^(\/\/|#|\/\*.*\*\/$)/.test(line)) yield parseLine(line, { file, line: index + 1 });
+  }
+}
+
+function entriesOfList(text: string, file: string): Document[] {
+  const list = parseJsonDocument(text, file);
+  return validate(list, z.array(z.unknown())).map((value, index) => {
+    return { file, value, lineOf: (path) => list.lineOf([index, ...path]) };
+  });
+}
+
+/** Reads JSON Lines, or a JSON list, of answers to these items. Any fault refuses the whole file, with its line. */
 export async function readAnswers(path: string, itemIds: Set<string>): Promise<ImportedAnswer[]> {
   const file = displayPath(path);
-  const lines = (await readTextFile(path)).split('\n').map((text) => text.trim());
-  const firstLines = new Map<string, number>();
+  const text = await readTextFile(path);
+  const entries = text.trimStart().startsWith('[') ? entriesOfList(text, file) : entriesOfLines(text, file);
+  const seen = new Map<string, Document>();
   const answers: ImportedAnswer[] = [];
 
-  for (const [index, text] of lines.entries()) {
-    if (text === '' || /^(\/\/|#|\/\*.*\*\/$)/.test(text)) continue;
-
-    const place = { file, line: index + 1 };
-    const answer = readAnswer(parseLine(text, place), itemIds);
+  for (const entry of entries) {
+    const answer = readAnswer(entry, itemIds);
     const cell = cellId(answer.identity);
-    const first = firstLines.get(cell);
-    if (first !== undefined) {
-      throw new InputError(
-        `the cell ${cell} is repeated from line ${first}. Delete one, or give this one another "rep".`,
-        place,
-      );
+    const first = seen.get(cell);
+    if (first) {
+      const problem = `the cell ${cell} is repeated from line ${first.lineOf([]) ?? 1}.`;
+      throw errorAt(entry, [], `${problem} Delete one, or give this one another "rep".`);
     }
 
-    firstLines.set(cell, place.line);
+    seen.set(cell, entry);
     answers.push(answer);
   }
 

@@ -8,9 +8,10 @@ import { assayVersion } from '../package/paths.js';
 import { cellId } from '../plan/cell-id.js';
 import type { LoadedItems } from '../plan/item.js';
 import { PLAN_VERSION, planSchema, plannedCells, type Plan } from '../plan/plan.js';
-import { keyWarnings } from '../questions/key-warnings.js';
+import { itemWarnings } from '../questions/item-warnings.js';
 import { loadSet } from '../questions/load.js';
 import { InputError } from '../spec/input-error.js';
+import { lookalikeWarnings } from '../spec/misspelling.js';
 import type { Project } from '../spec/project.js';
 import { makeRow, type Row } from '../store/row.js';
 import { RunStore } from '../store/run-store.js';
@@ -44,7 +45,7 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
     reference: arms.find((arm) => arm === reference) ?? arms[0],
     predictions: predictions.filter(({ a, b }) => arms.includes(a) && arms.includes(b)),
     margin,
-    warnings: keyWarnings(set.items),
+    warnings: [...itemWarnings(set.items), ...lookalikeWarnings(arms, 'arm')],
   });
 
   const cells = plannedCells(plan);

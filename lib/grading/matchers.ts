@@ -1,4 +1,4 @@
-import { escapePattern, folded, plain, WORD_CHARACTER, type AnswerText } from './answer-text.js';
+import { canonical, escapePattern, folded, plain, WORD_CHARACTER, type AnswerText } from './answer-text.js';
 import { pathPattern } from './paths.js';
 import type { Matcher } from './question-key.js';
 
@@ -8,7 +8,7 @@ const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, 'u');
 type Test = (answer: AnswerText) => boolean;
 
 function compile(source: string, flags = 'i'): RegExp {
-  return new RegExp(source, flags.includes('g') ? flags : `${flags}g`);
+  return new RegExp(canonical(source), flags.includes('g') ? flags : `${flags}g`);
 }
 
 function found(pattern: RegExp): Test {

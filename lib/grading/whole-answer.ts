@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { plain, type AnswerText } from './answer-text.js';
+import { canonical, plain, type AnswerText } from './answer-text.js';
 import type { Mark } from './checklist.js';
 import { fileTokens, isSamePath, normalPath, onlyPath, pathPattern } from './paths.js';
 import type { QuestionKey } from './question-key.js';
@@ -57,13 +57,13 @@ export function markContains(answer: AnswerText, { gt }: QuestionKey): Mark {
 
 export function markRegex(answer: AnswerText, { gt }: QuestionKey): Mark {
   const matches = (source: string) =>
-    withinTimeLimit(`the grader (${source})`, answer.raw, () => new RegExp(source, 'i').test(answer.plain));
+    withinTimeLimit(`the grader (${source})`, answer.raw, () => new RegExp(canonical(source), 'i').test(answer.plain));
   const matching = gt.filter(matches).length;
 
   return mark(matching / gt.length, `${matching}/${gt.length} patterns`);
 }
 
 export function markTokenF1(answer: AnswerText, { gt, profile }: QuestionKey): Mark {
-  const f1 = tokenF1(answer.raw, gt, profile);
+  const f1 = tokenF1(canonical(answer.raw), gt.map(canonical), profile);
   return mark(f1, `token F1 ${f1.toFixed(2)}, profile ${profile}`);
 }

@@ -1,6 +1,6 @@
 import { systemFor } from '../datasets/system.js';
 import { assayVersion } from '../package/paths.js';
-import { keyWarnings } from '../questions/key-warnings.js';
+import { itemWarnings } from '../questions/item-warnings.js';
 import { provenanceOf } from '../records/provenance.js';
 import type { Backend } from '../spec/config-schema.js';
 import { InputError, suggest } from '../spec/input-error.js';
@@ -128,7 +128,7 @@ export async function planRun(
   const runsChecks = items.some(({ produces }) => produces === 'patch');
   const { isolation, warnings } = await chooseIsolation(project, arms, options, runsChecks);
   const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
-  warnings.push(...keyWarnings(items));
+  warnings.push(...itemWarnings(items));
   if (commit && !options.commit && source.kind !== 'dataset')
     warnings.push(...(await uncommittedWarning(project, loaded, options, Object.values(backends))));
 

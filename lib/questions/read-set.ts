@@ -23,6 +23,7 @@ function isKxQuestion(entry: unknown): boolean {
 }
 
 function validateAnyShape(document: Document): { set: QuestionSet; listPath: KeyPath } {
+  if (document.value === null) return { set: { questions: [] }, listPath: [] };
   if (!Array.isArray(document.value)) return { set: validate(document, setSchema), listPath: ['questions'] };
 
   const schema = isKxQuestion(document.value[0]) ? kxQuestionsSchema : questionsSchema;

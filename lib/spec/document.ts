@@ -54,6 +54,17 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
+/** What pasting leaves on a line, which a parser's own message would not name. */
+function pastingFault(text: string, offset: number): string | undefined {
+  const line = text.split('\n')[lineAt(text, offset) - 1] ?? '';
+
+  if (line.startsWith('```')) return 'this is a Markdown code fence. Delete it, and the one at the end.';
+  if (/^ *\u00A0|^[^:]*:\u00A0|^\s*[\w"-]+\u00A0/.test(line)) {
+    return 'this line has a no-break space, as text from a web page does. Type its spaces again.';
+  }
+  return undefined;
+}
+
 /** Finds what the tree parser would hide or choke on: syntax errors, repeated keys and deep nesting. */
 function checkJson(text: string, file: string): void {
   const open: Set<string>[] = [];
@@ -75,7 +86,8 @@ function checkJson(text: string, file: string): void {
     },
     onError(code, offset) {
       const problem = jsonc.printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, ' $&');
-      fail(`this is not valid JSON: ${problem.toLowerCase()}. Mend the syntax here.`, offset);
+      const plainly = `this is not valid JSON: ${problem.toLowerCase()}. Mend the syntax here.`;
+      fail(pastingFault(text, offset) ?? plainly, offset);
     },
   };
   jsonc.visit(text, visitor, { allowTrailingComma: true });
@@ -105,7 +117,8 @@ export async function parseYamlDocument(text: string, file: string, firstLine = 
   const [error] = parsed.errors;
   if (error) {
     const line = lineAt(text, error.pos[0]) + firstLine - 1;
-    throw new InputError(`this is not valid YAML: ${error.message}.`, { file, line });
+    const problem = pastingFault(text, error.pos[0]) ?? `this is not valid YAML: ${error.message}.`;
+    throw new InputError(problem, { file, line });
   }
 
   let value: unknown;

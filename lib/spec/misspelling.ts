@@ -1,4 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import { distinct, groupBy } from '../analysis/lists.js';
+import { listOf } from './input-error.js';
 
 const sortedLetters = (word: string) => word.split('').sort().join('');
 
@@ -14,4 +16,14 @@ export function slipFor(word: string, known: readonly string[]): string | undefi
     const hasSwap = edits === 2 && sortedLetters(lowered) === sortedLetters(name);
     return hasSwap || edits <= Math.floor((Math.min(word.length, name.length) - 1) / 4);
   });
+}
+
+/** Warns of names that differ only as typing makes them differ, and that so split one `noun` in two. */
+export function lookalikeWarnings(names: string[], noun: string): string[] {
+  const asRead = (name: string) => name.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
+
+  return [...groupBy(distinct(names), asRead).values()]
+    .filter((alike) => alike.length > 1)
+    .map((alike) => listOf(alike.map((name) => `"${name}"`)))
+    .map((alike) => `${alike} are counted apart. If they are one ${noun}, write them in one way.`);
 }

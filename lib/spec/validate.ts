@@ -63,13 +63,23 @@ export function errorAt(document: Document, path: KeyPath, message: string): Inp
   return new InputError(problemAt(document, path, message));
 }
 
+/** YAML reads `8080` and `true` as other than text, and some tools write every value as text. */
+function quotingFix(expected: string, found: unknown): string {
+  if (expected === 'string' && ['number', 'boolean'].includes(typeof found)) return ' Put it in quotes.';
+
+  const isQuoted = typeof found === 'string' && /^(-?[\d.]+|true|false)$/.test(found);
+  return isQuoted && ['number', 'boolean'].includes(expected) ? ' Remove the quotes.' : '';
+}
+
 const plainWords: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'invalid_value' && typeof issue.input === 'string') {
     return `unknown value "${issue.input}".\n${suggest(issue.input, issue.values.map(String), 'values')}`;
   }
   if (issue.code !== 'invalid_type') return undefined;
   if (issue.input === undefined) return `this is missing. Add it, of type ${issue.expected}.`;
-  return `expected ${issue.expected}, but found ${JSON.stringify(issue.input).slice(0, 60)}.`;
+
+  const found = JSON.stringify(issue.input).slice(0, 60);
+  return `expected ${issue.expected}, but found ${found}.${quotingFix(issue.expected, issue.input)}`;
 };
 
 /** Checks a document against a schema; the error lists each problem with its place. */

@@ -94,3 +94,15 @@ test('an existing run is never overwritten', async () => {
   await start();
   await expect(start()).rejects.toThrow('There is already a run "first"');
 });
+
+test('a JSON list serves as well as JSON Lines, and its faults have their lines', async () => {
+  const list = (...entries: object[]) => JSON.stringify(entries, null, 2);
+
+  expect((await imported(list(right, { ...right, id: 'L2' }))).rows).toMatchObject([{ score: 1 }, { score: 1 }]);
+  await expect(imported(list(right, right))).rejects.toThrow(/a\.jsonl:7 .*repeated from line 2/);
+});
+
+test('an arm that is typed in two ways is pointed out', async () => {
+  const { plan } = await imported(jsonLines(right, { ...right, id: 'L2', arm: 'Grep' }));
+  expect(plan.warnings).toContainEqual(expect.stringContaining('"grep" and "Grep" are counted apart'));
+});

@@ -165,3 +165,23 @@ test('every grader gives any text a score from 0 to 1', async () => {
     SEEDED,
   );
 });
+
+test.each([
+  ['a path', (text: string) => ({ checklist: [fact('f', 'path', text)] })],
+  ['a symbol', (text: string) => ({ checklist: [fact('f', 'symbol', text)] })],
+  ['a phrase', (text: string) => ({ checklist: [fact('f', 'any-of', [text])] })],
+  ['a pattern', (text: string) => ({ checklist: [fact('f', 'regex', text)] })],
+  ['contains', (gt: string) => ({ grader: { type: 'contains', gt } })],
+  ['regex', (gt: string) => ({ grader: { type: 'regex', gt } })],
+  ['token-f1', (gt: string) => ({ grader: { type: 'token-f1', gt } })],
+])('%s matches across separate accents and no-break spaces, in the key or the answer', async (_, keyFor) => {
+  const [typed, pasted] = ['caf\u00E9 menu.md', 'cafe\u0301\u00A0menu.md'];
+
+  expect(await grade(keyFor(typed), pasted)).toMatchObject({ score: 1 });
+  expect(await grade(keyFor(pasted), typed)).toMatchObject({ score: 1 });
+});
+
+test("a terminal's colour codes do not hide a right answer", async () => {
+  const key = { checklist: [fact('f', 'path', 'lib/a.js')] };
+  expect(await grade(key, 'In \u001B[1;32mlib/a.js\u001B[0m')).toMatchObject({ score: 1 });
+});

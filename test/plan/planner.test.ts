@@ -285,3 +285,10 @@ it("does not call a change to a backend's own code unmeasured", async () => {
   writeFiles(repo, { 'tools/index.md': 'new' });
   expect((await plan(repo)).warnings).toEqual(['Uncommitted changes are not measured: tools/index.md.']);
 });
+
+it('points out a class that is typed in two ways', async () => {
+  const [first, second] = questions(2);
+  const repo = repository({}, { 'assay/questions/sample.json': [first, { ...second, cls: 'Lookup ' }] });
+
+  expect((await plan(repo)).warnings).toEqual([expect.stringContaining('"lookup" and "Lookup " are counted')]);
+});

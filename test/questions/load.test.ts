@@ -106,3 +106,7 @@ test('any value in any field either loads or is refused as bad input', async () 
     { ...SEEDED, numRuns: 100 },
   );
 });
+
+test('an empty YAML file is said to have no question', async () => {
+  await expect(loadFrom({ 'core.yaml': '# Later.\n' })).rejects.toThrow('no question to run');
+});

@@ -58,6 +58,17 @@ describe('a configuration', () => {
   ])('names the place and the fix of mistake %#', async (content, message) => {
     await expect(open(content)).rejects.toThrow(message);
   });
+
+  it.each([
+    ['config.json', '```json\n{}\n```', /config\.json:1 .*code fence/],
+    ['config.yaml', '```yaml\nreference: grep\n```', /config\.yaml:1 .*code fence/],
+    ['config.json', '{\n\u00A0\u00A0"reference": "grep"}', /config\.json:2 .*no-break space/],
+    ['config.yaml', 'version:\u00A01\nreference: grep', /config\.yaml:1 .*no-break space/],
+    ['config.yaml', 'agents: { a: { kind: command, env: { PORT: 80 } } }', /found 80\. Put it in quotes/],
+    ['config.json', '{"defaults": {"reps": "3"}}', /found "3"\. Remove the quotes/],
+  ])('names what pasting or quoting did to %s (%#)', async (name, content, message) => {
+    await expect(open(content, name)).rejects.toThrow(message);
+  });
 });
 
 it('parses any text as JSON does, or refuses it with an InputError', () => {
