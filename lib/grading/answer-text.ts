@@ -5,7 +5,10 @@ const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
  * A terminal adds colour codes, macOS may store an accent apart, and web pages have no-break spaces.
  */
 export function canonical(text: string): string {
-  return text.replace(COLOUR_CODE, '').normalize().replace(/[\u00A0\u202F]/g, ' ');
+  return text
+    .replace(COLOUR_CODE, '')
+    .normalize()
+    .replace(/[\u00A0\u202F]/g, ' ');
 }
 
 /** Canonical text without Markdown's emphasis and code marks. */

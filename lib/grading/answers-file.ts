@@ -86,7 +86,10 @@ function readAnswer(document: Document, itemIds: Set<string>): ImportedAnswer {
 }
 
 function* entriesOfLines(text: string, file: string): Generator<Document> {
-  for (const [index, line] of text.split('\n').map((each) => each.trim()).entries()) {
+  for (const [index, line] of text
+    .split('\n')
+    .map((each) => each.trim())
+    .entries()) {
     if (line !== '' && !/^(\/\/|#|\/\*.*\*\/$)/.test(line)) yield parseLine(line, { file, line: index + 1 });
   }
 }

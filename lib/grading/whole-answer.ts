@@ -57,7 +57,9 @@ export function markContains(answer: AnswerText, { gt }: QuestionKey): Mark {
 
 export function markRegex(answer: AnswerText, { gt }: QuestionKey): Mark {
   const matches = (source: string) =>
-    withinTimeLimit(`the grader (${source})`, answer.raw, () => new RegExp(canonical(source), 'i').test(answer.plain));
+    withinTimeLimit(`the grader (${source})`, answer.raw, () =>
+      new RegExp(canonical(source), 'i').test(answer.plain),
+    );
   const matching = gt.filter(matches).length;
 
   return mark(matching / gt.length, `${matching}/${gt.length} patterns`);

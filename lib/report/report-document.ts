@@ -126,7 +126,10 @@ export function reportDocument(report: Report): Document {
     [
       componentsSection(report.components),
       { title: CAVEATS, list: report.warnings },
-      regressionsSection(report.regressions, areRivals(report.groups) ? 'Tasks passed by one and not the other' : undefined),
+      regressionsSection(
+        report.regressions,
+        areRivals(report.groups) ? 'Tasks passed by one and not the other' : undefined,
+      ),
       differencesSection(report.comparisons, report.run.margin),
       ratiosSection(report.comparisons),
       ...groupSections(report.groups),

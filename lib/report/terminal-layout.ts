@@ -33,7 +33,12 @@ export function styled(text: string, style: keyof typeof STYLES | undefined, { c
   return color && style ? `\u001B[${STYLES[style]}m${text}\u001B[0m` : text;
 }
 
-function wrapped(text: string, bullet: string, { width = DEFAULT_WIDTH }: TextOptions, indent = bullet.length): string[] {
+function wrapped(
+  text: string,
+  bullet: string,
+  { width = DEFAULT_WIDTH }: TextOptions,
+  indent = bullet.length,
+): string[] {
   const lines: string[] = [];
 
   for (const word of oneLine(text).split(' ')) {
@@ -98,9 +103,7 @@ function sectionLines({ title, list = [], table, notes = [] }: Section, options:
 }
 
 export function layOut({ lead, sections }: Document, options: TextOptions = {}): string {
-  const leadLines = lead.flatMap((line, index) =>
-    heading(line, index === 0 ? 'bold' : undefined, options),
-  );
+  const leadLines = lead.flatMap((line, index) => heading(line, index === 0 ? 'bold' : undefined, options));
   const lines = [...leadLines, ...sections.flatMap((section) => sectionLines(section, options))];
   return `${lines.join('\n').trimStart()}\n`;
 }

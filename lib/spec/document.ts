@@ -29,7 +29,8 @@ function isComment(key: string, value: unknown, parent: KeyPath): boolean {
 }
 
 function withoutComments(value: unknown, file: string, path: KeyPath = []): unknown {
-  if (path.length > MAX_NESTING) throw new InputError(`values nest deeper than ${MAX_NESTING} levels.`, { file });
+  if (path.length > MAX_NESTING)
+    throw new InputError(`values nest deeper than ${MAX_NESTING} levels.`, { file });
   if (typeof value !== 'object' || value === null) return value;
 
   const cleaned = (entry: unknown, key: PropertyKey) => withoutComments(entry, file, [...path, key]);

@@ -98,7 +98,10 @@ test('an existing run is never overwritten', async () => {
 test('a JSON list serves as well as JSON Lines, and its faults have their lines', async () => {
   const list = (...entries: object[]) => JSON.stringify(entries, null, 2);
 
-  expect((await imported(list(right, { ...right, id: 'L2' }))).rows).toMatchObject([{ score: 1 }, { score: 1 }]);
+  expect((await imported(list(right, { ...right, id: 'L2' }))).rows).toMatchObject([
+    { score: 1 },
+    { score: 1 },
+  ]);
   await expect(imported(list(right, right))).rejects.toThrow(/a\.jsonl:7 .*repeated from line 2/);
 });
 

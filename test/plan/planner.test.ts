@@ -290,5 +290,7 @@ it('points out a class that is typed in two ways', async () => {
   const [first, second] = questions(2);
   const repo = repository({}, { 'assay/questions/sample.json': [first, { ...second, cls: 'Lookup ' }] });
 
-  expect((await plan(repo)).warnings).toEqual([expect.stringContaining('"lookup" and "Lookup " are counted')]);
+  expect((await plan(repo)).warnings).toEqual([
+    expect.stringContaining('"lookup" and "Lookup " are counted'),
+  ]);
 });

@@ -39,7 +39,8 @@ function importsOf(file: string): Listing {
 function filesIn(folder: string, extension: string): Listing {
   return {
     glob: posix.join(folder, `*.${extension}`),
-    choose: (paths) => paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
+    choose: (paths) =>
+      paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
   };
 }
 

@@ -4,7 +4,16 @@ import type { Message, ToolDefinition } from '../conversation.js';
 import { keywordsIn, linesIn, rank, type Line } from './evidence.js';
 import { listingFor, type Listing } from './listing.js';
 import { readQuestion, type Question } from './question.js';
-import { builtIn, globCall, grepCall, readCall, searchCall, searchTool, shellGrepCall, type Call } from './tools.js';
+import {
+  builtIn,
+  globCall,
+  grepCall,
+  readCall,
+  searchCall,
+  searchTool,
+  shellGrepCall,
+  type Call,
+} from './tools.js';
 
 const QUOTED_LINES = 8;
 const LONGEST_QUOTE = 200;
@@ -99,7 +108,8 @@ function answerByListing(request: ReadRequest, glob: ToolDefinition, listing: Li
 /** The lines of the question's own file, when they support an answer. There, a name counts only as it is written. */
 function narrowed(ranked: Line[], question: Question): Line[] {
   const { file, identifiers } = question;
-  const hasName = (text: string) => identifiers.length === 0 || identifiers.some((name) => text.includes(name));
+  const hasName = (text: string) =>
+    identifiers.length === 0 || identifiers.some((name) => text.includes(name));
 
   const own = ranked.filter(({ path, text }) => path === file && hasName(text));
   return isSupported(own[0], question) ? own : ranked;

@@ -21,5 +21,7 @@ export function chartsOf({ run, groups, comparisons }: Report): Chart[] {
 /** Each chart as a file that stands alone, by file name. */
 export function renderCharts(report: Report): Map<string, string> {
   const style = asset('charts.css');
-  return new Map(chartsOf(withLabels(report)).map((chart) => [`${chart.name}.svg`, xmlFile(svgOf(chart, style))]));
+  return new Map(
+    chartsOf(withLabels(report)).map((chart) => [`${chart.name}.svg`, xmlFile(svgOf(chart, style))]),
+  );
 }
