@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isRunning } from '../lib/sandbox/processes.js';
 import { writeAtomically } from '../lib/store/folder-store.js';
 import { ensureStateDir } from '../lib/store/run-store.js';

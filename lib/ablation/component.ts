@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { ResolvedArm } from '../plan/arms.js';
 import type { componentSchema } from '../plan/plan.js';
 import type { SubjectFile } from '../sandbox/subject-files.js';

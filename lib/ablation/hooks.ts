@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { diskFile, type SubjectFile } from '../sandbox/subject-files.js';
 import { parseJsonDocument } from '../spec/document.js';
 import { readTextFile } from '../spec/text-file.js';

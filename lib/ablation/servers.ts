@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../backends/tool-names.js';
 import { backendSchema } from '../spec/config-schema.js';
 import { parseJsonDocument } from '../spec/document.js';

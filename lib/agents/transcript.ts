@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What an agent did, in one shape for every agent. Tool names are Assay's where they can be mapped. */
 export const transcriptSchema = z.array(

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { totalsSchema } from '../records/record-schema.js';
 import { getJson, type Store } from '../store/store.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJsonDocument } from '../spec/document.js';
 import { strictObject, validate } from '../spec/validate.js';
 

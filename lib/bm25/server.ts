@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatHits } from './hits.js';
 import { INDEX_VERSION } from './layout.js';
 import { Bm25Index } from './search.js';

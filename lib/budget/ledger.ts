@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { usageSchema } from '../models/usage.js';
 import { Log } from '../store/log.js';
 import type { Store } from '../store/store.js';

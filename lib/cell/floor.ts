@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputTokens } from '../models/usage.js';
 import { contentKey } from '../store/hash.js';
 import { isRedoneOnResume } from '../store/outcome.js';

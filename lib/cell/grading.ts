@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { retrievesOnly } from '../agents/agents.js';
 import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../grading/contract.js';
 import { graderFor } from '../grading/graders.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Source } from '../plan/item.js';
 import { MODES } from './dataset.js';
 

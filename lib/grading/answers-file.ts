@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { cellId, type CellIdentity } from '../plan/cell-id.js';
 import { idSchema } from '../questions/set-schema.js';
 import { parseJsonDocument, type Document } from '../spec/document.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Transcript } from '../agents/transcript.js';
 import type { Item } from '../plan/item.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/contract.js';

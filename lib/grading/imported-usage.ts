@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { usageSchema, type Usage } from '../models/usage.js';
 
 const tokens = z.number().nonnegative();

@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Item } from '../plan/item.js';
 import { sha256 } from '../store/hash.js';
 import { markChecklist } from './checklist.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, suggest } from '../spec/input-error.js';
 import { strictObject } from '../spec/validate.js';
 import { folded } from './answer-text.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { questionsSchema, setSchema } from '../questions/set-schema.js';
 import { configSchema } from '../spec/config-schema.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Gateway } from '../gateway/contract.js';
 import type { Judge } from '../grading/contract.js';
 import { callModel, ModelError } from '../models/client.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../models/json.js';
 
 /** Open-weight reasoning models put their thoughts in the text. */

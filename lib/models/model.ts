@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { strictObject } from '../spec/validate.js';
 
 /** The built-in keyword policy. */

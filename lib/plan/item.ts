@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** One thing to attempt, whichever loader it came from. */
 export const itemSchema = z.object({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { strictObject, validate } from '../spec/validate.js';
 
 export const MAX_CELLS = 200_000;

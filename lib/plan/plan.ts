@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { modelSchema } from '../models/model.js';
 import { provenanceSchema } from '../records/provenance-schema.js';
 import { isolations } from '../sandbox/contract.js';

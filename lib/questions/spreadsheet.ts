@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Document } from '../spec/document.js';
 import { InputError, listOf, messageOf, type Place } from '../spec/input-error.js';
 import { slipFor } from '../spec/misspelling.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { datasetDetailsSchema } from '../datasets/details.js';
 import { canonicalJson, sha256 } from '../store/hash.js';
 import { outcomes } from '../store/outcome.js';

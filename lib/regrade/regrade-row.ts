@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { retrievesOnly } from '../agents/agents.js';
 import { gradeAttempt, gradeSubmission, type Graded } from '../cell/grading.js';
 import { openCell, type OpenRun } from '../cell/open-run.js';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const PROJECT_TYPES = ['frontend', 'backend', 'fullstack', 'cli', 'library', 'data-pipeline'] as const;
 const WEIGHT_RANGE = 'give a number from 0 to 1.';

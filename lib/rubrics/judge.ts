@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Judge } from '../grading/contract.js';
 import { sha256 } from '../store/hash.js';
 import { evidenceFinder, type Work } from './evidence.js';

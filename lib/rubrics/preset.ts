@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { packagePath } from '../package/paths.js';
 import { suggest } from '../spec/input-error.js';
 import { readMarkdownFile } from '../spec/markdown-file.js';

@@ -1,5 +1,5 @@
 import type { Token } from 'marked';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, listOf } from '../spec/input-error.js';
 import { readMarkdownFile } from '../spec/markdown-file.js';
 import { strictObject, validate } from '../spec/validate.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** From best to worst. */
 export const LEVELS = ['PASS', 'WARN', 'FAIL'] as const;

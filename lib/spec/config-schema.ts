@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { priceSchema, providerSchema } from '../models/model.js';
 import { strictObject } from './validate.js';
 

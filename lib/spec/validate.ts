@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Document, KeyPath } from './document.js';
 import { describePlace, InputError, suggest } from './input-error.js';
 

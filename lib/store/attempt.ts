@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { transcriptSchema } from '../agents/transcript.js';
 import { outcomes } from './outcome.js';
 import { observationSchema } from './row.js';

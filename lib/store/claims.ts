@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HOLDER, type Leases } from './leases.js';
 import { getJson, type Store } from './store.js';
 

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { InputError } from '../spec/input-error.js';
 import { getJson, type Store } from './store.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { gradeSchema, UNGRADED } from '../grading/contract.js';
 import { usageSchema } from '../models/usage.js';
 import { cellId, type CellIdentity } from '../plan/cell-id.js';

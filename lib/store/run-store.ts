@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Ledger, type Spend } from '../budget/ledger.js';
 import { toUsd } from '../budget/money.js';
 import type { Exchange, ModelCall } from '../budget/purse.js';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { parseJson } from '../models/json.js';
 import { InputError } from '../spec/input-error.js';
 

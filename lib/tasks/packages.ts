@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { lstat, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findPackage } from '../package/find-package.js';
 import { packagePath } from '../package/paths.js';
 import { copyFolder } from '../sandbox/folders.js';

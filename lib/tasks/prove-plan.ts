@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { counted } from '../analysis/wording.js';
 import type { Item } from '../plan/item.js';
 import type { Plan } from '../plan/plan.js';

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Document } from '../spec/document.js';
 import { InputError } from '../spec/input-error.js';
 import { readMarkdownFile } from '../spec/markdown-file.js';

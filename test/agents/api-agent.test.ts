@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Transcript } from '../../lib/agents/transcript.js';
 import type { JsonObject } from '../../lib/models/json.js';
 import { apiSchema } from '../../lib/models/model.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findComparison } from '../../lib/analysis/comparisons.js';
 import type { Report } from '../../lib/analysis/report.js';
 import { Cli } from '../support/cli.js';

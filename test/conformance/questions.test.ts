@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { z } from 'zod';
+import * as z from 'zod';
 import { importAnswers } from '../../lib/grading/import-answers.js';
 import { tokenF1 } from '../../lib/grading/token-f1.js';
 import { loadSet } from '../../lib/questions/load.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { z } from 'zod';
+import * as z from 'zod';
 import { createJudge } from '../../lib/judge/judge.js';
 import { readVerdict } from '../../lib/judge/verdict.js';
 import { APIS } from '../../lib/models/apis/table.js';

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findAgent } from '../../lib/agents/agents.js';
 import { AgentClock } from '../../lib/agents/clock.js';
 import { parseMcpTool } from '../../lib/agents/grant.js';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Grade, Judge } from '../../lib/grading/contract.js';
 import { probeBubblewrap } from '../../lib/sandbox/bubblewrap.js';
 import { makePatch } from '../../lib/sandbox/patch.js';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../../models/json.js';
 import { findPackage } from '../../package/find-package.js';
 import { isWithin } from '../../sandbox/paths.js';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { parseJson } from '../../models/json.js';
 import { LineSplitter } from './lines.js';
 import { MAX_ANSWER_BYTES, Reading, type Reader } from './reading.js';

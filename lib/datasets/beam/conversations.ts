@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DataFiles } from '../files/data-files.js';
 import { checked, readJson, readParquet } from '../files/read.js';
 import { parsePythonLiteral } from './python-literal.js';

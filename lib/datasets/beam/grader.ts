@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Grader } from '../../grading/contract.js';
 import { passagesOf, proseOf } from '../grading/citations.js';
 import { judgedGrade, type Ask, type Judgement } from '../grading/judged.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJsonDocument } from '../../spec/document.js';
 import { InputError, messageOf } from '../../spec/input-error.js';
 import { displayPath, readTextFile } from '../../spec/text-file.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Grader } from '../../grading/contract.js';
 import { passagesOf, proseOf } from '../grading/citations.js';
 import { judgedGrade } from '../grading/judged.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const keySchema = z.object({ answer: z.string(), justification: z.string().nullable() });
 export type Key = z.infer<typeof keySchema>;

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import { folderStore } from '../../store/folder-store.js';

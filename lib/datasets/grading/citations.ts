@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Submission } from '../../grading/contract.js';
 import { shortened } from '../../grading/question-judge.js';
 import { parseJson } from '../../models/json.js';

@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { groupBy } from '../../analysis/lists.js';
 import { UNGRADED, type Grade, type Judge } from '../../grading/contract.js';
 import { meanValue } from '../means.js';

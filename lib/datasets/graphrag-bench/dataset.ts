@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import type { Corpus, Dataset, Question } from '../dataset.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Ask } from '../grading/judged.js';
 import { ratio } from '../grading/retrieval.js';
 import type { Key } from './key.js';

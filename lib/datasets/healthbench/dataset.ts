@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Dataset, Question } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJsonLines } from '../files/read.js';

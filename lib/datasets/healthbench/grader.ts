@@ -1,5 +1,5 @@
 import { sum } from 'simple-statistics';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Grader } from '../../grading/contract.js';
 import { proseOf } from '../grading/citations.js';
 import { judgedGrade } from '../grading/judged.js';

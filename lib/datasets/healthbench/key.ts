@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const conversationSchema = z.array(z.object({ role: z.string(), content: z.string() })).min(1);
 

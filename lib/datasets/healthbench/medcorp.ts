@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { buildIndex, type TextFile } from '../../bm25/build.js';
 import type { Chunking } from '../../bm25/chunking.js';
 import { INDEX_VERSION } from '../../bm25/layout.js';

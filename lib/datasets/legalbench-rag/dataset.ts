@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../../analysis/lists.js';
 import { InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { sumUsd } from '../../budget/money.js';
 import { sha256OfFiles } from '../../store/hash.js';
 import type { RunData, RunStore } from '../../store/run-store.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The part of Jest's `--json` output that matters. Jest writes no JUnit without a plug-in. */
 const jestSchema = z.object({

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { copyFolder } from '../../sandbox/folders.js';
 import { storeFiles } from '../../sandbox/snapshot.js';
 import type { SubjectFile } from '../../sandbox/subject-files.js';

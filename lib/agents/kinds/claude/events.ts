@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { contentText } from '../../../models/json.js';
 import { sumUsage } from '../../../models/usage.js';
 import { eventReader } from '../../stream/readers.js';

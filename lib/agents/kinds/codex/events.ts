@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorMessage } from '../../../models/client.js';
 import { contentText } from '../../../models/json.js';
 import { mcpToolName } from '../../grant.js';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../../../models/json.js';
 import { InputError } from '../../../spec/input-error.js';
 import type { Login } from '../../definition.js';

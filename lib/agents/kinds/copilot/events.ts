@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../../../models/json.js';
 import { sumUsage, type Usage } from '../../../models/usage.js';
 import { eventReader } from '../../stream/readers.js';

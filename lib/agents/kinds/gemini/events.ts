@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { eventReader } from '../../stream/readers.js';
 import type { Reader, Reading } from '../../stream/reading.js';
 

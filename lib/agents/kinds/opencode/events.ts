@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { sumUsage } from '../../../models/usage.js';
 import { eventReader } from '../../stream/readers.js';
 import { CUT_OFF, type Reader, type Reading } from '../../stream/reading.js';
