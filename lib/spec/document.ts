@@ -14,18 +14,12 @@ export interface Document {
 
 const MAX_NESTING = 100;
 
-/** Maps whose keys another program reads, so that a name such as `_JAVA_OPTIONS` must reach it. */
-const VARIABLE_MAPS: PropertyKey[] = ['env', 'headers'];
-const COMMENT_NAME = /^_+(why)?$|(comment|note)s?_?\d*$/i;
-
-/** An arm or a server may itself be called `env`. Such a map lies deeper than an arm, and is not a server. */
-function holdsVariables(path: KeyPath): boolean {
-  return path.length > 2 && VARIABLE_MAPS.includes(path.at(-1) ?? '') && path.at(-2) !== 'mcpServers';
-}
+/** A name such as `_JAVA_OPTIONS`, which another program reads. */
+const VARIABLE_NAME = /^_+[A-Z][A-Z\d_]*$/;
 
 function isComment(key: string, value: unknown, parent: KeyPath): boolean {
-  if (!key.startsWith('_')) return false;
-  return !holdsVariables(parent) || typeof value !== 'string' || COMMENT_NAME.test(key);
+  const isVariable = parent.at(-1) === 'env' && parent.length > 2 && VARIABLE_NAME.test(key);
+  return key.startsWith('_') && !(isVariable && typeof value === 'string');
 }
 
 function withoutComments(value: unknown, file: string, path: KeyPath = []): unknown {

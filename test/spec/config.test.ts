@@ -28,9 +28,9 @@ describe('a configuration', () => {
     expect((await open(content, name)).config).toEqual((await open(plain)).config);
   });
 
-  it('keeps variables and headers whose names begin with "_", and drops the comments among them', async () => {
-    const kept = { _JAVA_OPTIONS: '-Xmx1g -Xss4m', _csrf: 'abc' };
-    const given = { ...kept, _comment: 'Why', _envNote: 'Why', _reason: ['Two', 'lines'] };
+  it('keeps variables whose names begin with "_", and drops the comments among them', async () => {
+    const kept = { _JAVA_OPTIONS: '-Xmx1g -Xss4m' };
+    const given = { ...kept, _comment: 'Why', _envNote: 'Why', _reason: 'Why', _WHY: ['Two', 'lines'] };
     const written = {
       arms: { env: { _reason: 'An arm may have this name.' }, _old: {} },
       agents: { mine: { kind: 'command', env: given } },
@@ -38,7 +38,7 @@ describe('a configuration', () => {
     };
     const { arms, agents, backends } = (await open(JSON.stringify(written))).config;
 
-    expect([agents.mine?.env, backends.hosted?.mcp.headers]).toEqual([kept, kept]);
+    expect([agents.mine?.env, backends.hosted?.mcp.headers]).toEqual([kept, {}]);
     expect(arms).toEqual({ env: {} });
   });
 
