@@ -24,7 +24,7 @@ export class Host {
     readonly root: string,
     readonly client: Client,
     /** The service has Assay's search attributes. */
-    readonly searchable: boolean,
+    readonly searchable: Promise<boolean>,
   ) {}
 
   open(ref: RunRef): Promise<OpenRun> {

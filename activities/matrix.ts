@@ -42,7 +42,7 @@ export function matrixActivities(host: Host) {
       const standing = await standingOf(run);
       await run.setState('running');
       if (first === 0) await views.flush();
-      return { ...(await pageOf(run, execution.retry, first)), standing, searchable: host.searchable };
+      return { ...(await pageOf(run, execution.retry, first)), standing, searchable: await host.searchable };
     }),
 
     standing: step(host, async (_signal, ref: RunRef) => standingOf(await runOf(ref))),

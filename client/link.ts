@@ -81,7 +81,7 @@ export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => P
   try {
     return await use(link);
   } catch (error) {
-    const { isGrpcServiceError, ServiceError } = await import('@temporalio/client');
+    const { isGrpcServiceError, ServiceError } = await import('../worker/temporal-client.js');
     const cause = error instanceof ServiceError ? error.cause : error;
     if (!isGrpcServiceError(cause)) throw error;
     throw new InputError(
@@ -96,7 +96,7 @@ export async function isMatrixOpen({ client }: Link, run: string): Promise<boole
   try {
     return (await client.workflow.getHandle(run).describe()).status.name === 'RUNNING';
   } catch (error) {
-    const { WorkflowNotFoundError } = await import('@temporalio/client');
+    const { WorkflowNotFoundError } = await import('../worker/temporal-client.js');
     if (error instanceof WorkflowNotFoundError) return false;
     throw error;
   }

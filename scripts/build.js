@@ -39,6 +39,19 @@ async function hashOf(files) {
   return hash.digest('hex').slice(0, 16);
 }
 
+/** Node scans a CommonJS package for its exports before it can `import` it, and `require` spares that. */
+const requireTemporal = {
+  name: 'require-temporal',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@temporalio\// }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'required' } : { external: true },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
 /** A few chunks load in a fraction of the time of hundreds of modules, and every command pays that time. */
 async function bundleEntries() {
   const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
@@ -49,6 +62,7 @@ async function bundleEntries() {
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
+    plugins: [requireTemporal],
     external: Object.keys(dependencies).filter((name) => !LOADED_AT_START.includes(name)),
   });
 }

@@ -27,8 +27,15 @@ export function localTarget(address: string): Target {
   return { namespace: 'default', options: { address } };
 }
 
-export async function connect({ namespace, options }: Target): Promise<Client> {
-  const { Client, Connection } = await import('@temporalio/client');
+export function unreachable({ options }: Target, cause: unknown): InputError {
+  return new InputError(
+    `Cannot reach Temporal at ${options.address}: ${messageOf(cause)}. Check that it is up; without TEMPORAL_ADDRESS, Assay starts its own.`,
+  );
+}
+
+export async function connect(target: Target): Promise<Client> {
+  const { namespace, options } = target;
+  const { Client, Connection } = await import('./temporal-client.js');
 
   try {
     return new Client({
@@ -36,8 +43,6 @@ export async function connect({ namespace, options }: Target): Promise<Client> {
       connection: await Connection.connect({ ...options, connectTimeout: '5 seconds' }),
     });
   } catch (error) {
-    throw new InputError(
-      `Cannot reach Temporal at ${options.address}: ${messageOf(error)}. Check that it is up; without TEMPORAL_ADDRESS, Assay starts its own.`,
-    );
+    throw unreachable(target, error);
   }
 }

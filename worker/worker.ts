@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Client } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { cellActivities } from '../activities/cell.js';
 import { Host } from '../activities/host.js';
@@ -8,7 +10,7 @@ import { packagePath } from '../lib/package/paths.js';
 import { agentQueue, TASK_QUEUE } from '../lib/plan/matrix.js';
 import { MAX_CONCURRENCY } from '../lib/plan/options.js';
 import { sweepScratchFolders } from '../lib/sandbox/folders.js';
-import { connect, type Target } from './connection.js';
+import { unreachable, type Target } from './connection.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
 export interface WorkerSettings {
@@ -48,9 +50,16 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
   installRuntime(settings);
   void sweepScratchFolders().catch(() => undefined);
 
-  const client = await connect(target);
-  const connection = await NativeConnection.connect(target.options);
-  const host = new Host(root, client, await ensureSearchAttributes(client));
+  const connection = await NativeConnection.connect(target.options).catch((error: unknown) => {
+    throw unreachable(target, error);
+  });
+  const client = new Client({ namespace: target.namespace, connection });
+  // Workflows load on a thread of their own, and this one uses the wait.
+  const host = new Host(
+    root,
+    client,
+    nextTurn().then(() => ensureSearchAttributes(client)),
+  );
   setMaxListeners(0, host.stopping.signal);
 
   const common = {
@@ -91,7 +100,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     } finally {
       await host.stopBackends();
       // An open native connection keeps the process alive.
-      await Promise.allSettled([connection.close(), client.connection.close()]);
+      await connection.close().catch(() => undefined);
     }
   }
 
