@@ -6,6 +6,8 @@ import { isRunning, processesWith, signalProcess } from '../lib/sandbox/processe
 import { InputError } from '../lib/spec/input-error.js';
 import { contentKey } from '../lib/store/hash.js';
 import { endOfLog, startDetached } from './detach.js';
+import { serverCommand } from './server-command.js';
+import { isReady } from './server-probe.js';
 
 const START_TIMEOUT_MS = 60_000;
 const START_TRIES = 3;
@@ -36,17 +38,20 @@ export interface Server {
 }
 
 async function tryStart(binary: string, stateDir: string, ports: [number, number]): Promise<Server | null> {
-  const [port, uiPort] = await Promise.all(ports.map((preferred) => freePort(preferred)));
+  const [port, uiPort, httpPort] = await Promise.all([freePort(ports[0]), freePort(ports[1]), freePort()]);
   const address = `127.0.0.1:${String(port)}`;
   const marker = `assay-${contentKey(stateDir).slice(0, 12)}`;
 
+  const [program, ...first] = serverCommand(binary, stateDir);
   const args = [
+    ...first,
     ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port), '--ui-port', String(uiPort)],
+    ...['--http-port', String(httpPort)],
     ...['--db-filename', join(stateDir, 'temporal.db'), '--namespace', marker, '--log-level', 'error'],
     ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ...SERVER_TUNING,
   ];
-  const server = startDetached(stateDir, binary, args, {
+  const server = startDetached(stateDir, program, args, {
     PATH: process.env.PATH,
     HOME: stateDir,
     // Its heap is small and short-lived, so collecting less often saves more time than it costs memory.
@@ -54,11 +59,8 @@ async function tryStart(binary: string, stateDir: string, ports: [number, number
     [OWNER]: stateDir,
   });
 
-  // Temporal's client takes as long to load as the server takes to start, so the two overlap.
-  const { isReady } = await import('./server-probe.js');
-
   for (const deadline = Date.now() + START_TIMEOUT_MS; isRunning(server) && Date.now() < deadline;) {
-    const ready = await isReady(address, marker);
+    const ready = await isReady(httpPort, marker);
     if (ready === true) return { server, address, ui: `http://127.0.0.1:${String(uiPort)}` };
     if (ready === 'foreign') break;
     await sleep(25);

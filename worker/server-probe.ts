@@ -1,23 +1,27 @@
-import { Connection, isGrpcServiceError } from '@temporalio/client';
-import { msToTs } from '@temporalio/common/lib/time';
+/** Asks a starting server over its HTTP API, so that a worker need not wait for this process to load Temporal's client. */
+import { request } from 'node:http';
 
-const GRPC_NOT_FOUND = 5;
+const TIMEOUT_MS = 2000;
+const RETENTION = `${90 * 24 * 60 * 60}s`;
 
-/** Whether the server at `address` is ready and has the namespace that only this project's server has. */
-export async function isReady(address: string, marker: string): Promise<boolean | 'foreign'> {
-  const connection = Connection.lazy({ address, interceptors: [] });
+/** The status of the reply; undefined when there is none. With a body it is a POST. */
+function ask(port: number, path: string, body?: object): Promise<number | undefined> {
+  const method = body ? 'POST' : 'GET';
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
 
-  try {
-    return await connection.withDeadline(Date.now() + 2000, async () => {
-      await connection.workflowService.describeNamespace({ namespace: marker });
-      const config = { workflowExecutionRetentionTtl: msToTs('90 days') };
-      await connection.workflowService.updateNamespace({ namespace: 'default', config });
-      return true;
-    });
-  } catch (error) {
-    const code: number | null = isGrpcServiceError(error) ? error.code : null;
-    return code === GRPC_NOT_FOUND ? 'foreign' : false;
-  } finally {
-    await connection.close();
-  }
+  return new Promise((resolve) => {
+    request({ host: '127.0.0.1', port, path: `/api/v1/${path}`, method, signal, agent: false })
+      .on('response', (reply) => resolve(reply.resume().statusCode))
+      .on('error', () => resolve(undefined))
+      .end(body && JSON.stringify(body));
+  });
+}
+
+/** Whether the server is ready and has the namespace that only this project's server has. It also sets the retention. */
+export async function isReady(httpPort: number, marker: string): Promise<boolean | 'foreign'> {
+  const status = await ask(httpPort, `namespaces/${marker}`);
+  if (status !== 200) return status === 404 ? 'foreign' : false;
+
+  const config = { workflowExecutionRetentionTtl: RETENTION };
+  return (await ask(httpPort, 'namespaces/default/update', { config })) === 200;
 }
