@@ -1,11 +1,12 @@
 import { freemem, totalmem } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { obtainAttempt } from '../lib/cell/attempts.js';
 import { endingFromRows, finishRun } from '../lib/cell/finish.js';
 import { measureFloor, storedFloor } from '../lib/cell/floor.js';
-import { gradeOnce } from '../lib/cell/grading.js';
+import { gradeOnce, gradesAtOnce } from '../lib/cell/grading.js';
 import { openCell, type Cell } from '../lib/cell/open-run.js';
 import { writeRow, type Steps } from '../lib/cell/rows.js';
-import { prepareSubject } from '../lib/cell/workspace.js';
+import { hasSubject, prepareSubject } from '../lib/cell/workspace.js';
 import { agentQueue, type CellRef, type CellSummary } from '../lib/plan/matrix.js';
 import { standingOf } from '../lib/plan/standing.js';
 import type { Host } from './host.js';
@@ -44,9 +45,17 @@ export function cellActivities(host: Host) {
   }
 
   return {
-    preflight: cellStep(async (cell) => {
+    preflight: step(host, async (signal, ref: CellRef) => {
+      if (ref.waitMs) await sleep(ref.waitMs, undefined, { signal });
+      const cell = openCell(await host.open(ref), ref.cell, signal);
       await cell.run.ledger.refresh();
-      return { queue: agentQueue(cell.agent), hasFloor: (await storedFloor(cell)) !== null };
+
+      return {
+        queue: agentQueue(cell.agent),
+        hasSubject: hasSubject(cell),
+        hasFloor: (await storedFloor(cell)) !== null,
+        gradesAtOnce: gradesAtOnce(cell),
+      };
     }),
 
     sandbox: cellStep(prepareSubject),

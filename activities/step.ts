@@ -28,7 +28,7 @@ function watch(host: Host, context: Context, stop: AbortController): () => void 
 
   const timer = setInterval(() => {
     if (!context.cancellationSignal.aborted) {
-      context.heartbeat();
+      if (!context.info.isLocal) context.heartbeat();
       return;
     }
 

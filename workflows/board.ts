@@ -3,6 +3,7 @@ import type { CellSummary, Ending, Progress, Standing } from '../lib/plan/matrix
 import type { Outcome } from '../lib/store/outcome.js';
 
 const FAULTS_IN_A_ROW = 3;
+const STAGGER_MS = 1000;
 
 /** The faults that stop a run when they keep coming. */
 const BREAKERS: Partial<Record<Outcome, string>> = {
@@ -49,6 +50,12 @@ export class Board {
   get done(): number {
     const { answered = 0, failed = 0, void: voided = 0 } = this.state.standing ?? {};
     return answered + failed + voided;
+  }
+
+  /** Cells that start together end together, and queue for the processor at every turn. So the first ones are spread out. */
+  stagger(): number {
+    const { started, limit } = this.state;
+    return started.cells === 0 ? Math.round((STAGGER_MS * this.running.size) / limit) : 0;
   }
 
   end(status: Ending['status'], reason: string | null): void {

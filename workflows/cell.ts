@@ -3,6 +3,7 @@ import {
   CancellationScope,
   isCancellation,
   proxyActivities,
+  proxyLocalActivities,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -13,8 +14,28 @@ import { classOf } from '../lib/store/outcome.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
 import { attributes } from './display.js';
 
-function activity(summary: string, taskQueue?: string) {
-  return proxyActivities<CellActivities>({ ...ACTIVITY_POLICY, summary, taskQueue });
+/** `quick` work is a look-up or a small write. Work that may take long goes to any worker, or to one with the agent. */
+type Placement = 'quick' | 'long' | { taskQueue: string };
+
+const SUMMARIES: Record<keyof CellActivities, string> = {
+  preflight: 'Check the plan and the ledger',
+  sandbox: 'Store the snapshot and its indexes',
+  baseline: "Find the group's token floor",
+  invokeAgent: 'Run the agent',
+  grade: 'Grade the attempt',
+  ledger: 'Write the row',
+};
+
+/**
+ * A local activity spares two trips through the server, but it cannot heartbeat and the UI shows it only once
+ * it has ended. So a step is local only when it is quick, in a run large enough for those trips to add up.
+ */
+function step<Name extends keyof CellActivities>(ref: CellRef, name: Name, placement: Placement) {
+  const { heartbeatTimeout, ...options } = { ...ACTIVITY_POLICY, summary: SUMMARIES[name] };
+  if (placement === 'quick' && ref.large) return proxyLocalActivities<CellActivities>(options)[name];
+
+  const queue = typeof placement === 'object' ? placement : {};
+  return proxyActivities<CellActivities>({ ...options, heartbeatTimeout, ...queue })[name];
 }
 
 /** A reset starts a new run of the same execution. */
@@ -24,11 +45,13 @@ function isReset(): boolean {
 }
 
 async function runSteps(ref: CellRef, steps: Steps): Promise<void> {
-  const { queue, hasFloor } = await activity('Check the plan and the ledger').preflight(ref);
-  await activity('Store the snapshot and its indexes').sandbox(ref);
-  steps.floor = await activity("Find the group's token floor", hasFloor ? undefined : queue).baseline(ref);
-  steps.attempt = await activity('Run the agent', queue).invokeAgent(ref, ref.retry === true || isReset());
-  steps.grade = await activity('Grade the attempt').grade(ref, steps.attempt);
+  const { queue, hasSubject, hasFloor, gradesAtOnce } = await step(ref, 'preflight', 'quick')(ref);
+  const withAgent = { taskQueue: queue };
+
+  await step(ref, 'sandbox', hasSubject ? 'quick' : 'long')(ref);
+  steps.floor = await step(ref, 'baseline', hasFloor ? 'quick' : withAgent)(ref);
+  steps.attempt = await step(ref, 'invokeAgent', withAgent)(ref, ref.retry === true || isReset());
+  steps.grade = await step(ref, 'grade', gradesAtOnce ? 'quick' : 'long')(ref, steps.attempt);
 }
 
 function faultOf(error: unknown, steps: Steps): Steps['fault'] {
@@ -41,7 +64,7 @@ function faultOf(error: unknown, steps: Steps): Steps['fault'] {
 }
 
 function ledger(ref: CellRef, steps: Steps | null): Promise<CellSummary | null> {
-  return CancellationScope.nonCancellable(() => activity('Write the row').ledger(ref, steps));
+  return CancellationScope.nonCancellable(() => step(ref, 'ledger', 'quick')(ref, steps));
 }
 
 /** One item × arm × agent × model × repetition. It writes its own row, since its parent never hears of a reset. */

@@ -10,7 +10,14 @@ import {
 import type { MatrixActivities } from '../activities/matrix.js';
 import { formatUsd, toUsd } from '../lib/budget/money.js';
 import { parseCellId } from '../lib/plan/cell-id.js';
-import { affords, DECIDED, type CellRef, type CellSummary, type Execution } from '../lib/plan/matrix.js';
+import {
+  affords,
+  DECIDED,
+  LARGE_RUN_CELLS,
+  type CellRef,
+  type CellSummary,
+  type Execution,
+} from '../lib/plan/matrix.js';
 import type { Board } from './board.js';
 import type { cell } from './cell.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
@@ -65,10 +72,22 @@ export class Dispatcher {
   async runCell(id: string, retry: boolean): Promise<CellSummary | null> {
     const { board, execution } = this;
     const { run, repo, store, planned, searchable } = execution;
+    const large = (board.state.standing?.planned ?? 0) > LARGE_RUN_CELLS;
+    const waitMs = large ? board.stagger() : 0;
     board.running.add(id);
 
     try {
-      const summary = await this.summaryOf({ run, repo, store, planned, searchable, cell: id, retry });
+      const summary = await this.summaryOf({
+        run,
+        repo,
+        store,
+        planned,
+        searchable,
+        large,
+        waitMs,
+        cell: id,
+        retry,
+      });
       if (summary) board.record(summary, execution.concurrency);
       return summary;
     } catch (error) {

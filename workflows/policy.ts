@@ -4,12 +4,12 @@ import { ActivityCancellationType, type ActivityOptions } from '@temporalio/work
  * Activities bound their own time, so a missed heartbeat is what tells of a dead worker.
  * Retrying is safe, because every step looks in the store before it pays for anything.
  */
-export const ACTIVITY_POLICY: ActivityOptions = {
+export const ACTIVITY_POLICY = {
   startToCloseTimeout: '7 days',
   heartbeatTimeout: '8 seconds',
   cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
   retry: { initialInterval: '200 milliseconds', maximumInterval: '2 seconds', maximumAttempts: 10 },
-};
+} satisfies ActivityOptions;
 
 /** The innermost cause of a failure, which is the one written for the user. */
 export function rootCause(error: unknown): Error {

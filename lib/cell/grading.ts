@@ -25,6 +25,11 @@ export type Graded = z.infer<typeof gradedSchema>;
 /** What grading needs of a cell. An answer made elsewhere has this much, though it has no arm or agent. */
 type GradedCell = Pick<Cell, 'plan' | 'bank' | 'id' | 'item' | 'signal'>;
 
+/** Whether grading neither asks a judge nor runs a task's checks. */
+export function gradesAtOnce({ plan, item }: GradedCell): boolean {
+  return item.produces === 'answer' && (!plan.judge || graderFor(item).judging(item) === 'never');
+}
+
 async function openJudge(cell: GradedCell, attempt: number) {
   const { judge, models } = cell.plan;
   const model = judge && models[judge.model];

@@ -10,7 +10,7 @@ import { totalsOf } from '../records/usage.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/contract.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 import { InputError } from '../spec/input-error.js';
-import { findTree, treeFolder } from '../store/trees.js';
+import { findTree, isTreeHere, treeFolder } from '../store/trees.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
 
@@ -75,6 +75,13 @@ async function prepareIndex(cell: Cell, site: Site): Promise<void> {
   };
 
   await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
+}
+
+/** Whether this machine has the cell's snapshot and indexes, so that there is nothing to fetch or build. */
+export function hasSubject(cell: Cell): boolean {
+  const indexed = sitesOf(cell, cell.arm, cell.item.subject).filter(({ backend }) => backend.build);
+  const trees = [cell.subject.snapshot ?? [], indexed.map(indexId)].flat();
+  return trees.every((id) => isTreeHere(cell.storage, id));
 }
 
 /** Makes sure that the cell's snapshot and indexes are in the store. After the first cell this is a look-up. */

@@ -3,6 +3,7 @@ import type { Nano } from '../budget/money.js';
 import type { Outcome } from '../store/outcome.js';
 
 export const TASK_QUEUE = 'assay';
+export const LARGE_RUN_CELLS = 50;
 export const SEARCH_ATTRIBUTES = [
   'AssayRun',
   'AssayItem',
@@ -31,6 +32,10 @@ export interface CellRef extends RunRef {
   retry?: boolean;
   /** The service has Assay's search attributes. */
   searchable?: boolean;
+  /** The run has more than `LARGE_RUN_CELLS`, so its quick steps are local activities. */
+  large?: boolean;
+  /** How long its preflight waits, to put it out of step with the cells that start beside it. */
+  waitMs?: number;
 }
 
 export interface Standing {

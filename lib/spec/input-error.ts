@@ -35,7 +35,8 @@ export function causeOf(error: unknown): string {
 }
 
 export function listOf(words: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(words);
+  // The first use of Intl costs 25 ms, which most commands need never pay.
+  return words.length < 2 ? words.join('') : new Intl.ListFormat('en-GB').format(words);
 }
 
 /** The known word that `word` is probably a misspelling of. */

@@ -41,9 +41,13 @@ async function upload(storage: Storage, id: string): Promise<void> {
   await storage.store.create(archiveKey(id), await buffer(archive));
 }
 
+export function isTreeHere(storage: Storage, id: string): boolean {
+  return existsSync(folderOf(storage, id));
+}
+
 /** The local folder of a tree that is here or in the store; null when there is none. */
 export async function findTree(storage: Storage, id: string): Promise<string | null> {
-  if (existsSync(folderOf(storage, id))) return folderOf(storage, id);
+  if (isTreeHere(storage, id)) return folderOf(storage, id);
 
   const archive = storage.store.remote ? await storage.store.get(archiveKey(id)) : null;
   if (!archive) return null;
