@@ -24,11 +24,11 @@ export async function standingOf(run: RunStore): Promise<Standing> {
   let whole = 0;
   let wholeCost = ledger.judged;
 
-  for (const { outcome, costUsd } of rows.current.values()) {
+  for (const { outcome, chargedUsd } of rows.current.values()) {
     cells[classOf(outcome)]++;
     if (isRedoneOnResume(outcome)) continue;
     whole++;
-    wholeCost += toNano(costUsd ?? 0);
+    wholeCost += toNano(chargedUsd);
   }
 
   return {

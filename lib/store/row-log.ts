@@ -8,7 +8,8 @@ export interface RowSummary {
   number: number;
   outcome: Outcome;
   score: number | null;
-  costUsd: number | null;
+  /** What the ledger holds for its last attempt, which is an estimate where the row's own cost is unknown. */
+  chargedUsd: number;
   judgePending: boolean;
 }
 
@@ -21,9 +22,10 @@ export class RowLog {
 
   constructor(store: Store, prefix: string) {
     this.log = new Log(store, prefix, rowSchema, (row, number) => {
-      const { outcome, score, cost_usd: costUsd, judge_pending: judgePending } = row;
+      const { outcome, score, attempts, judge_pending: judgePending } = row;
+      const chargedUsd = row.cost_usd ?? attempts.at(-1)?.cost_usd ?? 0;
       this.length = number;
-      this.current.set(row.cell, { number, outcome, score, costUsd, judgePending });
+      this.current.set(row.cell, { number, outcome, score, chargedUsd, judgePending });
     });
   }
 
