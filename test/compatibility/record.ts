@@ -100,6 +100,9 @@ async function record(cli: Cli): Promise<void> {
   await keep('matrix-controlled', 'controlled');
   await keep('cell-cancelled', `controlled/Q${first}~grep~caller~scripted~1`);
 
+  await cli.ok('run', '--run-id', 'large', '--no-judge', '--no-baseline', '--reps', '17', '--yes');
+  await keep('cell-large', 'large/Q1~grep~caller~scripted~1');
+
   const stored = join(folder, 'run');
   cpSync(cli.runFile('sample'), stored, {
     recursive: true,

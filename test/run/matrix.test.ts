@@ -3,19 +3,14 @@ import { beforeAll, expect, it } from '@jest/globals';
 import type { Report } from '../../lib/analysis/report.js';
 import { sumUsd } from '../../lib/budget/money.js';
 import type { Cli } from '../support/cli.js';
+import { SIX_STEPS, stepsIn } from '../support/history.js';
 import { testProject, testProvider } from '../support/project.js';
 import type { ScriptedProvider } from '../support/provider.js';
 import { BARE, KEY, KEY_ENV, PRICE, sampleFiles, scriptedModel } from '../support/samples.js';
 import { git } from '../support/scratch.js';
 
-const SIX_STEPS = ['preflight', 'sandbox', 'baseline', 'invokeAgent', 'grade', 'ledger'];
-
 let cli: Cli;
 let provider: ScriptedProvider;
-
-interface History {
-  events: { activityTaskScheduledEventAttributes?: { activityType: { name: string } } }[];
-}
 
 const temporal = async (...args: string[]) =>
   (await cli.ok('temporal', 'workflow', ...args, '--output', 'json')).stdout;
@@ -138,15 +133,12 @@ it('runs a matrix started from the Temporal CLI, with six steps in each cell and
   await temporal('result', '--workflow-id', 'direct');
 
   const cell = await temporal('show', '--workflow-id', 'direct/Q1~bm25~api~scripted~1');
-  const steps = (JSON.parse(cell) as History).events.flatMap(
-    (event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? [],
-  );
   const histories = cell + (await temporal('show', '--workflow-id', 'direct'));
   const payloads = [...histories.matchAll(/"data": "(.*?)"/g)]
     .map(([, data = '']) => Buffer.from(data, 'base64').toString())
     .join();
 
-  expect(steps).toEqual(SIX_STEPS);
+  expect(stepsIn(cell)).toEqual(SIX_STEPS.map((name) => ({ name, isLocal: false })));
   expect(cli.rows('direct')).toMatchObject([{ outcome: 'ok', score: 1 }]);
   expect(payloads).toContain('Q1~bm25');
   expect(payloads).not.toMatch(new RegExp(`widget|answer\\.txt|${KEY}`));

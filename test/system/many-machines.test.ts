@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from '@jest/globals';
 import { sumUsd } from '../../lib/budget/money.js';
+import { LARGE_RUN_CELLS } from '../../lib/plan/matrix.js';
 import { until, type Cli, type CliResult } from '../support/cli.js';
 import { Cluster, type Machine } from '../support/cluster.js';
 import { testProject, testProvider } from '../support/project.js';
@@ -21,7 +22,8 @@ import {
 import { atEnd, scratchFolder } from '../support/scratch.js';
 import { latch, RIGHT } from '../support/scripted-run.js';
 
-const ITEMS = 18;
+/** Enough for the quick steps to be local activities, which a killed worker takes with it. */
+const ITEMS = LARGE_RUN_CELLS + 1;
 const SLOTS = 2;
 const TIMEOUT_MS = 240_000;
 

@@ -36,6 +36,18 @@ it.each(['host_stalled', 'api_error'] as const)(
   },
 );
 
+it('spreads the first cells over a second, and holds back no later one', () => {
+  const waitsOn = (board: Board) =>
+    ['a', 'b', 'c', 'd'].map((cell) => {
+      const waitMs = board.stagger();
+      board.running.add(cell);
+      return waitMs;
+    });
+
+  expect(waitsOn(boardAfter([]))).toEqual([0, 125, 250, 375]);
+  expect(waitsOn(boardAfter(['ok']))).toEqual([0, 0, 0, 0]);
+});
+
 it("never stops a run for the agent's own failures", () => {
   expect(boardAfter(times(10, 'timeout')).ending).toBeNull();
 });
