@@ -1,4 +1,4 @@
-/** Prints the benchmarks that are named, or all but `scale` and `machines` and `machines`, as a Markdown table. It exits 1 when a target is missed. */
+/** Prints the benchmarks that are named, or all but `scale` and `machines`, as a table. It exits 1 on a missed target. */
 import { parseArgs } from 'node:util';
 import { suggest } from '../lib/spec/input-error.js';
 import { measureBm25 } from './bm25.js';
@@ -54,7 +54,7 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
   async fingerprint() {
     return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
   },
-  scale: () => measureScale(Number(values.thousands)),
+  scale: (samples) => measureScale(samples, Number(values.thousands)),
   machines: measureMachines,
 };
 

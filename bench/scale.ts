@@ -1,6 +1,6 @@
 import { connect, localTarget } from '../worker/connection.js';
 import { peakMegabytes, scriptedFiles, timeRun } from './cells.js';
-import type { Figure } from './figure.js';
+import { median, repeat, type Figure } from './figure.js';
 import { withProject } from './project.js';
 
 const ITEMS = 1000;
@@ -30,24 +30,31 @@ function measureRun(reps: number) {
   });
 }
 
-/** One run of 1,000 cells and one of so many `thousands`, each on a new service. */
-export async function measureScale(thousands: number): Promise<Figure[]> {
-  const [short, long] = [await measureRun(1), await measureRun(thousands)];
+/** Runs of 1,000 cells and of so many `thousands` in turns, each on a new service. */
+export async function measureScale(samples: number, thousands: number): Promise<Figure[]> {
+  const pairs = await repeat(samples, async () => ({
+    short: await measureRun(1),
+    long: await measureRun(thousands),
+  }));
 
-  const ratio = (name: string, key: 'ms' | 'megabytes', unit: string): Figure => ({
-    name: `${name} at ${thousands},000 cells, over that at 1,000`,
-    samples: [long[key] / short[key]],
-    unit: '×',
-    target: { atMost: 1.2 },
-    detail: `${long[key].toFixed(0)} ${unit} against ${short[key].toFixed(0)} ${unit}`,
-  });
+  function ratio(name: string, key: 'ms' | 'megabytes', unit: string): Figure {
+    const amount = (side: 'short' | 'long') =>
+      `${median(pairs.map((pair) => pair[side][key])).toFixed(0)} ${unit}`;
+    return {
+      name: `${name} at ${thousands},000 cells, over that at 1,000`,
+      samples: pairs.map(({ short, long }) => long[key] / short[key]),
+      unit: '×',
+      target: { atMost: 1.2 },
+      detail: `${amount('long')} against ${amount('short')}`,
+    };
+  }
 
   return [
     ratio('Time for each cell', 'ms', 'ms'),
     ratio("The worker's peak memory", 'megabytes', 'MB'),
     {
       name: `The longest history at ${thousands},000 cells`,
-      samples: [long.events],
+      samples: pairs.map(({ long }) => long.events),
       unit: ' events',
       target: { atMost: 10_000 },
     },
