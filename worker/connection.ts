@@ -1,5 +1,7 @@
 import type { Client, ConnectionOptions } from '@temporalio/client';
-import { InputError, messageOf } from '../lib/spec/input-error.js';
+import { unreachable } from './connection-failure.js';
+
+const PROBE_MS = 2000;
 
 export interface Target {
   namespace: string;
@@ -27,10 +29,20 @@ export function localTarget(address: string): Target {
   return { namespace: 'default', options: { address } };
 }
 
-export function unreachable({ options }: Target, cause: unknown): InputError {
-  return new InputError(
-    `Cannot reach Temporal at ${options.address}: ${messageOf(cause)}. Check that it is up; without TEMPORAL_ADDRESS, Assay starts its own.`,
-  );
+/** The SDK says only that connecting took too long. One call with no retries fails with the reason. */
+async function reasonFor({ options }: Target, failure: unknown): Promise<unknown> {
+  const { Connection, ServiceError } = await import('./temporal-client.js');
+  if (failure instanceof ServiceError) return failure.cause ?? failure;
+
+  try {
+    const probe = Connection.lazy({ ...options, interceptors: [] });
+    await probe
+      .withDeadline(Date.now() + PROBE_MS, () => probe.workflowService.getSystemInfo({}))
+      .finally(() => probe.close());
+    return failure;
+  } catch (reason) {
+    return reason;
+  }
 }
 
 export async function connect(target: Target): Promise<Client> {
@@ -43,6 +55,6 @@ export async function connect(target: Target): Promise<Client> {
       connection: await Connection.connect({ ...options, connectTimeout: '5 seconds' }),
     });
   } catch (error) {
-    throw unreachable(target, error);
+    throw unreachable(target, await reasonFor(target, error));
   }
 }

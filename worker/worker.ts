@@ -10,7 +10,8 @@ import { packagePath } from '../lib/package/paths.js';
 import { agentQueue, TASK_QUEUE } from '../lib/plan/matrix.js';
 import { MAX_CONCURRENCY } from '../lib/plan/options.js';
 import { sweepScratchFolders } from '../lib/sandbox/folders.js';
-import { unreachable, type Target } from './connection.js';
+import { unreachable } from './connection-failure.js';
+import type { Target } from './connection.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
 export interface WorkerSettings {
