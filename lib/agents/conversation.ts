@@ -8,7 +8,7 @@ import type { Setting } from './setting.js';
 import { MAX_ANSWER_BYTES } from './stream/reading.js';
 
 /** An attempt's legs: the first start of the agent, and each continuation. */
-export interface Conversation extends Timing {
+export interface AgentConversation extends Timing {
   legs: Leg[];
   last: Leg;
   /** The time limit, and nothing before it, ended the agent. */
@@ -55,7 +55,7 @@ function stoppedShort({ reading }: Leg): boolean {
 }
 
 /** Runs the agent, and continues it while it stops without an answer. One time limit covers every leg. */
-export async function converse(request: AgentRequest, setting: Setting): Promise<Conversation> {
+export async function converse(request: AgentRequest, setting: Setting): Promise<AgentConversation> {
   const { agent, arm, gateway, sandbox } = request;
   const { answerFile } = setting.context;
   const deadline = watchDeadline(request.clock, arm.timeoutMs);

@@ -1,12 +1,12 @@
 import type { ModelCall } from '../budget/purse.js';
 import type { GatewayFault } from '../gateway/contract.js';
+import { NOT_STARTED } from '../sandbox/processes.js';
 import { listOf } from '../spec/input-error.js';
 import type { Outcome } from '../store/outcome.js';
-import type { Conversation } from './conversation.js';
+import type { AgentConversation } from './conversation.js';
 import type { Leg } from './leg.js';
 import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
 
-const NOT_STARTED = [126, 127];
 /** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
 const KILLED = 137;
 /** A provider that has sent nothing for longer, and for most of an attempt, is down and not slow. */
@@ -14,7 +14,7 @@ const LONGEST_THOUGHT_MS = 120_000;
 const MAX_REASON_CHARACTERS = 2000;
 
 export interface Evidence {
-  conversation: Conversation;
+  conversation: AgentConversation;
   calls: ModelCall[];
   fault: GatewayFault | null;
   /** Where the answer is expected; `none` for an item that is graded by its patch. */
@@ -60,7 +60,7 @@ function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evid
   return backendError ? ending('tools_missing', backendError) : null;
 }
 
-function timeLimit({ elapsedMs, stalledMs }: Conversation, lastCall: ModelCall | undefined): Ending {
+function timeLimit({ elapsedMs, stalledMs }: AgentConversation, lastCall: ModelCall | undefined): Ending {
   const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
   const silenceMs = lastCall?.status === null ? lastCall.durationMs : 0;

@@ -1,13 +1,13 @@
 import type { ModelCall } from '../budget/purse.js';
 import { sumUsage } from '../models/usage.js';
 import type { Observation } from '../store/row.js';
-import type { Conversation } from './conversation.js';
+import type { AgentConversation } from './conversation.js';
 
 type Tokens = Pick<Observation, 'usage' | 'token_source'>;
-type Metering = Tokens &
+type MeteredFields = Tokens &
   Pick<Observation, 'wall_s' | 'num_turns' | 'model_served' | 'model_calls' | 'truncated_replies'>;
 
-function tokensOf(calls: ModelCall[], { legs }: Conversation): Tokens {
+function tokensOf(calls: ModelCall[], { legs }: AgentConversation): Tokens {
   const isWired = calls.length > 0;
   const usage = sumUsage(isWired ? calls.map((call) => call.usage) : legs.map((leg) => leg.reading.usage));
 
@@ -15,19 +15,19 @@ function tokensOf(calls: ModelCall[], { legs }: Conversation): Tokens {
   return { usage, token_source: isWired ? 'gateway' : 'stream-json' };
 }
 
-function reportedTurns({ legs }: Conversation): number | null {
+function reportedTurns({ legs }: AgentConversation): number | null {
   const turns = legs.flatMap(({ reading }) => reading.turns ?? []);
   return turns.length === legs.length ? turns.reduce((sum, count) => sum + count, 0) : null;
 }
 
 /** The time that the agent needed for its answer. After a stall, that is unknown. */
-function wallSeconds({ legs, elapsedMs, stalledMs }: Conversation): number | null {
+function wallSeconds({ legs, elapsedMs, stalledMs }: AgentConversation): number | null {
   const lingeredMs = legs.reduce((sum, leg) => sum + leg.lingeredMs, 0);
   return stalledMs > 0 ? null : Math.round(Math.max(0, elapsedMs - lingeredMs)) / 1000;
 }
 
 /** An attempt's time, turns and tokens: from the wire when its calls went that way, else from its own report. */
-export function meter(calls: ModelCall[], conversation: Conversation): Metering {
+export function meter(calls: ModelCall[], conversation: AgentConversation): MeteredFields {
   const replies = calls.filter((call) => call.error === null);
   const served = [...new Set(calls.flatMap((call) => call.modelServed ?? []))];
   const isWired = calls.length > 0;

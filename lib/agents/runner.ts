@@ -3,7 +3,7 @@ import type { Observation } from '../store/row.js';
 import { DeclaredTools } from './audit/declared.js';
 import { escapedPaths } from './audit/paths.js';
 import { auditWire } from './audit/wire.js';
-import { converse, type Conversation } from './conversation.js';
+import { converse, type AgentConversation } from './conversation.js';
 import { meter } from './metering.js';
 import type { AgentRequest } from './request.js';
 import { prepareSetting, type Setting } from './setting.js';
@@ -27,7 +27,7 @@ function answerPlace({ produces }: AgentRequest, { context }: Setting): Evidence
   return context.answerFile ? 'file' : 'reply';
 }
 
-function assess(request: AgentRequest, setting: Setting, conversation: Conversation): AgentResult {
+function assess(request: AgentRequest, setting: Setting, conversation: AgentConversation): AgentResult {
   const { agent, gateway, sandbox } = request;
   const { dialect } = agent.definition;
   const calls = gateway?.calls ?? [];
@@ -80,7 +80,7 @@ function redact(result: AgentResult, secrets: string[]): AgentResult {
  */
 export async function runAgent(request: AgentRequest): Promise<AgentResult> {
   let setting: Setting;
-  let conversation: Conversation;
+  let conversation: AgentConversation;
 
   try {
     request.signal.throwIfAborted();

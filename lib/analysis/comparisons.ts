@@ -1,7 +1,7 @@
 import { mean } from 'simple-statistics';
 import type { Plan } from '../plan/plan.js';
 import { countedScore, differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
-import { fixedEvidence, judgeFamily, type Claim, type Judgement, type Verdict } from './evidence.js';
+import { fixedEvidence, judgeFamily, type Claim, type ClaimVerdict, type Verdict } from './evidence.js';
 import { known } from './lists.js';
 import { SCORE, tokenSources, valuesOf, type Metric } from './metrics.js';
 import type { Pair } from './pairs.js';
@@ -81,7 +81,7 @@ function expenseClaim(values: [number, number][]): Claim {
   return { evidence, margin: isEnough ? EXPENSE_MARGIN * meanB : 0, lessIsBetter: true };
 }
 
-function noteOn({ evidence, verdict, margin }: Member & Judgement): string | null {
+function noteOn({ evidence, verdict, margin }: Member & ClaimVerdict): string | null {
   if (!evidence) return null;
 
   const [low, high] = evidence.ci;
@@ -94,7 +94,12 @@ function noteOn({ evidence, verdict, margin }: Member & Judgement): string | nul
   return low > -margin && high < margin ? 'The difference is real, but smaller than the margin.' : null;
 }
 
-function describe(plan: Plan, metric: Metric, member: Member & Judgement, alpha: number): Comparison | null {
+function describe(
+  plan: Plan,
+  metric: Metric,
+  member: Member & ClaimVerdict,
+  alpha: number,
+): Comparison | null {
   const { pair, cls, values, evidence, verdict, p_adjusted } = member;
   if (!evidence) return null;
 

@@ -12,7 +12,7 @@ export interface Evidence {
   p: number;
 }
 
-export interface Judgement {
+export interface ClaimVerdict {
   p_adjusted: number;
   verdict: Verdict;
 }
@@ -39,7 +39,7 @@ function verdictOf({ evidence, margin, lessIsBetter = false }: Claim, adjusted: 
 }
 
 /** Gives each member its verdict, with the chance of any false one in the family held at 5%. */
-export function judgeFamily<Member extends Claim>(family: Member[]): (Member & Judgement)[] {
+export function judgeFamily<Member extends Claim>(family: Member[]): (Member & ClaimVerdict)[] {
   const adjusted = holm(family.map(({ evidence }) => evidence?.p ?? 1));
 
   return family.map((member, index) => {

@@ -32,10 +32,10 @@ import { signFlipP } from './statistics/sign-flip.js';
 const BETTING_SHARE = 0.6;
 
 /** An item's figure over its first `reps` repetitions: undefined until they finish, null when none counts. */
-type Reading = (item: string, reps: number) => number | null | undefined;
+type ScoreReader = (item: string, reps: number) => number | null | undefined;
 export type Scorer = (cell: ScoredCell) => number | null;
 
-function scoreReading({ byItem }: GroupCells<ScoredCell>, scorer: Scorer): Reading {
+function scoreReader({ byItem }: GroupCells<ScoredCell>, scorer: Scorer): ScoreReader {
   return (item, reps) => {
     const cells = (byItem.get(item) ?? []).filter(({ rep }) => rep <= reps);
     return cells.length < reps ? undefined : meanOrNull(cells.map(scorer));
@@ -53,7 +53,7 @@ function startingOrder(plan: Plan): string[] {
 }
 
 /** Stops at the first unfinished item, since the cells that finish early may be the ones that went well. */
-function finishedPrefix(order: string[], read: Reading, reps: number) {
+function finishedPrefix(order: string[], read: ScoreReader, reps: number) {
   const figures: (number | null)[] = [];
 
   for (const item of order) {
@@ -78,7 +78,7 @@ export function significanceLevel(plan: Plan, size: number): number {
   return (ALPHA * (plan.untilDecided ? shareOfEachTest(plan) : 1)) / Math.max(1, size);
 }
 
-function looksAt(plan: Plan, items: readonly string[], read: Reading) {
+function looksAt(plan: Plan, items: readonly string[], read: ScoreReader) {
   const wanted = new Set(items);
   const order = startingOrder(plan).filter((item) => wanted.has(item));
   const tests = testedReps(plan).map((reps) => finishedPrefix(order, read, reps));
@@ -111,7 +111,7 @@ export function sequentialInterval(
   items: readonly string[],
   estimate: number,
 ) {
-  return intervalOf(plan, looksAt(plan, items, scoreReading(group, countedScore)), SCORE_RANGE, estimate);
+  return intervalOf(plan, looksAt(plan, items, scoreReader(group, countedScore)), SCORE_RANGE, estimate);
 }
 
 export interface ScoredSide {
@@ -129,7 +129,7 @@ export function sequentialEvidence(
   const diff = meanOrNull(differencesOf(pairs));
   if (diff === null) return null;
 
-  const [readA, readB] = [scoreReading(a.group, a.scorer), scoreReading(b.group, b.scorer)];
+  const [readA, readB] = [scoreReader(a.group, a.scorer), scoreReader(b.group, b.scorer)];
   const looks = looksAt(plan, items, (item, reps) => {
     const [first, second] = [readA(item, reps), readB(item, reps)];
     if (first === undefined || second === undefined) return undefined;

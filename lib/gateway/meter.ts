@@ -1,7 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { formatEvent } from '../models/apis/route.js';
 import { CODECS } from '../models/apis/table.js';
-import type { DetailedUsage, Reading } from '../models/codec.js';
+import type { DetailedUsage, MeterReading } from '../models/codec.js';
 import { objectOf, objectsOf, parseJson, textOf, type JsonObject } from '../models/json.js';
 import type { Api } from '../models/model.js';
 import { inputTokens } from '../models/usage.js';
@@ -11,7 +11,7 @@ import { inputTokens } from '../models/usage.js';
  * so that the call can be settled before the agent acts on it.
  */
 export class Meter {
-  readonly reading: Reading = {
+  readonly reading: MeterReading = {
     modelServed: null,
     toolsCalled: [],
     truncated: false,

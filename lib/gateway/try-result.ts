@@ -1,5 +1,5 @@
 import { errorMessage } from '../models/client.js';
-import type { DetailedUsage, Reading } from '../models/codec.js';
+import type { DetailedUsage, MeterReading } from '../models/codec.js';
 import { askedWaitMs, kindOfFailure, type ErrorResponse, type FailureKind } from '../models/failure.js';
 
 export interface Failure {
@@ -13,7 +13,7 @@ export interface TryResult {
   status: number | null;
   /** Null when it may have been billed for an unknown amount. */
   usage: DetailedUsage | null;
-  reading?: Reading;
+  reading?: MeterReading;
   received: string;
   failure: Failure | null;
   /** Gives the agent the rest of the response. */

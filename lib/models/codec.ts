@@ -72,7 +72,7 @@ export interface OutputLimit {
 }
 
 /** What is known of a reply so far. */
-export interface Reading {
+export interface MeterReading {
   modelServed: string | null;
   toolsCalled: string[];
   truncated: boolean;
@@ -95,7 +95,7 @@ export interface Metering {
   /** Events that come before any output, after which a provider may still turn the call down. */
   openingEvents?: string[];
   /** Takes in one event of a stream, or a whole reply. */
-  observe(event: JsonObject, reading: Reading): void;
+  observe(event: JsonObject, reading: MeterReading): void;
   /** Whether an event came only because `limit` asked for it, so that the agent does not expect it. */
   isUnasked?(event: JsonObject, request: JsonObject): boolean;
 }

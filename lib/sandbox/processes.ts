@@ -4,6 +4,9 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 /** Every process of a sandbox without namespaces inherits this variable, even one that leaves its group. */
 export const SANDBOX_MARK = 'ASSAY_SANDBOX';
 
+/** What a shell gives for a command that is not executable, and for one that is not there. */
+export const NOT_STARTED: readonly number[] = [126, 127];
+
 function readProc(pid: number | string, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');

@@ -55,7 +55,7 @@ const parquetRowSchema = z.object({
     .pipe(probesSchema),
 });
 
-export interface Conversation {
+export interface BeamConversation {
   id: string;
   /** By ability. */
   probes: z.infer<typeof probesSchema>;
@@ -65,7 +65,7 @@ export interface Conversation {
 const idOf = (size = '', number = '') => (size === '100K' ? `conv${number}` : `${size}-conv${number}`);
 
 /** A folder of the GitHub layout. Only its chat is a source: the plan and profile give answers away. */
-export async function readFolder(files: DataFiles, probesPath: string): Promise<Conversation> {
+export async function readFolder(files: DataFiles, probesPath: string): Promise<BeamConversation> {
   const [, size, number] = PROBES_FILE.exec(probesPath) ?? [];
   const chatPath = probesPath.replace(PROBES_FILE, 'chats/$1/$2/chat.json');
 
@@ -78,7 +78,7 @@ export async function readFolder(files: DataFiles, probesPath: string): Promise<
 }
 
 /** A split of the Hugging Face layout. */
-export async function readSplit(files: DataFiles, path: string): Promise<Conversation[]> {
+export async function readSplit(files: DataFiles, path: string): Promise<BeamConversation[]> {
   const file = await files.get(path);
   const rows = checked(
     await readParquet(file, Object.keys(parquetRowSchema.shape)),

@@ -6,7 +6,7 @@ import {
   PROBES_FILE,
   readFolder,
   readSplit,
-  type Conversation,
+  type BeamConversation,
   type Message,
 } from './conversations.js';
 import type { Key } from './key.js';
@@ -25,7 +25,7 @@ function idsIn(value: unknown): number[] {
   return /^\d+$/.test(String(value)) ? [Number(value)] : [];
 }
 
-function questionsOf({ id, probes }: Conversation): Question[] {
+function questionsOf({ id, probes }: BeamConversation): Question[] {
   return Object.entries(probes).flatMap(([ability, asked]) =>
     asked.map(({ question, rubric, source_chat_ids: sources }, index) => ({
       id: `${id}:${ability}:${index}`,
@@ -75,7 +75,7 @@ export const beam: Dataset = {
   ],
 
   async read({ files }) {
-    const conversations = new Map<string, Conversation>();
+    const conversations = new Map<string, BeamConversation>();
     const anyLayout = new RegExp(`${PROBES_FILE.source}|${PARQUET_FILE.source}`);
     const example = 'chats/100K/<n>/probing_questions/probing_questions.json or data/100K-*.parquet';
 

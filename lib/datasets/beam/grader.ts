@@ -2,7 +2,7 @@ import { mean } from 'simple-statistics';
 import * as z from 'zod';
 import type { Grader } from '../../grading/contract.js';
 import { passagesOf, proseOf } from '../grading/citations.js';
-import { judgedGrade, type Ask, type Judgement } from '../grading/judged.js';
+import { judgedGrade, type Ask, type JudgedSample } from '../grading/judged.js';
 import { fileMetrics, retrievalGrade } from '../grading/retrieval.js';
 import { eventOrder } from './event-order.js';
 import { keySchema } from './key.js';
@@ -27,7 +27,7 @@ async function judgeNuggets(
   question: string,
   answer: string,
   rubric: string[],
-): Promise<Judgement> {
+): Promise<JudgedSample> {
   const verdicts: z.infer<typeof nuggetSchema>[] = [];
   for (const criterion of rubric) {
     verdicts.push(
@@ -37,7 +37,7 @@ async function judgeNuggets(
   return { score: mean(verdicts.map(({ score }) => score)), metrics: {}, verdicts };
 }
 
-async function judgeOrder(ask: Ask, answer: string, rubric: string[]): Promise<Judgement> {
+async function judgeOrder(ask: Ask, answer: string, rubric: string[]): Promise<JudgedSample> {
   const lines = answer.split('\n');
   const event = z.number().int().min(1).max(rubric.length);
   const { matches } = await ask({

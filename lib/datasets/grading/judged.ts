@@ -14,7 +14,7 @@ export interface JudgeTask<T> {
 
 export type Ask = <T>(task: JudgeTask<T>) => Promise<T>;
 
-export interface Judgement {
+export interface JudgedSample {
   score: number | null;
   metrics: Metrics;
   verdicts: unknown;
@@ -28,7 +28,7 @@ function promptOf({ instruction, material }: JudgeTask<unknown>): string {
   return [instruction, warning, JSON.stringify(material, null, 2)].join('\n\n');
 }
 
-function meanMetrics(samples: readonly Judgement[]): Metrics {
+function meanMetrics(samples: readonly JudgedSample[]): Metrics {
   const values = samples.flatMap(({ metrics }) =>
     Object.entries(metrics).map(([name, value]) => ({ name, value })),
   );
@@ -45,7 +45,7 @@ export async function judgedGrade(
   judge: Judge | null,
   scoredBy: string,
   metrics: Metrics,
-  judgeOnce: (ask: Ask) => Promise<Judgement>,
+  judgeOnce: (ask: Ask) => Promise<JudgedSample>,
 ): Promise<Grade> {
   const pending = { ...UNGRADED, metrics, judge_pending: true };
   if (!judge) return pending;
@@ -56,7 +56,7 @@ export async function judgedGrade(
     return verdict;
   };
 
-  const samples: Judgement[] = [];
+  const samples: JudgedSample[] = [];
   try {
     while (samples.length < judge.samples) samples.push(await judgeOnce(ask));
   } catch (error) {

@@ -1,10 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Sandbox } from '../../sandbox/contract.js';
+import { NOT_STARTED } from '../../sandbox/processes.js';
 import type { Workspace } from './workspace.js';
 
 const KEPT_CHARACTERS = 16_000;
-/** What a shell gives for a command that is not executable, and for one that is not there. */
-const NOT_STARTED = [126, 127];
 
 /** Where a task's commands run, and for how long each may. */
 export interface Trial {

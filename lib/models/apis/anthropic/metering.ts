@@ -1,4 +1,4 @@
-import type { Attachment, DetailedUsage, Metering, Reading } from '../../codec.js';
+import type { Attachment, DetailedUsage, Metering, MeterReading } from '../../codec.js';
 import { countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
 import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
 import { declaredTools } from './serving.js';
@@ -47,7 +47,7 @@ function readUsage(counts: JsonObject): DetailedUsage | null {
 }
 
 /** The closing counts are totals. They replace the opening ones, which stand where they are left out. */
-function observeEnd(stopReason: unknown, usage: JsonObject, reading: Reading): void {
+function observeEnd(stopReason: unknown, usage: JsonObject, reading: MeterReading): void {
   const given = Object.entries(usage).filter(([name, value]) => value || !(name in reading.counts));
   Object.assign(reading.counts, Object.fromEntries(given));
 
