@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cellId, type CellIdentity } from '../plan/cell-id.js';
 import { idSchema } from '../questions/set-schema.js';
-import { parseJsonDocument, type Document } from '../spec/document.js';
+import { CODE_FENCE_FAULT, isCodeFence, parseJsonDocument, type Document } from '../spec/document.js';
 import { InputError, suggest, type Place } from '../spec/input-error.js';
 import { slipFor } from '../spec/misspelling.js';
 import { displayPath, readTextFile } from '../spec/text-file.js';
@@ -51,6 +51,7 @@ function parseLooseLine(text: string, place: Place): Document {
     return { ...parseJsonDocument(text.replace(/,$/, ''), place.file), lineOf: () => place.line };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
+    if (isCodeFence(text)) throw new InputError(CODE_FENCE_FAULT, place);
     throw new InputError('this line is not valid JSON. Put one whole object on each line.', place);
   }
 }

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import * as z from 'zod';
-import type { Document } from '../spec/document.js';
+import { CODE_FENCE_FAULT, isCodeFence, type Document } from '../spec/document.js';
 import { InputError, listOf, messageOf, type Place } from '../spec/input-error.js';
 import { slipFor } from '../spec/misspelling.js';
 
@@ -145,9 +145,17 @@ function questionOf(cells: Cells, number: number, place: Place): object {
   };
 }
 
+/** A question may begin with a fence too, but has an answer beside it. One fence alone passes for a title. */
+function refuseCodeFence(lines: Line[], file: string): void {
+  const [opening, closing] = lines.filter(({ cells }) => cells.length === 1 && cells.every(isCodeFence));
+  if (opening && closing) throw new InputError(CODE_FENCE_FAULT, { file, line: opening.line });
+}
+
 /** Reads questions and expected answers, as a spreadsheet saves them, into a list of questions. */
 export function parseSpreadsheet(text: string, file: string): Document {
   const lines = readLines(text, file);
+  refuseCodeFence(lines, file);
+
   const titleRows = lines.findIndex(({ cells }) => cells.filter(knownColumn).length > 1);
   const [headings, ...rows] = lines.slice(Math.max(0, titleRows));
   const columns = readHeadings(headings?.cells ?? [], { file, line: headings?.line });

@@ -49,11 +49,17 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
+export const CODE_FENCE_FAULT = 'this is a Markdown code fence. Delete it, and the one at the end.';
+
+export function isCodeFence(line: string): boolean {
+  return line.startsWith('```');
+}
+
 /** What pasting leaves on a line, which a parser's own message would not name. */
 function pastingFault(text: string, offset: number): string | undefined {
   const line = text.split('\n')[lineAt(text, offset) - 1] ?? '';
 
-  if (line.startsWith('```')) return 'this is a Markdown code fence. Delete it, and the one at the end.';
+  if (isCodeFence(line)) return CODE_FENCE_FAULT;
   if (/^ *\u00A0|^[^:]*:\u00A0|^\s*[\w"-]+\u00A0/.test(line)) {
     return 'this line has a no-break space, as text from a web page does. Type its spaces again.';
   }

@@ -89,6 +89,11 @@ test.each([
   expect(existsSync(join(repo, '.assay/runs'))).toBe(false);
 });
 
+test('a code fence around the answers is named', async () => {
+  const fenced = ['```jsonl', jsonLines(right), '```'].join('\n');
+  await expect(imported(fenced)).rejects.toThrow(/a\.jsonl:1 .*Markdown code fence/);
+});
+
 test('an existing run is never overwritten', async () => {
   const { start } = await setUp(jsonLines(right));
   await start();

@@ -60,3 +60,11 @@ test('any quoted question comes back as it was written', () => {
     SEEDED,
   );
 });
+
+test('a code fence around a sheet is named, and one inside a question is kept', () => {
+  const fenced = 'Here it is:\n```csv\nquestion,answer\nPort?,80\n```\n';
+  expect(() => parseSpreadsheet(fenced, 'a.csv')).toThrow(/a\.csv:2 .*Markdown code fence/);
+
+  const { value } = parseSpreadsheet('question,answer\n"```\nf()\n```\nResult?",80', 'a.csv');
+  expect(value).toMatchObject([{ prompt: '```\nf()\n```\nResult?' }]);
+});
