@@ -36,7 +36,8 @@ const FORMATS: Record<string, ManifestFormat> = {
     write: (table) => JSON.stringify(table, null, 2),
     withTestSettingsOf(original, edited) {
       // The test script may call any script that was there, and npm runs `pre` and `post` ones unasked.
-      const isFixed = (name: string) => name in tableOf(original.scripts) || TEST_SCRIPTS.test(name);
+      const isFixed = (name: string) =>
+        Object.hasOwn(tableOf(original.scripts), name) || TEST_SCRIPTS.test(name);
       const rest = restoring((key) => RUNNER_KEYS.test(key), original, edited);
       return withTable(rest, 'scripts', restoring(isFixed, original.scripts, edited.scripts));
     },

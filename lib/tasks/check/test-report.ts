@@ -18,7 +18,9 @@ interface XmlElement {
 const NOT_PASSED = ['failure', 'error', 'skipped'];
 
 function passedInJest(text: string): string[] {
-  const tests = jestSchema.parse(JSON.parse(text)).testResults.flatMap((file) => file.assertionResults);
+  const tests = jestSchema
+    .parse(JSON.parse(text.trimStart()))
+    .testResults.flatMap((file) => file.assertionResults);
   return tests.filter(({ status }) => status === 'passed').map(({ fullName }) => fullName);
 }
 
