@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
+import { markdownName } from '../spec/markdown-file.js';
 
 const PROJECT_TYPES = ['frontend', 'backend', 'fullstack', 'cli', 'library', 'data-pipeline'] as const;
 const WEIGHT_RANGE = 'give a number from 0 to 1.';
@@ -8,7 +9,7 @@ export const weightSchema = z.number().min(0, WEIGHT_RANGE).max(1, WEIGHT_RANGE)
 
 /** The fields that rubrics and presets share. */
 export function identityFields(path: string) {
-  const name = basename(path, '.md');
+  const name = markdownName(path) ?? basename(path);
 
   return {
     name: z.string().refine((given) => given === name, `this must be the file's name, "${name}".`),

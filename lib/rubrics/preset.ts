@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { packagePath } from '../package/paths.js';
 import { suggest } from '../spec/input-error.js';
-import { readMarkdownFile } from '../spec/markdown-file.js';
+import { markdownName, readMarkdownFile } from '../spec/markdown-file.js';
 import { errorAt, strictObject, validate } from '../spec/validate.js';
 import { identityFields, weightSchema } from './front-matter.js';
 import { readRubric } from './rubric.js';
@@ -33,8 +33,8 @@ function filesByName(folders: readonly string[]): Map<string, string> {
 
   for (const folder of folders.filter(existsSync)) {
     for (const file of readdirSync(folder).sort()) {
-      const name = basename(file, '.md');
-      const isWanted = file.endsWith('.md') && !file.startsWith('.') && !NOT_RUBRICS.includes(name);
+      const name = markdownName(file);
+      const isWanted = name !== undefined && !file.startsWith('.') && !NOT_RUBRICS.includes(name);
       if (isWanted && !files.has(name)) files.set(name, join(folder, file));
     }
   }

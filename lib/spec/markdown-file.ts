@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { parseYamlDocument, type Document } from './document.js';
 import { InputError } from './input-error.js';
 import { displayPath, readTextFile } from './text-file.js';
@@ -9,6 +10,11 @@ export interface MarkdownFile {
   /** The line on which the body begins. */
   bodyLine: number;
   lineCount: number;
+}
+
+/** A Markdown file's name without its extension, which may be in capitals. Undefined for any other file. */
+export function markdownName(path: string): string | undefined {
+  return /^(.*)\.md$/is.exec(basename(path))?.[1];
 }
 
 const isFence = (line: string) => line.trimEnd() === '---';

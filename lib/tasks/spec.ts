@@ -3,7 +3,7 @@ import { basename, dirname, join, posix } from 'node:path';
 import * as z from 'zod';
 import type { Document } from '../spec/document.js';
 import { InputError } from '../spec/input-error.js';
-import { readMarkdownFile } from '../spec/markdown-file.js';
+import { markdownName, readMarkdownFile } from '../spec/markdown-file.js';
 import { errorAt, strictObject, validate } from '../spec/validate.js';
 
 export const SPEC_SUFFIX = '-spec.md';
@@ -58,6 +58,11 @@ export interface TaskSpec {
   folders: Record<'fixture' | 'checks' | 'solution', string | undefined>;
 }
 
+/** The name of the task that a file specifies. Undefined for a file that is not named as a spec. */
+export function specName(path: string): string | undefined {
+  return markdownName(path)?.match(/^(.+)-spec$/s)?.[1];
+}
+
 /** An error about one field of a spec's front matter. */
 export function fieldError(spec: TaskSpec, field: keyof SpecFields, message: string): InputError {
   return errorAt(spec.frontMatter, [field], message);
@@ -90,7 +95,7 @@ export async function readSpec(path: string): Promise<TaskSpec> {
     });
   }
 
-  const name = basename(path, SPEC_SUFFIX);
+  const name = specName(path) ?? basename(path);
   const folder = (part: string) => {
     const candidate = join(dirname(path), name, part);
     return existsSync(candidate) && statSync(candidate).isDirectory() ? candidate : undefined;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { packagePath } from '../package/paths.js';
 import { InputError } from '../spec/input-error.js';
 import { displayPath } from '../spec/text-file.js';
-import { SPEC_SUFFIX } from './spec.js';
+import { SPEC_SUFFIX, specName } from './spec.js';
 
 /** Each tier holds those before it. */
 export const tiers = ['quick', 'full'] as const;
@@ -32,14 +32,14 @@ export function taskFolders(root: string): string[] {
 }
 
 export function specFilesOf(folder: string, tier: Tier): string[] {
-  const names = visibleNames(join(folder, tier)).filter((name) => name.endsWith(SPEC_SUFFIX));
+  const names = visibleNames(join(folder, tier)).filter((name) => specName(name));
   return names.map((name) => join(folder, tier, name));
 }
 
 /** Markdown files that lie among the specs without being named as one, and so would go unrun unnoticed. */
 export function misnamedSpecs(folder: string): string[] {
   const paths = tiers.flatMap((tier) => visibleNames(join(folder, tier)).map((name) => `${tier}/${name}`));
-  return paths.filter((path) => /\.md$/i.test(path) && !path.endsWith(SPEC_SUFFIX) && !/readme/i.test(path));
+  return paths.filter((path) => /\.md$/i.test(path) && !specName(path) && !/readme/i.test(path));
 }
 
 /** The specs that a tier runs, each with the tier that it is filed under. */

@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { packagePath } from '../../lib/package/paths.js';
 import { projectRubrics, readPreset } from '../../lib/rubrics/preset.js';
 import { readRubric } from '../../lib/rubrics/rubric.js';
+import { InputError } from '../../lib/spec/input-error.js';
+import { SEEDED } from '../support/questions.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const craft = readFileSync(packagePath('config/rubrics/craft.md'), 'utf8');
@@ -93,4 +96,25 @@ test.each([
 test("a project's rubric takes the place of the shipped one", async () => {
   const own = { 'assay/rubrics/craft.md': craft.replace('threshold: WARN', 'threshold: FAIL') };
   expect((await readWeights([['craft', 1]], own)).rubrics).toMatchObject([{ hardFailAt: 'FAIL' }]);
+});
+
+test('a rubric whose extension is in capitals is found', async () => {
+  const files = { 'assay/rubrics/loud.MD': craft.replace('name: craft', 'name: loud') };
+  expect((await readWeights([['loud', 1]], files)).rubrics).toMatchObject([{ name: 'loud' }]);
+});
+
+test('a damaged rubric keeps all five sections, or is refused by its name', async () => {
+  const lines = craft.split('\n');
+  const scraps = fc.constantFrom('', '---', '```', '## Intent', '###', '|', '- [', 'name: *a', '<!--', '\0');
+  const edits = fc.array(fc.tuple(fc.nat(lines.length - 1), scraps), { minLength: 1, maxLength: 3 });
+
+  const property = fc.asyncProperty(edits, async (changes) => {
+    const changed = new Map(changes);
+    const said = await read(lines.map((line, index) => changed.get(index) ?? line).join('\n')).then(
+      ({ text }) => text,
+      (error: unknown) => (error instanceof InputError ? error.message : error),
+    );
+    expect(said).toMatch(/craft\.md|^## Intent.+## Criteria.+## Grading.+## Anti-patterns.+## Few-Shot/s);
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 60 });
 });

@@ -85,3 +85,10 @@ test.each<[string, Files, RegExp]>([
 ])('refuses %s', async (_name, files, message) => {
   await expect(load(files, 'full')).rejects.toThrow(message);
 });
+
+test('a spec whose extension is in capitals is run', async () => {
+  const { items, source } = await load({ 'assay/tasks/quick/01-loud-spec.MD': 'Build it.' });
+
+  expect(items).toMatchObject([{ id: '01-loud' }]);
+  expect(source.caveats).not.toContainEqual(expect.stringContaining('is not run'));
+});

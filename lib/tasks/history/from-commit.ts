@@ -11,7 +11,7 @@ import type { Project } from '../../spec/project.js';
 import { canonicalJson } from '../../store/hash.js';
 import { workspaceOver } from '../check/workspace.js';
 import { proveCheck } from '../proof.js';
-import { readSpec, SPEC_SUFFIX } from '../spec.js';
+import { readSpec, specName } from '../spec.js';
 import { loadTask } from '../task.js';
 import { runnableTests } from '../test-files.js';
 import { OWN_TASKS, specFilesOf, tiers, type Tier } from '../tiers.js';
@@ -92,7 +92,7 @@ async function convert(
   options: HistoryOptions,
   isolation: Isolation,
 ): Promise<Fate> {
-  const present = existingSpecs(project).find((path) => path.endsWith(suffixOf(commit) + SPEC_SUFFIX));
+  const present = existingSpecs(project).find((path) => specName(path)?.endsWith(suffixOf(commit)));
   if (present) return { result: 'present', spec: relative(project.root, present) };
 
   const [parent, ...otherParents] = commit.parents;
