@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   CancelledFailure,
@@ -67,6 +68,9 @@ export class Follower {
 
   async follow(): Promise<FollowResult> {
     const done = new AbortController();
+    // The SDK adds a listener for each of its long polls, and Node would warn of them four minutes into a run.
+    setMaxListeners(0, done.signal);
+
     try {
       return await Promise.race([this.result(done.signal), this.watch(done.signal)]);
     } finally {
