@@ -1,8 +1,7 @@
 import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
-import { signalProcess } from '../lib/sandbox/processes.js';
 import type { Project } from '../lib/spec/project.js';
 import { hasOwnService } from '../worker/connection.js';
-import { startSpareWorker } from '../worker/service.js';
+import { endSpareWorker, startSpareWorker } from '../worker/service.js';
 import { openLink, withLink } from './link.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
@@ -40,7 +39,7 @@ export async function launchRun(project: Project, { json, ...flags }: RunFlags):
 
   const spare = hasOwnService() ? undefined : await startSpareWorker(project.stateDir);
   const checked = await planAndAsk(project, options).catch((error: unknown) => {
-    if (spare !== undefined) signalProcess(spare, 'SIGKILL');
+    endSpareWorker(project.stateDir, spare);
     throw error;
   });
 

@@ -49,6 +49,10 @@ export async function startSpareWorker(stateDir: string): Promise<number | undef
   return startWorker(stateDir);
 }
 
+export function endSpareWorker(stateDir: string, spare: number | undefined): void {
+  if (isOurs(stateDir, spare)) signalProcess(spare, 'SIGKILL');
+}
+
 async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: Service | null) {
   if (address !== undefined)
     return { address, ui: null, server: isOurs(stateDir, before?.server) ? before.server : null };
@@ -71,7 +75,7 @@ export function ensureService(request: ServiceRequest): Promise<Service> {
 
     // A new worker loads while the server starts, and waits for the service file to name it.
     const early = isUsable ? undefined : isOurs(stateDir, spare) ? spare : startWorker(stateDir);
-    if (isUsable && isOurs(stateDir, spare)) signalProcess(spare, 'SIGKILL');
+    if (isUsable) endSpareWorker(stateDir, spare);
     const server = await serverFor(request, before).catch((error: unknown) => {
       if (early) signalProcess(early, 'SIGKILL');
       throw error;

@@ -78,6 +78,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
       taskQueue: TASK_QUEUE,
       workflowBundle: { codePath: packagePath('dist', 'workflow-bundle.js') },
       maxConcurrentActivityTaskExecutions: 2 * MAX_CONCURRENCY,
+      maxConcurrentLocalActivityExecutions: MAX_CONCURRENCY,
       maxCachedWorkflows: 2 * MAX_CONCURRENCY,
       stickyQueueScheduleToStartTimeout: '2 seconds',
     }),

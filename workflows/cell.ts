@@ -2,6 +2,7 @@ import {
   ApplicationFailure,
   CancellationScope,
   isCancellation,
+  patched,
   proxyActivities,
   proxyLocalActivities,
   upsertSearchAttributes,
@@ -32,7 +33,9 @@ const SUMMARIES: Record<keyof CellActivities, string> = {
  */
 function step<Name extends keyof CellActivities>(ref: CellRef, name: Name, placement: Placement) {
   const { heartbeatTimeout, ...options } = { ...ACTIVITY_POLICY, summary: SUMMARIES[name] };
-  if (placement === 'quick' && ref.large) return proxyLocalActivities<CellActivities>(options)[name];
+  // A worker of an earlier release may have begun this cell, and knows no local steps.
+  const isLocal = placement === 'quick' && ref.large && patched('local-steps');
+  if (isLocal) return proxyLocalActivities<CellActivities>(options)[name];
 
   const queue = typeof placement === 'object' ? placement : {};
   return proxyActivities<CellActivities>({ ...options, heartbeatTimeout, ...queue })[name];

@@ -4,6 +4,7 @@ import { describe, expect, it } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import type { Report } from '../../lib/analysis/report.js';
 import { packagePath } from '../../lib/package/paths.js';
+import type { CellRef } from '../../lib/plan/matrix.js';
 import { Cli } from '../support/cli.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { runIn } from '../support/stored-run.js';
@@ -25,6 +26,17 @@ async function replay(texts: string[]): Promise<(string | undefined)[]> {
     errors.push(error?.name);
   return errors;
 }
+
+it('replays a cell of a large run that a worker with no local steps began, as in a rolling upgrade', async () => {
+  const stored = readFileSync(join(RELEASES, '0.1.0', 'histories', 'cell-answered.json'), 'utf8');
+  const asLarge = stored.replace(/(?<="data":")ey[^"]+/, (input) => {
+    const ref = JSON.parse(Buffer.from(input, 'base64').toString()) as CellRef;
+    expect(ref.cell).toContain('Q1');
+    return Buffer.from(JSON.stringify({ ...ref, large: true })).toString('base64');
+  });
+
+  expect(await replay([asLarge])).toEqual([undefined]);
+});
 
 describe.each(readdirSync(RELEASES))('what release %s stored', (version) => {
   const read = (...parts: string[]) => readFileSync(join(RELEASES, version, ...parts), 'utf8');
