@@ -37,7 +37,9 @@ export async function launchRun(project: Project, { json, ...flags }: RunFlags):
   process.on('SIGINT', () => process.exit(EXIT.interrupted));
   if (options.preflightOnly) return showPlan(project, options, json);
 
-  const spare = hasOwnService() ? undefined : await startSpareWorker(project.stateDir);
+  // A folder with no configuration may be the wrong one, and a refusal must leave nothing in it.
+  const startsAhead = !hasOwnService() && project.configFiles.length > 0;
+  const spare = startsAhead ? await startSpareWorker(project.stateDir) : undefined;
   const checked = await planAndAsk(project, options).catch((error: unknown) => {
     endSpareWorker(project.stateDir, spare);
     throw error;

@@ -74,8 +74,10 @@ export function ensureService(request: ServiceRequest): Promise<Service> {
     const isUsable = isOurs(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
 
     // A new worker loads while the server starts, and waits for the service file to name it.
-    const early = isUsable ? undefined : isOurs(stateDir, spare) ? spare : startWorker(stateDir);
+    const newWorker = () => (isOurs(stateDir, spare) ? spare : startWorker(stateDir));
+    const early = isUsable ? undefined : newWorker();
     if (isUsable) endSpareWorker(stateDir, spare);
+
     const server = await serverFor(request, before).catch((error: unknown) => {
       if (early) signalProcess(early, 'SIGKILL');
       throw error;

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { processesWith } from '../../lib/sandbox/processes.js';
-import { until } from '../support/cli.js';
+import { Cli, until } from '../support/cli.js';
 import { testProject } from '../support/project.js';
 import { sampleFiles, shellAgent } from '../support/samples.js';
+import { scratchFolder } from '../support/scratch.js';
 
 function project(script: string) {
   const config = { defaults: { agents: ['script'] }, agents: { script: shellAgent('true') } };
@@ -21,6 +22,13 @@ it('leaves no process behind when a run is refused', async () => {
   expect(await cli.assay('run', '--arms', 'none-such')).toMatchObject({ exitCode: 1 });
   await until(() => processesWith(`HOME=${String(cli.env.HOME)}`).length === 0, 5000);
   expect(existsSync(join(cli.root, '.assay', 'service.json'))).toBe(false);
+});
+
+it('leaves nothing in a folder that is no project', async () => {
+  const cli = new Cli(scratchFolder(), scratchFolder());
+
+  expect(await cli.assay('run')).toMatchObject({ exitCode: 1 });
+  expect(readdirSync(cli.root)).toEqual([]);
 });
 
 it('ends the worker that it started ahead when the command is killed while it plans', async () => {
