@@ -19,12 +19,13 @@ async function longestHistory(address: string): Promise<number> {
 function measureRun(reps: number) {
   return withProject(scriptedFiles(ITEMS), async (cli) => {
     const seconds = await timeRun(cli, 'long', '--reps', String(reps));
-    const { address, worker } = cli.service();
+    const { address, worker, server } = cli.service();
     if (cli.rows('long').length !== ITEMS * reps) throw new Error('The run lost rows.');
 
     return {
       ms: (1000 * seconds) / (ITEMS * reps),
-      megabytes: peakMegabytes(worker),
+      worker: peakMegabytes(worker),
+      server: server === null ? NaN : peakMegabytes(server),
       events: await longestHistory(address),
     };
   });
@@ -37,7 +38,7 @@ export async function measureScale(samples: number, thousands: number): Promise<
     long: await measureRun(thousands),
   }));
 
-  function ratio(name: string, key: 'ms' | 'megabytes', unit: string): Figure {
+  function ratio(name: string, key: 'ms' | 'worker' | 'server', unit: string): Figure {
     const amount = (side: 'short' | 'long') =>
       `${median(pairs.map((pair) => pair[side][key])).toFixed(0)} ${unit}`;
     return {
@@ -51,7 +52,8 @@ export async function measureScale(samples: number, thousands: number): Promise<
 
   return [
     ratio('Time for each cell', 'ms', 'ms'),
-    ratio("The worker's peak memory", 'megabytes', 'MB'),
+    ratio("The worker's peak memory", 'worker', 'MB'),
+    ratio("The server's peak memory", 'server', 'MB'),
     {
       name: `The longest history at ${thousands},000 cells`,
       samples: pairs.map(({ long }) => long.events),

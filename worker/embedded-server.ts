@@ -18,6 +18,8 @@ export const SERVER_TUNING = [
     'history.transferProcessorMaxPollRPS=10000',
     'system.enableActivityEagerExecution=true',
     'system.forceSearchAttributesCacheRefreshOnRead=false',
+    // By default it keeps 8,000 workflows in memory, nearly all of them closed cells.
+    'history.hostLevelCacheMaxSize=1024',
     'matching.numTaskqueueReadPartitions=1',
     'matching.numTaskqueueWritePartitions=1',
   ].flatMap((setting) => ['--dynamic-config-value', setting]),
