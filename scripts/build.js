@@ -1,3 +1,4 @@
+import { Buffer } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, rm, writeFile } from 'node:fs/promises';
@@ -99,7 +100,7 @@ async function bundleWorkflows() {
 
   // A worker parses the map twice as it starts, and needs its positions but not its copy of the sources.
   const [script, encoded] = code.split(/(?<=\n\/\/# sourceMappingURL=data:\S*base64,)/);
-  const { sourcesContent, ...map } = JSON.parse(Buffer.from(encoded, 'base64').toString());
+  const map = { ...JSON.parse(Buffer.from(encoded, 'base64').toString()), sourcesContent: undefined };
   await writeFile('dist/workflow-bundle.js', script + Buffer.from(JSON.stringify(map)).toString('base64'));
   return map.sources.filter((file) => existsSync(file));
 }

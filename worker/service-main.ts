@@ -16,10 +16,12 @@ const [stateDir = '', command] = process.argv.slice(2);
 
 /** The command that started this process names it in the service file once the server is up, or ends first. */
 async function adoption(): Promise<Service> {
-  for (let isAwaited = true; isAwaited; await sleep(20)) {
-    isAwaited = isRunning(Number(command));
+  for (;;) {
+    const isAwaited = isRunning(Number(command));
     const service = await readService(stateDir);
     if (service?.pids.includes(process.pid)) return service;
+    if (!isAwaited) break;
+    await sleep(20);
   }
 
   if (existsSync(stateDir) && serversOf(stateDir).length > 0) await endOrphanedServer(stateDir);
