@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it } from '@jest/globals';
 import { isRunning, signalProcess } from '../../lib/sandbox/processes.js';
-import { serversOf } from '../../worker/embedded-server.js';
+import { serversOf, startEmbeddedServer } from '../../worker/embedded-server.js';
+import { endProcesses } from '../../worker/service.js';
+import { temporalBinary } from '../../worker/temporal-binary.js';
 import { until } from '../support/cli.js';
+import { atEnd, scratchFolder } from '../support/scratch.js';
 import { latch, RIGHT, ScriptedRun } from '../support/scripted-run.js';
 
 let run: ScriptedRun;
@@ -104,13 +107,17 @@ it('goes on when its terminal is closed, and ends by itself once idle', async ()
 
 it('works for the service that TEMPORAL_ADDRESS names, and says so when that is down', async () => {
   const other = await ScriptedRun.create(1);
-  const { address } = await run.cli.json<{ address: string }>('up');
-  signalProcess(run.cli.service().worker, 'SIGKILL');
+  // Another test's server would take the usual port once this one is down, and this test's worker would join it.
+  const anyPort = { address: '127.0.0.1:0', ui: '127.0.0.1:0' };
+  const folder = scratchFolder();
+  const { address, server } = await startEmbeddedServer(await temporalBinary(), folder, anyPort);
+  const stopServer = () => endProcesses(folder, [server], 'SIGKILL');
+  atEnd(stopServer);
 
   expect((await other.cli.spawn(other.args('guest'), { TEMPORAL_ADDRESS: address })).exitCode).toBe(0);
   expect(other.cli.service()).toMatchObject({ address, server: null });
 
-  await run.cli.ok('down');
+  await stopServer();
   const { exitCode, stderr } = await other.cli.spawn(['resume'], { TEMPORAL_ADDRESS: address });
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`Cannot reach Temporal at ${address}`)]);
 });
