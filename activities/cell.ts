@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { obtainAttempt } from '../lib/cell/attempts.js';
 import { endingFromRows, finishRun } from '../lib/cell/finish.js';
 import { measureFloor, storedFloor } from '../lib/cell/floor.js';
-import { gradeOnce, gradesAtOnce } from '../lib/cell/grading.js';
+import { gradeOnce, gradesAtOnce, storedGrade } from '../lib/cell/grading.js';
 import { openCell, type Cell } from '../lib/cell/open-run.js';
 import { writeRow, type Steps } from '../lib/cell/rows.js';
 import { hasSubject, prepareSubject } from '../lib/cell/workspace.js';
@@ -78,14 +78,15 @@ export function cellActivities(host: Host) {
       const stored = steps.attempt === undefined ? null : await cell.run.attempt(cell.id, steps.attempt);
       // What an earlier run's attempt met says nothing about the provider now.
       const attempt = stored?.workflow_run === currentWorkflowRun() ? stored : null;
+      const graded = steps.grade && cell.plan.judge ? await storedGrade(cell, steps.grade) : null;
       await refreshIfClosed(cell);
 
       return {
         cell: cell.id,
         outcome,
         score,
-        error: error?.slice(0, LONGEST_ERROR) ?? null,
-        stop: attempt?.stop ?? null,
+        error: (graded?.overcharged ?? attempt?.stop_reason ?? error)?.slice(0, LONGEST_ERROR) ?? null,
+        stop: graded?.overcharged ? 'auth' : (attempt?.stop ?? null),
         strained: attempt?.rate_limited === true || isMemoryShort(),
         standing: await standingOf(cell.run),
       };

@@ -1,5 +1,6 @@
 import { describePower } from '../lib/analysis/power.js';
 import { counted } from '../lib/analysis/wording.js';
+import { describeReach } from '../lib/budget/cap-reach.js';
 import { formatUsd } from '../lib/budget/money.js';
 import { isPaid } from '../lib/budget/projection.js';
 import type { Model } from '../lib/models/model.js';
@@ -9,12 +10,14 @@ import { plannedCells, type Plan } from '../lib/plan/plan.js';
 import type { Preflight } from '../lib/plan/preflight.js';
 import { askToSpend } from './consent.js';
 
-function payerOf({ name, provider }: Model, plan: Plan): string {
-  const isAgents = plan.groups.some(({ model }) => model === name);
-  if (plan.login && isAgents) return `${name} on your own login, so its dollars are notional`;
+function payerOf({ name, provider, price, pricedBy }: Model, { login, groups, judge }: Plan): string {
+  const isAgents = login && groups.some(({ model }) => model === name);
+  if (isAgents || (judge?.agent && judge.model === name))
+    return `${name} on your own login, so its dollars are notional`;
 
   const key = provider?.apiKeyEnv ? ` with the key in ${provider.apiKeyEnv}` : '';
-  return `${name} at ${provider?.baseUrl ?? ''}${key}`;
+  const source = pricedBy ? `${pricedBy}'s list price` : 'your own price';
+  return `${name} at ${provider?.baseUrl ?? ''}${key}: $${price.input} in and $${price.output} out for a million tokens, ${source}`;
 }
 
 function ingestLines({ toBuild, reused, usd }: Preflight['ingest']): string[] {
@@ -26,7 +29,7 @@ function ingestLines({ toBuild, reused, usd }: Preflight['ingest']): string[] {
   ];
 }
 
-function moneyLines({ plan, projection, ingest, capUsd }: Preflight): string[] {
+function moneyLines({ plan, projection, ingest, capUsd, reach }: Preflight): string[] {
   if (!isPaid(plan)) return ['No paid model is called.'];
 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
@@ -39,6 +42,7 @@ function moneyLines({ plan, projection, ingest, capUsd }: Preflight): string[] {
     ...payers.map((model) => `You pay for ${payerOf(model, plan)}.`),
     `Projected cost: ${projected}. Cap: ${formatUsd(capUsd)}.`,
     ...ingestLines(ingest),
+    ...(reach ? [describeReach(plan, reach)] : []),
   ];
 }
 
@@ -75,7 +79,7 @@ export function describePreflight(checked: Preflight): string {
   ].join('\n');
 }
 
-export function preflightJson({ plan, isResume, projection, ingest, capUsd }: Preflight): object {
+export function preflightJson({ plan, isResume, projection, ingest, capUsd, reach }: Preflight): object {
   const { id, groups, refused, warnings } = plan;
   return {
     run: id,
@@ -86,6 +90,12 @@ export function preflightJson({ plan, isResume, projection, ingest, capUsd }: Pr
     projected_usd: projection.usd,
     ingest: { projected_usd: ingest.usd, to_build: ingest.toBuild, reused: ingest.reused },
     cap_usd: capUsd,
+    cap_buys: reach && {
+      items: reach.items,
+      item_usd: reach.itemUsd,
+      guess: reach.isGuess,
+      too_few: reach.isTooFew,
+    },
     warnings,
   };
 }

@@ -6,9 +6,11 @@ import {
   WorkflowFailedError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
+import { isWaitingForMoney } from '../lib/budget/waiting.js';
 import type { Progress } from '../lib/plan/matrix.js';
 import { InputError, messageOf } from '../lib/spec/input-error.js';
 import type { Project } from '../lib/spec/project.js';
+import { RunStore } from '../lib/store/run-store.js';
 import { hasOwnService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
 import { isOurs, readService } from '../worker/service-file.js';
@@ -109,7 +111,9 @@ export class Follower {
       if (progress) {
         this.restarts = 0;
         this.lastHeard = Date.now();
-        this.onProgress(progress);
+        const waitingForMoney = await isWaitingForMoney(new RunStore(this.project, this.run));
+        done.throwIfAborted();
+        this.onProgress({ ...progress, waitingForMoney });
         if (progress.status === 'paused' && progress.pausedBy === 'quota' && progress.running === 0)
           return 'quota';
       } else if (Date.now() - this.lastHeard > UNREACHABLE_FOR_MS) {

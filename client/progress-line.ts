@@ -19,7 +19,7 @@ export class ProgressLine {
     if (progress.planned === 0) return;
 
     const line = describeProgress(progress);
-    const state = `${progress.done} ${progress.status}`;
+    const state = `${progress.done} ${progress.status} ${String(progress.waitingForMoney)}`;
     this.warnOfSpend(progress);
 
     if (this.isLive) {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { providerVariables } from '../lib/models/resolve.js';
+import { isProviderVariable } from '../lib/models/resolve.js';
 import { CAP_VARIABLES } from '../lib/budget/cap.js';
 import { packagePath } from '../lib/package/paths.js';
 import type { Config } from '../lib/spec/config-schema.js';
@@ -10,8 +10,11 @@ const ALSO_READ = /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|AWS|OTEL|HF|BENCH|CLA
 
 /** Changes with Assay's build and with any variable that a worker reads, so that a stale worker is never reused. */
 export function fingerprintOf(config: Config, env = process.env): string {
-  const named = new Set([...providerVariables(config), ...variablesIn(config), ...CAP_VARIABLES]);
-  const read = Object.entries(env).filter(([name]) => named.has(name) || ALSO_READ.test(name));
+  const named = new Set([...variablesIn(config), ...CAP_VARIABLES]);
+  const isForProvider = isProviderVariable(config);
+  const read = Object.entries(env).filter(
+    ([name]) => named.has(name) || isForProvider(name) || ALSO_READ.test(name),
+  );
 
   return contentKey([
     packagePath(),

@@ -1,6 +1,8 @@
-import { mkdir } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { proxiedFetch } from '../lib/models/network.js';
 import { findProgram } from '../lib/package/find-program.js';
 import {
   cachedProgram,
@@ -8,24 +10,50 @@ import {
   installFromCondaForge,
   installProgram,
 } from '../lib/package/tool-cache.js';
-import { InputError, messageOf } from '../lib/spec/input-error.js';
+import { causeOf, InputError, messageOf } from '../lib/spec/input-error.js';
 
 const VERSION = '1.7.0';
-const RELEASES = 'https://github.com/temporalio/cli/releases/download';
+const RELEASE = `https://github.com/temporalio/cli/releases/download/v${VERSION}`;
 
-async function installRelease(prefix: string): Promise<void> {
+async function download(url: string): Promise<Buffer> {
+  const response = await proxiedFetch()(url).catch((error: unknown) => {
+    throw new Error(`${url}: ${causeOf(error instanceof Error ? (error.cause ?? error) : error)}`);
+  });
+  if (!response.ok) throw new Error(`${url} answers ${response.status}`);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+async function installRelease(release: string, prefix: string): Promise<void> {
   const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
-  const url = `${RELEASES}/v${VERSION}/temporal_cli_${VERSION}_${process.platform}_${architecture}.tar.gz`;
+  const name = `temporal_cli_${VERSION}_${process.platform}_${architecture}.tar.gz`;
 
-  const response = await fetch(url);
-  if (!response.ok || !response.body) throw new Error(`${url} answers ${response.status}`);
+  const checksums = (await download(`${release}/checksums.txt`)).toString('utf8').split('\n');
+  const archive = await download(`${release}/${name}`);
+  const found = createHash('sha256').update(archive).digest('hex');
+  if (!checksums.some((line) => line.startsWith(found) && line.trim().endsWith(name)))
+    throw new Error(`${name} does not have its published checksum, and was discarded`);
 
   const tar = await import('tar');
   await mkdir(join(prefix, 'bin'), { recursive: true });
-  await pipeline(
-    [Buffer.from(await response.arrayBuffer())],
-    tar.extract({ cwd: join(prefix, 'bin') }, ['temporal']),
-  );
+  await pipeline([archive], tar.extract({ cwd: join(prefix, 'bin') }, ['temporal']));
+}
+
+/** Installs from conda-forge where there is a conda, and from Temporal's own release where that does not work. */
+export async function installTemporal(
+  prefix: string,
+  conda: string | undefined,
+  release = RELEASE,
+): Promise<void> {
+  if (!conda) return installRelease(release, prefix);
+
+  try {
+    await installFromCondaForge(conda, `temporalio-cli>=${VERSION}`, prefix);
+  } catch (condaError) {
+    await rm(prefix, { recursive: true, force: true });
+    await installRelease(release, prefix).catch((error: unknown) => {
+      throw new Error(`${messageOf(error)}\nBefore that: ${messageOf(condaError)}`);
+    });
+  }
 }
 
 /** The `temporal` program: from `PATH`, from Assay's cache, or freshly installed there. */
@@ -36,12 +64,8 @@ export async function temporalBinary(
   if (found) return found;
 
   onInstall('Installing the Temporal server into Assay’s cache. This happens once.');
-  const conda = findConda();
-
   try {
-    return await installProgram('temporal', (prefix) =>
-      conda ? installFromCondaForge(conda, `temporalio-cli>=${VERSION}`, prefix) : installRelease(prefix),
-    );
+    return await installProgram('temporal', (prefix) => installTemporal(prefix, findConda()));
   } catch (error) {
     const command =
       process.platform === 'darwin'

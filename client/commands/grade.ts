@@ -9,7 +9,7 @@ import { untilInterrupted } from '../interruption.js';
 import { describeVoidCells, printResults } from '../results.js';
 import { EXIT, note } from '../terminal.js';
 
-type Options = ImportOptions & { judge?: boolean; budget?: number; json?: boolean };
+type Options = ImportOptions & { judge?: boolean; login?: boolean; budget?: number; json?: boolean };
 
 /** Prints the report, and gives the exit code. */
 async function conclude(run: RunStore, halted: boolean, options: Options): Promise<number> {
@@ -35,21 +35,25 @@ export function define(command: Command): void {
     .option('--run-id <id>', 'the name of the new run')
     .option('--judge', 'ask a judge (the default when "judge.model" or EVAL_JUDGE_MODEL_ID is set)')
     .option('--no-judge', 'ask no judge, and spend nothing')
+    .option('--login', 'call the judge through its CLI, on your own subscription')
     .option('--budget <usd>', "the cap on the judge's spend", dollars);
   withExample(command, 'assay grade --set core --answers answers.jsonl --run-id imported');
 
   command.action(async () => {
     const options = command.opts<Options>();
     const project = await projectOf(command);
-    const isJudged = options.judge ?? Boolean(project.config.judge.model ?? process.env.EVAL_JUDGE_MODEL_ID);
-    const judge = isJudged ? (await chooseJudge(project)).judge : null;
+    const isJudged =
+      options.judge ??
+      options.login ??
+      Boolean(project.config.judge.model ?? process.env.EVAL_JUDGE_MODEL_ID);
+    const judge = isJudged ? (await chooseJudge(project, undefined, options.login)).judge : null;
 
     const run = await importAnswers(project, options);
     if (judge) note(`Asking the judge, ${judge.model}. --no-judge leaves it out.`);
 
     const judging = judge
       ? await untilInterrupted((signal) =>
-          regradeRun(project, run, { rejudge: true, budget: options.budget, signal }),
+          regradeRun(project, run, { rejudge: true, budget: options.budget, login: options.login, signal }),
         )
       : { halted: false };
     if (judging) process.exitCode = await conclude(run, judging.halted, options);

@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
+import { callOnLogin } from '../../lib/agents/login-call.js';
 import { formatUsd, sumUsd } from '../../lib/budget/money.js';
-import { callRoll, openRollCall, type Presence } from '../../lib/gateway/roll-call.js';
+import { callRoll, ONE_WORD, openRollCall, type Caller, type Presence } from '../../lib/gateway/roll-call.js';
 import type { Model } from '../../lib/models/model.js';
-import { resolveNamed, type Named } from '../../lib/models/named.js';
+import { resolveNamed, type Callable, type Named } from '../../lib/models/named.js';
 import { isFree } from '../../lib/models/price.js';
+import { withWrittenHeaders } from '../../lib/models/providers/headers.js';
+import { NO_RUN, onLogin } from '../../lib/plan/judge-choice.js';
 import { documentOf, tableOf, type Document } from '../../lib/report/document.js';
 import { layOut } from '../../lib/report/terminal-layout.js';
 import { InputError } from '../../lib/spec/input-error.js';
@@ -13,6 +16,9 @@ import { terminalOptions } from '../report-output.js';
 import { EXIT, note, print, printJson } from '../terminal.js';
 
 const DEFAULT_CAP_USD = 0.25;
+/** A CLI sends a long prompt of its own, and Codex takes no output limit. These dollars are notional. */
+const LOGIN_CAP_USD = 25;
+const LOGIN_OUTPUT_TOKENS = 1024;
 
 const STATUS_WORDS: Record<Presence['status'], string> = {
   ok: 'answers',
@@ -25,6 +31,7 @@ interface Flags {
   models?: string[];
   budget?: number;
   yes?: boolean;
+  login?: boolean;
   json?: boolean;
 }
 
@@ -66,25 +73,39 @@ function unresolved(model: string, error: string): Line {
   };
 }
 
+function throughCli({ model, agent }: Callable, root: string): Caller | undefined {
+  if (!agent) return undefined;
+
+  return async (open, signal) => {
+    const maxOutputTokens = LOGIN_OUTPUT_TOKENS;
+    const openGateway: typeof open = (options) => open({ ...options, maxOutputTokens });
+    const call = { agent, root, model, prompt: ONE_WORD, maxOutputTokens, openGateway, signal };
+    return (await callOnLogin({ ...call, isolation: 'copy' })).observation.error;
+  };
+}
+
 export function define(command: Command): void {
   withExample(withJson(command), 'assay models', 'assay models --models claude-sonnet-4-6,gpt-5.5 --yes')
     .option('--models <names>', 'the models to ask (default: all that the configuration names)', commaList)
     .option('--budget <usd>', `the cap (default: ${DEFAULT_CAP_USD})`, dollars)
+    .option('--login', 'ask through Claude Code or Codex, on your own subscription')
     .option('--yes', 'spend a few tokens without asking');
 
   command.action(async (flags: Flags) => {
     const project = await projectOf(command);
-    const named = await resolveNamed(flags.models ?? [], project.config, process.env);
+    const subscribed = flags.login ? (name: string) => onLogin(project, name, NO_RUN) : undefined;
+    const named = await resolveNamed(flags.models ?? [], project.config, process.env, subscribed);
     if (named.length === 0) {
       throw new InputError(
         'No model is named. Give --models, or set "defaults.models" in the configuration.',
       );
     }
 
-    const capUsd = flags.budget ?? DEFAULT_CAP_USD;
+    const capUsd = flags.budget ?? (flags.login ? LOGIN_CAP_USD : DEFAULT_CAP_USD);
     await confirm(named, capUsd, flags);
     const ledger = await openRollCall(project, capUsd);
 
+    const env = withWrittenHeaders(project.config.providers, process.env);
     const lines: Line[] = [];
     for (const entry of named) {
       if ('problem' in entry) {
@@ -92,7 +113,7 @@ export function define(command: Command): void {
         continue;
       }
       const { name, provider, price } = entry.model;
-      const presence = await callRoll(entry.model, ledger, process.env);
+      const presence = await callRoll(entry.model, ledger, env, throughCli(entry, project.root));
       lines.push({ model: name, provider: provider?.name ?? 'built in', price, ...presence });
     }
 

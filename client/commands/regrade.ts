@@ -39,6 +39,7 @@ export function define(command: Command): void {
     .addOption(
       new Option('--pending', 'ask the judge only where it has no verdict').implies({ rejudge: true }),
     )
+    .option('--login', 'call the judge through its CLI, on your own subscription')
     .option('--backfill', 'fill in missing tokens and baselines')
     .option('--budget <usd>', "a new cap for the run's whole spend", dollars)
     .option('--set <name|file>', "the run's set, if its file has moved");

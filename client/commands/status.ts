@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { toUsd } from '../../lib/budget/money.js';
+import { isWaitingForMoney } from '../../lib/budget/waiting.js';
 import { agentQueue, TASK_QUEUE, type Progress } from '../../lib/plan/matrix.js';
 import type { Plan } from '../../lib/plan/plan.js';
 import { describeProgress } from '../../lib/plan/progress.js';
@@ -26,6 +27,7 @@ async function storedStatus(run: RunStore): Promise<Status> {
     done: answered + failed + voided,
     spentUsd: toUsd(standing.committed),
     capUsd: toUsd(standing.cap),
+    waitingForMoney: status === 'running' && (await isWaitingForMoney(run)),
     ...{ running: 0, concurrency: 0, secondsLeft: null, pausedBy: null, workerPolling: null, ui: null },
   };
 }

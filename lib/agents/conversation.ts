@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { withoutThoughts } from '../models/thoughts.js';
 import type { Sandbox } from '../sandbox/contract.js';
 import { watchDeadline, type Timing } from './deadline.js';
 import { runLeg, type Leg } from './leg.js';
@@ -35,7 +36,7 @@ async function sizeOf(answerFile: string, { inside, outside }: Sandbox): Promise
 }
 
 /** Takes in what the agent left in files, and leaves `answer` as trimmed text or null. */
-async function collect({ agent, sandbox }: AgentRequest, answerFile: string | null, { reading }: Leg) {
+async function collect({ agent, model, sandbox }: AgentRequest, answerFile: string | null, { reading }: Leg) {
   const { usageFile } = agent.definition;
   if (usageFile) {
     const report = await sandbox.readFile(join(sandbox.inside.home, usageFile.name));
@@ -45,7 +46,8 @@ async function collect({ agent, sandbox }: AgentRequest, answerFile: string | nu
   const bytes = answerFile ? await sizeOf(answerFile, sandbox) : Buffer.byteLength(reading.answer ?? '');
   if (bytes > MAX_ANSWER_BYTES) reading.overflowed = true;
 
-  const answer = answerFile && !reading.overflowed ? await sandbox.readFile(answerFile) : reading.answer;
+  const reply = model && reading.answer ? withoutThoughts(reading.answer) : reading.answer;
+  const answer = answerFile && !reading.overflowed ? await sandbox.readFile(answerFile) : reply;
   reading.answer = reading.overflowed ? null : answer?.toString().trim() || null;
 }
 

@@ -119,7 +119,10 @@ export function decide(evidence: Evidence): Ending {
   // A program that has never heard from its model can print only its own account of the error.
   const isAnswered = own.outcome === 'ok' && !(calls.length > 0 && calls.every(hasFailed));
 
-  if (fault && (conversation.last.interrupted || !isAnswered)) {
+  // Whatever the agent made of a reply that the cap cut off, that is not its answer.
+  const isCutByCap = calls.some(({ truncated, loweredLimit }) => truncated && loweredLimit !== undefined);
+
+  if (fault && (conversation.last.interrupted || !isAnswered || isCutByCap)) {
     return ending(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);
   }
 

@@ -5,7 +5,10 @@ import type { AgentConversation } from './conversation.js';
 
 type Tokens = Pick<Observation, 'usage' | 'token_source'>;
 type MeteredFields = Tokens &
-  Pick<Observation, 'wall_s' | 'num_turns' | 'model_served' | 'model_calls' | 'truncated_replies'>;
+  Pick<
+    Observation,
+    'wall_s' | 'num_turns' | 'model_served' | 'model_calls' | 'truncated_replies' | 'lowered_limits'
+  >;
 
 function tokensOf(calls: ModelCall[], { legs }: AgentConversation): Tokens {
   const isWired = calls.length > 0;
@@ -40,5 +43,6 @@ export function meter(calls: ModelCall[], conversation: AgentConversation): Mete
     model_served: served.length > 0 ? served.join(', ') : null,
     model_calls: isWired ? replies.length : null,
     truncated_replies: isWired ? calls.filter((call) => call.truncated).length : null,
+    lowered_limits: isWired ? replies.filter((call) => call.loweredLimit !== undefined).length : null,
   };
 }

@@ -1,3 +1,4 @@
+import type { GatewayFault } from '../gateway/contract.js';
 import type { Outcome } from '../store/outcome.js';
 import type { Observation } from '../store/row.js';
 import { DeclaredTools } from './audit/declared.js';
@@ -16,10 +17,17 @@ export interface AgentResult {
   outcome: Outcome;
   /** Set when the fault will hit every other cell too. */
   stop: 'auth' | 'quota' | null;
+  stopReason?: string;
   observation: Observation;
   transcript: Transcript;
   /** The agent's standard output, up to 8 MB for each leg. */
   raw: string;
+}
+
+/** A price that does not hold stops the run as a bad key does. */
+function stopOf(fault: GatewayFault | null): AgentResult['stop'] {
+  if (fault?.kind === 'quota') return 'quota';
+  return fault?.kind === 'auth' || fault?.kind === 'price' ? 'auth' : null;
 }
 
 function answerPlace({ produces }: AgentRequest, { context }: Setting): Evidence['answerIn'] {
@@ -52,7 +60,8 @@ function assess(request: AgentRequest, setting: Setting, conversation: AgentConv
 
   return {
     outcome,
-    stop: fault?.kind === 'auth' || fault?.kind === 'quota' ? fault.kind : null,
+    stop: stopOf(fault),
+    stopReason: stopOf(fault) ? fault?.message : undefined,
     observation: {
       error,
       answer: outcome === 'ok' ? conversation.last.reading.answer : null,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { NO_MODEL, type Api } from '../models/model.js';
+import { apiBetween, NO_MODEL, type Api } from '../models/model.js';
 import { RELAY_PORT, type SandboxCommand } from '../sandbox/contract.js';
 import { InputError, listOf } from '../spec/input-error.js';
 import type { LaunchContext } from './definition.js';
@@ -20,7 +20,7 @@ function chooseApi({ agent, model }: AgentRequest): Api {
   // Any value serves an agent that calls no model.
   if (!model || agent.apis.length === 0) return 'openai-chat';
 
-  const api = agent.apis.find((spoken) => model.apis.includes(spoken));
+  const api = apiBetween(agent, model);
   if (api) return api;
 
   throw new InputError(

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { proxiedFetch } from '../models/network.js';
 import { assayVersion, programPath } from '../package/paths.js';
 import type { Sandbox, SandboxCommand } from '../sandbox/contract.js';
 
@@ -38,11 +39,12 @@ export async function connectOverHttp(
   isStarting: () => boolean,
 ) {
   const deadline = Date.now() + START_TIMEOUT_MS;
+  const options = { requestInit: { headers }, fetch: proxiedFetch() };
 
   for (;;) {
     try {
       const client = newClient();
-      await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+      await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
       return client;
     } catch (error) {
       if (!isStarting() || Date.now() > deadline) throw error;

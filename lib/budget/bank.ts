@@ -3,7 +3,8 @@ import { HOLDER, type Leases } from '../store/leases.js';
 import type { RunStore } from '../store/run-store.js';
 import type { Spender } from './ledger.js';
 import { formatUsd, toUsd, type Nano } from './money.js';
-import { CapReached, type ModelCall, type Purse, type Reservation } from './purse.js';
+import { CapReached, type ModelCall, type Need, type Purse, type Reservation } from './purse.js';
+import { WaitNotice } from './waiting.js';
 
 const POLL_MS = 20;
 
@@ -12,52 +13,70 @@ export class Bank {
   private readonly waiting = new Set<{ since: number }>();
   /** This process's calls that the store could not take, by reservation. Others wait for their money. */
   private readonly unsettled = new Map<number, ModelCall>();
+  private readonly notice: WaitNotice;
 
   constructor(
     private readonly run: RunStore,
     private readonly leases: Leases,
-  ) {}
+  ) {
+    this.notice = new WaitNotice(run);
+  }
 
   /** `guard` is asked before each reservation, and throws when the spender has lost its right to spend. */
   purse(spender: Spender, guard?: () => Promise<void>): Purse {
     const since = performance.now();
 
     return {
-      reserve: async (worstCase, model, signal) => {
-        const reserve = async () => {
+      reserve: (worstCase, model, signal, least = worstCase) => {
+        const claim = { ...spender, model, holder: HOLDER, least: least < worstCase ? least : undefined };
+        const reserve = async (amount: Nano) => {
           await guard?.();
           await this.settleLate();
-          return this.run.ledger.reserve(worstCase, { ...spender, model, holder: HOLDER });
+          const number = await this.run.ledger.reserve(amount, claim);
+          return number === null ? null : this.reservation(number, amount < worstCase ? amount : undefined);
         };
-        return this.reservation(
-          await this.leases.hold(() => this.inTurn({ since }, worstCase, reserve, signal)),
-        );
+        return this.leases.hold(() => this.inTurn({ since }, { worstCase, least }, reserve, signal));
       },
     };
   }
 
   private async inTurn(
     place: { since: number },
-    amount: Nano,
-    reserve: () => Promise<number | null>,
+    need: Need,
+    reserve: (amount: Nano) => Promise<Reservation | null>,
     signal: AbortSignal,
-  ) {
+  ): Promise<Reservation> {
+    const askedAt = Date.now();
+
     try {
       for (;;) {
         signal.throwIfAborted();
 
         if (![...this.waiting].some(({ since }) => since < place.since)) {
-          const number = await reserve();
-          if (number !== null) return number;
-          if (await this.isHopeless(amount)) throw this.refusal(amount);
+          const reservation = (await reserve(need.worstCase)) ?? (await this.reserveRest(need, reserve));
+          if (reservation) return reservation;
         }
 
         this.waiting.add(place);
+        this.notice.waitingSince(askedAt);
         await sleep(POLL_MS);
       }
     } finally {
       this.waiting.delete(place);
     }
+  }
+
+  /** For a call whose worst case does not fit. Null while it should wait for others to settle. */
+  private async reserveRest(
+    { worstCase, least }: Need,
+    reserve: (amount: Nano) => Promise<Reservation | null>,
+  ): Promise<Reservation | null> {
+    const { cap, committed } = this.run.ledger;
+    const left = (cap ?? -1) - committed;
+    const returnable = await this.returnable();
+
+    if (left + returnable < least) throw this.refusal(least);
+    return returnable === 0 ? reserve(Math.min(left, worstCase)) : null;
   }
 
   private async settleLate(): Promise<void> {
@@ -67,16 +86,14 @@ export class Bank {
     }
   }
 
-  /** Whether `amount` would not fit even if every call that is under way came back free. */
-  private async isHopeless(amount: Nano): Promise<boolean> {
-    const { ledger } = this.run;
-    const { committed, cap } = ledger;
-    let returnable = 0;
+  /** What would come back if every call that is under way were free. */
+  private async returnable(): Promise<Nano> {
+    let sum = 0;
 
-    for (const [number, { holder, nano }] of [...ledger.open]) {
-      if (!this.unsettled.has(number) && (await this.leases.isAlive(holder))) returnable += nano;
+    for (const [number, { holder, nano }] of [...this.run.ledger.open]) {
+      if (!this.unsettled.has(number) && (await this.leases.isAlive(holder))) sum += nano;
     }
-    return committed - returnable + amount > (cap ?? -1);
+    return sum;
   }
 
   private refusal(amount: Nano): CapReached {
@@ -86,8 +103,9 @@ export class Bank {
     return new CapReached(`The next call could cost ${worstCase}, and ${left} is left under the cap.`);
   }
 
-  private reservation(number: number): Reservation {
+  private reservation(number: number, partial?: Nano): Reservation {
     return {
+      partial,
       settle: async (call, exchange) => {
         try {
           await Promise.all([

@@ -18,6 +18,8 @@ const reserveSchema = spenderSchema.extend({
   type: z.literal('reserve'),
   model: z.string(),
   nano,
+  /** What the call could have gone with, when that is less. */
+  least: nano.optional(),
   /** The process that will settle it. */
   holder: z.string(),
 });
@@ -61,7 +63,8 @@ export class Ledger {
   /** Settled spend and open reservations: the most that the provider can have billed. */
   committed: Nano = 0;
   settled: Nano = 0;
-  largestReservation: Nano = 0;
+  /** The most that any call has needed in order to be sent at all. */
+  largestNeed: Nano = 0;
   /** What the judge has cost, which rows do not hold. */
   judged: Nano = 0;
   readonly open = new Map<number, Reserve>();
@@ -88,7 +91,10 @@ export class Ledger {
   }
 
   /** The reservation's number, or null when it does not fit. */
-  reserve(amount: Nano, claim: Spender & { model: string; holder: string }): Promise<number | null> {
+  reserve(
+    amount: Nano,
+    claim: Spender & { model: string; holder: string; least?: Nano },
+  ): Promise<number | null> {
     const fits = () => this.cap !== null && this.committed + amount <= this.cap;
     return this.log.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
   }
@@ -119,7 +125,7 @@ export class Ledger {
         return;
       case 'reserve':
         this.open.set(number, entry);
-        this.largestReservation = Math.max(this.largestReservation, entry.nano);
+        this.largestNeed = Math.max(this.largestNeed, entry.least ?? entry.nano);
         this.charge(entry, entry.nano);
         return;
       case 'settle': {

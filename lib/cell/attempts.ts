@@ -64,18 +64,20 @@ async function makeAttempt(cell: Cell, number: number, asker: Asker): Promise<vo
     },
   };
 
-  const { outcome, stop, observation, transcript, raw, patch, rateLimited } = await execute(cell, job).catch(
-    async (error: unknown) => {
-      const reason = cell.signal.aborted ? 'The run was stopped during this attempt.' : messageOf(error);
-      await run.endAttempt(id, interrupted(number, reason));
-      throw error;
-    },
-  );
+  const { outcome, stop, stopReason, observation, transcript, raw, patch, rateLimited } = await execute(
+    cell,
+    job,
+  ).catch(async (error: unknown) => {
+    const reason = cell.signal.aborted ? 'The run was stopped during this attempt.' : messageOf(error);
+    await run.endAttempt(id, interrupted(number, reason));
+    throw error;
+  });
 
   cell.unsaved.set(id, {
     schema_version: 1,
     attempt: number,
     ...{ outcome, stop, transcript, ...observation },
+    stop_reason: stopReason ?? null,
     patch: patch?.toString('base64') ?? null,
     rate_limited: rateLimited,
     workflow_run: asker.workflowRun,

@@ -78,6 +78,7 @@ async function executeWith(cell: Cell, job: Job, servers: Servers): Promise<Exec
       ? await gatewayFor(cell, cell.identity.model, job, {
           socketPath: sandbox.socketPath,
           login,
+          mayLowerLimit: true,
           allowHosts,
           serveBackend: servers.serve,
           offTheClock: (wait) => clock.offTheClock(wait),

@@ -1,6 +1,11 @@
 import type { Spender } from '../budget/ledger.js';
 import type { Gateway, GatewayOptions } from '../gateway/contract.js';
 import { openGateway } from '../gateway/gateway.js';
+import { objectOf } from '../models/json.js';
+import type { Provider } from '../models/model.js';
+import { hasWrittenHeaders, withWrittenHeaders } from '../models/providers/headers.js';
+import { configSchema } from '../spec/config-schema.js';
+import { readDocument } from '../spec/document.js';
 import type { Cell } from './open-run.js';
 
 interface Charge {
@@ -9,8 +14,18 @@ interface Charge {
   guard?: () => Promise<void>;
 }
 
+/** A plan holds no header's value, so one that is written in the configuration is read from there. */
+async function environmentFor({ configFile }: Cell['plan'], provider: Provider | null) {
+  if (!configFile || !hasWrittenHeaders(provider)) return process.env;
+
+  // Without the file, the first call says which header is missing and how to set it.
+  const document = await readDocument(configFile).catch(() => null);
+  const providers = configSchema.shape.providers.safeParse(objectOf(document?.value).providers).data;
+  return withWrittenHeaders(providers ?? {}, process.env);
+}
+
 /** A gateway to one of the plan's models, whose calls are charged to `cell` under the run's cap. */
-export function gatewayFor(
+export async function gatewayFor(
   cell: Pick<Cell, 'plan' | 'bank' | 'id'>,
   model: string,
   charge: Charge,
@@ -22,7 +37,7 @@ export function gatewayFor(
     models: planned ? [planned] : [],
     maxOutputTokens: cell.plan.maxOutputTokens,
     purse: cell.bank.purse({ cell: cell.id, ...charge.spender }, charge.guard),
-    env: process.env,
+    env: await environmentFor(cell.plan, planned?.provider ?? null),
     ...options,
   });
 }

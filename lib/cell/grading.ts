@@ -2,12 +2,11 @@ import * as z from 'zod';
 import { retrievesOnly } from '../agents/agents.js';
 import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../grading/contract.js';
 import { graderFor } from '../grading/graders.js';
-import { createJudge } from '../judge/judge.js';
 import { messageOf } from '../spec/input-error.js';
 import type { Attempt } from '../store/attempt.js';
 import { getJson } from '../store/store.js';
 import { treeFolder } from '../store/trees.js';
-import { gatewayFor } from './gateway.js';
+import { openJudging, type JudgedCell } from './judging.js';
 import type { Cell } from './open-run.js';
 import { openWorkspace } from './workspace.js';
 
@@ -19,24 +18,21 @@ const gradedSchema = z.object({
   judgeModelServed: z.string().nullable(),
   /** The cap refused the judge. */
   halted: z.boolean(),
+  /** The judge's provider charged more than the plan's price, which stops the run. */
+  overcharged: z.string().nullable().default(null),
 });
 export type Graded = z.infer<typeof gradedSchema>;
 
 /** What grading needs of a cell. An answer made elsewhere has this much, though it has no arm or agent. */
-type GradedCell = Pick<Cell, 'plan' | 'bank' | 'id' | 'item' | 'signal'>;
+type GradedCell = JudgedCell & Pick<Cell, 'item'>;
 
-/** Whether grading neither asks a judge nor runs a task's checks. */
-export function gradesAtOnce({ plan, item }: GradedCell): boolean {
-  return item.produces === 'answer' && (!plan.judge || graderFor(item).judging(item) === 'never');
+function asksJudge({ plan, item }: GradedCell): boolean {
+  return plan.judge !== null && graderFor(item).judging(item) !== 'never';
 }
 
-async function openJudge(cell: GradedCell, attempt: number) {
-  const { judge, models } = cell.plan;
-  const model = judge && models[judge.model];
-  if (!judge || !model || graderFor(cell.item).judging(cell.item) === 'never') return null;
-
-  const gateway = await gatewayFor(cell, model.name, { spender: { attempt, purpose: 'judge' } });
-  return { gateway, judge: createJudge({ model, samples: judge.samples, gateway, signal: cell.signal }) };
+/** Whether grading neither asks a judge nor runs a task's checks. */
+export function gradesAtOnce(cell: GradedCell): boolean {
+  return cell.item.produces === 'answer' && !asksJudge(cell);
 }
 
 /** Grades a submission. Unless `given` names a judge, the plan's is asked, and its calls are charged to the attempt. */
@@ -47,7 +43,7 @@ export async function gradeSubmission(
   given: Partial<GradingContext> = {},
 ): Promise<Graded> {
   const { item, signal } = cell;
-  const judging = 'judge' in given ? null : await openJudge(cell, attempt);
+  const judging = 'judge' in given || !asksJudge(cell) ? null : await openJudging(cell, attempt);
   const context = { judge: judging?.judge ?? null, setFile: cell.plan.source.file, signal, ...given };
 
   const result = await graderFor(item)
@@ -56,11 +52,16 @@ export async function gradeSubmission(
       (grade) => ({ grade, error: null }),
       (error: unknown) => ({ grade: UNGRADED, error: messageOf(error) }),
     );
-  await judging?.gateway.close();
+  const { modelServed = null, fault = null } = (await judging?.close()) ?? {};
   signal.throwIfAborted();
 
-  const halted = judging?.gateway.fault()?.kind === 'cap';
-  return { schema_version: 1, ...result, judgeModelServed: judging?.judge.modelServed() ?? null, halted };
+  return {
+    schema_version: 1,
+    ...result,
+    judgeModelServed: modelServed,
+    halted: fault?.kind === 'cap',
+    overcharged: fault?.kind === 'price' ? fault.message : null,
+  };
 }
 
 /** Grades an answered attempt. */

@@ -7,6 +7,8 @@ const PATIENCE = {
   down: { tries: 4, firstWaitMs: 250 },
 };
 const LONGEST_GUESS_MS = 30_000;
+/** A provider that asks for no wait and then refuses again gets this share of a guess, so that the waits still grow. */
+const LEAST_SHARE = 0.1;
 
 /** Decides how long one call waits between tries, and when it gives up. */
 export class BackOff {
@@ -20,8 +22,9 @@ export class BackOff {
     const { tries, firstWaitMs } = PATIENCE[kind];
     const failures = ++this.failures[kind];
     // The random part keeps cells that were refused together from coming back together.
-    const guessMs = Math.min(firstWaitMs * 2 ** (failures - 1), LONGEST_GUESS_MS) * (1 - Math.random() / 2);
-    const waitMs = askedMs ?? guessMs;
+    const grownMs = firstWaitMs * 2 ** (failures - 1) * (1 - Math.random() / 2);
+    const waitMs =
+      askedMs === null ? Math.min(grownMs, LONGEST_GUESS_MS) : Math.max(askedMs, grownMs * LEAST_SHARE);
 
     this.waitedMs += waitMs;
     return failures < tries && this.waitedMs <= LONGEST_WAIT_MS ? waitMs : null;

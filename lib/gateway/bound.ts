@@ -22,11 +22,8 @@ function extraTokens({ mediaType, data }: Attachment): number {
   throw unboundedCost(`input of the type "${mediaType}"`);
 }
 
-/** The most input tokens that a request can be billed. No tokenizer makes more than one token of a byte. */
-export function mostInputTokens(body: string, attachments: Attachment[], hasTools: boolean): number {
+/** The most tokens that so many bytes can be billed. No tokenizer makes more than one token of a byte. */
+export function mostInputTokens(bytes: number, attachments: Attachment[], hasTools: boolean): number {
   const hidden = HIDDEN_TOKENS + (hasTools ? HIDDEN_TOOL_TOKENS : 0);
-  return attachments.reduce(
-    (sum, attachment) => sum + extraTokens(attachment),
-    Buffer.byteLength(body) + hidden,
-  );
+  return attachments.reduce((sum, attachment) => sum + extraTokens(attachment), bytes + hidden);
 }

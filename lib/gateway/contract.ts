@@ -4,8 +4,11 @@ import type { Model } from '../models/model.js';
 
 /** Why the gateway ended an attempt's access for good. */
 export interface GatewayFault {
-  /** `cap`: no money. `auth`: a bad key. `quota`: the account is spent. `provider`: retries ran out. `harness`: the purse failed. */
-  kind: 'cap' | 'auth' | 'quota' | 'provider' | 'harness';
+  /**
+   * `cap`: no money. `auth`: a bad key. `quota`: the account is spent. `price`: the provider charged more than
+   * the plan's price. `provider`: retries ran out. `harness`: the purse failed.
+   */
+  kind: 'cap' | 'auth' | 'quota' | 'price' | 'provider' | 'harness';
   message: string;
 }
 
@@ -13,6 +16,8 @@ export interface GatewayOptions {
   /** The only models that the token opens. */
   models: Model[];
   maxOutputTokens: number;
+  /** A call may be sent with a lower output limit when the cap has no room for the whole one. */
+  mayLowerLimit?: boolean;
   purse: Purse;
   /** Where providers' keys are read. */
   env: NodeJS.ProcessEnv;
@@ -27,6 +32,8 @@ export interface GatewayOptions {
   /** Runs waits that are not the agent's doing (money, back-off) with its clock stopped. */
   offTheClock?: <T>(wait: () => Promise<T>) => Promise<T>;
   onRateLimit?: () => void;
+  /** Waits between tries. A timer by default. */
+  pause?: (ms: number, signal: AbortSignal) => Promise<void>;
 }
 
 export interface Gateway {

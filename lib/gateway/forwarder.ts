@@ -1,68 +1,39 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CapReached, type ModelCall, type Reservation } from '../budget/purse.js';
-import type { Model } from '../models/model.js';
-import { costOf } from '../models/price.js';
-import { keyOf } from '../models/provider-address.js';
+import { Secrets } from '../models/providers/secrets.js';
+import { kindOf } from '../models/providers/table.js';
 import { messageOf } from '../spec/input-error.js';
 import { BackOff } from './back-off.js';
 import type { GatewayFault, GatewayOptions } from './contract.js';
-import type { Failure, TryResult } from './try-result.js';
+import { cutByCap, faultOf, priceFault } from './faults.js';
+import { History } from './history.js';
 import type { Prepared } from './prepare.js';
 import { Refusal, STOP_STATUS } from './refusal.js';
 import { relay } from './relay.js';
+import { learnsOfNoTier } from './service-tier.js';
+import { callOf } from './settlement.js';
+import type { TryResult } from './try-result.js';
 
-function callOf(
-  { api, model, toolsOffered }: Prepared,
-  result: TryResult,
-  startedAt: number,
-  retry: number,
-): ModelCall {
-  const { status, usage, reading, failure } = result;
-  return {
-    model: model.name,
-    api,
-    startedAt,
-    durationMs: Date.now() - startedAt,
-    retry,
-    status,
-    error: failure?.message ?? null,
-    modelServed: reading?.modelServed ?? null,
-    usage: usage && {
-      input: usage.input,
-      cacheRead: usage.cacheRead,
-      cacheWrite: usage.cacheWrite,
-      output: usage.output,
-    },
-    cost: usage && costOf(usage, model.price),
-    toolsOffered,
-    toolsCalled: reading?.toolsCalled ?? [],
-    truncated: reading?.truncated ?? false,
-  };
-}
-
-function faultOf({ kind, message }: Failure, { name, provider }: Model): GatewayFault {
-  const who = `The provider "${provider?.name ?? name}"`;
-  const credential = provider?.apiKeyEnv ? `the key in ${provider.apiKeyEnv}` : 'the credential';
-
-  if (kind === 'auth') return { kind, message: `${who} refused ${credential} (${message}).` };
-  if (kind === 'quota')
-    return { kind, message: `${who} says that the account's quota is used up (${message}).` };
-  return { kind: 'provider', message: `${who} kept failing on "${name}" (${message}).` };
-}
+const pauseOnTimer = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal });
 
 /** Carries an attempt's calls to their providers: reserve, send, settle, and try again where that can help. */
 export class Forwarder {
   readonly calls: ModelCall[] = [];
   readonly faulted = new AbortController();
+  readonly history = new History();
+  readonly secrets = new Secrets();
   fault: GatewayFault | null = null;
   private readonly open = new Set<Promise<void>>();
 
   constructor(private readonly options: GatewayOptions) {}
 
-  /** `gone` aborts when nobody is left to read the response. Throws a `Refusal` when there is none to give. */
-  async forward(request: Prepared, response: ServerResponse, gone: AbortSignal): Promise<void> {
-    const forwarding = this.tryUntilAnswered(request, response, gone);
+  /**
+   * `prepare` is asked again when a provider refuses a field that the gateway added. `gone` aborts when nobody
+   * is left to read the response. Throws a `Refusal` when there is none to give.
+   */
+  async forward(prepare: () => Prepared, response: ServerResponse, gone: AbortSignal): Promise<void> {
+    const forwarding = this.tryUntilAnswered(prepare, response, gone);
     this.open.add(forwarding);
     await forwarding.finally(() => this.open.delete(forwarding));
   }
@@ -77,43 +48,49 @@ export class Forwarder {
   }
 
   private async tryUntilAnswered(
-    request: Prepared,
+    prepare: () => Prepared,
     response: ServerResponse,
     gone: AbortSignal,
   ): Promise<void> {
-    const { provider } = request.model;
-    if (provider?.apiKeyEnv && !this.options.login && !keyOf(provider, this.options.env)) {
-      this.raise({ kind: 'auth', message: `${provider.apiKeyEnv} is not set where the worker runs.` });
-    }
-
+    const { onRateLimit, pause = pauseOnTimer } = this.options;
     const backOff = new BackOff();
+    let request = prepare();
+
     for (let retry = 0; ; retry++) {
       const result = await this.tryOnce(request, response, gone, retry);
       const { failure } = result;
-      if (failure?.kind === 'busy') this.options.onRateLimit?.();
+      if (failure?.kind === 'busy') onRateLimit?.();
       if (failure?.kind === 'auth' || failure?.kind === 'quota') this.raise(faultOf(failure, request.model));
 
       // Once part of a reply has gone to the agent, only the agent can start it again.
-      if (!failure || failure.kind === 'request' || response.headersSent || gone.aborted) {
+      const isPastHelp = response.headersSent || gone.aborted;
+      const isAboutTier = failure?.kind === 'request' && request.asksTier && !isPastHelp;
+      if (isAboutTier && learnsOfNoTier(request.model, result.received)) {
+        request = prepare();
+        continue;
+      }
+      if (!failure || failure.kind === 'request' || isPastHelp) {
         result.deliver();
         return;
       }
 
       const waitMs = backOff.next(failure);
       if (waitMs === null) this.raise(faultOf(failure, request.model));
-      await this.wait(gone, (signal) => sleep(waitMs ?? 0, undefined, { signal }));
+      await this.wait(gone, (signal) => pause(waitMs ?? 0, signal));
     }
   }
 
   private async tryOnce(
-    request: Prepared,
+    whole: Prepared,
     response: ServerResponse,
     gone: AbortSignal,
     retry: number,
   ): Promise<TryResult> {
-    const reservation = await this.wait(gone, (signal) => this.reserve(request, signal));
+    const reservation = await this.wait(gone, (signal) => this.reserve(whole, signal));
+    const request =
+      reservation.partial === undefined ? whole : { ...whole, ...whole.within(reservation.partial) };
     const startedAt = Date.now();
-    const result = await relay(request, response, this.options, gone);
+    const result = await relay(request, response, { ...this.options, secrets: this.secrets, signal: gone });
 
     const call = callOf(request, result, startedAt, retry);
     try {
@@ -123,13 +100,29 @@ export class Forwarder {
     } catch (error) {
       this.raise({ kind: 'harness', message: `A call could not be recorded: ${messageOf(error)}` });
     }
+
     this.calls.push(call);
+    this.learnFrom(request, result, call);
     return result;
   }
 
-  private async reserve({ worstCase, model }: Prepared, signal: AbortSignal): Promise<Reservation> {
+  private learnFrom({ model, counted }: Prepared, { reading, isRouted }: TryResult, call: ModelCall): void {
+    const { isRouter, shortensPrompts } = kindOf(model.provider);
+    const isCountSound = call.error === null && !isRouted && !isRouter && !shortensPrompts;
+    if (call.usage && isCountSound) this.history.remember(counted, call.usage);
+
+    const dearer = priceFault(reading?.service ?? [], model);
+    if (dearer) this.raise(dearer);
+
+    const cut = cutByCap(call);
+    if (!cut) return;
+    this.raise(cut);
+    this.refuseIfFaulted();
+  }
+
+  private async reserve({ worstCase, least, model }: Prepared, signal: AbortSignal): Promise<Reservation> {
     try {
-      return await this.options.purse.reserve(worstCase, model.name, signal);
+      return await this.options.purse.reserve(worstCase, model.name, signal, least);
     } catch (error) {
       if (error instanceof CapReached) this.raise({ kind: 'cap', message: error.message });
       else if (!signal.aborted) this.raise({ kind: 'harness', message: messageOf(error) });

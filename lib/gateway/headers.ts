@@ -1,9 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
-
-export const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key'];
+import { CREDENTIAL_HEADERS } from '../models/providers/request.js';
 
 /** Headers that are about one connection, which a proxy does not pass on. */
 const HOP_BY_HOP = /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
+/** The gateway encodes the bodies itself. */
+const ENCODING = /^(content-.*|accept-encoding)$/;
+/** An agent does not choose the account that pays, or the kind of service that it pays for. */
+const ACCOUNT =
+  /cookie|workspace|organi[sz]ation|project|tenant|account|profile|billing|subscription|service-tier|api-?key|^x-(amzn?|vertex-ai|portkey)-/;
+/** Part of Codex's login. */
+const LOGIN_HEADERS = [...CREDENTIAL_HEADERS, 'chatgpt-account-id'];
 /** What agents read of a provider's headers. The rest may name the account. */
 const FOR_THE_AGENT = /^(content-type|(x-)?request-id|openai-model|x-codex-turn-state|x-reasoning-included)$/;
 
@@ -18,4 +24,12 @@ export function passableHeaders(
 
 export function headersForAgent(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return passableHeaders(headers, (name) => FOR_THE_AGENT.test(name));
+}
+
+/** The agent's headers that go on to the provider. On a login, those include its credential. */
+export function headersForProvider(headers: IncomingHttpHeaders, login = false): Record<string, string> {
+  const isPassed = (name: string) =>
+    LOGIN_HEADERS.includes(name) ? login : !ENCODING.test(name) && !ACCOUNT.test(name);
+  const passed = Object.entries(passableHeaders(headers, isPassed));
+  return Object.fromEntries(passed.map(([name, value]) => [name, String(value)]));
 }

@@ -2,7 +2,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { formatEvent } from '../models/apis/route.js';
 import { CODECS } from '../models/apis/table.js';
 import type { DetailedUsage, MeterReading } from '../models/codec.js';
-import { objectOf, objectsOf, parseJson, textOf, type JsonObject } from '../models/json.js';
+import { objectOf, objectsOf, parseJson, type JsonObject } from '../models/json.js';
 import type { Api } from '../models/model.js';
 import { inputTokens } from '../models/usage.js';
 
@@ -18,11 +18,13 @@ export class Meter {
     isEnding: false,
     counts: {},
     usage: null,
+    service: [],
+    chargedUsd: null,
     error: null,
   };
   /** All that the provider has sent. */
   received = '';
-  /** Something other than an opening event or an error has come. */
+  /** Some of the model's output has come. */
   hasOutput = false;
   private passed = '';
   private held = '';
@@ -70,10 +72,9 @@ export class Meter {
     return usage && inputTokens(usage) > 0 ? usage : null;
   }
 
-  /** The provider opened a stream only to send an error, and counted no tokens. */
+  /** The provider answered 200 only to send an error, and billed no tokens. */
   isTurnedDown(): boolean {
-    const { error, counts } = this.reading;
-    return this.isStream && Boolean(error) && !this.hasOutput && Object.keys(counts).length === 0;
+    return Boolean(this.reading.error) && !this.hasOutput && this.usage() === null;
   }
 
   private takeEvent({ event, data }: EventSourceMessage): void {
@@ -81,14 +82,15 @@ export class Meter {
     this.observe(parsed);
 
     const { metering } = CODECS[this.api];
-    this.hasOutput ||= !this.reading.error && !metering.openingEvents?.includes(textOf(parsed.type));
     this.reading.isEnding ||= data === '[DONE]';
     if (!metering.isUnasked?.(parsed, this.request)) this.pass(formatEvent({ event, data }));
   }
 
   private observe(event: JsonObject): void {
+    const { metering } = CODECS[this.api];
     this.reading.error ??= event.error;
-    CODECS[this.api].metering.observe(event, this.reading);
+    this.hasOutput ||= metering.hasOutput(event);
+    metering.observe(event, this.reading);
   }
 
   private pass(text: string): void {

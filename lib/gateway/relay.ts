@@ -1,56 +1,72 @@
 import type { ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
-import type { ErrorResponse } from '../models/failure.js';
-import { withoutKey } from '../models/provider-address.js';
-import { causeOf } from '../spec/input-error.js';
-import type { GatewayOptions } from './contract.js';
+import { CODECS } from '../models/apis/table.js';
+import { statusInReply, type ErrorResponse } from '../models/failure.js';
+import type { WireResponse } from '../models/providers/kind.js';
+import { SignInFailed, type Sending } from '../models/providers/request.js';
+import type { Secrets } from '../models/providers/secrets.js';
+import { ROUTER_HEADER } from '../models/providers/table.js';
+import { causeOf, InputError } from '../spec/input-error.js';
 import { headersForAgent } from './headers.js';
 import { Meter } from './meter.js';
-import { failureOf, lostConnection, type Failure, type TryResult } from './try-result.js';
 import type { Prepared } from './prepare.js';
-import { callProvider, secretOf, type Upstream } from './upstream.js';
+import { failureOf, lostConnection, type Failure, type TryResult } from './try-result.js';
+import { sendUpstream } from './upstream.js';
 
 const NOTHING_BILLED = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 /** What a proxy answers when it has lost or given up on a provider that may have gone on to bill the call. */
 const MAY_BE_BILLED = [502, 504, 524];
-/** A shorter key, such as `ollama`, is a placeholder and a word that a model may well write. */
-const SHORTEST_KEY_IN_REPLY = 12;
 /** A rate limit can come just after a stream opens. While the agent has seen nothing, the call can be tried again. */
 const OPENING_HOLD_MS = 2000;
 
 /** Reads the whole of a response that needs no metering. */
-export async function readWhole({ status, headers, body }: Upstream, key: string): Promise<ErrorResponse> {
-  return { status, headers, body: withoutKey(await readText(body).catch(causeOf), key) };
+export async function readWhole(
+  { status, headers, body }: WireResponse,
+  secrets: Secrets,
+): Promise<ErrorResponse> {
+  const text = await readText(body).catch(causeOf);
+  return { status, headers, body: status < 300 ? secrets.cleanReply(text) : secrets.cleanError(text) };
 }
 
 export function deliverWhole(response: ServerResponse, { status, headers, body }: ErrorResponse): void {
   response.writeHead(status, headersForAgent(headers)).end(body);
 }
 
-function failureIn({ reading }: Meter, key: string): Failure | null {
-  if (!reading.error)
-    return reading.isEnding ? null : lostConnection('the reply ended before the model had finished');
-  return failureOf({
-    status: 200,
-    headers: {},
-    body: withoutKey(JSON.stringify({ error: reading.error }), key),
-  });
+/** A try that the provider turned down, whether by its status or inside a reply. */
+function turnedDown(error: ErrorResponse, response: ServerResponse, heading?: string): TryResult {
+  // An agent takes these three for a fault of its key or a reason to wait, where they are about one request.
+  const status = [402, 403, 429].includes(error.status) ? 400 : error.status;
+
+  return {
+    status: error.status,
+    usage: MAY_BE_BILLED.includes(error.status) ? null : NOTHING_BILLED,
+    received: error.body,
+    failure: failureOf(error, heading),
+    deliver: () => deliverWhole(response, { ...error, status }),
+  };
+}
+
+function errorIn({ reading: { error } }: Meter, secrets: Secrets): ErrorResponse | null {
+  if (!error) return null;
+
+  const body = secrets.cleanError(JSON.stringify({ error }));
+  return { status: statusInReply(error), headers: { 'content-type': 'application/json' }, body };
 }
 
 async function relayReply(
-  upstream: Upstream,
+  upstream: WireResponse,
   request: Prepared,
   response: ServerResponse,
-  key: string,
+  secrets: Secrets,
 ): Promise<TryResult> {
   const { status, headers } = upstream;
   const isStream = request.stream && !headers['content-type']?.startsWith('application/json');
-  const meter = new Meter(request.api, request.asked, isStream);
-  const clean = (text: string) =>
-    key.length >= SHORTEST_KEY_IN_REPLY || meter.reading.error ? withoutKey(text, key) : text;
+  const meter = new Meter(request.api, request.counted.asked, isStream);
+  const clean = (text: string) => (meter.reading.error ? secrets.cleanError(text) : secrets.cleanReply(text));
   const opened = () =>
     response.headersSent ? response : response.writeHead(status, headersForAgent(headers));
   const seen = () => ({ status, reading: meter.reading, received: clean(meter.received) });
+  const breakOff = () => void response.destroy();
 
   const flush = () => {
     const passed = meter.take();
@@ -62,52 +78,61 @@ async function relayReply(
   try {
     for await (const chunk of upstream.body) {
       meter.feed(chunk);
-      if (meter.hasOutput || Date.now() > holdUntil) flush();
+      // What came along with an error is kept back, so that the call can be tried again unseen.
+      if (!meter.reading.error && (meter.hasOutput || Date.now() > holdUntil)) flush();
     }
   } catch (error) {
     const failure = lostConnection(`the reply broke off: ${causeOf(error)}`);
-    return { ...seen(), usage: null, failure, deliver: () => response.destroy() };
+    return { ...seen(), usage: null, failure, deliver: breakOff };
   } finally {
     clearTimeout(opening);
   }
 
   const rest = meter.finish();
-  const failure = failureIn(meter, key);
+  const error = errorIn(meter, secrets);
+  const deliver = () => void opened().end(clean(rest));
+  if (!error && meter.reading.isEnding) {
+    const isRouted = Object.keys(headers).some((name) => ROUTER_HEADER.test(name));
+    return { ...seen(), usage: meter.usage(), failure: null, isRouted, deliver };
+  }
+
   // An agent may take a stream that ends politely for a whole reply, and its half for the answer.
-  const isCutShort = failure !== null && !meter.reading.error;
+  if (!error) {
+    const failure = lostConnection('the reply ended before the model had finished');
+    return { ...seen(), usage: meter.usage(), failure, deliver: breakOff };
+  }
+
+  const refused = turnedDown(error, response, 'an error in the reply');
+  const inStream = CODECS[request.api].metering.hasErrorEvents ? deliver : breakOff;
   return {
+    ...refused,
     ...seen(),
-    usage: meter.isTurnedDown() && failure?.kind !== 'down' ? NOTHING_BILLED : meter.usage(),
-    failure,
-    deliver: () => (isCutShort ? response.destroy() : opened().end(clean(rest))),
+    usage: meter.isTurnedDown() ? refused.usage : meter.usage(),
+    deliver: () => (response.headersSent ? inStream() : refused.deliver()),
   };
+}
+
+function unsent(error: unknown, secrets: Secrets): Failure {
+  const message = secrets.cleanError(causeOf(error));
+  if (!(error instanceof InputError)) return lostConnection(`no response: ${message}`);
+  return { kind: error instanceof SignInFailed ? 'down' : 'auth', message, waitMs: null, isOwn: true };
 }
 
 /** Makes one try, and streams all but the end of its reply to the agent. It never rejects. */
 export async function relay(
   request: Prepared,
   response: ServerResponse,
-  options: GatewayOptions,
-  signal: AbortSignal,
+  sending: Sending,
 ): Promise<TryResult> {
-  const key = secretOf(request, options);
+  const { secrets } = sending;
   let usage: TryResult['usage'] = NOTHING_BILLED;
 
   try {
-    const upstream = await callProvider(request, options, { signal, onSent: () => (usage = null) });
-    if (upstream.status < 300) return await relayReply(upstream, request, response, key);
-
-    const error = await readWhole(upstream, key);
-    const deliver = () => deliverWhole(response, error);
-    return {
-      status: error.status,
-      usage: MAY_BE_BILLED.includes(error.status) ? null : NOTHING_BILLED,
-      received: error.body,
-      failure: failureOf(error),
-      deliver,
-    };
+    const upstream = await sendUpstream(request, { ...sending, onSent: () => (usage = null) });
+    if (upstream.status < 300) return await relayReply(upstream, request, response, secrets);
+    return turnedDown(await readWhole(upstream, secrets), response);
   } catch (error) {
-    const failure = lostConnection(`no response: ${withoutKey(causeOf(error), key)}`);
+    const failure = unsent(error, secrets);
     return { status: null, usage, received: '', failure, deliver: () => response.destroy() };
   }
 }

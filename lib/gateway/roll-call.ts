@@ -8,9 +8,10 @@ import { messageOf } from '../spec/input-error.js';
 import { HOLDER } from '../store/leases.js';
 import { ensureStateDir, type Storage } from '../store/run-store.js';
 import { newRunId } from '../store/runs.js';
+import type { Gateway, GatewayOptions } from './contract.js';
 import { openGateway } from './gateway.js';
 
-const PROMPT = 'Reply with the single word "ready".';
+export const ONE_WORD = 'Reply with the single word "ready".';
 const MAX_OUTPUT_TOKENS = 64;
 const TIMEOUT_MS = 60_000;
 
@@ -52,31 +53,47 @@ function purseOver(ledger: Ledger): Purse {
   };
 }
 
+/** Puts the prompt to the model through a gateway that it opens, and gives the error if there is no answer. */
+export type Caller = (
+  open: (options?: Partial<GatewayOptions>) => Promise<Gateway>,
+  signal: AbortSignal,
+) => Promise<string | null>;
+
+function directly(model: Model): Caller {
+  return async (open, signal) => {
+    const gateway = await open();
+    await callModel({
+      api: model.apis[0] ?? 'openai-chat',
+      baseUrl: gateway.baseUrl(gateway.port ?? 0),
+      key: gateway.token,
+      model: model.name,
+      messages: [{ role: 'user', text: ONE_WORD }],
+      signal,
+    });
+    return null;
+  };
+}
+
 /** Asks a model for one word, through a gateway as a run would. */
-export async function callRoll(model: Model, ledger: Ledger, env: NodeJS.ProcessEnv): Promise<Presence> {
-  const gateway = await openGateway({
-    models: [model],
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
-    purse: purseOver(ledger),
-    env,
-  });
+export async function callRoll(
+  model: Model,
+  ledger: Ledger,
+  env: NodeJS.ProcessEnv,
+  caller = directly(model),
+): Promise<Presence> {
+  const settings = { models: [model], maxOutputTokens: MAX_OUTPUT_TOKENS, purse: purseOver(ledger), env };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
+  let gateway: Gateway | undefined;
 
-  const error = await callModel({
-    api: model.apis[0] ?? 'openai-chat',
-    baseUrl: gateway.baseUrl(gateway.port ?? 0),
-    key: gateway.token,
-    model: model.name,
-    messages: [{ role: 'user', text: PROMPT }],
-    signal,
-  }).then(
-    () => null,
-    (cause: unknown) =>
-      signal.aborted ? 'It did not answer within a minute.' : (gateway.fault()?.message ?? messageOf(cause)),
+  const open = async (options?: Partial<GatewayOptions>) =>
+    (gateway = await openGateway({ ...settings, ...options }));
+  const failure = await caller(open, signal).catch((cause: unknown) =>
+    signal.aborted ? 'It did not answer within a minute.' : messageOf(cause),
   );
-  await gateway.close();
+  await gateway?.close();
 
-  const call = gateway.calls.at(-1);
+  const error = gateway?.fault()?.message ?? failure;
+  const call = gateway?.calls.at(-1);
   const spent = { cost_usd: toUsd(ledger.costOf(model.name, 1)), error };
   if (error !== null || !call) return { status: 'failed', model_served: null, seconds: null, ...spent };
 

@@ -1,15 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { findRoute, type Route } from '../models/apis/route.js';
-import { keyOf, withoutKey } from '../models/provider-address.js';
+import { CREDENTIAL_HEADERS } from '../models/providers/request.js';
+import type { Secrets } from '../models/providers/secrets.js';
 import { causeOf } from '../spec/input-error.js';
 import type { GatewayOptions } from './contract.js';
 import type { Forwarder } from './forwarder.js';
-import { CREDENTIAL_HEADERS } from './headers.js';
 import { proxyRequest } from './host-proxy.js';
 import { prepare } from './prepare.js';
 import { Refusal, refuse } from './refusal.js';
 import { deliverWhole, readWhole } from './relay.js';
-import { callProvider, secretOf } from './upstream.js';
+import { sendUpstream } from './upstream.js';
 
 /** Above what any vendor accepts. */
 const LARGEST_BODY_BYTES = 128 * 2 ** 20;
@@ -55,18 +55,16 @@ async function serveModel(
   const text = await readBody(incoming);
   forwarder.refuseIfFaulted();
 
-  const request = prepare({ route, url, headers: incoming.headers, text }, options);
-  if (route.action === 'generate') return forwarder.forward(request, response, gone);
+  const prepared = () => prepare({ route, url, headers: incoming.headers, text }, options, forwarder.history);
+  if (route.action === 'generate') return forwarder.forward(prepared, response, gone);
 
-  const counted = await callProvider(request, options, { signal: gone });
-  deliverWhole(response, await readWhole(counted, secretOf(request, options)));
+  const { secrets } = forwarder;
+  const counted = await sendUpstream(prepared(), { ...options, secrets, signal: gone });
+  deliverWhole(response, await readWhole(counted, secrets));
 }
 
-function asRefusal(error: unknown, { models, env }: GatewayOptions): Refusal {
-  if (error instanceof Refusal) return error;
-
-  const keys = models.map((model) => keyOf(model.provider, env));
-  return new Refusal(502, keys.reduce(withoutKey, causeOf(error)));
+function asRefusal(error: unknown, secrets: Secrets): Refusal {
+  return error instanceof Refusal ? error : new Refusal(502, secrets.cleanError(causeOf(error)));
 }
 
 /** Answers one request, whatever it is. It never rejects. */
@@ -94,6 +92,6 @@ export async function serve(door: Door, visit: Visit): Promise<void> {
     else if (route) await serveModel(door, route, url, visit);
     else throw new Refusal(404, `${url.pathname} is not a model endpoint.`);
   } catch (error) {
-    refuse(response, asRefusal(error, options), route?.api);
+    refuse(response, asRefusal(error, door.forwarder.secrets), route?.api);
   }
 }

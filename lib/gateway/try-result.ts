@@ -6,6 +6,8 @@ export interface Failure {
   kind: FailureKind;
   message: string;
   waitMs: number | null;
+  /** Nothing was sent, because a key, a header or a cloud's credentials are missing here. */
+  isOwn?: boolean;
 }
 
 /** How one try at a provider ended. */
@@ -15,13 +17,15 @@ export interface TryResult {
   usage: DetailedUsage | null;
   reading?: MeterReading;
   received: string;
+  /** It came through a router, which may send the next call to another host. */
+  isRouted?: boolean;
   failure: Failure | null;
   /** Gives the agent the rest of the response. */
   deliver(): void;
 }
 
-export function failureOf(error: ErrorResponse): Failure {
-  const message = `${error.status === 200 ? 'an error in the reply' : error.status}: ${errorMessage(error.body)}`;
+export function failureOf(error: ErrorResponse, heading = String(error.status)): Failure {
+  const message = `${heading}: ${errorMessage(error.body)}`;
   return { kind: kindOfFailure(error), message, waitMs: askedWaitMs(error) };
 }
 

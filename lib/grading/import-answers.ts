@@ -4,6 +4,7 @@ import { gradeSubmission } from '../cell/grading.js';
 import { openRun, type OpenRun } from '../cell/open-run.js';
 import { gradedFields } from '../cell/rows.js';
 import { tokensOf } from '../cell/tokens.js';
+import { withoutThoughts } from '../models/thoughts.js';
 import { assayVersion } from '../package/paths.js';
 import { cellId } from '../plan/cell-id.js';
 import type { LoadedItems } from '../plan/item.js';
@@ -58,11 +59,10 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
 }
 
 function observed(given: ImportedAnswer): Partial<Row> {
-  const { answer, usage = null, wall_ms: wallMs } = given;
+  const { usage = null, wall_ms: wallMs } = given;
   const seen = { usage, token_source: usage ? 'imported' : 'unmeasured', model_calls: null } as const;
 
   return {
-    answer,
     num_turns: given.num_turns,
     cost_usd: given.cost_usd ?? given.total_cost_usd,
     wall_s: given.wall_s ?? (typeof wallMs === 'number' ? wallMs / 1000 : null),
@@ -72,10 +72,11 @@ function observed(given: ImportedAnswer): Partial<Row> {
 }
 
 async function rowFor(open: OpenRun, given: ImportedAnswer): Promise<Row> {
-  const { identity, answer } = given;
+  const { identity } = given;
+  const answer = given.answer && withoutThoughts(given.answer);
   const item = open.items.get(identity.item);
   const row = (ending: Partial<Row> & Pick<Row, 'outcome'>) =>
-    makeRow(open.plan, identity, ending.outcome, { ...observed(given), ...ending });
+    makeRow(open.plan, identity, ending.outcome, { ...observed(given), answer, ...ending });
 
   if (given.is_error) return row({ outcome: 'api_error', error: 'The answers file marks it as an error.' });
   if (!item || !answer?.trim()) return row({ outcome: 'no_result', error: 'The answer is empty.' });

@@ -34,7 +34,7 @@ async function addSchemas(folder: string, result: Initialised): Promise<void> {
 }
 
 async function addConfig(folder: string, env: NodeJS.ProcessEnv, result: Initialised): Promise<void> {
-  const starter = chooseStarter(env);
+  const starter = await chooseStarter(env);
   const file = join(folder, 'config.json');
 
   await writeAtomically(file, jsonText(starterConfig(starter, `./${schemaFile('config')}`)));

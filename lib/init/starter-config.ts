@@ -1,17 +1,12 @@
 import { installedKinds } from '../agents/agents.js';
 import { definitionOf } from '../agents/kinds/table.js';
 import { OFFLINE_MODEL } from '../models/model.js';
-import { VENDORS } from '../models/vendors.js';
+import { VENDORS, type Vendor } from '../models/providers/vendors.js';
 import { CONFIG_VERSION } from '../spec/config-schema.js';
+import { newestListed } from './starter-model.js';
 
 const FALLBACK_AGENT = 'api';
 const STARTER_BUDGET_USD = 10;
-/** A mid-priced model of each vendor. */
-const STARTER_MODELS: Record<string, string> = {
-  anthropic: 'claude-sonnet-4-6',
-  openai: 'gpt-5',
-  gemini: 'gemini-2.5-pro',
-};
 
 export interface Starter {
   agent: string;
@@ -20,21 +15,30 @@ export interface Starter {
   notes: string[];
 }
 
-/** A model that the environment can pay for, over an API that the agent speaks. */
-function modelFor(agent: string, env: NodeJS.ProcessEnv): string | undefined {
+/** A vendor that the environment has a key for, and whose API the agent speaks. */
+function vendorFor(agent: string, env: NodeJS.ProcessEnv): Vendor | undefined {
   const payable = VENDORS.filter(({ keyVariables }) => keyVariables.some((variable) => env[variable]));
-  const [vendor] = definitionOf(agent).apis.flatMap((api) =>
-    payable.filter(({ apis }) => apis.includes(api)),
-  );
-
-  return env.LLM_MODEL_ID || (vendor && STARTER_MODELS[vendor.name]);
+  return definitionOf(agent).apis.flatMap((api) => payable.filter(({ apis }) => apis.includes(api)))[0];
 }
 
-/** An agent and a model that can run here as things are. It starts no program and contacts nobody. */
-export function chooseStarter(env: NodeJS.ProcessEnv): Starter {
+async function modelFor(agent: string, env: NodeJS.ProcessEnv): Promise<{ model: string; caveat?: string }> {
+  const vendor = vendorFor(agent, env);
+  if (env.LLM_MODEL_ID || !vendor) return { model: env.LLM_MODEL_ID || OFFLINE_MODEL };
+
+  const listed = await newestListed(vendor, env);
+  if (listed) return { model: listed };
+  return {
+    model: vendor.starter.fallback,
+    caveat: `The provider "${vendor.name}" gave no list to choose a model from. "assay models" checks this one.`,
+  };
+}
+
+/** An agent and a model that can run here as things are. It asks the provider for its list of models, which is free. */
+export async function chooseStarter(env: NodeJS.ProcessEnv): Promise<Starter> {
   const installed = installedKinds(env).filter((kind) => definitionOf(kind).cli !== undefined);
-  const agent = installed.find((kind) => modelFor(kind, env)) ?? installed[0] ?? FALLBACK_AGENT;
-  const model = modelFor(agent, env) ?? OFFLINE_MODEL;
+  const agent =
+    installed.find((kind) => env.LLM_MODEL_ID || vendorFor(kind, env)) ?? installed[0] ?? FALLBACK_AGENT;
+  const { model, caveat } = await modelFor(agent, env);
 
   const agentNote =
     installed.length > 0
@@ -45,7 +49,7 @@ export function chooseStarter(env: NodeJS.ProcessEnv): Starter {
       ? `No key for it is set, so the model is ${model}: a free keyword policy, not a language model. For a real one, set its key and change "defaults.models".`
       : `The model is ${model}, and a run stops at $${STARTER_BUDGET_USD}.`;
 
-  return { agent, model, notes: [agentNote, modelNote] };
+  return { agent, model, notes: [agentNote, modelNote, ...(caveat ? [caveat] : [])] };
 }
 
 export function starterConfig({ agent, model }: Starter, schema: string): object {

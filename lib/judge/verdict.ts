@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../models/json.js';
+import { withoutThoughts } from '../models/thoughts.js';
 
-/** Open-weight reasoning models put their thoughts in the text. */
-const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>/;
 const CODE_FENCE = /^```[a-z]*[ \t]*\r?\n([\s\S]*?)\r?\n```[ \t]*$/gim;
 
 export type Parsed<T> = { value: T } | { problem: string };
@@ -12,7 +11,8 @@ export type Parsed<T> = { value: T } | { problem: string };
  * where the judge may be quoting a verdict that the answer itself holds.
  */
 export function readVerdict<T>(reply: string, schema: z.ZodType<T>): Parsed<T> {
-  const text = reply.replace(THOUGHTS, '').trim();
+  // A verdict may quote an answer that has a closing tag of its own.
+  const text = (parseJson(reply) === undefined ? withoutThoughts(reply) : reply).trim();
   const fenced = [...text.matchAll(CODE_FENCE)].map((match) => match[1] ?? '');
   const value = parseJson(text) ?? (fenced.length === 1 ? parseJson(fenced.join('')) : undefined);
   if (value === undefined) return { problem: 'It is not one JSON value.' };

@@ -30,7 +30,8 @@ export class ModelError extends Error {
 
 /** The message in the body of an error, which all four APIs put in the same place. */
 export function errorMessage(body: string): string {
-  const { error, message } = objectOf(parseJson(body));
+  // Google's clouds put an error in a list when a stream was asked for.
+  const { error, message } = objectOf([parseJson(body)].flat()[0]);
   const found = textOf(objectOf(error).message) || textOf(error) || textOf(message) || body.trim();
   return found.slice(0, LONGEST_MESSAGE);
 }
@@ -44,7 +45,7 @@ function withWholeCharacters(_key: string, value: unknown): unknown {
 function post({ api, baseUrl, key, model, signal }: ModelRequest, body: string): Promise<IncomingMessage> {
   const { calling } = CODECS[api];
   const url = baseUrl.replace(/\/+$/, '') + calling.path(model);
-  const headers = { ...calling.headers(key), 'content-type': 'application/json' };
+  const headers = { ...calling.headers(key), ...calling.versionHeaders, 'content-type': 'application/json' };
   const request = url.startsWith('https:') ? httpsRequest : httpRequest;
 
   return new Promise((resolve, reject) => {

@@ -8,6 +8,10 @@ export interface Calling {
   /** Where the provider lists its models. */
   listPath: string;
   headers(key: string): Record<string, string>;
+  /** Sent unless the request has its own. */
+  versionHeaders?: Record<string, string>;
+  /** Where a request's tokens are counted, for free. */
+  countPath?(model: string): string;
   writeRequest(conversation: Conversation): JsonObject;
   readReply(body: JsonObject): Reply;
 }
@@ -66,9 +70,8 @@ export interface Attachment {
 
 export interface OutputLimit {
   tokens: number;
-  model: string;
-  /** The provider's base URL. */
-  baseUrl: string;
+  /** The provider's name for the limit, in an API that has two. */
+  field: string;
 }
 
 /** What is known of a reply so far. */
@@ -81,6 +84,10 @@ export interface MeterReading {
   /** The vendor's own counts, for an API that spreads them over several events. */
   counts: JsonObject;
   usage: DetailedUsage | null;
+  /** How the provider says that it served the call: its tier, speed or place. */
+  service: string[];
+  /** What the provider says that it charged. */
+  chargedUsd: number | null;
   /** An error that came inside the reply. */
   error: unknown;
 }
@@ -90,10 +97,22 @@ export interface Metering {
   /** What in the request has a cost with no upper bound, or null. */
   unbounded(body: JsonObject): string | null;
   attachments(body: JsonObject): Attachment[];
-  /** Sets or lowers the request's output limit in place. Gives the most output that can then be billed. */
+  /** Sets or lowers the request's output limit in place, and gives it. */
   limit(body: JsonObject, limit: OutputLimit): number;
-  /** Events that come before any output, after which a provider may still turn the call down. */
-  openingEvents?: string[];
+  /** How many replies the request asks for, in an API that allows several. Each has the whole limit. */
+  replies?(body: JsonObject): number;
+  /** The request's own budget for thinking, which its output limit must stay above. */
+  thinkingBudget(body: JsonObject): number;
+  /** The value of `service_tier` that asks for the listed price. */
+  defaultTier?: string;
+  /** The field that holds the conversation. */
+  turnsField: string;
+  /** The parts of a request that may go unbilled now and be billed later. Null when that can be any part. */
+  unbilledParts(body: JsonObject): unknown[] | null;
+  /** Whether an event holds some of the model's output. Until one does, a provider may still turn the call down. */
+  hasOutput(event: JsonObject): boolean;
+  /** Its streams have an event for an error, so that no client takes one for the end of a reply. */
+  hasErrorEvents?: true;
   /** Takes in one event of a stream, or a whole reply. */
   observe(event: JsonObject, reading: MeterReading): void;
   /** Whether an event came only because `limit` asked for it, so that the agent does not expect it. */

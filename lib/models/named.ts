@@ -1,11 +1,17 @@
-import type { Config } from '../spec/config-schema.js';
+import type { AgentConfig, Config } from '../spec/config-schema.js';
 import { InputError } from '../spec/input-error.js';
 import { APIS } from './apis/table.js';
 import { NO_MODEL, OFFLINE_MODEL, type Model } from './model.js';
 import { resolveJudge, resolveModel } from './resolve.js';
 
 /** A model that the user has named, or why it cannot be called. */
-export type Named = { name: string } & ({ model: Model } | { problem: string });
+export type Named = { name: string } & (Callable | { problem: string });
+
+/** `agent` is the CLI that a model on the user's login is called through. */
+export interface Callable {
+  model: Model;
+  agent?: AgentConfig;
+}
 
 function namesIn({ defaults, arms = {}, backends, models, judge }: Config, env: NodeJS.ProcessEnv): string[] {
   const names = [
@@ -19,7 +25,12 @@ function namesIn({ defaults, arms = {}, backends, models, judge }: Config, env: 
 }
 
 /** Resolves the given models, or else all that the configuration and the environment name. */
-export function resolveNamed(given: string[], config: Config, env: NodeJS.ProcessEnv): Promise<Named[]> {
+export function resolveNamed(
+  given: string[],
+  config: Config,
+  env: NodeJS.ProcessEnv,
+  onLogin?: (name: string) => Promise<Callable | null>,
+): Promise<Named[]> {
   const names = new Set(given.length > 0 ? given : namesIn(config, env));
   names.delete(NO_MODEL);
 
@@ -27,6 +38,9 @@ export function resolveNamed(given: string[], config: Config, env: NodeJS.Proces
     // The offline model cannot judge, and `resolveJudge` would give another model in its place.
     const isJudge = name !== OFFLINE_MODEL && name === (config.judge.model || env.EVAL_JUDGE_MODEL_ID);
     try {
+      const subscribed = await onLogin?.(name);
+      if (subscribed) return { name, ...subscribed };
+
       const judge = isJudge ? await resolveJudge(config, env, []) : null;
       return { name, model: judge ?? (await resolveModel(name, config, env, { apis: APIS })) };
     } catch (error) {

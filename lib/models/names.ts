@@ -1,9 +1,11 @@
 /** What a provider or agent adds to a name without meaning another model. */
 const DATE = /[-@](\d{8}|\d{4}-\d{2}-\d{2}|\d{2}-\d{2}|0\d{2,3}|1[0-2]\d{2})$/;
 const LABEL = /([-:]latest|-customtools)$/;
+/** Bedrock's `us.anthropic.` and `-v1:0`. */
+const BEDROCK = /^([\w-]+\.)?(anthropic|openai)\.|-v\d+:\d+$|(?<=claude.*)-v\d+$/g;
 
 function spellingOf(name: string): string {
-  return name.toLowerCase().replace(/^.*\//, '').replace(LABEL, '').replaceAll('.', '-');
+  return name.toLowerCase().replace(/^.*\//, '').replace(BEDROCK, '').replace(LABEL, '').replaceAll('.', '-');
 }
 
 /**

@@ -1,11 +1,23 @@
-import type { Dispatcher } from 'undici';
+import type { Agent as HttpAgent } from 'node:http';
+import type { Dispatcher, RequestInit } from 'undici';
 
 /** A model may think for many minutes before its first byte, or between two, but a judge must not wait for ever. */
 const LONGEST_SILENCE_MS = 900_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const PRIVATE = /^((10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+|0\.0\.0\.0|[^.]+|.*\.(local|lan|internal))$/;
 
-/** By proxy address, and shared by every attempt, so that connections to a provider are reused. */
-const dispatchers = new Map<string | null, Promise<Dispatcher>>();
+export const PROXY_VARIABLES = ['https_proxy', 'http_proxy', 'no_proxy'].flatMap((name) => [
+  name,
+  name.toUpperCase(),
+]);
+
+/** By proxy settings, and shared by every attempt, so that connections to a provider are reused. */
+const dispatchers = new Map<string, Promise<Dispatcher>>();
+
+/** Whether a server is on this machine or its private network. */
+export function isLocal({ hostname }: URL): boolean {
+  return LOOPBACK.test(hostname) || PRIVATE.test(hostname);
+}
 
 export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
@@ -33,26 +45,57 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | null {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-/** A pool of connections that gives up on a server once it has been silent for `silenceMs`. */
-export async function createDispatcher(proxy: string | null, silenceMs: number): Promise<Dispatcher> {
-  const { Agent, ProxyAgent } = await import('undici');
+/** Pools of connections that give up on a server once it has been silent for `silenceMs`. */
+export async function createDispatcher(env: NodeJS.ProcessEnv, silenceMs: number): Promise<Dispatcher> {
+  const { Agent, Pool, ProxyAgent } = await import('undici');
   const timeouts = { headersTimeout: silenceMs, bodyTimeout: silenceMs };
-  return proxy ? new ProxyAgent({ ...timeouts, uri: proxy }) : new Agent(timeouts);
+
+  // The choice is made for each server, since a redirect can lead to one that has another route.
+  return new Agent({
+    factory(origin) {
+      const proxy = proxyFor(new URL(origin), env);
+      return proxy ? new ProxyAgent({ ...timeouts, uri: proxy }) : new Pool(origin, timeouts);
+    },
+  });
 }
 
-export interface Sending extends Pick<Dispatcher.RequestOptions, 'method' | 'headers' | 'body'> {
-  signal: AbortSignal;
+function sharedDispatcher(env: NodeJS.ProcessEnv): Promise<Dispatcher> {
+  const settings = Object.fromEntries(PROXY_VARIABLES.map((name) => [name, env[name]]));
+  const key = JSON.stringify(settings);
+  const dispatcher = dispatchers.get(key) ?? createDispatcher(settings, LONGEST_SILENCE_MS);
+
+  dispatchers.set(key, dispatcher);
+  return dispatcher;
 }
 
 /** One HTTP request, through the host's proxy if it has one. It follows no redirect. */
 export async function send(
   url: URL,
   env: NodeJS.ProcessEnv,
-  sending: Sending,
+  options: Pick<Dispatcher.RequestOptions, 'method' | 'headers' | 'body'> & { signal: AbortSignal },
 ): Promise<Dispatcher.ResponseData> {
-  const proxy = proxyFor(url, env);
-  const dispatcher = dispatchers.get(proxy) ?? createDispatcher(proxy, LONGEST_SILENCE_MS);
-  dispatchers.set(proxy, dispatcher);
+  const dispatcher = await sharedDispatcher(env);
+  return dispatcher.request({ ...options, origin: url.origin, path: url.pathname + url.search });
+}
 
-  return (await dispatcher).request({ ...sending, origin: url.origin, path: url.pathname + url.search });
+/** `fetch`, through the host's proxy. Node's own takes no notice of one. */
+export function proxiedFetch(env: NodeJS.ProcessEnv = process.env): typeof fetch {
+  return async (url, init) => {
+    const [undici, dispatcher] = await Promise.all([import('undici'), sharedDispatcher(env)]);
+    const address = url instanceof Request ? url.url : url;
+    return (await undici.fetch(address, { ...(init as RequestInit), dispatcher })) as unknown as Response;
+  };
+}
+
+/** The host's proxy, for a library that makes its requests with `node:http`. Empty when there is none. */
+export async function proxyAgents(
+  url: URL,
+  env: NodeJS.ProcessEnv,
+): Promise<{ httpAgent?: HttpAgent; httpsAgent?: HttpAgent }> {
+  const proxy = proxyFor(url, env);
+  if (!proxy) return {};
+
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
+  const agent = new HttpsProxyAgent(proxy, { keepAlive: true });
+  return { httpAgent: agent, httpsAgent: agent };
 }

@@ -1,5 +1,6 @@
 import type { ModelPrice } from '@pydantic/genai-prices';
-import type { Price } from './model.js';
+import type { Price, Provider } from './model.js';
+import { cloudOf, kindOf } from './providers/table.js';
 
 const RATE_KEYS = {
   input: 'input_mtok',
@@ -8,6 +9,9 @@ const RATE_KEYS = {
   cacheWrite: 'cache_write_mtok',
   cacheWrite1h: 'cache_write_1h_mtok',
 };
+const FEE_KEY = 'requests_kcount';
+/** Charges for what the gateway refuses or bounds apart: server-side searches, and input other than text. */
+const NEVER_DRAWN = /searches|audio|video|image/;
 const HOUR_MS = 3_600_000;
 
 /** A rate for a call whose input is just above `tokens`. */
@@ -17,9 +21,17 @@ function rateAbove(listed: ModelPrice, key: string, tokens: number): number | un
   return rate.tiers.findLast((tier) => tier.start <= tokens)?.price ?? rate.base;
 }
 
-function toPrice(listed: ModelPrice): Price | null {
+/** A charge that Assay cannot meter, such as one for citations, would pass the ledger. */
+function isMetered(key: string): boolean {
+  return Object.values(RATE_KEYS).includes(key) || key === FEE_KEY || NEVER_DRAWN.test(key);
+}
+
+function toPrice(listed: ModelPrice, markup: number): Price | null {
   const ratesAbove = (tokens: number) => {
-    const rate = (name: keyof typeof RATE_KEYS) => rateAbove(listed, RATE_KEYS[name], tokens);
+    const rate = (name: keyof typeof RATE_KEYS) => {
+      const found = rateAbove(listed, RATE_KEYS[name], tokens);
+      return found && Number((found * markup).toPrecision(12));
+    };
     const cache = {
       cacheRead: rate('cacheRead'),
       cacheWrite: rate('cacheWrite'),
@@ -29,26 +41,42 @@ function toPrice(listed: ModelPrice): Price | null {
   };
   // An entry with no rates may be free or merely unpriced, and unknown is not zero.
   if (listed[RATE_KEYS.input] === undefined || listed[RATE_KEYS.output] === undefined) return null;
+  if (!Object.keys(listed).every(isMetered)) return null;
 
   const starts = Object.values(RATE_KEYS)
     .map((key) => listed[key])
     .flatMap((rate) => (typeof rate === 'object' ? rate.tiers.map((tier) => tier.start) : []));
   const tiers = [...new Set(starts)].map((above) => ({ above, ...ratesAbove(above) }));
-  return { ...ratesAbove(0), ...(tiers.length > 0 && { tiers }) };
+  const fee = rateAbove(listed, FEE_KEY, Infinity);
+  return { ...ratesAbove(0), ...(tiers.length > 0 && { tiers }), ...(fee && { request: fee / 1000 }) };
 }
 
-/** A model's list price at the provider with this URL, or else at its vendor. It uses no network. */
-export async function listPrice(model: string, baseUrl: string): Promise<Price | null> {
+export interface ListPrice {
+  price: Price;
+  /** Whose price it is. */
+  pricedBy: string;
+}
+
+/** The list price of the first of these names that has one: at the provider, else at its vendor. It uses no network. */
+export async function listPrice(names: string[], at: Provider): Promise<ListPrice | null> {
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
-  const provider = findProvider({ providerApiUrl: baseUrl });
-  // Behind a proxy, a name such as `anthropic/claude-sonnet-4-6` is the vendor's own with a prefix.
-  const names = provider ? [model] : [model, model.replace(/^(anthropic|openai|gemini|google)\//, '')];
+  const providerId = kindOf(at).priceList;
+  const provider = findProvider(providerId ? { providerId } : { providerApiUrl: at.baseUrl });
+  const markup = cloudOf(at)?.markup?.(at) ?? 1;
 
   // Some prices change with the hour. A plan freezes one, so it takes the dearest of the coming day.
   const hours = Array.from({ length: 24 }, (_, hour) => new Date(Date.now() + hour * HOUR_MS));
-  const prices = names
-    .flatMap((name) => hours.map((timestamp) => calcPrice({}, name, { provider, timestamp })))
-    .map((found) => found && toPrice(found.model_price))
-    .filter((price) => price !== null);
-  return prices.sort((a, b) => b.output - a.output)[0] ?? null;
+  const dearest = (name: string) =>
+    hours
+      .flatMap((timestamp) => {
+        const found = calcPrice({}, name, { provider, timestamp });
+        const price = found && toPrice(found.model_price, markup);
+        return price ? [{ price, pricedBy: found.provider.name }] : [];
+      })
+      .sort((a, b) => b.price.output - a.price.output)[0];
+
+  // Behind a proxy, a name such as `anthropic/claude-sonnet-4-6` is the vendor's own with a prefix.
+  const spellings = (name: string) =>
+    provider ? [name] : [name, name.replace(/^(anthropic|openai|gemini|google)\//, '')];
+  return [...new Set(names.flatMap(spellings))].map(dearest).find(Boolean) ?? null;
 }

@@ -1,9 +1,9 @@
-import type { Nano } from '../budget/money.js';
+import { toNano, type Nano } from '../budget/money.js';
 import type { DetailedUsage } from './codec.js';
-import type { Api, Price } from './model.js';
+import type { Price } from './model.js';
 import { inputTokens } from './usage.js';
 
-type Rates = Omit<Price, 'tiers'>;
+type Rates = Omit<Price, 'tiers' | 'request' | 'covers'>;
 
 export const FREE: Price = { input: 0, output: 0 };
 
@@ -34,36 +34,58 @@ function charge(lines: [tokens: number, rate: number][]): Nano {
 }
 
 export function isFree(price: Price): boolean {
-  return ratesUpTo(price, Infinity).every((rates) =>
-    Object.values(filled(rates)).every((rate) => rate === 0),
-  );
+  const rates = ratesUpTo(price, Infinity).flatMap((tier) => Object.values(filled(tier)));
+  return !price.request && rates.every((rate) => rate === 0);
 }
 
 export function costOf(usage: DetailedUsage, price: Price): Nano {
   const rates = filled(ratesUpTo(price, inputTokens(usage)).at(-1) ?? price);
   const { cacheWrite1h = 0 } = usage;
 
-  return charge([
-    [usage.input, rates.input],
-    [usage.cacheRead, rates.cacheRead],
-    [usage.cacheWrite - cacheWrite1h, rates.cacheWrite],
-    [cacheWrite1h, rates.cacheWrite1h],
-    [usage.output, rates.output],
-  ]);
+  // A call that was turned down has no input, and no fee.
+  const fee = inputTokens(usage) > 0 ? toNano(price.request ?? 0) : 0;
+
+  return (
+    fee +
+    charge([
+      [usage.input, rates.input],
+      [usage.cacheRead, rates.cacheRead],
+      [usage.cacheWrite - cacheWrite1h, rates.cacheWrite],
+      [cacheWrite1h, rates.cacheWrite1h],
+      [usage.output, rates.output],
+    ])
+  );
 }
 
-/** The most that a call of at most so many tokens can cost, whichever bucket and tier they fall in. */
-export function worstCaseOf(most: { input: number; output: number }, price: Price, api: Api): Nano {
+/** The most tokens that a call can be billed. */
+export interface TokenBound {
+  input: number;
+  output: number;
+  /** The request asks for the cache that is kept for an hour. */
+  cachesForAnHour: boolean;
+}
+
+/** The most that a call can cost, whichever bucket and tier its tokens fall in. */
+export function worstCaseOf(most: TokenBound, price: Price): Nano {
   const costs = ratesUpTo(price, most.input)
     .map(filled)
     .map((rates) => {
-      // Only the Messages API reports writes that are kept for an hour.
-      const forAnHour = api === 'anthropic' ? rates.cacheWrite1h : 0;
+      const forAnHour = most.cachesForAnHour ? rates.cacheWrite1h : 0;
       const dearest = Math.max(rates.input, rates.cacheRead, rates.cacheWrite, forAnHour);
       return charge([
         [most.input, dearest],
         [most.output, rates.output],
       ]);
     });
-  return Math.max(...costs);
+  return toNano(price.request ?? 0) + Math.max(...costs);
+}
+
+/** The dearest rates for fresh input and for output that so much input can reach. */
+export function ceilingOf(price: Price, inputTokens: number): Price {
+  const reached = ratesUpTo(price, inputTokens);
+  return {
+    input: Math.max(...reached.map(({ input }) => input)),
+    output: Math.max(...reached.map(({ output }) => output)),
+    request: price.request,
+  };
 }

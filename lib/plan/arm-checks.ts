@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { proxiedFetch } from '../models/network.js';
 import type { PreflightCheck } from '../spec/config-schema.js';
 import { messageOf, suggest } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
@@ -9,7 +10,7 @@ const DEFAULT_TIMEOUT_MS = 5000;
 
 async function httpProblem(url: string, timeoutMs = DEFAULT_TIMEOUT_MS): Promise<string | null> {
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(timeoutMs) });
+    const response = await proxiedFetch()(url, { signal: AbortSignal.timeout(timeoutMs) });
     await response.body?.cancel();
     return response.status >= 500 ? `${url} answers ${response.status}. Mend that server.` : null;
   } catch (error) {

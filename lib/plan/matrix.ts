@@ -48,6 +48,7 @@ export interface Standing {
   cap: Nano;
   committed: Nano;
   settled: Nano;
+  /** The largest that a call has had to make: at its lowest output limit, for one whose limit may be lowered. */
   largestReservation: Nano;
   /** What a cell has cost on average; null until a block's worth have finished. */
   cellCost: Nano | null;
@@ -100,9 +101,11 @@ export interface Progress {
   spentUsd: number;
   capUsd: number;
   secondsLeft: number | null;
+  /** A call is waiting for others to settle. The workflow does not know of calls, so a command adds this. */
+  waitingForMoney?: boolean;
 }
 
-/** Whether the money left covers `cells` more cells, and the worst case of the last one's last call. */
+/** Whether the money left covers `cells` more cells, and the reservation for the last one's last call. */
 export function affords(standing: Standing, cellCost: Nano, cells: number): boolean {
   return standing.committed + cells * cellCost + standing.largestReservation <= standing.cap;
 }

@@ -7,6 +7,7 @@ import { itemSchema, sourceSchema } from './item.js';
 
 export const PLAN_VERSION = 1;
 export const DEFAULT_BASELINE_REPS = 3;
+export const DEFAULT_OUTPUT_TOKENS = 32_000;
 
 const level = z.enum(['enforced', 'not_enforced', 'ungated']);
 export const enforcementSchema = z.object({ mcp_servers: level, builtins: level });
@@ -93,13 +94,19 @@ export const planSchema = z.object({
   backends: z.record(z.string(), backendSchema).default({}),
   agents: z.record(z.string(), agentSchema.extend({ version: z.string().nullable() })).default({}),
   models: z.record(z.string(), modelSchema).default({}),
-  judge: z.object({ model: z.string(), samples: z.number() }).nullable().default(null),
+  /** `agent` is the CLI that a judge on the user's login is called through. */
+  judge: z
+    .object({ model: z.string(), samples: z.number(), agent: agentSchema.optional() })
+    .nullable()
+    .default(null),
+  /** Where the values of providers' headers are written. */
+  configFile: z.string().optional(),
   predictions: z.array(predictionSchema).default([]),
   /** Half the width of the score interval inside which two groups are equivalent. */
   margin: z.number().default(0.05),
   /** 0 when no floor is measured. */
   baselineReps: z.number().default(0),
-  maxOutputTokens: z.number().default(32_000),
+  maxOutputTokens: z.number().default(DEFAULT_OUTPUT_TOKENS),
   isolation: z.enum(isolations).nullable().default(null),
   allowHosts: z.array(z.string()).default([]),
   /** Host paths that hold the key or earlier results. */

@@ -124,7 +124,7 @@ export async function planRun(
       );
   }
 
-  const models = await planModels(project, { ...groups, items, backends }, options);
+  const models = await planModels(project, { ...groups, items, backends, arms }, options, onNote);
   const runsChecks = items.some(({ produces }) => produces === 'patch');
   const { isolation, warnings } = await chooseIsolation(project, arms, options, runsChecks);
   const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
@@ -158,7 +158,15 @@ export async function planRun(
     hidden: hiddenPaths(project, loaded.keyPaths),
     login: options.login,
     untilDecided: options.untilDecided,
-    warnings: [...new Set([...chosen.warnings, ...groups.warnings, ...warnings, ...snapshots.warnings])],
+    warnings: [
+      ...new Set([
+        ...chosen.warnings,
+        ...groups.warnings,
+        ...models.warnings,
+        ...warnings,
+        ...snapshots.warnings,
+      ]),
+    ],
     options,
   });
 

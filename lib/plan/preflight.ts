@@ -1,5 +1,6 @@
 import { checkGatesCanTrip } from '../analysis/gates.js';
 import { DEFAULT_CAP_USD, requestedCap, setCap } from '../budget/cap.js';
+import { capReach, describeReach, type CapReach } from '../budget/cap-reach.js';
 import { projectIngest, type IngestProjection } from '../budget/ingest-projection.js';
 import { formatUsd, sumUsd, toUsd } from '../budget/money.js';
 import { projectCost, type Projection } from '../budget/projection.js';
@@ -22,6 +23,8 @@ export interface Preflight {
   /** Of answering, judging and baselines. */
   projection: Projection;
   ingest: IngestProjection;
+  /** Null when cells are free. */
+  reach: CapReach | null;
 }
 
 function refuseChanged(stored: Plan, fresh: Plan): void {
@@ -51,7 +54,7 @@ async function runToResume(project: Project, plan: Plan, options: RunOptions): P
   return null;
 }
 
-function refuseOverCap({ plan, projection, ingest, capUsd }: Preflight, options: RunOptions): void {
+function refuseOverCap({ plan, projection, ingest, capUsd, reach }: Preflight, options: RunOptions): void {
   const isTier = plan.source.kind === 'tier';
   const knownUsd = sumUsd([projection.usd ?? 0, ingest.usd ?? 0]);
   if (knownUsd <= capUsd || (options.allowPartial && !isTier)) return;
@@ -60,7 +63,7 @@ function refuseOverCap({ plan, projection, ingest, capUsd }: Preflight, options:
     ? ''
     : ', narrow it with --limit or --reps, or give --allow-partial to run what the cap buys';
   throw new InputError(
-    `This run is projected to cost ${formatUsd(knownUsd)} (from ${projection.usd ? projection.basis : 'earlier ingests'}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.`,
+    `This run is projected to cost ${formatUsd(knownUsd)} (from ${projection.usd ? projection.basis : 'earlier ingests'}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.${reach && !isTier ? `\n${describeReach(plan, reach)}` : ''}`,
   );
 }
 
@@ -84,14 +87,11 @@ export async function preflight(
   const storedCap = run.ledger.cap === null ? undefined : toUsd(run.ledger.cap);
   const capUsd = requested ?? storedCap ?? tierCapUsd ?? project.config.defaults.budgetUsd ?? DEFAULT_CAP_USD;
 
-  const result = {
-    run,
-    plan,
-    isResume: resumed !== null,
-    capUsd,
-    projection: await projectCost(project, plan),
-    ingest: await projectIngest(project, plan),
-  };
+  const projection = await projectCost(project, plan);
+  const ingest = await projectIngest(project, plan);
+  const reach = capReach(plan, projection.usd, capUsd - (ingest.usd ?? 0));
+
+  const result = { run, plan, isResume: resumed !== null, capUsd, projection, ingest, reach };
   if (!resumed) refuseOverCap(result, options);
   return result;
 }

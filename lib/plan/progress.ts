@@ -16,6 +16,7 @@ export function describeProgress(progress: Progress): string {
     progress.void > 0 && `${progress.void} void`,
     running > 0 && `${running} running`,
     `${formatUsd(spentUsd)} of ${formatUsd(capUsd)}`,
+    progress.waitingForMoney && 'a call waits for money',
     status === 'paused' && 'paused',
     status === 'running' &&
       secondsLeft !== null &&

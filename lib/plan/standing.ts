@@ -38,7 +38,7 @@ export async function standingOf(run: RunStore): Promise<Standing> {
     cap: ledger.cap ?? 0,
     committed: ledger.committed,
     settled: ledger.settled,
-    largestReservation: ledger.largestReservation,
+    largestReservation: ledger.largestNeed,
     cellCost: whole >= plan.groups.length ? Math.round(wholeCost / whole) : null,
   };
 }

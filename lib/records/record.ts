@@ -93,7 +93,7 @@ export async function describeRun(run: RunStore, data: RunData): Promise<RecordB
     },
     dataset: datasetDetailsOf(source),
     models: modelsOf(data),
-    judge: plan.judge,
+    judge: plan.judge && { model: plan.judge.model, samples: plan.judge.samples },
     agents: mapValues(plan.agents, (agent) => ({
       ...systemOf(plan, agent),
       kind: agent.kind,

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
 import { hubFile, hubOf } from '../datasets/files/hub.js';
 import { objectOf } from '../models/json.js';
+import { proxiedFetch } from '../models/network.js';
 
 const REPOSITORY_NAME = /^[\w-][\w.-]*\/[\w-][\w.-]*$/;
 const NOT_FOUND = 404;
@@ -24,16 +25,17 @@ export function uploadObstacle(env: NodeJS.ProcessEnv): string | null {
 export async function uploadTrace(file: string, path: string, env: NodeJS.ProcessEnv): Promise<HubTrace> {
   const hub = await import('@huggingface/hub');
   const { hubUrl, accessToken = '' } = hubOf(env);
+  const access = { hubUrl, accessToken, fetch: proxiedFetch(env) };
   const repo = { type: 'dataset' as const, name: env.BENCH_TRACE_REPO ?? '' };
 
-  const existing = await hub.datasetInfo({ name: repo.name, hubUrl, accessToken }).catch((error: unknown) => {
+  const existing = await hub.datasetInfo({ name: repo.name, ...access }).catch((error: unknown) => {
     if (objectOf(error).statusCode !== NOT_FOUND) throw error;
   });
-  if (!existing) await hub.createRepo({ repo, hubUrl, accessToken, visibility: 'private' });
+  if (!existing) await hub.createRepo({ repo, ...access, visibility: 'private' });
   else if (!existing.private) throw new Error(`${repo.name} is public, and traces hold the datasets' text`);
 
   const content = pathToFileURL(file);
-  const result = await hub.uploadFile({ repo, hubUrl, accessToken, file: { path, content }, useXet: false });
+  const result = await hub.uploadFile({ repo, ...access, file: { path, content }, useXet: false });
   if (!result) throw new Error('the server named no revision');
   return { repo: repo.name, revision: result.commit.oid, path };
 }
@@ -43,7 +45,7 @@ export async function hashOfUploaded(
   env: NodeJS.ProcessEnv,
 ): Promise<string> {
   const { url, headers } = hubFile(env, repo, revision, path);
-  const response = await fetch(url, { headers });
+  const response = await proxiedFetch(env)(url, { headers });
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
 
   const hash = createHash('sha256');

@@ -7,6 +7,7 @@ import { gradeSchema, type Judge } from '../grading/contract.js';
 import { graderFor } from '../grading/graders.js';
 import { asksJudgeAlike } from '../grading/question-judge.js';
 import type { Item } from '../plan/item.js';
+import { InputError } from '../spec/input-error.js';
 import type { Attempt } from '../store/attempt.js';
 import { rowSchema, type Row } from '../store/row.js';
 
@@ -86,5 +87,6 @@ export async function withJudge(open: OpenRun, answer: StoredAnswer, signal: Abo
     ? await gradeAttempt(openCell(open, row.cell, signal), attempt)
     : await gradeText(open, answer, signal);
 
+  if (graded.overcharged) throw new InputError(graded.overcharged);
   return { row: withGrade(row, graded), halted: graded.halted };
 }

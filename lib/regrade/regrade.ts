@@ -16,6 +16,8 @@ export interface RegradeOptions extends RevisionOptions {
   /** The set, when its file has moved. */
   set?: string;
   budget?: number;
+  /** Call the judge through the user's CLI and subscription. */
+  login?: boolean;
   signal?: AbortSignal;
 }
 
@@ -39,7 +41,7 @@ const standingOf = ({ outcome, score, judge_score }: Row): Standing => ({ outcom
 
 async function amendedPlan(project: Project, plan: Plan, options: RegradeOptions) {
   const { items, heldBack } = await mendKeys(project, plan, options);
-  const judging = options.rejudge ? await chooseJudge(project, plan) : {};
+  const judging = options.rejudge ? await chooseJudge(project, plan, options.login) : {};
   const amended: Plan = { ...plan, ...judging, items };
 
   const hasNewJudge = plan.judge !== null && differ(plan.judge, amended.judge);

@@ -1,24 +1,38 @@
 import { DEFAULT_CAP_USD, requestedCap, setCap } from '../budget/cap.js';
-import { resolveJudge } from '../models/resolve.js';
+import { checkProvider } from '../models/probe/check.js';
+import { withWrittenHeaders } from '../models/providers/headers.js';
+import { chooseJudgeModel, NO_RUN } from '../plan/judge-choice.js';
 import type { Plan } from '../plan/plan.js';
 import { InputError } from '../spec/input-error.js';
 import type { Project } from '../spec/project.js';
 import type { RunStore } from '../store/run-store.js';
 
-/** The judge and models of a plan whose judge is the one configured today, or else the one that it had. */
-export async function chooseJudge({ config }: Project, plan?: Plan): Promise<Pick<Plan, 'judge' | 'models'>> {
-  // A model on the agent's own login has no key that the judge could use.
-  const ownModels = plan && !plan.login ? Object.keys(plan.models) : [];
-  const model = await resolveJudge(config, process.env, plan?.judge ? [plan.judge.model] : ownModels);
-  if (!model) {
+/**
+ * The judge and models of a plan whose judge is the one configured today, or else the one that it had.
+ * It is on the user's login when `login` asks for that, or when it was before.
+ */
+export async function chooseJudge(
+  project: Project,
+  plan?: Plan,
+  login = plan?.judge ? plan.judge.agent !== undefined : (plan?.login ?? false),
+): Promise<Pick<Plan, 'judge' | 'models' | 'configFile'>> {
+  const { config } = project;
+  const fallbacks = plan?.judge ? [plan.judge.model] : Object.keys(plan?.models ?? {});
+  const chosen = await chooseJudgeModel(project, plan ?? NO_RUN, fallbacks, login);
+  if (!chosen) {
     throw new InputError(
       'There is no judge to ask. Set "judge.model" in the configuration, or EVAL_JUDGE_MODEL_ID.',
     );
   }
 
+  const { agent } = chosen;
+  // This only learns the server's APIs. A judge that is away leaves its answers pending, and refuses nothing.
+  const env = withWrittenHeaders(config.providers, process.env);
+  const { model } = agent ? chosen : await checkProvider(chosen.model, env).catch(() => chosen);
   return {
-    judge: { model: model.name, samples: config.judge.samples ?? plan?.judge?.samples ?? 1 },
+    judge: { model: model.name, samples: config.judge.samples ?? plan?.judge?.samples ?? 1, agent },
     models: { ...plan?.models, [model.name]: model },
+    configFile: project.configFiles[0],
   };
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { priceSchema, providerSchema } from '../models/model.js';
+import { priceSchema, providerEntrySchema } from '../models/model.js';
 import { strictObject } from './validate.js';
 
 export const CONFIG_VERSION = 1;
@@ -152,9 +152,12 @@ export const configSchema = strictObject({
   backends: z.record(text, backendSchema).default({}),
   predictions: z.array(predictionSchema).default([]),
   agents: z.record(text, agentSchema).default({}),
-  providers: z.record(text, providerSchema).default({}),
+  providers: z.record(text, providerEntrySchema).default({}),
   models: z
-    .record(text, strictObject({ provider: text.optional(), price: priceSchema.optional() }))
+    .record(
+      text,
+      strictObject({ provider: text.optional(), id: text.optional(), price: priceSchema.optional() }),
+    )
     .default({}),
   judge: strictObject({ model: text.optional(), samples: count.optional() }).default({}),
   sandbox: strictObject({

@@ -10,6 +10,8 @@ export const attemptSchema = observationSchema.extend({
   outcome: z.enum([...outcomes, 'interrupted']),
   /** Set when the fault will hit every other cell too. */
   stop: z.enum(['auth', 'quota']).nullable().default(null),
+  /** Why, for an attempt that was answered all the same. */
+  stop_reason: z.string().nullable().default(null),
   /** The provider asked it to slow down. */
   rate_limited: z.boolean().default(false),
   transcript: transcriptSchema.default([]),

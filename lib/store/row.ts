@@ -31,6 +31,8 @@ export const observationSchema = z.object({
   model_calls: maybeNumber,
   /** Replies cut off at the output limit. */
   truncated_replies: maybeNumber,
+  /** Calls that were sent with a lower output limit, because the cap had no room for the whole one. */
+  lowered_limits: maybeNumber,
 });
 export type Observation = z.infer<typeof observationSchema>;
 

@@ -1,9 +1,11 @@
 import type { ClientRequest } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { S3Client, S3ServiceException } from '@aws-sdk/client-s3';
+import { proxyAgents } from '../models/network.js';
 import { causeOf, InputError } from '../spec/input-error.js';
 import { StoreError } from './store.js';
 
+const AMAZON = new URL('https://s3.amazonaws.com');
 const TIMEOUTS = { connectionTimeout: 5000, socketTimeout: 30_000 };
 const FEWEST_TRIES = 5;
 const LONGEST_WAIT_MS = 2000;
@@ -46,7 +48,7 @@ function dropRefusedConnections(client: S3Client): void {
   );
 }
 
-export function openBucket(location: string, patienceMs: number): Bucket {
+export async function openBucket(location: string, patienceMs: number): Promise<Bucket> {
   const [, name, path = ''] = /^s3:\/\/([\w.-]+)(\/.*)?$/.exec(location) ?? [];
   if (!name) throw new InputError(`The store "${location}" names no bucket. Write it as s3://bucket/prefix.`);
 
@@ -64,7 +66,7 @@ export function openBucket(location: string, patienceMs: number): Bucket {
     // Several S3-compatible servers refuse the checksums that the SDK would otherwise add.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
-    requestHandler: TIMEOUTS,
+    requestHandler: { ...TIMEOUTS, ...(await proxyAgents(URL.parse(endpoint ?? '') ?? AMAZON, env)) },
   });
 
   dropRefusedConnections(client);

@@ -31,8 +31,8 @@ async function listNames({ client, name }: Bucket, prefix: string): Promise<stri
 }
 
 /** A store at `s3://bucket/prefix`, on Amazon S3 or the server that AWS_ENDPOINT_URL names. */
-export function s3Store(location: string, patienceMs: number): Store {
-  const bucket = openBucket(location, patienceMs);
+export async function s3Store(location: string, patienceMs: number): Promise<Store> {
+  const bucket = await openBucket(location, patienceMs);
   const { client, name, prefix } = bucket;
   let probe: Promise<void> | undefined;
 

@@ -6,6 +6,7 @@ import { askedWaitMs, kindOfFailure } from '../../lib/models/failure.js';
 import { ask, KEY, listen, modelAt, NOTHING, open, rig, rigWithStreams } from './rig.js';
 
 const atOnce = { 'retry-after': '0' };
+const NO_WAITS = { pause: () => Promise.resolve() };
 
 describe.each(APIS)('faults over %s', (api) => {
   test('a rate limit is waited out as the provider asks, off the clock and at no cost', async () => {
@@ -38,7 +39,7 @@ describe.each(APIS)('faults over %s', (api) => {
     [401, 'auth', 1],
     [402, 'quota', 1],
   ])('a provider that keeps answering %i is a %s fault after %i tries', async (status, kind, tries) => {
-    const { call, gateway, provider } = await rig(api, () => ({ error: { status, headers: atOnce } }));
+    const { call, gateway, provider } = await rig(api, () => ({ error: { status } }), NO_WAITS);
 
     expect([(await call()).status, (await call()).status]).toEqual([402, 402]);
     expect(gateway.fault()).toEqual({ kind, message: expect.stringContaining('Scripted error') });

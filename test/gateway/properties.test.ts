@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { History } from '../../lib/gateway/history.js';
 import { Meter } from '../../lib/gateway/meter.js';
 import { prepare } from '../../lib/gateway/prepare.js';
 import { formatEvent } from '../../lib/models/apis/route.js';
@@ -60,6 +61,8 @@ describe.each(APIS)('over %s', (api) => {
           messages: [{ role: 'user', text }],
           maxOutputTokens: asked,
         });
+        const asksForAnHour = api === 'anthropic' && kept > 0;
+        if (asksForAnHour) request.cache_control = { type: 'ephemeral', ttl: '1h' };
         const url = new URL(calling.path(MODEL), 'http://gateway');
         const { body, worstCase } = prepare(
           {
@@ -74,13 +77,14 @@ describe.each(APIS)('over %s', (api) => {
             purse: new TestPurse(),
             env: {},
           },
+          new History(),
         );
 
         // The provider may make a token of every byte, add text of its own, and bill it in any bucket.
         const input = Math.floor((Buffer.byteLength(text) + 1000) * used);
         const cacheRead = Math.floor(input * cached);
         const cacheWrite = Math.floor((input - cacheRead) * written);
-        const cacheWrite1h = api === 'anthropic' ? Math.floor(cacheWrite * kept) : 0;
+        const cacheWrite1h = asksForAnHour ? Math.floor(cacheWrite * kept) : 0;
         const output = Math.floor(
           (serving.readRequest(objectOf(parseJson(body))).maxOutputTokens ?? 1e9) * said,
         );

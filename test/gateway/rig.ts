@@ -28,12 +28,15 @@ export class TestPurse implements Purse {
 
   constructor(private readonly cap: Nano = Infinity) {}
 
-  reserve(worstCase: Nano) {
-    if (this.committed + worstCase > this.cap) return Promise.reject(new CapReached('The cap is reached.'));
+  reserve(asked: Nano, _model?: string, _signal?: AbortSignal, least = asked) {
+    if (this.committed + least > this.cap) return Promise.reject(new CapReached('The cap is reached.'));
+
+    const worstCase = Math.min(asked, this.cap - this.committed);
     this.committed += worstCase;
     this.reserved.push(worstCase);
 
     return Promise.resolve({
+      partial: worstCase < asked ? worstCase : undefined,
       settle: (call: ModelCall, exchange: Exchange) => {
         this.committed += (call.cost ?? worstCase) - worstCase;
         this.settled.push({ call, exchange });

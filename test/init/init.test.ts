@@ -7,6 +7,7 @@ import { jsonSchemas } from '../../lib/init/json-schemas.js';
 import { chooseStarter } from '../../lib/init/starter-config.js';
 import { packagePath } from '../../lib/package/paths.js';
 import { openProject } from '../../lib/spec/project.js';
+import { startHttpServer } from '../support/http-server.js';
 import { commit, git, scratchFolder, scratchRepository } from '../support/scratch.js';
 
 const code = { 'app.py': 'PORT = 8080\n', 'CLAUDE.md': '## Style\n## Tests\n' };
@@ -48,13 +49,51 @@ test('the schemas allow comment keys at any depth, and no other unknown key', ()
   expect(fits(set, [{ id: 'L1', cls: 'lookup', prompt: 'Where?', cheklist: [] }])).toBe(false);
 });
 
+/** A vendor's key, and a server with its list of models. */
+async function vendorWith(key: string, url: string, list: object | null) {
+  const server = await startHttpServer((_request, response) =>
+    response.writeHead(list ? 200 : 404).end(JSON.stringify(list)),
+  );
+  return { [key]: 'made-up', [url]: server.url };
+}
+
 test.each([
-  [['claude'], { ANTHROPIC_API_KEY: 'made-up' }, 'claude', 'claude-sonnet-4-6'],
   [['claude'], {}, 'claude', 'offline'],
-  [['claude', 'gemini'], { GEMINI_API_KEY: 'made-up' }, 'gemini', 'gemini-2.5-pro'],
   [[], { LLM_MODEL_ID: 'qwen' }, 'api', 'qwen'],
-])('with %j on PATH and %j, it chooses %s and %s', (agents, env, agent, model) => {
-  expect(chooseStarter({ ...env, PATH: pathWith(...agents) })).toMatchObject({ agent, model });
+])('with %j on PATH and %j, it chooses %s and %s', async (agents, env, agent, model) => {
+  expect(await chooseStarter({ ...env, PATH: pathWith(...agents) })).toMatchObject({ agent, model });
+});
+
+test("the model is the newest of the provider's mid-priced line that is open and has a price", async () => {
+  const gpt = await vendorWith('OPENAI_API_KEY', 'OPENAI_BASE_URL', {
+    data: [
+      { id: 'gpt-5', shutdown_date: '2020-01-01' },
+      { id: 'gpt-6-sol', shutdown_date: '2999-01-01' },
+      { id: 'gpt-99-sol' },
+      { id: 'gpt-6-astra' },
+      { id: 'gpt-5.4' },
+      { id: 'gpt-5.5', shutdown_date: null },
+    ],
+  });
+  const gemini = await vendorWith('GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', {
+    models: ['2.5-pro', '3.5-flash', '3.5-flash-lite'].map((name) => ({ name: `models/gemini-${name}` })),
+  });
+
+  expect(await chooseStarter({ ...gpt, PATH: '' })).toMatchObject({ agent: 'api', model: 'gpt-5.5' });
+  expect(await chooseStarter({ ...gemini, PATH: pathWith('claude', 'gemini') })).toMatchObject({
+    agent: 'gemini',
+    model: 'gemini-3.5-flash',
+  });
+});
+
+test('a provider with no list gets its usual model, and a note that nothing confirms it', async () => {
+  const env = await vendorWith('ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', null);
+
+  expect(await chooseStarter({ ...env, PATH: pathWith('claude') })).toMatchObject({
+    agent: 'claude',
+    model: 'claude-sonnet-4-6',
+    notes: expect.arrayContaining([expect.stringContaining('gave no list')]),
+  });
 });
 
 test('nothing that exists is changed', async () => {

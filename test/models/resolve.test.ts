@@ -5,8 +5,8 @@ import type { Api } from '../../lib/models/model.js';
 import { resolveNamed } from '../../lib/models/named.js';
 import { isSameModel } from '../../lib/models/names.js';
 import { isFree } from '../../lib/models/price.js';
-import { checkProvider } from '../../lib/models/probe.js';
-import { providerVariables, resolveJudge, resolveModel } from '../../lib/models/resolve.js';
+import { checkProvider } from '../../lib/models/probe/check.js';
+import { isProviderVariable, resolveJudge, resolveModel } from '../../lib/models/resolve.js';
 import { configSchema } from '../../lib/spec/config-schema.js';
 import { KEY, listen, modelAt, rig } from '../gateway/rig.js';
 
@@ -62,7 +62,9 @@ describe('finding a provider', () => {
   });
 
   test("a provider that speaks the agent's API is preferred, and one that does not still resolves", async () => {
-    expect((await resolve('gpt-5', { ...keys, ...llm }, {}, ['anthropic'])).apis[0]).toBe('anthropic');
+    expect((await resolve('gpt-5', { ...keys, ...llm }, {}, ['anthropic'])).provider?.name).toBe(
+      'LLM_BASE_URL',
+    );
     expect((await resolve('gpt-5', keys, {}, ['anthropic'])).apis).not.toContain('anthropic');
   });
 
@@ -81,9 +83,9 @@ describe('finding a provider', () => {
     ['qwen', {}, { providers: { local }, models: { qwen: { provider: 'locl' } } }, /Did you mean "local"/],
     ['qwen', { LLM_BASE_URL: 'localhost:11434' }, {}, /must start with http/],
     ['qwen', { LLM_BASE_URL: 'https://me:secret@proxy' }, {}, /^(?!.*secret).*holds a password/],
-    [SONNET, { CLAUDE_CODE_USE_BEDROCK: '1' }, {}, /CLAUDE_CODE_USE_BEDROCK.*litellm/s],
-    ['gemini-2.5-pro', { ...keys, GOOGLE_GENAI_USE_VERTEXAI: 'true' }, {}, /litellm/],
-    ['us.anthropic.claude-sonnet-4-5-20250929-v1:0', {}, {}, /litellm/],
+    [SONNET, { CLAUDE_CODE_USE_BEDROCK: '1' }, {}, /"bedrock".*no region.*AWS_REGION/],
+    ['gemini-2.5-pro', { ...keys, GOOGLE_GENAI_USE_VERTEXAI: 'true' }, {}, /"vertex".*no region/],
+    ['us.anthropic.claude-sonnet-4-5-20250929-v1:0', {}, {}, /"cloud": "bedrock"/],
   ])('%s with %j and %j is refused with the fix', async (name, env, config, message) => {
     await expect(resolve(name, env, config)).rejects.toMatchObject({
       name: 'InputError',
@@ -98,9 +100,8 @@ describe('finding a provider', () => {
 
     await Promise.allSettled([SONNET, 'gpt-5', 'gemini-2.5-pro'].map((name) => resolve(name, env, config)));
     expect(read).toContain('LOCAL_KEY');
-    expect(providerVariables(configSchema.parse(config))).toEqual(
-      expect.arrayContaining([...read].filter(Boolean)),
-    );
+    const isListed = isProviderVariable(configSchema.parse(config));
+    expect([...read].filter((name) => name !== '' && !isListed(name))).toEqual([]);
   });
 });
 
@@ -142,6 +143,9 @@ test.each([
   ['gpt-4o', 'gpt-4o-2024-08-06', true],
   ['gemini-2.0-flash', 'models/gemini-2.0-flash-001', true],
   ['qwen3', 'qwen3:latest', true],
+  ['claude-sonnet-4-5', 'us.anthropic.claude-sonnet-4-5-20250929-v1:0', true],
+  ['claude-opus-4-6', 'global.anthropic.claude-opus-4-6-v1', true],
+  ['deepseek-v3', 'deepseek-v4', false],
   ['gpt-4o-2024-05-13', 'gpt-4o-2024-08-06', false],
   ['claude-sonnet-4', 'claude-sonnet-4-5', false],
   ['gpt-5', 'gpt-5-mini', false],

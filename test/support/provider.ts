@@ -59,7 +59,7 @@ export interface ScriptedProvider {
   requests: ProviderRequest[];
   bill: Bill;
   /** Its entry for `providers` in a configuration. */
-  config(api: Api, apiKeyEnv?: string): Provider;
+  config(api: Api, apiKeyEnv?: string): Omit<Provider, 'name'>;
   close(): Promise<void>;
 }
 

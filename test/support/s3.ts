@@ -71,6 +71,6 @@ export async function startS3(home: string): Promise<S3Server> {
 
   await server.start();
   Object.assign(process.env, server.env);
-  await openBucket(`s3://${BUCKET}`, 0).client.send(new CreateBucketCommand({ Bucket: BUCKET }));
+  await (await openBucket(`s3://${BUCKET}`, 0)).client.send(new CreateBucketCommand({ Bucket: BUCKET }));
   return server;
 }

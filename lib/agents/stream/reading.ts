@@ -3,7 +3,8 @@ import type { Transcript } from '../transcript.js';
 
 export const MAX_ANSWER_MB = 32;
 export const MAX_ANSWER_BYTES = MAX_ANSWER_MB * 1024 * 1024;
-export const CUT_OFF = 'The last reply hit the output limit. Raise defaults.maxOutputTokens.';
+export const CUT_OFF =
+  "The last reply hit the output limit, or the end of the model's context. Raise defaults.maxOutputTokens if it is the first.";
 const MAX_OUTPUT_CHARACTERS = 64 * 1024;
 
 export type ToolStep = Extract<Transcript[number], { type: 'tool' }>;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createDispatcher, proxyFor } from '../../models/network.js';
+import { createDispatcher } from '../../models/network.js';
 import { causeOf, InputError } from '../../spec/input-error.js';
 import { displayPath } from '../../spec/text-file.js';
 import { sha256OfFiles } from '../../store/hash.js';
@@ -29,7 +29,7 @@ const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 /** Adds to `partial` whatever it still lacks. */
 async function fetchRest({ url, headers, file }: Download, partial: string, progress: Progress) {
   const { fetch } = await import('undici');
-  const dispatcher = await createDispatcher(proxyFor(new URL(url), process.env), SILENCE_MS);
+  const dispatcher = await createDispatcher(process.env, SILENCE_MS);
   const held = (await stat(partial).catch(() => null))?.size ?? 0;
   const range = held > 0 ? { range: `bytes=${held}-` } : undefined;
 

@@ -3,7 +3,7 @@ import { countOf, textOf, type JsonObject } from '../json.js';
 /** The tiers that cost the listed price or less. */
 const ORDINARY_TIERS = /^(auto|default|flex|standard|standard_only|(service_tier_)?unspecified)?$/i;
 
-function isSet(value: unknown): boolean {
+export function isSet(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : Boolean(value);
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isCutOff } from '../../../models/apis/stop-reasons.js';
 import { contentText } from '../../../models/json.js';
 import { sumUsage } from '../../../models/usage.js';
 import { eventReader } from '../../stream/readers.js';
@@ -62,7 +63,7 @@ function readResult(event: z.infer<typeof resultSchema>, reading: Reading): void
   if (event.subtype !== 'success') reading.giveUp(`The agent stopped with ${event.subtype}.`);
   // A failed model call still ends with the subtype `success`.
   else if (event.is_error) reading.fail(event.result ?? 'The model call failed.');
-  else if (event.stop_reason === 'max_tokens') reading.giveUp(CUT_OFF);
+  else if (isCutOff(event.stop_reason)) reading.giveUp(CUT_OFF);
   else reading.answer = event.result ?? null;
 }
 

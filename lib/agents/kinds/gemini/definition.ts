@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { sdkVariables } from '../../../gateway/sdk-variables.js';
+import { thinkingConfig } from '../../../models/apis/gemini/thinking.js';
 import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
 import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
@@ -25,8 +26,8 @@ const dialect = {
 
 /** Left alone, Gemini swaps some models for newer ones and gives side tasks to others, which the gateway refuses. */
 function modelSettings({ model, grant }: LaunchContext) {
-  const thinkingConfig = { thinkingLevel: grant.effort?.toUpperCase() };
-  const effort = { match: { model }, modelConfig: { generateContentConfig: { thinkingConfig } } };
+  const generateContentConfig = { thinkingConfig: thinkingConfig(model, grant.effort?.toUpperCase() ?? '') };
+  const effort = { match: { model }, modelConfig: { generateContentConfig } };
   const everyCall = { match: { overrideScope: 'core' }, modelConfig: { model } };
 
   return {

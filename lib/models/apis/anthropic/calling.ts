@@ -1,6 +1,7 @@
 import type { Calling } from '../../codec.js';
 import { joinTurns, type AssistantTurn, type Message } from '../../conversation.js';
 import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import { isCutOff } from '../stop-reasons.js';
 
 /** The API demands a limit. The gateway lowers it to the run's. */
 const DEFAULT_MAX_TOKENS = 32_000;
@@ -45,7 +46,9 @@ function writeMessages(messages: Message[], cache = false): JsonObject[] {
 export const calling: Calling = {
   path: () => '/v1/messages',
   listPath: '/v1/models',
-  headers: (key) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
+  headers: (key) => ({ 'x-api-key': key }),
+  versionHeaders: { 'anthropic-version': '2023-06-01' },
+  countPath: () => '/v1/messages/count_tokens',
 
   writeRequest: ({ model, system, messages, tools, maxOutputTokens, temperature, effort, cache }) => ({
     model,
@@ -64,6 +67,6 @@ export const calling: Calling = {
   readReply: (body) => ({
     ...readBlocks(body.content),
     native: objectsOf(body.content),
-    truncated: body.stop_reason === 'max_tokens',
+    truncated: isCutOff(body.stop_reason),
   }),
 };

@@ -1,6 +1,8 @@
 import type { Attachment, DetailedUsage, Metering, MeterReading } from '../../codec.js';
 import { countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import { observeCharge } from '../charges.js';
 import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
+import { isCutOff } from '../stop-reasons.js';
 import { declaredTools } from './serving.js';
 
 const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_|$)/;
@@ -52,7 +54,7 @@ function observeEnd(stopReason: unknown, usage: JsonObject, reading: MeterReadin
   Object.assign(reading.counts, Object.fromEntries(given));
 
   reading.isEnding = true;
-  reading.truncated ||= stopReason === 'max_tokens';
+  reading.truncated ||= isCutOff(stopReason);
   if (usage.output_tokens !== undefined) reading.usage = readUsage(reading.counts);
 }
 
@@ -67,7 +69,26 @@ export const metering: Metering = {
     return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
   },
 
-  openingEvents: ['message_start', 'ping'],
+  thinkingBudget: (body) => countOf(objectOf(body.thinking).budget_tokens) ?? 0,
+
+  defaultTier: 'standard_only',
+
+  turnsField: 'messages',
+
+  unbilledParts(body) {
+    if (editsOf(body).some((edit) => !textOf(edit.type).startsWith('clear_thinking'))) return null;
+
+    const blocks = objectsOf(body.messages).flatMap((message) => objectsOf(message.content));
+    return [
+      ...declaredTools(body).filter((tool) => tool.defer_loading),
+      ...blocks.filter((block) => textOf(block.type).endsWith('thinking')),
+    ];
+  },
+
+  hasOutput: ({ type, content }) =>
+    textOf(type).startsWith('content_block') || type === 'message_delta' || content !== undefined,
+
+  hasErrorEvents: true,
 
   attachments: (body) => attachmentsIn(body.messages),
 
@@ -88,6 +109,7 @@ export const metering: Metering = {
     }
 
     const usage = objectOf(message.usage);
+    observeCharge(reading, usage, usage.service_tier, usage.speed, usage.inference_geo);
     if (event.type === 'message_start') reading.counts = usage;
     else if (event.type === 'message_delta') observeEnd(objectOf(event.delta).stop_reason, usage, reading);
     else if (event.content) observeEnd(event.stop_reason, usage, reading);

@@ -1,6 +1,7 @@
 import type { Calling } from '../../codec.js';
 import { joinTurns, type AssistantTurn, type Message } from '../../conversation.js';
 import { contentText, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import { thinkingConfig } from './thinking.js';
 
 export function writeParts({ text, toolCalls }: AssistantTurn): JsonObject[] {
   const calls = toolCalls.map(({ id, name, input }) => ({
@@ -35,10 +36,11 @@ function writeTurn(message: Message): { role: string; parts: JsonObject[] } {
 
 export const calling: Calling = {
   path: (model) => `/v1beta/models/${encodeURIComponent(model)}:generateContent`,
+  countPath: (model) => `/v1beta/models/${encodeURIComponent(model)}:countTokens`,
   listPath: '/v1beta/models',
   headers: (key) => ({ 'x-goog-api-key': key }),
 
-  writeRequest({ system, messages, tools, maxOutputTokens, temperature, effort }) {
+  writeRequest({ model, system, messages, tools, maxOutputTokens, temperature, effort }) {
     const functionDeclarations = tools?.map(({ name, description, parameters }) => ({
       name,
       description,
@@ -48,7 +50,11 @@ export const calling: Calling = {
       systemInstruction: system ? { parts: [{ text: system }] } : undefined,
       contents: joinTurns(messages.map(writeTurn)),
       tools: functionDeclarations && [{ functionDeclarations }],
-      generationConfig: { maxOutputTokens, temperature, thinkingConfig: effort && { thinkingLevel: effort } },
+      generationConfig: {
+        maxOutputTokens,
+        temperature,
+        thinkingConfig: effort && thinkingConfig(model, effort),
+      },
     };
   },
 

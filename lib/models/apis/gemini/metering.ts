@@ -1,5 +1,6 @@
 import type { Attachment, DetailedUsage, Metering } from '../../codec.js';
 import { countOf, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import { observeCharge } from '../charges.js';
 import { dearerTier, lowest, replyCount, serverTool, usedField } from '../request-rules.js';
 import { readParts } from './calling.js';
 import { field, listField, snakeCase } from './fields.js';
@@ -60,10 +61,26 @@ export const metering: Metering = {
 
     setField(config, 'maxOutputTokens', limit);
     setField(body, 'generationConfig', config);
-    return limit * replyCount(field(config, 'candidateCount'));
+    return limit;
   },
 
+  replies: (body) => replyCount(field(configOf(body), 'candidateCount')),
+
+  thinkingBudget: (body) =>
+    countOf(field(objectOf(field(configOf(body), 'thinkingConfig')), 'thinkingBudget')) ?? 0,
+
+  turnsField: 'contents',
+
+  unbilledParts: (body) =>
+    listField(body, 'contents')
+      .flatMap((content) => listField(content, 'parts'))
+      .flatMap((part) => (part.thought ? part : (field(part, 'thoughtSignature') ?? []))),
+
+  hasOutput: (event) => 'candidates' in event,
+
   observe(event, reading) {
+    const { serviceTier, trafficType } = objectOf(event.usageMetadata);
+    observeCharge(reading, {}, serviceTier, trafficType);
     reading.modelServed ??= textOf(event.modelVersion) || null;
     reading.isEnding ||= Boolean(objectOf(event.promptFeedback).blockReason);
 

@@ -2,6 +2,7 @@ import type { Calling } from '../../codec.js';
 import type { AssistantTurn, Message } from '../../conversation.js';
 import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
 import { bearer, readArguments } from '../openai.js';
+import { isCutOff } from '../stop-reasons.js';
 
 export function writeAssistant({ text, toolCalls }: AssistantTurn): JsonObject {
   if (toolCalls.length === 0) return { role: 'assistant', content: text };
@@ -54,6 +55,6 @@ export const calling: Calling = {
   readReply(body) {
     const choice = objectOf(objectsOf(body.choices)[0]);
     const message = objectOf(choice.message);
-    return { ...readAssistant(message), native: [message], truncated: choice.finish_reason === 'length' };
+    return { ...readAssistant(message), native: [message], truncated: isCutOff(choice.finish_reason) };
   },
 };

@@ -1,7 +1,9 @@
-import type { Attachment, Metering, OutputLimit } from '../../codec.js';
-import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import type { Attachment, Metering } from '../../codec.js';
+import { contentText, countOf, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import { observeCharge } from '../charges.js';
 import { attachmentAt, readUsage } from '../openai.js';
-import { dearerTier, lowest, replyCount, serverTool, usedField } from '../request-rules.js';
+import { dearerTier, isSet, lowest, replyCount, serverTool, usedField } from '../request-rules.js';
+import { isCutOff, isFailure } from '../stop-reasons.js';
 import { USAGE_NAMES } from './serving.js';
 
 /** OpenAI's own, then those with which compatible servers search the web or switch models. */
@@ -16,13 +18,18 @@ const UNBOUNDED_FIELDS = [
   'best_of',
 ];
 
-/**
- * OpenAI's reasoning models refuse `max_tokens`. Many compatible servers, DeepSeek and Ollama among them,
- * know only that name and ignore the newer one, which would leave the output unlimited.
- */
-function limitField({ model, baseUrl }: OutputLimit): string {
-  const isOpenAi = /\.(openai|azure)\.com\b/.test(baseUrl) || /^(gpt-[5-9]|o\d)/.test(model);
-  return isOpenAi ? 'max_completion_tokens' : 'max_tokens';
+/** Where compatible servers keep an earlier turn's thoughts, which a chat template may or may not show the model. */
+const THOUGHT_FIELDS = ['reasoning', 'reasoning_content', 'reasoning_details', 'thinking_blocks'];
+
+function thoughtsOf(message: JsonObject): unknown[] {
+  if (contentText(message.content).includes('</think>')) return [message];
+  return THOUGHT_FIELDS.flatMap((name) => message[name] ?? []);
+}
+
+/** The first chunk has only a role, and a choice that ends in an error may have nothing. */
+function saysAnything(choice: JsonObject): boolean {
+  const { role, ...said } = objectOf(choice.delta ?? choice.message);
+  return Object.values(said).some(isSet);
 }
 
 function attachmentOf(part: JsonObject): Attachment[] {
@@ -47,21 +54,39 @@ export const metering: Metering = {
     const tokens = lowest(limit.tokens, body.max_tokens, body.max_completion_tokens);
     delete body.max_tokens;
     delete body.max_completion_tokens;
-    body[limitField(limit)] = tokens;
+    body[limit.field] = tokens;
 
     if (body.stream === true) body.stream_options = { ...objectOf(body.stream_options), include_usage: true };
-    return tokens * replyCount(body.n);
+    return tokens;
   },
+
+  replies: (body) => replyCount(body.n),
+
+  thinkingBudget: (body) =>
+    countOf(objectOf(body.reasoning).max_tokens ?? objectOf(body.thinking).budget_tokens) ?? 0,
+
+  defaultTier: 'default',
+
+  turnsField: 'messages',
+
+  unbilledParts: (body) =>
+    body.truncate_prompt_tokens ? null : objectsOf(body.messages).flatMap(thoughtsOf),
+
+  hasOutput: (event) => objectsOf(event.choices).some(saysAnything),
 
   observe(event, reading) {
     reading.modelServed ??= textOf(event.model) || null;
+    observeCharge(reading, objectOf(event.usage), event.service_tier);
 
     for (const choice of objectsOf(event.choices)) {
       const calls = objectsOf(objectOf(choice.delta ?? choice.message).tool_calls);
       const names = calls.map((call) => textOf(objectOf(call.function ?? call.custom).name));
       reading.toolsCalled.push(...names.filter((name) => name !== ''));
       reading.isEnding ||= Boolean(choice.finish_reason) || isObject(choice.message);
-      reading.truncated ||= choice.finish_reason === 'length';
+      reading.truncated ||= isCutOff(choice.finish_reason);
+      reading.error ??= choice.error;
+      if (isFailure(choice.finish_reason))
+        reading.error ??= { message: `the reply ended with "${textOf(choice.finish_reason)}"` };
     }
 
     // Counts that come before the model has finished are only the total so far.

@@ -2,6 +2,7 @@ import type { Calling } from '../../codec.js';
 import type { Message, ToolCall } from '../../conversation.js';
 import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
 import { bearer, readArguments } from '../openai.js';
+import { isCutOff } from '../stop-reasons.js';
 
 export function qualifiedName(namespace: unknown, name: unknown): string {
   const prefix = textOf(namespace).replace(/__$/, '');
@@ -26,7 +27,7 @@ export function writeCall({ id, name, input }: ToolCall): JsonObject {
 }
 
 export function isTruncated(response: JsonObject): boolean {
-  return objectOf(response.incomplete_details).reason === 'max_output_tokens';
+  return isCutOff(objectOf(response.incomplete_details).reason);
 }
 
 function writeItems(message: Message): JsonObject[] {
@@ -44,6 +45,7 @@ function writeItems(message: Message): JsonObject[] {
 
 export const calling: Calling = {
   path: () => '/v1/responses',
+  countPath: () => '/v1/responses/input_tokens',
   listPath: '/v1/models',
   headers: bearer,
 

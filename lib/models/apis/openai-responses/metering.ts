@@ -1,5 +1,6 @@
 import type { Attachment, Metering } from '../../codec.js';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../../json.js';
+import { observeCharge } from '../charges.js';
 import { attachmentAt, readUsage } from '../openai.js';
 import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
 import { isCall, isTruncated, readCall } from './calling.js';
@@ -43,7 +44,26 @@ export const metering: Metering = {
     return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
   },
 
-  openingEvents: ['response.created', 'response.in_progress'],
+  thinkingBudget: () => 0,
+
+  defaultTier: 'default',
+
+  turnsField: 'input',
+
+  unbilledParts(body) {
+    if (body.truncation === 'auto') return null;
+
+    const isDeferred = (tool: JsonObject) => Boolean(tool.defer_loading) || tool.type === 'namespace';
+    return [
+      ...objectsOf(body.tools).filter(isDeferred),
+      ...objectsOf(body.input).filter(({ type }) => type === 'reasoning' || type === 'additional_tools'),
+    ];
+  },
+
+  hasOutput: (event) =>
+    'item' in event || 'delta' in event || objectsOf(objectOf(event.response ?? event).output).length > 0,
+
+  hasErrorEvents: true,
 
   attachments: (body) =>
     objectsOf(body.input)
@@ -73,6 +93,8 @@ export const metering: Metering = {
     reading.isEnding = true;
     reading.truncated = isTruncated(response);
     reading.usage = readUsage(objectOf(response.usage), USAGE_NAMES);
+    observeCharge(reading, objectOf(response.usage), response.service_tier);
     reading.error ??= response.error;
+    if (response.status === 'failed') reading.error ??= { message: 'the response failed' };
   },
 };

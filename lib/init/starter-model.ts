@@ -1,0 +1,54 @@
+import type { Provider } from '../models/model.js';
+import { listPrice } from '../models/price-list.js';
+import { Asker } from '../models/probe/asking.js';
+import { isShutDown, listModels, type ListedModel } from '../models/probe/listing.js';
+import type { Vendor } from '../models/providers/vendors.js';
+import { InputError } from '../spec/input-error.js';
+
+/** `claude-sonnet-4-5-20250929` is 4.5, and `gemini-3-flash` is 3. */
+function versionOf({ id }: ListedModel): number {
+  const [, major = '0', minor = '0'] = /(\d+)(?:[.-](\d{1,2})(?!\d))?/.exec(id) ?? [];
+  return Number(major) + Number(minor) / 100;
+}
+
+async function listedBy(provider: Provider, env: NodeJS.ProcessEnv): Promise<ListedModel[] | null> {
+  try {
+    return (await listModels(new Asker(provider, env), provider.api)).models;
+  } catch (error) {
+    if (error instanceof InputError) return null;
+    throw error;
+  }
+}
+
+/**
+ * The newest model of a vendor's mid-priced line that it lists and that has a price, or else its newest of any line.
+ * Null when the list cannot be read or has none.
+ */
+export async function newestListed(vendor: Vendor, env: NodeJS.ProcessEnv): Promise<string | null> {
+  const provider = {
+    name: vendor.name,
+    api: vendor.apis[0],
+    baseUrl: env[vendor.urlVariable] || vendor.baseUrl,
+    apiKeyEnv: vendor.keyVariables.find((variable) => env[variable]),
+  };
+  if (!URL.canParse(provider.baseUrl)) return null;
+
+  const isOfLine = ({ id }: ListedModel) => Number(vendor.starter.line.test(id));
+  const isRetiring = ({ shutdownDate }: ListedModel) => Number(shutdownDate !== null);
+  const isPreview = ({ id }: ListedModel) => Number(id.includes('preview'));
+
+  const candidates = ((await listedBy(provider, env)) ?? [])
+    .filter((model) => vendor.models.test(model.id) && !isShutDown(model))
+    .sort(
+      (a, b) =>
+        isOfLine(b) - isOfLine(a) ||
+        isRetiring(a) - isRetiring(b) ||
+        versionOf(b) - versionOf(a) ||
+        isPreview(a) - isPreview(b),
+    );
+
+  for (const { id } of candidates) {
+    if (await listPrice([id], provider)) return id;
+  }
+  return null;
+}

@@ -1,0 +1,20 @@
+const OPENED = /^\s*<(think|thinking)>[\s\S]*?(<\/\1>|$)/;
+const CLOSING_TAG = '</think>';
+
+/** A tag in quotes or in code is one that the reply is talking about. */
+function isQuoted(before: string, after: string): boolean {
+  const backticks = before.split('`').length - 1;
+  return before.includes('<think>') || backticks % 2 === 1 || (/["']$/.test(before) && /^["']/.test(after));
+}
+
+/**
+ * A reply without the thoughts that open-weight reasoning models write before it.
+ * Some chat templates put the opening tag in the prompt, so that only the closing one is in the reply.
+ */
+export function withoutThoughts(reply: string): string {
+  if (OPENED.test(reply)) return reply.replace(OPENED, '').trim();
+
+  const end = reply.indexOf(CLOSING_TAG);
+  const after = reply.slice(end + CLOSING_TAG.length);
+  return end < 0 || isQuoted(reply.slice(0, end), after) ? reply : after.trim();
+}
