@@ -10,7 +10,7 @@ const shared = {
 };
 
 /** Suites that need something beyond a clone; each has its own npm script. */
-const separate = ['conformance', 'real-agents', 'browser', 'system', 'slow'];
+const separate = ['conformance', 'real-agents', 'real-model', 'browser', 'system', 'slow'];
 
 export default {
   testTimeout: 120_000,

@@ -62,6 +62,7 @@ async function relayReply(
   const { status, headers } = upstream;
   const isStream = request.stream && !headers['content-type']?.startsWith('application/json');
   const meter = new Meter(request.api, request.counted.asked, isStream);
+  const { hasErrorEvents } = CODECS[request.api].metering;
   const clean = (text: string) => (meter.reading.error ? secrets.cleanError(text) : secrets.cleanReply(text));
   const opened = () =>
     response.headersSent ? response : response.writeHead(status, headersForAgent(headers));
@@ -78,8 +79,9 @@ async function relayReply(
   try {
     for await (const chunk of upstream.body) {
       meter.feed(chunk);
-      // What came along with an error is kept back, so that the call can be tried again unseen.
-      if (!meter.reading.error && (meter.hasOutput || Date.now() > holdUntil)) flush();
+      // An agent could not be told of such an error, so what came with it is kept back for another try.
+      const isSpoilt = Boolean(meter.reading.error) && !hasErrorEvents;
+      if (!isSpoilt && (meter.hasOutput || Date.now() > holdUntil)) flush();
     }
   } catch (error) {
     const failure = lostConnection(`the reply broke off: ${causeOf(error)}`);
@@ -103,7 +105,7 @@ async function relayReply(
   }
 
   const refused = turnedDown(error, response, 'an error in the reply');
-  const inStream = CODECS[request.api].metering.hasErrorEvents ? deliver : breakOff;
+  const inStream = hasErrorEvents ? deliver : breakOff;
   return {
     ...refused,
     ...seen(),

@@ -14,8 +14,13 @@ function costOfTry({ model }: Prepared, { usage, reading }: TryResult): Nano | n
   return Math.max(Math.round(costOf(usage, model.price) * factor), toNano(reading?.chargedUsd ?? 0));
 }
 
-function isTruncated({ api, model, outputTokens }: Prepared, { usage, reading }: TryResult): boolean {
-  const mayHideIt = kindOf(model.provider).hidesCutOff === api;
+/** Some servers call a reply complete that ran into its limit, and a router may have one behind it. */
+function isTruncated(
+  { api, model, outputTokens }: Prepared,
+  { usage, reading, isRouted }: TryResult,
+): boolean {
+  const mayHideIt =
+    api === 'openai-responses' && (isRouted === true || kindOf(model.provider).hidesCutOff === true);
   return reading?.truncated === true || (mayHideIt && usage !== null && usage.output >= outputTokens);
 }
 

@@ -3,8 +3,10 @@ const CLOSING_TAG = '</think>';
 
 /** A tag in quotes or in code is one that the reply is talking about. */
 function isQuoted(before: string, after: string): boolean {
-  const backticks = before.split('`').length - 1;
-  return before.includes('<think>') || backticks % 2 === 1 || (/["']$/.test(before) && /^["']/.test(after));
+  const isOdd = (marks: unknown[] | null) => (marks?.length ?? 0) % 2 === 1;
+  const line = before.slice(before.lastIndexOf('\n') + 1);
+  const isInCode = isOdd(before.match(/^\s*```/gm)) || isOdd(line.match(/`/g));
+  return isInCode || before.includes('<think>') || (/["']$/.test(before) && /^["']/.test(after));
 }
 
 /**

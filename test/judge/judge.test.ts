@@ -14,15 +14,14 @@ const VERDICT = '{"correct": true}';
 async function start(script: Script, api: Api = 'openai-chat', cap?: number) {
   const { model, gateway, provider } = await rig(api, script, { cap });
   const judge = createJudge({ model, gateway, samples: 1 });
-  return { judge, provider, ask: () => judge.ask('Is it right?', schema) };
+  return { gateway, provider, ask: () => judge.ask('Is it right?', schema) };
 }
 
 test.each(APIS)('over %s it is shown the schema and asked at temperature 0', async (api) => {
-  const { ask, judge, provider } = await start(() => ({ text: VERDICT, model: 'model-b' }), api);
+  const { ask, gateway, provider } = await start(() => ({ text: VERDICT, model: 'model-b' }), api);
 
-  expect(judge.modelServed()).toBeNull();
   expect(await ask()).toEqual({ correct: true });
-  expect(judge.modelServed()).toBe('model-b');
+  expect(gateway.calls).toMatchObject([{ modelServed: 'model-b' }]);
   expect(provider.requests[0]?.system).toContain('"correct"');
   expect(JSON.stringify(provider.requests[0]?.body)).toContain('"temperature":0');
 });
@@ -31,6 +30,7 @@ test.each([
   `\`\`\`json\n${VERDICT}\n\`\`\``,
   `Here it is:\r\n\`\`\`\r\n${VERDICT}\r\n\`\`\`\r\n`,
   `<think>{"correct": false}</think>\n${VERDICT}`,
+  `It could be {"correct": false}, but no.\n</think>\n\n${VERDICT}`,
 ])('%j is a verdict', async (text) => {
   expect(await (await start(() => text)).ask()).toEqual({ correct: true });
 });

@@ -82,8 +82,8 @@ export interface ProviderKind {
   isRouter?: true;
   /** It drops the start of a prompt that is too long, and does not say so. */
   shortensPrompts?: true;
-  /** Over this API it reports a reply that it cut off as complete. */
-  hidesCutOff?: Api;
+  /** Over the Responses API, it reports a reply that it cut off as complete. */
+  hidesCutOff?: true;
   /** It serves only the models that it lists. This says how to add one. */
   addModel?: (model: string) => string;
   inspection?: Inspection;

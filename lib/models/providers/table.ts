@@ -70,6 +70,7 @@ export const KINDS: Record<Vendor['name'] | ServerName | CloudName, ProviderKind
     keyVariables: ['OLLAMA_API_KEY'],
     takesBearer: true,
     shortensPrompts: true,
+    hidesCutOff: true,
     addModel: (model) => `Run "ollama pull ${model}"`,
     inspection: {
       request: (model) => ({ path: '/api/show', body: { model } }),
@@ -95,7 +96,7 @@ export const KINDS: Record<Vendor['name'] | ServerName | CloudName, ProviderKind
     baseUrl: () => 'http://127.0.0.1:8080/v1',
     keyVariables: ['LLAMA_API_KEY'],
     takesBearer: true,
-    hidesCutOff: 'openai-responses',
+    hidesCutOff: true,
     inspection: {
       request: () => ({ path: '/props' }),
       toolsProblem: ({ chat_template_caps: template }) =>
