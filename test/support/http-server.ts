@@ -6,6 +6,8 @@ import { atEnd } from './scratch.js';
 
 export interface Received {
   method: string;
+  /** As it was sent. */
+  url: string;
   /** Decoded, with no query. */
   path: string;
   headers: IncomingHttpHeaders;
@@ -18,7 +20,7 @@ export async function startHttpServer(answer: (request: Received, response: Serv
   const server = createServer((incoming, response) => {
     void buffer(incoming).then((body) => {
       const { method = '', url = '', headers } = incoming;
-      const request = { method, path: decodeURIComponent(url.replace(/\?.*/, '')), headers, body };
+      const request = { method, url, path: decodeURIComponent(url.replace(/\?.*/, '')), headers, body };
       requests.push(request);
       answer(request, response);
     });

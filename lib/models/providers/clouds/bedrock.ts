@@ -50,7 +50,7 @@ async function sign({ method, url, headers, body }: WireRequest, region: string)
 /** Bedrock counts the tokens of a whole call, which must have an output limit above its thinking budget. */
 function countingBody(body: JsonObject): JsonObject {
   const budget = countOf(objectOf(body.thinking).budget_tokens) ?? 0;
-  const call = JSON.stringify({ max_tokens: Math.max(SMALLEST_LIMIT, budget + 1), ...body });
+  const call = JSON.stringify({ ...body, max_tokens: body.max_tokens ?? Math.max(SMALLEST_LIMIT, budget + 1) });
   return { input: { invokeModel: { body: Buffer.from(call).toString('base64') } } };
 }
 
