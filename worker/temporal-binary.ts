@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { proxiedFetch } from '../lib/models/network.js';
 import { findProgram } from '../lib/package/find-program.js';
 import {
@@ -10,6 +9,7 @@ import {
   installFromCondaForge,
   installProgram,
 } from '../lib/package/tool-cache.js';
+import { unpack } from '../lib/package/unpack.js';
 import { causeOf, InputError, messageOf } from '../lib/spec/input-error.js';
 
 const VERSION = '1.7.0';
@@ -33,9 +33,8 @@ async function installRelease(release: string, prefix: string): Promise<void> {
   if (!checksums.some((line) => line.startsWith(found) && line.trim().endsWith(name)))
     throw new Error(`${name} does not have its published checksum, and was discarded`);
 
-  const tar = await import('tar');
   await mkdir(join(prefix, 'bin'), { recursive: true });
-  await pipeline([archive], tar.extract({ cwd: join(prefix, 'bin') }, ['temporal']));
+  await unpack(archive, join(prefix, 'bin'), ['temporal']);
 }
 
 /** Installs from conda-forge where there is a conda, and from Temporal's own release where that does not work. */

@@ -59,6 +59,8 @@ export interface LaunchContext {
   grant: Grant;
   model: string;
   api: Api;
+  /** The model is at a cloud, which lacks some of its vendor's newest features. */
+  isAtCloud: boolean;
   maxOutputTokens: number;
   /** Null with no model and no backend. */
   gateway: GatewayAddress | null;

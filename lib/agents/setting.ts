@@ -82,6 +82,7 @@ export async function prepareSetting(request: AgentRequest): Promise<Setting> {
     grant: answerFile && definition.dialect ? withWrite(grantOf(arm)) : grantOf(arm),
     model: request.model?.name ?? NO_MODEL,
     api: chooseApi(request),
+    isAtCloud: request.model?.provider?.cloud !== undefined,
     maxOutputTokens: request.maxOutputTokens,
     gateway,
     servers: gateway ? Object.fromEntries(request.servers.map((id) => [id, `${gateway.url}/mcp/${id}`])) : {},

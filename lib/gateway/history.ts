@@ -22,6 +22,9 @@ interface Prefix {
   bytes: number;
 }
 
+/** These label a request and are no part of its prompt. Codex changes one at every turn. */
+const LABELS = ['metadata', 'client_metadata'];
+
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
 /** An agent moves its cache markers on at every turn, and makes a block of plain text in order to mark it. */
@@ -37,7 +40,8 @@ function withoutMarkers(key: string, value: unknown): unknown {
 
 /** From the shortest to the whole request. */
 function prefixesOf({ api, model, features, asked }: Counted): Prefix[] {
-  const { [CODECS[api].metering.turnsField]: turns, ...settings } = asked;
+  const { [CODECS[api].metering.turnsField]: turns, ...fields } = asked;
+  const settings = Object.fromEntries(Object.entries(fields).filter(([name]) => !LABELS.includes(name)));
   if (!Array.isArray(turns)) return [];
 
   const hash = createHash('sha256').update(JSON.stringify([api, model, features]));

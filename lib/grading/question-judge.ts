@@ -79,12 +79,17 @@ function verdictFor(facts: readonly Fact[]) {
   return z.object(Object.fromEntries(facts.map(({ id }) => [id, z.boolean()])));
 }
 
+/** It has the real ids, since a small model copies a placeholder as it stands. */
+function formFor(facts: readonly Fact[]): string {
+  return `{${facts.map(({ id }) => `${JSON.stringify(id)}: true or false`).join(', ')}}`;
+}
+
 /** Asks for a verdict on each fact, and scores them by the checklist's own formula. */
 export function judgeChecklist(judge: Judge, question: string, answer: string, key: QuestionKey) {
   const prompt = judgePrompt(question, answer, [
     `Facts. Give true when the answer states the fact, in any words; a denial or a passing mention is false.\n${listFacts(key.checklist)}`,
     `Forbidden claims. Give true when the answer makes the claim that it must not make.\n${listFacts(key.forbidden)}`,
-    'Reply with JSON only: {"facts": {"<id>": true or false}, "forbidden": {"<id>": true or false}}, with every id.',
+    `Reply with JSON only: {"facts": ${formFor(key.checklist)}, "forbidden": ${formFor(key.forbidden)}}`,
   ]);
   const forbidden = verdictFor(key.forbidden);
   const schema = z.object({

@@ -5,7 +5,7 @@ const CLOSING_TAG = '</think>';
 function isQuoted(before: string, after: string): boolean {
   const isOdd = (marks: unknown[] | null) => (marks?.length ?? 0) % 2 === 1;
   const line = before.slice(before.lastIndexOf('\n') + 1);
-  const isInCode = isOdd(before.match(/^\s*```/gm)) || isOdd(line.match(/`/g));
+  const isInCode = isOdd(before.match(/(^|\n)[ \t]*```/g)) || isOdd(line.match(/`/g));
   return isInCode || before.includes('<think>') || (/["']$/.test(before) && /^["']/.test(after));
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
+import { unpack } from '../package/unpack.js';
 import { removeFolder } from '../sandbox/folders.js';
 import { InputError } from '../spec/input-error.js';
 import { ensureStateDir, type Storage } from './run-store.js';
@@ -52,8 +52,7 @@ export async function findTree(storage: Storage, id: string): Promise<string | n
   const archive = storage.store.remote ? await storage.store.get(archiveKey(id)) : null;
   if (!archive) return null;
 
-  const tar = await import('tar');
-  return publish(storage, id, (cwd) => pipeline([archive], tar.extract({ cwd, preserveOwner: false })));
+  return publish(storage, id, (folder) => unpack(archive, folder));
 }
 
 /** The local folder of a tree that planning stored. */

@@ -3,7 +3,9 @@ import { expect, it, jest } from '@jest/globals';
 import { Bank } from '../../lib/budget/bank.js';
 import { requestedCap } from '../../lib/budget/cap.js';
 import { CapReached, type ModelCall, type Reservation } from '../../lib/budget/purse.js';
+import { isWaitingForMoney } from '../../lib/budget/waiting.js';
 import { Leases } from '../../lib/store/leases.js';
+import { until } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 import { runIn } from '../support/stored-run.js';
 
@@ -40,6 +42,21 @@ it('makes a call wait for money that is out, and serves the oldest cell first', 
   await settle(held, 10);
   await Promise.all(waiting);
   expect(served).toEqual(['older', 'newer']);
+});
+
+it('gives a call what is left only once nobody can return money, and says so while it waits', async () => {
+  const { run, purse } = await bankWith(100);
+  const held = await purse('holder').reserve(50, 'm', never);
+  expect(await isWaitingForMoney(run)).toBe(false);
+
+  const waiting = purse('short').reserve(95, 'm', never, 20);
+  await until(() => isWaitingForMoney(run));
+  await settle(held, 10);
+
+  const last = await waiting;
+  expect([last.partial, run.ledger.committed, run.ledger.largestNeed]).toEqual([90, 100, 50]);
+  await settle(last, 75);
+  await expect(purse('short').reserve(95, 'm', never, 20)).rejects.toThrow(CapReached);
 });
 
 it('returns the money of a call that could not be settled, once the store is back', async () => {

@@ -81,7 +81,9 @@ test('an image is reserved as an image whatever its size, and a PDF as a full co
   const small = await attach('image', 'image/png', 100);
   expect(small.reservedUsd).toBeGreaterThan((50_000 * 3.75) / 1e6);
   expect((await attach('image', 'image/png', 2_000_000)).reservedUsd).toBe(small.reservedUsd);
-  expect((await attach('document', 'application/pdf', 100)).reservedUsd).toBeGreaterThan((1_100_000 * 3.75) / 1e6);
+  expect((await attach('document', 'application/pdf', 100)).reservedUsd).toBeGreaterThan(
+    (1_100_000 * 3.75) / 1e6,
+  );
 });
 
 const webSearch = { type: 'web_search_20250305', name: 'web_search' };

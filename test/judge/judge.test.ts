@@ -14,7 +14,7 @@ const VERDICT = '{"correct": true}';
 async function start(script: Script, api: Api = 'openai-chat', cap?: number) {
   const { model, gateway, provider } = await rig(api, script, { cap });
   const judge = createJudge({ model, gateway, samples: 1 });
-  return { gateway, provider, ask: () => judge.ask('Is it right?', schema) };
+  return { judge, gateway, provider, ask: () => judge.ask('Is it right?', schema) };
 }
 
 test.each(APIS)('over %s it is shown the schema and asked at temperature 0', async (api) => {

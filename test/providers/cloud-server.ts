@@ -10,11 +10,20 @@ import { startHttpServer, type Received } from '../support/http-server.js';
 
 export const USAGE = { input: 70, cacheRead: 30, cacheWrite: 0, output: 9 };
 export const GOOGLE_TOKEN = 'made-up-google-access-token';
-const REPLY = { id: '1', model: 'served', text: 'From the cloud.', toolCalls: [], truncated: false, usage: USAGE };
+const REPLY = {
+  id: '1',
+  model: 'served',
+  text: 'From the cloud.',
+  toolCalls: [],
+  truncated: false,
+  usage: USAGE,
+};
 
 /** One frame of Bedrock's binary stream. */
 export function frame(headers: Record<string, string>, payload: object): Uint8Array {
-  const typed = Object.entries(headers).map(([name, value]) => [name, { type: 'string' as const, value }] as const);
+  const typed = Object.entries(headers).map(
+    ([name, value]) => [name, { type: 'string' as const, value }] as const,
+  );
   return new EventStreamCodec(toUtf8, fromUtf8).encode({
     headers: Object.fromEntries(typed),
     body: fromUtf8(JSON.stringify(payload)),
@@ -41,8 +50,12 @@ function reply({ path, body: bytes }: Received, response: ServerResponse): void 
   else if (/count.tokens/.test(path)) sendJson(response, 200, { input_tokens: 7 });
   else if (path.endsWith('invoke-with-response-stream')) {
     const chunk = (data: unknown) => ({ bytes: Buffer.from(JSON.stringify(data)).toString('base64') });
-    const frames = events.map(({ data }) => frame({ ':message-type': 'event', ':event-type': 'chunk' }, chunk(data)));
-    response.writeHead(200, { 'content-type': 'application/vnd.amazon.eventstream' }).end(Buffer.concat(frames));
+    const frames = events.map(({ data }) =>
+      frame({ ':message-type': 'event', ':event-type': 'chunk' }, chunk(data)),
+    );
+    response
+      .writeHead(200, { 'content-type': 'application/vnd.amazon.eventstream' })
+      .end(Buffer.concat(frames));
   } else if (body.stream === true || path.includes(':stream')) {
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(formatEvent).join(''));
   } else sendJson(response, 200, serving.writeReply(REPLY, body));

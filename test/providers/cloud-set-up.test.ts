@@ -24,19 +24,55 @@ const resolve = (name: string, env: NodeJS.ProcessEnv, cloud?: object) =>
   resolveModel(name, configSchema.parse(cloud ? { providers: { cloud } } : {}), env, { apis: APIS });
 
 test.each<[string, NodeJS.ProcessEnv, string, number]>([
-  [`us.anthropic.${SONNET}`, { CLAUDE_CODE_USE_BEDROCK: '1', AWS_REGION: 'us-west-2' }, 'https://bedrock-runtime.us-west-2.amazonaws.com', 3.3],
-  [SONNET, { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'us-east5', ANTHROPIC_VERTEX_PROJECT_ID: 'p' }, 'https://us-east5-aiplatform.googleapis.com', 3.3],
-  [SONNET, { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'global', GOOGLE_CLOUD_PROJECT: 'p' }, 'https://aiplatform.googleapis.com', 3],
-  [SONNET, { CLAUDE_CODE_USE_FOUNDRY: 'true', ANTHROPIC_FOUNDRY_RESOURCE: 'r' }, 'https://r.services.ai.azure.com', 3],
-  ['gemini-2.5-pro', { GOOGLE_GENAI_USE_ENTERPRISE: 'true', GOOGLE_CLOUD_LOCATION: 'eu', GOOGLE_CLOUD_PROJECT: 'p' }, 'https://aiplatform.eu.rep.googleapis.com', 1.375],
-])("%s with %j goes to that cloud at its price, though the vendor's key is set", async (name, env, baseUrl, input) => {
-  expect(await resolve(name, { ...VENDOR_KEYS, ...env })).toMatchObject({ provider: { baseUrl }, price: { input } });
-});
+  [
+    `us.anthropic.${SONNET}`,
+    { CLAUDE_CODE_USE_BEDROCK: '1', AWS_REGION: 'us-west-2' },
+    'https://bedrock-runtime.us-west-2.amazonaws.com',
+    3.3,
+  ],
+  [
+    SONNET,
+    { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'us-east5', ANTHROPIC_VERTEX_PROJECT_ID: 'p' },
+    'https://us-east5-aiplatform.googleapis.com',
+    3.3,
+  ],
+  [
+    SONNET,
+    { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'global', GOOGLE_CLOUD_PROJECT: 'p' },
+    'https://aiplatform.googleapis.com',
+    3,
+  ],
+  [
+    SONNET,
+    { CLAUDE_CODE_USE_FOUNDRY: 'true', ANTHROPIC_FOUNDRY_RESOURCE: 'r' },
+    'https://r.services.ai.azure.com',
+    3,
+  ],
+  [
+    'gemini-2.5-pro',
+    { GOOGLE_GENAI_USE_ENTERPRISE: 'true', GOOGLE_CLOUD_LOCATION: 'eu', GOOGLE_CLOUD_PROJECT: 'p' },
+    'https://aiplatform.eu.rep.googleapis.com',
+    1.375,
+  ],
+])(
+  "%s with %j goes to that cloud at its price, though the vendor's key is set",
+  async (name, env, baseUrl, input) => {
+    expect(await resolve(name, { ...VENDOR_KEYS, ...env })).toMatchObject({
+      provider: { baseUrl },
+      price: { input },
+    });
+  },
+);
 
-test.each(['MANTLE', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD'])('CLAUDE_CODE_USE_%s never bills the vendor', async (name) => {
-  const variable = `CLAUDE_CODE_USE_${name}`;
-  await expect(resolve(SONNET, { ...VENDOR_KEYS, [variable]: '1' })).rejects.toThrow(new RegExp(`^${variable} .*Unset it`));
-});
+test.each(['MANTLE', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD'])(
+  'CLAUDE_CODE_USE_%s never bills the vendor',
+  async (name) => {
+    const variable = `CLAUDE_CODE_USE_${name}`;
+    await expect(resolve(SONNET, { ...VENDOR_KEYS, [variable]: '1' })).rejects.toThrow(
+      new RegExp(`^${variable} .*Unset it`),
+    );
+  },
+);
 
 test.each<[object, RegExp]>([
   [{ cloud: 'bedrock' }, /"cloud": it has no region.*AWS_REGION/],
@@ -58,9 +94,15 @@ test.each<[string, number, string, RegExp | null]>([
   ['azure', 404, 'DeploymentNotFound', /does not serve.*deployment/],
   ['azure', 401, 'Access denied due to invalid subscription key', /refused.*AZURE_OPENAI_API_KEY/],
 ])('in preflight, %s answering %i "%s"', async (cloud, status, message, expected) => {
-  const { url, requests } = await startHttpServer((_request, response) => sendJson(response, status, { message }));
+  const { url, requests } = await startHttpServer((_request, response) =>
+    sendJson(response, status, { message }),
+  );
   const region = cloud === 'vertex' ? 'us-east5' : 'us-east-1';
-  const model = await resolve(SONNET, { KEY: 'k' }, { cloud, region, project: 'p', baseUrl: url, apiKeyEnv: 'KEY' });
+  const model = await resolve(
+    SONNET,
+    { KEY: 'k' },
+    { cloud, region, project: 'p', baseUrl: url, apiKeyEnv: 'KEY' },
+  );
   const checking = checkProvider(model, { KEY: 'k' });
 
   await (expected ? expect(checking).rejects.toThrow(expected) : checking);
@@ -69,7 +111,11 @@ test.each<[string, number, string, RegExp | null]>([
 
 async function projectAt(entry: object, env: Record<string, string> = {}) {
   const { url, requests } = await startCloud();
-  const config = { defaults: { agents: ['api'], models: [SONNET] }, arms: { grep: {} }, providers: { cloud: { baseUrl: url, ...entry } } };
+  const config = {
+    defaults: { agents: ['api'], models: [SONNET] },
+    arms: { grep: {} },
+    providers: { cloud: { baseUrl: url, ...entry } },
+  };
   return { requests, cli: testProject(sampleFiles(1, config), { ...NO_METADATA, ...env }) };
 }
 
@@ -88,10 +134,17 @@ test.each<[object, RegExp]>([
 
 test("with no key, Azure is called with the token of the user's own sign-in", async () => {
   const token = { accessToken: 'made-up-entra-token', expires_on: Math.floor(Date.now() / 1000) + 3600 };
-  const bin = scratchFolder({ az: `#!/bin/sh\ncase "$*" in *ai.azure.com*) echo '${JSON.stringify(token)}';; esac\n` });
+  const bin = scratchFolder({
+    az: `#!/bin/sh\ncase "$*" in *ai.azure.com*) echo '${JSON.stringify(token)}';; esac\n`,
+  });
   chmodSync(join(bin, 'az'), 0o755);
-  const { cli, requests } = await projectAt({ cloud: 'azure' }, { PATH: bin + delimiter + (process.env.PATH ?? '') });
+  const { cli, requests } = await projectAt(
+    { cloud: 'azure' },
+    { PATH: bin + delimiter + (process.env.PATH ?? '') },
+  );
   await cli.ok('models', '--yes');
 
-  expect(requests).toMatchObject([{ path: '/anthropic/v1/messages', headers: { authorization: 'Bearer made-up-entra-token' } }]);
+  expect(requests).toMatchObject([
+    { path: '/anthropic/v1/messages', headers: { authorization: 'Bearer made-up-entra-token' } },
+  ]);
 });

@@ -45,22 +45,35 @@ Object.assign(process.env, {
 
 async function gatewayTo(entry: object, name: string, id?: string) {
   const providers = { cloud: { baseUrl: cloud.url, ...entry } };
-  const config = configSchema.parse({ providers, models: { [name]: { id, price: { input: 1, output: 1 } } } });
+  const config = configSchema.parse({
+    providers,
+    models: { [name]: { id, price: { input: 1, output: 1 } } },
+  });
   const model = await resolveModel(name, config, { KEY }, { apis: APIS });
   return open({ models: [model], env: { KEY } });
 }
 
 /** What tells one client from another, and what differs in any two signed requests. */
-const OWN_HEADERS = /^(user-agent|x-stainless-.*|x-goog-api-client|accept.*|sec-fetch-mode|connection|content-length|x-amz-date|x-amz-content-sha256)$/;
+const OWN_HEADERS =
+  /^(user-agent|x-stainless-.*|x-goog-api-client|accept.*|sec-fetch-mode|connection|content-length|x-amz-date|x-amz-content-sha256)$/;
 
 function essenceOf({ method, url, headers, body }: Received) {
   const kept = Object.entries(headers).filter(([name]) => !OWN_HEADERS.test(name));
   const authorization = headers.authorization?.replace(/, SignedHeaders=.*/, '');
-  return { method, url, headers: { ...Object.fromEntries(kept), authorization }, body: parseJson(body.toString()) };
+  return {
+    method,
+    url,
+    headers: { ...Object.fromEntries(kept), authorization },
+    body: parseJson(body.toString()),
+  };
 }
 
 /** Makes one call with the cloud's SDK and with the vendor's plain SDK through the gateway, and gives both requests. */
-async function expectAlike<Client>(direct: Client, relayed: Client, call: (client: Client) => Promise<unknown>) {
+async function expectAlike<Client>(
+  direct: Client,
+  relayed: Client,
+  call: (client: Client) => Promise<unknown>,
+) {
   const expected = await call(direct);
   const theirs = cloud.requests.at(-1) as Received;
   expect(await call(relayed)).toEqual(expected);
@@ -88,7 +101,15 @@ describe.each<[string, (model: string) => (client: Claude) => Promise<unknown>]>
   [
     'a stream with beta features',
     (model) => async (client) =>
-      collect(await client.beta.messages.create({ model, messages, max_tokens: 50, stream: true, betas: ['one', 'two'] })),
+      collect(
+        await client.beta.messages.create({
+          model,
+          messages,
+          max_tokens: 50,
+          stream: true,
+          betas: ['one', 'two'],
+        }),
+      ),
   ],
   ['a count of tokens', (model) => (client) => client.messages.countTokens({ model, messages })],
 ])("%s to Claude is sent as the cloud's SDK sends it", (_name, callTo) => {
@@ -109,7 +130,11 @@ describe.each<[string, (model: string) => (client: Claude) => Promise<unknown>]>
   test('at Bedrock, with an API key', async () => {
     const model = 'global.anthropic.claude-sonnet-4-6';
     const gateway = await gatewayTo({ cloud: 'bedrock', region: 'us-east-1', apiKeyEnv: 'KEY' }, model);
-    await expectAlike<Claude>(new AnthropicBedrock({ baseURL: cloud.url, apiKey: KEY }), through(gateway), callTo(model));
+    await expectAlike<Claude>(
+      new AnthropicBedrock({ baseURL: cloud.url, apiKey: KEY }),
+      through(gateway),
+      callTo(model),
+    );
   });
 
   test('at Vertex', async () => {
@@ -118,7 +143,10 @@ describe.each<[string, (model: string) => (client: Claude) => Promise<unknown>]>
     const sdk = new AnthropicVertex({ baseURL: `${cloud.url}/v1`, region: 'us-east5', projectId: 'p1' });
     const [, ours] = await expectAlike<Claude>(sdk, through(gateway), callTo(model));
 
-    expect(ours?.headers).toMatchObject({ authorization: `Bearer ${GOOGLE_TOKEN}`, 'x-goog-user-project': 'payer' });
+    expect(ours?.headers).toMatchObject({
+      authorization: `Bearer ${GOOGLE_TOKEN}`,
+      'x-goog-user-project': 'payer',
+    });
   });
 
   test('at Azure', async () => {
@@ -128,27 +156,53 @@ describe.each<[string, (model: string) => (client: Claude) => Promise<unknown>]>
   });
 });
 
-test.each(['generateContent', 'generateContentStream'] as const)("%s is sent to Vertex as Google's SDK sends it", async (method) => {
-  const gateway = await gatewayTo({ cloud: 'vertex', region: 'global', project: 'p1' }, 'gemini-3.5-flash');
-  const sdk = new GoogleGenAI({ vertexai: true, project: 'p1', location: 'global', httpOptions: { baseUrl: cloud.url } });
-  const relayed = new GoogleGenAI({ apiKey: 'throwaway', vertexai: false, httpOptions: { baseUrl: gateway.url } });
+test.each(['generateContent', 'generateContentStream'] as const)(
+  "%s is sent to Vertex as Google's SDK sends it",
+  async (method) => {
+    const gateway = await gatewayTo({ cloud: 'vertex', region: 'global', project: 'p1' }, 'gemini-3.5-flash');
+    const sdk = new GoogleGenAI({
+      vertexai: true,
+      project: 'p1',
+      location: 'global',
+      httpOptions: { baseUrl: cloud.url },
+    });
+    const relayed = new GoogleGenAI({
+      apiKey: 'throwaway',
+      vertexai: false,
+      httpOptions: { baseUrl: gateway.url },
+    });
 
-  await expectAlike(sdk, relayed, async ({ models }) => {
-    const reply = await models[method]({ model: 'gemini-3.5-flash', contents: 'Hello', config: { maxOutputTokens: 50 } });
-    return 'text' in reply ? reply.text : (await collect(reply)).length;
-  });
-  expect(gateway.calls).toMatchObject([{ usage: USAGE }]);
-});
+    await expectAlike(sdk, relayed, async ({ models }) => {
+      const reply = await models[method]({
+        model: 'gemini-3.5-flash',
+        contents: 'Hello',
+        config: { maxOutputTokens: 50 },
+      });
+      return 'text' in reply ? reply.text : (await collect(reply)).length;
+    });
+    expect(gateway.calls).toMatchObject([{ usage: USAGE }]);
+  },
+);
 
 describe.each<[string, (client: OpenAI) => Promise<unknown>]>([
-  ['Chat Completions', (client) => client.chat.completions.create({ model: 'gpt-5.5', messages, max_completion_tokens: 50 })],
-  ['Responses', (client) => client.responses.create({ model: 'gpt-5.5', input: 'Hello', max_output_tokens: 50 })],
+  [
+    'Chat Completions',
+    (client) => client.chat.completions.create({ model: 'gpt-5.5', messages, max_completion_tokens: 50 }),
+  ],
+  [
+    'Responses',
+    (client) => client.responses.create({ model: 'gpt-5.5', input: 'Hello', max_output_tokens: 50 }),
+  ],
 ])("a call in %s is sent to Azure as OpenAI's SDK sends it", (_name, call) => {
   test.each([undefined, '2025-04-01-preview'])('with the API version %s', async (apiVersion) => {
     const gateway = await gatewayTo({ cloud: 'azure', apiKeyEnv: 'KEY', apiVersion }, 'gpt-5.5');
     const sdk = apiVersion
       ? new AzureOpenAI({ endpoint: cloud.url, apiKey: KEY, apiVersion })
-      : new OpenAI({ baseURL: `${cloud.url}/openai/v1`, apiKey: KEY, defaultHeaders: { 'api-key': KEY, authorization: null } });
+      : new OpenAI({
+          baseURL: `${cloud.url}/openai/v1`,
+          apiKey: KEY,
+          defaultHeaders: { 'api-key': KEY, authorization: null },
+        });
 
     await expectAlike(sdk, new OpenAI({ baseURL: `${gateway.url}/v1`, apiKey: 'throwaway' }), call);
     expect(gateway.calls).toMatchObject([{ usage: USAGE }]);
@@ -157,22 +211,41 @@ describe.each<[string, (client: OpenAI) => Promise<unknown>]>([
 
 test.each([
   ['bedrock', 'us-east-1', 'bedrock-2023-05-31', '/model/the-id/invoke-with-response-stream'],
-  ['vertex', 'global', 'vertex-2023-10-16', '/v1/projects/p1/locations/global/publishers/anthropic/models/the-id:streamRawPredict'],
-])("at %s a call in the API's first version gets that cloud's name for it, and the model's id", async (name, region, version, path) => {
-  const gateway = await gatewayTo({ cloud: name, region, project: 'p1' }, 'claude-sonnet-4-6', 'the-id');
-  await ask(gateway.url, 'anthropic', { model: 'claude-sonnet-4-6', stream: true });
+  [
+    'vertex',
+    'global',
+    'vertex-2023-10-16',
+    '/v1/projects/p1/locations/global/publishers/anthropic/models/the-id:streamRawPredict',
+  ],
+])(
+  "at %s a call in the API's first version gets that cloud's name for it, and the model's id",
+  async (name, region, version, path) => {
+    const gateway = await gatewayTo({ cloud: name, region, project: 'p1' }, 'claude-sonnet-4-6', 'the-id');
+    await ask(gateway.url, 'anthropic', { model: 'claude-sonnet-4-6', stream: true });
 
-  expect(essenceOf(cloud.requests.at(-1) as Received)).toMatchObject({ url: path, body: { anthropic_version: version } });
-  expect(gateway.calls).toMatchObject([{ usage: USAGE, error: null }]);
-});
+    expect(essenceOf(cloud.requests.at(-1) as Received)).toMatchObject({
+      url: path,
+      body: { anthropic_version: version },
+    });
+    expect(gateway.calls).toMatchObject([{ usage: USAGE, error: null }]);
+  },
+);
 
 test("an exception inside Bedrock's stream is waited out at no cost, and the session token is not repeated", async () => {
   const { url } = await startHttpServer(({ headers }, response) => {
     const message = `Slow down, ${String(headers['x-amz-security-token'])}.`;
     response.writeHead(200, { 'content-type': 'application/vnd.amazon.eventstream' });
-    response.end(frame({ ':message-type': 'exception', ':exception-type': 'throttlingException' }, { message }));
+    response.end(
+      frame({ ':message-type': 'exception', ':exception-type': 'throttlingException' }, { message }),
+    );
   });
-  const provider = { name: 'aws', cloud: 'bedrock' as const, api: 'anthropic' as const, region: 'us-east-1', baseUrl: url };
+  const provider = {
+    name: 'aws',
+    cloud: 'bedrock' as const,
+    api: 'anthropic' as const,
+    region: 'us-east-1',
+    baseUrl: url,
+  };
   const model = { name: 'model-a', provider, apis: [provider.api], price: { input: 1, output: 1 } };
   const gateway = await open({ models: [model], pause: () => Promise.resolve() });
   await ask(gateway.url, 'anthropic', { stream: true });

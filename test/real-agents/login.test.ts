@@ -21,9 +21,10 @@ const claudeHome = {
 };
 const codexToken = madeUpJwt({ sub: 'access' });
 
-describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }>([
+describe.each<{ kind: string; urlVariable: string; token: string; home: Files; limit: Turn['error'] }>([
   {
     kind: 'claude',
+    urlVariable: 'ANTHROPIC_BASE_URL',
     token: claudeToken,
     home: claudeHome,
     limit: {
@@ -34,6 +35,7 @@ describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }
   },
   {
     kind: 'codex',
+    urlVariable: 'OPENAI_BASE_URL',
     token: codexToken,
     home: {
       '.codex/auth.json': {
@@ -50,7 +52,7 @@ describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }
       body: { error: { type: 'usage_limit_reached', message: 'The usage limit has been reached' } },
     },
   },
-])('$kind on a login', ({ kind, token, home, limit }) => {
+])('$kind on a login', ({ kind, urlVariable, token, home, limit }) => {
   const cli = cliOf(kind);
   const env = { HOME: scratchFolder(home) };
   const attemptWith = (options: Partial<AttemptOptions>) =>
@@ -97,6 +99,50 @@ describe.each<{ kind: string; token: string; home: Files; limit: Turn['error'] }
     const { outcome, stop } = await attemptWith({ script: turns({ error: limit }) });
 
     expect([outcome, stop]).toEqual(['api_error', 'quota']);
+  });
+
+  test('judges, grades and checks a model through the same CLI, with no key', async () => {
+    const replies = ['Yes, it does.', '{"facts": {"f": true}}'];
+    const provider = await testProvider(
+      ({ messages, tools }) => {
+        const text = JSON.stringify(messages);
+        if (!text.includes('You are grading')) return 'In src/a.txt.';
+        return tools.length > 0
+          ? 'A judge has no tools.'
+          : (replies[Number(text.includes('You replied'))] ?? '');
+      },
+      { key: token },
+    );
+    const config = {
+      judge: { model: cli.model },
+      models: { [cli.model]: { price: { input: 1, output: 1 } } },
+    };
+    const files = { ...NEEDLE_PROJECT, 'assay/config.json': config };
+    const project = testProject(files, { [urlVariable]: provider.config(cli.api).baseUrl });
+    writeFiles(project.env.HOME ?? '', {
+      ...home,
+      'answers.jsonl': '{"id": "Q1", "arm": "a", "answer": "src/a.txt"}',
+    });
+
+    const flags = ['--agents', kind, '--models', cli.model, '--arms', 'grep', '--reps', '1', '--no-baseline'];
+    await project.ok('run', '--login', '--run-id', 'judged', '--yes', ...flags);
+    expect(project.rows('judged')).toMatchObject([{ judge_score: 1, judge_pending: false }]);
+    expect(project.spend('judged').map(({ purpose }) => purpose)).toEqual(['agent', 'judge', 'judge']);
+
+    expect(await project.json('regrade', 'judged', '--rejudge')).toMatchObject({
+      judged: 1,
+      judge_pending: 0,
+    });
+    await project.ok(
+      'grade',
+      '--login',
+      '--run-id',
+      'given',
+      '--answers',
+      `${project.env.HOME ?? ''}/answers.jsonl`,
+    );
+    expect(project.rows('given')).toMatchObject([{ judge_score: 1 }]);
+    expect(await project.json('models', '--login', '--yes')).toMatchObject({ models: [{ status: 'ok' }] });
   });
 
   test('says how to sign in when there is no login', async () => {

@@ -50,7 +50,9 @@ describe.each(CLIS)('$kind', (cli) => {
     expect(sent.match(/HOUSE_RULE|house-skill/g)).toEqual(
       expect.arrayContaining(['HOUSE_RULE', 'house-skill']),
     );
-    expect(sent).toMatch(/(effort|thinkingLevel)":"medium"/i);
+    // Gemini 2.5 takes an effort as a budget, and refuses a level beside one.
+    expect(sent).toMatch(cli.kind === 'gemini' ? /"thinkingBudget":8192/ : /effort":"medium"/);
+    expect(sent).not.toContain('thinkingLevel');
     expect(readdirSync(workspace)).toEqual(expect.arrayContaining(['hooked', 'by-shell', 'by-tool']));
   });
 

@@ -33,7 +33,7 @@ export function teamsProject(config: object) {
       ],
     })),
     'assay/config.json': {
-      defaults: { agents: ['api'], reps: 1, concurrency: 1, maxOutputTokens: 64 },
+      defaults: { agents: ['api'], reps: 1, concurrency: 1, maxOutputTokens: 256 },
       arms: { bare: { allowedTools: [] }, shown: { allowedTools: [], inject: ['docs/teams.md'] } },
       ...config,
     },

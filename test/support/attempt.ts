@@ -112,6 +112,7 @@ export async function attempt(options: AttemptOptions): Promise<FinishedAttempt>
     ...shared,
     models: [model],
     purse: options.purse ?? bottomlessPurse,
+    mayLowerLimit: true,
     socketPath: sandbox.socketPath,
     serveBackend: options.serveBackend ?? serveIndex,
     offTheClock: clock.offTheClock,

@@ -48,6 +48,8 @@ function variables(context: LaunchContext): Record<string, string> {
     CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(context.maxOutputTokens),
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
+    // It takes the gateway for Anthropic. This leaves the features that it sends to a cloud, but not tool search.
+    ...(context.isAtCloud && !context.grant.toolSearch && { CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1' }),
     ENABLE_TOOL_SEARCH: String(context.grant.toolSearch),
     ...(!context.grant.instructions && {
       CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',

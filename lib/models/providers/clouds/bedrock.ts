@@ -15,6 +15,8 @@ import {
 } from './shared.js';
 
 const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
+/** Bedrock refuses a feature in the body that it does not know, and Claude Code keeps these out of it. */
+const ONLY_IN_HEADER = /^(claude-code|effort)-/;
 const SMALLEST_LIMIT = 1024;
 
 /** The library keeps the credentials that it finds, and renews them before they expire. */
@@ -50,14 +52,20 @@ async function sign({ method, url, headers, body }: WireRequest, region: string)
 /** Bedrock counts the tokens of a whole call, which must have an output limit above its thinking budget. */
 function countingBody(body: JsonObject): JsonObject {
   const budget = countOf(objectOf(body.thinking).budget_tokens) ?? 0;
-  const call = JSON.stringify({ ...body, max_tokens: body.max_tokens ?? Math.max(SMALLEST_LIMIT, budget + 1) });
+  const call = JSON.stringify({
+    ...body,
+    max_tokens: body.max_tokens ?? Math.max(SMALLEST_LIMIT, budget + 1),
+  });
   return { input: { invokeModel: { body: Buffer.from(call).toString('base64') } } };
 }
 
 function invocation(call: ApiCall, baseUrl: string): WireRequest {
   const { headers, body: whole } = withVersionInBody(call, 'bedrock-2023-05-31');
   const { model, stream, ...body } = whole;
-  body.anthropic_beta ??= headers['anthropic-beta']?.split(',').map((feature) => feature.trim());
+  body.anthropic_beta ??= headers['anthropic-beta']
+    ?.split(',')
+    .map((feature) => feature.trim())
+    .filter((feature) => !ONLY_IN_HEADER.test(feature));
 
   const invoke = call.stream ? 'invoke-with-response-stream' : 'invoke';
   const action = call.action === 'count' ? 'count-tokens' : invoke;
