@@ -1,11 +1,10 @@
 /** Runs the TypeScript file that is its first argument, with the rest. Most of those need a build. */
 import { spawnSync } from 'node:child_process';
-import { basename } from 'node:path';
 import { build } from 'esbuild';
 import cleanEnvironment from './clean-environment.js';
 
 const [file, ...args] = process.argv.slice(2);
-const outfile = `.cache/scripts/${basename(file, '.ts')}.mjs`;
+const outfile = `.cache/scripts/${file.replace(/\.ts$/, '').replace(/\W+/g, '-')}.mjs`;
 const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm', logLevel: 'warning' };
 
 cleanEnvironment();

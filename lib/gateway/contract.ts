@@ -48,7 +48,7 @@ export interface Gateway {
   baseUrl(port: number): string;
   /** Every settled call so far. */
   calls: ModelCall[];
-  /** Aborts at the first fault; the agent should then be ended. */
+  /** Aborts once a fault leaves the agent nothing to go on with; it should then be ended. */
   faulted: AbortSignal;
   fault(): GatewayFault | null;
   /** Refuses new calls, and resolves once every open one is settled. */

@@ -44,7 +44,10 @@ export class Forwarder {
   }
 
   refuseIfFaulted(): void {
-    if (this.fault) throw new Refusal(STOP_STATUS, this.fault.message);
+    if (!this.fault) return;
+
+    this.raise(this.fault);
+    throw new Refusal(STOP_STATUS, this.fault.message);
   }
 
   private async tryUntilAnswered(
@@ -111,12 +114,12 @@ export class Forwarder {
     const isCountSound = call.error === null && !isRouted && !isRouter && !shortensPrompts;
     if (call.usage && isCountSound) this.history.remember(counted, call.usage);
 
-    const dearer = priceFault(reading?.service ?? [], model);
-    if (dearer) this.raise(dearer);
+    // This reply is paid for and may be the agent's last, so only its next call ends the attempt.
+    this.fault ??= priceFault(reading?.service ?? [], model);
 
     const cut = cutByCap(call);
     if (!cut) return;
-    this.raise(cut);
+    this.fault ??= cut;
     this.refuseIfFaulted();
   }
 

@@ -57,11 +57,11 @@ function everythingIn(folder: string): string {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
     entry.isFile(),
   );
-  return files
-    .map(({ parentPath, name }) =>
-      (name.endsWith('.gz') ? gunzipSync : Buffer.from)(readFileSync(join(parentPath, name))),
-    )
-    .join('\n');
+  const contents = files.map(({ parentPath, name }) => {
+    const bytes = readFileSync(join(parentPath, name));
+    return name.endsWith('.gz') ? gunzipSync(bytes) : bytes;
+  });
+  return contents.join('\n');
 }
 
 test('headers are sent and never stored, and a provider that serves a dearer tier stops the run at its first reply', async () => {
@@ -93,6 +93,7 @@ test('headers are sent and never stored, and a provider that serves a dearer tie
 
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining('served "mine" as "priority"')]);
   expect(requests.map(({ headers }) => headers)).toMatchObject([values, values, values]);
+  expect(cli.rows('dear')).toMatchObject([{ outcome: 'ok', score: 1 }]);
   expect(cli.spend('dear').map(({ costUsd }) => costUsd)).toEqual([0, 0.25]);
 
   const kept = stdout + stderr + everythingIn(join(cli.root, '.assay'));
