@@ -5,6 +5,7 @@ import { callRoll, ONE_WORD, openRollCall, type Caller, type Presence } from '..
 import type { Model } from '../../lib/models/model.js';
 import { resolveNamed, type Callable, type Named } from '../../lib/models/named.js';
 import { isFree } from '../../lib/models/price.js';
+import { withKnownServer } from '../../lib/models/probe/check.js';
 import { withWrittenHeaders } from '../../lib/models/providers/headers.js';
 import { NO_RUN, onLogin } from '../../lib/plan/judge-choice.js';
 import { documentOf, tableOf, type Document } from '../../lib/report/document.js';
@@ -113,7 +114,8 @@ export function define(command: Command): void {
         continue;
       }
       const { name, provider, price } = entry.model;
-      const presence = await callRoll(entry.model, ledger, env, throughCli(entry, project.root));
+      const model = entry.agent ? entry.model : await withKnownServer(entry.model, env);
+      const presence = await callRoll(model, ledger, env, throughCli(entry, project.root));
       lines.push({ model: name, provider: provider?.name ?? 'built in', price, ...presence });
     }
 

@@ -36,7 +36,9 @@ function cellWarnings(
   cells: GroupCells[],
 ): (string | null)[] {
   const voided = groups.filter((group) => group.cells.void > 0);
-  const cutOff = cells.flatMap((group) => group.cells).filter((row) => (row.truncated_replies ?? 0) > 0);
+  const cutOff = cells
+    .flatMap((group) => group.cells)
+    .filter((row) => row.outcome !== 'halted' && (row.truncated_replies ?? 0) > 0);
   const unscored = groups.reduce((total, group) => total + group.cells.unscored, 0);
 
   return [

@@ -1,6 +1,6 @@
 import { NO_PASSAGES } from '../datasets/grading/retrieval.js';
 import { NO_MODEL, OFFLINE_MODEL } from '../models/model.js';
-import { isSameModel } from '../models/names.js';
+import { isSameModel, isServedAs } from '../models/names.js';
 import type { Plan } from '../plan/plan.js';
 import { listOf } from '../spec/input-error.js';
 import type { Row } from '../store/row.js';
@@ -16,7 +16,9 @@ function modelWarnings(plan: Plan, rows: Row[]): string[] {
   const warnings = models.includes(OFFLINE_MODEL) ? [OFFLINE_WARNING] : [];
 
   for (const [model, own] of groupBy(rows, (row) => row.model)) {
-    const others = known(own.map((row) => row.model_served)).filter((served) => !isSameModel(served, model));
+    const others = known(own.map((row) => row.model_served)).filter(
+      (served) => !isServedAs(served, plan.models[model] ?? { name: model }),
+    );
     if (others.length === 0 || model === NO_MODEL) continue;
     warnings.push(
       `The provider served ${someOf(distinct(others))} in place of ${model}, in ${counted(others.length, 'cell')}.`,
@@ -25,13 +27,13 @@ function modelWarnings(plan: Plan, rows: Row[]): string[] {
   return warnings;
 }
 
-function judgeWarnings({ judge, groups }: Plan, rows: Row[]): string[] {
+function judgeWarnings({ judge, groups, models }: Plan, rows: Row[]): string[] {
   const judged = rows.filter((row) => row.judge_score !== null || row.judge_verdicts !== undefined);
   if (!judge || judged.length === 0) return [];
 
   const warnings: string[] = [];
   const strangers = known(judged.map((row) => row.judge_model_served)).filter(
-    (name) => !isSameModel(name, judge.model),
+    (name) => !isServedAs(name, models[judge.model] ?? { name: judge.model }),
   );
   if (groups.some(({ model }) => isSameModel(model, judge.model))) {
     warnings.push(

@@ -29,7 +29,7 @@ export function priceFault(service: string[], model: Model): GatewayFault | null
   const quoted = dearer.names.map((name) => `"${name}"`);
   return {
     kind: 'price',
-    message: `${whoServes(model)} served "${model.name}" as ${listOf(quoted)}, which costs more than the run's price. Change that default in your account, or give the model a "price" at those rates, with "covers": [${quoted.join(', ')}].`,
+    message: `${whoServes(model)} served "${model.name}" as ${listOf(quoted)}, which costs more than the run's price. Change that default in your account before you resume. Or give the model a "price" at those rates, with "covers": [${quoted.join(', ')}], and start a new run: this one's prices are fixed.`,
   };
 }
 

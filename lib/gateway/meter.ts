@@ -88,7 +88,7 @@ export class Meter {
 
   private observe(event: JsonObject): void {
     const { metering } = CODECS[this.api];
-    this.reading.error ??= event.error;
+    this.reading.error ??= event.object === 'error' ? event : event.error;
     this.hasOutput ||= metering.hasOutput(event);
     metering.observe(event, this.reading);
   }

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { CODECS } from '../models/apis/table.js';
+import { errorMessage } from '../models/client.js';
 import { statusInReply, type ErrorResponse } from '../models/failure.js';
 import type { WireResponse } from '../models/providers/kind.js';
 import { SignInFailed, type Sending } from '../models/providers/request.js';
@@ -100,7 +101,11 @@ async function relayReply(
 
   // An agent may take a stream that ends politely for a whole reply, and its half for the answer.
   if (!error) {
-    const failure = lostConnection('the reply ended before the model had finished');
+    const failure = lostConnection(
+      isStream
+        ? 'the reply ended before the model had finished'
+        : `it sent no reply of a model: ${errorMessage(secrets.cleanError(rest))}`,
+    );
     return { ...seen(), usage: meter.usage(), failure, deliver: breakOff };
   }
 

@@ -3,7 +3,7 @@ import { formatUsd, toNano, toUsd } from '../budget/money.js';
 import { CapReached, type Purse } from '../budget/purse.js';
 import { callModel } from '../models/client.js';
 import type { Model } from '../models/model.js';
-import { isSameModel } from '../models/names.js';
+import { isServedAs } from '../models/names.js';
 import { messageOf } from '../spec/input-error.js';
 import { HOLDER } from '../store/leases.js';
 import { ensureStateDir, type Storage } from '../store/run-store.js';
@@ -97,7 +97,7 @@ export async function callRoll(
   const spent = { cost_usd: toUsd(ledger.costOf(model.name, 1)), error };
   if (error !== null || !call) return { status: 'failed', model_served: null, seconds: null, ...spent };
 
-  const isOther = call.modelServed !== null && !isSameModel(call.modelServed, model.name);
+  const isOther = call.modelServed !== null && !isServedAs(call.modelServed, model);
   const metered = call.usage ? 'ok' : 'unmetered';
   return {
     status: isOther ? 'other' : metered,

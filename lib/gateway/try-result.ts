@@ -1,6 +1,12 @@
 import { errorMessage } from '../models/client.js';
 import type { DetailedUsage, MeterReading } from '../models/codec.js';
-import { askedWaitMs, kindOfFailure, type ErrorResponse, type FailureKind } from '../models/failure.js';
+import {
+  adviceOn,
+  askedWaitMs,
+  kindOfFailure,
+  type ErrorResponse,
+  type FailureKind,
+} from '../models/failure.js';
 
 export interface Failure {
   kind: FailureKind;
@@ -25,7 +31,8 @@ export interface TryResult {
 }
 
 export function failureOf(error: ErrorResponse, heading = String(error.status)): Failure {
-  const message = `${heading}: ${errorMessage(error.body)}`;
+  const complaint = errorMessage(error.body);
+  const message = [`${heading}: ${complaint}`, adviceOn(complaint) ?? []].flat().join(' ');
   return { kind: kindOfFailure(error), message, waitMs: askedWaitMs(error) };
 }
 

@@ -3,6 +3,7 @@ import { definitionOf } from '../agents/kinds/table.js';
 import { OFFLINE_MODEL } from '../models/model.js';
 import { VENDORS, type Vendor } from '../models/providers/vendors.js';
 import { CONFIG_VERSION } from '../spec/config-schema.js';
+import { InputError } from '../spec/input-error.js';
 import { newestListed } from './starter-model.js';
 
 const FALLBACK_AGENT = 'api';
@@ -23,14 +24,25 @@ function vendorFor(agent: string, env: NodeJS.ProcessEnv): Vendor | undefined {
 
 async function modelFor(agent: string, env: NodeJS.ProcessEnv): Promise<{ model: string; caveat?: string }> {
   const vendor = vendorFor(agent, env);
-  if (env.LLM_MODEL_ID || !vendor) return { model: env.LLM_MODEL_ID || OFFLINE_MODEL };
+  if (env.LLM_MODEL_ID) return { model: env.LLM_MODEL_ID };
+  if (!vendor) {
+    const caveat =
+      env.LLM_BASE_URL && 'To use the server at LLM_BASE_URL, put one of its models in "defaults.models".';
+    return { model: OFFLINE_MODEL, caveat };
+  }
 
-  const listed = await newestListed(vendor, env);
-  if (listed) return { model: listed };
-  return {
+  const fallback = (reason: string) => ({
     model: vendor.starter.fallback,
-    caveat: `The provider "${vendor.name}" gave no list to choose a model from. "assay models" checks this one.`,
-  };
+    caveat: `${reason} "assay models" checks this model.`,
+  });
+
+  try {
+    const model = await newestListed(vendor, env);
+    return model ? { model } : fallback(`The provider "${vendor.name}" gave no list to choose a model from.`);
+  } catch (error) {
+    if (error instanceof InputError) return fallback(error.message);
+    throw error;
+  }
 }
 
 /** An agent and a model that can run here as things are. It asks the provider for its list of models, which is free. */

@@ -1,9 +1,9 @@
 import type { Provider } from '../models/model.js';
 import { listPrice } from '../models/price-list.js';
+import { refuseIfUnauthorised } from '../models/probe/access.js';
 import { Asker } from '../models/probe/asking.js';
 import { isShutDown, listModels, type ListedModel } from '../models/probe/listing.js';
 import type { Vendor } from '../models/providers/vendors.js';
-import { InputError } from '../spec/input-error.js';
 
 /** `claude-sonnet-4-5-20250929` is 4.5, and `gemini-3-flash` is 3. */
 function versionOf({ id }: ListedModel): number {
@@ -11,18 +11,15 @@ function versionOf({ id }: ListedModel): number {
   return Number(major) + Number(minor) / 100;
 }
 
-async function listedBy(provider: Provider, env: NodeJS.ProcessEnv): Promise<ListedModel[] | null> {
-  try {
-    return (await listModels(new Asker(provider, env), provider.api)).models;
-  } catch (error) {
-    if (error instanceof InputError) return null;
-    throw error;
-  }
+async function listedBy(provider: Provider, env: NodeJS.ProcessEnv): Promise<ListedModel[]> {
+  const { answer, models } = await listModels(new Asker(provider, env), provider.api);
+  refuseIfUnauthorised(provider, answer);
+  return models ?? [];
 }
 
 /**
  * The newest model of a vendor's mid-priced line that it lists and that has a price, or else its newest of any line.
- * Null when the list cannot be read or has none.
+ * Null when it has none. Throws an `InputError` when the vendor is out of reach or refuses the key.
  */
 export async function newestListed(vendor: Vendor, env: NodeJS.ProcessEnv): Promise<string | null> {
   const provider = {
@@ -37,7 +34,7 @@ export async function newestListed(vendor: Vendor, env: NodeJS.ProcessEnv): Prom
   const isRetiring = ({ shutdownDate }: ListedModel) => Number(shutdownDate !== null);
   const isPreview = ({ id }: ListedModel) => Number(id.includes('preview'));
 
-  const candidates = ((await listedBy(provider, env)) ?? [])
+  const candidates = (await listedBy(provider, env))
     .filter((model) => vendor.models.test(model.id) && !isShutDown(model))
     .sort(
       (a, b) =>

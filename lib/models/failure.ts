@@ -48,6 +48,16 @@ export function statusInReply(error: unknown): number {
   return given ?? named ?? UNKNOWN_STATUS;
 }
 
+/** What to change, for the complaints that Assay's own settings cause. */
+const ADVICE: [RegExp, string][] = [
+  [/max.price/i, 'No host is within the run\'s price, so give the model a higher "price".'],
+  [/max_(completion_|output_)?tokens|can only afford/i, 'A lower "defaults.maxOutputTokens" may cure it.'],
+];
+
+export function adviceOn(complaint: string): string | undefined {
+  return ADVICE.find(([pattern]) => pattern.test(complaint))?.[1];
+}
+
 /** How long the provider asks us to wait, or null when it does not say. */
 export function askedWaitMs({ headers, body }: ErrorResponse): number | null {
   const after = headers['retry-after'] ?? '';

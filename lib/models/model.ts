@@ -31,7 +31,7 @@ const providerFields = {
     .record(headerName, z.string(), {
       error: ({ code }) =>
         code === 'invalid_key'
-          ? 'this header cannot be set. Give a name such as "x-team", with no colon or space.'
+          ? 'this header cannot be set. Give a name such as "x-team", with no colon or space, and not one of HTTP\'s own such as "host".'
           : undefined,
     })
     .optional(),
@@ -48,7 +48,13 @@ export const providerEntrySchema = strictObject({
   ...providerFields,
   api: apiSchema.optional(),
   baseUrl: text.optional(),
-}).refine(({ kind, cloud }) => !(kind && cloud), 'give either "kind" or "cloud".');
+})
+  .refine(({ kind, cloud }) => !(kind && cloud), 'give either "kind" or "cloud".')
+  .refine(
+    ({ cloud, region, project, resource, apiVersion }) =>
+      cloud ?? !(region ?? project ?? resource ?? apiVersion),
+    '"region", "project", "resource" and "apiVersion" need a "cloud": "bedrock", "vertex" or "azure".',
+  );
 export type ProviderEntry = z.infer<typeof providerEntrySchema>;
 
 /** A provider as a plan freezes it. Its key and its headers are only the names of variables, so it is safe to store. */

@@ -16,3 +16,8 @@ export function isSameModel(a: string, b: string): boolean {
   const [first, second] = [spellingOf(a), spellingOf(b)];
   return first === second || first.replace(DATE, '') === second || first === second.replace(DATE, '');
 }
+
+/** Whether the model that answered is the one that was asked for, by its name or by its provider's id for it. */
+export function isServedAs(served: string, { name, id = name }: { name: string; id?: string }): boolean {
+  return isSameModel(served, name) || isSameModel(served, id);
+}

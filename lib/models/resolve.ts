@@ -14,6 +14,8 @@ const CLOUD_ADDRESSES = {
   bedrock: /^bedrock(-runtime)?\.[\w-]+\.amazonaws\.com$/,
   vertex: /aiplatform\.googleapis\.com$/,
 };
+/** Anything else is probably a pasted key, which an error must not repeat. */
+const VARIABLE_NAME = /^([A-Z_][A-Z\d_]*|[a-z_]+)$/;
 const BEDROCK_MODEL = /^(arn:aws:bedrock|([\w-]+\.)?anthropic\.claude)/;
 
 export interface ResolveOptions {
@@ -81,6 +83,11 @@ async function resolve(name: string, spoken: Api[], search: Search): Promise<Mod
   const provider = { ...chosen.provider(), ...(search.login && { apiKeyEnv: undefined }) };
   checkAddress(provider);
   if (provider.apiKeyEnv && !keyOf(provider, search.env)) {
+    if (!VARIABLE_NAME.test(provider.apiKeyEnv)) {
+      throw new InputError(
+        `The provider "${provider.name}" has an "apiKeyEnv" that is no variable's name. Put the key in a variable, and give that name.`,
+      );
+    }
     throw new InputError(
       `The model "${name}" needs a key for the provider "${provider.name}". Set ${provider.apiKeyEnv}, or try Assay with "--models offline".`,
     );

@@ -9,12 +9,16 @@ function isQuoted(before: string, after: string): boolean {
   return isInCode || before.includes('<think>') || (/["']$/.test(before) && /^["']/.test(after));
 }
 
+function withoutOpened(reply: string): string {
+  return OPENED.test(reply) ? withoutOpened(reply.replace(OPENED, '')) : reply.trim();
+}
+
 /**
  * A reply without the thoughts that open-weight reasoning models write before it.
  * Some chat templates put the opening tag in the prompt, so that only the closing one is in the reply.
  */
 export function withoutThoughts(reply: string): string {
-  if (OPENED.test(reply)) return reply.replace(OPENED, '').trim();
+  if (OPENED.test(reply)) return withoutOpened(reply);
 
   const end = reply.indexOf(CLOSING_TAG);
   const after = reply.slice(end + CLOSING_TAG.length);

@@ -12,6 +12,7 @@ import type { ResolvedArm } from './arms.js';
 import { chooseJudgeModel } from './judge-choice.js';
 import type { RunOptions } from './options.js';
 import { DEFAULT_OUTPUT_TOKENS, type Plan } from './plan.js';
+import { providerSlips } from './provider-slips.js';
 
 type Parts = Pick<Plan, 'items' | 'groups' | 'agents' | 'models' | 'backends'> & { arms: ResolvedArm[] };
 
@@ -91,6 +92,6 @@ export async function planModels(
     models,
     judge: judge && { model: judge.model.name, samples: config.judge.samples ?? 1, agent: judge.agent },
     configFile: project.configFiles[0],
-    warnings: checked.flatMap(({ warnings }) => warnings),
+    warnings: checked.flatMap(({ model, warnings }) => [...warnings, ...providerSlips(model, config)]),
   };
 }

@@ -1,5 +1,5 @@
 import { DEFAULT_CAP_USD, requestedCap, setCap } from '../budget/cap.js';
-import { checkProvider } from '../models/probe/check.js';
+import { withKnownServer } from '../models/probe/check.js';
 import { withWrittenHeaders } from '../models/providers/headers.js';
 import { chooseJudgeModel, NO_RUN } from '../plan/judge-choice.js';
 import type { Plan } from '../plan/plan.js';
@@ -26,9 +26,8 @@ export async function chooseJudge(
   }
 
   const { agent } = chosen;
-  // This only learns the server's APIs. A judge that is away leaves its answers pending, and refuses nothing.
   const env = withWrittenHeaders(config.providers, process.env);
-  const { model } = agent ? chosen : await checkProvider(chosen.model, env).catch(() => chosen);
+  const model = agent ? chosen.model : await withKnownServer(chosen.model, env);
   return {
     judge: { model: model.name, samples: config.judge.samples ?? plan?.judge?.samples ?? 1, agent },
     models: { ...plan?.models, [model.name]: model },

@@ -5,9 +5,11 @@ import { apiBetween, type Api } from '../../lib/models/model.js';
 import { checkProvider, OWN_CALLS } from '../../lib/models/probe/check.js';
 import { withWrittenHeaders } from '../../lib/models/providers/headers.js';
 import { resolveModel } from '../../lib/models/resolve.js';
+import { providerSlips } from '../../lib/plan/provider-slips.js';
 import { configSchema } from '../../lib/spec/config-schema.js';
 import { open } from '../gateway/rig.js';
 import { startHttpServer, type Received } from '../support/http-server.js';
+import { testProject } from '../support/project.js';
 import { sendJson } from './cloud-server.js';
 
 const price = { input: 1, output: 1 };
@@ -237,4 +239,53 @@ test.each([
 ])('an effort for %s is %j', (model, thinkingConfig) => {
   const { generationConfig } = CODECS.gemini.calling.writeRequest({ model, messages: [], effort: 'medium' });
   expect(generationConfig).toEqual({ thinkingConfig });
+});
+
+test("a variable's value is not repeated when the provider echoes only that part of a header", async () => {
+  const { v1 } = await serverWith([], [], () => [
+    401,
+    { error: { message: 'The token made-up-token has expired' } },
+  ]);
+  const providers = { corp: { baseUrl: v1, headers: { 'x-auth': 'user=me;token=${TOKEN}' } } };
+  await expect(check('qwen', { TOKEN: 'made-up-token' }, { providers })).rejects.toThrow(
+    'token [header] has',
+  );
+});
+
+test('a key that is pasted in place of its variable is not repeated, and TLS to a plain port is named', async () => {
+  const { v1 } = await serverWith([], []);
+  const providers = { corp: { baseUrl: v1, apiKeyEnv: 'sk-pasted' } };
+
+  await expect(check('qwen', {}, { providers })).rejects.toThrow(/^(?!.*sk-pasted).*no variable's name/);
+  await expect(check('qwen', { LLM_BASE_URL: v1.replace('http', 'https') })).rejects.toThrow('with http://');
+});
+
+test.each<[object, object, RegExp | null]>([
+  [{}, { 'claude-sonet-4-6': { provider: 'anthropic' } }, /entry for "claude-sonet-4-6"/],
+  [{}, { 'claude-sonnet-4-5': { provider: 'anthropic' } }, null],
+  [{ baseUrl: 'http://127.0.0.1:1/v1?key=secret' }, {}, /"key" in its query/],
+  [{ headers: { 'x-team': '$TEAM' } }, {}, /"x-team".*as it is/],
+  [{}, { [SONNET]: { price: { input: 3e-6, output: 15e-6 } } }, /for one token/],
+])('a provider with %j and the models %j draw the warning %s', async (entry, models, warning) => {
+  const config = configSchema.parse({
+    providers: { corp: { baseUrl: 'http://127.0.0.1:1/v1', ...entry } },
+    models,
+  });
+  const model = await resolveModel(SONNET, config, {}, { apis: APIS });
+  expect(providerSlips(model, config)).toEqual(warning ? [expect.stringMatching(warning)] : []);
+});
+
+test('"assay models" calls in the API that a run would, and takes a model\'s id for the model', async () => {
+  const reply = {
+    model: 'my-deployment',
+    choices: [{ message: { content: 'ready' } }],
+    usage: { prompt_tokens: 9, completion_tokens: 1 },
+  };
+  const { v1 } = await serverWith([{ id: 'my-deployment' }], [], ({ path }) =>
+    path === CHAT ? [200, reply] : undefined,
+  );
+  const config = { models: { 'gpt-5.5': { id: 'my-deployment' } } };
+  const cli = testProject({ 'assay/config.json': config }, { OPENAI_BASE_URL: v1 });
+
+  expect(await cli.json('models', '--yes')).toMatchObject({ models: [{ status: 'ok' }] });
 });

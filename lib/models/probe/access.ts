@@ -80,7 +80,10 @@ export async function checkWithoutList(asker: Asker, api: Api, model: string, { 
   if (!isAbsent(answer)) return true;
 
   const { href } = urlAt(provider, api, CODECS[api].calling.path(model));
-  const fix = likelier ? `Did you mean the base URL ${likelier}?` : 'Correct its base URL.';
+  const moved = isRedirect(answer)
+    ? ` It redirects to ${String(answer.headers.location).replace(/\?.*/, '')}.`
+    : '';
+  const fix = likelier ? `Did you mean the base URL ${likelier}?` : `Correct its base URL.${moved}`;
   throw new InputError(
     `The provider "${provider.name}" has no model endpoint at ${href} (it answers ${answer.status}). ${fix}`,
   );

@@ -1,5 +1,5 @@
 import { text as readText } from 'node:stream/consumers';
-import { causeOf, InputError } from '../../spec/input-error.js';
+import { causeOf, codeOf, InputError } from '../../spec/input-error.js';
 import { CODECS } from '../apis/table.js';
 import { errorMessage } from '../client.js';
 import type { ErrorResponse } from '../failure.js';
@@ -74,9 +74,12 @@ export class Asker {
     } catch (error) {
       if (error instanceof InputError) throw error;
 
-      const fix = cloudOf(provider)?.fixes.address ?? 'Start it, or correct its base URL';
+      const isPlainHttp = /^ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)/.test(codeOf(error) ?? '');
+      const cause = isPlainHttp ? 'it does not speak TLS' : secrets.cleanError(causeOf(error));
+      const usualFix = cloudOf(provider)?.fixes.address ?? 'Start it, or correct its base URL';
+      const fix = isPlainHttp ? 'Begin its base URL with http://' : usualFix;
       throw new InputError(
-        `Cannot reach the provider "${provider.name}" at ${provider.baseUrl}: ${secrets.cleanError(causeOf(error))}. ${fix}.`,
+        `Cannot reach the provider "${provider.name}" at ${provider.baseUrl}: ${cause}. ${fix}.`,
       );
     }
   }

@@ -103,3 +103,13 @@ export async function checkProvider(
   for (const used of [api, ...others]) await checkCloud(new Asker(provider, env), cloud, used, id);
   return { model, warnings: [], isConfirmed: true };
 }
+
+/** A model with what can be learnt of its server, for a caller that leaves it to the call to report a fault. */
+export async function withKnownServer(model: Model, env: NodeJS.ProcessEnv): Promise<Model> {
+  try {
+    return (await checkProvider(model, env)).model;
+  } catch (error) {
+    if (error instanceof InputError) return model;
+    throw error;
+  }
+}

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../spec/input-error.js';
-import { expandVariables } from '../../spec/variables.js';
+import { expandVariables, variablesIn } from '../../spec/variables.js';
 import type { Api, Provider, ProviderEntry } from '../model.js';
 import { sdkHeadersOf } from './table.js';
 
@@ -51,6 +51,12 @@ function expand(provider: Provider, header: string, reference: string, env: Node
   } catch (error) {
     throw new InputError(`${place}: ${messageOf(error)}`);
   }
+}
+
+/** The value of each variable that goes into a header. A provider may echo one without the text around it. */
+export function headerIngredients({ headers }: Provider, env: NodeJS.ProcessEnv): string[] {
+  const valuesIn = (template: unknown) => variablesIn(template).flatMap((name) => env[name] ?? []);
+  return valuesIn(valuesIn(headers));
 }
 
 /** The headers that the user has set for a provider, with their values. One that is empty is left out. */

@@ -5,7 +5,7 @@ import { bearer } from '../apis/openai.js';
 import { CODECS } from '../apis/table.js';
 import type { Api, Provider } from '../model.js';
 import { send } from '../network.js';
-import { userHeaders } from './headers.js';
+import { headerIngredients, userHeaders } from './headers.js';
 import type { ApiCall, WireRequest, WireResponse } from './kind.js';
 import type { Secrets } from './secrets.js';
 import { cloudOf, kindOf } from './table.js';
@@ -73,7 +73,7 @@ async function credentialsFor(request: WireRequest, provider: Provider, api: Api
 
 function withUserHeaders(own: Record<string, string>, provider: Provider, api: Api, sending: Sending) {
   const set = userHeaders(provider, api, sending.env);
-  sending.secrets.addHeaderValues(Object.values(set));
+  sending.secrets.addHeaderValues([...Object.values(set), ...headerIngredients(provider, sending.env)]);
 
   const headers = { ...CODECS[api].calling.versionHeaders, ...own, ...set };
   if (own[LIST_HEADER] && set[LIST_HEADER]) headers[LIST_HEADER] = `${own[LIST_HEADER]},${set[LIST_HEADER]}`;
