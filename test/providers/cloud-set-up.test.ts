@@ -144,7 +144,10 @@ test("with no key, Azure is called with the token of the user's own sign-in", as
   );
   await cli.ok('models', '--yes');
 
-  expect(requests).toMatchObject([
-    { path: '/anthropic/v1/messages', headers: { authorization: 'Bearer made-up-entra-token' } },
-  ]);
+  // The free check, and then the call.
+  const signedIn = {
+    path: '/anthropic/v1/messages',
+    headers: { authorization: 'Bearer made-up-entra-token' },
+  };
+  expect(requests).toMatchObject([signedIn, signedIn]);
 });
