@@ -118,7 +118,11 @@ describe.each(CLIS)('$kind, through assay run', (cli) => {
     expect(capped.rows).toMatchObject([
       { outcome: 'halted', score: null, tools_executed: expect.arrayContaining(['Bash']) },
     ]);
-    expect([capped.exitCode, capped.provider.bill.calls, survivors()]).toEqual([2, 2, []]);
+    // What is left after two calls goes on one with a lower limit, except where a thinking budget forbids that.
+    const lowered = cli.kind === 'gemini' ? 0 : 1;
+    expect([capped.exitCode, capped.provider.bill.calls, survivors()]).toEqual([2, 2 + lowered, []]);
+    expect(capped.rows).toMatchObject([{ lowered_limits: lowered, truncated_replies: lowered }]);
+    expect(capped.provider.bill.usd).toBeLessThanOrEqual(0.4);
 
     // The limit must outlast the CLI's start-up, which depends on the machine.
     const timeoutMs = Math.round(2000 + 2000 * (capped.rows[0]?.wall_s ?? 10));
