@@ -1,5 +1,6 @@
 import type { ModelCall } from '../budget/purse.js';
 import type { GatewayFault } from '../gateway/contract.js';
+import { cutByCap } from '../gateway/faults.js';
 import { NOT_STARTED } from '../sandbox/processes.js';
 import { listOf } from '../spec/input-error.js';
 import type { Outcome } from '../store/outcome.js';
@@ -120,7 +121,7 @@ export function decide(evidence: Evidence): Ending {
   const isAnswered = own.outcome === 'ok' && !(calls.length > 0 && calls.every(hasFailed));
 
   // Whatever the agent made of a reply that the cap cut off, that is not its answer.
-  const isCutByCap = calls.some(({ truncated, loweredLimit }) => truncated && loweredLimit !== undefined);
+  const isCutByCap = calls.some((call) => cutByCap(call) !== null);
 
   if (fault && (conversation.last.interrupted || !isAnswered || isCutByCap)) {
     return ending(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);

@@ -5,14 +5,12 @@ import type { Api } from '../models/model.js';
 import { inputTokens, type Usage } from '../models/usage.js';
 import { mostInputTokens } from './bound.js';
 
-/** A request as the agent wrote it, with all else that decides how its text is counted. */
+/** A request as the agent wrote it. */
 export interface Counted {
   api: Api;
-  model: string;
-  /** The headers that switch the API's features. */
-  features: string;
   asked: JsonObject;
   hasTools: boolean;
+  prefixes: Prefix[];
 }
 
 /** A request's settings and its first `turns` turns. */
@@ -38,8 +36,8 @@ function withoutMarkers(key: string, value: unknown): unknown {
   return type === 'text' && typeof text === 'string' && Object.keys(rest).length === 0 ? text : value;
 }
 
-/** From the shortest to the whole request. */
-function prefixesOf({ api, model, features, asked }: Counted): Prefix[] {
+/** From the shortest to the whole request. `features` are the headers that change how its text is counted. */
+export function prefixesOf(api: Api, model: string, features: string, asked: JsonObject): Prefix[] {
   const { [CODECS[api].metering.turnsField]: turns, ...fields } = asked;
   const settings = Object.fromEntries(Object.entries(fields).filter(([name]) => !LABELS.includes(name)));
   if (!Array.isArray(turns)) return [];
@@ -63,13 +61,13 @@ export class History {
   private readonly billed = new Map<string, number>();
 
   remember(request: Counted, usage: Usage): void {
-    const whole = prefixesOf(request).at(-1);
+    const whole = request.prefixes.at(-1);
     if (whole) this.billed.set(whole.hash, inputTokens(usage) + usage.output);
   }
 
   /** The most input tokens of a request that repeats an earlier one and adds to it. Infinity for any other. */
   mostInputTokens(request: Counted): number {
-    const shared = this.billed.size > 0 && prefixesOf(request).findLast(({ hash }) => this.billed.has(hash));
+    const shared = request.prefixes.findLast(({ hash }) => this.billed.has(hash));
     if (!shared) return Infinity;
 
     const { asked, api, hasTools } = request;

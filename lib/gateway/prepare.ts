@@ -8,7 +8,7 @@ import { listOf } from '../spec/input-error.js';
 import { unboundedCost } from './bound.js';
 import type { GatewayOptions } from './contract.js';
 import { headersForProvider } from './headers.js';
-import type { Counted, History } from './history.js';
+import { prefixesOf, type Counted, type History } from './history.js';
 import { freeCall, limitedCall, type Limited } from './limit.js';
 import { Refusal } from './refusal.js';
 
@@ -67,7 +67,8 @@ export function prepare(incoming: Incoming, options: GatewayOptions, history: Hi
 
   const toolsOffered = serving.readRequest(asked).tools.map((tool) => tool.name);
   const features = JSON.stringify(Object.entries(headers).filter(([key]) => /-(beta|version)$/.test(key)));
-  const counted = { api, model: model.name, features, asked, hasTools: toolsOffered.length > 0 };
+  const prefixes = action === 'count' ? [] : prefixesOf(api, model.name, features, asked);
+  const counted = { api, asked, hasTools: toolsOffered.length > 0, prefixes };
   const request = { api, action, model, stream, path, query, headers, counted, toolsOffered };
   if (action === 'count') return { ...request, ...freeCall(JSON.stringify(named)) };
 

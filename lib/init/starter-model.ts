@@ -1,3 +1,4 @@
+import { fromVendor } from '../models/candidates.js';
 import type { Provider } from '../models/model.js';
 import { listPrice } from '../models/price-list.js';
 import { refuseIfUnauthorised } from '../models/probe/access.js';
@@ -22,12 +23,7 @@ async function listedBy(provider: Provider, env: NodeJS.ProcessEnv): Promise<Lis
  * Null when it has none. Throws an `InputError` when the vendor is out of reach or refuses the key.
  */
 export async function newestListed(vendor: Vendor, env: NodeJS.ProcessEnv): Promise<string | null> {
-  const provider = {
-    name: vendor.name,
-    api: vendor.apis[0],
-    baseUrl: env[vendor.urlVariable] || vendor.baseUrl,
-    apiKeyEnv: vendor.keyVariables.find((variable) => env[variable]),
-  };
+  const provider = fromVendor(vendor, vendor.starter.fallback, { env, login: false }).provider();
   if (!URL.canParse(provider.baseUrl)) return null;
 
   const isOfLine = ({ id }: ListedModel) => Number(vendor.starter.line.test(id));

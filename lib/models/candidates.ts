@@ -18,7 +18,6 @@ const BUILT_IN = new Map<string, ProviderEntry>([
 
 /** A provider that might serve a model. */
 export interface Candidate {
-  name: string;
   apis: Api[];
   /** Works out its address and key. Only the chosen one is asked, so another's missing setting is no error. */
   provider(): Provider;
@@ -31,12 +30,15 @@ export interface Search {
   login: boolean;
 }
 
+const firstSet = (names: string[], env: NodeJS.ProcessEnv) => names.find((name) => env[name]);
+
 /** The first of a role's variables that is set, such as `EVAL_JUDGE_MODEL_ID` and then `LLM_MODEL_ID`. */
 export function variableFor({ env, role }: Pick<Search, 'env' | 'role'>, suffix: string): string | undefined {
-  return PREFIXES[role].map((prefix) => `${prefix}_${suffix}`).find((name) => env[name]);
+  return firstSet(
+    PREFIXES[role].map((prefix) => `${prefix}_${suffix}`),
+    env,
+  );
 }
-
-const firstSet = (names: string[], env: NodeJS.ProcessEnv) => names.find((name) => env[name]);
 
 function located(name: string, entry: ProviderEntry, api: Api, env: NodeJS.ProcessEnv) {
   const cloud = cloudOf(entry);
@@ -67,7 +69,7 @@ function fromEntry(name: string, entry: ProviderEntry, model: string, { config, 
       throw new InputError(`The provider "${name}"${place}: ${messageOf(error)}`);
     }
   }
-  return { name, apis, provider };
+  return { apis, provider };
 }
 
 function fromConfig(name: string, model: string, search: Search): Candidate | undefined {
@@ -76,7 +78,11 @@ function fromConfig(name: string, model: string, search: Search): Candidate | un
   return entry && fromEntry(name, entry, model, search);
 }
 
-function fromVendor(vendor: Vendor, model: string, { env, login }: Search): Candidate {
+export function fromVendor(
+  vendor: Vendor,
+  model: string,
+  { env, login }: Pick<Search, 'env' | 'login'>,
+): Candidate {
   const { name, keyVariables } = vendor;
   const ownUrl = env[vendor.urlVariable];
   const baseUrl = ownUrl || (login && vendor.login?.baseUrl) || vendor.baseUrl;
@@ -84,7 +90,7 @@ function fromVendor(vendor: Vendor, model: string, { env, login }: Search): Cand
   const apiKeyEnv = firstSet(keyVariables, env) ?? (ownUrl ? undefined : keyVariables[0]);
 
   const apis = ownUrl && vendor.apis.includes('openai-chat') ? openAiApis(model) : vendor.apis;
-  return { name, apis, provider: () => ({ name, api: apis[0], baseUrl, apiKeyEnv }) };
+  return { apis, provider: () => ({ name, api: apis[0], baseUrl, apiKeyEnv }) };
 }
 
 /** With one of these variables set, the user expects the cloud to be billed and not the vendor. */
@@ -97,7 +103,6 @@ function fromCloudVariable(vendor: Vendor, model: string, search: Search): Candi
 
   const obstacle = cloud ? 'a cloud, where --login does not apply' : 'a service that Assay cannot sign in to';
   return {
-    name: variable,
     apis: vendor.apis,
     provider() {
       throw new InputError(
@@ -116,7 +121,6 @@ function fromVariables(model: string, search: Search): Candidate | undefined {
   const [first] = kindOf({ baseUrl }).apis(model);
   const api = first.startsWith('openai') ? first : 'openai-chat';
   return {
-    name,
     apis: [...new Set([api, ...APIS])],
     provider: () => ({ name, api, baseUrl, apiKeyEnv: variableFor(search, 'API_KEY') }),
   };

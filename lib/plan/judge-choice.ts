@@ -8,9 +8,9 @@ import type { Project } from '../spec/project.js';
 import type { Plan } from './plan.js';
 
 /** What a run has that could judge. */
-export type RunParts = Pick<Plan, 'groups' | 'agents' | 'models'>;
+export type RunParts = Pick<Plan, 'groups' | 'agents'>;
 
-export const NO_RUN: RunParts = { groups: [], agents: {}, models: {} };
+export const NO_RUN: RunParts = { groups: [], agents: {} };
 
 /** The CLI whose login can call a model. Undefined when the model is to be called with a key. */
 function loginAgentFor({ config }: Project, name: string, run: RunParts): AgentConfig | undefined {
