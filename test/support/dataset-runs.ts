@@ -41,6 +41,7 @@ export async function scriptedDatasetProject() {
     expect(cli.rows(dataset).map(({ outcome, score }) => [outcome, score !== null && score > 0])).toEqual(
       Array(record.source.n_questions).fill(['ok', true]),
     );
+    expect(record.filing.reasons).toEqual([]);
     expect(await readRecord(join(cli.root, 'assay/results/lite', dataset, 'record.json'))).toEqual(record);
 
     expect(record.usage).toMatchObject({
