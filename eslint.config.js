@@ -8,8 +8,7 @@ const layers = (...names) => ({
 });
 const temporal = { group: ['@temporalio/*'], message: 'lib and programs know nothing of Temporal.' };
 const impure = {
-  regex:
-    '^(node:|(\\.\\./)+(activities|lib/(?!(plan/(cell-id|matrix|progress)|store/outcome|budget/money)\\.js)))',
+  regex: '^(node:|(\\.\\./)+(activities|lib/(?!domain/)))',
   allowTypeImports: true,
   message: 'Workflows import only types and pure code.',
 };

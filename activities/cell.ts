@@ -1,14 +1,14 @@
 import { freemem, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { obtainAttempt } from '../lib/cell/attempts.js';
-import { endingFromRows, finishRun } from '../lib/cell/finish.js';
-import { measureFloor, storedFloor } from '../lib/cell/floor.js';
-import { gradeOnce, gradesAtOnce, storedGrade } from '../lib/cell/grading.js';
-import { openCell, type Cell } from '../lib/cell/open-run.js';
-import { writeRow, type Steps } from '../lib/cell/rows.js';
-import { hasSubject, prepareSubject } from '../lib/cell/workspace.js';
-import { agentQueue, type CellRef, type CellSummary } from '../lib/plan/matrix.js';
-import { standingOf } from '../lib/plan/standing.js';
+import { obtainAttempt } from '../lib/engine/cell/attempts.js';
+import { endingFromRows, finishRun } from '../lib/engine/cell/finish.js';
+import { measureFloor, storedFloor } from '../lib/engine/cell/baseline.js';
+import { gradeOnce, gradesAtOnce, storedGrade } from '../lib/engine/cell/grading.js';
+import { openCell, type Cell } from '../lib/engine/cell/open-run.js';
+import { writeRow, type Steps } from '../lib/engine/cell/rows.js';
+import { hasSubject, prepareSubject } from '../lib/engine/cell/workspace.js';
+import { agentQueue, type CellRef, type CellSummary } from '../lib/domain/matrix.js';
+import { standingOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
 import { currentWorkflowRun, step } from './step.js';
 

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDecided } from '../lib/analysis/sequential.js';
-import { setCap } from '../lib/budget/cap.js';
-import { endingFromRows, finishRun } from '../lib/cell/finish.js';
-import { executionOf, findCell, pageOf } from '../lib/plan/execution.js';
-import type { CellRef, Ending, Execution, RunRef } from '../lib/plan/matrix.js';
-import { parseRunOptions } from '../lib/plan/options.js';
-import { commitRun, preflight } from '../lib/plan/preflight.js';
-import { isPending, standingOf } from '../lib/plan/standing.js';
-import { InputError } from '../lib/spec/input-error.js';
-import { openProject } from '../lib/spec/project.js';
+import { isDecided } from '../lib/results/analysis/sequential.js';
+import { setCap } from '../lib/storage/runs/cap.js';
+import { endingFromRows, finishRun } from '../lib/engine/cell/finish.js';
+import { executionOf, findCell, pageOf } from '../lib/engine/planner/execution.js';
+import type { CellRef, Ending, Execution, RunRef } from '../lib/domain/matrix.js';
+import { parseRunOptions } from '../lib/domain/run-options.js';
+import { commitRun, preflight } from '../lib/engine/planner/preflight.js';
+import { isPending, standingOf } from '../lib/storage/runs/totals.js';
+import { InputError } from '../lib/base/input-error.js';
+import { openProject } from '../lib/storage/project/project.js';
 import type { Host } from './host.js';
 import { step } from './step.js';
 

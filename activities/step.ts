@@ -1,8 +1,8 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { CapReached } from '../lib/budget/purse.js';
-import { InputError, messageOf } from '../lib/spec/input-error.js';
-import { DiskFull } from '../lib/store/store.js';
+import { CapReached } from '../lib/domain/spending-account.js';
+import { InputError, messageOf } from '../lib/base/input-error.js';
+import { DiskFull } from '../lib/storage/store/store.js';
 import type { Host } from './host.js';
 
 const HEARTBEAT_MS = 1000;

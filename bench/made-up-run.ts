@@ -1,9 +1,9 @@
-import { randomWords } from '../lib/analysis/statistics/random.js';
-import { planSchema, type Plan } from '../lib/plan/plan.js';
-import { attemptSchema, type Attempt } from '../lib/store/attempt.js';
-import { folderStore } from '../lib/store/folder-store.js';
-import { makeRow, type Row } from '../lib/store/row.js';
-import { RunStore, type RunData } from '../lib/store/run-store.js';
+import { randomWords } from '../lib/results/analysis/statistics/random.js';
+import { planSchema, type Plan } from '../lib/domain/plan.js';
+import { attemptSchema, type Attempt } from '../lib/domain/attempt.js';
+import { folderStore } from '../lib/storage/store/folder-store.js';
+import { makeRow, type Row } from '../lib/domain/row.js';
+import { RunStore, type RunData } from '../lib/storage/runs/run-store.js';
 
 /** A score, a row's own fields, or nothing for a cell that never ran. */
 export type MadeUpCell = number | Partial<Row> | undefined;

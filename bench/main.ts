@@ -1,6 +1,6 @@
 /** Prints the benchmarks that are named, or all but `scale` and `machines`, as a table. It exits 1 on a missed target. */
 import { parseArgs } from 'node:util';
-import { suggest } from '../lib/spec/input-error.js';
+import { suggest } from '../lib/base/input-error.js';
 import { measureBm25 } from './bm25.js';
 import { measureIsolation, measureOverhead, measureSleepers } from './cells.js';
 import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';

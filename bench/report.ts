@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { median } from 'simple-statistics';
-import { packagePath } from '../lib/package/paths.js';
+import { packagePath } from '../lib/base/package-paths.js';
 import { launchChromium } from '../test/support/chromium.js';
 import { madeUpRun, storeRun, uniform } from './made-up-run.js';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { execa } from 'execa';
-import { packagePath } from '../lib/package/paths.js';
+import { packagePath } from '../lib/base/package-paths.js';
 import { writeFiles } from '../test/support/files.js';
 import { scriptedFiles, timeRun } from './cells.js';
 import { ratioOf, repeat, secondsFor, type Figure } from './figure.js';

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { openProject, type Project, type ProjectOptions } from '../lib/spec/project.js';
-import type { RunStore } from '../lib/store/run-store.js';
-import { findRun } from '../lib/store/runs.js';
+import { openProject, type Project, type ProjectOptions } from '../lib/storage/project/project.js';
+import type { RunStore } from '../lib/storage/runs/run-store.js';
+import { findRun } from '../lib/storage/runs/runs.js';
 
 export function commaList(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());

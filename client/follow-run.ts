@@ -1,6 +1,6 @@
-import type { Project } from '../lib/spec/project.js';
-import type { RunStore } from '../lib/store/run-store.js';
-import { LiveViews } from '../lib/store/views.js';
+import type { Project } from '../lib/storage/project/project.js';
+import type { RunStore } from '../lib/storage/runs/run-store.js';
+import { LiveViews } from '../lib/storage/runs/views.js';
 import { conclude, type FollowOptions } from './conclude.js';
 import { Follower, queryProgress } from './follow.js';
 import { uiAddress, type Link } from './link.js';
@@ -57,7 +57,7 @@ export async function followRun(
   const result = await follower.follow().finally(() => line.clear());
   if (views) {
     await views.settle();
-    await (await import('../lib/cell/finish.js')).writeOutputs(run, project.root);
+    await (await import('../lib/engine/cell/finish.js')).writeOutputs(run, project.root);
   }
   if (result === 'closed') return conclude(run, options, line);
 

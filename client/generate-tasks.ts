@@ -1,9 +1,9 @@
-import { counted } from '../lib/analysis/wording.js';
-import { printable } from '../lib/report/printable.js';
-import { InputError } from '../lib/spec/input-error.js';
-import type { Project } from '../lib/spec/project.js';
-import { tasksFromCommits, type Conversion } from '../lib/tasks/history/from-commit.js';
-import type { Tier } from '../lib/tasks/tiers.js';
+import { counted } from '../lib/base/wording.js';
+import { printable } from '../lib/results/report/printable.js';
+import { InputError } from '../lib/base/input-error.js';
+import type { Project } from '../lib/storage/project/project.js';
+import { tasksFromCommits, type Conversion } from '../lib/operations/generate-tasks/from-commit.js';
+import type { Tier } from '../lib/sources/tasks/tiers.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
 export interface TaskFlags {

@@ -1,18 +1,18 @@
 /** The library: what `assay run`, `assay grade` and `assay report` do, with no terminal. */
-import { buildReport, type Report } from '../lib/analysis/report.js';
-import { isPaid } from '../lib/budget/projection.js';
-import { importAnswers, type ImportOptions } from '../lib/grading/import-answers.js';
-import type { Progress } from '../lib/plan/matrix.js';
-import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
-import { preflight } from '../lib/plan/preflight.js';
-import { InputError } from '../lib/spec/input-error.js';
-import { openProject, type ProjectOptions } from '../lib/spec/project.js';
-import type { Row } from '../lib/store/row.js';
-import { findRun } from '../lib/store/runs.js';
+import { buildReport, type Report } from '../lib/results/analysis/report.js';
+import { isPaid } from '../lib/engine/planner/cost/projection.js';
+import { importAnswers, type ImportOptions } from '../lib/operations/import-answers/import-answers.js';
+import type { Progress } from '../lib/domain/matrix.js';
+import { parseRunOptions, type RunOptions } from '../lib/domain/run-options.js';
+import { preflight } from '../lib/engine/planner/preflight.js';
+import { InputError } from '../lib/base/input-error.js';
+import { openProject, type ProjectOptions } from '../lib/storage/project/project.js';
+import type { Row } from '../lib/domain/row.js';
+import { findRun } from '../lib/storage/runs/runs.js';
 import { openLink, withLink } from './link.js';
 
-export { trippedGates } from '../lib/analysis/gates.js';
-export { renderMarkdown, renderText } from '../lib/report/text.js';
+export { trippedGates } from '../lib/results/analysis/gates.js';
+export { renderMarkdown, renderText } from '../lib/results/report/text.js';
 export { InputError };
 export type { Progress, Report, Row };
 

@@ -1,5 +1,5 @@
-import { parseRunOptions, type RunOptions } from '../lib/plan/options.js';
-import type { Project } from '../lib/spec/project.js';
+import { parseRunOptions, type RunOptions } from '../lib/domain/run-options.js';
+import type { Project } from '../lib/storage/project/project.js';
 import { hasOwnService } from '../worker/connection.js';
 import { endSpareWorker, startSpareWorker } from '../worker/service.js';
 import { openLink, withLink } from './link.js';
@@ -9,7 +9,7 @@ export type RunFlags = RunOptions & { json?: boolean };
 
 async function plan(project: Project, options: RunOptions) {
   const [{ preflight }, briefing] = await Promise.all([
-    import('../lib/plan/preflight.js'),
+    import('../lib/engine/planner/preflight.js'),
     import('./briefing.js'),
   ]);
   return { checked: await preflight(project, options, note), ...briefing };

@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
 import type { Client } from '@temporalio/client';
-import { TASK_QUEUE } from '../lib/plan/matrix.js';
-import { isRunning } from '../lib/sandbox/processes.js';
-import { InputError } from '../lib/spec/input-error.js';
-import type { Project } from '../lib/spec/project.js';
+import { TASK_QUEUE } from '../lib/domain/matrix.js';
+import { isRunning } from '../lib/base/processes.js';
+import { InputError } from '../lib/base/input-error.js';
+import type { Project } from '../lib/storage/project/project.js';
 import { configuredTarget, connect, hasOwnService, localTarget } from '../worker/connection.js';
 import { fingerprintOf } from '../worker/fingerprint.js';
 import { isOurs, readService } from '../worker/service-file.js';

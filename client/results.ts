@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { isVoid } from '../lib/analysis/cells.js';
-import type { Report } from '../lib/analysis/report.js';
-import { renderText } from '../lib/report/text.js';
-import { displayPath } from '../lib/spec/text-file.js';
-import type { Row } from '../lib/store/row.js';
-import type { RunStore } from '../lib/store/run-store.js';
+import { isVoid } from '../lib/results/analysis/cells.js';
+import type { Report } from '../lib/results/analysis/report.js';
+import { renderText } from '../lib/results/report/text.js';
+import { displayPath } from '../lib/base/text-file.js';
+import type { Row } from '../lib/domain/row.js';
+import type { RunStore } from '../lib/storage/runs/run-store.js';
 import { terminalOptions } from './report-output.js';
 import { note, print, printJson } from './terminal.js';
 

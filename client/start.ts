@@ -1,11 +1,11 @@
 import { WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
-import { executionOf } from '../lib/plan/execution.js';
-import { TASK_QUEUE, type Execution } from '../lib/plan/matrix.js';
-import type { RunOptions } from '../lib/plan/options.js';
-import type { Plan } from '../lib/plan/plan.js';
-import { commitRun, type Preflight } from '../lib/plan/preflight.js';
-import { InputError, messageOf } from '../lib/spec/input-error.js';
-import type { Project } from '../lib/spec/project.js';
+import { executionOf } from '../lib/engine/planner/execution.js';
+import { TASK_QUEUE, type Execution } from '../lib/domain/matrix.js';
+import type { RunOptions } from '../lib/domain/run-options.js';
+import type { Plan } from '../lib/domain/plan.js';
+import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
+import { InputError, messageOf } from '../lib/base/input-error.js';
+import type { Project } from '../lib/storage/project/project.js';
 import { hasOwnService } from '../worker/connection.js';
 import type { Stored } from '../workflows/matrix.js';
 import type { Link } from './link.js';
@@ -17,7 +17,7 @@ export type Start = 'started' | 'woken' | 'handed over';
 export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<void> {
   if (hasOwnService()) return;
 
-  const { findAgent } = await import('../lib/agents/agents.js');
+  const { findAgent } = await import('../lib/runtime/agents/agents.js');
   for (const { version, ...config } of Object.values(plan.agents)) await findAgent(config, root, process.env);
 }
 

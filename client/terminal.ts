@@ -1,4 +1,4 @@
-import { printable } from '../lib/report/printable.js';
+import { printable } from '../lib/results/report/printable.js';
 
 export const EXIT = { done: 0, refused: 1, halted: 2, gateTripped: 3, interrupted: 130 } as const;
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import type { BuiltinTool } from '../lib/agents/grant.js';
-import type { ProgramSettings } from '../lib/agents/kinds/own/protocol.js';
-import { CUT_OFF } from '../lib/agents/stream/reading.js';
-import type { Message } from '../lib/models/conversation.js';
+import type { BuiltinTool } from '../lib/runtime/agents/grant.js';
+import type { ProgramSettings } from '../lib/runtime/agents/kinds/own/protocol.js';
+import { CUT_OFF } from '../lib/runtime/agents/stream/reading.js';
+import type { Message } from '../lib/runtime/models/conversation.js';
 import { connectBackends } from './api-agent/backends.js';
 import { editTool, readTool, writeTool } from './api-agent/file-tools.js';
 import { ask } from './api-agent/model.js';

@@ -1,7 +1,7 @@
 /** Runs a command in a namespace with no network, and leads one loopback port to the gateway's socket. */
 import { spawn } from 'node:child_process';
 import { connect, createServer } from 'node:net';
-import { RELAY_PORT } from '../lib/sandbox/contract.js';
+import { RELAY_PORT } from '../lib/domain/sandbox.js';
 
 const [socketPath = '', command = '', ...args] = process.argv.slice(2);
 

@@ -1,6 +1,6 @@
 /** Runs a command where there is no PID namespace, and ends all that it started when it ends or Assay dies. */
 import { spawn } from 'node:child_process';
-import { processesWith, SANDBOX_MARK, signalProcess } from '../lib/sandbox/processes.js';
+import { processesWith, SANDBOX_MARK, signalProcess } from '../lib/base/processes.js';
 
 const [mark = '', parent = '', command = '', ...args] = process.argv.slice(2);
 const env = { ...process.env, [SANDBOX_MARK]: mark };

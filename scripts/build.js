@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 import { licencesOf } from './licences.js';
 
 const SOURCE_FOLDERS = ['activities', 'client', 'lib', 'programs', 'worker', 'workflows'];
-const BROWSER_FOLDER = 'lib/report/browser';
+const BROWSER_FOLDER = 'lib/results/report/browser';
 
 /** The libraries that most commands need. The others are loaded from node_modules by the code that uses them. */
 const LOADED_AT_START = [

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../lib/spec/input-error.js';
+import { InputError, messageOf } from '../lib/base/input-error.js';
 import type { Target } from './connection.js';
 
 /** Commands connect with Node's gRPC client and workers with Rust's, and each has its own words. */

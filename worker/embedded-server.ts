@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freePort } from '../lib/package/free-port.js';
-import { SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
-import { isRunning, processesWith, signalProcess } from '../lib/sandbox/processes.js';
-import { InputError } from '../lib/spec/input-error.js';
-import { contentKey } from '../lib/store/hash.js';
+import { freePort } from '../lib/base/free-port.js';
+import { SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
+import { isRunning, processesWith, signalProcess } from '../lib/base/processes.js';
+import { InputError } from '../lib/base/input-error.js';
+import { contentKey } from '../lib/base/hash.js';
 import { endOfLog, startDetached } from './detach.js';
 import { serverCommand } from './server-command.js';
 import { isReady } from './server-probe.js';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { isProviderVariable } from '../lib/models/resolve.js';
-import { CAP_VARIABLES } from '../lib/budget/cap.js';
-import { packagePath } from '../lib/package/paths.js';
-import type { Config } from '../lib/spec/config-schema.js';
-import { variablesIn } from '../lib/spec/variables.js';
-import { contentKey } from '../lib/store/hash.js';
+import { isProviderVariable } from '../lib/runtime/models/resolve.js';
+import { CAP_VARIABLES } from '../lib/storage/runs/cap.js';
+import { packagePath } from '../lib/base/package-paths.js';
+import type { Config } from '../lib/domain/config.js';
+import { variablesIn } from '../lib/base/variables.js';
+import { contentKey } from '../lib/base/hash.js';
 
 const ALSO_READ = /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|AWS|OTEL|HF|BENCH|CLAUDE|CODEX)_.*)$/i;
 

@@ -1,5 +1,5 @@
 import type { Client, Connection } from '@temporalio/client';
-import { SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
+import { SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
 
 /** `IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD`. */
 const KEYWORD = 2;

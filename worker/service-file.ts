@@ -4,9 +4,9 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import * as z from 'zod';
-import { isRunning } from '../lib/sandbox/processes.js';
-import { writeAtomically } from '../lib/store/folder-store.js';
-import { ensureStateDir } from '../lib/store/run-store.js';
+import { isRunning } from '../lib/base/processes.js';
+import { writeAtomically } from '../lib/storage/store/folder-store.js';
+import { ensureStateDir } from '../lib/storage/runs/run-store.js';
 
 const serviceSchema = z.object({
   schema_version: z.literal(1),

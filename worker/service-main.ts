@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning } from '../lib/sandbox/processes.js';
+import { isRunning } from '../lib/base/processes.js';
 import { configuredTarget, localTarget } from './connection.js';
 import { serversOf } from './embedded-server.js';
 import { isIdle } from './idle.js';

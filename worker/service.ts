@@ -1,8 +1,8 @@
 import { utimes } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packagePath } from '../lib/package/paths.js';
-import { signalProcess } from '../lib/sandbox/processes.js';
-import { ensureStateDir } from '../lib/store/run-store.js';
+import { packagePath } from '../lib/base/package-paths.js';
+import { signalProcess } from '../lib/base/processes.js';
+import { ensureStateDir } from '../lib/storage/runs/run-store.js';
 import { startDetached } from './detach.js';
 import { serversOf, startEmbeddedServer } from './embedded-server.js';
 import {

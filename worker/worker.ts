@@ -5,11 +5,11 @@ import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } 
 import { cellActivities } from '../activities/cell.js';
 import { Host } from '../activities/host.js';
 import { matrixActivities } from '../activities/matrix.js';
-import { installedKinds } from '../lib/agents/agents.js';
-import { packagePath } from '../lib/package/paths.js';
-import { agentQueue, TASK_QUEUE } from '../lib/plan/matrix.js';
-import { MAX_CONCURRENCY } from '../lib/plan/options.js';
-import { sweepScratchFolders } from '../lib/sandbox/folders.js';
+import { installedKinds } from '../lib/runtime/agents/agents.js';
+import { packagePath } from '../lib/base/package-paths.js';
+import { agentQueue, TASK_QUEUE } from '../lib/domain/matrix.js';
+import { MAX_CONCURRENCY } from '../lib/domain/run-options.js';
+import { sweepScratchFolders } from '../lib/base/folders.js';
 import { unreachable } from './connection-failure.js';
 import type { Target } from './connection.js';
 import { ensureSearchAttributes } from './search-attributes.js';

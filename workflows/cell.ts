@@ -9,9 +9,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { CellActivities } from '../activities/cell.js';
-import type { Steps } from '../lib/cell/rows.js';
-import type { CellRef, CellSummary } from '../lib/plan/matrix.js';
-import { classOf } from '../lib/store/outcome.js';
+import type { Steps } from '../lib/engine/cell/rows.js';
+import type { CellRef, CellSummary } from '../lib/domain/matrix.js';
+import { classOf } from '../lib/domain/outcome.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
 import { attributes } from './display.js';
 

@@ -8,8 +8,8 @@ import {
   proxyActivities,
 } from '@temporalio/workflow';
 import type { MatrixActivities } from '../activities/matrix.js';
-import { formatUsd, toUsd } from '../lib/budget/money.js';
-import { parseCellId } from '../lib/plan/cell-id.js';
+import { formatUsd, toUsd } from '../lib/domain/money.js';
+import { parseCellId } from '../lib/domain/cell-id.js';
 import {
   affords,
   DECIDED,
@@ -17,8 +17,8 @@ import {
   type CellRef,
   type CellSummary,
   type Execution,
-} from '../lib/plan/matrix.js';
-import type { Board } from './board.js';
+} from '../lib/domain/matrix.js';
+import type { Board } from './scheduler-state.js';
 import type { cell } from './cell.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
 import { asCode, attributes, showProgress } from './display.js';

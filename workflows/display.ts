@@ -1,8 +1,8 @@
 /** What the Temporal UI shows of a run. */
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
 import { setCurrentDetails } from '@temporalio/workflow';
-import type { Progress, SEARCH_ATTRIBUTES } from '../lib/plan/matrix.js';
-import { describeProgress } from '../lib/plan/progress.js';
+import type { Progress, SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
+import { describeProgress } from '../lib/domain/progress.js';
 
 type Name = (typeof SEARCH_ATTRIBUTES)[number];
 

@@ -12,9 +12,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { MatrixActivities } from '../activities/matrix.js';
-import type { Ending, Execution, Progress } from '../lib/plan/matrix.js';
-import type { RunOptions } from '../lib/plan/options.js';
-import { Board, type BoardState } from './board.js';
+import type { Ending, Execution, Progress } from '../lib/domain/matrix.js';
+import type { RunOptions } from '../lib/domain/run-options.js';
+import { Board, type BoardState } from './scheduler-state.js';
 import { Dispatcher } from './dispatcher.js';
 import { pauseSignal, progressQuery, resumeSignal, retryCellUpdate, setBudgetUpdate } from './messages.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';

@@ -1,5 +1,5 @@
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
-import type { CellSummary, Progress } from '../lib/plan/matrix.js';
+import type { CellSummary, Progress } from '../lib/domain/matrix.js';
 
 export const progressQuery = defineQuery<Progress>('progress');
 export const pauseSignal = defineSignal('pause');

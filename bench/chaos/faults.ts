@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning, processesWith, signalProcess } from '../../lib/sandbox/processes.js';
+import { isRunning, processesWith, signalProcess } from '../../lib/base/processes.js';
 import type { Cli } from '../../test/support/cli.js';
 import { isOurs, readService } from '../../worker/service-file.js';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toUsd } from '../../lib/budget/money.js';
-import { signalProcess } from '../../lib/sandbox/processes.js';
-import { classOf, isRedoneOnResume } from '../../lib/store/outcome.js';
-import type { RunStore } from '../../lib/store/run-store.js';
+import { toUsd } from '../../lib/domain/money.js';
+import { signalProcess } from '../../lib/base/processes.js';
+import { classOf, isRedoneOnResume } from '../../lib/domain/outcome.js';
+import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import type { Cli } from '../../test/support/cli.js';
 import type { ScriptedProvider } from '../../test/support/provider.js';
 import { BARE, widgetOf } from '../../test/support/samples.js';

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { compareRuns, type RunComparison } from '../../lib/analysis/compare-runs.js';
-import { trippedGates, type Gates } from '../../lib/analysis/gates.js';
-import { comparisonDocument } from '../../lib/report/comparison-document.js';
-import { renderVerdictsJunit } from '../../lib/report/junit.js';
-import { toMarkdown } from '../../lib/report/markdown.js';
-import { layOut } from '../../lib/report/terminal-layout.js';
-import { findRun } from '../../lib/store/runs.js';
+import { compareRuns, type RunComparison } from '../../lib/results/analysis/compare-runs.js';
+import { trippedGates, type Gates } from '../../lib/results/analysis/gates.js';
+import { comparisonDocument } from '../../lib/results/report/comparison-document.js';
+import { renderVerdictsJunit } from '../../lib/results/report/junit.js';
+import { toMarkdown } from '../../lib/results/report/markdown.js';
+import { layOut } from '../../lib/results/report/terminal-layout.js';
+import { findRun } from '../../lib/storage/runs/runs.js';
 import { commaList, projectOf, withExample } from '../arguments.js';
 import {
   announceGates,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { findRoot, type ProjectOptions } from '../../lib/spec/project.js';
+import { findRoot, type ProjectOptions } from '../../lib/storage/project/project.js';
 import { stopService } from '../../worker/service.js';
 import { withExample, withJson } from '../arguments.js';
 import { print, printJson } from '../terminal.js';

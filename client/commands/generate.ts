@@ -1,8 +1,12 @@
 import { Option, type Command } from 'commander';
-import { DEFAULT_COUNT, generateSet, type GenerateOptions } from '../../lib/questions/generate/generate.js';
-import { InputError } from '../../lib/spec/input-error.js';
-import type { Project } from '../../lib/spec/project.js';
-import { tiers } from '../../lib/tasks/tiers.js';
+import {
+  DEFAULT_COUNT,
+  generateSet,
+  type GenerateOptions,
+} from '../../lib/operations/generate-questions/generate.js';
+import { InputError } from '../../lib/base/input-error.js';
+import type { Project } from '../../lib/storage/project/project.js';
+import { tiers } from '../../lib/sources/tasks/tiers.js';
 import { projectOf, wholeNumber, withExample, withJson } from '../arguments.js';
 import type { TaskFlags } from '../generate-tasks.js';
 import { note, print, printJson } from '../terminal.js';

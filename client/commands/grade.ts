@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { buildReport } from '../../lib/analysis/report.js';
-import { importAnswers, type ImportOptions } from '../../lib/grading/import-answers.js';
-import { regradeRun } from '../../lib/regrade/regrade.js';
-import { chooseJudge } from '../../lib/regrade/spending.js';
-import type { RunStore } from '../../lib/store/run-store.js';
+import { buildReport } from '../../lib/results/analysis/report.js';
+import { importAnswers, type ImportOptions } from '../../lib/operations/import-answers/import-answers.js';
+import { regradeRun } from '../../lib/operations/regrade/regrade.js';
+import { chooseJudge } from '../../lib/operations/regrade/spending.js';
+import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { dollars, projectOf, withExample, withJson } from '../arguments.js';
 import { untilInterrupted } from '../interruption.js';
 import { describeVoidCells, printResults } from '../results.js';

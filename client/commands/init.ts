@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { initProject, type Initialised } from '../../lib/init/init.js';
-import { printable } from '../../lib/report/printable.js';
-import { displayPath } from '../../lib/spec/text-file.js';
+import { initProject, type Initialised } from '../../lib/operations/init/init.js';
+import { printable } from '../../lib/results/report/printable.js';
+import { displayPath } from '../../lib/base/text-file.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { EXIT, print, printJson } from '../terminal.js';
 

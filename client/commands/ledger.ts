@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { summariseSpend } from '../../lib/analysis/spend.js';
-import { spendDocument } from '../../lib/report/listings.js';
-import { layOut } from '../../lib/report/terminal-layout.js';
+import { summariseSpend } from '../../lib/results/analysis/spend.js';
+import { spendDocument } from '../../lib/results/report/listings.js';
+import { layOut } from '../../lib/results/report/terminal-layout.js';
 import { dollars, runOf, withExample, withJson, withRun } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';
 import { EXIT, print, printJson } from '../terminal.js';

@@ -1,16 +1,22 @@
 import type { Command } from 'commander';
-import { callOnLogin } from '../../lib/agents/login-call.js';
-import { formatUsd, sumUsd } from '../../lib/budget/money.js';
-import { callRoll, ONE_WORD, openRollCall, type Caller, type Presence } from '../../lib/gateway/roll-call.js';
-import type { Model } from '../../lib/models/model.js';
-import { resolveNamed, type Callable, type Named } from '../../lib/models/named.js';
-import { isFree } from '../../lib/models/price.js';
-import { withKnownServer } from '../../lib/models/probe/check.js';
-import { withWrittenHeaders } from '../../lib/models/providers/headers.js';
-import { NO_RUN, onLogin } from '../../lib/plan/judge-choice.js';
-import { documentOf, tableOf, type Document } from '../../lib/report/document.js';
-import { layOut } from '../../lib/report/terminal-layout.js';
-import { InputError } from '../../lib/spec/input-error.js';
+import { callOnLogin } from '../../lib/runtime/agents/login-call.js';
+import { formatUsd, sumUsd } from '../../lib/domain/money.js';
+import {
+  callRoll,
+  ONE_WORD,
+  openRollCall,
+  type Caller,
+  type Presence,
+} from '../../lib/runtime/gateway/test-call.js';
+import type { Model } from '../../lib/domain/model.js';
+import { resolveNamed, type Callable, type Named } from '../../lib/runtime/models/named.js';
+import { isFree } from '../../lib/runtime/models/price.js';
+import { withKnownServer } from '../../lib/runtime/models/probe/check.js';
+import { withWrittenHeaders } from '../../lib/runtime/models/providers/headers.js';
+import { NO_RUN, onLogin } from '../../lib/engine/planner/judge-choice.js';
+import { documentOf, tableOf, type Document } from '../../lib/results/report/document.js';
+import { layOut } from '../../lib/results/report/terminal-layout.js';
+import { InputError } from '../../lib/base/input-error.js';
 import { commaList, dollars, projectOf, withExample, withJson } from '../arguments.js';
 import { askToSpend } from '../consent.js';
 import { terminalOptions } from '../report-output.js';

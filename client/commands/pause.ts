@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../lib/spec/input-error.js';
+import { InputError } from '../../lib/base/input-error.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { isMatrixOpen, openLink, withLink } from '../link.js';
 import { print, printJson } from '../terminal.js';

@@ -1,11 +1,11 @@
 import { Option, type Command } from 'commander';
-import { checkRecords } from '../../lib/records/check.js';
-import { checksDocument, historyDocument } from '../../lib/records/documents.js';
-import { readHistory } from '../../lib/records/history.js';
-import { recordNotes, writeRecord } from '../../lib/records/write.js';
-import { layOut } from '../../lib/report/terminal-layout.js';
-import type { Project } from '../../lib/spec/project.js';
-import { findRun } from '../../lib/store/runs.js';
+import { checkRecords } from '../../lib/results/records/check.js';
+import { checksDocument, historyDocument } from '../../lib/results/records/documents.js';
+import { readHistory } from '../../lib/results/records/history.js';
+import { recordNotes, writeRecord } from '../../lib/results/records/write.js';
+import { layOut } from '../../lib/results/report/terminal-layout.js';
+import type { Project } from '../../lib/storage/project/project.js';
+import { findRun } from '../../lib/storage/runs/runs.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';
 import { EXIT, note, print, printJson } from '../terminal.js';

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
-import { counted } from '../../lib/analysis/wording.js';
-import { regradeRun, type Regraded, type RegradeOptions } from '../../lib/regrade/regrade.js';
-import { printable } from '../../lib/report/printable.js';
+import { counted } from '../../lib/base/wording.js';
+import { regradeRun, type Regraded, type RegradeOptions } from '../../lib/operations/regrade/regrade.js';
+import { printable } from '../../lib/results/report/printable.js';
 import { dollars, runOf, withExample, withJson, withRun } from '../arguments.js';
 import { untilInterrupted } from '../interruption.js';
 import { EXIT, note, print, printJson } from '../terminal.js';

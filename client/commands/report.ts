@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { checkGatesCanTrip, trippedGates, type Gates } from '../../lib/analysis/gates.js';
-import { buildReport, type Report } from '../../lib/analysis/report.js';
-import { writeGenerated } from '../../lib/report/generated-files.js';
-import { renderMarkdown, renderText } from '../../lib/report/text.js';
-import { InputError } from '../../lib/spec/input-error.js';
-import type { RunData, RunStore } from '../../lib/store/run-store.js';
+import { checkGatesCanTrip, trippedGates, type Gates } from '../../lib/results/analysis/gates.js';
+import { buildReport, type Report } from '../../lib/results/analysis/report.js';
+import { writeGenerated } from '../../lib/results/report/generated-files.js';
+import { renderMarkdown, renderText } from '../../lib/results/report/text.js';
+import { InputError } from '../../lib/base/input-error.js';
+import type { RunData, RunStore } from '../../lib/storage/runs/run-store.js';
 import { runOf, withExample, withRun } from '../arguments.js';
 import {
   announceGates,
@@ -22,7 +22,7 @@ const FORMATS = ['text', 'md', 'json', 'html', 'junit', 'svg'] as const;
 type Options = OutputOptions<(typeof FORMATS)[number]> & Gates;
 
 async function writeCharts(report: Report, run: RunStore, { out, force }: Options): Promise<void> {
-  const { renderCharts } = await import('../../lib/report/charts/charts.js');
+  const { renderCharts } = await import('../../lib/results/report/charts/charts.js');
   const folder = out ?? join(run.folder, 'charts');
   const files = new Map([...renderCharts(report)].map(([name, svg]) => [resolve(folder, name), svg]));
   if (files.size === 0)
@@ -43,11 +43,11 @@ async function show(report: Report, run: RunStore, data: RunData, options: Optio
     case 'json':
       return send(`${JSON.stringify(report, null, 2)}\n`);
     case 'junit':
-      return send((await import('../../lib/report/junit.js')).renderJunit(report, data));
+      return send((await import('../../lib/results/report/junit.js')).renderJunit(report, data));
     case 'svg':
       return writeCharts(report, run, options);
     case 'html': {
-      const { renderHtml, reportPath } = await import('../../lib/report/write.js');
+      const { renderHtml, reportPath } = await import('../../lib/results/report/write.js');
       // Nobody wants a page's source in a terminal.
       const fallback = process.stdout.isTTY ? reportPath(run) : undefined;
       return send(await renderHtml(report, run, data), options.out ?? fallback);

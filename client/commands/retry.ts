@@ -1,9 +1,9 @@
 import { WorkflowUpdateFailedError } from '@temporalio/client';
 import type { Command } from 'commander';
-import { executionOf, findCell, pageOf } from '../../lib/plan/execution.js';
-import type { Execution } from '../../lib/plan/matrix.js';
-import { InputError, messageOf } from '../../lib/spec/input-error.js';
-import type { RunStore } from '../../lib/store/run-store.js';
+import { executionOf, findCell, pageOf } from '../../lib/engine/planner/execution.js';
+import type { Execution } from '../../lib/domain/matrix.js';
+import { InputError, messageOf } from '../../lib/base/input-error.js';
+import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
 import { isMatrixOpen, openLink, withLink, type Link } from '../link.js';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { groupCells } from '../../lib/analysis/cells.js';
-import { cellText, itemText } from '../../lib/report/cell-text.js';
-import { readCell, viewOf, type CellRecord } from '../../lib/report/cell-view.js';
-import { InputError, suggest } from '../../lib/spec/input-error.js';
-import type { RunStore } from '../../lib/store/run-store.js';
-import { byPrefix, findRun } from '../../lib/store/runs.js';
+import { groupCells } from '../../lib/results/analysis/cells.js';
+import { cellText, itemText } from '../../lib/results/report/cell-text.js';
+import { readCell, viewOf, type CellRecord } from '../../lib/results/report/cell-view.js';
+import { InputError, suggest } from '../../lib/base/input-error.js';
+import type { RunStore } from '../../lib/storage/runs/run-store.js';
+import { byPrefix, findRun } from '../../lib/storage/runs/runs.js';
 import { projectOf, withExample, withJson, withRun } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';
 import { print, printJson } from '../terminal.js';

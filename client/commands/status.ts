@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { toUsd } from '../../lib/budget/money.js';
-import { isWaitingForMoney } from '../../lib/budget/waiting.js';
-import { agentQueue, TASK_QUEUE, type Progress } from '../../lib/plan/matrix.js';
-import type { Plan } from '../../lib/plan/plan.js';
-import { describeProgress } from '../../lib/plan/progress.js';
-import { standingOf } from '../../lib/plan/standing.js';
-import { printable } from '../../lib/report/printable.js';
-import type { Project } from '../../lib/spec/project.js';
-import type { RunStore } from '../../lib/store/run-store.js';
+import { toUsd } from '../../lib/domain/money.js';
+import { isWaitingForMoney } from '../../lib/storage/runs/waiting.js';
+import { agentQueue, TASK_QUEUE, type Progress } from '../../lib/domain/matrix.js';
+import type { Plan } from '../../lib/domain/plan.js';
+import { describeProgress } from '../../lib/domain/progress.js';
+import { standingOf } from '../../lib/storage/runs/totals.js';
+import { printable } from '../../lib/results/report/printable.js';
+import type { Project } from '../../lib/storage/project/project.js';
+import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { print, printJson } from '../terminal.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { InputError } from '../../lib/spec/input-error.js';
+import { InputError } from '../../lib/base/input-error.js';
 import { endOfLog } from '../../worker/detach.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { openLink, pollersOf, withLink } from '../link.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { InputError } from '../../lib/spec/input-error.js';
-import { findRoot, type ProjectOptions } from '../../lib/spec/project.js';
+import { InputError } from '../../lib/base/input-error.js';
+import { findRoot, type ProjectOptions } from '../../lib/storage/project/project.js';
 import { wholeNumber, withExample } from '../arguments.js';
 import { note } from '../terminal.js';
 

@@ -1,7 +1,7 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { mcpToolName } from '../../lib/agents/grant.js';
-import { contentText } from '../../lib/models/json.js';
-import { messageOf } from '../../lib/spec/input-error.js';
+import { mcpToolName } from '../../lib/runtime/agents/grant.js';
+import { contentText } from '../../lib/base/json.js';
+import { messageOf } from '../../lib/base/input-error.js';
 import { Stop } from './program.js';
 import type { Tool } from './tool.js';
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { countOf } from '../../lib/models/json.js';
+import { countOf } from '../../lib/base/json.js';
 import { parameters, requiredText, type Parameter, type Tool } from './tool.js';
 import type { Confine } from './workspace.js';
 

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, mkdtempSync, openSync, readSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { findProgram } from '../../lib/package/find-program.js';
-import { countOf, textOf, type JsonObject } from '../../lib/models/json.js';
+import { findProgram } from '../../lib/base/find-program.js';
+import { countOf, textOf, type JsonObject } from '../../lib/base/json.js';
 import { parameters, requiredText, type Parameter, type Tool } from './tool.js';
 import type { Confine } from './workspace.js';
 

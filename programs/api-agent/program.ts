@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import type { ProgramEvent } from '../../lib/agents/kinds/own/events.js';
-import type { ProgramSettings } from '../../lib/agents/kinds/own/protocol.js';
+import type { ProgramEvent } from '../../lib/runtime/agents/kinds/own/events.js';
+import type { ProgramSettings } from '../../lib/runtime/agents/kinds/own/protocol.js';
 
 type Problem = NonNullable<Extract<ProgramEvent, { type: 'end' }>['problem']>;
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { destinationOf, isWithin } from '../../lib/sandbox/paths.js';
+import { destinationOf, isWithin } from '../../lib/base/paths.js';
 import { Denied } from './tool.js';
 
 /** Gives the real path for one that the model wrote, and denies any that leads out of bounds. */

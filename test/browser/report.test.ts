@@ -1,9 +1,9 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import type { BrowserContextOptions, Page } from 'playwright-core';
-import { renderCharts } from '../../lib/report/charts/charts.js';
-import { buildReport } from '../../lib/analysis/report.js';
-import { reportPath, writeReport } from '../../lib/report/write.js';
+import { renderCharts } from '../../lib/results/report/charts/charts.js';
+import { buildReport } from '../../lib/results/analysis/report.js';
+import { reportPath, writeReport } from '../../lib/results/report/write.js';
 import { launchChromium } from '../support/chromium.js';
 import { sampleRun, UNRULY } from '../support/sample-run.js';
 import { atEnd } from '../support/scratch.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { Command } from 'commander';
 import { COMMANDS } from '../../client/command-table.js';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { Cli } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 

@@ -1,6 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
 import { ProgressLine } from '../../client/progress-line.js';
-import type { Progress } from '../../lib/plan/matrix.js';
+import type { Progress } from '../../lib/domain/matrix.js';
 
 const planning: Progress = {
   run: 'first',

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { withProject } from '../../bench/project.js';
-import { assayVersion, packagePath } from '../../lib/package/paths.js';
+import { assayVersion, packagePath } from '../../lib/base/package-paths.js';
 import { until, type Cli } from '../support/cli.js';
 import { writeFiles } from '../support/files.js';
 import { startProvider, type Turn } from '../support/provider.js';

@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
-import { resolveArms } from '../../lib/plan/arms.js';
-import { openProject } from '../../lib/spec/project.js';
+import { resolveArms } from '../../lib/engine/planner/arms.js';
+import { openProject } from '../../lib/storage/project/project.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sharedData } from '../support/shared-data.js';
 

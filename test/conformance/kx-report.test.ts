@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import * as z from 'zod';
-import { findComparison } from '../../lib/analysis/comparisons.js';
-import type { Report } from '../../lib/analysis/report.js';
+import { findComparison } from '../../lib/results/analysis/comparisons.js';
+import type { Report } from '../../lib/results/analysis/report.js';
 import { Cli } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sharedData } from '../support/shared-data.js';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import * as z from 'zod';
-import { importAnswers } from '../../lib/grading/import-answers.js';
-import { tokenF1 } from '../../lib/grading/token-f1.js';
-import { loadSet } from '../../lib/questions/load.js';
-import { openProject } from '../../lib/spec/project.js';
+import { importAnswers } from '../../lib/operations/import-answers/import-answers.js';
+import { tokenF1 } from '../../lib/sources/matching/token-f1.js';
+import { loadSet } from '../../lib/sources/questions/load.js';
+import { openProject } from '../../lib/storage/project/project.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sharedData } from '../support/shared-data.js';
 

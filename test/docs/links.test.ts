@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { lexer, marked } from 'marked';
-import { packagePath } from '../../lib/package/paths.js';
-import { parseMarkdown } from '../../lib/questions/generate/markdown.js';
+import { packagePath } from '../../lib/base/package-paths.js';
+import { parseMarkdown } from '../../lib/operations/generate-questions/markdown.js';
 
 const manual = readdirSync(packagePath('docs'), { recursive: true, encoding: 'utf8' })
   .filter((name) => name.endsWith('.md'))

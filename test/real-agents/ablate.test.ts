@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, test } from '@jest/globals';
-import type { Report } from '../../lib/analysis/report.js';
+import type { Report } from '../../lib/results/analysis/report.js';
 import { serveIndex } from '../support/attempt.js';
 import { testProject, testProvider } from '../support/project.js';
 import { KEY_ENV, sampleFiles, scriptedModel } from '../support/samples.js';

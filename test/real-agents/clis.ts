@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../lib/models/json.js';
-import type { Api } from '../../lib/models/model.js';
+import type { JsonObject } from '../../lib/base/json.js';
+import type { Api } from '../../lib/domain/model.js';
 
 export interface Call {
   name: string;

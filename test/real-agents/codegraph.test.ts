@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { testProject } from '../support/project.js';
 import { git } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFINITIONS } from '../../lib/agents/kinds/table.js';
+import { DEFINITIONS } from '../../lib/runtime/agents/kinds/table.js';
 
 const FOLDER = join('.cache', 'agents');
 const STAMP = join(FOLDER, 'installed.json');

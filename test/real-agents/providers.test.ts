@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { TestPurse } from '../gateway/rig.js';
-import { startCloud } from '../providers/cloud-server.js';
+import { TestPurse } from '../runtime/gateway/rig.js';
+import { startCloud } from '../runtime/models/providers/cloud-server.js';
 import { attempt, turns } from '../support/attempt.js';
 import { testProject } from '../support/project.js';
 import { BARE } from '../support/samples.js';

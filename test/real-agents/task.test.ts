@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { testProject, testProvider } from '../support/project.js';
 import type { Turn } from '../support/provider.js';
 import { BARE, KEY_ENV, PRICE } from '../support/samples.js';

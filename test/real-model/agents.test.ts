@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { testProject } from '../support/project.js';
 import { BARE } from '../support/samples.js';
 import { atEnd } from '../support/scratch.js';

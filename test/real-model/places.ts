@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 
 export const FOLDER = packagePath('.cache', 'real-model');
 /** Each has its own prefix, since they bring different builds of one library. */

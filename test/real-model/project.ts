@@ -1,4 +1,4 @@
-import type { Spend } from '../../lib/budget/ledger.js';
+import type { Spend } from '../../lib/storage/runs/ledger.js';
 import type { Counts } from './servers.js';
 
 export const KEY = 'sk-made-up-key-for-llama';

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { freePort } from '../../lib/package/free-port.js';
+import { freePort } from '../../lib/base/free-port.js';
 import { FOLDER, LITELLM, LLAMA, OLLAMA, OLLAMA_MODELS, weightsOf, type ModelName } from './places.js';
 
 const START_TIMEOUT_MS = 180_000;

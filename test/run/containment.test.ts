@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from '@jest/globals';
 import { execa } from 'execa';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import type { Cli } from '../support/cli.js';
 import { testProject, testProvider } from '../support/project.js';
 import {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import type { Progress } from '../../lib/plan/matrix.js';
+import type { Progress } from '../../lib/domain/matrix.js';
 import { until } from '../support/cli.js';
 import { widgetOf } from '../support/samples.js';
 import { latch, RIGHT, ScriptedRun } from '../support/scripted-run.js';

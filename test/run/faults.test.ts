@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { beforeAll, expect, it } from '@jest/globals';
-import type { Progress } from '../../lib/plan/matrix.js';
+import type { Progress } from '../../lib/domain/matrix.js';
 import { widgetOf } from '../support/samples.js';
 import { RIGHT, ScriptedRun } from '../support/scripted-run.js';
 

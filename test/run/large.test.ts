@@ -1,5 +1,5 @@
 import { beforeAll, expect, it } from '@jest/globals';
-import { LARGE_RUN_CELLS } from '../../lib/plan/matrix.js';
+import { LARGE_RUN_CELLS } from '../../lib/domain/matrix.js';
 import { until } from '../support/cli.js';
 import { SIX_STEPS, stepsIn } from '../support/history.js';
 import type { Script } from '../support/provider.js';

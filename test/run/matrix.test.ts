@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { beforeAll, expect, it } from '@jest/globals';
-import type { Report } from '../../lib/analysis/report.js';
-import { sumUsd } from '../../lib/budget/money.js';
+import type { Report } from '../../lib/results/analysis/report.js';
+import { sumUsd } from '../../lib/domain/money.js';
 import type { Cli } from '../support/cli.js';
 import { SIX_STEPS, stepsIn } from '../support/history.js';
 import { testProject, testProvider } from '../support/project.js';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { processesWith } from '../../lib/sandbox/processes.js';
+import { processesWith } from '../../lib/base/processes.js';
 import { Cli, until } from '../support/cli.js';
 import { testProject } from '../support/project.js';
 import { sampleFiles, shellAgent } from '../support/samples.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Report } from '../../lib/analysis/report.js';
+import type { Report } from '../../lib/results/analysis/report.js';
 import { testProject, testProvider } from '../support/project.js';
 import { KEY_ENV, sampleFiles, scriptedModel } from '../support/samples.js';
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { Cli } from '../support/cli.js';
 import { shellAgent } from '../support/samples.js';
 import { atEnd, git, scratchFolder, writeFiles } from '../support/scratch.js';

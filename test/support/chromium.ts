@@ -1,5 +1,5 @@
 import { chromium, type Browser } from 'playwright-core';
-import { findProgram } from '../../lib/package/find-program.js';
+import { findProgram } from '../../lib/base/find-program.js';
 
 const NAMES = ['chromium', 'chromium-browser'];
 const QUIET = [

@@ -1,4 +1,4 @@
-import { sha256 } from '../../lib/store/hash.js';
+import { sha256 } from '../../lib/base/hash.js';
 import { startHttpServer } from './http-server.js';
 
 export const HUB_REVISION = 'c0ffee'.padEnd(40, '0');

@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
-import type { Grade, GradingContext } from '../../lib/grading/contract.js';
-import { graderFor } from '../../lib/grading/graders.js';
-import type { Item, LoadedItems } from '../../lib/plan/item.js';
-import { fileTree, type FileTree } from '../../lib/questions/file-tree.js';
-import { itemOf, loadSet } from '../../lib/questions/load.js';
-import { questionsSchema, type Question } from '../../lib/questions/set-schema.js';
-import { openProject } from '../../lib/spec/project.js';
+import type { Grade, GradingContext } from '../../lib/domain/grading.js';
+import { graderFor } from '../../lib/sources/graders.js';
+import type { Item, LoadedItems } from '../../lib/domain/item.js';
+import { fileTree, type FileTree } from '../../lib/operations/verify/file-tree.js';
+import { itemOf, loadSet } from '../../lib/sources/questions/load.js';
+import { questionsSchema, type Question } from '../../lib/sources/questions/set-schema.js';
+import { openProject } from '../../lib/storage/project/project.js';
 import { scratchFolder, type Files } from './scratch.js';
 
 /** Keeps property tests repeatable. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { execa } from 'execa';
-import { findProgram } from '../../lib/package/find-program.js';
-import { freePort } from '../../lib/package/free-port.js';
-import { openBucket } from '../../lib/store/s3-client.js';
+import { findProgram } from '../../lib/base/find-program.js';
+import { freePort } from '../../lib/base/free-port.js';
+import { openBucket } from '../../lib/storage/store/s3-client.js';
 
 const USER = 'made-up-user';
 const PASSWORD = 'made-up-password';

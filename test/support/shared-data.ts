@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 
 /** A path in the folder of other people's real files, which conformance tests read in place. */
 export function sharedData(...parts: string[]): string {

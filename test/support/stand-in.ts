@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentConfig } from '../../lib/spec/config-schema.js';
+import type { AgentConfig } from '../../lib/domain/config.js';
 import { scratchFolder, type Files } from './scratch.js';
 
 /** An agent of this kind whose program is a shell script, which finds `files` in the folder `$HERE`. */

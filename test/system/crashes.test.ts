@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it } from '@jest/globals';
-import { isRunning, signalProcess } from '../../lib/sandbox/processes.js';
+import { isRunning, signalProcess } from '../../lib/base/processes.js';
 import { serversOf, startEmbeddedServer } from '../../worker/embedded-server.js';
 import { endProcesses } from '../../worker/service.js';
 import { temporalBinary } from '../../worker/temporal-binary.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { until, type Cli } from '../support/cli.js';
 import { graphragFiles } from '../support/dataset-files.js';
 import { recordOf } from '../support/dataset-runs.js';

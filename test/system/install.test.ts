@@ -2,7 +2,7 @@ import { cpSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, it } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import type { Cli } from '../support/cli.js';
 import { testProject } from '../support/project.js';
 import { commit, scratchFolder, writeFiles } from '../support/scratch.js';

@@ -1,8 +1,8 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { afterEach, beforeAll, expect, test } from '@jest/globals';
-import { Ledger } from '../../lib/budget/ledger.js';
-import { openStore } from '../../lib/store/open.js';
-import { listen } from '../gateway/rig.js';
+import { Ledger } from '../../lib/storage/runs/ledger.js';
+import { openStore } from '../../lib/storage/store/open.js';
+import { listen } from '../runtime/gateway/rig.js';
 import { BUCKET, startS3, type S3Server } from '../support/s3.js';
 import { atEnd, scratchFolder } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { signalProcess } from '../../lib/sandbox/processes.js';
+import { signalProcess } from '../../lib/base/processes.js';
 import { startEmbeddedServer } from '../../worker/embedded-server.js';
 import { temporalBinary } from '../../worker/temporal-binary.js';
 import { issue, newAuthority } from '../support/certificates.js';

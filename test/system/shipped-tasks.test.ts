@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { packagePath } from '../../lib/package/paths.js';
-import { listFolder } from '../../lib/sandbox/subject-files.js';
-import { findSpecs, SHIPPED_TASKS } from '../../lib/tasks/tiers.js';
+import { packagePath } from '../../lib/base/package-paths.js';
+import { listFolder } from '../../lib/runtime/sandbox/subject-files.js';
+import { findSpecs, SHIPPED_TASKS } from '../../lib/sources/tasks/tiers.js';
 import { scratchRepository } from '../support/scratch.js';
 import { openTask } from '../support/task-bench.js';
 

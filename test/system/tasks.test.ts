@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import type { Report } from '../../lib/analysis/report.js';
-import type { Canary } from '../../lib/tasks/outputs/canary.js';
+import type { Report } from '../../lib/results/analysis/report.js';
+import type { Canary } from '../../lib/results/canary/canary.js';
 import type { Cli } from '../support/cli.js';
 import { testProject, testProvider } from '../support/project.js';
 import { BARE, KEY_ENV, scriptedModel, shellAgent } from '../support/samples.js';

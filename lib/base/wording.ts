@@ -1,0 +1,33 @@
+import { listOf } from './input-error.js';
+import type { Interval } from '../results/analysis/statistics/intervals.js';
+
+const MOST_NAMED = 5;
+
+export function counted(count: number, noun: string): string {
+  return `${wholeNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function wholeNumber(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** With its sign, unless it rounds to 0. */
+export function signed(value: number, format = (size: number) => size.toFixed(2)): string {
+  const size = format(Math.abs(value));
+  if (!/[1-9]/.test(size)) return size;
+  return `${value < 0 ? '-' : '+'}${size}`;
+}
+
+export function span([low, high]: Interval, format: (value: number) => string = signed): string {
+  return `${format(low)} to ${format(high)}`;
+}
+
+export function times(ratio: number): string {
+  return `${ratio.toFixed(ratio < 10 ? 2 : 0)}×`;
+}
+
+/** The first few names, and how many more there are. */
+export function someOf(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMED;
+  return listOf(rest > 1 ? [...names.slice(0, MOST_NAMED), `${rest} more`] : names);
+}

@@ -1,0 +1,180 @@
+import * as z from 'zod';
+import { priceSchema, providerEntrySchema } from './model.js';
+import { strictObject } from '../base/validate.js';
+
+export const CONFIG_VERSION = 1;
+
+const text = z.string().min(1);
+const texts = z.array(text);
+const count = z.number().int().positive();
+const variables = z.record(z.string(), z.string());
+const argv = z.array(z.string()).min(1);
+const version = z.literal(CONFIG_VERSION, {
+  error: `this release reads version ${CONFIG_VERSION}. Upgrade Assay, or correct the number.`,
+});
+/** Keys of kgbench's files that do not concern a benchmark. */
+const tolerated = z.unknown().optional();
+
+const mcpSchema = strictObject({
+  serverName: z
+    .string()
+    .regex(/^[\w-]+$/, 'use only letters, digits, "_" and "-".')
+    .optional(),
+  toolPrefix: text.optional(),
+  tools: texts.min(1).optional(),
+  transport: z.enum(['http', 'stdio']).optional(),
+  type: z.enum(['http', 'stdio']).optional(),
+  url: text.optional(),
+  headers: variables.optional(),
+  command: text.optional(),
+  args: z.array(z.string()).optional(),
+  env: variables.optional(),
+}).refine(
+  (mcp) => (mcp.url === undefined) !== (mcp.command === undefined),
+  'give either "url" or "command".',
+);
+
+/** What describes a system under test, which is a backend or a `command` agent. */
+const systemFields = {
+  code: text.optional(),
+  chunking: z.record(z.string(), z.unknown()).optional(),
+  schemas: z.record(z.string(), text).optional(),
+  /** The text of the run's own entry of `schemas`, which the planner fills in. */
+  schemaText: z.string().optional(),
+};
+export type SystemConfig = z.infer<z.ZodObject<typeof systemFields>>;
+
+export const backendSchema = strictObject({
+  enabled: z.boolean().optional(),
+  mcp: mcpSchema,
+  build: argv.optional(),
+  start: argv.optional(),
+  stop: argv.optional(),
+  /** The server never writes, so one process may serve every cell. */
+  shared: z.boolean().optional(),
+  /** The model that `build` may call. */
+  model: text.optional(),
+  ...systemFields,
+  /** The hash of `code`, which the planner fills in. */
+  codeHash: text.optional(),
+  artifact: z.looseObject({ hostDir: text.optional(), primary: text.optional() }).optional(),
+  runtime: z.looseObject({ env: variables.optional() }).optional(),
+  displayName: tolerated,
+  summary: tolerated,
+  capabilities: tolerated,
+  index: tolerated,
+  install: tolerated,
+  hostCli: tolerated,
+  skill: tolerated,
+  docs: tolerated,
+});
+export type Backend = z.infer<typeof backendSchema>;
+
+const checkSchema = z.discriminatedUnion(
+  'type',
+  [
+    strictObject({ type: z.literal('http'), url: text, timeoutMs: count.optional() }),
+    strictObject({ type: z.literal('artifact'), backend: text }),
+    strictObject({ type: z.literal('file'), path: text }),
+  ],
+  { error: 'unknown preflight type. The types are http, artifact and file.' },
+);
+export type PreflightCheck = z.infer<typeof checkSchema>;
+
+/** What `defaults` sets and an arm may override. */
+const overridable = {
+  model: text.optional(),
+  models: texts.min(1).optional(),
+  agents: texts.min(1).optional(),
+  timeoutMs: count.max(86_400_000).optional(),
+  maxAttempts: count.optional(),
+  continuationBudget: z.number().int().nonnegative().optional(),
+};
+
+const armSchema = strictObject({
+  ...overridable,
+  kind: z.literal('agent').optional(),
+  enabled: z.boolean().optional(),
+  label: z.string().optional(),
+  note: z.string().optional(),
+  backend: text.optional(),
+  allowedTools: texts.optional(),
+  mcp: strictObject({ mcpServers: z.record(z.string(), mcpSchema) }).optional(),
+  mcpFrom: texts.optional(),
+  promptPrefix: z.string().optional(),
+  preflight: z.array(checkSchema).optional(),
+  index: tolerated,
+  toolSearch: z.boolean().optional(),
+  effort: text.optional(),
+  instructions: z.boolean().optional(),
+  overlay: text.optional(),
+  remove: texts.optional(),
+  inject: texts.optional(),
+  workspace: z.enum(['subject', 'empty']).optional(),
+});
+export type Arm = z.infer<typeof armSchema>;
+
+export const agentSchema = strictObject({
+  /** An entry of the agent table: `command`, or a built-in agent to configure. */
+  kind: text,
+  command: argv.optional(),
+  answer: z.enum(['stdout', 'file']).optional(),
+  env: variables.optional(),
+  mounts: texts.optional(),
+  ...systemFields,
+});
+export type AgentConfig = z.infer<typeof agentSchema>;
+
+export const predictionSchema = strictObject({
+  a: text,
+  b: text,
+  metric: text.default('score'),
+  class: text.optional(),
+  expect: z.enum(['better', 'worse', 'equivalent']),
+});
+export type Prediction = z.infer<typeof predictionSchema>;
+
+export const configSchema = strictObject({
+  $schema: z.string().optional(),
+  version: version.optional(),
+  /** Names the set-up under test in canary results. */
+  label: text.optional(),
+  defaults: strictObject({
+    ...overridable,
+    reps: count.optional(),
+    concurrency: count.optional(),
+    maxOutputTokens: count.optional(),
+    budgetUsd: z.number().nonnegative().optional(),
+  }).default({}),
+  reference: text.optional(),
+  margin: z.number().positive().max(1).optional(),
+  arms: z.record(text, armSchema).optional(),
+  backends: z.record(text, backendSchema).default({}),
+  predictions: z.array(predictionSchema).default([]),
+  agents: z.record(text, agentSchema).default({}),
+  providers: z.record(text, providerEntrySchema).default({}),
+  models: z
+    .record(
+      text,
+      strictObject({ provider: text.optional(), id: text.optional(), price: priceSchema.optional() }),
+    )
+    .default({}),
+  judge: strictObject({ model: text.optional(), samples: count.optional() }).default({}),
+  sandbox: strictObject({
+    isolation: z.enum(['auto', 'namespace', 'copy']).optional(),
+    exclude: texts.optional(),
+    setup: text.optional(),
+    allowHosts: texts.optional(),
+  }).default({}),
+  store: text.optional(),
+});
+export type Config = z.infer<typeof configSchema>;
+
+/** kgbench's `code-graph.json`. */
+export const registrySchema = strictObject({
+  $schema: z.string().optional(),
+  version: version.optional(),
+  active: tolerated,
+  agents: tolerated,
+  backends: z.record(text, backendSchema),
+});

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import type { Source } from './item.js';
+import { MODES } from '../sources/datasets/dataset.js';
+
+/** What a plan and a record say of a dataset. It holds ids, counts and hashes, and none of its text. */
+export const datasetDetailsSchema = z.object({
+  mode: z.enum(MODES),
+  /** Null when the files came from `--data`. */
+  upstream: z.array(z.object({ host: z.string(), repo: z.string(), revision: z.string() })).nullable(),
+  /** Covers every selected question with its key, and every corpus. */
+  manifest_sha256: z.string(),
+  /** The size of the selection, before `--only` and `--limit`. */
+  n_questions: z.number(),
+  corpora: z.array(
+    z.object({ id: z.string(), n_documents: z.number(), bytes: z.number(), sha256: z.string() }),
+  ),
+  /** The terms of some of its text forbid putting a trace in a repository. */
+  restricted: z.boolean(),
+});
+export type DatasetDetails = z.infer<typeof datasetDetailsSchema>;
+
+/** Null for any other kind of source. */
+export function datasetDetailsOf(source: Source): DatasetDetails | null {
+  return source.kind === 'dataset' ? datasetDetailsSchema.parse(source.details) : null;
+}
+
+/** The size of a subject that is a dataset's corpus, and null for any other. */
+export function corpusBytes(source: Source, subject: string): number | null {
+  return datasetDetailsOf(source)?.corpora.find(({ id }) => id === subject)?.bytes ?? null;
+}

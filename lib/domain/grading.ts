@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import type { Transcript } from './transcript.js';
+import type { Item } from './item.js';
+import type { Sandbox, SandboxOptions } from './sandbox.js';
+
+export const gradeSchema = z.object({
+  /** Null while unscored, as when only the judge can score and it is pending. */
+  score: z.number().nullable(),
+  passed: z.boolean().nullable(),
+  grade_detail: z.string().nullable(),
+  hallucinated: z.boolean().nullable(),
+  /** The grader's own figures, such as `recall@8`. */
+  metrics: z.record(z.string(), z.number()),
+  judge_score: z.number().nullable(),
+  judge_pending: z.boolean(),
+  /** The score of each judge sample, when there are several. */
+  judge_samples: z.array(z.number()).optional(),
+  /** Whether each fact of a checklist was matched. */
+  facts: z.record(z.string(), z.boolean()).optional(),
+  /** The judge's verdicts, in the grader's own shape. */
+  judge_verdicts: z.unknown().optional(),
+  /** A task's PASS, WARN or FAIL. */
+  verdict: z.enum(['PASS', 'WARN', 'FAIL']).optional(),
+  check_output: z.string().optional(),
+  /** Why the answer is void as contaminated; `score_if_clean` then holds what it would have scored. */
+  contamination: z.string().optional(),
+  score_if_clean: z.number().nullable().optional(),
+  notes: z.array(z.string()).optional(),
+});
+export type Grade = z.infer<typeof gradeSchema>;
+
+export const UNGRADED: Grade = {
+  score: null,
+  passed: null,
+  grade_detail: null,
+  hallucinated: null,
+  metrics: {},
+  judge_score: null,
+  judge_pending: false,
+};
+
+export interface Judge {
+  samples: number;
+  /** One schema-checked verdict, or null when the judge is unreachable, unreadable or out of money. */
+  ask<T>(prompt: string, schema: z.ZodType<T>): Promise<T | null>;
+}
+
+export interface Submission {
+  item: Item;
+  answer: string;
+  patch: Buffer | null;
+  transcript: Transcript;
+  /** The answer is the result of one search, as the `retrieve` agent gives it. */
+  isRetrieval?: boolean;
+}
+
+export interface GradingContext {
+  judge: Judge | null;
+  /** The set's file, relative to the repository, which an answer must not cite. */
+  setFile?: string;
+  /** What a grader needs to run the agent's code. Absent for answers made elsewhere. */
+  workspace?: {
+    /** A fresh sandbox over the cell's snapshot. The caller disposes of it. */
+    open(options?: Partial<SandboxOptions>): Promise<Sandbox>;
+    /** The local folder of a stored tree, such as a task's checks. */
+    tree(id: string): Promise<string>;
+  };
+  signal?: AbortSignal;
+}
+
+export interface Grader {
+  /** `required` when nothing else can score the item; `optional` when the judge is a second opinion. */
+  judging(item: Item, isRetrieval?: boolean): 'never' | 'optional' | 'required';
+  /** Throws when the fault is the grader's; the cell is then void, not wrong. */
+  grade(submission: Submission, context: GradingContext): Promise<Grade>;
+}

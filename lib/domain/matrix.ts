@@ -1,0 +1,111 @@
+/** What the workflows pass around, and the pure rules that they apply to it. It holds only ids and small numbers. */
+import type { Nano } from './money.js';
+import type { Outcome } from './outcome.js';
+
+export const TASK_QUEUE = 'assay';
+export const LARGE_RUN_CELLS = 50;
+export const SEARCH_ATTRIBUTES = [
+  'AssayRun',
+  'AssayItem',
+  'AssayArm',
+  'AssayAgent',
+  'AssayModel',
+  'AssayOutcome',
+] as const;
+
+/** The queue that only workers with this agent poll. One that names its own program need not be on any `PATH`. */
+export function agentQueue({ kind, command }: { kind: string; command?: string[] }): string {
+  return `${TASK_QUEUE}-${command ? 'command' : kind}`;
+}
+
+export interface RunRef {
+  run: string;
+  repo: string;
+  store: string;
+  /** When the plan was made, which tells a run from a deleted one of the same id. */
+  planned: string;
+}
+
+export interface CellRef extends RunRef {
+  cell: string;
+  /** The user asked for this cell again. */
+  retry?: boolean;
+  /** The service has Assay's search attributes. */
+  searchable?: boolean;
+  /** The run has more than `LARGE_RUN_CELLS`, so its quick steps are local activities. */
+  large?: boolean;
+  /** How long its preflight waits, to put it out of step with the cells that start beside it. */
+  waitMs?: number;
+}
+
+export interface Standing {
+  /** Grows with every row, so that the newer of two standings can be told. */
+  version: number;
+  planned: number;
+  answered: number;
+  failed: number;
+  void: number;
+  cap: Nano;
+  committed: Nano;
+  settled: Nano;
+  /** The largest that a call has had to make: at its lowest output limit, for one whose limit may be lowered. */
+  largestReservation: Nano;
+  /** What a cell has cost on average; null until a block's worth have finished. */
+  cellCost: Nano | null;
+}
+
+export interface CellSummary {
+  cell: string;
+  outcome: Outcome;
+  score: number | null;
+  error: string | null;
+  /** A fault that every other cell would meet too. */
+  stop: 'auth' | 'quota' | null;
+  /** The provider or the host's memory asks for fewer cells at a time. */
+  strained: boolean;
+  standing: Standing;
+}
+
+/** How a matrix runs a stored plan. */
+export interface Execution extends RunRef {
+  concurrency: number;
+  /** What a cell is projected to cost before any has finished; null when unknown. */
+  cellCost: Nano | null;
+  untilDecided: boolean;
+  searchable?: boolean;
+  /** Stop once this many cells have rows. */
+  maxCells?: number;
+  /** Run only these cells again, or every failed and void one. */
+  retry?: string[] | 'failed';
+}
+
+export interface Ending {
+  status: 'complete' | 'halted' | 'stopped' | 'cancelled';
+  reason: string | null;
+}
+
+export const DECIDED: Ending = { status: 'complete', reason: 'Every comparison is decided.' };
+
+export interface Progress {
+  run: string;
+  status: 'planning' | 'running' | 'paused' | Ending['status'];
+  reason: string | null;
+  pausedBy: 'user' | 'quota' | null;
+  planned: number;
+  done: number;
+  answered: number;
+  failed: number;
+  void: number;
+  running: number;
+  concurrency: number;
+  spentUsd: number;
+  capUsd: number;
+  secondsLeft: number | null;
+  /** A call is waiting for others to settle. The workflow does not know of calls, so a command adds this. */
+  waitingForMoney?: boolean;
+}
+
+/** Whether the money left covers `cells` more cells, and the reservation for the last one's last call. */
+export function affords(standing: Standing, cellCost: Nano, cells: number): boolean {
+  return standing.committed + cells * cellCost + standing.largestReservation <= standing.cap;
+}

@@ -1,0 +1,126 @@
+import * as z from 'zod';
+import { modelSchema } from './model.js';
+import { provenanceSchema } from './provenance.js';
+import { isolations } from './sandbox.js';
+import { agentSchema, backendSchema, predictionSchema } from './config.js';
+import { itemSchema, sourceSchema } from './item.js';
+
+export const PLAN_VERSION = 1;
+export const DEFAULT_BASELINE_REPS = 3;
+export const DEFAULT_OUTPUT_TOKENS = 32_000;
+
+const level = z.enum(['enforced', 'not_enforced', 'ungated']);
+export const enforcementSchema = z.object({ mcp_servers: level, builtins: level });
+export type Enforcement = z.infer<typeof enforcementSchema>;
+
+/** What an arm makes of one subject. */
+const armSubjectSchema = z.object({
+  /** The workspace; null when it is empty. */
+  snapshot: z.string().nullable(),
+  /** The snapshot that its backends index; null when it has none. */
+  indexed: z.string().nullable().default(null),
+  /** The text that goes before each prompt. */
+  preamble: z.string(),
+});
+export type ArmSubject = z.infer<typeof armSubjectSchema>;
+
+export const componentSchema = z.object({
+  /** What `--components` takes: a path, `hook:<event>:<n>` or `mcp:<server>`. */
+  name: z.string(),
+  kind: z.enum(['instructions', 'skill', 'command', 'subagent', 'hook', 'mcp']),
+  /** What a hook runs. */
+  detail: z.string().optional(),
+});
+
+const plannedArmSchema = z.object({
+  label: z.string().optional(),
+  /** In an ablation: the one component of the reference arm that this arm is without. */
+  lacks: componentSchema.optional(),
+  /** The grant, in Assay's tool names. `mcp__<server>__*` stands for tools that are known only after ingest. */
+  tools: z.array(z.string()),
+  /** Ids in the plan's `backends`. */
+  backends: z.array(z.string()),
+  instructions: z.boolean(),
+  toolSearch: z.boolean(),
+  effort: z.string().optional(),
+  timeoutMs: z.number(),
+  maxAttempts: z.number(),
+  continuationBudget: z.number(),
+  subjects: z.record(z.string(), armSubjectSchema),
+  /** Items none of whose evidence this arm can reach. */
+  unreachable: z.array(z.string()),
+  /** Identifies the instruction files, skills and settings that the arm gives the agent. */
+  setupHash: z.string(),
+});
+export type PlannedArm = z.infer<typeof plannedArmSchema>;
+
+const groupSchema = z.object({
+  arm: z.string(),
+  agent: z.string(),
+  model: z.string(),
+  /** Null for answers made elsewhere. */
+  enforcement: enforcementSchema.nullable(),
+  /** Tools beyond the grant that the agent cannot be stripped of. */
+  unremovable: z.array(z.string()).default([]),
+  /** Where the run departs from the agent's defaults. */
+  departures: z.array(z.string()).default([]),
+});
+export type Group = z.infer<typeof groupSchema>;
+
+const refusalSchema = z.object({
+  arm: z.string(),
+  agent: z.string(),
+  model: z.string().optional(),
+  reason: z.string(),
+});
+export type Refusal = z.infer<typeof refusalSchema>;
+
+/** Everything that a run needs, frozen before any spend and stored as `run.json`. It holds no credential. */
+export const planSchema = z.object({
+  schema_version: z.literal(PLAN_VERSION),
+  id: z.string(),
+  createdAt: z.string(),
+  assayVersion: z.string(),
+  source: sourceSchema,
+  commit: z.string().nullable().default(null),
+  items: z.array(itemSchema),
+  groups: z.array(groupSchema),
+  refused: z.array(refusalSchema).default([]),
+  reps: z.number(),
+  reference: z.string(),
+  seed: z.number().default(0),
+  /** The next four are empty for answers made elsewhere. */
+  arms: z.record(z.string(), plannedArmSchema).default({}),
+  backends: z.record(z.string(), backendSchema).default({}),
+  agents: z.record(z.string(), agentSchema.extend({ version: z.string().nullable() })).default({}),
+  models: z.record(z.string(), modelSchema).default({}),
+  /** `agent` is the CLI that a judge on the user's login is called through. */
+  judge: z
+    .object({ model: z.string(), samples: z.number(), agent: agentSchema.optional() })
+    .nullable()
+    .default(null),
+  /** Where the values of providers' headers are written. */
+  configFile: z.string().optional(),
+  predictions: z.array(predictionSchema).default([]),
+  /** Half the width of the score interval inside which two groups are equivalent. */
+  margin: z.number().default(0.05),
+  /** 0 when no floor is measured. */
+  baselineReps: z.number().default(0),
+  maxOutputTokens: z.number().default(DEFAULT_OUTPUT_TOKENS),
+  isolation: z.enum(isolations).nullable().default(null),
+  allowHosts: z.array(z.string()).default([]),
+  /** Host paths that hold the key or earlier results. */
+  hidden: z.array(z.string()).default([]),
+  login: z.boolean().default(false),
+  untilDecided: z.boolean().default(false),
+  warnings: z.array(z.string()).default([]),
+  /** Null for answers made elsewhere. */
+  provenance: provenanceSchema.nullable().default(null),
+  /** The options that it was made from. */
+  options: z.record(z.string(), z.unknown()).default({}),
+});
+export type Plan = z.infer<typeof planSchema>;
+
+export function plannedCells(plan: Plan): number {
+  return plan.items.length * plan.groups.length * plan.reps;
+}

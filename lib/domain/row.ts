@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import { gradeSchema, UNGRADED } from './grading.js';
+import { usageSchema } from './usage.js';
+import { cellId, type CellIdentity } from './cell-id.js';
+import { enforcementSchema, type Plan } from './plan.js';
+import { isolations } from './sandbox.js';
+import { outcomes, type Outcome } from './outcome.js';
+
+const ROW_VERSION = 1;
+
+const maybeNumber = z.number().nullable().default(null);
+const maybeText = z.string().nullable().default(null);
+const maybeNames = z.array(z.string()).nullable().default(null);
+
+/** What was seen of one attempt. Unknown is null. */
+export const observationSchema = z.object({
+  error: maybeText,
+  answer: maybeText,
+  wall_s: maybeNumber,
+  num_turns: maybeNumber,
+  model_served: maybeText,
+  isolation: z.enum(isolations).nullable().default(null),
+  /** For `copy` isolation: whether the paths that the agent touched could be checked. */
+  path_audit: z.enum(['audited', 'unavailable']).nullable().default(null),
+  available_tools: maybeNames,
+  tools_executed: maybeNames,
+  tools_denied: maybeNames,
+  tool_audit: z.enum(['audited', 'observed', 'unavailable']).default('unavailable'),
+  usage: usageSchema.nullable().default(null),
+  token_source: z.enum(['gateway', 'stream-json', 'imported', 'unmeasured']).default('unmeasured'),
+  model_calls: maybeNumber,
+  /** Replies cut off at the output limit. */
+  truncated_replies: maybeNumber,
+  /** Calls that were sent with a lower output limit, because the cap had no room for the whole one. */
+  lowered_limits: maybeNumber,
+});
+export type Observation = z.infer<typeof observationSchema>;
+
+export const rowSchema = z.object({
+  schema_version: z.literal(ROW_VERSION),
+  cell: z.string(),
+  id: z.string(),
+  cls: z.string(),
+  arm: z.string(),
+  agent: z.string(),
+  model: z.string(),
+  rep: z.number(),
+  set: z.string(),
+  commit: maybeText,
+  outcome: z.enum(outcomes),
+  ...observationSchema.shape,
+  /** Every attempt, oldest first. The last is the one that the row describes. */
+  attempts: z
+    .array(
+      z.object({
+        attempt: z.number(),
+        outcome: z.enum([...outcomes, 'interrupted']),
+        error: maybeText,
+        wall_s: maybeNumber,
+        cost_usd: maybeNumber,
+      }),
+    )
+    .default([]),
+  enforcement: enforcementSchema.nullable().default(null),
+  in_tokens: maybeNumber,
+  out_tokens: maybeNumber,
+  total_tokens: maybeNumber,
+  baseline_in_tokens: maybeNumber,
+  content_tokens: maybeNumber,
+  marginal_tokens: maybeNumber,
+  /** Why `content_tokens` is null. */
+  baseline_note: maybeText,
+  /** What the agent spent on the attempt that the row describes; the ledger has the rest. */
+  cost_usd: maybeNumber,
+  ...gradeSchema.shape,
+  judge_model_served: maybeText,
+  /** The workflow run that wrote the row. */
+  workflow_run: maybeText,
+  finished_at: z.string(),
+});
+export type Row = z.infer<typeof rowSchema>;
+
+/** A row for a cell of `plan`, with null for whatever `fields` leaves out. */
+export function makeRow(plan: Plan, identity: CellIdentity, outcome: Outcome, fields: Partial<Row>): Row {
+  const { item, ...group } = identity;
+
+  return rowSchema.parse({
+    schema_version: ROW_VERSION,
+    cell: cellId(identity),
+    id: item,
+    cls: plan.items.find(({ id }) => id === item)?.cls,
+    ...group,
+    set: plan.source.name,
+    commit: plan.commit,
+    finished_at: new Date().toISOString(),
+    ...UNGRADED,
+    ...fields,
+    outcome,
+  });
+}

@@ -1,0 +1,135 @@
+import { findAgent } from '../../runtime/agents/agents.js';
+import { AgentClock } from '../../runtime/agents/clock.js';
+import { runAgent, type AgentResult } from '../../runtime/agents/runner.js';
+import { systemVariables } from '../../runtime/backends/deployment.js';
+import type { Spender } from '../../storage/runs/ledger.js';
+import type { Item } from '../../domain/item.js';
+import type { Sandbox } from '../../domain/sandbox.js';
+import { makePatch, UnreadableWork } from '../../runtime/sandbox/patch.js';
+import { InputError, messageOf } from '../../base/input-error.js';
+import type { Outcome } from '../../domain/outcome.js';
+import { observationSchema } from '../../domain/row.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+import { watchCheckout } from './checkout-watch.js';
+import { gatewayFor } from './gateway.js';
+import type { Cell } from './open-run.js';
+import { startServers, type Servers } from './servers.js';
+import { openWorkspace } from './workspace.js';
+
+export interface Job {
+  prompt: string;
+  produces: Item['produces'];
+  spender: Omit<Spender, 'cell'>;
+  /** Throws when this job has been superseded. */
+  guard?: () => Promise<void>;
+}
+
+export interface Execution extends AgentResult {
+  patch: Buffer | null;
+  rateLimited: boolean;
+}
+
+function neverStarted(outcome: Outcome, error: unknown): Execution {
+  if (!(error instanceof InputError)) throw error;
+
+  const observation = observationSchema.parse({ error: error.message });
+  return { outcome, stop: null, observation, transcript: [], raw: '', patch: null, rateLimited: false };
+}
+
+function withOutcome<Result extends AgentResult>(result: Result, outcome: Outcome, error: string): Result {
+  return { ...result, outcome, observation: { ...result.observation, error } };
+}
+
+async function withPatch(cell: Cell, sandbox: Sandbox, execution: Execution): Promise<Execution> {
+  if (cell.subject.snapshot === null) return execution;
+
+  const snapshot = await treeFolder(cell.storage, cell.subject.snapshot);
+  try {
+    return { ...execution, patch: await makePatch(sandbox, snapshot) };
+  } catch (error) {
+    const outcome = error instanceof UnreadableWork ? 'no_result' : 'spawn_error';
+    return execution.outcome === 'ok' ? withOutcome(execution, outcome, messageOf(error)) : execution;
+  }
+}
+
+async function executeWith(cell: Cell, job: Job, servers: Servers): Promise<Execution> {
+  const { plan, arm, signal } = cell;
+  const { version, ...config } = cell.agent;
+  const agent = await findAgent(
+    { ...config, env: { ...systemVariables(config), ...config.env } },
+    cell.root,
+    process.env,
+  );
+  const model = plan.models[cell.identity.model] ?? null;
+
+  const needsGateway = model !== null || servers.names.length > 0 || plan.allowHosts.length > 0;
+  const sandbox = await openWorkspace(cell, {
+    keepChanges: job.produces === 'patch',
+    mounts: agent.mounts,
+    network: needsGateway ? 'gateway' : 'none',
+  });
+
+  try {
+    const clock = new AgentClock();
+    const { login, allowHosts, maxOutputTokens } = plan;
+    let rateLimited = false;
+
+    const gateway = needsGateway
+      ? await gatewayFor(cell, cell.identity.model, job, {
+          socketPath: sandbox.socketPath,
+          login,
+          mayLowerLimit: true,
+          allowHosts,
+          serveBackend: servers.serve,
+          offTheClock: (wait) => clock.offTheClock(wait),
+          onRateLimit: () => (rateLimited = true),
+        })
+      : null;
+
+    const result = await runAgent({
+      ...{ agent, model, sandbox, gateway, clock, signal, login, allowHosts, maxOutputTokens },
+      arm: { ...arm, tools: servers.tools, timeoutMs: Math.max(arm.timeoutMs, cell.item.minTimeoutMs ?? 0) },
+      prompt: job.prompt,
+      produces: job.produces,
+      servers: servers.names,
+      env: process.env,
+    });
+
+    const execution = { ...result, patch: null, rateLimited };
+    return job.produces === 'patch' ? await withPatch(cell, sandbox, execution) : execution;
+  } finally {
+    // A workspace that cannot be removed is no reason to lose a paid answer.
+    await sandbox.dispose().catch(() => undefined);
+  }
+}
+
+/** Runs the cell's agent once, in a sandbox of its own, with the arm's backends and a gateway. */
+export async function execute(cell: Cell, job: Job): Promise<Execution> {
+  let servers: Servers;
+  try {
+    servers = await startServers(cell);
+  } catch (error) {
+    return neverStarted('tools_missing', error);
+  }
+
+  try {
+    const changedPath = await watchCheckout(cell);
+    const execution = await executeWith(cell, job, servers);
+
+    const changed = await changedPath();
+    if (changed !== undefined) {
+      return withOutcome(
+        execution,
+        'sandbox_escape',
+        `${changed} changed in the real checkout during this attempt.`,
+      );
+    }
+
+    const outage = servers.outage();
+    return outage === undefined ? execution : withOutcome(execution, 'tools_missing', outage);
+  } catch (error) {
+    return neverStarted('spawn_error', error);
+  } finally {
+    await servers.close();
+  }
+}

@@ -1,0 +1,39 @@
+import { writeRecord } from '../../results/records/write.js';
+import { writeReport } from '../../results/report/write.js';
+import { isDecided } from '../../results/analysis/sequential.js';
+import { DECIDED, type Ending } from '../../domain/matrix.js';
+import { plannedCells } from '../../domain/plan.js';
+import type { RunData, RunStore } from '../../storage/runs/run-store.js';
+import { writeViews } from '../../storage/runs/views.js';
+import { writeCanaryOutputs } from '../../results/canary/write.js';
+
+/** Writes something from a run's data. It is called again after every resume and retry. */
+export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<unknown>;
+
+const FINISHERS: Finisher[] = [writeReport, writeRecord, writeCanaryOutputs];
+
+/** Rewrites everything that is made from a run's rows and ledger. */
+export async function writeOutputs(run: RunStore, root: string): Promise<void> {
+  await writeViews(run);
+  const data = await run.read();
+  for (const finisher of FINISHERS) await finisher(run, data, root);
+}
+
+/** How a run stands once all the work that was asked for is done, which for a retry may not be all of it. */
+export async function endingFromRows(run: RunStore): Promise<Ending> {
+  await run.rows.refresh();
+  const plan = await run.plan();
+  const missing = plannedCells(plan) - run.rows.current.size;
+
+  if ([...run.rows.current.values()].some(({ outcome }) => outcome === 'halted')) {
+    return { status: 'halted', reason: 'The cap cut some cells short.' };
+  }
+  if (plan.untilDecided && isDecided(plan, run.rows.current)) return DECIDED;
+  if (missing > 0) return { status: 'stopped', reason: `${missing} cells have not run.` };
+  return { status: 'complete', reason: null };
+}
+
+export async function finishRun(run: RunStore, root: string, { status, reason }: Ending): Promise<void> {
+  await run.setState(status, reason);
+  if (!run.storage.isAway) await writeOutputs(run, root);
+}

@@ -1,0 +1,43 @@
+import type { Spender } from '../../storage/runs/ledger.js';
+import type { Gateway, GatewayOptions } from '../../runtime/gateway/contract.js';
+import { openGateway } from '../../runtime/gateway/gateway.js';
+import { objectOf } from '../../base/json.js';
+import type { Provider } from '../../domain/model.js';
+import { hasWrittenHeaders, withWrittenHeaders } from '../../runtime/models/providers/headers.js';
+import { configSchema } from '../../domain/config.js';
+import { readDocument } from '../../base/document.js';
+import type { Cell } from './open-run.js';
+
+interface Charge {
+  spender: Omit<Spender, 'cell'>;
+  /** Throws when the spender has lost its right to spend. */
+  guard?: () => Promise<void>;
+}
+
+/** A plan holds no header's value, so one that is written in the configuration is read from there. */
+async function environmentFor({ configFile }: Cell['plan'], provider: Provider | null) {
+  if (!configFile || !hasWrittenHeaders(provider)) return process.env;
+
+  // Without the file, the first call says which header is missing and how to set it.
+  const document = await readDocument(configFile).catch(() => null);
+  const providers = configSchema.shape.providers.safeParse(objectOf(document?.value).providers).data;
+  return withWrittenHeaders(providers ?? {}, process.env);
+}
+
+/** A gateway to one of the plan's models, whose calls are charged to `cell` under the run's cap. */
+export async function gatewayFor(
+  cell: Pick<Cell, 'plan' | 'bank' | 'id'>,
+  model: string,
+  charge: Charge,
+  options: Partial<GatewayOptions> = {},
+): Promise<Gateway> {
+  const planned = cell.plan.models[model];
+
+  return openGateway({
+    models: planned ? [planned] : [],
+    maxOutputTokens: cell.plan.maxOutputTokens,
+    purse: cell.bank.purse({ cell: cell.id, ...charge.spender }, charge.guard),
+    env: await environmentFor(cell.plan, planned?.provider ?? null),
+    ...options,
+  });
+}

@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { retrievesOnly } from '../../runtime/agents/agents.js';
+import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../../domain/grading.js';
+import { graderFor } from '../../sources/graders.js';
+import { messageOf } from '../../base/input-error.js';
+import type { Attempt } from '../../domain/attempt.js';
+import { getJson } from '../../storage/store/store.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+import { openJudging, type JudgedCell } from './judging.js';
+import type { Cell } from './open-run.js';
+import { openWorkspace } from './workspace.js';
+
+const gradedSchema = z.object({
+  schema_version: z.literal(1),
+  grade: gradeSchema,
+  /** Set when the fault is the grader's. */
+  error: z.string().nullable(),
+  judgeModelServed: z.string().nullable(),
+  /** The cap refused the judge. */
+  halted: z.boolean(),
+  /** The judge's provider charged more than the plan's price, which stops the run. */
+  overcharged: z.string().nullable().default(null),
+});
+export type Graded = z.infer<typeof gradedSchema>;
+
+/** What grading needs of a cell. An answer made elsewhere has this much, though it has no arm or agent. */
+type GradedCell = JudgedCell & Pick<Cell, 'item'>;
+
+function asksJudge({ plan, item }: GradedCell): boolean {
+  return plan.judge !== null && graderFor(item).judging(item) !== 'never';
+}
+
+/** Whether grading neither asks a judge nor runs a task's checks. */
+export function gradesAtOnce(cell: GradedCell): boolean {
+  return cell.item.produces === 'answer' && !asksJudge(cell);
+}
+
+/** Grades a submission. Unless `given` names a judge, the plan's is asked, and its calls are charged to the attempt. */
+export async function gradeSubmission(
+  cell: GradedCell,
+  attempt: number,
+  submission: Submission,
+  given: Partial<GradingContext> = {},
+): Promise<Graded> {
+  const { item, signal } = cell;
+  const judging = 'judge' in given || !asksJudge(cell) ? null : await openJudging(cell, attempt);
+  const context = { judge: judging?.judge ?? null, setFile: cell.plan.source.file, signal, ...given };
+
+  const result = await graderFor(item)
+    .grade(submission, context)
+    .then(
+      (grade) => ({ grade, error: null }),
+      (error: unknown) => ({ grade: UNGRADED, error: messageOf(error) }),
+    );
+  const { modelServed = null, fault = null } = (await judging?.close()) ?? {};
+  signal.throwIfAborted();
+
+  return {
+    schema_version: 1,
+    ...result,
+    judgeModelServed: modelServed,
+    halted: fault?.kind === 'cap',
+    overcharged: fault?.kind === 'price' ? fault.message : null,
+  };
+}
+
+/** Grades an answered attempt. */
+export function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded> {
+  const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
+  const submission = {
+    item: cell.item,
+    answer: attempt.answer ?? '',
+    patch,
+    transcript: attempt.transcript,
+    isRetrieval: retrievesOnly(cell.agent),
+  };
+
+  return gradeSubmission(cell, attempt.attempt, submission, {
+    workspace: {
+      open: (options) => openWorkspace(cell, options),
+      tree: (id) => treeFolder(cell.storage, id),
+    },
+  });
+}
+
+export function storedGrade({ run, id }: Cell, name: string): Promise<Graded | null> {
+  return getJson(run.store, run.cellKey(id, name), gradedSchema);
+}
+
+/** A worker holds a plan in memory, and a regrade may have mended its keys or changed its judge since. */
+async function withLatestPlan(cell: Cell): Promise<Cell> {
+  const plan = await cell.run.latestPlan();
+  if (plan === cell.plan) return cell;
+  return { ...cell, plan, item: plan.items.find(({ id }) => id === cell.item.id) ?? cell.item };
+}
+
+/** Grades an attempt once for each workflow run, and gives the stored grade's name; null when there is no answer. */
+export async function gradeOnce(opened: Cell, number: number, workflowRun: string): Promise<string | null> {
+  const cell = await withLatestPlan(opened);
+  const attempt = await cell.run.attempt(cell.id, number);
+  if (attempt?.outcome !== 'ok') return null;
+
+  const name = `grade-${number}-${workflowRun}.json`;
+  const key = cell.run.cellKey(cell.id, name);
+  const grade = async () => {
+    await cell.run.store.create(key, JSON.stringify(await gradeAttempt(cell, attempt)));
+  };
+
+  // Only a judge costs money, and so needs a claim.
+  if (cell.plan.judge) await cell.claims.once(key, () => storedGrade(cell, name), grade, cell.signal);
+  else await grade();
+  return name;
+}

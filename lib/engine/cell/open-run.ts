@@ -1,0 +1,71 @@
+import { BackendPool } from '../../runtime/backends/pool.js';
+import { Bank } from '../../storage/runs/budget.js';
+import { parseCellId, type CellIdentity } from '../../domain/cell-id.js';
+import type { Item } from '../../domain/item.js';
+import type { ArmSubject, Plan, PlannedArm } from '../../domain/plan.js';
+import { InputError } from '../../base/input-error.js';
+import type { Attempt } from '../../domain/attempt.js';
+import { Claims } from '../../storage/runs/claims.js';
+import { Leases } from '../../storage/runs/leases.js';
+import type { RunStore, Storage } from '../../storage/runs/run-store.js';
+import { LiveViews } from '../../storage/runs/views.js';
+
+/** A run as one process works on it. The cells in that process share one. */
+export interface OpenRun {
+  run: RunStore;
+  storage: Storage;
+  plan: Plan;
+  /** The user's repository, or the worker's own folder when it has no checkout. */
+  root: string;
+  items: ReadonlyMap<string, Item>;
+  leases: Leases;
+  bank: Bank;
+  claims: Claims;
+  backends: BackendPool;
+  views: LiveViews;
+  /** By cell: finished attempts that the store has not taken yet, as when its disk is full. */
+  unsaved: Map<string, Attempt>;
+}
+
+/** `draft` stands in for the stored plan, for a command that has yet to store it. */
+export async function openRun(run: RunStore, root: string, draft?: Plan): Promise<OpenRun> {
+  const plan = draft ?? (await run.plan());
+  const leases = new Leases(run);
+
+  return {
+    run,
+    storage: run.storage,
+    plan,
+    root,
+    items: new Map(plan.items.map((item) => [item.id, item])),
+    leases,
+    bank: new Bank(run, leases),
+    claims: new Claims(run.store, leases),
+    backends: new BackendPool(),
+    views: new LiveViews(run),
+    unsaved: new Map(),
+  };
+}
+
+/** One cell of an open run, with its parts of the plan looked up. */
+export interface Cell extends OpenRun {
+  id: string;
+  identity: CellIdentity;
+  item: Item;
+  arm: PlannedArm;
+  subject: ArmSubject;
+  agent: Plan['agents'][string];
+  signal: AbortSignal;
+}
+
+export function openCell(open: OpenRun, id: string, signal: AbortSignal): Cell {
+  const identity = parseCellId(id);
+  const item = open.items.get(identity.item);
+  const arm = open.plan.arms[identity.arm];
+  const agent = open.plan.agents[identity.agent];
+  const subject = item && arm?.subjects[item.subject];
+
+  if (!item || !arm || !agent || !subject)
+    throw new InputError(`Run ${open.run.id} has no cell "${id}" that it can run.`);
+  return { ...open, id, identity, item, arm, subject, agent, signal };
+}

@@ -1,0 +1,92 @@
+import { groupKey } from '../../domain/pairs.js';
+import { toUsd } from '../../domain/money.js';
+import type { Attempt } from '../../domain/attempt.js';
+import { classOf, type Outcome } from '../../domain/outcome.js';
+import { makeRow, observationSchema, type Row } from '../../domain/row.js';
+import { attemptsOf } from './attempts.js';
+import type { Floor } from './baseline.js';
+import { storedGrade, type Graded } from './grading.js';
+import type { Cell } from './open-run.js';
+import { tokensOf } from './tokens.js';
+
+/** What a cell's steps came to. A step that did not run leaves its part out. */
+export interface Steps {
+  floor?: Floor;
+  attempt?: number;
+  grade?: string | null;
+  /** A step failed for good. */
+  fault?: { outcome: Outcome; message: string };
+}
+
+/** The outcome and fields that a grade gives to an answered attempt. */
+export function gradedFields({
+  grade,
+  error,
+  judgeModelServed,
+  halted,
+}: Graded): Partial<Row> & { outcome: Outcome } {
+  const fields = { ...grade, judge_model_served: judgeModelServed };
+
+  if (error !== null) return { ...fields, outcome: 'grader_error', error };
+  if (grade.contamination) return { ...fields, outcome: 'contaminated', error: grade.contamination };
+  if (halted && grade.score === null)
+    return { ...fields, outcome: 'halted', error: 'The cap left no money for the judge.' };
+  return { ...fields, outcome: 'ok', error: null };
+}
+
+async function endingOf(
+  cell: Cell,
+  attempt: Attempt | undefined,
+  steps: Steps,
+): Promise<Partial<Row> & { outcome: Outcome }> {
+  if (steps.fault) return { outcome: steps.fault.outcome, error: steps.fault.message };
+  if (!attempt || attempt.outcome === 'interrupted') throw new Error(`${cell.id} has no finished attempt.`);
+
+  const graded = steps.grade ? await storedGrade(cell, steps.grade) : null;
+  return graded ? gradedFields(graded) : { outcome: attempt.outcome };
+}
+
+async function buildRow(cell: Cell, steps: Steps, workflowRun: string): Promise<Row> {
+  const { plan, identity, run } = cell;
+  const attempts = (await attemptsOf(cell)).slice(0, steps.attempt);
+  const attempt = steps.attempt === undefined ? undefined : attempts.at(-1);
+  const seen = observationSchema.parse(attempt ?? {});
+
+  // An agent that the gateway never saw may have spent elsewhere, and a call with no usage has only an estimate.
+  const costOf = ({ attempt: number }: Attempt) => toUsd(run.ledger.costOf(cell.id, number));
+  const isCostKnown = seen.token_source === 'gateway' && seen.usage !== null;
+
+  const group = plan.groups.find((each) => groupKey(each) === groupKey(identity));
+  const ending = await endingOf(cell, attempt, steps);
+
+  return makeRow(plan, identity, ending.outcome, {
+    ...seen,
+    ...tokensOf(seen, steps.floor ?? { tokens: null, note: 'No baseline was taken.' }),
+    attempts: attempts.map((each) => ({
+      attempt: each.attempt,
+      outcome: each.outcome,
+      error: each.error,
+      wall_s: each.wall_s,
+      cost_usd: costOf(each),
+    })),
+    enforcement: group?.enforcement,
+    cost_usd: attempt && isCostKnown ? costOf(attempt) : null,
+    workflow_run: workflowRun,
+    ...ending,
+  });
+}
+
+/** Writes the cell's row, once for each workflow run, and gives it. A fault never replaces an answer. */
+export async function writeRow(cell: Cell, steps: Steps, workflowRun: string): Promise<Row> {
+  const [current] = await Promise.all([cell.run.rows.of(cell.id), cell.run.ledger.refresh()]);
+  if (current?.workflow_run === workflowRun) return current;
+
+  const row = await buildRow(cell, steps, workflowRun);
+  const losesScore = row.score === null && row.outcome !== 'contaminated' && current?.score !== null;
+  const isFault = steps.fault !== undefined || row.outcome === 'grader_error' || losesScore;
+  if (isFault && current && classOf(current.outcome) === 'answered') return row;
+
+  await cell.run.rows.add(row);
+  cell.views.touch();
+  return row;
+}

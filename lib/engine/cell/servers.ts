@@ -1,0 +1,64 @@
+import type { Borrowed } from '../../runtime/backends/pool.js';
+import { sitesOf } from '../../runtime/backends/deployments.js';
+import { grantedBy, serverNameOf, withDiscovered } from '../../runtime/backends/tool-names.js';
+import type { GatewayOptions } from '../../runtime/gateway/contract.js';
+import type { Cell } from './open-run.js';
+
+/** The running backends of one attempt. */
+export interface Servers {
+  names: string[];
+  /** The arm's grant, with every wildcard resolved. */
+  tools: string[];
+  serve: NonNullable<GatewayOptions['serveBackend']>;
+  /** Why the agent did not have its tools throughout, if it did not. */
+  outage: () => string | undefined;
+  close: () => Promise<void>;
+}
+
+/** Starts the arm's backends before the agent, so that no agent ever begins without its tools. */
+export async function startServers(cell: Cell): Promise<Servers> {
+  const instances = new Map<string, Borrowed>();
+  // A backend that cannot be cleaned up after is no reason to lose a paid answer.
+  const close = async () => {
+    await Promise.allSettled([...instances.values()].map((instance) => instance.close()));
+  };
+  let { tools } = cell.arm;
+  let outage: string | undefined;
+
+  try {
+    for (const site of sitesOf(cell, cell.arm, cell.item.subject)) {
+      const name = serverNameOf(site.id, site.backend);
+      if (grantedBy(tools, name).length === 0) continue;
+
+      const instance = await cell.backends.borrow(site);
+      instances.set(name, instance);
+      tools = withDiscovered(
+        tools,
+        name,
+        instance.tools.map((tool) => tool.name),
+      );
+    }
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    names: [...instances.keys()],
+    tools,
+    close,
+    outage() {
+      const fallen = [...instances].find(([, instance]) => !instance.isUp())?.[0];
+      return fallen === undefined ? outage : `The server "${fallen}" died during the attempt.`;
+    },
+    async serve(name, request, response) {
+      const instance = instances.get(name);
+      if (!instance) return void response.writeHead(404).end();
+
+      const { serveGranted } = await import('../../runtime/backends/proxy.js');
+      const onOutage = (reason: string) =>
+        (outage ??= `The server "${name}" could not be reached: ${reason}`);
+      await serveGranted({ instance, granted: grantedBy(tools, name), onOutage }, request, response);
+    },
+  };
+}

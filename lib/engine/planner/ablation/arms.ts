@@ -1,0 +1,109 @@
+import { someOf } from '../../../base/wording.js';
+import { armFiles, cleanFiles } from '../../../runtime/sandbox/arm-files.js';
+import type { ResolvedArm } from '../arms.js';
+import { isSetupFile } from '../../../runtime/sandbox/exclusions.js';
+import type { LoadedItems, Subject } from '../../../domain/item.js';
+import { componentSchema } from '../../../domain/plan.js';
+import { resolveCommit } from '../../../base/repository.js';
+import { hashFiles, storeFiles } from '../../../runtime/sandbox/snapshot.js';
+import { InputError, suggest } from '../../../base/input-error.js';
+import type { Project } from '../../../storage/project/project.js';
+import { contentKey } from '../../../base/hash.js';
+import { treeFolder } from '../../../storage/runs/trees.js';
+import type { Component, SetupArm } from './component.js';
+import { fileComponents } from './files.js';
+import { hookComponents } from './hooks.js';
+import { serverComponents, withProjectServers } from './servers.js';
+
+const WHOLE_ARM = 'whole';
+
+interface Request {
+  project: Project;
+  loaded: LoadedItems;
+  commit: string | null;
+  /** Names or kinds of component; all of them when undefined. */
+  components: string[] | undefined;
+}
+
+function choose(found: Component[], asked: string[] | undefined): Component[] {
+  const known = [...new Set([...found.map(({ name }) => name), ...found.map(({ kind }) => kind)])];
+  const unknown = asked?.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new InputError(
+      `--components: unknown component "${unknown}".\n${suggest(unknown, known, 'components and kinds')}`,
+    );
+  }
+  return found.filter(({ name, kind }) => !asked || asked.includes(name) || asked.includes(kind));
+}
+
+/** What an arm's agents get of its set-up. A fixture has no place for a nested file, and an overlay can cover one. */
+async function effectOf(project: Project, arm: SetupArm, subjects: Subject[]): Promise<string> {
+  const given = subjects.map((subject) => armFiles(project, { ...arm, inject: undefined }, subject, [], []));
+  return contentKey([(await Promise.all(given)).map(({ files }) => hashFiles(files)), arm.tools, arm.inject]);
+}
+
+function warningsOf({ source, items }: LoadedItems, unseen: string[]): string[] {
+  const lacksHeavyTask = source.kind === 'tier' && !items.some(({ cls }) => cls === 'full');
+
+  return [
+    ...(unseen.length > 0
+      ? [`No item's agent would be given ${someOf(unseen)}, so that is not tested.`]
+      : []),
+    ...(lacksHeavyTask
+      ? [
+          'There is no heavy task here (--full adds it), so a component that helps only on long work will look useless.',
+        ]
+      : []),
+  ];
+}
+
+/** The whole set-up on `model`'s tools, and one arm for each component with only that taken away. */
+export async function ablationArms(request: Request, model: ResolvedArm) {
+  const { project, loaded, components: asked } = request;
+  const repository: Subject = {
+    kind: 'commit',
+    commit: request.commit ?? (await resolveCommit(project.root, 'HEAD')),
+  };
+  const setup = (await cleanFiles(project, repository, loaded.keyPaths)).files.filter(({ path }) =>
+    isSetupFile(path),
+  );
+  const folder = await treeFolder(project, await storeFiles(project, setup));
+
+  const base = { ...model, id: WHOLE_ARM, label: 'The whole set-up', instructions: true, setup };
+  const whole = await withProjectServers(
+    base,
+    folder,
+    (name) => !asked || asked.includes(name) || asked.includes('mcp'),
+  );
+  const found = [
+    ...(await fileComponents(setup, folder)),
+    ...(await hookComponents(project, setup, folder)),
+    ...serverComponents(whole),
+  ];
+
+  const subjects = loaded.items.map(({ subject }) => loaded.subjects[subject] ?? repository);
+  const oneOfEachKind = [...new Map(subjects.map((subject) => [subject.kind, subject])).values()];
+  const wholeEffect = await effectOf(project, whole, oneOfEachKind);
+  const arms: ResolvedArm[] = [whole];
+  const unseen: string[] = [];
+
+  for (const component of choose(found, asked)) {
+    const arm = await component.removeFrom(whole);
+    const { name } = component;
+    if ((await effectOf(project, arm, oneOfEachKind)) === wholeEffect) unseen.push(name);
+    else
+      arms.push({
+        ...arm,
+        id: `without-${name}`,
+        label: `Without ${name}`,
+        lacks: componentSchema.parse(component),
+      });
+  }
+
+  if (arms.length > 1) return { arms, warnings: warningsOf(loaded, unseen) };
+  throw new InputError(
+    unseen.length > 0
+      ? `There is nothing to take away: no item's agent would be given ${someOf(unseen)}. Use items about the repository itself.`
+      : 'There is nothing to take away: the commit has no instruction file, skill, hook or MCP server. Commit your set-up first.',
+  );
+}

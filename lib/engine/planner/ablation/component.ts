@@ -1,0 +1,12 @@
+import type * as z from 'zod';
+import type { ResolvedArm } from '../arms.js';
+import type { componentSchema } from '../../../domain/plan.js';
+import type { SubjectFile } from '../../../runtime/sandbox/subject-files.js';
+
+/** An arm with the set-up files that it is given. */
+export type SetupArm = ResolvedArm & { setup: SubjectFile[] };
+
+/** A part of the set-up that can be taken away by itself. */
+export interface Component extends z.infer<typeof componentSchema> {
+  removeFrom(arm: SetupArm): SetupArm | Promise<SetupArm>;
+}

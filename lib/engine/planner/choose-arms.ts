@@ -1,0 +1,68 @@
+import { ablationArms } from './ablation/arms.js';
+import { InputError } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import { armsAgainst } from './against.js';
+import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
+import type { LoadedItems } from '../../domain/item.js';
+import type { RunOptions } from '../../domain/run-options.js';
+
+const EDITING_TOOLS = ['Write', 'Edit', 'Bash'];
+
+interface Choice {
+  arms: ResolvedArm[];
+  /** Set when the arms are derived, and so not those that the configuration speaks of. */
+  reference?: string;
+  warnings: string[];
+}
+
+/** A `command` agent keeps its own tools, whatever the arm grants. */
+function canEdit({ config }: Project, arm: ResolvedArm, options: RunOptions): boolean {
+  const agents = options.agents ?? arm.agents ?? config.defaults.agents ?? [];
+  return (
+    arm.tools.some((tool) => EDITING_TOOLS.includes(tool)) ||
+    agents.some((name) => config.agents[name]?.kind === 'command')
+  );
+}
+
+/** Arms that were written for questions would spend money to fail every task, so they run only when named. */
+function configuredArms(project: Project, loaded: LoadedItems, options: RunOptions): Choice {
+  const arms = resolveArms(project, options.arms, loaded.defaults?.arms);
+  if (!loaded.items.some(({ produces }) => produces === 'patch')) return { arms, warnings: [] };
+
+  const able = arms.filter((arm) => canEdit(project, arm, options));
+  const unable = arms.filter((arm) => !able.includes(arm));
+  const outcome = options.arms ? 'will fail every task' : 'is left out';
+  const warnings = unable.map(({ id }) => `The arm "${id}" has no tool that changes files, and ${outcome}.`);
+  if (options.arms) return { arms, warnings };
+  if (able.length > 0) return { arms: able, warnings };
+
+  const asShipped = { ...project, config: { ...project.config, arms: undefined } };
+  return { arms: resolveArms(asShipped, undefined, loaded.defaults?.arms), warnings: [] };
+}
+
+/** The arms of a run: the configured ones, or those that `--against` or `ablate` derives from the reference arm. */
+export async function chooseArms(
+  project: Project,
+  loaded: LoadedItems,
+  options: RunOptions,
+  commit: string | null,
+): Promise<Choice> {
+  const configured = configuredArms(project, loaded, options);
+  const reference = referenceOf(
+    project,
+    configured.arms.map(({ id }) => id),
+  );
+  const model = configured.arms.find(({ id }) => id === reference);
+  if (!model || (!options.ablate && !options.against)) return configured;
+
+  if (options.ablate && (options.against !== undefined || (options.arms?.length ?? 0) > 1)) {
+    throw new InputError(
+      'An ablation makes its own arms. Leave out --against, and give --arms one arm at most.',
+    );
+  }
+
+  const derived = options.against
+    ? { arms: await armsAgainst(project, model, options.against, loaded.keyPaths), warnings: [] }
+    : await ablationArms({ project, loaded, commit, components: options.components }, model);
+  return { ...derived, reference: derived.arms[0]?.id };
+}

@@ -1,0 +1,85 @@
+import { fewestItems, hasHeadline } from '../../../results/analysis/power.js';
+import { counted } from '../../../base/wording.js';
+import { costOf } from '../../../runtime/models/price.js';
+import type { Usage } from '../../../domain/usage.js';
+import type { Plan } from '../../../domain/plan.js';
+import { formatUsd, sumUsd, toUsd } from '../../../domain/money.js';
+
+/**
+ * What an attempt is taken to use until a run has shown it: a question in 6 turns that grow to 25,000 tokens,
+ * and a task in 20 turns that grow to 62,000, each turn reading the one before from the cache.
+ */
+const TYPICAL_USAGE = {
+  answer: { input: 0, cacheRead: 85_000, cacheWrite: 25_000, output: 1500 },
+  patch: { input: 0, cacheRead: 668_000, cacheWrite: 62_000, output: 6500 },
+  baseline: { input: 0, cacheRead: 0, cacheWrite: 11_000, output: 10 },
+  judge: { input: 1500, cacheRead: 0, cacheWrite: 0, output: 100 },
+};
+
+/** How far a cap goes. */
+export interface CapReach {
+  /** The items that get at least one repetition in every group. */
+  items: number;
+  /** What one item costs in every group, once. */
+  itemUsd: number;
+  /** What is spent before any item, beyond that. */
+  baselinesUsd: number;
+  /** Nothing has shown what a cell costs, so this rests on typical attempts. */
+  isGuess: boolean;
+  /** Those items could not give a verdict, though the whole run could. */
+  isTooFew: boolean;
+}
+
+/** What so much usage costs in every group, once: on the group's own model, or on the one that is named. */
+function inEveryGroup({ groups, models }: Plan, usage: Usage, named?: string): number {
+  // A dearer tier is for one long call, and an attempt is the sum of many.
+  const prices = groups.flatMap(({ model }) => models[named ?? model]?.price ?? []);
+  return sumUsd(prices.map((price) => toUsd(costOf(usage, { ...price, tiers: [] }))));
+}
+
+function typicalItemUsd(plan: Plan): number {
+  const { items, judge } = plan;
+  const usage = TYPICAL_USAGE[items.some(({ produces }) => produces === 'patch') ? 'patch' : 'answer'];
+  const judging = judge ? inEveryGroup(plan, TYPICAL_USAGE.judge, judge.model) * judge.samples : 0;
+  return sumUsd([inEveryGroup(plan, usage), judging]);
+}
+
+/** Null when cells are free. Blocks run one repetition after another, so money goes to new items first. */
+export function capReach(plan: Plan, projectedUsd: number | null, availableUsd: number): CapReach | null {
+  const itemUsd =
+    projectedUsd === null ? typicalItemUsd(plan) : projectedUsd / (plan.items.length * plan.reps);
+  if (itemUsd === 0) return null;
+
+  // A projection has the baselines in it.
+  const baselinesUsd =
+    projectedUsd === null ? inEveryGroup(plan, TYPICAL_USAGE.baseline) * plan.baselineReps : 0;
+  const items = Math.min(
+    plan.items.length,
+    Math.floor(Math.max(0, availableUsd - baselinesUsd) / itemUsd + 1e-9),
+  );
+  const isTooFew = hasHeadline(plan) && items < plan.items.length && items < fewestItems(plan);
+  return { items, itemUsd, baselinesUsd, isGuess: projectedUsd === null, isTooFew };
+}
+
+function describeShare(items: number, planned: number): string {
+  if (items === planned) return 'every item';
+  return items === 0 ? 'no whole item' : `about ${items} of ${counted(planned, 'item')}`;
+}
+
+export function describeReach(plan: Plan, reach: CapReach): string {
+  const { items, itemUsd, baselinesUsd, isGuess, isTooFew } = reach;
+  const basis = isGuess ? ' if attempts are of a typical size' : '';
+  const fewest = fewestItems(plan);
+  const neededUsd = Math.ceil((baselinesUsd + fewest * itemUsd) * 100) / 100;
+
+  return [
+    `The cap buys ${describeShare(items, plan.items.length)}, at ${formatUsd(itemUsd)} for one repetition of each${basis}.`,
+    baselinesUsd > 0 &&
+      items < plan.items.length &&
+      `Baselines take about ${formatUsd(baselinesUsd)} first, which --no-baseline saves.`,
+    isTooFew &&
+      `That is too few for any verdict, which needs at least ${fewest}: about ${formatUsd(neededUsd)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

@@ -1,0 +1,101 @@
+import { groupKey } from '../../../domain/pairs.js';
+import { isFree } from '../../../runtime/models/price.js';
+import type { Plan } from '../../../domain/plan.js';
+import { InputError } from '../../../base/input-error.js';
+import { isRedoneOnResume } from '../../../domain/outcome.js';
+import type { RunData, Storage } from '../../../storage/runs/run-store.js';
+import { listRuns } from '../../../storage/runs/runs.js';
+import { sumUsd } from '../../../domain/money.js';
+
+const RUNS_CONSULTED = 5;
+
+export interface Projection {
+  /** Null when nothing says what some cell will cost. */
+  usd: number | null;
+  basis: 'free models' | 'earlier runs' | 'task targets' | 'unknown';
+}
+
+const mean = (amounts: number[]) => (amounts.length > 0 ? sumUsd(amounts) / amounts.length : undefined);
+
+export function isPaid(plan: Plan): boolean {
+  return Object.values(plan.models).some(({ price }) => !isFree(price));
+}
+
+async function earlierRuns(storage: Storage, plan: Plan): Promise<RunData[]> {
+  const groups = new Set(plan.groups.map(groupKey));
+  const found: RunData[] = [];
+
+  for (const run of (await listRuns(storage)).reverse()) {
+    const { source, groups: theirs } = await run.plan();
+    if (source.name !== plan.source.name || !theirs.some((group) => groups.has(groupKey(group)))) continue;
+
+    try {
+      if (found.push(await run.read()) === RUNS_CONSULTED) break;
+    } catch (error) {
+      // A damaged earlier run is no evidence, and no reason to refuse this one.
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  return found;
+}
+
+/** The costs of finished cells, by group and by group and item. */
+function cellCosts(runs: RunData[]): Map<string, number[]> {
+  const costs = new Map<string, number[]>();
+
+  for (const row of runs.flatMap(({ rows }) => rows)) {
+    if (row.cost_usd === null || isRedoneOnResume(row.outcome)) continue;
+    for (const key of [groupKey(row), groupKey(row) + row.id]) {
+      if (!costs.get(key)?.push(row.cost_usd)) costs.set(key, [row.cost_usd]);
+    }
+  }
+  return costs;
+}
+
+/** What the latest run that had them paid for a judge (for each cell) and for baselines (for each group). */
+function overheads(runs: RunData[], plan: Plan): { cell: number; group: number } {
+  const share = (purpose: string, units: (run: RunData) => number) => {
+    const spent = (run: RunData) =>
+      sumUsd(run.spend.flatMap((line) => (line.purpose === purpose ? [line.costUsd] : [])));
+    const latest = runs.find((run) => spent(run) > 0 && units(run) > 0);
+    return latest ? spent(latest) / units(latest) : 0;
+  };
+
+  return {
+    cell: plan.judge ? share('judge', (run) => run.rows.length) : 0,
+    group: plan.baselineReps > 0 ? share('baseline', (run) => run.plan.groups.length) : 0,
+  };
+}
+
+/** What the whole plan will cost: from earlier runs of the same cells or groups, else from tasks' targets. */
+export async function projectCost(storage: Storage, plan: Plan): Promise<Projection> {
+  if (!isPaid(plan)) return { usd: 0, basis: 'free models' };
+
+  const runs = await earlierRuns(storage, plan);
+  const costs = new Map([...cellCosts(runs)].map(([key, amounts]) => [key, mean(amounts)]));
+  const extra = overheads(runs, plan);
+  const amounts = [extra.group * plan.groups.length];
+  let basis: Projection['basis'] = 'earlier runs';
+
+  for (const group of plan.groups) {
+    const price = plan.models[group.model]?.price;
+
+    for (const item of plan.items) {
+      const seen = costs.get(groupKey(group) + item.id);
+      const typical = item.targetCostUsd ?? costs.get(groupKey(group));
+      const cost = !price || isFree(price) ? 0 : (seen ?? typical);
+      if (cost === undefined) return { usd: null, basis: 'unknown' };
+
+      if (seen === undefined && cost === item.targetCostUsd) basis = 'task targets';
+      amounts.push((cost + extra.cell) * plan.reps);
+    }
+  }
+
+  if (runs.length > 0 || basis !== 'earlier runs') return { usd: sumUsd(amounts), basis };
+
+  // The agents are free, so only a judge or an ingest is paid for, and no run has shown what the judge costs.
+  const judgePrice = plan.judge && plan.models[plan.judge.model]?.price;
+  return judgePrice && !isFree(judgePrice)
+    ? { usd: null, basis: 'unknown' }
+    : { usd: 0, basis: 'free models' };
+}

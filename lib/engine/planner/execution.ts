@@ -1,0 +1,86 @@
+import { toNano } from '../../domain/money.js';
+import { projectCost, type Projection } from './cost/projection.js';
+import { InputError } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import { classOf } from '../../domain/outcome.js';
+import type { RunStore } from '../../storage/runs/run-store.js';
+import { byPrefix } from '../../storage/runs/runs.js';
+import { blocksOf } from '../../domain/blocks.js';
+import type { Execution } from '../../domain/matrix.js';
+import { runOptionsSchema, type RunOptions } from '../../domain/run-options.js';
+import { plannedCells, type Plan } from '../../domain/plan.js';
+import { isPending } from '../../storage/runs/totals.js';
+
+export const DEFAULT_CONCURRENCY = 4;
+/** A child costs its parent up to nine events, so a page keeps a history far below Temporal's limits. */
+const PAGE_CELLS = 500;
+
+/** How the matrix is to run a stored plan. */
+export async function executionOf(
+  project: Project,
+  plan: Plan,
+  options: RunOptions,
+  known?: Projection,
+): Promise<Execution> {
+  if (plan.source.kind === 'answers') {
+    throw new InputError(
+      `Run ${plan.id} was graded from a file, so there is nothing to run. "assay regrade" grades it again.`,
+    );
+  }
+
+  const { usd } = known ?? (await projectCost(project, plan));
+  const planned = runOptionsSchema.safeParse(plan.options).data;
+
+  return {
+    run: plan.id,
+    repo: project.root,
+    store: project.store.location,
+    planned: plan.createdAt,
+    concurrency:
+      options.concurrency ??
+      planned?.concurrency ??
+      project.config.defaults.concurrency ??
+      DEFAULT_CONCURRENCY,
+    cellCost: usd === null ? null : toNano(usd / plannedCells(plan)),
+    untilDecided: plan.untilDecided,
+    maxCells: plannedCells(plan) > (options.maxCells ?? Infinity) ? options.maxCells : undefined,
+  };
+}
+
+/** The one cell of a run whose id begins with `prefix`. */
+export function findCell(plan: Plan, prefix: string): string {
+  const hint = `An id is item~arm~agent~model~rep, such as ${blocksOf(plan).next().value?.[0] ?? ''}.`;
+  return byPrefix(prefix, [...blocksOf(plan)].flat(), 'cell', hint);
+}
+
+export interface Page {
+  blocks: string[][];
+  /** The block that the next page starts at; null after the last. */
+  next: number | null;
+}
+
+/** The next cells that have work to do, in whole blocks. Starting and resuming differ only in what this finds. */
+export async function pageOf(run: RunStore, retry: Execution['retry'], first: number): Promise<Page> {
+  await run.rows.refresh();
+
+  const isWanted = (cell: string): boolean => {
+    const row = run.rows.current.get(cell);
+    if (retry === undefined) return isPending(row);
+    return retry === 'failed'
+      ? row !== undefined && classOf(row.outcome) !== 'answered'
+      : retry.includes(cell);
+  };
+
+  const blocks: string[][] = [];
+  let cells = 0;
+  let next = first;
+
+  for (const block of blocksOf(await run.plan(), first)) {
+    if (cells >= PAGE_CELLS) return { blocks, next };
+    const wanted = block.filter(isWanted);
+    if (wanted.length > 0) blocks.push(wanted);
+    cells += wanted.length;
+    next++;
+  }
+  return { blocks, next: null };
+}

@@ -1,0 +1,104 @@
+import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
+import { systemFor } from '../../sources/datasets/system.js';
+import { NO_MODEL, type Model } from '../../domain/model.js';
+import { resolveModel } from '../../runtime/models/resolve.js';
+import type { AgentConfig } from '../../domain/config.js';
+import { InputError, suggest } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import type { ResolvedArm } from './arms.js';
+import type { LoadedItems } from '../../domain/item.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import type { Plan } from '../../domain/plan.js';
+
+const DEFAULT_AGENT = 'claude';
+
+export type Groups = Pick<Plan, 'groups' | 'refused' | 'agents' | 'models' | 'warnings'>;
+
+function agentConfig(project: Project, name: string): AgentConfig {
+  const { agents } = project.config;
+  const configured = Object.hasOwn(agents, name) ? agents[name] : undefined;
+
+  if (configured && !agentKinds.includes(configured.kind)) {
+    const problem = `unknown kind "${configured.kind}".\n${suggest(configured.kind, agentKinds, 'kinds')}`;
+    throw project.errorAt(['agents', name, 'kind'], problem);
+  }
+  if (configured ?? agentKinds.includes(name)) return configured ?? { kind: name };
+  throw new InputError(
+    `Unknown agent "${name}".\n${suggest(name, [...Object.keys(agents), ...agentKinds], 'agents')}`,
+  );
+}
+
+function modelNames({ config }: Project, arm: ResolvedArm, options: RunOptions): string[] {
+  const named = ({ models, model }: { models?: string[]; model?: string }) =>
+    models ?? (model ? [model] : undefined);
+  return (
+    options.models ??
+    named(arm) ??
+    named(config.defaults) ??
+    named({ model: process.env.LLM_MODEL_ID }) ?? [NO_MODEL]
+  );
+}
+
+/** Every arm × agent × model, each either a group or a refusal. */
+export async function planGroups(
+  project: Project,
+  arms: ResolvedArm[],
+  options: RunOptions,
+  { source, retrievalRefusal }: LoadedItems,
+) {
+  const result: Groups = { groups: [], refused: [], agents: {}, models: {}, warnings: [] };
+  const login = options.login ?? false;
+  const onDataset = source.kind === 'dataset';
+
+  /** The model, or why this agent cannot use it. */
+  async function modelFor(name: string, agent: InstalledAgent): Promise<Model | string | null> {
+    if (name === NO_MODEL) return null;
+
+    const model =
+      result.models[name] ??
+      (await resolveModel(name, project.config, process.env, { apis: agent.apis, login }));
+    if (agent.apis.some((api) => model.apis.includes(api))) return model;
+    return `it speaks ${agent.apis.join(' or ')}, and "${name}" is served over ${model.apis.join(' or ')}. Give it a provider with that API.`;
+  }
+
+  for (const arm of arms) {
+    for (const agent of new Set(
+      options.agents ?? arm.agents ?? project.config.defaults.agents ?? [DEFAULT_AGENT],
+    )) {
+      const config = agentConfig(project, agent);
+      const installed = await findAgent(config, project.root, process.env);
+      const { retrievesOnly } = installed.definition;
+      const grant = {
+        tools: arm.tools,
+        instructions: arm.instructions ?? false,
+        toolSearch: arm.toolSearch ?? false,
+        effort: arm.effort,
+      };
+      result.warnings.push(...installed.warnings);
+
+      for (const name of new Set(retrievesOnly ? [NO_MODEL] : modelNames(project, arm, options))) {
+        const identity = { arm: arm.id, agent, model: name };
+        const paired =
+          retrievesOnly && retrievalRefusal
+            ? { refusal: retrievalRefusal }
+            : pairing(config, grant, { model: name, onDataset, login });
+        const model = 'refusal' in paired ? paired.refusal : await modelFor(name, installed);
+
+        if (typeof model === 'string') {
+          result.refused.push({ ...identity, reason: model });
+        } else if (!('refusal' in paired)) {
+          if (login) await installed.definition.login?.(process.env);
+          result.groups.push({ ...identity, ...paired });
+          const isSystem = installed.definition.dialect === null;
+          const planned = isSystem ? await systemFor(project, ['agents', agent], config, source) : config;
+          result.agents[agent] = { ...planned, version: installed.version };
+          if (model) result.models[name] = model;
+        }
+      }
+    }
+  }
+
+  if (result.groups.length > 0) return result;
+  const reasons = result.refused.map(({ arm, agent, reason }) => `  refused  ${arm} × ${agent}: ${reason}`);
+  throw new InputError(['Every combination is refused, so there is nothing to run.', ...reasons].join('\n'));
+}

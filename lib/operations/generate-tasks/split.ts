@@ -1,0 +1,39 @@
+import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
+import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
+import type { Project } from '../../storage/project/project.js';
+import { isTesting } from '../../sources/tasks/test-files.js';
+
+/** A commit in the terms of a task. */
+export interface Split {
+  /** The parent's files, as an agent would be given them. */
+  fixture: SubjectFile[];
+  /** The commit's own files. */
+  finished: SubjectFile[];
+  checks: SubjectFile[];
+  solution: SubjectFile[];
+  deletes: string[];
+}
+
+/** Instruction files are the set-up under test, and no part of a task. */
+async function filesOf(project: Project, commit: string): Promise<SubjectFile[]> {
+  const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
+  return files.filter(({ path }) => !isSetupFile(path));
+}
+
+export async function splitCommit(project: Project, parent: string, commit: string): Promise<Split> {
+  const [fixture, finished] = await Promise.all([filesOf(project, parent), filesOf(project, commit)]);
+  const identityOf = ({ mode, hash, path }: SubjectFile) => `${mode} ${hash} ${path}`;
+
+  const before = new Set(fixture.map(identityOf));
+  const changed = finished.filter((file) => !before.has(identityOf(file)));
+  const remaining = new Set(finished.map(({ path }) => path));
+
+  return {
+    fixture,
+    finished,
+    checks: changed.filter(({ path }) => isTesting(path)),
+    solution: changed.filter(({ path }) => !isTesting(path)),
+    deletes: fixture.map(({ path }) => path).filter((path) => !remaining.has(path) && !isTesting(path)),
+  };
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setFiles } from '../../sources/questions/find-set.js';
+import { generateSet } from '../generate-questions/generate.js';
+import { InputError } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
+import { jsonSchemas, SCHEMA_COMMENT } from './json-schemas.js';
+import { chooseStarter, starterConfig } from './starter-config.js';
+
+const schemaFile = (name: string) => `schemas/${name}.schema.json`;
+const jsonText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+
+export interface Initialised {
+  /** Absolute paths. */
+  written: string[];
+  kept: string[];
+  notes: string[];
+  /** Whether the project now has a set to run. */
+  ready: boolean;
+}
+
+async function addSchemas(folder: string, result: Initialised): Promise<void> {
+  for (const [name, schema] of Object.entries(jsonSchemas())) {
+    const file = join(folder, schemaFile(name));
+    const present = existsSync(file) ? await readFile(file, 'utf8') : undefined;
+    const isStale =
+      present !== jsonText(schema) && (present?.includes(JSON.stringify(SCHEMA_COMMENT)) ?? true);
+
+    if (isStale) await writeAtomically(file, jsonText(schema));
+    (isStale ? result.written : result.kept).push(file);
+  }
+}
+
+async function addConfig(folder: string, env: NodeJS.ProcessEnv, result: Initialised): Promise<void> {
+  const starter = await chooseStarter(env);
+  const file = join(folder, 'config.json');
+
+  await writeAtomically(file, jsonText(starterConfig(starter, `./${schemaFile('config')}`)));
+  result.written.push(file);
+  result.notes.push(...starter.notes);
+}
+
+async function addSet(project: Project, result: Initialised): Promise<void> {
+  const out = join(project.setsDir, 'generated.json');
+
+  try {
+    const { set, skipped } = await generateSet(project, {
+      out,
+      instructions: false,
+      schema: `../${schemaFile('set')}`,
+    });
+    result.written.push(out);
+    result.notes.push(`Derived ${set.questions.length} questions from the last commit.`, ...skipped);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    result.ready = false;
+    result.notes.push(error.message);
+  }
+}
+
+/** Adds whatever `assay/` lacks for a first run. It changes nothing that someone else wrote. */
+export async function initProject(project: Project, env: NodeJS.ProcessEnv): Promise<Initialised> {
+  const folder = join(project.root, 'assay');
+  const sets = setFiles(project).map((name) => join(project.setsDir, name));
+  const result: Initialised = {
+    written: [],
+    kept: [...project.configFiles, ...sets],
+    notes: [],
+    ready: true,
+  };
+
+  if (project.setsDir !== join(folder, 'questions')) {
+    const note = "Assay reads kgbench's files where they are, and an assay/ folder would hide them.";
+    return { ...result, notes: [note], ready: sets.length > 0 };
+  }
+
+  await addSchemas(folder, result);
+  if (project.configFiles.length === 0) await addConfig(folder, env, result);
+  if (sets.length === 0) await addSet(project, result);
+  return result;
+}

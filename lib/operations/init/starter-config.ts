@@ -1,0 +1,80 @@
+import { installedKinds } from '../../runtime/agents/agents.js';
+import { definitionOf } from '../../runtime/agents/kinds/table.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
+import { VENDORS, type Vendor } from '../../runtime/models/providers/vendors.js';
+import { CONFIG_VERSION } from '../../domain/config.js';
+import { InputError } from '../../base/input-error.js';
+import { newestListed } from './starter-model.js';
+
+const FALLBACK_AGENT = 'api';
+const STARTER_BUDGET_USD = 10;
+
+export interface Starter {
+  agent: string;
+  model: string;
+  /** Why this agent and this model. */
+  notes: string[];
+}
+
+/** A vendor that the environment has a key for, and whose API the agent speaks. */
+function vendorFor(agent: string, env: NodeJS.ProcessEnv): Vendor | undefined {
+  const payable = VENDORS.filter(({ keyVariables }) => keyVariables.some((variable) => env[variable]));
+  return definitionOf(agent).apis.flatMap((api) => payable.filter(({ apis }) => apis.includes(api)))[0];
+}
+
+async function modelFor(agent: string, env: NodeJS.ProcessEnv): Promise<{ model: string; caveat?: string }> {
+  const vendor = vendorFor(agent, env);
+  if (env.LLM_MODEL_ID) return { model: env.LLM_MODEL_ID };
+  if (!vendor) {
+    const caveat =
+      env.LLM_BASE_URL && 'To use the server at LLM_BASE_URL, put one of its models in "defaults.models".';
+    return { model: OFFLINE_MODEL, caveat };
+  }
+
+  const fallback = (reason: string) => ({
+    model: vendor.starter.fallback,
+    caveat: `${reason} "assay models" checks this model.`,
+  });
+
+  try {
+    const model = await newestListed(vendor, env);
+    return model ? { model } : fallback(`The provider "${vendor.name}" gave no list to choose a model from.`);
+  } catch (error) {
+    if (error instanceof InputError) return fallback(error.message);
+    throw error;
+  }
+}
+
+/** An agent and a model that can run here as things are. It asks the provider for its list of models, which is free. */
+export async function chooseStarter(env: NodeJS.ProcessEnv): Promise<Starter> {
+  const installed = installedKinds(env).filter((kind) => definitionOf(kind).cli !== undefined);
+  const agent =
+    installed.find((kind) => env.LLM_MODEL_ID || vendorFor(kind, env)) ?? installed[0] ?? FALLBACK_AGENT;
+  const { model, caveat } = await modelFor(agent, env);
+
+  const agentNote =
+    installed.length > 0
+      ? `The agent is ${agent}, which is on PATH.`
+      : `No agent is on PATH, so the agent is ${agent}, Assay's own tool loop.`;
+  const modelNote =
+    model === OFFLINE_MODEL
+      ? `No key for it is set, so the model is ${model}: a free keyword policy, not a language model. For a real one, set its key and change "defaults.models".`
+      : `The model is ${model}, and a run stops at $${STARTER_BUDGET_USD}.`;
+
+  return { agent, model, notes: [agentNote, modelNote, ...(caveat ? [caveat] : [])] };
+}
+
+export function starterConfig({ agent, model }: Starter, schema: string): object {
+  return {
+    $schema: schema,
+    version: CONFIG_VERSION,
+    defaults: {
+      agents: [agent],
+      models: [model],
+      _reps: 'One repetition makes the first run quick. Use 3 or more before you act on a verdict.',
+      reps: 1,
+      budgetUsd: STARTER_BUDGET_USD,
+    },
+    _arms: 'With no "arms", a run compares text search (grep), an index (bm25) and both (hybrid).',
+  };
+}

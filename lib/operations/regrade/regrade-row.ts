@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import { retrievesOnly } from '../../runtime/agents/agents.js';
+import { gradeAttempt, gradeSubmission, type Graded } from '../../engine/cell/grading.js';
+import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
+import { gradedFields } from '../../engine/cell/rows.js';
+import { gradeSchema, type Judge } from '../../domain/grading.js';
+import { graderFor } from '../../sources/graders.js';
+import { asksJudgeAlike } from '../../sources/questions/judge.js';
+import type { Item } from '../../domain/item.js';
+import { InputError } from '../../base/input-error.js';
+import type { Attempt } from '../../domain/attempt.js';
+import { rowSchema, type Row } from '../../domain/row.js';
+
+/** A stored answer, with its item as it was graded and as it is now. */
+export interface StoredAnswer {
+  row: Row;
+  was: Item;
+  item: Item;
+  /** Null for an answer made elsewhere. */
+  attempt: Attempt | null;
+}
+
+/** Null for a cell that gave no answer to grade. */
+export async function storedAnswer(open: OpenRun, row: Row, was: Item): Promise<StoredAnswer | null> {
+  const item = open.items.get(row.id) ?? was;
+
+  if (open.plan.source.kind === 'answers') {
+    const hasAnswer = row.outcome !== 'no_result' && row.outcome !== 'api_error';
+    return hasAnswer ? { row, was, item, attempt: null } : null;
+  }
+
+  const number = row.attempts.at(-1)?.attempt;
+  const attempt = number === undefined ? null : await open.run.attempt(row.cell, number);
+  return attempt?.outcome === 'ok' ? { row, was, item, attempt } : null;
+}
+
+function withGrade(row: Row, graded: Graded): Row {
+  const ungraded = Object.entries(row).filter(([field]) => !(field in gradeSchema.shape));
+  return rowSchema.parse({ ...Object.fromEntries(ungraded), ...gradedFields(graded) });
+}
+
+/** A judge that gives the stored verdicts again, so that mending a matcher does not throw away what was paid for. */
+function replayingJudge({ row, was, item }: StoredAnswer): Judge {
+  const stored = asksJudgeAlike(was, item)
+    ? z.array(z.unknown()).safeParse(row.judge_verdicts).data
+    : undefined;
+  const verdicts = [...(stored ?? [])];
+
+  return {
+    samples: Math.max(1, verdicts.length),
+    ask: (_prompt, schema) => Promise.resolve(schema.safeParse(verdicts.shift()).data ?? null),
+  };
+}
+
+function gradeText(
+  open: OpenRun,
+  { row, item, attempt }: StoredAnswer,
+  signal: AbortSignal,
+  judge?: Judge | null,
+) {
+  const submission = { item, answer: row.answer ?? '', patch: null, transcript: [] };
+  const cell = { ...open, id: row.cell, item, signal };
+  return gradeSubmission(cell, attempt?.attempt ?? 1, submission, judge === undefined ? {} : { judge });
+}
+
+/** Applies a question's key with no spend. Other kinds of item have no key that could have been mended. */
+export async function withMendedKey(open: OpenRun, answer: StoredAnswer, signal: AbortSignal): Promise<Row> {
+  const { row, item } = answer;
+  if (item.grader !== 'question') return row;
+
+  const hasJudge = open.plan.judge !== null || row.judge_score !== null;
+  const graded = await gradeText(open, answer, signal, hasJudge ? replayingJudge(answer) : null);
+  const judgeModelServed = graded.grade.judge_score === null ? null : row.judge_model_served;
+  const halted = row.outcome === 'halted';
+  return withGrade(row, { ...graded, judgeModelServed, halted });
+}
+
+export function isJudged({ plan }: OpenRun, { row, item }: StoredAnswer): boolean {
+  const agent = plan.agents[row.agent];
+  return graderFor(item).judging(item, agent && retrievesOnly(agent)) !== 'never';
+}
+
+/** Grades an answer afresh with the plan's judge, under the run's cap. */
+export async function withJudge(open: OpenRun, answer: StoredAnswer, signal: AbortSignal) {
+  const { row, attempt } = answer;
+  const graded = attempt
+    ? await gradeAttempt(openCell(open, row.cell, signal), attempt)
+    : await gradeText(open, answer, signal);
+
+  if (graded.overcharged) throw new InputError(graded.overcharged);
+  return { row: withGrade(row, graded), halted: graded.halted };
+}

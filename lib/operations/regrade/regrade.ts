@@ -1,0 +1,112 @@
+import pLimit from 'p-limit';
+import { writeOutputs } from '../../engine/cell/finish.js';
+import { openRun } from '../../engine/cell/open-run.js';
+import { DEFAULT_CONCURRENCY } from '../../engine/planner/execution.js';
+import type { Plan } from '../../domain/plan.js';
+import { InputError } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import { canonicalJson } from '../../base/hash.js';
+import type { Row } from '../../domain/row.js';
+import type { RunStore } from '../../storage/runs/run-store.js';
+import { mendKeys, type HeldBack } from './reloaded-keys.js';
+import { Revision, type RevisionOptions } from './revision.js';
+import { chooseJudge, ensureCap } from './spending.js';
+
+export interface RegradeOptions extends RevisionOptions {
+  /** The set, when its file has moved. */
+  set?: string;
+  budget?: number;
+  /** Call the judge through the user's CLI and subscription. */
+  login?: boolean;
+  signal?: AbortSignal;
+}
+
+type Standing = Pick<Row, 'outcome' | 'score' | 'judge_score'>;
+
+export interface Regraded {
+  schema_version: 1;
+  run: string;
+  dry_run: boolean;
+  regraded: number;
+  judged: number;
+  backfilled: number;
+  judge_pending: number;
+  halted: boolean;
+  changes: { cell: string; before: Standing; after: Standing }[];
+  held_back: HeldBack[];
+}
+
+const differ = (a: unknown, b: unknown) => canonicalJson(a) !== canonicalJson(b);
+const standingOf = ({ outcome, score, judge_score }: Row): Standing => ({ outcome, score, judge_score });
+
+async function amendedPlan(project: Project, plan: Plan, options: RegradeOptions) {
+  const { items, heldBack } = await mendKeys(project, plan, options);
+  const judging = options.rejudge ? await chooseJudge(project, plan, options.login) : {};
+  const amended: Plan = { ...plan, ...judging, items };
+
+  const hasNewJudge = plan.judge !== null && differ(plan.judge, amended.judge);
+  if (hasNewJudge && options.pending) {
+    throw new InputError(
+      `The judge's settings have changed since run ${plan.id}, and one figure cannot pool two judges. Leave out --pending.`,
+    );
+  }
+  return { amended, heldBack, hasNewJudge };
+}
+
+/** Grades a run's stored answers again, with today's keys. Each earlier grade stays in the row log. */
+export async function regradeRun(
+  project: Project,
+  run: RunStore,
+  options: RegradeOptions,
+): Promise<Regraded> {
+  const { plan, state, rows, spend } = await run.read();
+  const { dryRun = false, signal = new AbortController().signal } = options;
+  if (state.status === 'running' && !dryRun) {
+    throw new InputError(
+      `Run ${run.id} has not ended. Wait for it, or stop it with "assay cancel ${run.id}".`,
+    );
+  }
+
+  const { amended, heldBack, hasNewJudge } = await amendedPlan(project, plan, options);
+  if (!dryRun && (options.rejudge || options.backfill)) await ensureCap(project, run, options.budget);
+
+  const open = await openRun(run, project.root, amended);
+  const earlier = new Map(plan.items.map((item) => [item.id, item]));
+  for (const { id } of heldBack) earlier.delete(id);
+
+  const revision = new Revision({ open, earlier, hasNewJudge, spend, signal }, options);
+  const limit = pLimit(project.config.defaults.concurrency ?? DEFAULT_CONCURRENCY);
+  const revise = async (before: Row) => {
+    signal.throwIfAborted();
+    const after = await revision.revise(before);
+    if (!dryRun && differ(before, after)) await run.rows.add(after);
+    return { before, after };
+  };
+
+  // Calls under way must settle in the ledger before a fault in another cell ends the command.
+  const work = rows.map((row) => limit(revise, row));
+  const isWhole = (await Promise.allSettled(work)).every(({ status }) => status === 'fulfilled');
+  await open.backends.stopIdle();
+
+  // The plan changes last, so that after a crash no old verdict passes for one on the new key.
+  if (!dryRun && isWhole && differ(plan, amended)) await run.amendPlan(amended);
+  if (!dryRun) await writeOutputs(run, project.root);
+
+  const revised = await Promise.all(work);
+  return {
+    schema_version: 1,
+    run: run.id,
+    dry_run: dryRun,
+    ...revision.counts,
+    judge_pending: revised.filter(({ after }) => after.judge_pending).length,
+    halted: revision.halted,
+    changes: revised
+      .map(({ before, after }) => ({
+        cell: before.cell,
+        before: standingOf(before),
+        after: standingOf(after),
+      }))
+      .filter(({ before, after }) => differ(before, after)),
+    held_back: heldBack,
+  };
+}

@@ -1,0 +1,74 @@
+import type { Spend } from '../../storage/runs/ledger.js';
+import type { OpenRun } from '../../engine/cell/open-run.js';
+import type { Item } from '../../domain/item.js';
+import type { Row } from '../../domain/row.js';
+import { backfill, lacksTokens } from './backfill.js';
+import { isJudged, storedAnswer, withJudge, withMendedKey, type StoredAnswer } from './regrade-row.js';
+
+export interface RevisionOptions {
+  dryRun?: boolean;
+  rejudge?: boolean;
+  /** Limits `rejudge` to the answers that have no verdict. */
+  pending?: boolean;
+  backfill?: boolean;
+}
+
+export interface RevisionInput {
+  /** Its plan has the mended keys and the judge to ask. */
+  open: OpenRun;
+  /** The items to grade again, as they were. */
+  earlier: ReadonlyMap<string, Item>;
+  /** The stored verdicts are another judge's, or have another number of samples. */
+  hasNewJudge: boolean;
+  spend: readonly Spend[];
+  signal: AbortSignal;
+}
+
+/** Works out each cell's new row, and counts the work. A dry run counts what would cost money, and does the rest. */
+export class Revision {
+  readonly counts = { regraded: 0, judged: 0, backfilled: 0 };
+  /** The cap refused a call. */
+  halted = false;
+
+  constructor(
+    private readonly input: RevisionInput,
+    private readonly options: RevisionOptions,
+  ) {}
+
+  async revise(stored: Row): Promise<Row> {
+    const { open, spend, signal } = this.input;
+    const row = await this.regrade(stored);
+    if (!this.options.backfill || !lacksTokens(open, row)) return row;
+
+    const filled = this.options.dryRun ? row : await backfill(open, row, spend, signal);
+    if (this.options.dryRun || filled.baseline_in_tokens !== null) this.counts.backfilled++;
+    return filled;
+  }
+
+  private async regrade(row: Row): Promise<Row> {
+    const { open, earlier, signal } = this.input;
+    const was = earlier.get(row.id);
+    const answer = was && (await storedAnswer(open, row, was));
+    if (!answer) return row;
+
+    this.counts.regraded++;
+    const mended = await withMendedKey(open, answer, signal);
+    const isAsked = this.options.rejudge && (!this.options.pending || mended.judge_pending);
+    return isAsked && isJudged(open, answer) ? this.rejudge(answer, mended) : mended;
+  }
+
+  private async rejudge(answer: StoredAnswer, mended: Row): Promise<Row> {
+    const { open, hasNewJudge, signal } = this.input;
+    if (this.options.dryRun) {
+      this.counts.judged++;
+      return mended;
+    }
+
+    const { row, halted } = await withJudge(open, answer, signal);
+    this.halted ||= halted;
+    if (row.judge_score !== null) this.counts.judged++;
+
+    // A judge that is silent now takes back nothing that it said before.
+    return row.judge_pending && !mended.judge_pending && !hasNewJudge ? mended : row;
+  }
+}

@@ -1,0 +1,43 @@
+import { ensureIndex } from '../../runtime/backends/indexes.js';
+import type { Site } from '../../runtime/backends/deployment.js';
+import { AnswerText } from '../../sources/matching/answer-text.js';
+import { matchFacts } from '../../sources/matching/checklist.js';
+import { messageOf } from '../../base/input-error.js';
+import type { Question } from '../../sources/questions/set-schema.js';
+import { warning, type Finding } from './finding.js';
+import { requiredFacts } from './required-facts.js';
+
+/** What a backend puts before the model in every cell: its instructions, and its tools' descriptions. */
+async function ownWordsOf(site: Site): Promise<AnswerText> {
+  if (site.backend.build) await ensureIndex(site);
+
+  const { openInstance } = await import('../../runtime/backends/instance.js');
+  const { client, tools, close } = await openInstance(site);
+  const words = [client.getInstructions(), ...tools.flatMap(({ name, description }) => [name, description])];
+  await close();
+
+  return new AnswerText(words.join('\n'));
+}
+
+/** Finds the facts that an arm could state from its backend's own words, with no retrieval. */
+export async function backendFindings(site: Site, questions: Question[]): Promise<Finding[]> {
+  const unchecked = `The instructions of backend "${site.id}" were not checked`;
+  if (site.backend.model) return [warning(`${unchecked}, since its build calls a model.`)];
+
+  try {
+    const words = await ownWordsOf(site);
+
+    return questions.flatMap((question) => {
+      const held = Object.entries(matchFacts(requiredFacts(question), words));
+      return held
+        .filter(([, isHeld]) => isHeld)
+        .map(
+          ([id]) =>
+            `the instructions or tool descriptions of backend "${site.id}" satisfy fact "${id}". Narrow it.`,
+        )
+        .map((message) => ({ ...warning(message), item: question.id }));
+    });
+  } catch (cause) {
+    return [warning(`${unchecked}: ${messageOf(cause)}`)];
+  }
+}

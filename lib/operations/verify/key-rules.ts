@@ -1,0 +1,70 @@
+import { AnswerText } from '../../sources/matching/answer-text.js';
+import { isRequired, type Mark } from '../../sources/matching/checklist.js';
+import { markAnswer } from '../../sources/questions/grader.js';
+import type { QuestionKey } from '../../sources/matching/question-key.js';
+import { messageOf } from '../../base/input-error.js';
+import { promptStem } from '../../sources/questions/prompt-stem.js';
+import { keyOf, type Question } from '../../sources/questions/set-schema.js';
+import { error, quoted, warning, type Finding } from './finding.js';
+
+/** Token F1 is seldom 1 for a right answer in other words. */
+const ACCEPTED_F1 = 0.5;
+
+function tryAnswer(key: QuestionKey, answer: string): { accepted: boolean; mark: Mark | null } {
+  const mark = markAnswer(new AnswerText(answer), key);
+  const accepted = mark !== null && (key.type === 'token-f1' ? mark.score >= ACCEPTED_F1 : mark.passed);
+  return { accepted, mark };
+}
+
+function* checkExamples({ examples }: Question, key: QuestionKey): Generator<Finding> {
+  for (const answer of examples?.right ?? []) {
+    const { accepted, mark } = tryAnswer(key, answer);
+    if (accepted) continue;
+    yield error(
+      `the key rejects the right example ${quoted(answer)} (${mark?.grade_detail ?? ''}). Widen it.`,
+    );
+  }
+
+  for (const answer of examples?.wrong ?? []) {
+    if (!tryAnswer(key, answer).accepted) continue;
+    yield error(`the key accepts the wrong example ${quoted(answer)}. Tighten it.`);
+  }
+}
+
+function* checkEcho({ prompt }: Question, key: QuestionKey): Generator<Finding> {
+  // An abstain prompt has to offer the words "it does not exist".
+  const { accepted, mark } = tryAnswer(key, key.type === 'abstain' ? promptStem(prompt) : prompt);
+  if (accepted) {
+    yield error('the key accepts the question itself as an answer. Ask for something that it does not say.');
+    return;
+  }
+
+  for (const { id } of key.checklist.filter((fact) => isRequired(fact) && mark?.facts?.[fact.id])) {
+    yield warning(`the question itself satisfies fact "${id}", so repeating it earns a part of the score.`);
+  }
+}
+
+function* checkKey(question: Question): Generator<Finding> {
+  const key = keyOf(question);
+
+  if (key.type === 'abstain' && !question.leak_terms?.length) {
+    yield warning('it has no "leak_terms", so nothing checks that its subject is absent. Add them.');
+  }
+  if (key.type === 'llm') {
+    yield warning('only the judge can grade it, so its rubric was not tried.');
+    return;
+  }
+
+  if (tryAnswer(key, '').accepted) yield error('the key accepts the empty answer. Add a required fact.');
+  yield* checkEcho(question, key);
+  yield* checkExamples(question, key);
+}
+
+/** Tries a question's key on its examples, the empty answer and the question itself. */
+export function keyFindings(question: Question): Finding[] {
+  try {
+    return [...checkKey(question)];
+  } catch (cause) {
+    return [error(messageOf(cause))];
+  }
+}

@@ -1,0 +1,72 @@
+import { findComparison, type Comparison } from './comparisons.js';
+import type { Verdict } from './evidence.js';
+import type { GroupReport } from './groups.js';
+import { SCORE, TOKENS } from './metrics.js';
+import { sharesAgentAndModel } from '../../domain/pairs.js';
+import type { Interval } from './statistics/intervals.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Component } from '../../engine/planner/ablation/component.js';
+
+/** What to do with a component, by how the arm without it compares with the whole set-up. */
+const ADVICE = {
+  worse: 'KEEP',
+  equivalent: 'PRUNE',
+  better: 'PRUNE',
+  undecided: 'WATCH',
+} as const satisfies Record<Verdict, string>;
+
+export interface ComponentVerdict {
+  component: string;
+  kind: Component['kind'];
+  detail: string | null;
+  /** The arm that is without it. */
+  arm: string;
+  agent: string;
+  model: string;
+  verdict: (typeof ADVICE)[Verdict];
+  /** The mean score with it less the mean score without it. */
+  effect: number | null;
+  ci: Interval | null;
+  p_adjusted: number | null;
+  n: number;
+  /** What it adds to the input of every model call, from the two arms' token floors. */
+  tokens_per_call: number | null;
+  /** What it adds to a whole attempt, which includes any work that it causes or saves. */
+  tokens_per_cell: number | null;
+}
+
+/** Comparisons are about the arm without the component, and these figures are about the component. */
+const reversed = (value: number | null | undefined) =>
+  value === null || value === undefined ? null : 0 - value;
+
+/** Empty for a run that is not an ablation. */
+export function componentVerdicts(
+  plan: Plan,
+  groups: GroupReport[],
+  comparisons: Comparison[],
+): ComponentVerdict[] {
+  return groups.flatMap((group) => {
+    const component = plan.arms[group.arm]?.lacks;
+    const whole = groups.find((other) => other.arm === plan.reference && sharesAgentAndModel(other, group));
+    if (!component || !whole) return [];
+
+    const pair = { a: group.name, b: whole.name };
+    const score = findComparison(comparisons, pair, SCORE.name);
+
+    return {
+      component: component.name,
+      kind: component.kind,
+      detail: component.detail ?? null,
+      arm: group.arm,
+      agent: group.agent,
+      model: group.model,
+      verdict: ADVICE[score?.verdict ?? 'undecided'],
+      effect: reversed(score?.diff),
+      ci: score ? [0 - score.ci[1], 0 - score.ci[0]] : null,
+      p_adjusted: score?.p_adjusted ?? null,
+      n: score?.n ?? 0,
+      tokens_per_call: reversed(group.schema_tax),
+      tokens_per_cell: reversed(findComparison(comparisons, pair, TOKENS.name)?.diff),
+    };
+  });
+}

@@ -1,0 +1,56 @@
+import type { Dataset } from '../../sources/datasets/dataset.js';
+import { meanValue } from '../../sources/datasets/means.js';
+import { DATASETS } from '../../sources/datasets/table.js';
+import type { Item } from '../../domain/item.js';
+import type { Plan } from '../../domain/plan.js';
+import type { GroupCells } from './cells.js';
+import { isGraderMetric, SCORE, valuesOf, type Metric } from './metrics.js';
+
+type Aggregation = NonNullable<Dataset['aggregate']>;
+
+/** By metric. A metric that no item has is left out. */
+export type Figures = Record<string, { mean: number; n: number }>;
+
+export interface DatasetFigures {
+  method: string;
+  groups: Record<string, Figures>;
+}
+
+const PLAIN_MEAN: Aggregation = { method: 'the mean of items', of: meanValue };
+
+export function aggregationOf({ source }: Plan): Aggregation {
+  const dataset = source.kind === 'dataset' ? DATASETS.find(({ name }) => name === source.name) : undefined;
+  return dataset?.aggregate ?? PLAIN_MEAN;
+}
+
+/** Sums a group's score and grader's metrics over any of its items, in the way of their dataset. */
+export function aggregator(
+  plan: Plan,
+  group: GroupCells,
+  metrics: Metric[],
+): (items: readonly Item[]) => Figures {
+  const aggregation = aggregationOf(plan);
+  const graded = metrics.filter((metric) => metric === SCORE || isGraderMetric(metric.name));
+  const measured = graded.map((metric) => ({ name: metric.name, byItem: valuesOf(group, metric) }));
+
+  return (items) => {
+    const figures: Figures = {};
+
+    for (const { name, byItem } of measured) {
+      const values = items.flatMap(({ id, cls, subject }) => {
+        const value = byItem.get(id);
+        return value === undefined ? [] : { cls, corpus: subject, value };
+      });
+      if (values.length > 0) figures[name] = { mean: aggregation.of(values), n: values.length };
+    }
+    return figures;
+  };
+}
+
+export function datasetFigures(plan: Plan, groups: GroupCells[], metrics: Metric[]): DatasetFigures | null {
+  const aggregation = aggregationOf(plan);
+  if (aggregation === PLAIN_MEAN) return null;
+
+  const figures = groups.map((group) => [group.name, aggregator(plan, group, metrics)(plan.items)] as const);
+  return { method: aggregation.method, groups: Object.fromEntries(figures) };
+}

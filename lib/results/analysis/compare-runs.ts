@@ -1,0 +1,192 @@
+import { sumUsd } from '../../domain/money.js';
+import type { Plan } from '../../domain/plan.js';
+import { InputError } from '../../base/input-error.js';
+import type { RunData } from '../../storage/runs/run-store.js';
+import { groupCells, meanOrNull, type GroupCells } from './cells.js';
+import { comparePairs, type Comparison } from './comparisons.js';
+import { checkEnoughItems, checkMinScore, type Gates } from './gates.js';
+import { describeGroups, type GroupReport } from './groups.js';
+import { comparisonHeadline, type Headline } from './headline.js';
+import { known } from '../../base/lists.js';
+import { matchGroups, type Match } from './matching-groups.js';
+import { COST, metricsOf, SCORE, valuesOf } from './metrics.js';
+import type { Pair } from '../../domain/pairs.js';
+import { findRegressions, type Regression } from './regressions.js';
+import { comparisonWarnings } from './result-warnings.js';
+import { describeDifferences } from './run-differences.js';
+import { significanceLevel } from './sequential.js';
+import { setupWarnings } from './setup-warnings.js';
+import { fewestWins } from './statistics/sign-flip.js';
+import { someOf } from '../../base/wording.js';
+
+export interface Figures {
+  score: number | null;
+  /** A task's rubric score. */
+  weighted_score: number | null;
+  cost_usd: number | null;
+}
+
+/** Null on a side that lacks the item. */
+export interface ItemChange {
+  item: string;
+  before: Figures | null;
+  after: Figures | null;
+}
+
+export interface ItemTable {
+  before: string;
+  after: string;
+  items: ItemChange[];
+  /** Mean scores and summed costs, over the items that both sides scored. */
+  total: Omit<ItemChange, 'item'>;
+}
+
+/** A later run set against an earlier one. In each comparison `a` is the later run, so the verdict is about it. */
+export interface RunComparison {
+  schema_version: 1;
+  headline: Headline;
+  before: string;
+  after: string;
+  margin: number;
+  /** The later run's. */
+  groups: GroupReport[];
+  comparisons: Comparison[];
+  regressions: Regression[];
+  tables: ItemTable[];
+  warnings: string[];
+}
+
+function figuresOf(group: GroupCells): (item: string) => Figures | null {
+  const rubric = metricsOf(group.cells).find(({ name }) => name === 'weighted_score');
+  const [scores, costs, rubrics] = [
+    valuesOf(group, SCORE),
+    valuesOf(group, COST),
+    rubric && valuesOf(group, rubric),
+  ];
+
+  return (item) => {
+    if (!group.byItem.has(item)) return null;
+    return {
+      score: scores.get(item) ?? null,
+      weighted_score: rubrics?.get(item) ?? null,
+      cost_usd: costs.get(item) ?? null,
+    };
+  };
+}
+
+function totalOf(changes: ItemChange[], side: 'before' | 'after'): Figures {
+  const shared = (figure: keyof Figures) =>
+    known(
+      changes
+        .filter(
+          ({ before, after }) =>
+            known([before?.score, after?.score, before?.[figure], after?.[figure]]).length === 4,
+        )
+        .map((change) => change[side]?.[figure]),
+    );
+
+  return {
+    score: meanOrNull(shared('score')),
+    weighted_score: meanOrNull(shared('weighted_score')),
+    cost_usd: shared('cost_usd').length > 0 ? sumUsd(shared('cost_usd')) : null,
+  };
+}
+
+function tableOf({ a, b }: Pair<GroupCells>, ids: string[]): ItemTable {
+  const [before, after] = [figuresOf(b), figuresOf(a)];
+  const items = ids.map((item) => ({ item, before: before(item), after: after(item) }));
+  return {
+    before: b.name,
+    after: a.name,
+    items,
+    total: { before: totalOf(items, 'before'), after: totalOf(items, 'after') },
+  };
+}
+
+function runWarnings(
+  { plan, state, rows }: RunData,
+  matches: Match[],
+  groups: GroupCells[],
+): (string | null)[] {
+  const unmatched = groups.filter((group) => !matches.flat().includes(group)).map(({ name }) => name);
+
+  return [
+    state.status === 'complete' ? null : `${plan.id} is not complete: it is ${state.status}.`,
+    plan.untilDecided
+      ? `${plan.id} could stop early on its own results, which these intervals do not allow for.`
+      : null,
+    unmatched.length > 0 ? `Not compared: ${someOf(unmatched)} of ${plan.id}.` : null,
+    ...setupWarnings(plan, rows),
+  ];
+}
+
+/** Refuses runs with nothing to compare, and gates that could never trip on them. */
+export function compareRuns(
+  before: RunData,
+  after: RunData,
+  options: Gates & { groups?: string[] } = {},
+): RunComparison {
+  const [earlier, later] = [groupCells(before.plan, before.rows), groupCells(after.plan, after.rows)];
+  const matches = matchGroups(earlier, later, options.groups);
+  const renamed = ({ plan }: RunData, group: GroupCells) => {
+    return { ...group, name: plan.groups.length > 1 ? `${plan.id}:${group.name}` : plan.id };
+  };
+  const pairs = matches.map(([was, is]) => ({
+    a: renamed(after, is),
+    b: renamed(before, was),
+    headline: true,
+  }));
+
+  const earlierIds = new Set(before.plan.items.map(({ id }) => id));
+  const plan: Plan = {
+    ...after.plan,
+    items: after.plan.items.filter(({ id }) => earlierIds.has(id)),
+    untilDecided: false,
+  };
+  const metrics = metricsOf([...before.rows, ...after.rows]);
+  const comparisons = comparePairs(plan, pairs, metrics);
+  const regressions = findRegressions(plan, pairs);
+  const headline = comparisonHeadline(comparisons, regressions);
+  if (!headline) {
+    throw new InputError(
+      `${before.plan.id} and ${after.plan.id} have no scored item in common. Compare two runs of one set.`,
+    );
+  }
+
+  checkMinScore(options);
+  checkEnoughItems(options, plan.items, fewestWins(significanceLevel(plan, pairs.length)));
+
+  const groups = describeGroups(
+    after.plan,
+    pairs.map(({ a }) => a),
+    metrics,
+  );
+  const everyGroup = [
+    ...groups,
+    ...describeGroups(
+      before.plan,
+      pairs.map(({ b }) => b),
+      [],
+    ),
+  ];
+  const ids = [...new Set([...earlierIds, ...after.plan.items.map(({ id }) => id)])];
+  const warnings = known([
+    ...describeDifferences(before, after, matches),
+    ...runWarnings(before, matches, earlier),
+    ...runWarnings(after, matches, later),
+    ...comparisonWarnings(comparisons, everyGroup),
+  ]);
+
+  return {
+    schema_version: 1,
+    headline,
+    before: before.plan.id,
+    after: after.plan.id,
+    margin: plan.margin,
+    groups,
+    comparisons,
+    regressions,
+    tables: pairs.map((pair) => tableOf(pair, ids)),
+    warnings: [...new Set(warnings)],
+  };
+}

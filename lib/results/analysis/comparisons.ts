@@ -1,0 +1,202 @@
+import { mean } from 'simple-statistics';
+import type { Plan } from '../../domain/plan.js';
+import { countedScore, differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
+import { fixedEvidence, judgeFamily, type Claim, type ClaimVerdict, type Verdict } from './evidence.js';
+import { known } from '../../base/lists.js';
+import { SCORE, tokenSources, valuesOf, type Metric } from './metrics.js';
+import type { Pair } from '../../domain/pairs.js';
+import { sensitivityOf, type Sensitivity } from './sensitivity.js';
+import { sequentialEvidence, significanceLevel } from './sequential.js';
+import { detectableDifference, itemsToDetect, noiseOf } from './statistics/detectable.js';
+import {
+  ALPHA,
+  NEGLIGIBLE,
+  openInterval,
+  ratioInterval,
+  tInterval,
+  type Interval,
+} from './statistics/intervals.js';
+import { signFlipP } from './statistics/sign-flip.js';
+
+/** Exploratory p-values are many, and need less precision. */
+const EXPLORATORY_DRAWS = 10_000;
+/** Two expenses are equivalent when they are surely within this share of each other. */
+const EXPENSE_MARGIN = 0.05;
+
+export interface Comparison {
+  a: string;
+  b: string;
+  class: string | null;
+  metric: string;
+  /** The items that both groups have. */
+  n: number;
+  mean_a: number;
+  mean_b: number;
+  /** a − b. */
+  diff: number;
+  ci: Interval;
+  /** Student's interval, for checking against other tools. It is too narrow near saturation. */
+  ci_t: Interval | null;
+  /** For expenses: a / b. */
+  ratio: { value: number; ci: Interval } | null;
+  /** Items on which `a` is above `b`, and below it. */
+  above: number;
+  below: number;
+  p: number;
+  p_adjusted: number;
+  /** The smallest difference found at 80% power. Null when no result could be significant. */
+  detectable: number | null;
+  /** About `a`. */
+  verdict: Verdict;
+  headline: boolean;
+  exploratory: boolean;
+  /** Why the interval seems to disagree with the verdict, when it does. */
+  note: string | null;
+  /** For an undecided overall score: the items that would detect a difference of this size. */
+  needed: { items: number; difference: number } | null;
+  /** For an overall score with cells left out. */
+  sensitivity: Sensitivity | null;
+}
+
+interface Member extends Claim {
+  pair: Pair<GroupCells>;
+  cls: string | null;
+  values: [number, number][];
+}
+
+const meansOf = (values: [number, number][]): [number, number] => [
+  mean(values.map(([a]) => a)),
+  mean(values.map(([, b]) => b)),
+];
+
+function expenseClaim(values: [number, number][]): Claim {
+  const [meanA, meanB] = values.length > 0 ? meansOf(values) : [0, 0];
+  if (meanA === 0 && meanB === 0) return { evidence: null, margin: 0 };
+
+  const differences = differencesOf(values);
+  const p = signFlipP(differences, EXPLORATORY_DRAWS);
+  const evidence = { diff: mean(differences), ci: openInterval(differences, meanB), p };
+  // A handful of items can agree closely by chance, and Student's interval would then call them equivalent.
+  const isEnough = detectableDifference(noiseOf(differences, meanB), values.length, ALPHA) !== null;
+  return { evidence, margin: isEnough ? EXPENSE_MARGIN * meanB : 0, lessIsBetter: true };
+}
+
+function noteOn({ evidence, verdict, margin }: Member & ClaimVerdict): string | null {
+  if (!evidence) return null;
+
+  const [low, high] = evidence.ci;
+  const holdsZero = low <= 0 && high >= 0;
+  if (verdict !== 'better' && verdict !== 'worse') {
+    return holdsZero ? null : 'The interval leaves out 0, but the adjusted test is not significant.';
+  }
+  if (holdsZero)
+    return 'The interval holds 0 because it allows for a rare, large reversal that no item showed.';
+  return low > -margin && high < margin ? 'The difference is real, but smaller than the margin.' : null;
+}
+
+function describe(
+  plan: Plan,
+  metric: Metric,
+  member: Member & ClaimVerdict,
+  alpha: number,
+): Comparison | null {
+  const { pair, cls, values, evidence, verdict, p_adjusted } = member;
+  if (!evidence) return null;
+
+  const differences = differencesOf(values);
+  const [meanA, meanB] = meansOf(values);
+  const isExpense = metric.kind === 'expense';
+  const isPrimary = metric === SCORE && cls === null;
+  const noise = noiseOf(differences, isExpense ? meanB : 1);
+  const detectable = detectableDifference(noise, values.length, alpha);
+  const target = Math.max(Math.abs(evidence.diff), plan.margin);
+  const neededItems = () => Math.max(itemsToDetect(noise, target, alpha), Math.ceil(values.length * 1.25));
+
+  return {
+    a: pair.a.name,
+    b: pair.b.name,
+    class: cls,
+    metric: metric.name,
+    n: values.length,
+    mean_a: meanA,
+    mean_b: meanB,
+    ...evidence,
+    ci_t: tInterval(differences),
+    ratio: isExpense && meanA > 0 && meanB > 0 ? { value: meanA / meanB, ci: ratioInterval(values) } : null,
+    above: differences.filter((difference) => difference > NEGLIGIBLE).length,
+    below: differences.filter((difference) => difference < -NEGLIGIBLE).length,
+    p_adjusted,
+    detectable: detectable === null || isExpense ? detectable : Math.min(1, detectable),
+    verdict,
+    headline: isPrimary && pair.headline,
+    exploratory: !isPrimary,
+    note: noteOn(member),
+    needed: isPrimary && verdict === 'undecided' ? { items: neededItems(), difference: target } : null,
+    sensitivity: null,
+  };
+}
+
+/** One family: a metric over all items, or a metric in each class. */
+function compareFamily(
+  plan: Plan,
+  metric: Metric,
+  pairs: Pair<GroupCells>[],
+  scopes: [string | null, string[]][],
+) {
+  const groups = new Set(pairs.flatMap(({ a, b }) => [a, b]));
+  const figures = new Map([...groups].map((group) => [group, valuesOf(group, metric)]));
+  const figuresOf = (group: GroupCells) => figures.get(group) ?? new Map<string, number>();
+  const side = (group: GroupCells) => ({ group, scorer: countedScore });
+
+  const members = pairs.flatMap((pair) =>
+    scopes.map(([cls, items]): Member => {
+      const values = paired(figuresOf(pair.a), figuresOf(pair.b), items);
+      const member = { pair, cls, values, margin: plan.margin };
+
+      if (metric.kind === 'expense') return { ...member, ...expenseClaim(values) };
+      if (values.length === 0) return { ...member, evidence: null };
+      if (metric === SCORE && plan.untilDecided) {
+        return { ...member, evidence: sequentialEvidence(plan, [side(pair.a), side(pair.b)], items) };
+      }
+      const draws = metric === SCORE && cls === null ? undefined : EXPLORATORY_DRAWS;
+      return { ...member, evidence: fixedEvidence(differencesOf(values), draws) };
+    }),
+  );
+
+  const alpha = significanceLevel(plan, members.length);
+  return judgeFamily(members).map((member) => describe(plan, metric, member, alpha));
+}
+
+/** Each pair on each metric, overall and by class. Overall scores come first. */
+export function comparePairs(plan: Plan, pairs: Pair<GroupCells>[], metrics: Metric[]): Comparison[] {
+  const overall: [null, string[]][] = [[null, plan.items.map(({ id }) => id)]];
+  const classes = [...itemsByClass(plan)];
+  const sameSource = pairs.filter(({ a, b }) => tokenSources(a)[0] === tokenSources(b)[0]);
+
+  const comparisons = metrics
+    .filter(({ kind }) => kind !== 'count')
+    .flatMap((metric) =>
+      [overall, classes].flatMap((scopes) =>
+        compareFamily(plan, metric, metric.isTokens ? sameSource : pairs, scopes),
+      ),
+    );
+
+  sensitivityOf(plan, pairs).forEach((verdicts, index) => {
+    const primary = comparisons[index];
+    if (!primary || !verdicts) return;
+    const survives = verdicts.best === primary.verdict && verdicts.worst === primary.verdict;
+    primary.sensitivity = { ...verdicts, survives };
+  });
+  return known(comparisons);
+}
+
+export function findComparison(
+  comparisons: Comparison[],
+  { a, b }: { a: string; b: string },
+  metric: string,
+  cls: string | null = null,
+): Comparison | undefined {
+  return comparisons.find(
+    (found) => found.a === a && found.b === b && found.metric === metric && found.class === cls,
+  );
+}

@@ -1,0 +1,90 @@
+import type { Plan } from '../../domain/plan.js';
+import { InputError } from '../../base/input-error.js';
+import type { Comparison } from './comparisons.js';
+import type { GroupReport } from './groups.js';
+import { fewestItems, hasHeadline } from './power.js';
+import type { Regression } from './regressions.js';
+import type { RunSummary } from './run-summary.js';
+import { counted, signed, span } from '../../base/wording.js';
+
+export interface Gates {
+  /** `undecided` also trips on whatever `worse` does. */
+  failOn?: 'worse' | 'undecided';
+  minScore?: number;
+}
+
+/** What gates look at: a report, or a comparison of two runs. */
+export interface Gated {
+  run?: RunSummary;
+  groups: GroupReport[];
+  comparisons: Comparison[];
+  regressions: Regression[];
+}
+
+export function checkMinScore({ minScore }: Gates): void {
+  if (minScore === undefined || (minScore > 0 && minScore <= 1)) return;
+
+  const fault = minScore > 1 ? 'would always trip' : 'could never trip';
+  throw new InputError(
+    `--min-score ${minScore} ${fault}: scores run from 0 to 1. Give a score above 0, up to 1.`,
+  );
+}
+
+/** Tasks need no verdict to trip the gate, since one regression does. */
+export function checkEnoughItems({ failOn }: Gates, items: Plan['items'], fewest: number): void {
+  if (failOn !== 'worse' || items.length >= fewest || items.some(({ produces }) => produces === 'patch'))
+    return;
+
+  throw new InputError(
+    `--fail-on worse could never trip: no result on ${counted(items.length, 'item')} can be significant. Use at least ${fewest} items, or gate on --min-score.`,
+  );
+}
+
+/** Refuses a gate that would pass whatever the agent did. */
+export function checkGatesCanTrip(plan: Plan, gates: Gates): void {
+  checkMinScore(gates);
+
+  if (gates.failOn !== undefined && !hasHeadline(plan)) {
+    throw new InputError(
+      `--fail-on ${gates.failOn} could never trip: no group is compared with the reference arm "${plan.reference}". Add an arm with --arms or --against, or gate two runs with "assay compare".`,
+    );
+  }
+  checkEnoughItems(gates, plan.items, fewestItems(plan));
+}
+
+function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn']): string[] {
+  if (failOn === undefined) return [];
+
+  const leads = comparisons.filter(({ headline }) => headline);
+  const reasons = [
+    ...leads
+      .filter(({ verdict }) => verdict === 'worse' || verdict === failOn)
+      .map(
+        ({ a, b, verdict, diff, ci }) =>
+          `${a} is ${verdict} against ${b} (score ${signed(diff)}, ${span(ci)})`,
+      ),
+    ...regressions.map(({ item, a, b }) => {
+      return `regression on ${item}, which ${b} passed in every repetition and ${a} failed in every one`;
+    }),
+  ];
+  if (leads.length === 0 && failOn === 'undecided') reasons.push('no item was scored on both sides');
+  return reasons.map((reason) => `--fail-on ${failOn}: ${reason}.`);
+}
+
+function scoreTrips({ run, groups }: Gated, minScore: number | undefined): string[] {
+  if (minScore === undefined) return [];
+
+  // The old set-up is only the yardstick: a change must not fail for mending it.
+  const tested = groups.filter(({ arm }) => !run?.against || arm !== run.reference);
+
+  return tested.flatMap(({ name, metrics }) => {
+    const score = metrics.score?.mean ?? null;
+    if (score === null) return [`--min-score ${minScore}: ${name} has no score.`];
+    return score < minScore - 1e-9 ? [`--min-score ${minScore}: ${name} scores ${score.toFixed(4)}.`] : [];
+  });
+}
+
+/** One sentence for each reason to fail. Empty when every gate holds. */
+export function trippedGates(report: Gated, gates: Gates): string[] {
+  return [...verdictTrips(report, gates.failOn), ...scoreTrips(report, gates.minScore)];
+}

@@ -1,0 +1,136 @@
+import type { ComponentVerdict } from './ablation-verdicts.js';
+import { formatUsd } from '../../domain/money.js';
+import { listOf } from '../../base/input-error.js';
+import { findComparison, type Comparison } from './comparisons.js';
+import type { Verdict } from './evidence.js';
+import type { GroupReport } from './groups.js';
+import { groupBy, known } from '../../base/lists.js';
+import type { Regression } from './regressions.js';
+import { counted, signed, someOf, span, times, wholeNumber } from '../../base/wording.js';
+
+/** Did it help; at what cost; and how sure that is, or what run could tell. */
+export type Headline = [answer: string, cost: string, trust: string];
+
+/** Beyond this many comparisons the lines name the verdicts, and leave the figures to the table. */
+const MOST_SPELLED_OUT = 3;
+
+const RELATION: Record<Verdict, string> = {
+  better: 'is better than',
+  worse: 'is worse than',
+  equivalent: 'is equivalent to',
+  undecided: 'cannot be told from',
+};
+
+function answerLine(leads: Comparison[], regressions: Regression[]): string {
+  const spelled = ({ a, b, verdict, diff, ci }: Comparison) =>
+    `${a} ${RELATION[verdict]} ${b} (score ${signed(diff)}, 95% interval ${span(ci)})`;
+  const tally = [...groupBy(leads, ({ verdict }) => verdict)].map(
+    ([verdict, members]) => `${verdict}: ${someOf(members.map(({ a }) => a))}`,
+  );
+
+  const opening = leads.every(({ verdict }) => verdict === 'undecided') ? 'Undecided' : 'Verdict';
+  const body = leads.length > MOST_SPELLED_OUT ? tally : leads.map(spelled);
+  const regressed = [...new Set(regressions.map(({ item }) => item))];
+  return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${someOf(regressed)}.` : ''}`;
+}
+
+function ablationLine(components: ComponentVerdict[]): string {
+  const isRepeated = new Set(components.map(({ component }) => component)).size < components.length;
+  const nameOf = ({ component, agent, model }: ComponentVerdict) =>
+    isRepeated ? `${component} (${agent}/${model})` : component;
+
+  const tally = [...groupBy(components, ({ verdict }) => verdict)].sort(([a], [b]) => a.localeCompare(b));
+  return `Verdict: ${tally.map(([verdict, members]) => `${verdict} ${someOf(members.map(nameOf))}`).join('; ')}.`;
+}
+
+function costLine(leads: Comparison[], comparisons: Comparison[]): string {
+  const ratioOf = (lead: Comparison, metric: string) => findComparison(comparisons, lead, metric)?.ratio;
+
+  const clauses = leads.map((lead) => {
+    const cost = findComparison(comparisons, lead, 'cost_usd');
+    const tokens = ratioOf(lead, 'total_tokens');
+    const parts = known([
+      cost?.ratio && `${times(cost.ratio.value)} the dollars`,
+      tokens && `${times(tokens.value)} the tokens`,
+    ]);
+    const amounts = cost ? `${formatUsd(cost.mean_a)} an item against ${formatUsd(cost.mean_b)}` : null;
+
+    if (parts.length === 0) return amounts && `${lead.a} takes ${amounts} for ${lead.b}`;
+    return `${lead.a} takes ${listOf(parts)} of ${lead.b}${amounts && leads.length === 1 ? ` (${amounts})` : ''}`;
+  });
+
+  const shown = known(clauses).slice(0, MOST_SPELLED_OUT);
+  if (shown.length === 0) return 'Cost: no dollars or tokens were measured that could be compared.';
+  return `Cost: ${shown.join('; ')}${known(clauses).length > shown.length ? '; the tables have the rest' : ''}.`;
+}
+
+function trustLine(leads: Comparison[]): string {
+  const open = leads.filter(({ needed }) => needed !== null);
+  const [nearest] = open.sort((first, second) => (first.needed?.items ?? 0) - (second.needed?.items ?? 0));
+
+  if (nearest?.needed) {
+    const { n, a, detectable, needed } = nearest;
+    const reach =
+      detectable === null
+        ? `no result on ${counted(n, 'item')} could be significant`
+        : `${counted(n, 'item')} can detect only a difference of about ${detectable.toFixed(2)}`;
+    const subject = leads.length > 1 ? ` for ${a}` : '';
+    return `To decide: ${reach}; about ${counted(needed.items, 'item')} would detect ${needed.difference.toFixed(2)}${subject}.`;
+  }
+
+  const items = counted(Math.min(...leads.map(({ n }) => n)), 'paired item');
+  const fragile = leads.some(({ sensitivity }) => sensitivity?.survives === false);
+  const tested = leads.filter(({ verdict }) => verdict !== 'equivalent').map(({ p_adjusted }) => p_adjusted);
+  const highest = Math.max(0.001, Math.ceil(Math.max(...tested) * 1000) / 1000);
+  const strength =
+    tested.length > 0 ? `adjusted p at most ${highest}` : 'the whole interval inside the margin';
+  const caveat = known([
+    fragile ? ' Void cells could change the verdict.' : null,
+    leads.find(({ note }) => note !== null)?.note?.replace(/^/, ' '),
+  ]);
+  return `Evidence: ${items}, ${strength}.${caveat.join('')}`;
+}
+
+/** Null when there is nothing to compare. */
+export function comparisonHeadline(
+  comparisons: Comparison[],
+  regressions: Regression[],
+  components: ComponentVerdict[] = [],
+): Headline | null {
+  const leads = comparisons.filter(({ headline }) => headline);
+  if (leads.length === 0) return null;
+
+  const answer = components.length > 0 ? ablationLine(components) : answerLine(leads, regressions);
+  return [answer, costLine(leads, comparisons), trustLine(leads)];
+}
+
+/** The headline of a run that compares nothing. */
+export function loneHeadline(groups: GroupReport[]): Headline {
+  const scored = groups.filter(({ metrics }) => (metrics.score?.n ?? 0) > 0).slice(0, MOST_SPELLED_OUT);
+  if (scored.length === 0) {
+    return [
+      'No verdict: no cell has been scored.',
+      'Cost: no scored answer to set it against.',
+      'To decide: finish the run with "assay resume", or run its void cells again with "assay retry --failed".',
+    ];
+  }
+
+  const scores = scored.map(({ name, metrics: { score } }) => {
+    const interval = score?.ci ? ` (95% interval ${span(score.ci, (end) => end.toFixed(2))})` : '';
+    return `${name} scores ${(score?.mean ?? 0).toFixed(2)}${interval} on ${counted(score?.n ?? 0, 'item')}`;
+  });
+  const costs = scored.map(({ name, metrics }) => {
+    const [usd = null, tokens = null] = [metrics.cost_usd?.mean, metrics.total_tokens?.mean];
+    const parts = known([
+      usd === null ? null : formatUsd(usd),
+      tokens === null ? null : `${wholeNumber(tokens)} tokens`,
+    ]);
+    return parts.length > 0 ? `${name} takes ${listOf(parts)} an item` : `not measured for ${name}`;
+  });
+  const advice =
+    groups.length === 1
+      ? 'run a second arm, or set this run beside another with "assay compare"'
+      : 'the reference arm and another need scores on the same items, with the same agent and model';
+
+  return [`No comparison: ${scores.join('; ')}.`, `Cost: ${costs.join('; ')}.`, `To decide: ${advice}.`];
+}

@@ -1,0 +1,49 @@
+import { InputError, listOf, suggest } from '../../base/input-error.js';
+import type { GroupCells } from './cells.js';
+import { groupKey } from '../../domain/pairs.js';
+
+export type Match = [before: GroupCells, after: GroupCells];
+
+/** What may tie a group of one run to a group of another, the strictest first. */
+const LIKENESSES: ((group: GroupCells) => string)[] = [
+  groupKey,
+  ({ arm, agent }) => JSON.stringify([arm, agent]),
+  ({ arm, model }) => JSON.stringify([arm, model]),
+  ({ arm }) => arm,
+];
+
+function named(groups: GroupCells[], name: string): GroupCells {
+  const found = groups.find((group) => group.name === name);
+  if (found) return found;
+  throw new InputError(
+    `That run has no group "${name}". ${suggest(
+      name,
+      groups.map((group) => group.name),
+      'groups',
+    )}`,
+  );
+}
+
+/** Pairs the groups of two runs: those that were `chosen` by name, or else those that are most alike. */
+export function matchGroups(before: GroupCells[], after: GroupCells[], chosen: string[] = []): Match[] {
+  const [first, second = first, ...extra] = chosen;
+  if (extra.length > 0)
+    throw new InputError('--groups takes one group of each run, such as --groups grep,bm25.');
+  if (first !== undefined && second !== undefined) return [[named(before, first), named(after, second)]];
+
+  for (const likeness of [...LIKENESSES, () => 'the only group']) {
+    const only = (groups: GroupCells[], like: GroupCells) => {
+      const alike = groups.filter((group) => likeness(group) === likeness(like));
+      return alike.length === 1 ? alike : [];
+    };
+    const matches = after.flatMap((later) =>
+      only(after, later).flatMap(() => only(before, later).map((earlier): Match => [earlier, later])),
+    );
+    if (matches.length > 0) return matches;
+  }
+
+  const names = (groups: GroupCells[]) => listOf(groups.map(({ name }) => name));
+  throw new InputError(
+    `The runs have no group in common: the first has ${names(before)}, and the second ${names(after)}. Name one of each with --groups FIRST,SECOND.`,
+  );
+}

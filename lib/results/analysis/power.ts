@@ -1,0 +1,43 @@
+import type { Plan } from '../../domain/plan.js';
+import { pairsOf } from '../../domain/pairs.js';
+import { significanceLevel } from './sequential.js';
+import { detectableDifference } from './statistics/detectable.js';
+import { fewestWins } from './statistics/sign-flip.js';
+import { counted } from '../../base/wording.js';
+
+/** Before a run, assume pass-or-fail scores on which one attempt of each arm disagrees on a third of items. */
+const VARIANCE_OF_ONE_ATTEMPT = 1 / 3;
+/** The share of that which belongs to the item, and which repetitions do not average away. */
+const SHARE_OF_THE_ITEM = 0.5;
+
+function levelOf(plan: Plan): number {
+  return significanceLevel(plan, pairsOf(plan.groups, plan).length);
+}
+
+export function hasHeadline(plan: Plan): boolean {
+  return pairsOf(plan.groups, plan).some(({ headline }) => headline);
+}
+
+/** The fewest items on which a comparison of this plan could be significant. */
+export function fewestItems(plan: Plan): number {
+  return fewestWins(levelOf(plan));
+}
+
+/** One line on what the planned run could detect. */
+export function describePower(plan: Plan): string {
+  if (!hasHeadline(plan))
+    return 'No group can be set against the reference arm, so the run gives scores but no verdict.';
+
+  const items = counted(plan.items.length, 'item');
+  const variance = VARIANCE_OF_ONE_ATTEMPT * (SHARE_OF_THE_ITEM + (1 - SHARE_OF_THE_ITEM) / plan.reps);
+  const detectable = detectableDifference(
+    { deviation: Math.sqrt(variance), step: 1 },
+    plan.items.length,
+    levelOf(plan),
+  );
+
+  if (detectable === null) {
+    return `With ${items} no difference can be significant: a verdict needs at least ${fewestItems(plan)}.`;
+  }
+  return `With ${items} and ${counted(plan.reps, 'repetition')}, the run can detect a score difference of about ${Math.min(1, detectable).toFixed(2)} (80% power, for typical pass-or-fail scores).`;
+}

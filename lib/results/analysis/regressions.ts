@@ -1,0 +1,28 @@
+import type { Plan } from '../../domain/plan.js';
+import { hasPassed, type GroupCells } from './cells.js';
+import { known } from '../../base/lists.js';
+import type { Pair } from '../../domain/pairs.js';
+
+/** A task that `b` passed in every repetition and `a` failed in every one. It is not a verdict. */
+export interface Regression {
+  item: string;
+  a: string;
+  b: string;
+}
+
+function always(group: GroupCells, item: string, passed: boolean): boolean {
+  const results = known((group.byItem.get(item) ?? []).map(hasPassed));
+  return results.length > 0 && results.every((result) => result === passed);
+}
+
+export function findRegressions(plan: Plan, pairs: Pair<GroupCells>[]): Regression[] {
+  const tasks = plan.items.filter(({ produces }) => produces === 'patch');
+
+  return pairs
+    .filter(({ headline }) => headline)
+    .flatMap(({ a, b }) =>
+      tasks
+        .filter(({ id }) => always(b, id, true) && always(a, id, false))
+        .map(({ id }) => ({ item: id, a: a.name, b: b.name })),
+    );
+}

@@ -1,0 +1,127 @@
+import { formatUsd } from '../../domain/money.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
+import { listOf } from '../../base/input-error.js';
+import { type GroupCells } from './cells.js';
+import type { Comparison } from './comparisons.js';
+import type { GroupReport } from './groups.js';
+import { known } from '../../base/lists.js';
+import { tokenSources } from './metrics.js';
+import type { Findings } from './report.js';
+import { counted, someOf } from '../../base/wording.js';
+
+/** A set is saturated when every group's mean is within this of an end of the scale. */
+const SATURATION = 0.05;
+
+function progressWarnings({ run }: Findings): (string | null)[] {
+  const progress = `${run.finished} of ${counted(run.planned, 'cell')}`;
+  const isEarly = run.finished < run.planned;
+  const reason = run.reason === null ? '' : ` ${run.reason}`;
+
+  return [
+    run.status === 'complete'
+      ? null
+      : `The run is not complete: it is ${run.status}, with ${progress} finished.${reason}`,
+    run.status === 'complete' && isEarly && !run.until_decided ? `Only ${progress} have a result.` : null,
+    run.until_decided
+      ? `The run could stop once decided, and used ${progress}. Its score intervals and verdicts allow for that; the other metrics do not, and a difference that stops a run early tends to be overstated.`
+      : null,
+    run.estimated_usd > 0
+      ? `${formatUsd(run.estimated_usd)} of the spend is estimated: calls whose usage never arrived count at their worst case.`
+      : null,
+  ];
+}
+
+function cellWarnings(
+  { groups, judge, suspect_keys: suspects }: Findings,
+  cells: GroupCells[],
+): (string | null)[] {
+  const voided = groups.filter((group) => group.cells.void > 0);
+  const cutOff = cells
+    .flatMap((group) => group.cells)
+    .filter((row) => row.outcome !== 'halted' && (row.truncated_replies ?? 0) > 0);
+  const unscored = groups.reduce((total, group) => total + group.cells.unscored, 0);
+
+  return [
+    voided.length > 0
+      ? `Void cells are left out: ${someOf(voided.map((group) => `${group.cells.void} of ${group.name}`))}.`
+      : null,
+    unscored > 0 ? `Answers with no score yet are left out: ${unscored}.` : null,
+    judge && judge.pending > 0
+      ? `The judge has yet to grade ${counted(judge.pending, 'answer')}. "assay regrade --rejudge --pending" asks it again.`
+      : null,
+    cutOff.length > 0
+      ? `A reply was cut off at the output limit in ${counted(cutOff.length, 'cell')}. Raise "maxOutputTokens" if that is not the agent's fault.`
+      : null,
+    suspects.length > 0
+      ? `Check the key of ${someOf(suspects.map(({ item }) => item))}: every group fails in the same way.`
+      : null,
+  ];
+}
+
+function saturationWarning({ groups }: Findings): string | null {
+  const means = known(groups.map(({ metrics }) => metrics.score?.mean));
+  if (means.length === 0) return null;
+
+  if (means.every((mean) => mean >= 1 - SATURATION)) {
+    return 'The set is saturated: every group scores 0.95 or more, so it cannot show a gain. Add harder items.';
+  }
+  if (means.some((mean) => mean > SATURATION)) return null;
+
+  const advice = groups.every(({ model }) => model === OFFLINE_MODEL)
+    ? `That is no sign of a wrong key: "${OFFLINE_MODEL}" only looks things up, and cannot reason or write code.`
+    : 'Check the keys and the set-up.';
+  return `The set is saturated at the bottom: every group scores 0.05 or less. ${advice}`;
+}
+
+function tokenWarnings(cells: GroupCells[]): (string | null)[] {
+  const mixed = cells.filter((group) => tokenSources(group).length > 1).map(({ name }) => name);
+  const sources = [...new Set(known(cells.map((group) => tokenSources(group)[0])))];
+
+  return [
+    mixed.length > 0
+      ? `The tokens of ${someOf(mixed)} come from several sources; only the commonest is counted.`
+      : null,
+    sources.length > 1
+      ? `Tokens come from ${listOf(sources)}. Groups with different sources are not compared on tokens.`
+      : null,
+  ];
+}
+
+/** What weakens the headline's comparisons. */
+export function comparisonWarnings(comparisons: Comparison[], groups: GroupReport[]): string[] {
+  const spreadOf = (name: string) => groups.find((group) => group.name === name)?.repetition_spread ?? 0;
+
+  return comparisons
+    .filter(({ headline }) => headline)
+    .flatMap(({ a, b, n, diff, detectable, verdict, sensitivity }) => {
+      const spread = Math.max(spreadOf(a), spreadOf(b));
+
+      return known([
+        detectable === null
+          ? `${a} and ${b} share ${counted(n, 'item')}: too few for any result to be significant.`
+          : null,
+        Math.abs(diff) < spread - 1e-9 && verdict !== 'equivalent'
+          ? `${a} and ${b} differ by ${Math.abs(diff).toFixed(3)}, less than the spread between repetitions of one arm (${spread.toFixed(3)}).`
+          : null,
+        sensitivity && !sensitivity.survives
+          ? `The verdict on ${a} against ${b} depends on ${counted(sensitivity.left_out, 'cell')} left out: it is ${sensitivity.best} at best and ${sensitivity.worst} at worst.`
+          : null,
+      ]);
+    });
+}
+
+/** What a reader must know about the figures themselves. */
+export function resultWarnings(findings: Findings, cells: GroupCells[]): string[] {
+  const { run, groups, comparisons } = findings;
+
+  return known([
+    ...progressWarnings(findings),
+    ...cellWarnings(findings, cells),
+    ...comparisonWarnings(comparisons, groups),
+    saturationWarning(findings),
+    run.reps === 1
+      ? 'There is a single repetition, so nothing shows how much an arm varies from run to run.'
+      : null,
+    ...tokenWarnings(cells),
+  ]);
+}

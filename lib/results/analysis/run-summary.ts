@@ -1,0 +1,59 @@
+import { sumUsd } from '../../domain/money.js';
+import { plannedCells } from '../../domain/plan.js';
+import type { RunData, RunState } from '../../storage/runs/run-store.js';
+import { known } from '../../base/lists.js';
+import { totalsOf } from './spend.js';
+
+export interface RunSummary {
+  id: string;
+  status: RunState['status'];
+  reason: string | null;
+  created_at: string;
+  assay_version: string;
+  set: string;
+  commit: string | null;
+  reference: string;
+  /** The revision whose set-up the reference arm has, in a run that was made with `--against`. */
+  against: string | null;
+  items: number;
+  reps: number;
+  margin: number;
+  until_decided: boolean;
+  planned: number;
+  finished: number;
+  /** The ledger's total: every attempt, baseline, ingest and judge call. */
+  cost_usd: number;
+  /** The part of it that counts at its worst case. */
+  estimated_usd: number;
+  /** What answers cost that did not pass through the ledger, such as those made elsewhere. */
+  outside_cost_usd: number | null;
+  cap_usd: number | null;
+}
+
+export function summariseRun({ plan, state, rows, spend, capUsd }: RunData): RunSummary {
+  const totals = totalsOf(spend);
+  const charged = new Set(spend.filter(({ purpose }) => purpose === 'agent').map(({ cell }) => cell));
+  const outside = sumUsd(known(rows.filter(({ cell }) => !charged.has(cell)).map((row) => row.cost_usd)));
+
+  return {
+    id: plan.id,
+    status: state.status,
+    reason: state.reason,
+    created_at: plan.createdAt,
+    assay_version: plan.assayVersion,
+    set: plan.source.name,
+    commit: plan.commit,
+    reference: plan.reference,
+    against: typeof plan.options.against === 'string' ? plan.options.against : null,
+    items: plan.items.length,
+    reps: plan.reps,
+    margin: plan.margin,
+    until_decided: plan.untilDecided,
+    planned: plannedCells(plan),
+    finished: rows.length,
+    cost_usd: totals.total_usd,
+    estimated_usd: totals.estimated_usd,
+    outside_cost_usd: outside > 0 ? outside : null,
+    cap_usd: capUsd,
+  };
+}

@@ -1,0 +1,47 @@
+import type { Plan } from '../../domain/plan.js';
+import { countedScore, differencesOf, itemMeans, paired, type GroupCells, type ScoredCell } from './cells.js';
+import { fixedEvidence, judgeFamily, type Verdict } from './evidence.js';
+import type { Pair } from '../../domain/pairs.js';
+import { sequentialEvidence } from './sequential.js';
+
+/** What the verdict on `a` would be, had the void and unscored cells been scored. */
+export interface Sensitivity {
+  left_out: number;
+  /** With those of `a` at 1 and those of `b` at 0. */
+  best: Verdict;
+  /** The other way round. */
+  worst: Verdict;
+  survives: boolean;
+}
+
+function verdictsWith(plan: Plan, pairs: Pair<GroupCells>[], scoreForA: 0 | 1): Verdict[] {
+  const items = plan.items.map(({ id }) => id);
+  const filled = (group: GroupCells, score: number) => {
+    return { group, scorer: (cell: ScoredCell) => countedScore(cell) ?? score };
+  };
+
+  const family = pairs.map((pair) => {
+    const [a, b] = [filled(pair.a, scoreForA), filled(pair.b, 1 - scoreForA)];
+    if (plan.untilDecided) return { margin: plan.margin, evidence: sequentialEvidence(plan, [a, b], items) };
+
+    const values = paired(itemMeans(a.group, a.scorer), itemMeans(b.group, b.scorer), items);
+    return { margin: plan.margin, evidence: values.length > 0 ? fixedEvidence(differencesOf(values)) : null };
+  });
+  return judgeFamily(family).map(({ verdict }) => verdict);
+}
+
+/** For each pair, its verdicts at the two extremes. Null when it has no cell left out. */
+export function sensitivityOf(
+  plan: Plan,
+  pairs: Pair<GroupCells>[],
+): (Omit<Sensitivity, 'survives'> | null)[] {
+  const leftOut = ({ cells }: GroupCells) => cells.filter((cell) => countedScore(cell) === null).length;
+  const counts = pairs.map(({ a, b }) => leftOut(a) + leftOut(b));
+  if (counts.every((count) => count === 0)) return [];
+
+  const [best, worst] = [verdictsWith(plan, pairs, 1), verdictsWith(plan, pairs, 0)];
+  return counts.map((count, index) => {
+    if (count === 0) return null;
+    return { left_out: count, best: best[index] ?? 'undecided', worst: worst[index] ?? 'undecided' };
+  });
+}

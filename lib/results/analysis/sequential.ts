@@ -1,0 +1,164 @@
+import { blocksOf } from '../../domain/blocks.js';
+import { parseCellId } from '../../domain/cell-id.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Outcome } from '../../domain/outcome.js';
+import {
+  countedScore,
+  differencesOf,
+  groupCells,
+  itemMeans,
+  meanOrNull,
+  paired,
+  type GroupCells,
+  type ScoredCell,
+} from './cells.js';
+import { judgeFamily, type Evidence } from './evidence.js';
+import { known } from '../../base/lists.js';
+import { pairsOf } from '../../domain/pairs.js';
+import { bettingInterval, bettingP } from './statistics/betting.js';
+import {
+  ALPHA,
+  boundedInterval,
+  DIFFERENCE_RANGE,
+  SCORE_RANGE,
+  type Interval,
+} from './statistics/intervals.js';
+import { signFlipP } from './statistics/sign-flip.js';
+
+/**
+ * The share of the 5% that bets on the first repetition, item by item. Later repetitions bring no new items to
+ * bet on, so the rest pays for one ordinary test at the end of each.
+ */
+const BETTING_SHARE = 0.6;
+
+/** An item's figure over its first `reps` repetitions: undefined until they finish, null when none counts. */
+type ScoreReader = (item: string, reps: number) => number | null | undefined;
+export type Scorer = (cell: ScoredCell) => number | null;
+
+function scoreReader({ byItem }: GroupCells<ScoredCell>, scorer: Scorer): ScoreReader {
+  return (item, reps) => {
+    const cells = (byItem.get(item) ?? []).filter(({ rep }) => rep <= reps);
+    return cells.length < reps ? undefined : meanOrNull(cells.map(scorer));
+  };
+}
+
+const startingOrders = new WeakMap<Plan, string[]>();
+
+/** The items in the order in which the first repetition starts them. It is fixed before any result. */
+function startingOrder(plan: Plan): string[] {
+  const firstBlocks = () => [...blocksOf({ ...plan, reps: 1 })];
+  const order = startingOrders.get(plan) ?? firstBlocks().map(([cell = '']) => parseCellId(cell).item);
+  startingOrders.set(plan, order);
+  return order;
+}
+
+/** Stops at the first unfinished item, since the cells that finish early may be the ones that went well. */
+function finishedPrefix(order: string[], read: ScoreReader, reps: number) {
+  const figures: (number | null)[] = [];
+
+  for (const item of order) {
+    const figure = read(item, reps);
+    if (figure === undefined) break;
+    figures.push(figure);
+  }
+  return { values: known(figures), isWhole: figures.length === order.length };
+}
+
+/** The repetitions at whose end an ordinary test is made. */
+function testedReps({ reps }: Plan): number[] {
+  return reps === 1 ? [1] : Array.from({ length: reps - 1 }, (_, index) => index + 2);
+}
+
+function shareOfEachTest(plan: Plan): number {
+  return (1 - BETTING_SHARE) / testedReps(plan).length;
+}
+
+/** The p-value that a lone significant comparison must be under, in a family of `size`. */
+export function significanceLevel(plan: Plan, size: number): number {
+  return (ALPHA * (plan.untilDecided ? shareOfEachTest(plan) : 1)) / Math.max(1, size);
+}
+
+function looksAt(plan: Plan, items: readonly string[], read: ScoreReader) {
+  const wanted = new Set(items);
+  const order = startingOrder(plan).filter((item) => wanted.has(item));
+  const tests = testedReps(plan).map((reps) => finishedPrefix(order, read, reps));
+
+  return {
+    bets: finishedPrefix(order, read, 1).values,
+    tests: tests.filter(({ isWhole, values }) => isWhole && values.length > 0).map(({ values }) => values),
+  };
+}
+
+/** All the looks hold together, so they are intersected. The result is stretched to hold the estimate. */
+function intervalOf(
+  plan: Plan,
+  looks: ReturnType<typeof looksAt>,
+  range: Interval,
+  estimate: number,
+): Interval {
+  const intervals = [
+    bettingInterval(looks.bets, range, ALPHA * BETTING_SHARE),
+    ...looks.tests.map((values) => boundedInterval(values, range, ALPHA * shareOfEachTest(plan))),
+  ];
+  const ends = [Math.max(...intervals.map(([low]) => low)), Math.min(...intervals.map(([, high]) => high))];
+  return [Math.min(...ends, estimate), Math.max(...ends, estimate)];
+}
+
+/** An interval for a group's mean score that is valid wherever the run stopped. */
+export function sequentialInterval(
+  plan: Plan,
+  group: GroupCells,
+  items: readonly string[],
+  estimate: number,
+) {
+  return intervalOf(plan, looksAt(plan, items, scoreReader(group, countedScore)), SCORE_RANGE, estimate);
+}
+
+export interface ScoredSide {
+  group: GroupCells<ScoredCell>;
+  scorer: Scorer;
+}
+
+/** Evidence about a difference in score that is valid wherever the run stopped. Null with no item in common. */
+export function sequentialEvidence(
+  plan: Plan,
+  [a, b]: [ScoredSide, ScoredSide],
+  items: readonly string[],
+): Evidence | null {
+  const pairs = paired(itemMeans(a.group, a.scorer), itemMeans(b.group, b.scorer), items);
+  const diff = meanOrNull(differencesOf(pairs));
+  if (diff === null) return null;
+
+  const [readA, readB] = [scoreReader(a.group, a.scorer), scoreReader(b.group, b.scorer)];
+  const looks = looksAt(plan, items, (item, reps) => {
+    const [first, second] = [readA(item, reps), readB(item, reps)];
+    if (first === undefined || second === undefined) return undefined;
+    return first === null || second === null ? null : first - second;
+  });
+
+  const p = Math.min(
+    1,
+    bettingP(looks.bets, DIFFERENCE_RANGE) / BETTING_SHARE,
+    ...looks.tests.map((values) => signFlipP(values) / shareOfEachTest(plan)),
+  );
+  return { diff, p, ci: intervalOf(plan, looks, DIFFERENCE_RANGE, diff) };
+}
+
+/** Whether every headline comparison has the verdict that the report would give it now. Ask as often as you like. */
+export function isDecided(
+  plan: Plan,
+  scores: ReadonlyMap<string, { outcome: Outcome; score: number | null }>,
+): boolean {
+  const cells = [...scores].map(([cell, { outcome, score }]) => {
+    const { item, arm, agent, model, rep } = parseCellId(cell);
+    return { id: item, arm, agent, model, rep, outcome, score };
+  });
+  const items = plan.items.map(({ id }) => id);
+  const side = (group: GroupCells<ScoredCell>) => ({ group, scorer: countedScore });
+
+  const family = pairsOf(groupCells(plan, cells), plan).map(({ a, b, headline }) => {
+    return { headline, margin: plan.margin, evidence: sequentialEvidence(plan, [side(a), side(b)], items) };
+  });
+  const headlines = judgeFamily(family).filter(({ headline }) => headline);
+  return headlines.length > 0 && headlines.every(({ verdict }) => verdict !== 'undecided');
+}

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { distinct } from '../../base/lists.js';
+import { sumUsd } from '../../domain/money.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
+import { contentKey } from '../../base/hash.js';
+import type { RunData, RunStore } from '../../storage/runs/run-store.js';
+import { canaryOf, summarise, type Canary } from './canary.js';
+import { logCost, logTraceEvent } from './logs.js';
+
+const listed = (values: string[]) => distinct(values).join(', ');
+
+function fileNameOf({ arm, agent, model }: Canary, groups: number): string {
+  return groups === 1
+    ? 'canary.json'
+    : `canary.${[arm, agent, model].map(encodeURIComponent).join('~')}.json`;
+}
+
+async function logRun(stateDir: string, { plan, state, spend }: RunData, canaries: Canary[]): Promise<void> {
+  const summary = summarise(canaries.flatMap(({ tasks }) => tasks));
+  const scored = summary.passed + summary.warned + summary.failed;
+  const totals = { tier: plan.source.name, total_cost_usd: sumUsd(spend.map(({ costUsd }) => costUsd)) };
+
+  await logTraceEvent(stateDir, {
+    event: 'benchmark_result',
+    ts: state.at,
+    run_id: plan.id,
+    benchmark_version: contentKey(plan.items),
+    harness_version: listed(canaries.map((canary) => canary.harness_version)),
+    model_version: listed(canaries.map(({ model }) => model)),
+    data: { ...totals, status: state.status, summary, groups: canaries },
+  });
+  await logCost(stateDir, {
+    run_id: plan.id,
+    date: state.at,
+    ...totals,
+    pass_rate: scored === 0 ? null : summary.passed / scored,
+    avg_score: summary.average_score,
+  });
+}
+
+/** Writes `canary.json` and the two logs for a run of a tier. Doing it again replaces what it wrote. */
+export async function writeCanaryOutputs(run: RunStore, data: RunData): Promise<void> {
+  if (data.plan.source.kind !== 'tier') return;
+
+  const canaries = data.plan.groups.map((group) => canaryOf(data, group));
+  for (const canary of canaries) {
+    await writeAtomically(
+      join(run.folder, fileNameOf(canary, canaries.length)),
+      `${JSON.stringify(canary, null, 2)}\n`,
+    );
+  }
+  await logRun(run.storage.stateDir, data, canaries);
+}

@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { DATASETS } from '../../sources/datasets/table.js';
+import { objectOf, parseJson } from '../../base/json.js';
+import type { Plan } from '../../domain/plan.js';
+import { git } from '../../base/git.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
+import { isRedoneOnResume } from '../../domain/outcome.js';
+import type { RunData } from '../../storage/runs/run-store.js';
+import { formatRecord, RECORD_FILE, type RecordBody, type RunRecord } from '../../domain/record.js';
+import { TRACE_FILE } from './trace/file.js';
+
+export const RESULTS_FOLDER = 'assay/results';
+
+const NOTICE_OPENING =
+  'The records here hold ids, scores and hashes. The traces beside them hold text from these datasets, under these terms.';
+
+/** Why the code of a run cannot be named by a commit, or null. */
+export function treeObstacle({ provenance }: Plan): string | null {
+  if (!provenance?.code.git_commit) return 'it did not start in a git repository with a commit';
+  if (!provenance.code.git_dirty) return null;
+  return `the tree had uncommitted changes (${provenance.dirtyPaths.join(', ')})`;
+}
+
+/** Servers run from the working tree, so an edit or a checkout during a run changes what is measured. */
+export async function hasCodeChanged(root: string, { provenance }: Plan): Promise<boolean> {
+  const commit = provenance?.code.git_commit;
+  const folders = Object.entries(provenance?.trees ?? {}).flatMap(([folder, tree]) => (tree ? folder : []));
+  if (!commit || folders.length === 0) return false;
+
+  const paths = [...folders.map((folder) => `:(literal)${folder}`), `:(exclude)${RESULTS_FOLDER}`];
+  return git(root, ['diff', '--name-only', commit, '--', ...paths]).then(Boolean, () => true);
+}
+
+/** Why a run's record may not be filed. */
+export function filingObstacles(
+  { plan, state, rows }: RunData,
+  record: RecordBody,
+  isCodeChanged: boolean,
+): string[] {
+  if (!record.dataset) return ['only dataset runs are filed'];
+
+  const isOwed = rows.some((row) => isRedoneOnResume(row.outcome) || (row.judge_pending && plan.judge));
+  const obstacles = [
+    treeObstacle(plan) ?? (isCodeChanged ? 'the code under test changed while it ran' : null),
+    state.status === 'complete' ? null : `it is ${state.status}, not complete`,
+    isOwed ? 'some cells are void or await the judge, which "assay resume" mends' : null,
+    record.usage.usage_complete ? null : 'the usage of some model calls is unknown',
+  ];
+  return obstacles.filter((obstacle) => obstacle !== null);
+}
+
+/** Whether `folder` holds the record of another run that had the same id. */
+export async function isTaken(folder: string, record: RecordBody): Promise<boolean> {
+  const file = join(folder, RECORD_FILE);
+  return (
+    existsSync(file) && objectOf(parseJson(await readFile(file, 'utf8'))).created_at !== record.created_at
+  );
+}
+
+/** Copies a record, and its trace if that belongs beside it, from the run's folder into `folder`. */
+export async function fileRecord(
+  root: string,
+  folder: string,
+  runFolder: string,
+  record: RunRecord,
+): Promise<void> {
+  const notices = [NOTICE_OPENING, ...DATASETS.map(({ notice }) => notice)];
+
+  await mkdir(join(root, folder), { recursive: true });
+  await writeAtomically(join(root, RESULTS_FOLDER, 'NOTICE'), `${notices.join('\n\n')}\n`);
+  if (record.trace.path === TRACE_FILE)
+    await copyFile(join(runFolder, TRACE_FILE), join(root, folder, TRACE_FILE));
+  await writeAtomically(join(root, folder, RECORD_FILE), formatRecord(record));
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { indexId } from '../../runtime/backends/indexes.js';
+import { sitesOf } from '../../runtime/backends/deployments.js';
+import type { Plan } from '../../domain/plan.js';
+import { git } from '../../base/git.js';
+import type { Project } from '../../storage/project/project.js';
+import { sha256OfFiles } from '../../base/hash.js';
+import { findTree } from '../../storage/runs/trees.js';
+import { RESULTS_FOLDER } from './filing.js';
+import type { Provenance } from '../../domain/provenance.js';
+
+const MOST_DIRTY_PATHS = 3;
+const LOCKFILES = [
+  ...['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'deno.lock'],
+  ...['uv.lock', 'poetry.lock', 'pdm.lock', 'Pipfile.lock', 'pixi.lock', 'requirements.txt'],
+  ...['Cargo.lock', 'go.sum', 'Gemfile.lock', 'composer.lock', 'packages.lock.json', 'gradle.lockfile'],
+];
+
+/** Null outside a repository, or when git has no such object. */
+function ask(root: string, ...args: string[]): Promise<string | null> {
+  return git(root, args).catch(() => null);
+}
+
+/** Filed records are exempt, or filing one would stop the next from being filed. */
+async function dirtyPathsOf(root: string): Promise<string[] | null> {
+  const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  const status = await ask(root, 'status', ...flags, '--', '.', `:(exclude)${RESULTS_FOLDER}`);
+  return status?.split('\0').flatMap((entry) => (entry ? entry.slice(3) : [])) ?? null;
+}
+
+async function indexesOf(project: Project, plan: Plan): Promise<Provenance['indexes']> {
+  const indexes = new Map<string, Provenance['indexes'][number]>();
+
+  for (const arm of Object.values(plan.arms)) {
+    for (const subject of Object.keys(arm.subjects)) {
+      for (const site of sitesOf({ plan, root: project.root, storage: project }, arm, subject)) {
+        if (!site.backend.build) continue;
+
+        const id = indexId(site);
+        indexes.set(`${site.id} ${id}`, {
+          backend: site.id,
+          subject,
+          snapshot: site.snapshot,
+          id,
+          wasBuilt: (await findTree(project, id)) !== null,
+        });
+      }
+    }
+  }
+  return [...indexes.values()];
+}
+
+/** Pins what a run starts from. It must be taken before preflight builds any index. */
+export async function provenanceOf(project: Project, plan: Plan): Promise<Provenance> {
+  const { root } = project;
+  const systems = [...Object.values(plan.backends), ...Object.values(plan.agents)];
+  const folders = [...new Set(systems.flatMap(({ code }) => code ?? []))];
+  const treeOf = (commit: string, folder: string) =>
+    ask(root, 'rev-parse', '--verify', `${commit}:${relative(root, resolve(root, folder))}`);
+
+  const [only] = folders.length === 1 ? folders : [];
+  const candidates = [only ?? [], '.']
+    .flat()
+    .flatMap((folder) => LOCKFILES.map((name) => join(folder, name)));
+  const lockfile = candidates.find((path) => existsSync(resolve(root, path))) ?? null;
+
+  const [commit, describe, dirtyPaths, subjectTree, trees, indexes] = await Promise.all([
+    ask(root, 'rev-parse', '--verify', 'HEAD'),
+    ask(root, 'describe', '--tags', '--always'),
+    dirtyPathsOf(root),
+    only === undefined ? treeOf(plan.commit ?? 'HEAD', '.') : treeOf('HEAD', only),
+    Promise.all(folders.map(async (folder) => [folder, await treeOf('HEAD', folder)] as const)),
+    indexesOf(project, plan),
+  ]);
+
+  return {
+    code: {
+      node_version: process.version,
+      git_commit: commit,
+      git_describe: describe,
+      git_dirty: dirtyPaths && dirtyPaths.length > 0,
+      subject_tree: subjectTree,
+      lockfile,
+      lockfile_sha256: lockfile && (await sha256OfFiles([resolve(root, lockfile)])),
+    },
+    dirtyPaths: dirtyPaths?.slice(0, MOST_DIRTY_PATHS) ?? [],
+    trees: Object.fromEntries(trees),
+    indexes,
+  };
+}

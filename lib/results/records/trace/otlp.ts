@@ -1,0 +1,66 @@
+import { sha256 } from '../../../base/hash.js';
+
+/** OTLP/JSON, as the OpenTelemetry protocol specifies it: ids in hex, and 64-bit numbers as strings. */
+
+type Value = string | number | boolean | string[];
+/** Null and undefined are left out. */
+export type Attributes = Record<string, Value | null | undefined>;
+
+export interface Span {
+  /** Any text that is the same for the spans of one trace. Ids are its hash, so a trace is reproducible. */
+  trace: string;
+  id: string;
+  parent?: string;
+  name: string;
+  kind: keyof typeof SPAN_KINDS;
+  /** Milliseconds since the epoch. */
+  start: number;
+  end: number;
+  attributes: Attributes;
+  error: string | null;
+}
+
+const SPAN_KINDS = { internal: 1, client: 3 };
+const STATUS_ERROR = 2;
+/** Counts are whole, but a cost or a score keeps one type even when it happens to be. */
+const FRACTIONAL = /\.(cost_usd|score)$/;
+
+function encodeValue(key: string, value: Value): object {
+  if (typeof value === 'string') return { stringValue: value };
+  if (typeof value === 'boolean') return { boolValue: value };
+  if (Array.isArray(value)) return { arrayValue: { values: value.map((text) => ({ stringValue: text })) } };
+  return Number.isInteger(value) && !FRACTIONAL.test(key)
+    ? { intValue: String(value) }
+    : { doubleValue: value };
+}
+
+function encodeAttributes(attributes: Attributes): object[] {
+  return Object.entries(attributes).flatMap(([key, value]) =>
+    value === null || value === undefined ? [] : { key, value: encodeValue(key, value) },
+  );
+}
+
+const nanoseconds = (milliseconds: number) => String(BigInt(Math.round(milliseconds)) * 1_000_000n);
+
+export function encodeSpan({ trace, id, parent, name, kind, start, end, attributes, error }: Span): string {
+  const spanId = (text: string) => sha256(`${trace} ${text}`).slice(0, 16);
+
+  return JSON.stringify({
+    traceId: sha256(trace).slice(0, 32),
+    spanId: spanId(id),
+    parentSpanId: parent && spanId(parent),
+    name,
+    kind: SPAN_KINDS[kind],
+    startTimeUnixNano: nanoseconds(start),
+    endTimeUnixNano: nanoseconds(end),
+    attributes: encodeAttributes(attributes),
+    status: error === null ? {} : { code: STATUS_ERROR, message: error },
+  });
+}
+
+/** One export request. The spans come encoded, so that a batch can be bounded by its size. */
+export function encodeBatch(resource: Attributes, spans: readonly string[]): string {
+  const encodedResource = JSON.stringify({ attributes: encodeAttributes(resource) });
+  const scopeSpans = `{"scope":{"name":"assay"},"spans":[${spans.join()}]}`;
+  return `{"resourceSpans":[{"resource":${encodedResource},"scopeSpans":[${scopeSpans}]}]}`;
+}

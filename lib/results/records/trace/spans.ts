@@ -1,0 +1,116 @@
+import type { Spend } from '../../../storage/runs/ledger.js';
+import { inputTokens } from '../../../domain/usage.js';
+import { parseCellId } from '../../../domain/cell-id.js';
+import type { Plan } from '../../../domain/plan.js';
+import type { Row } from '../../../domain/row.js';
+import type { RunData, RunStore, StoredCall } from '../../../storage/runs/run-store.js';
+import { contentAttributes, inputMessages, outputMessages } from './messages.js';
+import type { Span } from './otlp.js';
+
+const READ_AHEAD = 16;
+const CELL_SPAN = 'cell';
+
+type Period = Pick<Span, 'start' | 'end'>;
+
+const traceOf = (plan: Plan, cell: string) => `${plan.id} ${plan.createdAt} ${cell}`;
+
+function failureOf(call: StoredCall | null): { type: string; message: string } | null {
+  if (!call) return { type: 'lost', message: 'The process that made this call died before it ended.' };
+  return call.error === null ? null : { type: String(call.status ?? 'no_response'), message: call.error };
+}
+
+/** Usage and cost are the ledger's own, so the trace cannot disagree with it. */
+function callSpan(plan: Plan, spend: Spend, call: StoredCall | null): Span {
+  const { usage, model } = spend;
+  const start = call?.startedAt ?? Date.parse(spend.at);
+  const failure = failureOf(call);
+
+  return {
+    trace: traceOf(plan, spend.cell),
+    id: `call ${spend.call}`,
+    parent: CELL_SPAN,
+    name: `chat ${model}`,
+    kind: 'client',
+    start,
+    end: start + (call?.durationMs ?? 0),
+    error: failure?.message ?? null,
+    attributes: {
+      'gen_ai.operation.name': 'chat',
+      'gen_ai.provider.name': plan.models[model]?.provider?.name ?? 'assay',
+      'gen_ai.request.model': model,
+      'gen_ai.response.model': call?.modelServed,
+      'gen_ai.usage.input_tokens': usage && inputTokens(usage),
+      'gen_ai.usage.output_tokens': usage?.output,
+      'gen_ai.usage.cache_read.input_tokens': usage?.cacheRead,
+      'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWrite,
+      'http.response.status_code': call?.status,
+      'http.request.resend_count': call?.retry,
+      'error.type': failure?.type,
+      'assay.cell': spend.cell,
+      'assay.attempt': spend.attempt,
+      'assay.purpose': spend.purpose,
+      'assay.call': spend.call,
+      'assay.cost_usd': spend.costUsd,
+      'assay.estimated': spend.estimated,
+      ...(call && contentAttributes(call)),
+    },
+  };
+}
+
+function cellSpan(plan: Plan, cell: string, period: Period, prompt: string, row: Row | undefined): Span {
+  const { item, arm, agent, model, rep } = parseCellId(cell);
+  const failure = row && row.outcome !== 'ok' ? row.outcome : null;
+
+  return {
+    trace: traceOf(plan, cell),
+    id: CELL_SPAN,
+    name: `invoke_agent ${agent}`,
+    kind: 'internal',
+    ...period,
+    error: failure,
+    attributes: {
+      'gen_ai.operation.name': 'invoke_agent',
+      'gen_ai.agent.name': agent,
+      'gen_ai.request.model': model,
+      'gen_ai.input.messages': inputMessages([{ role: 'user', text: prompt }]),
+      'gen_ai.output.messages': row?.answer ? outputMessages({ text: row.answer, toolCalls: [] }) : null,
+      'error.type': failure,
+      'assay.cell': cell,
+      'assay.item': item,
+      'assay.arm': arm,
+      'assay.rep': rep,
+      'assay.outcome': row?.outcome,
+      'assay.score': row?.score,
+    },
+  };
+}
+
+/** A span for each line of the ledger, then one for each cell as their parent. Few bodies are held at a time. */
+export async function* spansOf(run: RunStore, { plan, rows, spend }: RunData): AsyncGenerator<Span> {
+  const periods = new Map<string, Period>();
+  const extend = (cell: string, { start, end }: Period) => {
+    const known = periods.get(cell) ?? { start, end };
+    periods.set(cell, { start: Math.min(known.start, start), end: Math.max(known.end, end) });
+  };
+
+  for (let first = 0; first < spend.length; first += READ_AHEAD) {
+    const lines = spend.slice(first, first + READ_AHEAD);
+    const calls = await Promise.all(lines.map((line) => run.call(line.call)));
+
+    for (const [index, line] of lines.entries()) {
+      const span = callSpan(plan, line, calls[index] ?? null);
+      extend(line.cell, span);
+      yield span;
+    }
+  }
+
+  for (const { cell, finished_at: finishedAt, wall_s: seconds } of rows) {
+    extend(cell, { start: Date.parse(finishedAt) - (seconds ?? 0) * 1000, end: Date.parse(finishedAt) });
+  }
+
+  const rowOf = new Map(rows.map((row) => [row.cell, row]));
+  const promptOf = new Map(plan.items.map(({ id, prompt }) => [id, prompt]));
+  for (const [cell, period] of periods) {
+    yield cellSpan(plan, cell, period, promptOf.get(parseCellId(cell).item) ?? '', rowOf.get(cell));
+  }
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { messageOf } from '../../base/input-error.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
+import type { RunData, RunStore } from '../../storage/runs/run-store.js';
+import { fileRecord, filingObstacles, hasCodeChanged, isTaken, RESULTS_FOLDER } from './filing.js';
+import { readRecord } from './read.js';
+import {
+  formatRecord,
+  hashOfRecord,
+  RECORD_FILE,
+  type RecordBody,
+  type RunRecord,
+} from '../../domain/record.js';
+import { describeRun } from './record.js';
+import { exportTrace } from './trace/export.js';
+import { TRACE_FILE, writeTrace } from './trace/file.js';
+import { uploadObstacle, uploadTrace } from './upload.js';
+
+type Trace = RunRecord['trace'];
+
+/** Where the trace of a filed record goes, or why it cannot go there. `sent` is what this trace has already done. */
+async function placeTrace(
+  run: RunStore,
+  { dataset }: RecordBody,
+  sent: Trace | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<Partial<Trace> | string> {
+  if (dataset?.mode === 'lite') return { path: dataset.restricted ? null : TRACE_FILE };
+  if (sent?.revision) return { path: sent.path, repo: sent.repo, revision: sent.revision };
+
+  const upload = () => uploadTrace(join(run.folder, TRACE_FILE), `runs/${run.id}/${TRACE_FILE}`, env);
+  return uploadObstacle(env) ?? upload().catch((error: unknown) => `the upload failed: ${messageOf(error)}`);
+}
+
+/**
+ * Writes a run's trace and record, and files them if they qualify. Calling it again repeats only what failed:
+ * a trace that is unchanged is not sent anywhere twice.
+ */
+export async function writeRecord(
+  run: RunStore,
+  data: RunData,
+  root: string,
+  env = process.env,
+): Promise<RunRecord> {
+  const recordFile = join(run.folder, RECORD_FILE);
+  const body = await describeRun(run, data);
+  const sha256 = await writeTrace(run, data);
+
+  const earlier = await readRecord(recordFile).catch(() => null);
+  const sent = earlier?.trace.sha256 === sha256 ? earlier.trace : undefined;
+  const exported =
+    sent?.export?.error === null ? sent.export : await exportTrace(join(run.folder, TRACE_FILE), env);
+  const trace: Trace = { path: TRACE_FILE, sha256, repo: null, revision: null, export: exported };
+
+  const folder = `${RESULTS_FOLDER}/${body.dataset?.mode ?? ''}/${run.id}`;
+  const isCodeChanged = earlier && sent ? earlier.code_changed : await hasCodeChanged(root, data.plan);
+  const reasons = filingObstacles(data, body, isCodeChanged);
+  if (reasons.length === 0 && (await isTaken(join(root, folder), body))) {
+    reasons.push(`${folder} holds the record of another run`);
+  }
+  if (reasons.length === 0) {
+    const placed = await placeTrace(run, body, sent, env);
+    if (typeof placed === 'string') reasons.push(placed);
+    else Object.assign(trace, placed);
+  }
+
+  const unsealed = {
+    ...body,
+    code_changed: isCodeChanged,
+    trace,
+    filing: { folder: reasons.length === 0 ? folder : null, reasons },
+  };
+  const record = { ...unsealed, record_sha256: hashOfRecord(unsealed) };
+  if (reasons.length === 0) await fileRecord(root, folder, run.folder, record);
+  await writeAtomically(recordFile, formatRecord(record));
+  return record;
+}
+
+/** What a user should hear of a record: where it went or why not, and whether its trace failed to send. */
+export function recordNotes({ run_id: id, dataset, filing, trace }: RunRecord): string[] {
+  const again = `"assay records --file ${id}" tries again.`;
+  const notes = trace.export?.error
+    ? [`The trace did not reach the OTLP endpoint: ${trace.export.error}. ${again}`]
+    : [];
+  if (!dataset) return notes;
+
+  if (filing.folder === null) {
+    const canRepeat = filing.reasons.some((reason) => /upload|BENCH_TRACE_REPO/.test(reason));
+    return [
+      ...notes,
+      `The record is not filed: ${filing.reasons.join('; ')}.${canRepeat ? ` ${again}` : ''}`,
+    ];
+  }
+  const withheld = trace.path === null ? " Its trace stays in .assay, as the dataset's terms require." : '';
+  return [...notes, `Filed the record in ${filing.folder}.${withheld}`];
+}

@@ -1,0 +1,40 @@
+import { sharesAgentAndModel } from '../../domain/pairs.js';
+import { signed, span, wholeNumber } from '../../base/wording.js';
+import { tableOf, type Section } from './document.js';
+import { clipped } from './figures.js';
+import type { ComponentVerdict } from '../analysis/ablation-verdicts.js';
+
+const TONES = { KEEP: 'good', PRUNE: 'bad', WATCH: 'open' } as const;
+const LONGEST_DETAIL = 40;
+
+const tokens = (count: number | null) => (count === null ? null : signed(count, wholeNumber));
+
+function nameOf({ component, detail }: ComponentVerdict): string {
+  return detail === null ? component : `${component} (${clipped(detail, LONGEST_DETAIL)})`;
+}
+
+export function componentsSection(components: ComponentVerdict[]): Section {
+  const isOnePairing = components.every((entry) => sharesAgentAndModel(entry, components[0] ?? entry));
+
+  return {
+    title: 'Components',
+    table: tableOf(components, [
+      { title: 'Component', isWords: true, value: nameOf },
+      { title: 'Kind', isWords: true, value: ({ kind }) => kind },
+      {
+        title: 'Agent',
+        isWords: true,
+        value: ({ agent, model }) => (isOnePairing ? null : `${agent}/${model}`),
+      },
+      { title: 'Verdict', isWords: true, value: ({ verdict }) => ({ text: verdict, tone: TONES[verdict] }) },
+      { title: 'Effect', value: ({ effect }) => (effect === null ? null : signed(effect)) },
+      { title: '95% interval', value: ({ ci }) => ci && span(ci) },
+      { title: 'Tokens a call', value: (entry) => tokens(entry.tokens_per_call) },
+      { title: 'Tokens a cell', value: (entry) => tokens(entry.tokens_per_cell) },
+    ]),
+    notes: [
+      'Each figure is with the component less without it. KEEP: taking it away is worse. PRUNE: that is equivalent or better. WATCH: undecided.',
+      ...(components.some((entry) => entry.tokens_per_cell !== null) ? [] : ['No tokens were measured.']),
+    ],
+  };
+}

@@ -1,0 +1,102 @@
+import type { Transcript } from '../../domain/transcript.js';
+import { countedScore, hasPassed } from '../analysis/cells.js';
+import { known } from '../../base/lists.js';
+import type { Row } from '../../domain/row.js';
+import type { RunStore } from '../../storage/runs/run-store.js';
+import { places, seconds, usd, whole } from './figures.js';
+
+export interface CellRecord {
+  row: Row;
+  /** Empty for answers made elsewhere. */
+  transcript: Transcript;
+  patch: string | null;
+}
+
+/** A stretch of text from an agent or a check, whose lines matter. */
+export interface Passage {
+  title: string;
+  text: string;
+}
+
+/** One cell in words, for the terminal and the page alike. */
+export interface CellView {
+  cell: string;
+  rep: number;
+  score: number | null;
+  passed: boolean | null;
+  /** The outcome, and the score when there is one. */
+  result: string;
+  facts: [name: string, value: string][];
+  passages: Passage[];
+  steps: Passage[];
+}
+
+export async function readCell(run: RunStore, row: Row): Promise<CellRecord> {
+  const last = row.attempts.at(-1);
+  const attempt = last ? await run.attempt(row.cell, last.attempt) : null;
+  const patch = attempt?.patch ?? null;
+
+  return {
+    row,
+    transcript: attempt?.transcript ?? [],
+    patch: patch === null ? null : Buffer.from(patch, 'base64').toString('utf8'),
+  };
+}
+
+function resultOf(row: Row): string {
+  const score = countedScore(row);
+  if (row.outcome !== 'ok') return `${row.outcome} (${score === null ? 'void' : 'counts as 0'})`;
+  return score === null
+    ? 'not scored yet'
+    : `${hasPassed(row) ? 'passed' : 'not passed'}, ${score.toFixed(2)}`;
+}
+
+function factsOf(row: Row): CellView['facts'] {
+  const matched = Object.entries(row.facts ?? {}).map(([fact, isHit]) => `${fact} ${isHit ? 'yes' : 'no'}`);
+  const metrics = Object.entries(row.metrics).map(([name, value]) => `${name} ${Number(value.toFixed(4))}`);
+  const tokens = row.total_tokens === null ? null : `${whole(row.total_tokens) ?? ''} tokens`;
+
+  const facts = {
+    Error: row.error,
+    Grade: known([row.verdict, row.grade_detail, row.hallucinated ? 'hallucinated' : null]).join('; '),
+    Facts: matched.join(', '),
+    Metrics: metrics.join(', '),
+    Judge: row.judge_pending ? 'pending' : places(2)(row.judge_score),
+    Contamination: row.contamination,
+    'Score if clean': places(2)(row.score_if_clean),
+    Notes: row.notes?.join(' '),
+    Cost: known([usd(row.cost_usd), tokens, seconds(row.wall_s)]).join(', '),
+    Tools: [...new Set(row.tools_executed)].join(', '),
+    Denied: [...new Set(row.tools_denied)].join(', '),
+    Attempts: row.attempts.length > 1 ? row.attempts.map(({ outcome }) => outcome).join(', ') : null,
+  };
+  return Object.entries(facts).flatMap(([name, value]): CellView['facts'] => (value ? [[name, value]] : []));
+}
+
+function stepOf(step: Transcript[number]): Passage {
+  if (step.type === 'text') return { title: 'Agent', text: step.text };
+
+  const status = step.status === 'ok' ? '' : ` (${step.status})`;
+  return { title: `${step.tool}${status} ${JSON.stringify(step.input ?? {})}`, text: step.output };
+}
+
+export function viewOf({ row, transcript, patch }: CellRecord): CellView {
+  const verdicts = row.judge_verdicts === undefined ? null : JSON.stringify(row.judge_verdicts, null, 2);
+  const passages = {
+    Answer: row.answer,
+    Patch: patch,
+    'Check output': row.check_output,
+    "Judge's verdicts": verdicts,
+  };
+
+  return {
+    cell: row.cell,
+    rep: row.rep,
+    score: countedScore(row),
+    passed: hasPassed(row),
+    result: resultOf(row),
+    facts: factsOf(row),
+    passages: Object.entries(passages).flatMap(([title, text]) => (text ? [{ title, text }] : [])),
+    steps: transcript.map(stepOf),
+  };
+}

@@ -1,0 +1,51 @@
+import type { Figures, ItemChange, ItemTable, RunComparison } from '../analysis/compare-runs.js';
+import { signed } from '../../base/wording.js';
+import { formatUsd } from '../../domain/money.js';
+import { classDifferencesSection, differencesSection, ratiosSection } from './comparison-sections.js';
+import { documentOf, tableOf, type Column, type Document, type Section } from './document.js';
+import { CAVEATS, regressionsSection } from './report-document.js';
+
+function change(title: string, figure: keyof Figures, format?: (size: number) => string): Column<ItemChange> {
+  return {
+    title,
+    value: ({ before, after }) => {
+      const [was = null, is = null] = [before?.[figure], after?.[figure]];
+      return was === null || is === null ? null : signed(is - was, format);
+    },
+  };
+}
+
+function scoreText(figures: Figures | null): string {
+  return figures ? (figures.score?.toFixed(2) ?? 'void') : 'missing';
+}
+
+function itemsSection({ before, after, items, total }: ItemTable): Section {
+  return {
+    title: `Item by item: A is ${before}, B is ${after}`,
+    table: tableOf(
+      [...items, { item: 'TOTAL', ...total }],
+      [
+        { title: 'Item', isWords: true, value: ({ item }) => item },
+        { title: 'A', value: (entry) => scoreText(entry.before) },
+        { title: 'B', value: (entry) => scoreText(entry.after) },
+        change('Score change', 'score'),
+        change('Rubric change', 'weighted_score'),
+        change('Cost change', 'cost_usd', formatUsd),
+      ],
+    ),
+    notes: ['TOTAL is the mean score and the summed cost of the items that both runs scored.'],
+  };
+}
+
+export function comparisonDocument(comparison: RunComparison): Document {
+  const { headline, warnings, regressions, comparisons, margin, tables } = comparison;
+
+  return documentOf(headline, [
+    { title: CAVEATS, list: warnings },
+    regressionsSection(regressions),
+    differencesSection(comparisons, margin),
+    ratiosSection(comparisons),
+    classDifferencesSection(comparisons),
+    ...tables.map(itemsSection),
+  ]);
+}

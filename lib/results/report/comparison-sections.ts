@@ -1,0 +1,85 @@
+import { findComparison, type Comparison } from '../analysis/comparisons.js';
+import { counted, signed, span, times } from '../../base/wording.js';
+import { tableOf, type Column, type Section } from './document.js';
+import { places, probability, verdictCell } from './figures.js';
+
+const MARK = '*';
+
+const difference = (value: number) => signed(value, (size) => size.toFixed(4));
+const PAIR: Column<Comparison> = { title: 'Comparison', isWords: true, value: ({ a, b }) => `${a} vs ${b}` };
+
+const EVIDENCE: Column<Comparison>[] = [
+  { title: 'Verdict', isWords: true, value: ({ verdict, note }) => verdictCell(verdict, note ? MARK : '') },
+  { title: 'Difference', value: ({ diff }) => difference(diff) },
+  { title: '95% interval', value: ({ ci }) => span(ci) },
+  { title: 'Items', value: ({ n }) => String(n) },
+  { title: 'Won-lost', value: ({ above, below }) => `${above}-${below}` },
+  { title: 'Adj. p', value: ({ p_adjusted }) => probability(p_adjusted) },
+];
+
+function footnotes(comparisons: Comparison[]): string[] {
+  return [...new Set(comparisons.flatMap(({ note }) => (note === null ? [] : [`${MARK} ${note}`])))];
+}
+
+function sensitivityNotes(comparisons: Comparison[]): string[] {
+  return comparisons.flatMap(({ a, b, sensitivity }) => {
+    if (!sensitivity) return [];
+    const fate = sensitivity.survives ? 'survives' : 'does not survive';
+    return [
+      `${a} vs ${b}: the verdict ${fate} scoring ${counted(sensitivity.left_out, 'cell')} left out as best and as worst.`,
+    ];
+  });
+}
+
+export function differencesSection(comparisons: Comparison[], margin: number): Section {
+  const primary = comparisons.filter(({ exploratory }) => !exploratory);
+  const detectable: Column<Comparison> = {
+    title: 'Detectable',
+    value: (entry) => places(2)(entry.detectable),
+  };
+
+  return {
+    title: 'Differences in score',
+    table: tableOf(primary, [PAIR, ...EVIDENCE, detectable]),
+    notes: [
+      ...footnotes(primary),
+      ...sensitivityNotes(primary),
+      `Paired by item, with p adjusted by Holm's method. Equivalent means that the interval is within ±${margin}.`,
+    ],
+  };
+}
+
+export function ratiosSection(comparisons: Comparison[]): Section {
+  const ratio = (title: string, metric: string): Column<Comparison> => ({
+    title,
+    value: (lead) => {
+      const found = findComparison(comparisons, lead, metric)?.ratio;
+      return found ? `${times(found.value)} (${span(found.ci, (end) => end.toFixed(2))})` : null;
+    },
+  });
+  const ratios = [ratio('Dollars', 'cost_usd'), ratio('Tokens', 'total_tokens'), ratio('Time', 'wall_s')];
+  const leads = comparisons.filter((entry) => entry.headline && ratios.some(({ value }) => value(entry)));
+
+  return { title: 'Cost ratios (paired, with 95% intervals)', table: tableOf(leads, [PAIR, ...ratios]) };
+}
+
+/** The headline's pairs in each class, unless every class is too small for any verdict. */
+export function classDifferencesSection(comparisons: Comparison[]): Section {
+  const byClass = comparisons.filter((entry) => {
+    return (
+      entry.metric === 'score' &&
+      entry.class !== null &&
+      findComparison(comparisons, entry, 'score')?.headline
+    );
+  });
+  const canTell = byClass.some(({ detectable }) => detectable !== null);
+  const shown = canTell && new Set(byClass.map((entry) => entry.class)).size > 1 ? byClass : [];
+  const cls: Column<Comparison> = { title: 'Class', isWords: true, value: (entry) => entry.class };
+
+  return {
+    title: 'Differences by class (exploratory)',
+    isDetail: true,
+    table: tableOf(shown, [PAIR, cls, ...EVIDENCE]),
+    notes: footnotes(shown),
+  };
+}

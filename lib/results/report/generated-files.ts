@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { InputError, messageOf } from '../../base/input-error.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
+import { sha256 } from '../../base/hash.js';
+import { ensureStateDir } from '../../storage/runs/run-store.js';
+
+/** An empty file for the hash of each text that Assay has written. An edited report no longer has one. */
+const receiptOf = (stateDir: string, content: string | Buffer) =>
+  join(stateDir, 'generated', sha256(content));
+
+/** Whether writing to `path` would lose something that Assay did not write. */
+export async function holdsOthersWork(stateDir: string, path: string): Promise<boolean> {
+  const found = await stat(path).catch(() => null);
+  if (!found?.isFile() || found.size === 0) return false;
+  return !existsSync(receiptOf(stateDir, await readFile(path)));
+}
+
+/** Writes texts by path. Unless `force` is set, it writes none when any would replace someone's work. */
+export async function writeGenerated(
+  stateDir: string,
+  files: Map<string, string>,
+  force = false,
+): Promise<void> {
+  for (const path of force ? [] : files.keys()) {
+    if (!(await holdsOthersWork(stateDir, path))) continue;
+    throw new InputError(
+      'this file is not a report as Assay left it. Name another with --out, or replace it with --force.',
+      {
+        file: path,
+      },
+    );
+  }
+
+  await ensureStateDir(stateDir);
+  for (const [path, text] of files) {
+    await writeAtomically(receiptOf(stateDir, text), '');
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, text);
+    } catch (error) {
+      throw new InputError(`cannot write here (${messageOf(error)}). Give --out another path.`, {
+        file: path,
+      });
+    }
+  }
+}

@@ -1,0 +1,109 @@
+import { countedScore, groupCells, hasPassed } from '../analysis/cells.js';
+import type { Comparison } from '../analysis/comparisons.js';
+import type { Gated } from '../analysis/gates.js';
+import type { Report } from '../analysis/report.js';
+import { signed, span } from '../../base/wording.js';
+import type { Row } from '../../domain/row.js';
+import type { RunData } from '../../storage/runs/run-store.js';
+import { clipped } from './figures.js';
+import { tag, xmlFile } from './markup.js';
+
+const LONGEST_ANSWER = 2000;
+
+interface Case {
+  name: string;
+  seconds?: number;
+  problem?: { kind: 'failure' | 'error' | 'skipped'; message: string; body?: string };
+}
+
+interface Suite {
+  name: string;
+  cases: Case[];
+}
+
+function countsOf(cases: Case[]) {
+  const count = (kind: string) => cases.filter(({ problem }) => problem?.kind === kind).length;
+  return {
+    tests: cases.length,
+    failures: count('failure'),
+    errors: count('error'),
+    skipped: count('skipped'),
+  };
+}
+
+function xmlOf(name: string, suites: Suite[]): string {
+  const testCase = (classname: string, { name, seconds, problem }: Case) =>
+    tag(
+      'testcase',
+      { classname, name, time: seconds },
+      problem && tag(problem.kind, { message: problem.message }, problem.body),
+    );
+  const testSuite = ({ name, cases }: Suite) =>
+    tag(
+      'testsuite',
+      { name, ...countsOf(cases) },
+      cases.map((entry) => ['\n', testCase(name, entry)]),
+      '\n',
+    );
+
+  const shown = suites.filter(({ cases }) => cases.length > 0);
+  const totals = countsOf(shown.flatMap(({ cases }) => cases));
+  return xmlFile(
+    tag(
+      'testsuites',
+      { name, ...totals },
+      shown.map((suite) => ['\n', testSuite(suite)]),
+      '\n',
+    ),
+  );
+}
+
+function verdictCase({ a, b, verdict, diff, ci }: Comparison): Case {
+  const name = `${a} is no worse than ${b}`;
+  const message = `${verdict}: score ${signed(diff)}, 95% interval ${span(ci)}`;
+
+  if (verdict === 'worse') return { name, problem: { kind: 'failure', message } };
+  return verdict === 'undecided' ? { name, problem: { kind: 'skipped', message } } : { name };
+}
+
+function verdictSuite({ comparisons, regressions }: Gated): Suite {
+  const regressed = regressions.map(({ item, a, b }): Case => {
+    const message = `regression: ${b} passed in every repetition, and ${a} in none`;
+    return { name: `${a} still passes ${item}`, problem: { kind: 'failure', message } };
+  });
+  return {
+    name: 'verdicts',
+    cases: [...comparisons.filter(({ headline }) => headline).map(verdictCase), ...regressed],
+  };
+}
+
+/** A void cell is an error, never a failure: it says nothing of the agent. */
+function problemOf(row: Row): Case['problem'] {
+  const score = countedScore(row);
+  if (hasPassed(row)) return undefined;
+
+  if (row.outcome !== 'ok') {
+    return { kind: score === null ? 'error' : 'failure', message: row.outcome, body: row.error ?? '' };
+  }
+  if (score === null) return { kind: 'skipped', message: 'not scored yet' };
+
+  const message = `score ${score.toFixed(2)}${row.grade_detail === null ? '' : `: ${row.grade_detail}`}`;
+  return { kind: 'failure', message, body: clipped(row.check_output ?? row.answer ?? '', LONGEST_ANSWER) };
+}
+
+/** A test for each headline comparison, then a suite for each group with a test for each cell. */
+export function renderJunit(report: Report, { plan, rows }: RunData): string {
+  const groups = groupCells(plan, rows).map(({ name, cells }) => ({
+    name,
+    cases: cells.map((row) => ({
+      name: `${row.id} #${row.rep}`,
+      seconds: row.wall_s ?? undefined,
+      problem: problemOf(row),
+    })),
+  }));
+  return xmlOf(`assay ${plan.id}`, [verdictSuite(report), ...groups]);
+}
+
+export function renderVerdictsJunit(gated: Gated): string {
+  return xmlOf('assay compare', [verdictSuite(gated)]);
+}

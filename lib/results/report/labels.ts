@@ -1,0 +1,58 @@
+import { comparisonHeadline, loneHeadline, type Headline } from '../analysis/headline.js';
+import { distinct, groupBy } from '../../base/lists.js';
+import type { GroupIdentity, NamedGroup } from '../../domain/pairs.js';
+import type { Report } from '../analysis/report.js';
+import { someOf } from '../../base/wording.js';
+import { escapePattern } from '../../sources/matching/answer-text.js';
+
+const PARTS = ['arm', 'agent', 'model'] as const;
+
+/** Gives, for a group's name, the parts of it that differ between the groups. */
+export function labeller(groups: NamedGroup[]): (name: string) => string {
+  const differing = PARTS.filter((part) => distinct(groups.map((group) => group[part])).length > 1);
+  const labels = new Map(groups.map((group) => [group.name, differing.map((part) => group[part]).join('/')]));
+
+  return (name) => (groups.length > 1 ? (labels.get(name) ?? name) : name);
+}
+
+/** Under one arm the groups are rivals, and none is a change to another that could regress. */
+export function areRivals(groups: GroupIdentity[]): boolean {
+  return distinct(groups.map(({ arm }) => arm)).length === 1;
+}
+
+function headlineOf({ groups, comparisons, regressions, components }: Report): Headline {
+  const [regressed, lost] = areRivals(groups) ? [[], regressions] : [regressions, []];
+  const [answer, ...rest] = comparisonHeadline(comparisons, regressed, components) ?? loneHeadline(groups);
+
+  const losses = [...groupBy(lost, ({ a, b }) => `${b} passed and ${a} failed`)].map(
+    ([result, tasks]) => `${result} ${someOf(tasks.map(({ item }) => item))}`,
+  );
+  return [losses.length > 0 ? `${answer.replace(/\.$/, '')}; ${someOf(losses)}.` : answer, ...rest];
+}
+
+/** The report as people read it. Scripts read JSON and JUnit, which keep the groups' full names. */
+export function withLabels(report: Report): Report {
+  const { groups, dataset_figures: figures } = report;
+  const label = labeller(groups);
+  if (groups.every(({ name }) => label(name) === name)) return report;
+
+  const longestFirst = groups.map(({ name }) => name).sort((a, b) => b.length - a.length);
+  const anyName = new RegExp(longestFirst.map(escapePattern).join('|'), 'g');
+  const labelPair = <Pair extends { a: string; b: string }>(pair: Pair): Pair => {
+    return { ...pair, a: label(pair.a), b: label(pair.b) };
+  };
+
+  const labelled: Report = {
+    ...report,
+    groups: groups.map((group) => ({ ...group, name: label(group.name) })),
+    dataset_figures: figures && {
+      ...figures,
+      groups: Object.fromEntries(Object.entries(figures.groups).map(([name, own]) => [label(name), own])),
+    },
+    comparisons: report.comparisons.map(labelPair),
+    regressions: report.regressions.map(labelPair),
+    predictions: report.predictions.map(labelPair),
+    warnings: report.warnings.map((warning) => warning.replace(anyName, label)),
+  };
+  return { ...labelled, headline: headlineOf(labelled) };
+}

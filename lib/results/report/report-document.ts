@@ -1,0 +1,149 @@
+import { componentsSection } from './ablation-section.js';
+import { distinct, groupBy, known } from '../../base/lists.js';
+import type { Report } from '../analysis/report.js';
+import { counted, someOf } from '../../base/wording.js';
+import { formatUsd } from '../../domain/money.js';
+import { classDifferencesSection, differencesSection, ratiosSection } from './comparison-sections.js';
+import { documentOf, tableOf, type Document, type Section } from './document.js';
+import { clipped, places, score, verdictCell } from './figures.js';
+import { groupSections } from './group-sections.js';
+import { areRivals } from './labels.js';
+
+/** Longer lists are cut; the JSON has them whole. */
+const MOST_LISTED = 15;
+const LONGEST_ERROR = 200;
+export const CAVEATS = 'Caveats';
+const RESULT_TONES = { confirmed: 'good', refuted: 'bad', undecided: 'open' } as const;
+
+function cut(lines: string[]): string[] {
+  const rest = lines.length - MOST_LISTED;
+  return rest > 1 ? [...lines.slice(0, MOST_LISTED), `${rest} more are in the JSON report.`] : lines;
+}
+
+export function describeRun({ run, groups }: Report): string {
+  const named = (names: string[]) => someOf(distinct(names));
+  const commit = run.commit === null ? '' : ` at ${run.commit.slice(0, 10)}`;
+  const cap = run.cap_usd === null ? '' : ` of a ${formatUsd(run.cap_usd)} cap`;
+  const outside =
+    run.outside_cost_usd === null ? '' : `, besides ${formatUsd(run.outside_cost_usd)} outside the ledger`;
+
+  return [
+    `Run ${run.id} (${run.status}): ${run.set}${commit}, ${counted(run.items, 'item')} × ${counted(groups.length, 'group')} × ${counted(run.reps, 'repetition')}.`,
+    `Agent ${named(groups.map(({ agent }) => agent))}; model ${named(groups.map(({ model }) => model))}.`,
+    `Spent ${formatUsd(run.cost_usd)}${cap}${outside}.`,
+  ].join(' ');
+}
+
+export function regressionsSection(regressions: Report['regressions'], title = 'Regressions'): Section {
+  return {
+    title,
+    list: cut(
+      regressions.map(({ item, a, b }) => `${item}: ${b} passed in every repetition, and ${a} in none.`),
+    ),
+  };
+}
+
+function predictionsSection({ predictions }: Report): Section {
+  return {
+    title: 'Predictions',
+    table: tableOf(predictions, [
+      { title: 'Comparison', isWords: true, value: ({ a, b }) => `${a} vs ${b}` },
+      { title: 'Metric', isWords: true, value: ({ metric }) => metric },
+      { title: 'Class', isWords: true, value: (prediction) => prediction.class },
+      { title: 'Expected', isWords: true, value: ({ expect }) => expect },
+      {
+        title: 'Found',
+        isWords: true,
+        value: ({ verdict }) => (verdict ? verdictCell(verdict) : 'not compared'),
+      },
+      {
+        title: 'Result',
+        isWords: true,
+        value: ({ result }) => ({ text: result, tone: RESULT_TONES[result] }),
+      },
+    ]),
+  };
+}
+
+function datasetSection({ dataset_figures: figures }: Report): Section {
+  const groups = Object.entries(figures?.groups ?? {});
+  const names = new Set(groups.flatMap(([, metrics]) => Object.keys(metrics)));
+
+  return {
+    title: "As the dataset's authors sum it",
+    table: tableOf(
+      [...names],
+      [
+        { title: 'Metric', isWords: true, value: (name) => name },
+        ...groups.map(([title, metrics]) => ({ title, value: (name: string) => score(metrics[name]?.mean) })),
+      ],
+    ),
+    notes: figures
+      ? [`Each figure is ${figures.method}. The other tables take the plain mean of items.`]
+      : [],
+  };
+}
+
+function judgeSection({ judge }: Report): Section {
+  if (!judge) return { title: 'Judge' };
+
+  const { model, judged, noise, disagreements } = judge;
+  const lines = disagreements.map(({ cell, score: first, judge_score: second }) => {
+    return `${cell}: the key gives ${first.toFixed(2)} and the judge ${second.toFixed(2)}.`;
+  });
+
+  return {
+    title: 'Judge',
+    isDetail: true,
+    list: known([
+      `${model ?? 'The judge'} graded ${counted(judged, 'answer')}, and disagrees with the key on ${disagreements.length}.`,
+      noise === null
+        ? null
+        : `Its score for one answer has a standard deviation of ${places(3)(noise) ?? ''}.`,
+      ...cut(lines),
+    ]),
+  };
+}
+
+function unansweredSection({ unanswered }: Report): Section {
+  const alike = groupBy(unanswered, ({ outcome, error }) => {
+    return error === null ? outcome : `${outcome} (${clipped(error, LONGEST_ERROR)})`;
+  });
+  const lines = [...alike].map(([fault, [first, ...others]]) => {
+    return `${fault}: ${first?.cell ?? ''}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  });
+  return { title: 'Failed and void cells', isDetail: true, list: cut(lines) };
+}
+
+/** The report, as every readable format shows it. */
+export function reportDocument(report: Report): Document {
+  const refusals = report.refused.map(({ arm, agent, model, reason }) => {
+    return `${known([arm, agent, model]).join('/')}: ${reason}`;
+  });
+
+  return documentOf(
+    [...report.headline, describeRun(report)],
+    [
+      componentsSection(report.components),
+      { title: CAVEATS, list: report.warnings },
+      regressionsSection(
+        report.regressions,
+        areRivals(report.groups) ? 'Tasks passed by one and not the other' : undefined,
+      ),
+      differencesSection(report.comparisons, report.run.margin),
+      ratiosSection(report.comparisons),
+      ...groupSections(report.groups),
+      datasetSection(report),
+      classDifferencesSection(report.comparisons),
+      predictionsSection(report),
+      judgeSection(report),
+      {
+        title: 'Keys that look wrong',
+        isDetail: true,
+        list: cut(report.suspect_keys.map(({ item, reason }) => `${item}: ${reason}.`)),
+      },
+      unansweredSection(report),
+      { title: 'Refused', list: cut(refusals) },
+    ],
+  );
+}

@@ -1,0 +1,40 @@
+import type { Api } from '../../domain/model.js';
+import { findProgram } from '../../base/find-program.js';
+import type { AgentConfig } from '../../domain/config.js';
+import type { AgentDefinition, Install } from './definition.js';
+import { definitionOf, DEFINITIONS } from './kinds/table.js';
+
+export { pairing, type Pairing } from './pairing.js';
+
+export const agentKinds: string[] = [...DEFINITIONS.keys()];
+
+export interface InstalledAgent extends Install {
+  config: AgentConfig;
+  definition: AgentDefinition;
+  /** Best first. */
+  apis: Api[];
+  needsModel: boolean;
+}
+
+/** Finds an agent on this machine. When it is missing, the error says how to install it. */
+export async function findAgent(
+  config: AgentConfig,
+  root: string,
+  env: NodeJS.ProcessEnv,
+): Promise<InstalledAgent> {
+  const definition = definitionOf(config.kind);
+  const install = await definition.locate(config, root, env);
+  return { ...install, config, definition, apis: definition.apis, needsModel: definition.needsModel };
+}
+
+export function retrievesOnly({ kind }: AgentConfig): boolean {
+  return definitionOf(kind).retrievesOnly ?? false;
+}
+
+/** The kinds that can run here: those on `PATH`, and those that need no install. It starts no program. */
+export function installedKinds(env: NodeJS.ProcessEnv): string[] {
+  return agentKinds.filter((kind) => {
+    const { cli } = definitionOf(kind);
+    return cli === undefined || findProgram(cli.executable, env) !== undefined;
+  });
+}

@@ -1,0 +1,92 @@
+import { stat } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { withoutThoughts } from '../models/thoughts.js';
+import type { Sandbox } from '../../domain/sandbox.js';
+import { watchDeadline, type Timing } from './deadline.js';
+import { runLeg, type Leg } from './invocation.js';
+import type { AgentRequest } from './request.js';
+import type { Setting } from './prepare.js';
+import { MAX_ANSWER_BYTES } from './stream/reading.js';
+
+/** An attempt's legs: the first start of the agent, and each continuation. */
+export interface AgentConversation extends Timing {
+  legs: Leg[];
+  last: Leg;
+  /** The time limit, and nothing before it, ended the agent. */
+  timedOut: boolean;
+  /** When the agent ended or was told to, in milliseconds since the epoch. */
+  endedAt: number;
+}
+
+function promptFor(request: AgentRequest, answerFile: string | null, leg: number): string {
+  const destination = `Write your final answer to the file ${answerFile ?? ''}. Change no other file.`;
+  const asksForFile = answerFile !== null && request.produces === 'answer';
+  const opening = asksForFile ? `${request.prompt}\n\n${destination}` : request.prompt;
+  if (leg === 0) return opening;
+
+  const reminder = `You stopped without an answer. ${asksForFile ? destination : 'Give your final answer now.'}`;
+  // Assay cannot reopen the conversation of an agent that it does not know, so that one gets the question again.
+  return request.agent.definition.dialect ? reminder : `${request.prompt}\n\n${reminder}`;
+}
+
+/** It is asked first, so that a file of any size is never read into memory. */
+async function sizeOf(answerFile: string, { inside, outside }: Sandbox): Promise<number> {
+  const stats = await stat(join(outside.tmp, relative(inside.tmp, answerFile))).catch(() => null);
+  return stats?.size ?? 0;
+}
+
+/** Takes in what the agent left in files, and leaves `answer` as trimmed text or null. */
+async function collect({ agent, model, sandbox }: AgentRequest, answerFile: string | null, { reading }: Leg) {
+  const { usageFile } = agent.definition;
+  if (usageFile) {
+    const report = await sandbox.readFile(join(sandbox.inside.home, usageFile.name));
+    reading.usage = report && usageFile.parse(report.toString('utf8'));
+  }
+
+  const bytes = answerFile ? await sizeOf(answerFile, sandbox) : Buffer.byteLength(reading.answer ?? '');
+  if (bytes > MAX_ANSWER_BYTES) reading.overflowed = true;
+
+  const reply = model && reading.answer ? withoutThoughts(reading.answer) : reading.answer;
+  const answer = answerFile && !reading.overflowed ? await sandbox.readFile(answerFile) : reply;
+  reading.answer = reading.overflowed ? null : answer?.toString().trim() || null;
+}
+
+function stoppedShort({ reading }: Leg): boolean {
+  const isSound = reading.finished && !reading.apiError && !reading.backendError && !reading.overflowed;
+  return isSound && reading.answer === null;
+}
+
+/** Runs the agent, and continues it while it stops without an answer. One time limit covers every leg. */
+export async function converse(request: AgentRequest, setting: Setting): Promise<AgentConversation> {
+  const { agent, arm, gateway, sandbox } = request;
+  const { answerFile } = setting.context;
+  const deadline = watchDeadline(request.clock, arm.timeoutMs);
+  const stop = AbortSignal.any([request.signal, deadline.passed, ...(gateway ? [gateway.faulted] : [])]);
+  const legs: Leg[] = [];
+
+  let stoppedAt: number | undefined;
+  const noteStop = () => (stoppedAt = Date.now());
+  stop.addEventListener('abort', noteStop);
+
+  try {
+    for (;;) {
+      const command = {
+        ...setting.commandFor(legs.length),
+        stdin: promptFor(request, answerFile, legs.length),
+      };
+      const last = await runLeg(sandbox, command, agent.definition.reader(), stop);
+      const endedAt = stoppedAt ?? Date.now();
+      await collect(request, answerFile, last);
+      legs.push(last);
+
+      const mayContinue = request.produces === 'answer' && legs.length <= arm.continuationBudget;
+      if (mayContinue && stoppedShort(last) && !stop.aborted) continue;
+
+      const timedOut = last.interrupted && stop.reason === deadline.passed.reason;
+      return { ...deadline.stop(), legs, last, timedOut, endedAt };
+    }
+  } finally {
+    deadline.stop();
+    stop.removeEventListener('abort', noteStop);
+  }
+}

@@ -1,0 +1,144 @@
+import type { GatewayAddress } from '../gateway/sdk-variables.js';
+import type { Api } from '../../domain/model.js';
+import type { Usage } from '../../domain/usage.js';
+import type { Enforcement } from '../../domain/plan.js';
+import type { Folders, Isolation } from '../../domain/sandbox.js';
+import type { AgentConfig } from '../../domain/config.js';
+import { grantsAny, mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
+import type { Cli } from './install/cli.js';
+import type { Reader } from './stream/reading.js';
+
+/** An agent's program, as found on this machine. */
+export interface Install {
+  argv: string[];
+  version: string | null;
+  warnings: string[];
+  /** Host paths that the program needs to see in a sandbox. */
+  mounts: string[];
+  /** Folders to put first on its `PATH`. */
+  path: string[];
+  /** The program's own list of models, for a definition that has to amend it. */
+  catalogue?: string;
+}
+
+/** How an agent names Assay's tools to the model. */
+export interface Dialect {
+  /** The names that can provide each tool. Any one of them will do, since the choice can depend on the model. */
+  builtins: Record<BuiltinTool, string[]>;
+  mcpName(tool: McpTool): string;
+  /** For an agent that drops or renames a backend's tool whose name is longer. */
+  longestName?: number;
+  /** Tools that can come with this grant although it does not name them. */
+  extras?(grant: Grant): string[];
+}
+
+/** For an agent whose tools have Assay's own names. */
+export const ASSAY_DIALECT: Dialect = {
+  builtins: {
+    Read: ['Read'],
+    Glob: ['Glob'],
+    Grep: ['Grep'],
+    Bash: ['Bash'],
+    Write: ['Write'],
+    Edit: ['Edit'],
+  },
+  mcpName: mcpToolName,
+};
+
+/** The user's own login, reduced to what one attempt needs. */
+export interface Login {
+  env?: Record<string, string>;
+  /** By path within the agent's home. */
+  files?: Record<string, string>;
+  /** Text to keep out of whatever is stored. */
+  secrets: string[];
+}
+
+export interface LaunchContext {
+  install: Install;
+  grant: Grant;
+  model: string;
+  api: Api;
+  /** The model is at a cloud, which lacks some of its vendor's newest features. */
+  isAtCloud: boolean;
+  maxOutputTokens: number;
+  /** Null with no model and no backend. */
+  gateway: GatewayAddress | null;
+  /** The URL of each backend, by server name. */
+  servers: Record<string, string>;
+  folders: Folders;
+  isolation: Isolation;
+  allowHosts: string[];
+  /** The agent brings the user's login, and must not send the gateway's key in its place. */
+  login: boolean;
+  /** The file for the answer, alone in a folder outside the workspace. */
+  answerFile: string | null;
+  /** The conversation must be saved, since a later leg may continue it. */
+  resumable: boolean;
+  /** 0 at first, then the number of the continuation. */
+  leg: number;
+}
+
+export interface Launch {
+  args: string[];
+  env: Record<string, string>;
+  /** Written before the first leg, by path within the agent's home. */
+  files?: Record<string, string>;
+}
+
+/** Everything that Assay knows about one kind of agent. The runner does the rest. */
+export interface AgentDefinition {
+  /** For an agent that the user installs. */
+  cli?: Cli;
+  locate(config: AgentConfig, root: string, env: NodeJS.ProcessEnv): Promise<Install>;
+  /** Best first. Empty for an agent that never calls a model. */
+  apis: Api[];
+  needsModel: boolean;
+  /** Its answer is the result of one search, and it never calls a model. */
+  retrievesOnly?: true;
+  /** Null for an agent whose tools Assay does not know; its tool names are recorded and never judged. */
+  dialect: Dialect | null;
+  /** Its built-in tools are `enforced` when this is left out. */
+  builtinEnforcement?(grant: Grant): Enforcement['builtins'];
+  /** The values that an arm's `effort` may take; null when any value is passed on. */
+  efforts: string[] | null;
+  toolSearch: boolean;
+  /** Why it cannot run this grant, and the fix. */
+  refusal?(grant: Grant): string | null;
+  /** Where a run departs from what the agent does when a user starts it. */
+  departures(grant: Grant): string[];
+  /** Reads the user's login. Left out for an agent that cannot use one. */
+  login?(env: NodeJS.ProcessEnv): Promise<Login>;
+  launch(context: LaunchContext): Launch;
+  /** A new reader for the standard output of one leg. */
+  reader(): Reader;
+  /** For an agent that reports its tokens in a file in its home. */
+  usageFile?: { name: string; parse(text: string): Usage | null };
+}
+
+/** The gateway of an agent that calls a model. */
+export function gatewayOf({ gateway }: LaunchContext): GatewayAddress {
+  if (!gateway) throw new Error('This agent needs the gateway, and none was opened for it.');
+  return gateway;
+}
+
+/**
+ * Whether to switch on a sandbox of the agent's that fails every command when it cannot start.
+ * On Linux those need namespaces, and `copy` isolation is for hosts that have none.
+ */
+export function usesSeatbelt({ isolation }: LaunchContext): boolean {
+  return isolation === 'copy' && process.platform === 'darwin';
+}
+
+/** Whether to lift an agent's own path checks, which would deny its shell `/tmp` where other agents have it. */
+export function mayRoam({ isolation, grant }: LaunchContext): boolean {
+  return isolation !== 'copy' && grantsAny(grant, 'Bash');
+}
+
+/** One entry for each backend, in the shape that an agent's configuration wants. */
+export function serverEntries<Entry>(
+  { servers }: LaunchContext,
+  entry: (url: string) => Entry,
+): Record<string, Entry> {
+  return Object.fromEntries(Object.entries(servers).map(([name, url]) => [name, entry(url)]));
+}

@@ -1,0 +1,47 @@
+import { toolName } from '../backends/tool-names.js';
+import type { PlannedArm } from '../../domain/plan.js';
+
+export const builtinTools = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'] as const;
+export type BuiltinTool = (typeof builtinTools)[number];
+
+export type ArmSettings = Pick<PlannedArm, 'tools' | 'instructions' | 'toolSearch' | 'effort'>;
+
+export interface McpTool {
+  server: string;
+  tool: string;
+}
+
+/** What an arm gives an agent, with its tools sorted by where they come from. */
+export interface Grant extends ArmSettings {
+  builtins: BuiltinTool[];
+  mcp: McpTool[];
+}
+
+export function mcpToolName({ server, tool }: McpTool): string {
+  return toolName(server, tool);
+}
+
+export function parseMcpTool(name: string): McpTool | null {
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
+  return server && tool ? { server, tool } : null;
+}
+
+export function grantOf({ tools, instructions, toolSearch, effort }: ArmSettings): Grant {
+  return {
+    tools,
+    instructions,
+    toolSearch,
+    effort,
+    builtins: builtinTools.filter((tool) => tools.includes(tool)),
+    mcp: tools.flatMap((name) => parseMcpTool(name) ?? []),
+  };
+}
+
+/** The grant of an agent that must write its answer to a file. */
+export function withWrite(grant: Grant): Grant {
+  return grantOf({ ...grant, tools: [...new Set([...grant.tools, 'Write'])] });
+}
+
+export function grantsAny(grant: Grant, ...tools: BuiltinTool[]): boolean {
+  return tools.some((tool) => grant.builtins.includes(tool));
+}

@@ -1,0 +1,68 @@
+import type { Sandbox, SandboxCommand } from '../../domain/sandbox.js';
+import type { Reader, Reading } from './stream/reading.js';
+
+/** How long an agent may take to exit after its final event. */
+const GRACE_MS = 3000;
+const MAX_RAW_BYTES = 8 * 1024 * 1024;
+
+/** One start of the agent's program. */
+export interface Leg {
+  reading: Reading;
+  exitCode: number | null;
+  stderr: string;
+  /** The start of its standard output. */
+  raw: string;
+  /** It was ended from outside before it had finished. */
+  interrupted: boolean;
+  /** How long it stayed after its final event. */
+  lingeredMs: number;
+}
+
+/** Runs the program until it exits, has lingered after its final event, floods its output, or `signal` aborts. */
+export async function runLeg(
+  sandbox: Sandbox,
+  command: SandboxCommand,
+  reader: Reader,
+  signal: AbortSignal,
+): Promise<Leg> {
+  const { reading } = reader;
+  const ending = new AbortController();
+  const raw: Buffer[] = [];
+  let rawBytes = 0;
+  let grace: { timer: NodeJS.Timeout; since: number } | undefined;
+  let interrupted = false;
+
+  function interrupt(): void {
+    interrupted = !reading.finished;
+    ending.abort();
+  }
+
+  function onStdout(chunk: Buffer): void {
+    if (rawBytes < MAX_RAW_BYTES) raw.push(chunk);
+    rawBytes += chunk.length;
+    reader.push(chunk);
+    if (reading.overflowed) ending.abort();
+
+    if (reading.finished) {
+      grace ??= { timer: setTimeout(() => ending.abort(), GRACE_MS), since: performance.now() };
+    } else {
+      // An agent with no final event of its own can turn out to have more to do.
+      clearTimeout(grace?.timer);
+      grace = undefined;
+    }
+  }
+
+  if (signal.aborted) interrupt();
+  signal.addEventListener('abort', interrupt);
+
+  try {
+    const { exitCode, stderr } = await sandbox.run({ ...command, signal: ending.signal, onStdout });
+    reader.end(exitCode);
+
+    const lingeredMs = grace ? performance.now() - grace.since : 0;
+    return { reading, exitCode, stderr, raw: Buffer.concat(raw).toString('utf8'), interrupted, lingeredMs };
+  } finally {
+    clearTimeout(grace?.timer);
+    signal.removeEventListener('abort', interrupt);
+  }
+}

@@ -1,0 +1,95 @@
+import { dirname, join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { objectOf, objectsOf, parseJson } from '../../../../base/json.js';
+import { gatewayOf, serverEntries, type LaunchContext } from '../../definition.js';
+import { grantsAny } from '../../grant.js';
+
+export const KEY_VARIABLE = 'ASSAY_GATEWAY_KEY';
+const CATALOGUE_FILE = '.codex/models.json';
+
+/** Each of these adds a tool, a background process or a request of its own. */
+const FEATURES_OFF = [
+  ...['apps', 'plugins', 'remote_plugin', 'api_key_model_discovery', 'model_catalog_lookup'],
+  ...['daemon_auto_start', 'daemon_updates', 'shell_snapshot', 'unbounded_connection_retries'],
+  ...['view_image', 'goals', 'sleep_tool', 'image_generation', 'tool_suggest', 'enable_request_compression'],
+];
+
+/** Codex gives most of its models one tool that runs code and calls the rest, which no audit can see into. */
+function plainCatalogue({ install, grant }: LaunchContext): string {
+  const models = objectsOf(objectOf(parseJson(install.catalogue ?? '')).models).map((model) => ({
+    ...model,
+    tool_mode: null,
+    multi_agent_version: null,
+    use_responses_lite: false,
+    experimental_supported_tools: [],
+    supports_search_tool: grant.toolSearch,
+    ...(!grantsAny(grant, 'Write', 'Edit') && { apply_patch_tool_type: null }),
+  }));
+  return JSON.stringify({ models });
+}
+
+function sandboxSettings({ grant, isolation, answerFile, allowHosts }: LaunchContext) {
+  // Inside a namespace nothing is left to protect, and Codex's own sandbox would cut off the allowed hosts.
+  if (isolation !== 'copy') return { sandbox_mode: 'danger-full-access' };
+  if (!grantsAny(grant, 'Bash', 'Write', 'Edit')) return { sandbox_mode: 'read-only' };
+
+  return {
+    sandbox_mode: 'workspace-write',
+    sandbox_workspace_write: {
+      writable_roots: answerFile ? [dirname(answerFile)] : [],
+      exclude_slash_tmp: true,
+      network_access: allowHosts.length > 0,
+    },
+  };
+}
+
+function provider(context: LaunchContext) {
+  return {
+    name: 'assay',
+    base_url: `${gatewayOf(context).url}/v1`,
+    wire_api: 'responses',
+    ...(context.login ? { requires_openai_auth: true } : { env_key: KEY_VARIABLE }),
+  };
+}
+
+function settings(context: LaunchContext) {
+  const { grant, folders } = context;
+
+  return {
+    model_provider: 'assay',
+    model_providers: { assay: provider(context) },
+    // On a login it asks ChatGPT for the account's settings, and waits for seconds when it has no network.
+    chatgpt_base_url: gatewayOf(context).url,
+    model_catalog_json: join(folders.home, CATALOGUE_FILE),
+    ...(grant.effort && { model_reasoning_effort: grant.effort }),
+    approval_policy: 'never',
+    ...sandboxSettings(context),
+    allow_login_shell: false,
+    check_for_update_on_startup: false,
+    web_search: 'disabled',
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    otel: { exporter: 'none', metrics_exporter: 'none' },
+    agents: { enabled: false },
+    tools: { experimental_request_user_input: { enabled: false }, update_plan: { enabled: false } },
+    skills: { include_instructions: grant.instructions, bundled: { enabled: false } },
+    ...(grant.instructions
+      ? { projects: { [folders.workspace]: { trust_level: 'trusted' } } }
+      : { project_doc_max_bytes: 0 }),
+    features: {
+      ...Object.fromEntries(FEATURES_OFF.map((feature) => [feature, false])),
+      shell_tool: grant.builtins.length > 0,
+      hooks: grant.instructions,
+    },
+    // Unless a server is required, Codex starts without one that is slow.
+    mcp_servers: serverEntries(context, (url) => ({
+      url,
+      required: true,
+      default_tools_approval_mode: 'approve',
+    })),
+  };
+}
+
+export function codexFiles(context: LaunchContext): Record<string, string> {
+  return { '.codex/config.toml': stringify(settings(context)), [CATALOGUE_FILE]: plainCatalogue(context) };
+}

@@ -1,0 +1,133 @@
+import { dirname } from 'node:path';
+import type { Api } from '../../../../domain/model.js';
+import { gatewayOf, mayRoam, serverEntries } from '../../definition.js';
+import type { AgentDefinition, LaunchContext } from '../../definition.js';
+import { grantsAny, type Grant } from '../../grant.js';
+import { locateCli, type Cli } from '../../install/cli.js';
+import { withRipgrep } from '../../install/ripgrep.js';
+import { commonDepartures } from '../departures.js';
+import { opencodeReader } from './events.js';
+
+const cli: Cli = {
+  executable: 'opencode',
+  package: 'opencode-ai',
+  testedVersion: '1.19.5',
+  quiet: {
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    // It installs a plugin package at every start unless npm is offline.
+    npm_config_offline: 'true',
+  },
+};
+
+const PROJECT_OFF = {
+  OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+  OPENCODE_DISABLE_CLAUDE_CODE: '1',
+  OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
+};
+
+/** The client library for each API, its version in a URL, and its options for an effort. */
+const CLIENTS: Record<Api, { npm: string; path: string; effort(level: string): object }> = {
+  anthropic: { npm: '@ai-sdk/anthropic', path: 'v1', effort: (effort) => ({ effort }) },
+  'openai-chat': {
+    npm: '@ai-sdk/openai-compatible',
+    path: 'v1',
+    effort: (level) => ({ reasoningEffort: level }),
+  },
+  'openai-responses': { npm: '@ai-sdk/openai', path: 'v1', effort: (level) => ({ reasoningEffort: level }) },
+  gemini: {
+    npm: '@ai-sdk/google',
+    path: 'v1beta',
+    effort: (level) => ({ thinkingConfig: { thinkingLevel: level } }),
+  },
+};
+
+/** One permission grants both `edit` and `write`. */
+function extras(grant: Grant): string[] {
+  const writes = grantsAny(grant, 'Write');
+  const edits = grantsAny(grant, 'Edit');
+  const twin = writes === edits ? [] : [writes ? 'edit' : 'write'];
+  return [...twin, ...(grant.instructions ? ['skill'] : [])];
+}
+
+/** A tool that is denied here is left off the wire. */
+function permissions(context: LaunchContext) {
+  const { grant, servers, answerFile } = context;
+  const allowed = [
+    ...grant.builtins.map((tool) => (tool === 'Write' ? 'edit' : tool.toLowerCase())),
+    ...(grant.instructions ? ['skill'] : []),
+    ...Object.keys(servers).map((server) => `${server}_*`),
+  ];
+
+  return {
+    '*': 'deny',
+    ...Object.fromEntries(allowed.map((name) => [name, 'allow'])),
+    ...(answerFile && { external_directory: { [`${dirname(answerFile)}/*`]: 'allow' } }),
+    ...(mayRoam(context) && { external_directory: 'allow' }),
+  };
+}
+
+function settings(context: LaunchContext) {
+  const { url, token } = gatewayOf(context);
+  const client = CLIENTS[context.api];
+  const { effort } = context.grant;
+  const models = { [context.model]: effort ? { options: client.effort(effort) } : {} };
+
+  return {
+    autoupdate: false,
+    share: 'disabled',
+    snapshot: false,
+    lsp: false,
+    formatter: false,
+    enabled_providers: ['assay'],
+    provider: {
+      assay: { npm: client.npm, options: { baseURL: `${url}/${client.path}`, apiKey: token }, models },
+    },
+    mcp: serverEntries(context, (address) => ({ type: 'remote', url: address, oauth: false })),
+    // An agent's rules come after the project's, and the last rule that matches is the one that holds.
+    agent: { build: { permission: permissions(context) } },
+  };
+}
+
+export const opencode: AgentDefinition = {
+  cli,
+  locate: async (config, root, env) => withRipgrep(await locateCli(cli, config, root, env)),
+  apis: ['anthropic', 'openai-responses', 'openai-chat', 'gemini'],
+  needsModel: true,
+  dialect: {
+    builtins: {
+      Read: ['read'],
+      Glob: ['glob'],
+      Grep: ['grep'],
+      Bash: ['bash'],
+      Write: ['write', 'apply_patch'],
+      Edit: ['edit', 'apply_patch'],
+    },
+    mcpName: ({ server, tool }) => `${server}_${tool}`,
+    extras,
+  },
+  efforts: null,
+  toolSearch: false,
+  departures: (grant) => [
+    ...commonDepartures(grant),
+    'Language servers, formatters, snapshots and the call that titles a session are off.',
+  ],
+  reader: opencodeReader,
+
+  launch: (context) => ({
+    args: [
+      ...['run', '--format', 'json', '--agent', 'build', '--title', 'assay'],
+      ...['--model', `assay/${context.model}`],
+      ...(context.grant.instructions ? [] : ['--pure']),
+      ...(context.leg > 0 ? ['--continue'] : []),
+    ],
+    env: {
+      ...cli.quiet,
+      ...(!context.grant.instructions && PROJECT_OFF),
+      OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: String(context.maxOutputTokens),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(settings(context)),
+    },
+  }),
+};

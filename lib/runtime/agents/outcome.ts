@@ -1,0 +1,139 @@
+import type { ModelCall } from '../../domain/spending-account.js';
+import type { GatewayFault } from '../gateway/contract.js';
+import { cutByCap } from '../gateway/faults.js';
+import { NOT_STARTED } from '../../base/processes.js';
+import { listOf } from '../../base/input-error.js';
+import type { Outcome } from '../../domain/outcome.js';
+import type { AgentConversation } from './conversation.js';
+import type { Leg } from './invocation.js';
+import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
+
+/** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
+const KILLED = 137;
+/** A provider that has sent nothing for longer, and for most of an attempt, is down and not slow. */
+const LONGEST_THOUGHT_MS = 120_000;
+const MAX_REASON_CHARACTERS = 2000;
+
+export interface Evidence {
+  conversation: AgentConversation;
+  calls: ModelCall[];
+  fault: GatewayFault | null;
+  /** Where the answer is expected; `none` for an item that is graded by its patch. */
+  answerIn: 'reply' | 'file' | 'none';
+  /** Assay knows this agent's output, and so knows that its answer is the model's last reply. */
+  isKnown: boolean;
+  escapedTools: string[];
+  missingTools: string[];
+  escapedPaths: string[];
+}
+
+export interface Ending {
+  outcome: Outcome;
+  error: string | null;
+}
+
+function ending(outcome: Outcome, reason: string): Ending {
+  return { outcome, error: reason.trim().slice(0, MAX_REASON_CHARACTERS) };
+}
+
+function hasFailed(call: ModelCall): boolean {
+  return call.error !== null || call.status === null || call.status >= 400;
+}
+
+function describeExit({ exitCode, stderr }: Leg): string {
+  const how = exitCode === null || exitCode === KILLED ? 'was killed' : `exited with code ${exitCode}`;
+  return `The agent ${how} before it finished. ${stderr.trim().slice(-1000)}`;
+}
+
+/** An arm that was not what it claims voids the cell, whatever the agent made of it. */
+function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evidence): Ending | null {
+  if (escapedTools.length > 0) {
+    return ending('tool_escape', `The model was sent ${listOf(escapedTools)}, which the arm does not grant.`);
+  }
+  if (escapedPaths.length > 0) {
+    return ending('sandbox_escape', `The agent touched ${listOf(escapedPaths)}, outside its workspace.`);
+  }
+  if (missingTools.length > 0) {
+    return ending('tools_missing', `The model was not sent ${listOf(missingTools)}, which the arm grants.`);
+  }
+
+  const backendError = conversation.legs.find(({ reading }) => reading.backendError)?.reading.backendError;
+  return backendError ? ending('tools_missing', backendError) : null;
+}
+
+function timeLimit({ elapsedMs, stalledMs }: AgentConversation, lastCall: ModelCall | undefined): Ending {
+  const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
+
+  const silenceMs = lastCall?.status === null ? lastCall.durationMs : 0;
+  if (stalledMs === 0 && silenceMs > Math.max(LONGEST_THOUGHT_MS, elapsedMs / 2)) {
+    return ending('api_error', `The provider sent nothing for ${seconds(silenceMs)}, until the time limit.`);
+  }
+
+  return stalledMs > 0
+    ? ending('host_stalled', `The host was starved or asleep for ${seconds(stalledMs)} of the attempt.`)
+    : ending('timeout', `The agent was ended at its time limit, after ${seconds(elapsedMs)}.`);
+}
+
+function unfinished({ conversation: { last }, calls, isKnown }: Evidence): Ending {
+  const { exitCode, reading } = last;
+  const neverBegan = isKnown && calls.length === 0 && reading.transcript.length === 0;
+  const isHostsDoing = exitCode === null || [...NOT_STARTED, KILLED].includes(exitCode);
+  return ending(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
+}
+
+function silence({ conversation: { last }, answerIn }: Evidence): string {
+  const reported = last.reading.unanswered ?? last.reading.apiError;
+  if (reported) return reported;
+  if (answerIn === 'file') return 'The agent wrote no answer file.';
+  if (last.reading.transcript.at(-1)?.type === 'tool')
+    return 'The agent ended on a tool call, with no answer.';
+  return 'The agent ended with no answer.';
+}
+
+/** How the attempt ended, by the agent's own conduct. */
+function conduct(evidence: Evidence): Ending {
+  const { conversation, calls, answerIn, isKnown } = evidence;
+  const { reading } = conversation.last;
+  const lastCall = calls.at(-1);
+
+  if (reading.overflowed) return ending('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
+  if (conversation.timedOut) return timeLimit(conversation, lastCall);
+  if (isKnown && lastCall?.truncated && answerIn === 'reply') return ending('no_result', CUT_OFF);
+  // Some agents report an empty or cut-off reply as the provider's error. The wire shows that the model had its say.
+  const hadLastWord = lastCall !== undefined && !hasFailed(lastCall) && lastCall.toolsCalled.length === 0;
+  if (reading.apiError && !hadLastWord) return ending('api_error', reading.apiError);
+  if (!reading.finished) return unfinished(evidence);
+  if (reading.answer === null && answerIn !== 'none') return ending('no_result', silence(evidence));
+  return { outcome: 'ok', error: null };
+}
+
+/** The failed call that the agent never recovered from. One that failed because the agent ended is not that. */
+function unrecoveredCall({ calls, conversation }: Evidence): ModelCall | null {
+  const last = calls.at(-1);
+  return last && hasFailed(last) && last.startedAt + last.durationMs < conversation.endedAt ? last : null;
+}
+
+/** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
+export function decide(evidence: Evidence): Ending {
+  const { conversation, fault, calls } = evidence;
+  const own = conduct(evidence);
+  // A program that has never heard from its model can print only its own account of the error.
+  const isAnswered = own.outcome === 'ok' && !(calls.length > 0 && calls.every(hasFailed));
+
+  // Whatever the agent made of a reply that the cap cut off, that is not its answer.
+  const isCutByCap = calls.some((call) => cutByCap(call) !== null);
+
+  if (fault && (conversation.last.interrupted || !isAnswered || isCutByCap)) {
+    return ending(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);
+  }
+
+  const broken = breach(evidence);
+  if (broken) return broken;
+
+  const failed = isAnswered ? null : unrecoveredCall(evidence);
+  if (!failed) return own;
+  return ending(
+    'api_error',
+    `The last model call failed: ${failed.error ?? `status ${failed.status ?? 'unknown'}`}`,
+  );
+}

@@ -1,0 +1,29 @@
+import type { Gateway } from '../gateway/contract.js';
+import type { Model } from '../../domain/model.js';
+import type { PlannedArm } from '../../domain/plan.js';
+import type { Sandbox } from '../../domain/sandbox.js';
+import type { InstalledAgent } from './agents.js';
+import type { AgentClock } from './clock.js';
+import type { ArmSettings } from './grant.js';
+
+/** One attempt, as the runner is asked for it. */
+export interface AgentRequest {
+  agent: InstalledAgent;
+  arm: ArmSettings & Pick<PlannedArm, 'timeoutMs' | 'continuationBudget'>;
+  model: Model | null;
+  maxOutputTokens: number;
+  prompt: string;
+  /** A `patch` is made by the caller from the workspace, and needs no final text. */
+  produces: 'answer' | 'patch';
+  /** The backends that the gateway serves. */
+  servers: string[];
+  sandbox: Sandbox;
+  /** Null only when there is no model and no backend. */
+  gateway: Gateway | null;
+  clock: AgentClock;
+  login: boolean;
+  allowHosts: string[];
+  /** Where the user's login is looked for. Nothing else in it reaches the agent. */
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+}

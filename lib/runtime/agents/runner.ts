@@ -1,0 +1,106 @@
+import type { GatewayFault } from '../gateway/contract.js';
+import type { Outcome } from '../../domain/outcome.js';
+import type { Observation } from '../../domain/row.js';
+import { DeclaredTools } from './audit/declared.js';
+import { escapedPaths } from './audit/paths.js';
+import { auditWire } from './audit/wire.js';
+import { converse, type AgentConversation } from './conversation.js';
+import { meter } from './metering.js';
+import type { AgentRequest } from './request.js';
+import { prepareSetting, type Setting } from './prepare.js';
+import type { Transcript } from '../../domain/transcript.js';
+import { decide, type Evidence } from './outcome.js';
+
+export type { AgentRequest } from './request.js';
+
+export interface AgentResult {
+  outcome: Outcome;
+  /** Set when the fault will hit every other cell too. */
+  stop: 'auth' | 'quota' | null;
+  stopReason?: string;
+  observation: Observation;
+  transcript: Transcript;
+  /** The agent's standard output, up to 8 MB for each leg. */
+  raw: string;
+}
+
+/** A price that does not hold stops the run as a bad key does. */
+function stopOf(fault: GatewayFault | null): AgentResult['stop'] {
+  if (fault?.kind === 'quota') return 'quota';
+  return fault?.kind === 'auth' || fault?.kind === 'price' ? 'auth' : null;
+}
+
+function answerPlace({ produces }: AgentRequest, { context }: Setting): Evidence['answerIn'] {
+  if (produces === 'patch') return 'none';
+  return context.answerFile ? 'file' : 'reply';
+}
+
+function assess(request: AgentRequest, setting: Setting, conversation: AgentConversation): AgentResult {
+  const { agent, gateway, sandbox } = request;
+  const { dialect } = agent.definition;
+  const calls = gateway?.calls ?? [];
+  const fault = gateway?.fault() ?? null;
+  if (fault?.kind === 'harness') throw new Error(fault.message);
+
+  const steps = conversation.legs.flatMap(({ reading }) => reading.transcript);
+  const wire = auditWire(calls, steps, dialect && new DeclaredTools(dialect, setting.context.grant));
+  const needsPathAudit = sandbox.isolation === 'copy';
+  const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';
+
+  const { outcome, error } = decide({
+    conversation,
+    calls,
+    fault,
+    answerIn: answerPlace(request, setting),
+    isKnown: dialect !== null,
+    escapedTools: wire.escaped,
+    missingTools: wire.missing,
+    escapedPaths: needsPathAudit ? escapedPaths(wire.transcript, sandbox.inside, agent.mounts) : [],
+  });
+
+  return {
+    outcome,
+    stop: stopOf(fault),
+    stopReason: stopOf(fault) ? fault?.message : undefined,
+    observation: {
+      error,
+      answer: outcome === 'ok' ? conversation.last.reading.answer : null,
+      isolation: sandbox.isolation,
+      path_audit: needsPathAudit ? pathAudit : null,
+      ...wire.fields,
+      ...meter(calls, conversation),
+    },
+    transcript: wire.transcript,
+    raw: conversation.legs.map(({ raw }) => raw).join(''),
+  };
+}
+
+/** An agent on the user's login can print that login, and results get shared. */
+function redact(result: AgentResult, secrets: string[]): AgentResult {
+  if (secrets.length === 0) return result;
+
+  const clean = secrets.reduce((text, secret) => text.replaceAll(secret, '[login]'), JSON.stringify(result));
+  return JSON.parse(clean) as AgentResult;
+}
+
+/**
+ * Runs one attempt in the sandbox, and closes the gateway. No process of the agent is left when it settles.
+ * It throws the signal's reason when that aborts, and an error when the harness itself failed.
+ */
+export async function runAgent(request: AgentRequest): Promise<AgentResult> {
+  let setting: Setting;
+  let conversation: AgentConversation;
+
+  try {
+    request.signal.throwIfAborted();
+    setting = await prepareSetting(request);
+    conversation = await converse(request, setting);
+  } finally {
+    await request.gateway?.close();
+  }
+
+  // An answer that was complete before the abort is paid work, and is kept.
+  if (conversation.last.interrupted || conversation.last.reading.answer === null)
+    request.signal.throwIfAborted();
+  return redact(assess(request, setting, conversation), setting.secrets);
+}

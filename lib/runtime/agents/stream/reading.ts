@@ -1,0 +1,105 @@
+import type { Usage } from '../../../domain/usage.js';
+import type { Transcript } from '../../../domain/transcript.js';
+
+export const MAX_ANSWER_MB = 32;
+export const MAX_ANSWER_BYTES = MAX_ANSWER_MB * 1024 * 1024;
+export const CUT_OFF =
+  "The last reply hit the output limit, or the end of the model's context. Raise defaults.maxOutputTokens if it is the first.";
+const MAX_OUTPUT_CHARACTERS = 64 * 1024;
+
+export type ToolStep = Extract<Transcript[number], { type: 'tool' }>;
+
+/** What an agent's output has said so far. Tool names are the agent's own. */
+export class Reading {
+  readonly transcript: Transcript = [];
+  answer: string | null = null;
+  /** The agent has said that it is done, well or badly. */
+  finished = false;
+  /** The agent reports that its model calls failed. */
+  apiError: string | null = null;
+  /** The agent reports that it could not reach a backend. */
+  backendError: string | null = null;
+  /** Why a finished agent has no answer. */
+  unanswered: string | null = null;
+  /** The output is more than Assay will hold. */
+  overflowed = false;
+  usage: Usage | null = null;
+  turns: number | null = null;
+
+  private readonly steps = new Map<string, ToolStep>();
+
+  /** Text from the model. It is the answer unless a tool call follows. */
+  say(text: string): void {
+    if (text === '') return;
+    this.transcript.push({ type: 'text', text });
+    this.answer = text;
+  }
+
+  /** A further piece of the text that the model is writing. */
+  sayMore(text: string): void {
+    const last = this.transcript.at(-1);
+
+    if (last?.type === 'text') {
+      last.text += text;
+      this.answer = last.text;
+    } else {
+      this.say(text);
+    }
+  }
+
+  /** A call counts as an error until its result arrives. */
+  callTool(id: string, tool: string, input: unknown): void {
+    this.answer = null;
+
+    const step: ToolStep = { type: 'tool', tool, input: input ?? null, output: '', status: 'error' };
+    this.steps.set(id, step);
+    this.transcript.push(step);
+  }
+
+  hasCalled(id: string): boolean {
+    return this.steps.has(id);
+  }
+
+  settleTool(id: string, status: ToolStep['status'], output?: string): void {
+    const step = this.steps.get(id);
+    if (!step) return;
+
+    step.status = status;
+    step.output = output?.slice(0, MAX_OUTPUT_CHARACTERS) ?? step.output;
+  }
+
+  /** Ends with no answer, because the model calls failed. */
+  fail(message: string): void {
+    this.finished = true;
+    this.answer = null;
+    this.apiError = message;
+  }
+
+  /** Ends with no answer, through the agent's own fault. */
+  giveUp(reason: string): void {
+    this.finished = true;
+    this.answer = null;
+    this.unanswered = reason;
+  }
+
+  /** Takes back an ending, for an agent that goes on after all. */
+  reopen(): void {
+    this.finished = false;
+    this.answer = this.apiError = this.unanswered = null;
+  }
+
+  loseBackend(server: string): void {
+    this.backendError = `The agent could not connect to the backend "${server}".`;
+  }
+
+  countTurn(): void {
+    this.turns = (this.turns ?? 0) + 1;
+  }
+}
+
+export interface Reader {
+  readonly reading: Reading;
+  push(chunk: Buffer): void;
+  /** Called once, when the agent has ended. `exitCode` is null when it was killed. */
+  end(exitCode: number | null): void;
+}

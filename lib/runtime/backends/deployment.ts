@@ -1,0 +1,99 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { packagePath } from '../../base/package-paths.js';
+import type { Isolation, Sandbox, SandboxCommand, SandboxOptions } from '../../domain/sandbox.js';
+import { openSandbox } from '../sandbox/sandbox.js';
+import type { Backend, SystemConfig } from '../../domain/config.js';
+import { expandVariables } from '../../base/variables.js';
+import type { Storage } from '../../storage/runs/run-store.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+
+/** One backend, for one snapshot. */
+export interface Site {
+  id: string;
+  backend: Backend;
+  snapshot: string;
+  /** The index that the plan pinned, which later edits to the build do not change. */
+  pinnedIndex?: string;
+  storage: Storage;
+  /** The user's repository, which relative paths in the backend's commands start from. */
+  root: string;
+  isolation: Isolation;
+  /** Host paths that hold the key. */
+  hidden: string[];
+}
+
+/** What a backend inherits from the host. Anything else, such as a key, it must ask for in `mcp.env`. */
+const INHERITED =
+  /^(https?_proxy|no_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|docker_\w+|xdg_\w+|user)$/i;
+
+/** The variables that Assay gives a backend, which its configuration may also refer to. */
+export function backendVariables(values: { subject?: string; index?: string; port?: number } = {}) {
+  return {
+    ASSAY_PROGRAMS: packagePath('dist', 'programs'),
+    ASSAY_SUBJECT_DIR: values.subject ?? '',
+    ASSAY_INDEX_DIR: values.index ?? '',
+    ASSAY_PORT: String(values.port ?? ''),
+  };
+}
+
+/** How a system under test is told its chunking and schema. */
+export function systemVariables({ chunking, schemaText }: SystemConfig): Record<string, string> {
+  return {
+    ...(chunking && { ASSAY_CHUNKING: JSON.stringify(chunking) }),
+    ...(schemaText && { ASSAY_SCHEMA: schemaText }),
+  };
+}
+
+/** A backend is the user's own program, so it sees the host; but the repository is read-only, and the key is not in it. */
+export async function openBackendSandbox(site: Site, index: SandboxOptions['index']): Promise<Sandbox> {
+  return openSandbox({
+    isolation: site.isolation,
+    snapshot: await treeFolder(site.storage, site.snapshot),
+    index,
+    network: 'host',
+    wholeHost: true,
+    mounts: [site.root],
+    hide: site.hidden,
+  });
+}
+
+/** Commands start in a copy of the subject, so a script of the repository is named by its full path. */
+export function withRepositoryPaths(argv: string[], root: string): string[] {
+  const isFile = (word: string) => {
+    try {
+      return statSync(resolve(root, word)).isFile();
+    } catch {
+      return false;
+    }
+  };
+  return argv.map((word) => (/[/.]/.test(word) && isFile(word) ? resolve(root, word) : word));
+}
+
+/** A backend's configuration with its variables expanded, and the means to run its commands in `sandbox`. */
+export function prepareBackend(site: Site, sandbox: Sandbox, port?: number) {
+  const variables = backendVariables({ subject: sandbox.inside.workspace, index: sandbox.indexDir, port });
+  const { mcp, build, start, stop, runtime } = site.backend;
+  const expanded = expandVariables(
+    { mcp, build, start, stop, env: runtime?.env },
+    { ...process.env, ...variables },
+  );
+
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+    HOME: homedir(),
+    ...expanded.env,
+    ...expanded.mcp.env,
+    ...variables,
+    ...systemVariables(site.backend),
+  };
+  const path = [dirname(process.execPath), process.env.PATH ?? ''];
+  const command = (argv: string[]): SandboxCommand => ({
+    argv: withRepositoryPaths(argv, site.root),
+    env,
+    path,
+  });
+
+  return { ...expanded, command };
+}

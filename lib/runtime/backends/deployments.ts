@@ -1,0 +1,31 @@
+import type { Plan, PlannedArm } from '../../domain/plan.js';
+import type { Storage } from '../../storage/runs/run-store.js';
+import type { Site } from './deployment.js';
+
+/** The backends that an arm uses on one subject. */
+export function sitesOf(
+  where: { plan: Plan; root: string; storage: Storage },
+  arm: PlannedArm,
+  subject: string,
+): Site[] {
+  const { plan, root, storage } = where;
+  const snapshot = arm.subjects[subject]?.indexed;
+
+  return arm.backends.flatMap((id) => {
+    const backend = plan.backends[id];
+    if (!backend || !snapshot) return [];
+    const pinnedIndex = plan.provenance?.indexes.find(
+      (index) => index.backend === id && index.snapshot === snapshot,
+    )?.id;
+    return {
+      id,
+      pinnedIndex,
+      backend,
+      snapshot,
+      storage,
+      root,
+      isolation: plan.isolation ?? 'copy',
+      hidden: plan.hidden,
+    };
+  });
+}

@@ -1,0 +1,82 @@
+import { readFileSync, statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { InputError } from '../../base/input-error.js';
+import { expandVariables } from '../../base/variables.js';
+import { contentKey, sha256 } from '../../base/hash.js';
+import { ensureTree } from '../../storage/runs/trees.js';
+import {
+  backendVariables,
+  openBackendSandbox,
+  prepareBackend,
+  withRepositoryPaths,
+  type Site,
+} from './deployment.js';
+
+const LARGEST_SCRIPT_BYTES = 8 * 1024 * 1024;
+
+const scriptHashes = new Map<string, string>();
+
+/** A word of a command; for a script, its content, so that editing the indexer makes a new index. */
+function contentOf(word: string): string {
+  const stats = isAbsolute(word) ? statSync(word, { throwIfNoEntry: false }) : undefined;
+  if (!stats?.isFile() || stats.size > LARGEST_SCRIPT_BYTES) return word;
+
+  const version = `${word} ${stats.size} ${stats.mtimeMs}`;
+  const hash = scriptHashes.get(version) ?? sha256(readFileSync(word));
+  scriptHashes.set(version, hash);
+  return hash;
+}
+
+/** Changes with anything that the index is made from. */
+function currentIndexId({ backend, snapshot, root }: Site): string {
+  const { build = [], codeHash, chunking, schemaText, model, mcp, runtime } = backend;
+  const argv = withRepositoryPaths(expandVariables(build, { ...process.env, ...backendVariables() }), root);
+  return `index-${contentKey([snapshot, argv.map(contentOf), codeHash, chunking, schemaText, model, mcp.env, runtime?.env])}`;
+}
+
+/** The tree id of a site's index. */
+export function indexId(site: Site): string {
+  return site.pinnedIndex ?? currentIndexId(site);
+}
+
+export interface BuildOptions {
+  signal?: AbortSignal;
+  /** How the build reaches its model. */
+  env?: Record<string, string>;
+  /** Throws when an index whose build exited 0 must not be kept. */
+  check?: () => Promise<void>;
+}
+
+/** The folder of a site's index, built from the cleaned snapshot unless the store has it. */
+export function ensureIndex(site: Site, { signal, env, check }: BuildOptions = {}): Promise<string> {
+  return ensureTree(site.storage, indexId(site), async (folder) => {
+    if (indexId(site) !== currentIndexId(site)) {
+      throw new InputError(
+        `backend "${site.id}": its build has changed since the run was planned. Undo that, or start a new run.`,
+      );
+    }
+
+    const sandbox = await openBackendSandbox(site, { folder, access: 'write' });
+
+    try {
+      const prepared = prepareBackend(site, sandbox);
+      const command = prepared.command(prepared.build ?? ['true']);
+      const { exitCode, stdout, stderr } = await sandbox.run({
+        ...command,
+        env: { ...command.env, ...env },
+        signal,
+      });
+
+      signal?.throwIfAborted();
+      await check?.();
+      if (exitCode === 0) return;
+
+      const output = (stderr || stdout).trim().slice(-2000);
+      throw new InputError(
+        `backend "${site.id}": "build" exited with ${String(exitCode)}. Mend that command.\n${output}`,
+      );
+    } finally {
+      await sandbox.dispose();
+    }
+  });
+}

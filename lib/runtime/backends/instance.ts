@@ -1,0 +1,68 @@
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { freePort } from '../../base/free-port.js';
+import { InputError, messageOf } from '../../base/input-error.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+import { indexId } from './indexes.js';
+import { openBackendSandbox, prepareBackend, withRepositoryPaths, type Site } from './deployment.js';
+import { connectOverHttp, connectOverStdio, startServer } from './transports.js';
+
+/** A running backend that has listed its tools. */
+export interface Instance {
+  client: Client;
+  tools: Tool[];
+  isUp: () => boolean;
+  close: () => Promise<void>;
+}
+
+async function listTools(client: Client, cursor?: string): Promise<Tool[]> {
+  const { tools, nextCursor } = await client.listTools({ cursor });
+  return nextCursor ? [...tools, ...(await listTools(client, nextCursor))] : tools;
+}
+
+function messageWithCause(error: unknown): string {
+  const cause = (error as { cause?: unknown } | undefined)?.cause;
+  return cause ? `${messageOf(error)}: ${messageOf(cause)}` : messageOf(error);
+}
+
+/** Starts a backend over a private view of its index, or connects to a remote one. */
+export async function openInstance(site: Site): Promise<Instance> {
+  const folder = site.backend.build ? await treeFolder(site.storage, indexId(site)) : undefined;
+  const sandbox = await openBackendSandbox(site, folder ? { folder, access: 'scratch' } : undefined);
+
+  const cleanUps = [() => sandbox.dispose()];
+  const close = async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+  };
+
+  let output = '';
+  const onOutput = (chunk: Buffer) => (output = (output + chunk.toString()).slice(-2000));
+
+  try {
+    const { mcp, start, stop, command } = prepareBackend(
+      site,
+      sandbox,
+      site.backend.start && (await freePort()),
+    );
+    const server =
+      start && startServer(sandbox, command(start), withRepositoryPaths(stop ?? [], site.root), onOutput);
+    if (server) cleanUps.push(server.stop);
+
+    const client = mcp.url
+      ? await connectOverHttp(mcp.url, mcp.headers, () => server?.isRunning() ?? false)
+      : await connectOverStdio(sandbox, command([mcp.command ?? '', ...(mcp.args ?? [])]), onOutput);
+    cleanUps.push(() => client.close());
+
+    const isUp = () => client.transport !== undefined && (server?.isRunning() ?? true);
+    return { client, tools: await listTools(client), isUp, close };
+  } catch (error) {
+    await close();
+    const { url, command } = site.backend.mcp;
+    const fix = url
+      ? `Check that ${url} is up and speaks MCP.`
+      : `Check that "${command ?? ''}" is installed and serves MCP on stdio.`;
+    throw new InputError(
+      `backend "${site.id}" did not start (${messageWithCause(error)}). ${fix}\n${output}`.trim(),
+    );
+  }
+}

@@ -1,0 +1,42 @@
+import type { ModelCall } from '../../domain/spending-account.js';
+import type { Model } from '../../domain/model.js';
+import { isFree } from '../models/price.js';
+import { surchargeFor } from '../models/surcharges.js';
+import { listOf } from '../../base/input-error.js';
+import type { GatewayFault } from './contract.js';
+import type { Failure } from './try-result.js';
+
+const whoServes = ({ name, provider }: Model) => `The provider "${provider?.name ?? name}"`;
+
+/** The fault that a failure is when no other try is to follow. */
+export function faultOf({ kind, message, isOwn }: Failure, model: Model): GatewayFault {
+  const who = whoServes(model);
+  const { apiKeyEnv } = model.provider ?? {};
+  const credential = apiKeyEnv ? `the key in ${apiKeyEnv}` : 'the credential';
+
+  if (isOwn) return { kind: 'auth', message };
+  if (kind === 'auth') return { kind, message: `${who} refused ${credential} (${message}).` };
+  if (kind === 'quota')
+    return { kind, message: `${who} says that the account's quota is used up (${message}).` };
+  return { kind: 'provider', message: `${who} kept failing on "${model.name}" (${message}).` };
+}
+
+/** Reservations are made at the plan's price, so the cap does not hold once a provider serves at a higher one. */
+export function priceFault(service: string[], model: Model): GatewayFault | null {
+  const dearer = isFree(model.price) ? null : surchargeFor(service, model.price);
+  if (!dearer) return null;
+
+  const quoted = dearer.names.map((name) => `"${name}"`);
+  return {
+    kind: 'price',
+    message: `${whoServes(model)} served "${model.name}" as ${listOf(quoted)}, which costs more than the run's price. Change that default in your account before you resume. Or give the model a "price" at those rates, with "covers": [${quoted.join(', ')}], and start a new run: this one's prices are fixed.`,
+  };
+}
+
+export function cutByCap({ truncated, loweredLimit }: ModelCall): GatewayFault | null {
+  if (!truncated || loweredLimit === undefined) return null;
+  return {
+    kind: 'cap',
+    message: `The cap left room for only ${loweredLimit} output tokens, and the reply needed more.`,
+  };
+}

@@ -1,0 +1,111 @@
+import type { Nano } from '../../domain/money.js';
+import type { Need } from '../../domain/spending-account.js';
+import { CODECS } from '../models/apis/table.js';
+import type { JsonObject } from '../../base/json.js';
+import type { Model } from '../../domain/model.js';
+import { ceilingOf, worstCaseOf } from '../models/price.js';
+import { kindOf } from '../models/providers/table.js';
+import { isReasoningGpt } from '../models/providers/vendors.js';
+import { mostInputTokens, unboundedCost } from './bound.js';
+import type { GatewayOptions } from './contract.js';
+import type { Counted, History } from './history.js';
+import { tierField } from './service-tier.js';
+
+/** A ChatGPT login refuses any output limit, so its calls count at the most that its models can write. */
+const LOGIN_OUTPUT_TOKENS = 128_000;
+/** Under this, nearly any reply would be cut off, and its money wasted. */
+const LOWEST_LIMIT = 256;
+
+/** A request's body as it is sent, and what that can cost. */
+export interface Limited extends Need {
+  body: string;
+  /** The most output that it can be billed. */
+  outputTokens: number;
+  /** The gateway has added `service_tier`. */
+  asksTier: boolean;
+  loweredLimit?: number;
+  /** The same call, with the highest output limit that `amount` covers. `amount` is from `least` up. */
+  within(amount: Nano): Limited;
+}
+
+interface Draft {
+  body: JsonObject;
+  model: Model;
+  counted: Counted;
+  options: GatewayOptions;
+  history: History;
+}
+
+export function freeCall(body: string): Limited {
+  const call: Limited = {
+    body,
+    worstCase: 0,
+    least: 0,
+    outputTokens: 0,
+    asksTier: false,
+    within: () => call,
+  };
+  return call;
+}
+
+/** The highest of `low` to `high` that fits. `low` does. */
+function highestThat(fits: (tokens: number) => boolean, low: number, high: number): number {
+  if (low >= high) return low;
+
+  const middle = Math.ceil((low + high) / 2);
+  return fits(middle) ? highestThat(fits, middle, high) : highestThat(fits, low, middle - 1);
+}
+
+/**
+ * OpenAI's reasoning models refuse `max_tokens`. Many compatible servers, DeepSeek and Ollama among them,
+ * know only that name and ignore the newer one, which would leave the output unlimited.
+ */
+function limitField({ name, provider }: Model): string {
+  const isOwnName = isReasoningGpt(name) && !name.includes('/');
+  return kindOf(provider).limitField ?? (isOwnName ? 'max_completion_tokens' : 'max_tokens');
+}
+
+/** Limits a call's output, asks for the planned price, and bounds its cost. Throws a `Refusal`. */
+export function limitedCall({ body: asked, model, counted, options, history }: Draft): Limited {
+  const { metering } = CODECS[counted.api];
+  const kind = kindOf(model.provider);
+  const takesLimit = !(options.login && counted.api === 'openai-responses');
+  const tier = options.login ? {} : tierField(asked, counted.api, model);
+
+  const body = { ...asked, ...tier };
+  const field = limitField(model);
+  const limit = takesLimit
+    ? metering.limit(body, { tokens: options.maxOutputTokens, field })
+    : LOGIN_OUTPUT_TOKENS;
+  const replies = metering.replies?.(body) ?? 1;
+  const outputTokens = limit * replies;
+  if (!Number.isSafeInteger(outputTokens)) throw unboundedCost('so many replies');
+
+  const text = JSON.stringify(body);
+  const plain = mostInputTokens(Buffer.byteLength(text), metering.attachments(asked), counted.hasTools);
+  const input = Math.min(plain, history.mostInputTokens(counted));
+  const cachesForAnHour = text.includes('"ttl":"1h"');
+  const costAt = (output: number) => worstCaseOf({ input, output, cachesForAnHour }, model.price);
+
+  const priceFields = kind.priceFields?.(body, ceilingOf(model.price, input));
+
+  // A router works out a thinking budget from the limit, so there a lower one changes how the model thinks.
+  const mayLower = options.mayLowerLimit && takesLimit && !kind.isRouter && replies === 1;
+  const lowest = Math.max(LOWEST_LIMIT, metering.thinkingBudget(body) + 1);
+  const least = mayLower ? Math.min(lowest, outputTokens) : outputTokens;
+
+  const whole: Limited = {
+    body: priceFields ? JSON.stringify({ ...body, ...priceFields }) : text,
+    worstCase: costAt(outputTokens),
+    least: costAt(least),
+    outputTokens,
+    asksTier: 'service_tier' in tier,
+    within(amount) {
+      const lowered = structuredClone(body);
+      const tokens = highestThat((output) => costAt(output) <= amount, least, outputTokens);
+      metering.limit(lowered, { tokens, field });
+      return { ...whole, body: JSON.stringify(lowered), outputTokens: tokens, loweredLimit: tokens };
+    },
+  };
+  return whole;
+}

@@ -1,0 +1,145 @@
+import type { ServerResponse } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { CODECS } from '../models/apis/table.js';
+import { errorMessage } from '../models/client.js';
+import { statusInReply, type ErrorResponse } from '../models/failure.js';
+import type { WireResponse } from '../models/providers/kind.js';
+import { SignInFailed, type Sending } from '../models/providers/request.js';
+import type { Secrets } from '../models/providers/secrets.js';
+import { ROUTER_HEADER } from '../models/providers/table.js';
+import { causeOf, InputError } from '../../base/input-error.js';
+import { headersForAgent } from './headers.js';
+import { Meter } from './meter.js';
+import type { Prepared } from './prepare.js';
+import { failureOf, lostConnection, type Failure, type TryResult } from './try-result.js';
+import { sendUpstream } from './upstream.js';
+
+const NOTHING_BILLED = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+/** What a proxy answers when it has lost or given up on a provider that may have gone on to bill the call. */
+const MAY_BE_BILLED = [502, 504, 524];
+/** A rate limit can come just after a stream opens. While the agent has seen nothing, the call can be tried again. */
+const OPENING_HOLD_MS = 2000;
+
+/** Reads the whole of a response that needs no metering. */
+export async function readWhole(
+  { status, headers, body }: WireResponse,
+  secrets: Secrets,
+): Promise<ErrorResponse> {
+  const text = await readText(body).catch(causeOf);
+  return { status, headers, body: status < 300 ? secrets.cleanReply(text) : secrets.cleanError(text) };
+}
+
+export function deliverWhole(response: ServerResponse, { status, headers, body }: ErrorResponse): void {
+  response.writeHead(status, headersForAgent(headers)).end(body);
+}
+
+/** A try that the provider turned down, whether by its status or inside a reply. */
+function turnedDown(error: ErrorResponse, response: ServerResponse, heading?: string): TryResult {
+  // An agent takes these three for a fault of its key or a reason to wait, where they are about one request.
+  const status = [402, 403, 429].includes(error.status) ? 400 : error.status;
+
+  return {
+    status: error.status,
+    usage: MAY_BE_BILLED.includes(error.status) ? null : NOTHING_BILLED,
+    received: error.body,
+    failure: failureOf(error, heading),
+    deliver: () => deliverWhole(response, { ...error, status }),
+  };
+}
+
+function errorIn({ reading: { error } }: Meter, secrets: Secrets): ErrorResponse | null {
+  if (!error) return null;
+
+  const body = secrets.cleanError(JSON.stringify({ error }));
+  return { status: statusInReply(error), headers: { 'content-type': 'application/json' }, body };
+}
+
+async function relayReply(
+  upstream: WireResponse,
+  request: Prepared,
+  response: ServerResponse,
+  secrets: Secrets,
+): Promise<TryResult> {
+  const { status, headers } = upstream;
+  const isStream = request.stream && !headers['content-type']?.startsWith('application/json');
+  const meter = new Meter(request.api, request.counted.asked, isStream);
+  const { hasErrorEvents } = CODECS[request.api].metering;
+  const clean = (text: string) => (meter.reading.error ? secrets.cleanError(text) : secrets.cleanReply(text));
+  const opened = () =>
+    response.headersSent ? response : response.writeHead(status, headersForAgent(headers));
+  const seen = () => ({ status, reading: meter.reading, received: clean(meter.received) });
+  const breakOff = () => void response.destroy();
+
+  const flush = () => {
+    const passed = meter.take();
+    if (passed) opened().write(clean(passed));
+  };
+  const holdUntil = Date.now() + OPENING_HOLD_MS;
+  const opening = setTimeout(flush, OPENING_HOLD_MS);
+
+  try {
+    for await (const chunk of upstream.body) {
+      meter.feed(chunk);
+      // An agent could not be told of such an error, so what came with it is kept back for another try.
+      const isSpoilt = Boolean(meter.reading.error) && !hasErrorEvents;
+      if (!isSpoilt && (meter.hasOutput || Date.now() > holdUntil)) flush();
+    }
+  } catch (error) {
+    const failure = lostConnection(`the reply broke off: ${causeOf(error)}`);
+    return { ...seen(), usage: null, failure, deliver: breakOff };
+  } finally {
+    clearTimeout(opening);
+  }
+
+  const rest = meter.finish();
+  const error = errorIn(meter, secrets);
+  const deliver = () => void opened().end(clean(rest));
+  if (!error && meter.reading.isEnding) {
+    const isRouted = Object.keys(headers).some((name) => ROUTER_HEADER.test(name));
+    return { ...seen(), usage: meter.usage(), failure: null, isRouted, deliver };
+  }
+
+  // An agent may take a stream that ends politely for a whole reply, and its half for the answer.
+  if (!error) {
+    const failure = lostConnection(
+      isStream
+        ? 'the reply ended before the model had finished'
+        : `it sent no reply of a model: ${errorMessage(secrets.cleanError(rest))}`,
+    );
+    return { ...seen(), usage: meter.usage(), failure, deliver: breakOff };
+  }
+
+  const refused = turnedDown(error, response, 'an error in the reply');
+  const inStream = hasErrorEvents ? deliver : breakOff;
+  return {
+    ...refused,
+    ...seen(),
+    usage: meter.isTurnedDown() ? refused.usage : meter.usage(),
+    deliver: () => (response.headersSent ? inStream() : refused.deliver()),
+  };
+}
+
+function unsent(error: unknown, secrets: Secrets): Failure {
+  const message = secrets.cleanError(causeOf(error));
+  if (!(error instanceof InputError)) return lostConnection(`no response: ${message}`);
+  return { kind: error instanceof SignInFailed ? 'down' : 'auth', message, waitMs: null, isOwn: true };
+}
+
+/** Makes one try, and streams all but the end of its reply to the agent. It never rejects. */
+export async function relay(
+  request: Prepared,
+  response: ServerResponse,
+  sending: Sending,
+): Promise<TryResult> {
+  const { secrets } = sending;
+  let usage: TryResult['usage'] = NOTHING_BILLED;
+
+  try {
+    const upstream = await sendUpstream(request, { ...sending, onSent: () => (usage = null) });
+    if (upstream.status < 300) return await relayReply(upstream, request, response, secrets);
+    return turnedDown(await readWhole(upstream, secrets), response);
+  } catch (error) {
+    const failure = unsent(error, secrets);
+    return { status: null, usage, received: '', failure, deliver: () => response.destroy() };
+  }
+}

@@ -1,0 +1,97 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { findRoute, type Route } from '../models/apis/route.js';
+import { CREDENTIAL_HEADERS } from '../models/providers/request.js';
+import type { Secrets } from '../models/providers/secrets.js';
+import { causeOf } from '../../base/input-error.js';
+import type { GatewayOptions } from './contract.js';
+import type { Forwarder } from './forwarder.js';
+import { proxyRequest } from './host-proxy.js';
+import { prepare } from './prepare.js';
+import { Refusal, refuse } from './refusal.js';
+import { deliverWhole, readWhole } from './relay.js';
+import { sendUpstream } from './upstream.js';
+
+/** Above what any vendor accepts. */
+const LARGEST_BODY_BYTES = 128 * 2 ** 20;
+const BACKEND_PATH = /^\/mcp\/([\w-]+)\/?$/;
+
+/** One attempt's way in. */
+export interface Door {
+  token: string;
+  options: GatewayOptions;
+  forwarder: Forwarder;
+}
+
+/** One request, and a signal that aborts when the agent has gone or the gateway closes. */
+export interface Visit {
+  request: IncomingMessage;
+  response: ServerResponse;
+  gone: AbortSignal;
+}
+
+async function readBody(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size <= LARGEST_BODY_BYTES) chunks.push(chunk);
+  }
+  if (size > LARGEST_BODY_BYTES) throw new Refusal(413, 'the request is too large.');
+  return Buffer.concat(chunks).toString('utf8');
+}
+
+function hasTokenAsKey({ headers }: IncomingMessage, url: URL, token: string): boolean {
+  const keys = [...CREDENTIAL_HEADERS.map((name) => headers[name]), url.searchParams.get('key')];
+  return keys.includes(token) || keys.includes(`Bearer ${token}`);
+}
+
+async function serveModel(
+  { options, forwarder }: Door,
+  route: Route,
+  url: URL,
+  { request: incoming, response, gone }: Visit,
+): Promise<void> {
+  const text = await readBody(incoming);
+  forwarder.refuseIfFaulted();
+
+  const prepared = () => prepare({ route, url, headers: incoming.headers, text }, options, forwarder.history);
+  if (route.action === 'generate') return forwarder.forward(prepared, response, gone);
+
+  const { secrets } = forwarder;
+  const counted = await sendUpstream(prepared(), { ...options, secrets, signal: gone });
+  deliverWhole(response, await readWhole(counted, secrets));
+}
+
+function asRefusal(error: unknown, secrets: Secrets): Refusal {
+  return error instanceof Refusal ? error : new Refusal(502, secrets.cleanError(causeOf(error)));
+}
+
+/** Answers one request, whatever it is. It never rejects. */
+export async function serve(door: Door, visit: Visit): Promise<void> {
+  const { token, options } = door;
+  const { request, response, gone } = visit;
+  const target = request.url ?? '';
+  const isProxied = !target.startsWith('/');
+  const url = URL.parse(isProxied ? target : `http://gateway${target}`);
+  if (!url) {
+    refuse(response, new Refusal(400, 'the URL is unreadable.'));
+    return;
+  }
+
+  const hasTokenInPath = url.pathname.startsWith(`/${token}/`);
+  if (hasTokenInPath) url.pathname = url.pathname.slice(token.length + 1);
+  const route = request.method === 'POST' ? findRoute(url.pathname) : null;
+  const backend = BACKEND_PATH.exec(url.pathname)?.[1];
+  const isAdmitted = hasTokenInPath || hasTokenAsKey(request, url, token);
+
+  try {
+    if (!isAdmitted && isProxied) await proxyRequest(url, request, response, options, gone);
+    else if (!isAdmitted) throw new Refusal(401, "this is not the attempt's token.");
+    else if (backend && options.serveBackend) await options.serveBackend(backend, request, response);
+    else if (route) await serveModel(door, route, url, visit);
+    else throw new Refusal(404, `${url.pathname} is not a model endpoint.`);
+  } catch (error) {
+    refuse(response, asRefusal(error, door.forwarder.secrets), route?.api);
+  }
+}

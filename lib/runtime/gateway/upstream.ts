@@ -1,0 +1,20 @@
+import { Readable } from 'node:stream';
+import { objectOf, parseJson } from '../../base/json.js';
+import { serveOffline } from '../models/offline/serve.js';
+import type { WireResponse } from '../models/providers/kind.js';
+import { callProvider, type Sending } from '../models/providers/request.js';
+import type { Prepared } from './prepare.js';
+
+/** Sends a request to its provider, or answers it from the built-in model. */
+export function sendUpstream(request: Prepared, sending: Sending): Promise<WireResponse> {
+  const { api, action, model, stream, body } = request;
+  if (model.provider)
+    return callProvider(model.provider, { ...request, model: model.id ?? model.name }, sending);
+
+  const { contentType, text } = serveOffline({ api, action }, objectOf(parseJson(body)), stream);
+  return Promise.resolve({
+    status: 200,
+    headers: { 'content-type': contentType },
+    body: Readable.from([Buffer.from(text)]),
+  });
+}

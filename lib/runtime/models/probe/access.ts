@@ -1,0 +1,106 @@
+/** Whether a provider is at its address, takes the credentials, and speaks an API. */
+import { InputError } from '../../../base/input-error.js';
+import { CODECS } from '../apis/table.js';
+import { errorMessage } from '../client.js';
+import { kindOfFailure } from '../failure.js';
+import type { Api, Provider } from '../../../domain/model.js';
+import type { Cloud } from '../providers/kind.js';
+import { urlAt } from '../providers/request.js';
+import { describeAnswer, isWebPage, type Answer, type Asker } from './asking.js';
+import { listModels, type Listing } from './listing.js';
+
+/** A key that may call models need not be allowed to list them. */
+const MAY_NOT_LIST = /scope|permission|not allowed/i;
+/** How the clouds turn down a model with a 400. */
+const ABOUT_THE_MODEL =
+  /model identifier|on-demand throughput|not servable|unknown[ _]model|end of its life/i;
+/** Where servers usually have their API. */
+const USUAL_PATHS = ['/v1', '/api/v1', '/openai/v1'];
+
+const isAbsent = (answer: Answer) =>
+  [404, 405, 501].includes(answer.status) ||
+  isRedirect(answer) ||
+  (answer.status === 200 && isWebPage(answer));
+const isRedirect = ({ status }: Answer) => status >= 300 && status < 400;
+const isUnauthorised = (answer: Answer) => answer.status >= 400 && kindOfFailure(answer) === 'auth';
+
+function refusal({ name, apiKeyEnv }: Provider, answer: Answer): InputError {
+  const key = apiKeyEnv ? `Set ${apiKeyEnv} to a key that it accepts` : 'Give it a key with "apiKeyEnv"';
+  const what = answer.status === 401 ? 'the key' : 'the key or a header';
+
+  return new InputError(
+    `The provider "${name}" refused ${what} (${describeAnswer(answer)}). ${key}, and check its "headers": see docs/providers.md.`,
+  );
+}
+
+export function refuseIfUnauthorised(provider: Provider, answer: Answer): void {
+  if (answer.status === 401) throw refusal(provider, answer);
+}
+
+/** What the model's own endpoint answers. Counting tokens is the gentler way to ask, where a server has it. */
+async function knock(asker: Asker, api: Api, model: string): Promise<Answer> {
+  const counted = await asker.count(api, model);
+  return counted?.status === 200 && !isWebPage(counted) ? counted : asker.malformedCall(api, model);
+}
+
+/** For an API that a server is only presumed to have. */
+export async function speaks(asker: Asker, api: Api, model: string): Promise<boolean> {
+  const answer = await knock(asker, api, model);
+  if (isUnauthorised(answer)) throw refusal(asker.provider, answer);
+  return !isAbsent(answer);
+}
+
+/** Another base URL on the same server that has a list of models. */
+async function likelierAddress(asker: Asker, api: Api): Promise<string | undefined> {
+  const { origin, pathname } = new URL(asker.provider.baseUrl);
+  const own = pathname.replace(/\/+$/, '');
+
+  for (const path of new Set([`${own}/v1`, own.replace(/(?<=\/v1)\/.*/, ''), ...USUAL_PATHS])) {
+    if (path !== own && (await listModels(asker, api, origin + path)).models) return origin + path;
+  }
+  return undefined;
+}
+
+/**
+ * Goes into why a provider gave no list. Many servers have none, so only the model's own endpoint can show that
+ * something is wrong. False when nothing gave cause to ask it, and so nothing is known.
+ */
+export async function checkWithoutList(asker: Asker, api: Api, model: string, { answer: listed }: Listing) {
+  const { provider } = asker;
+  if (isUnauthorised(listed) && listed.status !== 403 && !MAY_NOT_LIST.test(listed.body))
+    throw refusal(provider, listed);
+
+  const likelier = isAbsent(listed) ? await likelierAddress(asker, api) : undefined;
+  const isSuspect = [400, 401, 403].includes(listed.status) || isRedirect(listed) || isWebPage(listed);
+  if (!isSuspect && !likelier) return false;
+
+  const answer = await knock(asker, api, model);
+  const isSameComplaint = answer.status === 400 && errorMessage(answer.body) === errorMessage(listed.body);
+  if (isUnauthorised(answer) || isSameComplaint) throw refusal(provider, answer);
+  if (!isAbsent(answer)) return true;
+
+  const { href } = urlAt(provider, api, CODECS[api].calling.path(model));
+  const moved = isRedirect(answer)
+    ? ` It redirects to ${String(answer.headers.location).replace(/\?.*/, '')}.`
+    : '';
+  const fix = likelier ? `Did you mean the base URL ${likelier}?` : `Correct its base URL.${moved}`;
+  throw new InputError(
+    `The provider "${provider.name}" has no model endpoint at ${href} (it answers ${answer.status}). ${fix}`,
+  );
+}
+
+/** The clouds' lists need other rights than a call does, and say nothing of what an account may use. */
+export async function checkCloud(asker: Asker, { fixes }: Cloud, api: Api, model: string): Promise<void> {
+  const { name, baseUrl, region } = asker.provider;
+  const answer = await asker.malformedCall(api, model);
+  const who = `The provider "${name}" (${region ?? baseUrl})`;
+
+  if (isUnauthorised(answer)) {
+    throw new InputError(
+      `${who} refused a call to "${model}" (${describeAnswer(answer)}). ${fixes.credentials}.`,
+    );
+  }
+  if (isAbsent(answer) || (answer.status === 400 && ABOUT_THE_MODEL.test(answer.body))) {
+    throw new InputError(`${who} does not serve "${model}" (${describeAnswer(answer)}). ${fixes.model}.`);
+  }
+}

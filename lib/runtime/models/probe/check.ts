@@ -1,0 +1,122 @@
+import { InputError, listOf } from '../../../base/input-error.js';
+import { APIS } from '../apis/table.js';
+import {
+  apiBetween,
+  isHosted,
+  serverSchema,
+  type Api,
+  type HostedModel,
+  type Model,
+} from '../../../domain/model.js';
+import { cloudOf, kindOf, KINDS } from '../providers/table.js';
+import { VENDORS } from '../providers/vendors.js';
+import { checkCloud, checkWithoutList, speaks } from './access.js';
+import { Asker } from './asking.js';
+import { listModels, type ListedModel } from './listing.js';
+import { checkListed, inspect, priceWarnings } from './offer.js';
+
+/** What a run asks of a model. */
+export interface Demands {
+  /** Each agent that calls it. Assay's own calls take any API. */
+  callers: { name: string; apis: Api[] }[];
+  needsTools: boolean;
+  maxOutputTokens: number;
+}
+
+export interface Checked {
+  /** With what was learnt of its server. */
+  model: Model;
+  warnings: string[];
+  /** False when the provider gave no way to tell whether it has the model. */
+  isConfirmed: boolean;
+}
+
+export const OWN_CALLS: Demands = {
+  callers: [{ name: 'Assay', apis: APIS }],
+  needsTools: false,
+  maxOutputTokens: 0,
+};
+
+/** A server that was given only by its address shows what it is in its list. */
+function recognised(model: HostedModel, listed: ListedModel[]): HostedModel {
+  const owns = (owner?: string) => listed.some((each) => each.owner === owner);
+  const kind = model.provider.kind ?? serverSchema.options.find((name) => owns(KINDS[name].owner));
+  return { ...model, provider: { ...model.provider, kind } };
+}
+
+/** Drops each API that a caller would choose and the server turns out not to have. */
+async function confirmedApis(asker: Asker, model: HostedModel, { callers }: Demands): Promise<Api[]> {
+  const { name, id = name, provider } = model;
+  const served = new Set<Api>(['openai-chat']);
+  let { apis } = model;
+
+  for (const caller of callers) {
+    for (;;) {
+      const api = apiBetween(caller, { ...model, apis });
+      if (!api) {
+        throw new InputError(
+          `${caller.name} speaks ${listOf(caller.apis)}, which the provider "${provider.name}" at ${provider.baseUrl} does not serve. Choose another agent, or put LiteLLM in front: see docs/providers.md.`,
+        );
+      }
+      if (served.has(api) || (await speaks(asker, api, id))) {
+        served.add(api);
+        break;
+      }
+      apis = apis.filter((other) => other !== api);
+    }
+  }
+  return apis;
+}
+
+async function checkServer(given: HostedModel, env: NodeJS.ProcessEnv, demands: Demands, api: Api) {
+  const listing = await listModels(new Asker(given.provider, env), api);
+  const model = recognised(given, listing.models ?? []);
+  const { name, id = name, provider } = model;
+  const asker = new Asker(provider, env);
+
+  const isConfirmed = listing.models !== null || (await checkWithoutList(asker, api, id, listing));
+  const warnings = listing.models ? checkListed(model, listing.models, demands.maxOutputTokens) : [];
+  await inspect(asker, model, api, demands.needsTools);
+
+  // A vendor has its own APIs, and a server that stands in for one and shows nothing is taken at its word.
+  const { host, caution } = kindOf(provider);
+  const isVouchedFor =
+    host !== undefined || (!isConfirmed && VENDORS.some((each) => each.name === provider.name));
+  const apis =
+    model.apis.length === 1 || isVouchedFor ? model.apis : await confirmedApis(asker, model, demands);
+
+  return {
+    model: { ...model, apis },
+    warnings: [...warnings, caution ?? [], ...priceWarnings(model)].flat(),
+    isConfirmed,
+  };
+}
+
+/** Checks that a model's provider is there, takes the credentials and offers the model. It spends nothing. */
+export async function checkProvider(
+  model: Model,
+  env: NodeJS.ProcessEnv,
+  demands = OWN_CALLS,
+): Promise<Checked> {
+  if (!isHosted(model)) return { model, warnings: [], isConfirmed: true };
+
+  const { name, id = name, provider } = model;
+  const [api = provider.api, ...others] = new Set(
+    demands.callers.flatMap((caller) => apiBetween(caller, model) ?? []),
+  );
+  const cloud = cloudOf(provider);
+  if (!cloud) return checkServer(model, env, demands, api);
+
+  for (const used of [api, ...others]) await checkCloud(new Asker(provider, env), cloud, used, id);
+  return { model, warnings: [], isConfirmed: true };
+}
+
+/** A model with what can be learnt of its server, for a caller that leaves it to the call to report a fault. */
+export async function withKnownServer(model: Model, env: NodeJS.ProcessEnv): Promise<Model> {
+  try {
+    return (await checkProvider(model, env)).model;
+  } catch (error) {
+    if (error instanceof InputError) return model;
+    throw error;
+  }
+}

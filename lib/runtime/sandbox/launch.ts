@@ -1,0 +1,57 @@
+import { spawn } from 'node:child_process';
+import type { CommandResult, Launch, SandboxCommand } from '../../domain/sandbox.js';
+import { signalProcess } from '../../base/processes.js';
+
+const KEPT_BYTES = 64 * 1024;
+/** How long a pipe may stay open after its process has ended. */
+const DRAIN_MS = 2000;
+
+function tailOf(stream: NodeJS.ReadableStream): () => string {
+  let tail = Buffer.alloc(0);
+  stream.on('data', (chunk: Buffer) => (tail = Buffer.concat([tail, chunk]).subarray(-KEPT_BYTES)));
+  return () => tail.toString('utf8');
+}
+
+/** Runs a sandbox's outermost process, in a group of its own, until all of it has ended. */
+export function runLaunch(
+  launch: Launch,
+  command: SandboxCommand,
+  endWith: NodeJS.Signals,
+): Promise<CommandResult> {
+  const { signal, onStdout } = command;
+  if (signal?.aborted) return Promise.resolve({ exitCode: null, stdout: '', stderr: '' });
+
+  const child = spawn(launch.command, launch.args, { cwd: launch.cwd, env: launch.env, detached: true });
+  const stdout = tailOf(child.stdout);
+  const stderr = tailOf(child.stderr);
+  if (onStdout) child.stdout.on('data', onStdout);
+
+  // A command is free to exit without reading its input.
+  child.stdin.on('error', () => undefined).end(command.stdin ?? '');
+
+  const end = () => {
+    if (child.pid !== undefined) signalProcess(-child.pid, endWith);
+  };
+  signal?.addEventListener('abort', end);
+
+  return new Promise((resolve) => {
+    let drain: NodeJS.Timeout | undefined;
+
+    child.on('error', (error) => resolve({ exitCode: 127, stdout: '', stderr: error.message }));
+    child.on('exit', () => {
+      signal?.removeEventListener('abort', end);
+      // The immediate lets a starved process read what is already in the pipes.
+      const cut = () => setImmediate(() => [child.stdout.destroy(), child.stderr.destroy()]);
+      drain = setTimeout(cut, DRAIN_MS);
+    });
+    child.on('close', (exitCode) => {
+      clearTimeout(drain);
+      const neverStarted = exitCode === 1 && stderr().startsWith('bwrap: ');
+      resolve({
+        exitCode: signal?.aborted ? null : neverStarted ? 127 : exitCode,
+        stdout: stdout(),
+        stderr: stderr(),
+      });
+    });
+  });
+}

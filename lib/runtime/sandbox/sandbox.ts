@@ -1,0 +1,59 @@
+import { mkdir, readFile, realpath, stat } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import type { Folders, Sandbox, SandboxOptions } from '../../domain/sandbox.js';
+import { copyLayout } from './copy-layout.js';
+import { makeScratchFolder, removeFolder } from '../../base/folders.js';
+import { runLaunch } from './launch.js';
+import { namespaceLayout } from './namespace-layout.js';
+import { isWithin } from '../../base/paths.js';
+
+const LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
+const FOLDER_NAMES = ['workspace', 'home', 'tmp'] as const;
+
+async function readInside(path: string, inside: Folders, outside: Folders): Promise<Buffer | null> {
+  const name = FOLDER_NAMES.find((folder) => isWithin(path, inside[folder]));
+  if (!name) return null;
+
+  const file = await realpath(join(outside[name], relative(inside[name], path))).catch(() => null);
+  const isSafe = file !== null && isWithin(file, outside[name]) && (await stat(file)).isFile();
+  return isSafe ? readFile(file) : null;
+}
+
+/** A fresh workspace, home and temporary folder to run commands in. The caller disposes of it. */
+export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const scratch = await makeScratchFolder();
+  const outside = {
+    workspace: join(scratch, 'workspace'),
+    home: join(scratch, 'home'),
+    tmp: join(scratch, 'tmp'),
+  };
+
+  try {
+    await Promise.all(FOLDER_NAMES.map((name) => mkdir(outside[name])));
+    const { endWith, ...layout } = await LAYOUTS[options.isolation](options, scratch, outside);
+
+    return {
+      ...layout,
+      isolation: options.isolation,
+      outside,
+      run: (command) => runLaunch(layout.launch(command), command, endWith),
+      readFile: (path) => readInside(path, layout.inside, outside),
+      dispose: () => removeFolder(scratch),
+    };
+  } catch (error) {
+    await removeFolder(scratch);
+    throw error;
+  }
+}
+
+export async function withSandbox<T>(
+  options: SandboxOptions,
+  use: (sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
+  const sandbox = await openSandbox(options);
+  try {
+    return await use(sandbox);
+  } finally {
+    await sandbox.dispose();
+  }
+}

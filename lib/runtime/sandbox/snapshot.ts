@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { cp, readlink, realpath, rm } from 'node:fs/promises';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { contentKey } from '../../base/hash.js';
+import type { Storage } from '../../storage/runs/run-store.js';
+import { ensureTree } from '../../storage/runs/trees.js';
+import { git, NEUTRAL_GIT } from '../../base/git.js';
+import { isWithin } from '../../base/paths.js';
+import { LINK_MODE, type SubjectFile } from './subject-files.js';
+
+const VERBATIM = [
+  'core.autocrlf=false',
+  'core.splitIndex=false',
+  'core.fsmonitor=false',
+  'core.sparseCheckout=false',
+];
+
+/** Checks blobs out through a temporary index. `git archive` would drop `export-ignore` paths. */
+async function checkOut(repository: string, files: SubjectFile[], folder: string): Promise<void> {
+  const env = { GIT_INDEX_FILE: `${folder}.${randomUUID()}`, GIT_LFS_SKIP_SMUDGE: '1' };
+  const settings = [...VERBATIM, 'core.hooksPath=/dev/null'].flatMap((setting) => ['-c', setting]);
+  const input = files.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}\0`).join('');
+
+  try {
+    await git(repository, [...settings, 'update-index', '-z', '--index-info'], { env, input });
+    await git(repository, [...settings, 'checkout-index', '--all', `--prefix=${folder}/`], { env });
+  } finally {
+    await rm(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** A link that leads out of the tree would lead to the host, and from there to the key. */
+async function dropOutwardLinks(files: SubjectFile[], folder: string): Promise<void> {
+  const root = await realpath(folder);
+
+  for (const { path } of files.filter(({ mode }) => mode === LINK_MODE)) {
+    const link = join(root, path);
+    const target = await readlink(link).catch(() => '.');
+    const reached = await realpath(link).catch(() => resolve(dirname(link), target));
+    if (isAbsolute(target) || !isWithin(reached, root)) await rm(link);
+  }
+}
+
+async function writeFiles(files: SubjectFile[], folder: string): Promise<void> {
+  const byRepository = new Map<string, SubjectFile[]>();
+
+  for (const file of files) {
+    if ('file' in file.from) {
+      await cp(file.from.file, join(folder, file.path), { verbatimSymlinks: true });
+    } else if (!byRepository.get(file.from.repository)?.push(file)) {
+      byRepository.set(file.from.repository, [file]);
+    }
+  }
+
+  for (const [repository, blobs] of byRepository) await checkOut(repository, blobs, folder);
+  await dropOutwardLinks(files, folder);
+}
+
+async function commitEverything(folder: string): Promise<void> {
+  const options = { env: NEUTRAL_GIT };
+  // Treating every file as big streams them into one pack, in place of an object file for each.
+  const packed = ['-c', 'core.bigFileThreshold=1', '-c', 'core.compression=1'];
+
+  await git(folder, ['init', '--quiet', '--template=', '--initial-branch=main'], options);
+  await git(folder, [...packed, 'add', '--all', '--force'], options);
+  await git(folder, ['-c', 'gc.auto=0', 'commit', '--quiet', '--allow-empty', '--message=Snapshot'], options);
+}
+
+export function hashFiles(files: SubjectFile[]): string {
+  return contentKey(files.map(({ mode, hash, path }) => `${path} ${mode} ${hash}`).sort());
+}
+
+/** Stores `files` as a plain tree, and gives its id. */
+export async function storeFiles(storage: Storage, files: SubjectFile[]): Promise<string> {
+  const id = `files-${hashFiles(files)}`;
+  await ensureTree(storage, id, (folder) => writeFiles(files, folder));
+  return id;
+}
+
+/** Stores `files` as a new one-commit repository with no link to their origin, and gives its tree's id. */
+export async function storeSnapshot(storage: Storage, files: SubjectFile[]): Promise<string> {
+  const id = `snapshot-${hashFiles(files)}`;
+
+  await ensureTree(storage, id, async (folder) => {
+    await writeFiles(files, folder);
+    await commitEverything(folder);
+  });
+  return id;
+}

@@ -1,0 +1,76 @@
+import { lstat, readdir, readFile, readlink } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import pLimit from 'p-limit';
+import type { Subject } from '../../domain/item.js';
+import { sha256 } from '../../base/hash.js';
+import { git } from '../../base/git.js';
+
+/** A file that may go into a snapshot: a blob of a repository, or a file on disk. */
+export interface SubjectFile {
+  path: string;
+  /** As git writes it, such as `100644`. */
+  mode: string;
+  hash: string;
+  from: { repository: string } | { file: string };
+}
+
+export interface Listing {
+  files: SubjectFile[];
+  /** Submodules that are not checked out, whose files are therefore absent. */
+  missingSubmodules: string[];
+}
+
+const SUBMODULE_MODE = '160000';
+export const LINK_MODE = '120000';
+
+async function listCommit(repository: string, commit: string, prefix = ''): Promise<Listing> {
+  const listing: Listing = { files: [], missingSubmodules: [] };
+
+  for (const line of (await git(repository, ['ls-tree', '-r', '-z', '--full-tree', commit])).split('\0')) {
+    const [, mode, hash = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
+    if (mode === undefined) continue;
+
+    if (mode !== SUBMODULE_MODE) {
+      listing.files.push({ path: prefix + path, mode, hash, from: { repository } });
+      continue;
+    }
+
+    const inner = await listCommit(join(repository, path), hash, `${prefix}${path}/`).catch(() => null);
+    listing.files = listing.files.concat(inner?.files ?? []);
+    listing.missingSubmodules.push(...(inner?.missingSubmodules ?? [prefix + path]));
+  }
+  return listing;
+}
+
+/** The file on disk at `file`, to appear in a snapshot at `path`. */
+export async function diskFile(file: string, path: string): Promise<SubjectFile> {
+  const stats = await lstat(file);
+  if (stats.isSymbolicLink())
+    return { path, mode: LINK_MODE, hash: sha256(await readlink(file)), from: { file } };
+  return {
+    path,
+    mode: stats.mode & 0o100 ? '100755' : '100644',
+    hash: sha256(await readFile(file)),
+    from: { file },
+  };
+}
+
+async function walk(folder: string): Promise<string[]> {
+  const entries = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => name !== '.git');
+  const nested = entries.map(async (entry) => {
+    if (entry.isDirectory()) return walk(join(folder, entry.name));
+    return entry.isFile() || entry.isSymbolicLink() ? [join(folder, entry.name)] : [];
+  });
+  return (await Promise.all(nested)).flat();
+}
+
+export async function listFolder(folder: string): Promise<SubjectFile[]> {
+  const limit = pLimit(8);
+  return Promise.all((await walk(folder)).map((file) => limit(() => diskFile(file, relative(folder, file)))));
+}
+
+/** Every file of a subject. `root` is the repository that holds its commit. */
+export async function listSubject(root: string, subject: Subject): Promise<Listing> {
+  if (subject.kind === 'commit') return listCommit(root, subject.commit);
+  return { files: await listFolder(subject.folder), missingSubmodules: [] };
+}

@@ -1,0 +1,122 @@
+import * as z from 'zod';
+import type { Submission } from '../../../domain/grading.js';
+import { shortened } from '../../questions/judge.js';
+import { parseJson } from '../../../base/json.js';
+
+/** A part of a corpus's file, or the whole file when it has no span. */
+export interface Passage {
+  path: string;
+  /** Half-open, in code points. */
+  span: [start: number, end: number] | null;
+  text: string | null;
+}
+
+export interface CitedAnswer {
+  /** The answer without its citations. */
+  prose: string;
+  /** In the order given. */
+  passages: Passage[];
+}
+
+const OPENING_TAG = /<(hit|cite)((?:\s+\w+="(?:[^"\\\n]|\\.)*")+)\s*\/?>/g;
+const ATTRIBUTE = /(\w+)=("(?:[^"\\]|\\.)*")/g;
+/** A system that reads the corpus by its full path may cite it so. */
+const CORPUS_ROOT = /^(?:\.|\/(?:.*\/)?workspace)\//;
+const CLOSING_HIT = '\n</hit>';
+
+function passageOf(path: string, start: unknown, end: unknown, text: string | null): Passage {
+  const isSpan = typeof start === 'number' && typeof end === 'number' && start >= 0 && end > start;
+  return { path: path.normalize('NFC').replace(CORPUS_ROOT, ''), span: isSpan ? [start, end] : null, text };
+}
+
+/** Where a hit's text ends. It may itself hold a closing tag, so one that comes before its stated length is text. */
+function endOfHit(source: string, from: number, length: number): number {
+  // The length counts code points, and some of those take two places in a string.
+  let end = from;
+  for (let points = 0; points < length && end < source.length; points++) {
+    end += (source.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
+  }
+
+  return source.startsWith(CLOSING_HIT, end) ? end : source.indexOf(CLOSING_HIT, from);
+}
+
+function readTags(source: string): CitedAnswer {
+  const tags = new RegExp(OPENING_TAG);
+  const passages: Passage[] = [];
+  let prose = '';
+  let position = 0;
+
+  for (let tag = tags.exec(source); tag; tag = tags.exec(source)) {
+    const pairs = [...(tag[2] ?? '').matchAll(ATTRIBUTE)];
+    const { path, chars } = Object.fromEntries(
+      pairs.map(([, name = '', json = '']) => [name, parseJson(json)]),
+    );
+    if (typeof path !== 'string') continue;
+
+    const [start = 0, end = 0] = (/^(\d+)-(\d+)$/.exec(String(chars)) ?? []).slice(1).map(Number);
+    const textStart = tags.lastIndex + 1;
+    const textEnd =
+      tag[1] === 'hit' && !tag[0].endsWith('/>') ? endOfHit(source, textStart, end - start) : -1;
+    if (textEnd !== -1) tags.lastIndex = textEnd + CLOSING_HIT.length;
+
+    passages.push(passageOf(path, start, end, textEnd === -1 ? null : source.slice(textStart, textEnd)));
+    prose += source.slice(position, tag.index);
+    position = tags.lastIndex;
+  }
+  return { prose: (prose + source.slice(position)).trim(), passages };
+}
+
+const jsonPassageSchema = z
+  .object({
+    path: z.string().optional(),
+    file_path: z.string().optional(),
+    span: z.array(z.number()).optional(),
+    start: z.number().optional(),
+    end: z.number().optional(),
+    text: z.string().optional(),
+  })
+  .transform(({ path, file_path: filePath, span, start, end, text }) =>
+    passageOf(path ?? filePath ?? '', span?.[0] ?? start, span?.[1] ?? end, text ?? null),
+  )
+  .refine(({ path }) => path !== '');
+
+const jsonAnswerSchema = z.union([
+  z
+    .array(jsonPassageSchema)
+    .min(1)
+    .transform((passages) => ({ prose: '', passages })),
+  z
+    .object({ answer: z.string().default(''), citations: z.array(jsonPassageSchema) })
+    .transform(({ answer, citations }) => ({ prose: answer, passages: citations })),
+]);
+
+/** Reads `<hit>` and `<cite>` tags, or an answer that is JSON with `citations`, or a JSON list of passages. */
+export function readCitations(text: string): CitedAnswer {
+  return jsonAnswerSchema.safeParse(parseJson(text)).data ?? readTags(text);
+}
+
+/** What a judge reads of an answer. */
+export function proseOf(answer: string): string {
+  return shortened(readCitations(answer).prose);
+}
+
+function toolOutputs({ transcript }: Submission): string[] {
+  return transcript.flatMap((step) => (step.type === 'tool' && step.status === 'ok' ? [step.output] : []));
+}
+
+/** The passages that an answer rests on: those it cites, or else those that its searches returned. */
+export function passagesOf(submission: Submission): Passage[] {
+  const cited = readCitations(submission.answer).passages;
+  const passages =
+    cited.length > 0 ? cited : toolOutputs(submission).flatMap((output) => readCitations(output).passages);
+  return [
+    ...new Map(passages.map((passage) => [JSON.stringify([passage.path, passage.span]), passage])).values(),
+  ];
+}
+
+/** The text that the agent had before it, or null when nothing shows what that was. */
+export function contextOf(submission: Submission): string | null {
+  const texts = passagesOf(submission).flatMap(({ text }) => text ?? []);
+  const parts = texts.length > 0 ? texts : toolOutputs(submission);
+  return parts.length > 0 ? parts.join('\n') : null;
+}

@@ -1,0 +1,27 @@
+import { groupBy, sortedBy } from '../../base/lists.js';
+import { sha256 } from '../../base/hash.js';
+import type { Question } from './dataset.js';
+
+const LITE_QUESTIONS = 10;
+
+/** A sample that anyone can redraw: the `count` questions whose ids have the lowest SHA-256. */
+export function sample(questions: readonly Question[], count: number): Question[] {
+  return sortedBy(questions, ({ id }) => sha256(id)).slice(0, count);
+}
+
+/**
+ * Takes one question from each class in turn. A class offers its publishable questions first, then goes
+ * by the SHA-256 of the document and of the id, which keeps the corpus small.
+ */
+export function selectLite(full: readonly Question[]): Question[] {
+  const ordered = sortedBy(full, ({ restricted, document, id }) =>
+    [Number(restricted), sha256(document), sha256(id)].join(),
+  );
+  const turns = [...groupBy(ordered, ({ cls }) => cls).values()].flatMap((questions) =>
+    questions.map((question, turn) => ({ question, turn })),
+  );
+
+  const chosen = turns.sort((a, b) => a.turn - b.turn).slice(0, LITE_QUESTIONS);
+  const kept = new Set(chosen.map(({ question }) => question));
+  return full.filter((question) => kept.has(question));
+}

@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { DATASET_CHUNKING } from '../../runtime/bm25/chunking.js';
+import type { Source } from '../../domain/item.js';
+import type { SystemConfig } from '../../domain/config.js';
+import { suggest } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import { readTextFile } from '../../base/text-file.js';
+import { DATASETS } from './table.js';
+
+/** Linux takes at most 128 KiB in one variable. */
+const LARGEST_SCHEMA_BYTES = 100_000;
+
+/**
+ * A system under test as this source runs it: a dataset gives it a default chunking, and its own entry of
+ * `schemas` as text. The other entries are dropped, so that editing one does not make every ingest a miss.
+ */
+export async function systemFor<Config extends SystemConfig>(
+  project: Project,
+  path: [section: 'backends' | 'agents', name: string],
+  config: Config,
+  source: Source,
+): Promise<Config> {
+  const refuse = (message: string) => project.errorAt([...path, 'schemas'], message);
+  const names = DATASETS.map(({ name }) => name);
+
+  for (const [name, file] of Object.entries(config.schemas ?? {})) {
+    if (!names.includes(name))
+      throw refuse(`unknown dataset "${name}".\n${suggest(name, names, 'datasets')}`);
+    if (existsSync(resolve(project.root, file))) continue;
+    throw refuse(`${file} does not exist. Give its path from the repository's root.`);
+  }
+  if (source.kind !== 'dataset') return { ...config, schemas: undefined };
+
+  const file = config.schemas?.[source.name];
+  const schemaText = file && (await readTextFile(resolve(project.root, file)));
+  if (Buffer.byteLength(schemaText ?? '') > LARGEST_SCHEMA_BYTES) {
+    throw refuse(`${file ?? ''} is over the limit of 100 kB. Keep the bulk of it under "code".`);
+  }
+  return { ...config, schemas: undefined, schemaText, chunking: config.chunking ?? DATASET_CHUNKING };
+}

@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import {
+  factsSchema,
+  graderTypes,
+  literalSchema,
+  pathSchema,
+  patternSchema,
+  uniqueIds,
+  type QuestionKey,
+} from '../matching/question-key.js';
+import { f1Profiles } from '../matching/token-f1.js';
+import { strictObject } from '../../base/validate.js';
+
+export const SET_VERSION = 1;
+
+const text = z.string().refine((value) => value.trim() !== '', 'this is empty. Fill it in.');
+const truth = z.union([z.string(), z.array(z.string())], {
+  error: 'give text, or a list of texts. Put a number in quotes.',
+});
+
+/** A whole number is a natural id in YAML and in other tools' files. */
+export const idSchema = z.union([text, z.int().transform(String)], { error: 'give an id, as text.' });
+
+const graderSchema = strictObject({
+  type: z.enum(graderTypes).optional(),
+  gt: truth.optional().describe('The truth, for path, contains, regex, set and token-f1.'),
+  profile: z.enum(f1Profiles).optional().describe('The tokeniser of token-f1.'),
+  rubric: text.optional().describe('What the judge scores against, for llm.'),
+  checklist: factsSchema.optional(),
+  forbidden: factsSchema.optional(),
+  abstainMarkers: z.array(literalSchema).optional(),
+});
+
+const fieldsSchema = strictObject({
+  id: idSchema,
+  cls: text.describe('The class that reports group by, such as lookup, structural, blast, arch or abstain.'),
+  label: z.string().optional(),
+  prompt: text,
+  enabled: z.boolean().optional().describe('False leaves the question out of runs.'),
+  retired: z.record(z.string(), z.unknown()).optional(),
+  checklist: factsSchema.optional().describe('Facts that a right answer states.'),
+  forbidden: factsSchema.optional().describe('Claims that a right answer does not make.'),
+  grader: graderSchema.optional(),
+  leak_terms: z.array(text).optional().describe('Text whose presence in the sandbox gives the answer away.'),
+  provenance: strictObject({
+    verified_by: z.string().optional(),
+    evidence: z.array(text).optional().describe('Files that hold the answer, as "path" or "path:line".'),
+    note: z.string().optional(),
+  }).optional(),
+  examples: strictObject({
+    right: z.array(z.string()).optional(),
+    wrong: z.array(z.string()).optional(),
+  })
+    .optional()
+    .describe('Answers that "assay verify" grades.'),
+});
+export type Question = z.infer<typeof fieldsSchema>;
+
+export function keyOf({ cls, grader = {}, checklist, forbidden }: Question): QuestionKey {
+  return {
+    type: grader.type ?? (cls === 'abstain' ? 'abstain' : 'checklist'),
+    checklist: grader.checklist ?? checklist ?? [],
+    forbidden: grader.forbidden ?? forbidden ?? [],
+    gt: [grader.gt ?? []].flat(),
+    profile: grader.profile ?? 'squad',
+    rubric: grader.rubric ?? '',
+    abstainMarkers: grader.abstainMarkers ?? [],
+  };
+}
+
+/** What each entry of `gt` must be, for the graders that read it. */
+const TRUTHS: Partial<Record<QuestionKey['type'], z.ZodType>> = {
+  path: pathSchema,
+  set: pathSchema,
+  contains: literalSchema,
+  regex: patternSchema,
+  'token-f1': text,
+};
+
+function checkGradable(question: Question, context: z.RefinementCtx): void {
+  if (question.enabled === false) return;
+
+  const key = keyOf(question);
+  const truthSchema = TRUTHS[key.type];
+  const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+
+  if (key.type === 'checklist' && key.checklist.length === 0) {
+    refuse([], 'there is no way to grade it. Add a "checklist" of facts, or a "grader" with a "type".');
+  }
+  if (key.type === 'llm' && key.rubric === '') {
+    refuse(['grader'], 'the llm grader has nothing to score against. Add a "rubric".');
+  }
+  if (!truthSchema) return;
+
+  if (key.gt.length === 0) refuse(['grader'], `the ${key.type} grader has no truth. Add it as "gt".`);
+  for (const issue of key.gt.flatMap((entry) => truthSchema.safeParse(entry).error?.issues ?? [])) {
+    refuse(['grader', 'gt'], issue.message);
+  }
+}
+
+export const questionsSchema = z.array(fieldsSchema.superRefine(checkGradable)).superRefine(uniqueIds);
+
+export const setSchema = strictObject({
+  $schema: z.string().optional(),
+  version: z
+    .literal(SET_VERSION, {
+      error: `this release reads version ${SET_VERSION}. Upgrade Assay, or correct the number.`,
+    })
+    .optional(),
+  set: text.optional().describe("The name in reports. The default is the file's name."),
+  caveats: z.array(text).optional().describe('What every report on this set must tell its reader.'),
+  questions: questionsSchema,
+});
+export type QuestionSet = z.infer<typeof setSchema>;
+
+/** The shape of the KX experiment's questions, which are graded by its own token F1. */
+export const kxQuestionsSchema = z
+  .array(strictObject({ id: idSchema, type: text, query: text, truth: text }))
+  .superRefine(uniqueIds)
+  .transform((entries) =>
+    entries.map((entry): Question => ({
+      id: entry.id,
+      cls: entry.type,
+      prompt: entry.query,
+      grader: { type: 'token-f1', profile: 'kx', gt: entry.truth },
+    })),
+  );

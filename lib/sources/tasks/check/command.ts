@@ -1,0 +1,50 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Sandbox } from '../../../domain/sandbox.js';
+import { NOT_STARTED } from '../../../base/processes.js';
+import type { Workspace } from './workspace.js';
+
+const KEPT_CHARACTERS = 16_000;
+
+/** Where a task's commands run, and for how long each may. */
+export interface Trial {
+  workspace: Workspace;
+  seconds: number;
+  signal?: AbortSignal;
+}
+
+export interface Ran {
+  ending: 'passed' | 'failed' | 'hung' | 'unrunnable';
+  /** How it ended, to follow a subject such as "the check". */
+  summary: string;
+  output: string;
+}
+
+/** Runners list every test first and explain the failures last, so both ends are kept. */
+export function abridge(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const cut = `\n[… ${text.length - length} characters left out …]\n`;
+  return (text.slice(0, length / 2) + cut + text.slice(-length / 2)).replace(/\p{Surrogate}/gu, '');
+}
+
+export async function runCommand(
+  sandbox: Sandbox,
+  command: string,
+  { seconds, signal }: Trial,
+): Promise<Ran> {
+  const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const { exitCode, stdout, stderr } = await sandbox.run({
+    argv: ['sh', '-c', `exec 2>&1\n${command}`],
+    env: { CI: '1', NO_COLOR: '1', npm_config_update_notifier: 'false' },
+    signal: signal ? AbortSignal.any([signal, limit]) : limit,
+  });
+  signal?.throwIfAborted();
+
+  const output = abridge(stripVTControlCharacters(stdout + stderr).trim(), KEPT_CHARACTERS);
+  if (exitCode === 0) return { ending: 'passed', summary: 'passed', output };
+  if (limit.aborted) return { ending: 'hung', summary: `was ended after ${seconds} s`, output };
+  if (exitCode === null) return { ending: 'failed', summary: 'was killed', output };
+  if (NOT_STARTED.includes(exitCode)) {
+    return { ending: 'unrunnable', summary: `could not run (exit code ${exitCode})`, output };
+  }
+  return { ending: 'failed', summary: `failed with exit code ${exitCode}`, output };
+}

@@ -1,0 +1,54 @@
+import type { Sandbox } from '../../../domain/sandbox.js';
+import { applyPatch } from '../../../runtime/sandbox/patch.js';
+import { isWithin } from '../../../base/paths.js';
+import type { Check } from '../key.js';
+import { isTestConfiguration, isTestFile, matcherOf } from '../test-files.js';
+import { patchOf, type Change } from './changes.js';
+import { isManifest, restoreTestSettings } from './manifests.js';
+import { putFile, readWorkspaceFile } from './workspace.js';
+
+export interface Applied {
+  /** Files whose changes were left out, wholly or in their test settings. */
+  setAside: string[];
+  /** False when the rest cannot stand without them, as when a file takes the place of the tests' folder. */
+  applies: boolean;
+}
+
+/** Tells which changes could decide the check without doing the task. */
+function overridesCheck(check: Check): (change: Change) => boolean {
+  const isProtected = matcherOf(check.protect);
+
+  return ({ path, kind }) =>
+    isProtected(path) ||
+    isTestConfiguration(path) ||
+    (check.tree !== null && isWithin(path, check.at) && (check.at === 'checks' || isTestFile(path))) ||
+    (kind !== 'added' && isTestFile(path));
+}
+
+/** Applies the agent's changes, less those to the existing tests and to any test configuration. */
+export async function applyWork(sandbox: Sandbox, changes: Change[], check: Check): Promise<Applied> {
+  const isEditable = matcherOf(check.editable);
+  const guarded = changes.filter(({ path }) => !isEditable(path));
+  const dropped = new Set(guarded.filter(overridesCheck(check)));
+  const setAside = [...new Set([...dropped].map(({ path }) => path))];
+
+  const originals = new Map<string, string | null>();
+  for (const { path } of guarded.filter((change) => isManifest(change.path) && !dropped.has(change))) {
+    originals.set(path, await readWorkspaceFile(sandbox, path));
+  }
+
+  try {
+    await applyPatch(sandbox, patchOf(changes.filter((change) => !dropped.has(change))));
+  } catch (error) {
+    if (dropped.size === 0) throw error;
+    return { setAside, applies: false };
+  }
+
+  for (const [path, original] of originals) {
+    const restored = restoreTestSettings(path, original, await readWorkspaceFile(sandbox, path));
+    if (restored === null) continue;
+    await putFile(sandbox, path, restored);
+    setAside.push(path);
+  }
+  return { setAside, applies: true };
+}

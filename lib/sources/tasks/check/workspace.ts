@@ -1,0 +1,77 @@
+import { cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { GradingContext } from '../../../domain/grading.js';
+import type { Sandbox, SandboxOptions } from '../../../domain/sandbox.js';
+import { openSandbox } from '../../../runtime/sandbox/sandbox.js';
+import { listFolder } from '../../../runtime/sandbox/subject-files.js';
+import type { Storage } from '../../../storage/runs/run-store.js';
+import { treeFolder } from '../../../storage/runs/trees.js';
+
+export type Workspace = NonNullable<GradingContext['workspace']>;
+
+/** A task's workspace outside any cell. Here `snapshot` and `packages` are the ids of stored trees. */
+export function workspaceOver(
+  storage: Storage,
+  place: Pick<SandboxOptions, 'isolation' | 'snapshot' | 'packages' | 'hide'>,
+): Workspace {
+  const tree = (id: string) => treeFolder(storage, id);
+
+  return {
+    tree,
+    open: async (options) =>
+      openSandbox({
+        ...place,
+        snapshot: place.snapshot && (await tree(place.snapshot)),
+        packages: place.packages && (await tree(place.packages)),
+        network: 'none',
+        ...options,
+      }),
+  };
+}
+
+/** Runs `use` in a fresh copy of the task's files, with no network and so no way to a model. */
+export async function inFreshSandbox<T>(
+  workspace: Workspace,
+  use: (sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
+  const sandbox = await workspace.open({ keepChanges: true, network: 'none' });
+  try {
+    return await use(sandbox);
+  } finally {
+    await sandbox.dispose();
+  }
+}
+
+/**
+ * Empties a place in the workspace and gives its host path. Whatever the agent left on the way to it that
+ * is not a folder goes too, since a link there would lead a write out of the sandbox.
+ */
+export async function clearPath(sandbox: Sandbox, path: string): Promise<string> {
+  let folder = sandbox.outside.workspace;
+
+  for (const name of path.split('/').slice(0, -1)) {
+    folder = join(folder, name);
+    if ((await lstat(folder).catch(() => null))?.isDirectory()) continue;
+    await rm(folder, { force: true });
+    await mkdir(folder);
+  }
+
+  const target = join(sandbox.outside.workspace, path);
+  await rm(target, { recursive: true, force: true });
+  return target;
+}
+
+export async function putFile(sandbox: Sandbox, path: string, content: string): Promise<void> {
+  await writeFile(await clearPath(sandbox, path), content);
+}
+
+export async function readWorkspaceFile(sandbox: Sandbox, path: string): Promise<string | null> {
+  return (await sandbox.readFile(join(sandbox.inside.workspace, path)))?.toString('utf8') ?? null;
+}
+
+/** Lays a folder's files over the workspace, under `at`. */
+export async function layFolder(sandbox: Sandbox, folder: string, at: string): Promise<void> {
+  for (const { path } of await listFolder(folder)) {
+    await cp(join(folder, path), await clearPath(sandbox, join(at, path)), { verbatimSymlinks: true });
+  }
+}

@@ -1,0 +1,107 @@
+import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
+import type { Item } from '../../domain/item.js';
+import { judgeWork, type Judgement } from './rubrics/judge.js';
+import type { Preset } from './rubrics/preset.js';
+import { listOf } from '../../base/input-error.js';
+import { changesIn, type Change } from './check/changes.js';
+import { examine, type Examination } from './check/examine.js';
+import { taskKeySchema, type TaskKey } from './key.js';
+import { patchText } from './patch-text.js';
+
+const MOST_FILES_NAMED = 10;
+
+const outputOf = ({ summary, output }: Examination) => `${output}\n\n[${summary}]`.trim();
+
+function setAsideNotes({ setAside }: Examination): string[] {
+  if (setAside.length === 0) return [];
+  const more = setAside.length > MOST_FILES_NAMED ? [`${setAside.length - MOST_FILES_NAMED} more`] : [];
+  const files = listOf([...setAside.slice(0, MOST_FILES_NAMED), ...more]);
+  return [`The check ran without the agent's changes to tests and test settings in ${files}.`];
+}
+
+/** The grade that needs no judge. It has no score when only the judge can give one. */
+function gradeByRunning(key: TaskKey, found: Examination | null): Grade {
+  if (!found) return UNGRADED;
+
+  const grade = {
+    ...UNGRADED,
+    grade_detail: found.summary,
+    check_output: outputOf(found),
+    notes: setAsideNotes(found),
+  };
+  if (found.ending !== 'passed') return { ...grade, score: 0, passed: false, verdict: 'FAIL' };
+  return key.check ? { ...grade, score: 1, passed: true, verdict: 'PASS' } : grade;
+}
+
+function describeJudgement({ preset, weightedScore, rubrics }: Judgement): string {
+  const verdicts = rubrics.map(({ name, verdict, findings }) => {
+    const isUnfounded = findings.some((finding) => finding.verdict !== 'FAIL' && !finding.evidenceFound);
+    return `${name} ${verdict}${isUnfounded ? ' for lack of evidence' : ''}`;
+  });
+  return `${preset} scores ${weightedScore.toFixed(2)} (${verdicts.join(', ')})`;
+}
+
+function withJudgement(grade: Grade, judgement: Judgement): Grade {
+  const { weightedScore, samples } = judgement;
+  const verdict = grade.passed === false ? 'FAIL' : judgement.verdict;
+
+  return {
+    ...grade,
+    score: grade.score ?? weightedScore,
+    passed: grade.passed ?? verdict !== 'FAIL',
+    verdict,
+    grade_detail: [grade.grade_detail, describeJudgement(judgement)].filter(Boolean).join('; '),
+    metrics: { weighted_score: weightedScore },
+    judge_score: weightedScore,
+    judge_verdicts: judgement,
+    ...(samples.length > 1 && { judge_samples: samples }),
+  };
+}
+
+/** With no change there is nothing to cite, so every rubric fails and the judge need not be paid to say so. */
+function withNothingToJudge(grade: Grade): Grade {
+  const grade_detail = ['the agent changed nothing', grade.grade_detail].filter(Boolean).join('; ');
+  const metrics = { weighted_score: 0 };
+  return { ...grade, score: 0, passed: false, verdict: 'FAIL', grade_detail, metrics };
+}
+
+async function judged(
+  grade: Grade,
+  judge: Judge,
+  preset: Preset,
+  item: Item,
+  changes: Change[],
+): Promise<Grade> {
+  if (changes.length === 0) return withNothingToJudge(grade);
+
+  const { text, isCut } = patchText(changes);
+  const work = { patch: text, checkOutput: grade.check_output ?? null };
+  const judgement = await judgeWork(judge, preset, item.prompt, work);
+  if (!judgement) return { ...grade, judge_pending: true };
+
+  const cut = isCut ? ['The judge saw only part of the longest files in the patch.'] : [];
+  return withJudgement({ ...grade, notes: [...(grade.notes ?? []), ...cut] }, judgement);
+}
+
+export const taskGrader: Grader = {
+  judging(item) {
+    const { check, preset } = taskKeySchema.parse(item.key);
+    if (!preset) return 'never';
+    return check ? 'optional' : 'required';
+  },
+
+  async grade({ item, patch }, { judge, workspace, signal }) {
+    if (!patch || !workspace)
+      throw new Error(`The task "${item.id}" is graded on a patch, and there is none.`);
+
+    const key = taskKeySchema.parse(item.key);
+    const changes = changesIn(patch);
+    const grade = gradeByRunning(
+      key,
+      await examine(key, changes, { workspace, seconds: key.seconds, signal }),
+    );
+
+    if (key.preset && judge) return judged(grade, judge, key.preset, item, changes);
+    return { ...grade, judge_pending: grade.score === null };
+  },
+};

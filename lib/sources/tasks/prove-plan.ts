@@ -1,0 +1,88 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import * as z from 'zod';
+import { counted } from '../../base/wording.js';
+import type { Item } from '../../domain/item.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Project } from '../../storage/project/project.js';
+import { contentKey } from '../../base/hash.js';
+import { getJson } from '../../storage/store/store.js';
+import { workspaceOver } from './check/workspace.js';
+import { taskKeySchema, type Check, type TaskKey } from './key.js';
+import { proveCheck, type Flaw } from './proof.js';
+import { fieldError, readSpec } from './spec.js';
+import { SHIPPED_TASKS } from './tiers.js';
+
+/** A quicker proof is made again for each run, since what the host has installed may have changed. */
+const WORTH_KEEPING_MS = 10_000;
+
+const keptSchema = z.object({ schema_version: z.literal(1), tests: z.array(z.string()) });
+
+async function refusal(project: Project, { source }: Plan, item: Item, key: TaskKey, flaw: Flaw) {
+  const folder = source.file === undefined ? SHIPPED_TASKS : join(project.root, source.file);
+  const spec = await readSpec(join(folder, item.cls, key.spec));
+  return fieldError(spec, flaw.field, `${flaw.problem}. ${flaw.advice}\n${flaw.output}`.trim());
+}
+
+async function provedTests(
+  project: Project,
+  plan: Plan,
+  item: Item,
+  key: TaskKey,
+  check: Check,
+): Promise<string[]> {
+  const place = {
+    isolation: plan.isolation ?? 'copy',
+    snapshot: plan.arms[plan.reference]?.subjects[item.subject]?.snapshot ?? null,
+    packages: item.packages,
+    hide: [...plan.hidden, project.root],
+  };
+  const name = `proofs/${contentKey([key, place, process.version, plan.assayVersion])}.json`;
+  const kept = await getJson(project.store, name, keptSchema);
+  if (kept) return kept.tests;
+
+  const started = performance.now();
+  const proof = await proveCheck(key, check, {
+    workspace: workspaceOver(project, place),
+    seconds: key.seconds,
+  });
+  if ('flaw' in proof) throw await refusal(project, plan, item, key, proof.flaw);
+
+  if (performance.now() - started > WORTH_KEEPING_MS) {
+    await project.store.create(name, JSON.stringify({ schema_version: 1, ...proof }));
+  }
+  return proof.tests;
+}
+
+async function proved(project: Project, plan: Plan, item: Item): Promise<Item> {
+  const key = taskKeySchema.parse(item.key);
+  if (!key.check) return item;
+
+  const tests = await provedTests(project, plan, item, key, key.check);
+  return { ...item, key: { ...key, check: { ...key.check, tests } } };
+}
+
+/** Refuses a plan with an unsound check, and otherwise gives it with the tests that each check must pass. */
+export async function proveTasks(
+  project: Project,
+  plan: Plan,
+  onNote?: (message: string) => void,
+): Promise<Plan> {
+  for (const [id, { subjects }] of Object.entries(plan.arms)) {
+    if (Object.values(subjects).every(({ snapshot }) => snapshot !== null)) continue;
+    throw project.errorAt(
+      ['arms', id, 'workspace'],
+      'a task needs files to change. Leave this arm out with --arms.',
+    );
+  }
+
+  const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
+  if (checks > 0) onNote?.(`Proving ${counted(checks, 'check')} on fixture and solution…`);
+
+  // Every proof ends before a flaw is reported, so that no sandbox is left behind.
+  const limit = pLimit(availableParallelism());
+  const proofs = plan.items.map((item) => limit(() => proved(project, plan, item)));
+  await Promise.allSettled(proofs);
+  return { ...plan, items: await Promise.all(proofs) };
+}

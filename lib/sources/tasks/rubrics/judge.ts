@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import type { Judge } from '../../../domain/grading.js';
+import { sha256 } from '../../../base/hash.js';
+import { evidenceFinder, type Work } from './evidence.js';
+import type { Preset } from './preset.js';
+import { rubricPrompt } from './prompt.js';
+import { scoreRubrics, levelSchema, worstOf, type RubricScore, type RatedRubric } from './score.js';
+
+const findingSchema = z.object({
+  criterion: z.string(),
+  evidence: z.string(),
+  reasoning: z.string(),
+  verdict: levelSchema,
+});
+
+type Finding = z.infer<typeof findingSchema> & { evidenceFound: boolean };
+
+export interface JudgedRubric extends RatedRubric {
+  findings: Finding[];
+}
+
+export interface Judgement extends RubricScore {
+  preset: string;
+  rubrics: JudgedRubric[];
+  /** The weighted score of each sample alone. */
+  samples: number[];
+  /** The hash of each text that evidence was looked for in. */
+  manifest: { patch: string; checkOutput: string | null };
+}
+
+function replySchema(preset: Preset) {
+  const names = preset.rubrics.map(({ name }) => name);
+  const rubrics = z.array(z.object({ name: z.enum(names), findings: z.array(findingSchema).min(1) }));
+
+  return z.object({
+    rubrics: rubrics
+      .length(names.length)
+      .refine(
+        (given) => new Set(given.map(({ name }) => name)).size === names.length,
+        'give each rubric exactly once',
+      ),
+  });
+}
+type Reply = z.infer<ReturnType<typeof replySchema>>;
+
+function judgedRubrics(preset: Preset, replies: Reply[], occurs: (quote: string) => boolean): JudgedRubric[] {
+  return preset.rubrics.map(({ name, weight, hardFailAt }) => {
+    const findings = replies
+      .flatMap(({ rubrics }) => rubrics.find((rubric) => rubric.name === name)?.findings ?? [])
+      .map((finding) => ({ ...finding, evidenceFound: occurs(finding.evidence) }));
+
+    const verdict = worstOf(findings.map((finding) => (finding.evidenceFound ? finding.verdict : 'FAIL')));
+    return { name, weight, hardFailAt, verdict, findings };
+  });
+}
+
+/** Null when any sample is missing, since a verdict from fewer samples would be a milder one. */
+export async function judgeWork(
+  judge: Judge,
+  preset: Preset,
+  task: string,
+  work: Work,
+): Promise<Judgement | null> {
+  const prompt = rubricPrompt(preset, task, work);
+  const replies: Reply[] = [];
+
+  while (replies.length < judge.samples) {
+    const reply = await judge.ask(prompt, replySchema(preset));
+    if (!reply) return null;
+    replies.push(reply);
+  }
+
+  const occurs = evidenceFinder(work);
+  const rubrics = judgedRubrics(preset, replies, occurs);
+  return {
+    preset: preset.name,
+    ...scoreRubrics(rubrics),
+    rubrics,
+    samples: replies.map((reply) => scoreRubrics(judgedRubrics(preset, [reply], occurs)).weightedScore),
+    manifest: {
+      patch: sha256(work.patch),
+      checkOutput: work.checkOutput === null ? null : sha256(work.checkOutput),
+    },
+  };
+}

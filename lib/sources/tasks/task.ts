@@ -1,0 +1,140 @@
+import { existsSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import type { Item, Subject } from '../../domain/item.js';
+import { readPreset, type Preset, type RubricLibrary } from './rubrics/preset.js';
+import { git } from '../../base/git.js';
+import { storeFiles } from '../../runtime/sandbox/snapshot.js';
+import { listFolder } from '../../runtime/sandbox/subject-files.js';
+import { suggest } from '../../base/input-error.js';
+import type { Project } from '../../storage/project/project.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+import type { Check, TaskKey } from './key.js';
+import { storePackages } from './packages.js';
+import { fieldError, type TaskSpec } from './spec.js';
+import type { Tier } from './tiers.js';
+
+/** For a task that names no preset and has no check. Its rubrics fit any code. */
+const DEFAULT_PRESET = 'backend-api';
+const DEFAULT_CHECK_SECONDS = 120;
+const LEAST_CHECK_SECONDS = 10;
+
+export interface Task {
+  item: Item;
+  key: TaskKey;
+  subject: Subject;
+}
+
+async function subjectOf(project: Project, spec: TaskSpec): Promise<Subject> {
+  const { commit: revision } = spec.fields;
+  if (revision === undefined) {
+    return {
+      kind: 'folder',
+      folder: spec.folders.fixture ?? (await treeFolder(project, await storeFiles(project, []))),
+    };
+  }
+
+  const commit = await git(project.root, [
+    'rev-parse',
+    '--verify',
+    '--end-of-options',
+    `${revision}^{commit}`,
+  ]).catch(() => {
+    throw fieldError(
+      spec,
+      'commit',
+      `this repository has no commit "${revision}". Fetch it, or correct the name.`,
+    );
+  });
+  return { kind: 'commit', commit };
+}
+
+async function presetOf(spec: TaskSpec, library: RubricLibrary): Promise<Preset | null> {
+  const name = spec.fields.rubric_preset ?? (spec.fields.check === undefined ? DEFAULT_PRESET : null);
+  if (name === null) return null;
+
+  const file = library.presets.get(name);
+  if (file) return readPreset(file, library);
+  throw fieldError(
+    spec,
+    'rubric_preset',
+    `unknown preset "${name}".\n${suggest(name, [...library.presets.keys()], 'presets')}`,
+  );
+}
+
+/** The scripts that a check's command runs, unless changing them is part of the solution. */
+function scriptsOf(command: string, { folders }: TaskSpec): string[] {
+  const words = command.split(/[\s;&|()<>'"]+/).map((word) => posix.normalize(word));
+  const scripts = words.filter((word) => /^[\w./-]*((test|check|verify)[\w-]*\.\w+|\.sh)$/.test(word));
+  const makefiles = words.includes('make') ? ['Makefile', 'makefile', 'GNUmakefile'] : [];
+
+  return [...scripts, ...makefiles].filter(
+    (path) => !folders.solution || !existsSync(join(folders.solution, path)),
+  );
+}
+
+async function checkOf(project: Project, spec: TaskSpec): Promise<Check | null> {
+  const { fields, folders } = spec;
+  if (fields.check === undefined) return null;
+
+  const store = async (folder: string | undefined) =>
+    folder ? storeFiles(project, await listFolder(folder)) : null;
+  return {
+    command: fields.check,
+    tree: await store(folders.checks),
+    at: fields.checks_at ?? 'checks',
+    report: fields.check_report ?? null,
+    tests: [],
+    protect: [...(fields.protect ?? []), ...scriptsOf(fields.check, spec)],
+    editable: fields.editable ?? [],
+    solution: { tree: await store(folders.solution), deletes: fields.solution_deletes ?? [] },
+  };
+}
+
+/** With no check, nothing shows that the sandbox can run tests at all, so none is run unless the spec says how. */
+function testCommandOf({ fields }: TaskSpec): string | null {
+  if (fields.test_command !== undefined || fields.check === undefined) return fields.test_command ?? null;
+  return /\bpytest\b/.test(fields.check) ? 'python3 -m pytest {files}' : 'node --test {files}';
+}
+
+/** By default a check gets no longer than the agent that it checks. */
+function checkSecondsOf({ config }: Project, { fields }: TaskSpec): number {
+  const agentSeconds = Math.max(
+    (config.defaults.timeoutMs ?? Infinity) / 1000,
+    2 * (fields.target_seconds ?? 0),
+  );
+  return fields.check_seconds ?? Math.min(DEFAULT_CHECK_SECONDS, Math.max(LEAST_CHECK_SECONDS, agentSeconds));
+}
+
+/** Makes an item of a spec, and stores what grading it needs. */
+export async function loadTask(
+  project: Project,
+  spec: TaskSpec,
+  tier: Tier,
+  library: RubricLibrary,
+): Promise<Task> {
+  const { fields } = spec;
+  const subject = await subjectOf(project, spec);
+  const key: TaskKey = {
+    spec: basename(spec.path),
+    preset: await presetOf(spec, library),
+    check: await checkOf(project, spec),
+    seconds: checkSecondsOf(project, spec),
+    testFirst: fields.requires_tdd_mode ? { command: testCommandOf(spec) } : null,
+  };
+
+  const item: Item = {
+    id: spec.name,
+    cls: tier,
+    label: spec.title,
+    prompt: spec.body,
+    subject: `task-${spec.name}`,
+    produces: 'patch',
+    grader: 'task',
+    key,
+    evidence: [],
+    packages: await storePackages(project, spec),
+    minTimeoutMs: fields.target_seconds && Math.ceil(2000 * fields.target_seconds),
+    targetCostUsd: fields.target_cost_usd,
+  };
+  return { item, key, subject };
+}

@@ -1,0 +1,55 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { packagePath } from '../../base/package-paths.js';
+import { InputError } from '../../base/input-error.js';
+import { displayPath } from '../../base/text-file.js';
+import { SPEC_SUFFIX, specName } from './spec.js';
+
+/** Each tier holds those before it. */
+export const tiers = ['quick', 'full'] as const;
+export type Tier = (typeof tiers)[number];
+
+export const TIER_CAPS_USD: Record<Tier, number> = { quick: 5, full: 30 };
+
+export const OWN_TASKS = 'assay/tasks';
+const PROJECT_FOLDERS = [OWN_TASKS, '.codex/benchmarks/canary', '.claude/benchmarks/canary'];
+
+export const SHIPPED_TASKS = packagePath('config', 'tasks');
+
+function visibleNames(folder: string): string[] {
+  return existsSync(folder)
+    ? readdirSync(folder)
+        .filter((name) => !name.startsWith('.'))
+        .sort()
+    : [];
+}
+
+/** The folders of the repository that hold tasks, the one that is used first. */
+export function taskFolders(root: string): string[] {
+  return PROJECT_FOLDERS.map((folder) => join(root, folder)).filter(
+    (folder) => visibleNames(folder).length > 0,
+  );
+}
+
+export function specFilesOf(folder: string, tier: Tier): string[] {
+  const names = visibleNames(join(folder, tier)).filter((name) => specName(name));
+  return names.map((name) => join(folder, tier, name));
+}
+
+/** Markdown files that lie among the specs without being named as one, and so would go unrun unnoticed. */
+export function misnamedSpecs(folder: string): string[] {
+  const paths = tiers.flatMap((tier) => visibleNames(join(folder, tier)).map((name) => `${tier}/${name}`));
+  return paths.filter((path) => /\.md$/i.test(path) && !specName(path) && !/readme/i.test(path));
+}
+
+/** The specs that a tier runs, each with the tier that it is filed under. */
+export function findSpecs(folder: string, tier: Tier): { path: string; tier: Tier }[] {
+  const included = tiers.slice(0, tiers.indexOf(tier) + 1);
+  const specs = included.flatMap((own) => specFilesOf(folder, own).map((path) => ({ path, tier: own })));
+  if (specs.length > 0) return specs;
+
+  const advice = specFilesOf(folder, 'full').length > 0 ? 'Use --full, or add' : 'Add';
+  throw new InputError(`the ${tier} tier has no tasks. ${advice} one as ${tier}/01-name${SPEC_SUFFIX}.`, {
+    file: displayPath(folder),
+  });
+}

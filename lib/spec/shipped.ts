@@ -1,8 +1,0 @@
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../package/paths.js';
-import { configSchema, type Config } from './config-schema.js';
-
-/** The arms and backends that ship with Assay. */
-export function shippedConfig(): Config {
-  return configSchema.parse(JSON.parse(readFileSync(packagePath('config', 'defaults.json'), 'utf8')));
-}

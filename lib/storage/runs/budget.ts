@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HOLDER, type Leases } from './leases.js';
+import type { RunStore } from './run-store.js';
+import type { Spender } from './ledger.js';
+import { formatUsd, toUsd, type Nano } from '../../domain/money.js';
+import {
+  CapReached,
+  type ModelCall,
+  type Need,
+  type Purse,
+  type Reservation,
+} from '../../domain/spending-account.js';
+import { WaitNotice } from './waiting.js';
+
+const POLL_MS = 20;
+
+/** Hands out a run's money in this process. A call that does not fit waits, oldest cell first. */
+export class Bank {
+  private readonly waiting = new Set<{ since: number }>();
+  /** This process's calls that the store could not take, by reservation. Others wait for their money. */
+  private readonly unsettled = new Map<number, ModelCall>();
+  private readonly notice: WaitNotice;
+
+  constructor(
+    private readonly run: RunStore,
+    private readonly leases: Leases,
+  ) {
+    this.notice = new WaitNotice(run);
+  }
+
+  /** `guard` is asked before each reservation, and throws when the spender has lost its right to spend. */
+  purse(spender: Spender, guard?: () => Promise<void>): Purse {
+    const since = performance.now();
+
+    return {
+      reserve: (worstCase, model, signal, least = worstCase) => {
+        const claim = { ...spender, model, holder: HOLDER, least: least < worstCase ? least : undefined };
+        const reserve = async (amount: Nano) => {
+          await guard?.();
+          await this.settleLate();
+          const number = await this.run.ledger.reserve(amount, claim);
+          return number === null ? null : this.reservation(number, amount < worstCase ? amount : undefined);
+        };
+        return this.leases.hold(() => this.inTurn({ since }, { worstCase, least }, reserve, signal));
+      },
+    };
+  }
+
+  private async inTurn(
+    place: { since: number },
+    need: Need,
+    reserve: (amount: Nano) => Promise<Reservation | null>,
+    signal: AbortSignal,
+  ): Promise<Reservation> {
+    const askedAt = Date.now();
+
+    try {
+      for (;;) {
+        signal.throwIfAborted();
+
+        if (![...this.waiting].some(({ since }) => since < place.since)) {
+          const reservation = (await reserve(need.worstCase)) ?? (await this.reserveRest(need, reserve));
+          if (reservation) return reservation;
+        }
+
+        this.waiting.add(place);
+        this.notice.waitingSince(askedAt);
+        await sleep(POLL_MS);
+      }
+    } finally {
+      this.waiting.delete(place);
+    }
+  }
+
+  /** For a call whose worst case does not fit. Null while it should wait for others to settle. */
+  private async reserveRest(
+    { worstCase, least }: Need,
+    reserve: (amount: Nano) => Promise<Reservation | null>,
+  ): Promise<Reservation | null> {
+    const { cap, committed } = this.run.ledger;
+    const left = (cap ?? -1) - committed;
+    const returnable = await this.returnable();
+
+    if (left + returnable < least) throw this.refusal(least);
+    return returnable === 0 ? reserve(Math.min(left, worstCase)) : null;
+  }
+
+  private async settleLate(): Promise<void> {
+    for (const [number, { cost, usage }] of this.unsettled) {
+      await this.run.ledger.settle(number, cost, usage);
+      this.unsettled.delete(number);
+    }
+  }
+
+  /** What would come back if every call that is under way were free. */
+  private async returnable(): Promise<Nano> {
+    let sum = 0;
+
+    for (const [number, { holder, nano }] of [...this.run.ledger.open]) {
+      if (!this.unsettled.has(number) && (await this.leases.isAlive(holder))) sum += nano;
+    }
+    return sum;
+  }
+
+  private refusal(amount: Nano): CapReached {
+    const { cap, committed } = this.run.ledger;
+    const left = formatUsd(toUsd(Math.max(0, (cap ?? 0) - committed)));
+    const worstCase = formatUsd(toUsd(amount));
+    return new CapReached(`The next call could cost ${worstCase}, and ${left} is left under the cap.`);
+  }
+
+  private reservation(number: number, partial?: Nano): Reservation {
+    return {
+      partial,
+      settle: async (call, exchange) => {
+        try {
+          await Promise.all([
+            this.run.ledger.settle(number, call.cost, call.usage),
+            this.run.saveCall(number, call, exchange),
+          ]);
+        } catch (error) {
+          this.unsettled.set(number, call);
+          throw error;
+        }
+      },
+    };
+  }
+}

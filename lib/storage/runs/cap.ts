@@ -1,0 +1,32 @@
+import { InputError } from '../../base/input-error.js';
+import type { RunStore } from './run-store.js';
+import { formatUsd, toNano, toUsd } from '../../domain/money.js';
+
+export const DEFAULT_CAP_USD = 100;
+/** A run under the default cap warns when its spend passes this. */
+export const WARN_AT_USD = 30;
+const MAX_CAP_USD = 1_000_000;
+
+export const CAP_VARIABLES = ['ASSAY_BUDGET_CAP', 'MEOWKIT_BUDGET_CAP'];
+
+/** The cap that the user asked for, by flag or by variable. */
+export function requestedCap(budget: number | undefined, env: NodeJS.ProcessEnv): number | undefined {
+  const name = CAP_VARIABLES.find((variable) => env[variable]?.trim());
+  if (budget !== undefined || name === undefined) return budget;
+
+  const usd = Number(env[name]);
+  if (usd >= 0) return usd;
+  throw new InputError(`${name} is "${env[name] ?? ''}". Set it to dollars, such as 5 or 0.25.`);
+}
+
+export async function setCap(run: RunStore, usd: number): Promise<void> {
+  if (!(usd >= 0 && usd <= MAX_CAP_USD)) throw new InputError(`A cap is dollars, from 0 to ${MAX_CAP_USD}.`);
+
+  await run.ledger.refresh();
+  if (await run.ledger.setCap(toNano(usd))) return;
+
+  const spent = formatUsd(toUsd(run.ledger.committed));
+  throw new InputError(
+    `Run ${run.id} has used ${spent}, so its cap cannot be ${formatUsd(usd)}. Give a higher one.`,
+  );
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { HOLDER, type Leases } from './leases.js';
+import { getJson, type Store } from '../store/store.js';
+
+const POLL_MS = 100;
+
+const claimSchema = z.object({ schema_version: z.literal(1), holder: z.string() });
+
+/** Lets exactly one process do a piece of paid work, and lets others wait for it. */
+export class Claims {
+  /** How many callers in this process are taking or holding each claim. */
+  private readonly held = new Map<string, number>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly leases: Leases,
+  ) {}
+
+  /**
+   * Does `work` if the claim at `key` is free, and returns true. Otherwise it returns false
+   * as soon as `isDone`, or as soon as the holder is known to have given up or died.
+   */
+  async takeOrJoin(
+    key: string,
+    work: () => Promise<void>,
+    isDone: () => Promise<boolean>,
+    signal: AbortSignal,
+  ) {
+    if (await this.take(key, work)) return true;
+
+    const holder = (await getJson(this.store, key, claimSchema))?.holder ?? '';
+    while (!(await isDone()) && (await this.isHeld(key, holder))) await sleep(POLL_MS, undefined, { signal });
+    return false;
+  }
+
+  private async isHeld(key: string, holder: string): Promise<boolean> {
+    if (holder === HOLDER) return this.held.has(key);
+    return (await this.store.get(`${key}.released`)) === null && this.leases.isAlive(holder);
+  }
+
+  private async take(key: string, work: () => Promise<void>): Promise<boolean> {
+    this.held.set(key, (this.held.get(key) ?? 0) + 1);
+
+    try {
+      return await this.leases.hold(async () => {
+        if (!(await this.store.create(key, JSON.stringify({ schema_version: 1, holder: HOLDER }))))
+          return false;
+
+        await work().catch(async (error: unknown) => {
+          await this.store.create(`${key}.released`, '').catch(() => undefined);
+          throw error;
+        });
+        return true;
+      });
+    } finally {
+      const others = (this.held.get(key) ?? 1) - 1;
+      if (others > 0) this.held.set(key, others);
+      else this.held.delete(key);
+    }
+  }
+
+  /** Has `work` done by one process at a time until `find` gives its result. `work` is told which try it is. */
+  async once<T>(
+    key: string,
+    find: () => Promise<T | null>,
+    work: (tries: number) => Promise<void>,
+    signal: AbortSignal,
+  ) {
+    const isDone = async () => (await find()) !== null;
+
+    for (let tries = 1; ; tries++) {
+      const found = await find();
+      if (found !== null) return found;
+      await this.takeOrJoin(`${key}.claim-${tries}`, () => work(tries), isDone, signal);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import * as z from 'zod';
+import { usageSchema } from '../../domain/usage.js';
+import { Log } from '../store/log.js';
+import type { Store } from '../store/store.js';
+import { toUsd, type Nano } from '../../domain/money.js';
+
+export const purposes = ['agent', 'baseline', 'judge', 'ingest'] as const;
+
+const nano = z.number().int().nonnegative();
+const stamp = { schema_version: z.literal(1), at: z.string() };
+
+const spenderSchema = z.object({ cell: z.string(), attempt: z.number(), purpose: z.enum(purposes) });
+/** Whom a call is charged to. Shared work is charged to the cell that came to it first, as attempt 0. */
+export type Spender = z.infer<typeof spenderSchema>;
+
+const reserveSchema = spenderSchema.extend({
+  ...stamp,
+  type: z.literal('reserve'),
+  model: z.string(),
+  nano,
+  /** What the call could have gone with, when that is less. */
+  least: nano.optional(),
+  /** The process that will settle it. */
+  holder: z.string(),
+});
+type Reserve = z.infer<typeof reserveSchema>;
+
+const entrySchema = z.discriminatedUnion('type', [
+  z.object({ ...stamp, type: z.literal('cap'), nano }),
+  reserveSchema,
+  z.object({
+    ...stamp,
+    type: z.literal('settle'),
+    reservation: z.number(),
+    nano,
+    usage: usageSchema.nullable(),
+  }),
+]);
+export type LedgerEntry = z.infer<typeof entrySchema>;
+
+/** What one call cost. With no usage it is `estimated`, at its reservation. */
+export interface Spend extends Spender {
+  /** The number of its reservation, under which its bodies are stored. */
+  call: number;
+  at: string;
+  model: string;
+  costUsd: number;
+  estimated: boolean;
+  usage: z.infer<typeof usageSchema> | null;
+}
+
+const stamped = () => ({ schema_version: 1 as const, at: new Date().toISOString() });
+
+function spendOf(call: number, reserve: Reserve, cost: Nano, usage: Spend['usage']): Spend {
+  const { cell, attempt, purpose, model, at } = reserve;
+  return { call, at, cell, attempt, purpose, model, costUsd: toUsd(cost), estimated: usage === null, usage };
+}
+
+/** The record of a run's cap, reservations and spend. No reservation is granted past the cap. */
+export class Ledger {
+  /** Null until one is set; nothing can be reserved before then. */
+  cap: Nano | null = null;
+  /** Settled spend and open reservations: the most that the provider can have billed. */
+  committed: Nano = 0;
+  settled: Nano = 0;
+  /** The most that any call has needed in order to be sent at all. */
+  largestNeed: Nano = 0;
+  /** What the judge has cost, which rows do not hold. */
+  judged: Nano = 0;
+  readonly open = new Map<number, Reserve>();
+  private readonly byAttempt = new Map<string, Nano>();
+  private readonly log: Log<LedgerEntry>;
+
+  constructor(
+    store: Store,
+    prefix: string,
+    private readonly onSpend?: (spend: Spend) => void,
+  ) {
+    this.log = new Log(store, prefix, entrySchema, (entry, number) => this.apply(entry, number));
+  }
+
+  refresh(): Promise<void> {
+    return this.log.refresh();
+  }
+
+  /** Sets the cap, unless more than that is already committed. */
+  async setCap(cap: Nano): Promise<boolean> {
+    const isNeeded = () => cap !== this.cap && cap >= this.committed;
+    await this.log.append(() => (isNeeded() ? { ...stamped(), type: 'cap', nano: cap } : null));
+    return this.cap === cap;
+  }
+
+  /** The reservation's number, or null when it does not fit. */
+  reserve(
+    amount: Nano,
+    claim: Spender & { model: string; holder: string; least?: Nano },
+  ): Promise<number | null> {
+    const fits = () => this.cap !== null && this.committed + amount <= this.cap;
+    return this.log.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
+  }
+
+  /** A null cost keeps the whole reservation. Settling twice changes nothing. */
+  async settle(reservation: number, cost: Nano | null, usage: Spend['usage']): Promise<void> {
+    await this.log.append(() => {
+      const reserved = this.open.get(reservation);
+      if (!reserved) return null;
+      return { ...stamped(), type: 'settle', reservation, nano: cost ?? reserved.nano, usage };
+    });
+  }
+
+  /** What the agent has committed in one attempt. */
+  costOf(cell: string, attempt: number): Nano {
+    return this.byAttempt.get(`${cell}/${attempt}`) ?? 0;
+  }
+
+  /** Open reservations, which count as spent. */
+  unsettled(): Spend[] {
+    return [...this.open].map(([call, reserve]) => spendOf(call, reserve, reserve.nano, null));
+  }
+
+  private apply(entry: LedgerEntry, number: number): void {
+    switch (entry.type) {
+      case 'cap':
+        this.cap = entry.nano;
+        return;
+      case 'reserve':
+        this.open.set(number, entry);
+        this.largestNeed = Math.max(this.largestNeed, entry.least ?? entry.nano);
+        this.charge(entry, entry.nano);
+        return;
+      case 'settle': {
+        const reserved = this.open.get(entry.reservation);
+        if (!reserved) return;
+        this.open.delete(entry.reservation);
+        this.settled += entry.nano;
+        this.charge(reserved, entry.nano - reserved.nano);
+        this.onSpend?.(spendOf(entry.reservation, reserved, entry.nano, entry.usage));
+      }
+    }
+  }
+
+  private charge({ cell, attempt, purpose }: Spender, amount: Nano): void {
+    this.committed += amount;
+    if (purpose === 'judge') this.judged += amount;
+    if (purpose === 'agent') this.byAttempt.set(`${cell}/${attempt}`, this.costOf(cell, attempt) + amount);
+  }
+}

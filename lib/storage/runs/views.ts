@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import pLimit from 'p-limit';
+import { writeAtomically } from '../store/folder-store.js';
+import type { RunStore } from './run-store.js';
+
+const line = (value: object) => `${JSON.stringify(value)}\n`;
+
+/** Gives how many rows of the log the view covers. */
+async function writeResults(run: RunStore): Promise<number> {
+  await run.rows.refresh();
+  const wanted = new Set([...run.rows.current.values()].map(({ number }) => number));
+  const draft = join(run.folder, `.${randomUUID()}`);
+  const covered = run.rows.length;
+
+  await mkdir(run.folder, { recursive: true });
+  try {
+    await pipeline(async function* () {
+      for await (const [row, number] of run.rows.history()) {
+        if (wanted.has(number)) yield line(row);
+      }
+    }, createWriteStream(draft));
+    await rename(draft, join(run.folder, 'results.jsonl'));
+  } finally {
+    await rm(draft, { force: true });
+  }
+  return covered;
+}
+
+async function writeLedgerView(run: RunStore): Promise<void> {
+  const { spend, capUsd } = await run.spend();
+  const lines = [{ type: 'cap', capUsd }, ...spend.map((entry) => ({ type: 'spend', ...entry }))];
+  const text = lines.map((entry) => line({ schema_version: 1, ...entry })).join('');
+  await writeAtomically(join(run.folder, 'ledger.jsonl'), text);
+}
+
+/** Rewrites `results.jsonl` and `ledger.jsonl` from the store. */
+export async function writeViews(run: RunStore): Promise<number> {
+  const [covered] = await Promise.all([writeResults(run), writeLedgerView(run)]);
+  if (run.store.remote) {
+    await writeAtomically(join(run.folder, 'run.json'), JSON.stringify(await run.plan(), null, 2));
+  }
+  return covered;
+}
+
+const SHORTEST_GAP_MS = 250;
+/** A rewrite is followed by a rest this many times as long, so that views cost a long run little. */
+const REST_FACTOR = 30;
+
+/** Keeps the views of a run fresh while its rows come in. */
+export class LiveViews {
+  private timer: NodeJS.Timeout | undefined;
+  private gapMs = SHORTEST_GAP_MS;
+  private readonly inTurn = pLimit(1);
+
+  constructor(private readonly run: RunStore) {}
+
+  /** A failure here loses nothing, and is met again when the run finishes. */
+  touch(): void {
+    this.timer ??= setTimeout(() => void this.flush().catch(() => undefined), this.gapMs).unref();
+  }
+
+  /** Waits for a rewrite that is under way and drops one that is due, so that neither follows the final one. */
+  settle(): Promise<void> {
+    return this.inTurn(() => {
+      clearTimeout(this.timer);
+      this.timer = undefined;
+    });
+  }
+
+  async flush(): Promise<void> {
+    if (this.run.storage.isAway) return;
+
+    await this.inTurn(async () => {
+      clearTimeout(this.timer);
+      const started = performance.now();
+
+      const covered = await writeViews(this.run).finally(() => {
+        this.gapMs = Math.max(SHORTEST_GAP_MS, (performance.now() - started) * REST_FACTOR);
+        this.timer = undefined;
+      });
+
+      // Rows may have come in meanwhile, and another process may have written newer views than these.
+      await this.run.rows.refresh();
+      if (this.run.rows.length > covered) this.touch();
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import type * as z from 'zod';
+import { parseJson } from '../../base/json.js';
+import { InputError } from '../../base/input-error.js';
+
+/** Objects under slash-separated keys. The store is the truth about results and money. */
+export interface Store {
+  /** A folder or an address, for messages and for opening it again. */
+  location: string;
+  /** Other machines may use it, so whatever they need must be put in it. */
+  remote: boolean;
+  get(key: string): Promise<Buffer | null>;
+  /** Writes the whole object if the key is free. Of any number of racing writers, exactly one gets true. */
+  create(key: string, data: Buffer | string): Promise<boolean>;
+  /** Replaces the whole object. Only for leases, status and other things that are not results. */
+  put(key: string, data: Buffer | string): Promise<void>;
+  /** The names directly under `prefix`. */
+  list(prefix: string): Promise<string[]>;
+}
+
+/** The store could not be read or written. Nothing stored is lost, and the step can be tried again. */
+export class StoreError extends Error {
+  override readonly name = 'StoreError';
+}
+
+/** Trying again cannot help until the user has freed some space. */
+export class DiskFull extends StoreError {}
+
+/** Every stored format is at this version. */
+const NEWEST_VERSION = 1;
+
+/** Reads a versioned JSON object. One that is damaged or too new is an error, never an empty value. */
+export async function getJson<T>(store: Store, key: string, schema: z.ZodType<T>): Promise<T | null> {
+  const bytes = await store.get(key);
+  if (!bytes) return null;
+
+  const value = parseJson(bytes.toString('utf8'));
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+
+  const place = { file: `${store.location}/${key}` };
+  const version = Number((value as { schema_version?: unknown } | null | undefined)?.schema_version);
+  if (version > NEWEST_VERSION) {
+    throw new InputError(`a newer Assay stored this, in format ${version}. Upgrade Assay to open it.`, place);
+  }
+  throw new InputError(
+    'this stored entry is unreadable, and Assay will not guess what it held. Restore it from a copy, or start a new run.',
+    place,
+  );
+}

@@ -1,0 +1,133 @@
+import { toUsd } from '../lib/domain/money.js';
+import type { CellSummary, Ending, Progress, Standing } from '../lib/domain/matrix.js';
+import type { Outcome } from '../lib/domain/outcome.js';
+
+const FAULTS_IN_A_ROW = 3;
+const STAGGER_MS = 1000;
+
+/** The faults that stop a run when they keep coming. */
+const BREAKERS: Partial<Record<Outcome, string>> = {
+  api_error: 'met a fault of the provider',
+  host_stalled: 'found the host starved or asleep',
+};
+
+/** What a matrix carries over when it continues as new. */
+export interface BoardState {
+  standing: Standing | null;
+  paused: { by: 'user' | 'quota'; reason: string } | null;
+  /** How many cells may run at a time, which shrinks under strain and grows back. */
+  limit: number;
+  /** How many more cells must end before the limit may change again. */
+  settling: number;
+  streak: { outcome: Outcome; length: number } | null;
+  started: { at: number; cells: number };
+}
+
+/** How a run stands, and what follows from each cell that ends. It is pure: the matrix does the acting. */
+export class Board {
+  /** Once set, no more cells are admitted. */
+  ending: Ending | null = null;
+  readonly running = new Set<string>();
+  /** Cells that were refused by an exhausted quota, to run first after a resume. */
+  readonly deferred: string[] = [];
+
+  constructor(
+    readonly run: string,
+    readonly state: BoardState,
+  ) {}
+
+  static fresh(now: number): BoardState {
+    return {
+      standing: null,
+      paused: null,
+      limit: 0,
+      settling: 0,
+      streak: null,
+      started: { at: now, cells: 0 },
+    };
+  }
+
+  get done(): number {
+    const { answered = 0, failed = 0, void: voided = 0 } = this.state.standing ?? {};
+    return answered + failed + voided;
+  }
+
+  /** Cells that start together end together, and queue for the processor at every turn. So the first ones are spread out. */
+  stagger(): number {
+    const { started, limit } = this.state;
+    return started.cells === 0 ? Math.round((STAGGER_MS * this.running.size) / limit) : 0;
+  }
+
+  end(status: Ending['status'], reason: string | null): void {
+    this.ending ??= { status, reason };
+  }
+
+  observe(standing: Standing): void {
+    if (standing.version >= (this.state.standing?.version ?? 0)) this.state.standing = standing;
+  }
+
+  record(summary: CellSummary, concurrency: number): void {
+    this.observe(summary.standing);
+    this.state.started.cells++;
+    this.adapt(summary.strained, concurrency);
+
+    if (summary.stop === 'quota') {
+      this.state.paused = { by: 'quota', reason: summary.error ?? "The provider's quota is exhausted." };
+      this.deferred.push(summary.cell);
+    } else if (summary.stop === 'auth') {
+      this.end('stopped', summary.error);
+    } else if (summary.outcome === 'halted') {
+      this.end('halted', summary.error);
+    } else {
+      this.countFaults(summary);
+    }
+  }
+
+  progress(now: number): Progress {
+    const { standing, paused, limit, started } = this.state;
+    const {
+      planned = 0,
+      answered = 0,
+      failed = 0,
+      void: voided = 0,
+      committed = 0,
+      settled = 0,
+      cap = 0,
+    } = standing ?? {};
+    const isWinding = this.running.size > 0;
+    const secondsEach = started.cells > 0 ? (now - started.at) / 1000 / started.cells : null;
+
+    return {
+      run: this.run,
+      status: standing ? (paused === null ? 'running' : 'paused') : 'planning',
+      reason: this.ending?.reason ?? paused?.reason ?? null,
+      pausedBy: paused?.by ?? null,
+      ...{ planned, done: this.done, answered, failed, void: voided },
+      running: this.running.size,
+      concurrency: limit,
+      spentUsd: toUsd(isWinding ? settled : committed),
+      capUsd: toUsd(cap),
+      secondsLeft: secondsEach === null ? null : Math.round(secondsEach * (planned - this.done)),
+    };
+  }
+
+  /** Halves the limit under strain and adds one after a calm round, at most once for each round of cells. */
+  private adapt(isStrained: boolean, concurrency: number): void {
+    const { state } = this;
+    state.settling = Math.max(0, state.settling - 1);
+    if (state.settling > 0) return;
+
+    const limit = isStrained ? Math.ceil(state.limit / 2) : Math.min(state.limit + 1, concurrency);
+    if (limit !== state.limit) state.settling = state.limit;
+    state.limit = limit;
+  }
+
+  private countFaults({ outcome, error }: CellSummary): void {
+    const length = this.state.streak?.outcome === outcome ? this.state.streak.length + 1 : 1;
+    this.state.streak = { outcome, length };
+
+    const fault = BREAKERS[outcome];
+    if (fault && length >= FAULTS_IN_A_ROW)
+      this.end('stopped', `${length} cells in a row ${fault}. The last: ${error ?? outcome}`);
+  }
+}
