@@ -1,14 +1,15 @@
 import { freemem, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CellSteps } from '../lib/domain/cell-steps.js';
+import { agentQueue, type CellRef, type CellSummary } from '../lib/domain/matrix.js';
 import { obtainAttempt } from '../lib/engine/cell/attempts.js';
+import { measureBaseline, storedBaseline } from '../lib/engine/cell/baseline.js';
 import { endingFromRows, finishRun } from '../lib/engine/cell/finish.js';
-import { measureFloor, storedFloor } from '../lib/engine/cell/baseline.js';
 import { gradeOnce, gradesAtOnce, storedGrade } from '../lib/engine/cell/grading.js';
 import { openCell, type Cell } from '../lib/engine/cell/open-run.js';
-import { writeRow, type Steps } from '../lib/engine/cell/rows.js';
+import { writeRow } from '../lib/engine/cell/rows.js';
 import { hasSubject, prepareSubject } from '../lib/engine/cell/workspace.js';
-import { agentQueue, type CellRef, type CellSummary } from '../lib/domain/matrix.js';
-import { standingOf } from '../lib/storage/runs/totals.js';
+import { runTotalsOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
 import { currentWorkflowRun, step } from './step.js';
 
@@ -53,14 +54,14 @@ export function cellActivities(host: Host) {
       return {
         queue: agentQueue(cell.agent),
         hasSubject: hasSubject(cell),
-        hasFloor: (await storedFloor(cell)) !== null,
+        hasFloor: (await storedBaseline(cell)) !== null,
         gradesAtOnce: gradesAtOnce(cell),
       };
     }),
 
     sandbox: cellStep(prepareSubject),
 
-    baseline: cellStep((cell) => measureFloor(cell)),
+    baseline: cellStep((cell) => measureBaseline(cell)),
 
     invokeAgent: cellStep(async (cell, isRetry: boolean) => {
       const { attempt } = await obtainAttempt(cell, { workflowRun: currentWorkflowRun(), isRetry });
@@ -70,7 +71,7 @@ export function cellActivities(host: Host) {
     grade: cellStep((cell, attempt: number) => gradeOnce(cell, attempt, currentWorkflowRun())),
 
     /** With no steps, the cell was cancelled: its spend is shown, but it has no row. */
-    ledger: cellStep(async (cell, steps: Steps | null): Promise<CellSummary | null> => {
+    ledger: cellStep(async (cell, steps: CellSteps | null): Promise<CellSummary | null> => {
       cell.views.touch();
       if (!steps) return null;
 
@@ -88,7 +89,7 @@ export function cellActivities(host: Host) {
         error: (graded?.overcharged ?? attempt?.stop_reason ?? error)?.slice(0, LONGEST_ERROR) ?? null,
         stop: graded?.overcharged ? 'auth' : (attempt?.stop ?? null),
         strained: attempt?.rate_limited === true || isMemoryShort(),
-        standing: await standingOf(cell.run),
+        standing: await runTotalsOf(cell.run),
       };
     }),
   };

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
-import { openRun, type OpenRun } from '../lib/engine/cell/open-run.js';
 import type { RunRef } from '../lib/domain/matrix.js';
-import { openStore } from '../lib/storage/store/open.js';
+import { openRun, type OpenRun } from '../lib/engine/cell/open-run.js';
 import { RunStore } from '../lib/storage/runs/run-store.js';
+import { openStore } from '../lib/storage/store/open.js';
 
 /** A run that no activity has touched for this long is dropped from memory. */
 const FORGET_AFTER_MS = 600_000;

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDecided } from '../lib/results/analysis/sequential.js';
-import { setCap } from '../lib/storage/runs/cap.js';
+import { InputError } from '../lib/base/input-error.js';
+import type { CellRef, RunEnding, RunExecution, RunRef } from '../lib/domain/matrix.js';
+import { parseRunOptions } from '../lib/domain/run-options.js';
 import { endingFromRows, finishRun } from '../lib/engine/cell/finish.js';
 import { executionOf, findCell, pageOf } from '../lib/engine/planner/execution.js';
-import type { CellRef, Ending, Execution, RunRef } from '../lib/domain/matrix.js';
-import { parseRunOptions } from '../lib/domain/run-options.js';
 import { commitRun, preflight } from '../lib/engine/planner/preflight.js';
-import { isPending, standingOf } from '../lib/storage/runs/totals.js';
-import { InputError } from '../lib/base/input-error.js';
+import { isDecided } from '../lib/results/analysis/sequential.js';
 import { openProject } from '../lib/storage/project/project.js';
+import { setCap } from '../lib/storage/runs/cap.js';
+import { isPending, runTotalsOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
 import { step } from './step.js';
 
 const JOIN_POLL_MS = 500;
 
-async function planFromInput(host: Host, input: unknown, runId: string): Promise<Execution> {
+async function planFromInput(host: Host, input: unknown, runId: string): Promise<RunExecution> {
   const given = parseRunOptions(input ?? {}, 'the workflow input');
   if (given.runId !== undefined && given.runId !== runId) {
     throw new InputError(`The run's id is its workflow id, "${runId}". Leave "runId" out of the input.`);
@@ -37,19 +37,23 @@ export function matrixActivities(host: Host) {
     plan: step(host, (_signal, input: unknown, runId: string) => planFromInput(host, input, runId)),
 
     /** Reads what the store already has, and gives the next page of work. */
-    survey: step(host, async (_signal, execution: Execution, first: number) => {
+    survey: step(host, async (_signal, execution: RunExecution, first: number) => {
       const { run, views } = await host.open(execution);
-      const standing = await standingOf(run);
+      const totals = await runTotalsOf(run);
       await run.setState('running');
       if (first === 0) await views.flush();
-      return { ...(await pageOf(run, execution.retry, first)), standing, searchable: await host.searchable };
+      return {
+        ...(await pageOf(run, execution.retry, first)),
+        standing: totals,
+        searchable: await host.searchable,
+      };
     }),
 
-    standing: step(host, async (_signal, ref: RunRef) => standingOf(await runOf(ref))),
+    standing: step(host, async (_signal, ref: RunRef) => runTotalsOf(await runOf(ref))),
 
     setCap: step(host, async (_signal, ref: RunRef, usd: number) => {
       await setCap(await runOf(ref), usd);
-      return standingOf(await runOf(ref));
+      return runTotalsOf(await runOf(ref));
     }),
 
     findCell: step(host, async (_signal, ref: RunRef, prefix: string) =>
@@ -63,8 +67,8 @@ export function matrixActivities(host: Host) {
         await sleep(JOIN_POLL_MS, undefined, { signal });
 
       const run = await runOf(ref);
-      const standing = await standingOf(run);
-      return { isPending: isPending(run.rows.current.get(ref.cell)), standing };
+      const totals = await runTotalsOf(run);
+      return { isPending: isPending(run.rows.current.get(ref.cell)), standing: totals };
     }),
 
     decided: step(host, async (_signal, ref: RunRef) => {
@@ -74,14 +78,14 @@ export function matrixActivities(host: Host) {
     }),
 
     /** Writes the record, the trace and the report. With no ending given, the rows tell how the run ended. */
-    finish: step(host, async (_signal, ref: RunRef, given: Ending | null) => {
+    finish: step(host, async (_signal, ref: RunRef, given: RunEnding | null) => {
       const { run, root, backends, views } = await host.open(ref);
       const ending = given ?? (await endingFromRows(run));
 
       await backends.stopIdle();
       await views.settle();
       await finishRun(run, root, ending);
-      return { ending, standing: await standingOf(run) };
+      return { ending, standing: await runTotalsOf(run) };
     }),
   };
 }

@@ -1,7 +1,7 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { CapReached } from '../lib/domain/spending-account.js';
 import { InputError, messageOf } from '../lib/base/input-error.js';
+import { CapReached } from '../lib/domain/spending-account.js';
 import { DiskFull } from '../lib/storage/store/store.js';
 import type { Host } from './host.js';
 

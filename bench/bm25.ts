@@ -2,9 +2,9 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { programPath } from '../lib/base/package-paths.js';
 import { DATASET_CHUNKING } from '../lib/runtime/bm25/chunking.js';
 import { Bm25Index } from '../lib/runtime/bm25/search.js';
-import { programPath } from '../lib/base/package-paths.js';
 
 const FILE_BYTES = 100_000;
 const VOCABULARY = 500_000;

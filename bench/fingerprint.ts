@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packagePath } from '../lib/base/package-paths.js';
 import { makeScratchFolder, removeFolder } from '../lib/base/folders.js';
 import { git, NEUTRAL_GIT } from '../lib/base/git.js';
+import { packagePath } from '../lib/base/package-paths.js';
 
 const FILES_IN_A_FOLDER = 50;
 const SAMPLES = 3;

@@ -2,13 +2,13 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { median } from 'simple-statistics';
-import { Bank } from '../lib/storage/runs/budget.js';
+import type { Model } from '../lib/domain/model.js';
 import { toNano } from '../lib/domain/money.js';
 import { openGateway } from '../lib/runtime/gateway/gateway.js';
-import type { Model } from '../lib/domain/model.js';
-import { folderStore } from '../lib/storage/store/folder-store.js';
+import { Budget } from '../lib/storage/runs/budget.js';
 import { Leases } from '../lib/storage/runs/leases.js';
 import { RunStore } from '../lib/storage/runs/run-store.js';
+import { folderStore } from '../lib/storage/store/folder-store.js';
 import { startProvider } from '../test/support/provider.js';
 
 const STREAM_MS = 2000;
@@ -51,12 +51,12 @@ export async function measureGateway(pairs = 7): Promise<GatewayMeasurement> {
   };
 
   const run = new RunStore({ store: folderStore(stateDir), stateDir }, 'bench');
-  const purse = new Bank(run, new Leases(run)).purse({ cell: 'bench', attempt: 1, purpose: 'agent' });
+  const account = new Budget(run, new Leases(run)).account({ cell: 'bench', attempt: 1, purpose: 'agent' });
 
   async function timePair() {
     const direct = await timeCall(provider.url);
     const startedAt = performance.now();
-    const gateway = await openGateway({ models: [model], maxOutputTokens: 32_000, purse, env: {} });
+    const gateway = await openGateway({ models: [model], maxOutputTokens: 32_000, account, env: {} });
     const open = performance.now() - startedAt;
     const through = await timeCall(gateway.baseUrl(gateway.port ?? 0)).finally(() => gateway.close());
     return { direct, through, open };

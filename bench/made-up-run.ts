@@ -1,9 +1,9 @@
-import { randomWords } from '../lib/results/analysis/statistics/random.js';
-import { planSchema, type Plan } from '../lib/domain/plan.js';
 import { attemptSchema, type Attempt } from '../lib/domain/attempt.js';
-import { folderStore } from '../lib/storage/store/folder-store.js';
+import { planSchema, type Plan } from '../lib/domain/plan.js';
 import { makeRow, type Row } from '../lib/domain/row.js';
+import { randomWords } from '../lib/results/analysis/statistics/random.js';
 import { RunStore, type RunData } from '../lib/storage/runs/run-store.js';
+import { folderStore } from '../lib/storage/store/folder-store.js';
 
 /** A score, a row's own fields, or nothing for a cell that never ran. */
 export type MadeUpCell = number | Partial<Row> | undefined;

@@ -1,9 +1,9 @@
 import { mean } from 'simple-statistics';
+import { blocksOf } from '../lib/domain/blocks.js';
 import { fixedEvidence, judgeFamily } from '../lib/results/analysis/evidence.js';
 import { buildReport } from '../lib/results/analysis/report.js';
 import { isDecided } from '../lib/results/analysis/sequential.js';
 import { boundedInterval, SCORE_RANGE, type Interval } from '../lib/results/analysis/statistics/intervals.js';
-import { blocksOf } from '../lib/domain/blocks.js';
 import { madeUpRun, uniform } from './made-up-run.js';
 
 const MARGIN = 0.05;

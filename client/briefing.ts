@@ -1,13 +1,13 @@
-import { describePower } from '../lib/results/analysis/power.js';
 import { counted } from '../lib/base/wording.js';
-import { describeReach } from '../lib/engine/planner/cost/cap-reach.js';
-import { formatUsd } from '../lib/domain/money.js';
-import { isPaid } from '../lib/engine/planner/cost/projection.js';
 import type { Model } from '../lib/domain/model.js';
-import { isFree } from '../lib/runtime/models/price.js';
-import type { RunOptions } from '../lib/domain/run-options.js';
+import { formatUsd } from '../lib/domain/money.js';
 import { plannedCells, type Plan } from '../lib/domain/plan.js';
+import type { RunOptions } from '../lib/domain/run-options.js';
+import { describeReach } from '../lib/engine/planner/cost/cap-reach.js';
+import { isPaid } from '../lib/engine/planner/cost/projection.js';
 import type { Preflight } from '../lib/engine/planner/preflight.js';
+import { describePower } from '../lib/results/analysis/power.js';
+import { isFree } from '../lib/runtime/models/price.js';
 import { askToSpend } from './consent.js';
 
 function payerOf({ name, provider, price, pricedBy }: Model, { login, groups, judge }: Plan): string {

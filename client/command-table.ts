@@ -84,7 +84,7 @@ export const COMMANDS: Entry[] = [
   {
     name: 'regrade',
     group: 'Control',
-    summary: 'Apply a mended key to stored answers',
+    summary: 'Apply a corrected key to stored answers',
     load: () => import('./commands/regrade.js'),
   },
   {

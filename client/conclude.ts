@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { sumUsd } from '../lib/domain/money.js';
+import { RECORD_FILE } from '../lib/domain/record.js';
+import type { RunOptions } from '../lib/domain/run-options.js';
 import { trippedGates } from '../lib/results/analysis/gates.js';
 import { buildReport } from '../lib/results/analysis/report.js';
-import { sumUsd } from '../lib/domain/money.js';
-import type { RunOptions } from '../lib/domain/run-options.js';
 import { readRecord } from '../lib/results/records/read.js';
-import { RECORD_FILE } from '../lib/domain/record.js';
 import { recordNotes } from '../lib/results/records/write.js';
 import type { RunData, RunStore } from '../lib/storage/runs/run-store.js';
 import type { ProgressLine } from './progress-line.js';

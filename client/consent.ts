@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
-import { formatUsd } from '../lib/domain/money.js';
 import { InputError } from '../lib/base/input-error.js';
+import { formatUsd } from '../lib/domain/money.js';
 
 /** Throws unless the user agrees that `what` may spend up to the cap. */
 export async function askToSpend(

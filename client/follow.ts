@@ -6,11 +6,11 @@ import {
   WorkflowFailedError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import { isWaitingForMoney } from '../lib/storage/runs/waiting.js';
-import type { Progress } from '../lib/domain/matrix.js';
 import { InputError, messageOf } from '../lib/base/input-error.js';
+import type { Progress } from '../lib/domain/matrix.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { RunStore } from '../lib/storage/runs/run-store.js';
+import { isWaitingForMoney } from '../lib/storage/runs/waiting.js';
 import { hasOwnService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
 import { isOurs, readService } from '../worker/service-file.js';

@@ -1,9 +1,9 @@
-import { counted } from '../lib/base/wording.js';
-import { printable } from '../lib/results/report/printable.js';
 import { InputError } from '../lib/base/input-error.js';
-import type { Project } from '../lib/storage/project/project.js';
+import { counted } from '../lib/base/wording.js';
 import { tasksFromCommits, type Conversion } from '../lib/operations/generate-tasks/from-commit.js';
+import { printable } from '../lib/results/report/printable.js';
 import type { Tier } from '../lib/sources/tasks/tiers.js';
+import type { Project } from '../lib/storage/project/project.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
 export interface TaskFlags {

@@ -1,13 +1,13 @@
 /** The library: what `assay run`, `assay grade` and `assay report` do, with no terminal. */
-import { buildReport, type Report } from '../lib/results/analysis/report.js';
-import { isPaid } from '../lib/engine/planner/cost/projection.js';
-import { importAnswers, type ImportOptions } from '../lib/operations/import-answers/import-answers.js';
-import type { Progress } from '../lib/domain/matrix.js';
-import { parseRunOptions, type RunOptions } from '../lib/domain/run-options.js';
-import { preflight } from '../lib/engine/planner/preflight.js';
 import { InputError } from '../lib/base/input-error.js';
-import { openProject, type ProjectOptions } from '../lib/storage/project/project.js';
+import type { Progress } from '../lib/domain/matrix.js';
 import type { Row } from '../lib/domain/row.js';
+import { parseRunOptions, type RunOptions } from '../lib/domain/run-options.js';
+import { isPaid } from '../lib/engine/planner/cost/projection.js';
+import { preflight } from '../lib/engine/planner/preflight.js';
+import { importAnswers, type ImportOptions } from '../lib/operations/import-answers/import-answers.js';
+import { buildReport, type Report } from '../lib/results/analysis/report.js';
+import { openProject, type ProjectOptions } from '../lib/storage/project/project.js';
 import { findRun } from '../lib/storage/runs/runs.js';
 import { openLink, withLink } from './link.js';
 

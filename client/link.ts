@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import type { Client } from '@temporalio/client';
-import { TASK_QUEUE } from '../lib/domain/matrix.js';
-import { isRunning } from '../lib/base/processes.js';
 import { InputError } from '../lib/base/input-error.js';
+import { isRunning } from '../lib/base/processes.js';
+import { TASK_QUEUE } from '../lib/domain/matrix.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { configuredTarget, connect, hasOwnService, localTarget } from '../worker/connection.js';
 import { fingerprintOf } from '../worker/fingerprint.js';

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { assayVersion } from '../lib/base/package-paths.js';
 import { codeOf, messageOf } from '../lib/base/input-error.js';
+import { assayVersion } from '../lib/base/package-paths.js';
 import { COMMANDS } from './command-table.js';
 import { EXIT, note } from './terminal.js';
 

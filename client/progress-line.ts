@@ -1,7 +1,7 @@
-import { DEFAULT_CAP_USD, WARN_AT_USD } from '../lib/storage/runs/cap.js';
-import { formatUsd } from '../lib/domain/money.js';
 import type { Progress } from '../lib/domain/matrix.js';
+import { formatUsd } from '../lib/domain/money.js';
 import { describeProgress } from '../lib/domain/progress.js';
+import { DEFAULT_CAP_USD, WARN_AT_USD } from '../lib/storage/runs/cap.js';
 import { note } from './terminal.js';
 
 const CLEAR_LINE = '\r\u001B[K';

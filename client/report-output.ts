@@ -1,8 +1,8 @@
 import { extname, resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InputError } from '../lib/base/input-error.js';
 import { writeGenerated } from '../lib/results/report/generated-files.js';
 import type { TextOptions } from '../lib/results/report/terminal-layout.js';
-import { InputError } from '../lib/base/input-error.js';
 import { withJson } from './arguments.js';
 import { EXIT, note, print } from './terminal.js';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { displayPath } from '../lib/base/text-file.js';
+import type { Row } from '../lib/domain/row.js';
 import { isVoid } from '../lib/results/analysis/cells.js';
 import type { Report } from '../lib/results/analysis/report.js';
 import { renderText } from '../lib/results/report/text.js';
-import { displayPath } from '../lib/base/text-file.js';
-import type { Row } from '../lib/domain/row.js';
 import type { RunStore } from '../lib/storage/runs/run-store.js';
 import { terminalOptions } from './report-output.js';
 import { note, print, printJson } from './terminal.js';

@@ -1,13 +1,13 @@
 import { WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
-import { executionOf } from '../lib/engine/planner/execution.js';
-import { TASK_QUEUE, type Execution } from '../lib/domain/matrix.js';
-import type { RunOptions } from '../lib/domain/run-options.js';
-import type { Plan } from '../lib/domain/plan.js';
-import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
 import { InputError, messageOf } from '../lib/base/input-error.js';
+import { TASK_QUEUE, type RunExecution } from '../lib/domain/matrix.js';
+import type { Plan } from '../lib/domain/plan.js';
+import type { RunOptions } from '../lib/domain/run-options.js';
+import { executionOf } from '../lib/engine/planner/execution.js';
+import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { hasOwnService } from '../worker/connection.js';
-import type { Stored } from '../workflows/matrix.js';
+import type { StoredRunInput } from '../workflows/matrix.js';
 import type { Link } from './link.js';
 
 /** `woken` and `handed over` both mean that the matrix was open already. */
@@ -22,12 +22,12 @@ export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<vo
 }
 
 /** Starts the matrix of a stored plan. False when it is already running. */
-export async function startMatrix({ client }: Link, execution: Execution): Promise<boolean> {
+export async function startMatrix({ client }: Link, execution: RunExecution): Promise<boolean> {
   try {
     await client.workflow.start('matrix', {
       workflowId: execution.run,
       taskQueue: TASK_QUEUE,
-      args: [{ execution } satisfies Stored],
+      args: [{ execution } satisfies StoredRunInput],
       workflowTaskTimeout: '5 seconds',
       staticSummary: execution.retry ? 'Assay retry' : 'Assay run',
     });
@@ -39,7 +39,7 @@ export async function startMatrix({ client }: Link, execution: Execution): Promi
 }
 
 /** Starts a run, or wakes it if it is already open, and tells which. `capUsd` is the cap that the store now has. */
-export async function startOrWake(link: Link, execution: Execution, capUsd: number): Promise<Start> {
+export async function startOrWake(link: Link, execution: RunExecution, capUsd: number): Promise<Start> {
   if (await startMatrix(link, execution)) return 'started';
 
   const handle = link.client.workflow.getHandle(execution.run);

@@ -1,8 +1,8 @@
+import { InputError, messageOf } from '../lib/base/input-error.js';
 import { buildIndex } from '../lib/runtime/bm25/build.js';
 import { parseChunking } from '../lib/runtime/bm25/chunking.js';
 import { serveIndex } from '../lib/runtime/bm25/server.js';
 import { textFilesOf } from '../lib/runtime/bm25/text-files.js';
-import { InputError, messageOf } from '../lib/base/input-error.js';
 
 function folderIn(variable: string): string {
   const folder = process.env[variable];

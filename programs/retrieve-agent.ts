@@ -1,5 +1,5 @@
-import { parseMcpTool } from '../lib/runtime/agents/grant.js';
 import { countOf, objectOf, type JsonObject } from '../lib/base/json.js';
+import { parseMcpTool } from '../lib/runtime/agents/grant.js';
 import { connectBackends } from './api-agent/backends.js';
 import { emit, runProgram, Stop } from './api-agent/program.js';
 import { useTool, type Tool } from './api-agent/tool.js';

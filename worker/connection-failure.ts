@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../lib/base/input-error.js';
-import type { Target } from './connection.js';
+import type { Target } from './target.js';
 
 /** Commands connect with Node's gRPC client and workers with Rust's, and each has its own words. */
 const REFUSED = /UNAUTHENTICATED|PERMISSION_DENIED|valid authentication credentials|does not have permission/;

@@ -1,12 +1,8 @@
-import type { Client, ConnectionOptions } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { unreachable } from './connection-failure.js';
+import type { Target } from './target.js';
 
 const PROBE_MS = 2000;
-
-export interface Target {
-  namespace: string;
-  options: Pick<ConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
-}
 
 /** Whether the environment selects an existing Temporal service. */
 export function hasOwnService(env = process.env): boolean {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '../lib/base/free-port.js';
-import { SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
-import { isRunning, processesWith, signalProcess } from '../lib/base/processes.js';
-import { InputError } from '../lib/base/input-error.js';
 import { contentKey } from '../lib/base/hash.js';
+import { InputError } from '../lib/base/input-error.js';
+import { isRunning, processesWith, signalProcess } from '../lib/base/processes.js';
+import { SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
 import { endOfLog, startDetached } from './detach.js';
 import { serverCommand } from './server-command.js';
 import { isReady } from './server-probe.js';
@@ -22,7 +22,7 @@ export const SERVER_TUNING = [
     'history.hostLevelCacheMaxSize=1024',
     'matching.numTaskqueueReadPartitions=1',
     'matching.numTaskqueueWritePartitions=1',
-  ].flatMap((setting) => ['--dynamic-config-value', setting]),
+  ].flatMap((prepared) => ['--dynamic-config-value', prepared]),
   ...['journal_mode=WAL', 'synchronous=NORMAL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
 ];
 

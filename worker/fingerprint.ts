@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { contentKey } from '../lib/base/hash.js';
+import { packagePath } from '../lib/base/package-paths.js';
+import { variablesIn } from '../lib/base/variables.js';
+import type { Config } from '../lib/domain/config.js';
 import { isProviderVariable } from '../lib/runtime/models/resolve.js';
 import { CAP_VARIABLES } from '../lib/storage/runs/cap.js';
-import { packagePath } from '../lib/base/package-paths.js';
-import type { Config } from '../lib/domain/config.js';
-import { variablesIn } from '../lib/base/variables.js';
-import { contentKey } from '../lib/base/hash.js';
 
 const ALSO_READ = /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|AWS|OTEL|HF|BENCH|CLAUDE|CODEX)_.*)$/i;
 

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { proxiedFetch } from '../lib/base/network.js';
 import { findProgram } from '../lib/base/find-program.js';
+import { causeOf, InputError, messageOf } from '../lib/base/input-error.js';
+import { proxiedFetch } from '../lib/base/network.js';
 import { cachedProgram, findConda, installFromCondaForge, installProgram } from '../lib/base/tool-cache.js';
 import { unpack } from '../lib/base/unpack.js';
-import { causeOf, InputError, messageOf } from '../lib/base/input-error.js';
 
 const VERSION = '1.7.0';
 const RELEASE = `https://github.com/temporalio/cli/releases/download/v${VERSION}`;

@@ -5,14 +5,14 @@ import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } 
 import { cellActivities } from '../activities/cell.js';
 import { Host } from '../activities/host.js';
 import { matrixActivities } from '../activities/matrix.js';
-import { installedKinds } from '../lib/runtime/agents/agents.js';
+import { sweepScratchFolders } from '../lib/base/folders.js';
 import { packagePath } from '../lib/base/package-paths.js';
 import { agentQueue, TASK_QUEUE } from '../lib/domain/matrix.js';
 import { MAX_CONCURRENCY } from '../lib/domain/run-options.js';
-import { sweepScratchFolders } from '../lib/base/folders.js';
+import { installedKinds } from '../lib/runtime/agents/agents.js';
 import { unreachable } from './connection-failure.js';
-import type { Target } from './connection.js';
 import { ensureSearchAttributes } from './search-attributes.js';
+import type { Target } from './target.js';
 
 export interface WorkerSettings {
   root: string;

@@ -9,11 +9,11 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { CellActivities } from '../activities/cell.js';
-import type { Steps } from '../lib/engine/cell/rows.js';
+import type { CellSteps } from '../lib/domain/cell-steps.js';
 import type { CellRef, CellSummary } from '../lib/domain/matrix.js';
 import { classOf } from '../lib/domain/outcome.js';
-import { ACTIVITY_POLICY, rootCause } from './policy.js';
 import { attributes } from './display.js';
+import { ACTIVITY_POLICY, rootCause } from './policy.js';
 
 /** `quick` work is a look-up or a small write. Work that may take long goes to any worker, or to one with the agent. */
 type Placement = 'quick' | 'long' | { taskQueue: string };
@@ -47,7 +47,7 @@ function isReset(): boolean {
   return runId !== firstExecutionRunId;
 }
 
-async function runSteps(ref: CellRef, steps: Steps): Promise<void> {
+async function runSteps(ref: CellRef, steps: CellSteps): Promise<void> {
   const { queue, hasSubject, hasFloor, gradesAtOnce } = await step(ref, 'preflight', 'quick')(ref);
   const withAgent = { taskQueue: queue };
 
@@ -57,7 +57,7 @@ async function runSteps(ref: CellRef, steps: Steps): Promise<void> {
   steps.grade = await step(ref, 'grade', gradesAtOnce ? 'quick' : 'long')(ref, steps.attempt);
 }
 
-function faultOf(error: unknown, steps: Steps): Steps['fault'] {
+function faultOf(error: unknown, steps: CellSteps): CellSteps['fault'] {
   const cause = rootCause(error);
   const { message } = cause;
 
@@ -66,13 +66,13 @@ function faultOf(error: unknown, steps: Steps): Steps['fault'] {
   return { outcome: steps.attempt === undefined ? 'spawn_error' : 'grader_error', message };
 }
 
-function ledger(ref: CellRef, steps: Steps | null): Promise<CellSummary | null> {
+function ledger(ref: CellRef, steps: CellSteps | null): Promise<CellSummary | null> {
   return CancellationScope.nonCancellable(() => step(ref, 'ledger', 'quick')(ref, steps));
 }
 
 /** One item × arm × agent × model × repetition. It writes its own row, since its parent never hears of a reset. */
 export async function cell(ref: CellRef): Promise<CellSummary | null> {
-  const steps: Steps = {};
+  const steps: CellSteps = {};
 
   try {
     await runSteps(ref, steps);

@@ -8,7 +8,6 @@ import {
   proxyActivities,
 } from '@temporalio/workflow';
 import type { MatrixActivities } from '../activities/matrix.js';
-import { formatUsd, toUsd } from '../lib/domain/money.js';
 import { parseCellId } from '../lib/domain/cell-id.js';
 import {
   affords,
@@ -16,12 +15,13 @@ import {
   LARGE_RUN_CELLS,
   type CellRef,
   type CellSummary,
-  type Execution,
+  type RunExecution,
 } from '../lib/domain/matrix.js';
-import type { Board } from './scheduler-state.js';
+import { formatUsd, toUsd } from '../lib/domain/money.js';
 import type { cell } from './cell.js';
-import { ACTIVITY_POLICY, rootCause } from './policy.js';
 import { asCode, attributes, showProgress } from './display.js';
+import { ACTIVITY_POLICY, rootCause } from './policy.js';
+import type { SchedulerState } from './scheduler-state.js';
 
 const { standing, joinCell, decided } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
 
@@ -45,36 +45,36 @@ export class Dispatcher {
   private doneAtLastLook = -1;
 
   constructor(
-    readonly execution: Execution,
-    private readonly board: Board,
+    readonly execution: RunExecution,
+    private readonly scheduler: SchedulerState,
   ) {}
 
   /** Starts each block's cells in turn, and returns when all have ended or the run must stop. */
   async runBlocks(blocks: string[][]): Promise<void> {
-    const { board } = this;
+    const { scheduler } = this;
     const queue = [...blocks];
 
-    while (!board.ending) {
-      const block = board.deferred.length > 0 ? board.deferred.splice(0) : queue.shift();
+    while (!scheduler.ending) {
+      const block = scheduler.deferred.length > 0 ? scheduler.deferred.splice(0) : queue.shift();
 
       if (block) await this.runBlock(block);
-      else if (board.running.size === 0) break;
+      else if (scheduler.running.size === 0) break;
       else await this.drain();
     }
     await this.drain();
   }
 
   drain(): Promise<void> {
-    return condition(() => this.board.running.size === 0);
+    return condition(() => this.scheduler.running.size === 0);
   }
 
   /** Runs one cell to its end. It never throws: a fault that leaves no row ends the run. */
   async runCell(id: string, retry: boolean): Promise<CellSummary | null> {
-    const { board, execution } = this;
+    const { scheduler, execution } = this;
     const { run, repo, store, planned, searchable } = execution;
-    const large = (board.state.standing?.planned ?? 0) > LARGE_RUN_CELLS;
-    const waitMs = large ? board.stagger() : 0;
-    board.running.add(id);
+    const large = (scheduler.state.standing?.planned ?? 0) > LARGE_RUN_CELLS;
+    const waitMs = large ? scheduler.stagger() : 0;
+    scheduler.running.add(id);
 
     try {
       const summary = await this.summaryOf({
@@ -88,15 +88,15 @@ export class Dispatcher {
         cell: id,
         retry,
       });
-      if (summary) board.record(summary, execution.concurrency);
+      if (summary) scheduler.record(summary, execution.concurrency);
       return summary;
     } catch (error) {
       const wasEndedByUser = isCancellation(error) || rootCause(error).name === 'TerminatedFailure';
-      if (!wasEndedByUser) board.end('stopped', rootCause(error).message);
+      if (!wasEndedByUser) scheduler.end('stopped', rootCause(error).message);
       return null;
     } finally {
-      board.running.delete(id);
-      showProgress(board.progress(Date.now()));
+      scheduler.running.delete(id);
+      showProgress(scheduler.progress(Date.now()));
     }
   }
 
@@ -113,64 +113,67 @@ export class Dispatcher {
 
     // A reset, or an earlier matrix, has this cell running.
     const joined = await joinCell(ref);
-    this.board.observe(joined.standing);
+    this.scheduler.observe(joined.standing);
     return joined.isPending ? this.summaryOf(ref) : null;
   }
 
   private async runBlock(block: string[]): Promise<void> {
-    const { board, execution } = this;
+    const { scheduler, execution } = this;
     if (!(await this.admit(block.length))) return;
 
     for (const id of block) {
       await this.place();
-      if (board.ending) return;
-      if (!board.running.has(id)) void this.runCell(id, execution.retry !== undefined);
+      if (scheduler.ending) return;
+      if (!scheduler.running.has(id)) void this.runCell(id, execution.retry !== undefined);
     }
   }
 
   private place(): Promise<void> {
-    const { board } = this;
+    const { scheduler } = this;
     return condition(
-      () => board.ending !== null || (board.state.paused === null && board.running.size < board.state.limit),
+      () =>
+        scheduler.ending !== null ||
+        (scheduler.state.paused === null && scheduler.running.size < scheduler.state.limit),
     );
   }
 
   /** Waits until the money left covers the cells in flight and `cells` more, so that the cap buys whole blocks. */
   private async admit(cells: number): Promise<boolean> {
-    const { board } = this;
+    const { scheduler } = this;
     await this.place();
     await this.checkLimits(cells);
 
-    while (!board.ending && !this.isAffordable(cells)) {
-      const { size } = board.running;
-      const cap = board.state.standing?.cap;
+    while (!scheduler.ending && !this.isAffordable(cells)) {
+      const { size } = scheduler.running;
+      const cap = scheduler.state.standing?.cap;
 
-      if (size > 0) await condition(() => board.running.size < size || board.state.standing?.cap !== cap);
+      if (size > 0)
+        await condition(() => scheduler.running.size < size || scheduler.state.standing?.cap !== cap);
       else await this.haltUnlessAffordable(cells);
     }
-    return !board.ending;
+    return !scheduler.ending;
   }
 
   private async checkLimits(cells: number): Promise<void> {
-    const { board, execution } = this;
+    const { scheduler, execution } = this;
     const { maxCells = Infinity, untilDecided, retry } = execution;
-    if (board.ending || retry !== undefined) return;
+    if (scheduler.ending || retry !== undefined) return;
 
-    if (board.done + board.running.size + cells > maxCells) {
-      board.end('halted', `Another block would pass --max-cells ${maxCells}.`);
-    } else if (untilDecided && board.done !== this.doneAtLastLook) {
-      this.doneAtLastLook = board.done;
-      if (await decided(execution)) board.end(DECIDED.status, DECIDED.reason);
+    if (scheduler.done + scheduler.running.size + cells > maxCells) {
+      scheduler.end('halted', `Another block would pass --max-cells ${maxCells}.`);
+    } else if (untilDecided && scheduler.done !== this.doneAtLastLook) {
+      this.doneAtLastLook = scheduler.done;
+      if (await decided(execution)) scheduler.end(DECIDED.status, DECIDED.reason);
     }
   }
 
   private cellCost(): number | null {
-    return this.board.state.standing?.cellCost ?? this.execution.cellCost;
+    return this.scheduler.state.standing?.cellCost ?? this.execution.cellCost;
   }
 
   /** With no projection, one block runs alone and gives one. */
   private isAffordable(cells: number): boolean {
-    const { running, state } = this.board;
+    const { running, state } = this.scheduler;
     const cellCost = this.cellCost();
     if (cellCost === null || !state.standing) return running.size === 0;
     return affords(state.standing, cellCost, running.size + cells);
@@ -178,11 +181,11 @@ export class Dispatcher {
 
   private async haltUnlessAffordable(cells: number): Promise<void> {
     const fresh = await standing(this.execution);
-    this.board.observe(fresh);
-    if (this.isAffordable(cells) || this.board.running.size > 0) return;
+    this.scheduler.observe(fresh);
+    if (this.isAffordable(cells) || this.scheduler.running.size > 0) return;
 
     const left = formatUsd(toUsd(Math.max(0, fresh.cap - fresh.committed)));
     const needed = formatUsd(toUsd(cells * (this.cellCost() ?? 0) + fresh.largestReservation));
-    this.board.end('halted', `${left} is left under the cap, and another block could need ${needed}.`);
+    this.scheduler.end('halted', `${left} is left under the cap, and another block could need ${needed}.`);
   }
 }

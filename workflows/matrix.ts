@@ -12,21 +12,21 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { MatrixActivities } from '../activities/matrix.js';
-import type { Ending, Execution, Progress } from '../lib/domain/matrix.js';
+import type { Progress, RunEnding, RunExecution } from '../lib/domain/matrix.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
-import { Board, type BoardState } from './scheduler-state.js';
 import { Dispatcher } from './dispatcher.js';
+import { attributes, showProgress } from './display.js';
 import { pauseSignal, progressQuery, resumeSignal, retryCellUpdate, setBudgetUpdate } from './messages.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
-import { attributes, showProgress } from './display.js';
+import { SchedulerState, type CarriedState } from './scheduler-state.js';
 
 const { plan, survey, setCap, findCell, finish } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
 
 /** A run whose plan is already stored, from `assay` or from this workflow's previous history. */
-export interface Stored {
-  execution: Execution;
+export interface StoredRunInput {
+  execution: RunExecution;
   firstBlock?: number;
-  board?: BoardState;
+  board?: CarriedState;
 }
 
 function refusal(message: string): ApplicationFailure {
@@ -39,21 +39,21 @@ function plainly(error: unknown): never {
 }
 
 /** An update with no handler is rejected, so these are set at once, and wait until the run is planned. */
-function handleUpdates(board: Board, ready: PromiseLike<Dispatcher>): void {
+function handleUpdates(scheduler: SchedulerState, ready: PromiseLike<Dispatcher>): void {
   const demand = (isMet: boolean, message: string) => {
     if (!isMet) throw refusal(message);
   };
 
   async function setBudget(usd: number) {
     const { execution } = await ready;
-    board.observe(await setCap(execution, usd).catch(plainly));
-    return board.progress(Date.now());
+    scheduler.observe(await setCap(execution, usd).catch(plainly));
+    return scheduler.progress(Date.now());
   }
 
   async function retryCell(prefix: string) {
     const dispatcher = await ready;
     const id = await findCell(dispatcher.execution, prefix).catch(plainly);
-    demand(!board.running.has(id), `${id} is running now.`);
+    demand(!scheduler.running.has(id), `${id} is running now.`);
 
     const summary = await dispatcher.runCell(id, true);
     if (!summary) return null;
@@ -71,17 +71,21 @@ function handleUpdates(board: Board, ready: PromiseLike<Dispatcher>): void {
 }
 
 /** Lets cells and updates finish, then writes the run's outputs. It cannot be cancelled. */
-function close(execution: Execution, board: Board, given: Ending | null): Promise<Progress> {
+function close(
+  execution: RunExecution,
+  scheduler: SchedulerState,
+  given: RunEnding | null,
+): Promise<Progress> {
   return CancellationScope.nonCancellable(async () => {
-    const isQuiet = () => board.running.size === 0 && allHandlersFinished();
+    const isQuiet = () => scheduler.running.size === 0 && allHandlersFinished();
     await condition(isQuiet);
     const { ending, standing } = await finish(execution, given).catch(plainly);
 
     // An update that came in meanwhile is answered; its cell brings the outputs up to date itself.
     await condition(isQuiet);
-    board.observe(standing);
+    scheduler.observe(standing);
 
-    const result = { ...board.progress(Date.now()), ...ending, secondsLeft: null };
+    const result = { ...scheduler.progress(Date.now()), ...ending, secondsLeft: null };
     setHandler(progressQuery, () => result);
     showProgress(result);
     return result;
@@ -89,42 +93,45 @@ function close(execution: Execution, board: Board, given: Ending | null): Promis
 }
 
 /** One run. Starting and resuming are the same: plan, subtract what the store has, and run the rest. */
-export async function matrix(input?: RunOptions | Stored | null): Promise<Progress> {
+export async function matrix(input?: RunOptions | StoredRunInput | null): Promise<Progress> {
   const { workflowId } = workflowInfo();
   const stored = typeof input === 'object' && input !== null && 'execution' in input ? input : undefined;
-  const board = new Board(workflowId, stored?.board ?? Board.fresh(Date.now()));
+  const scheduler = new SchedulerState(workflowId, stored?.board ?? SchedulerState.fresh(Date.now()));
 
   const ready = new Trigger<Dispatcher>();
 
-  handleUpdates(board, ready);
-  setHandler(progressQuery, () => board.progress(Date.now()));
-  setHandler(pauseSignal, () => void (board.state.paused ??= { by: 'user', reason: 'Paused on request.' }));
-  setHandler(resumeSignal, () => void (board.state.paused = null));
+  handleUpdates(scheduler, ready);
+  setHandler(progressQuery, () => scheduler.progress(Date.now()));
+  setHandler(
+    pauseSignal,
+    () => void (scheduler.state.paused ??= { by: 'user', reason: 'Paused on request.' }),
+  );
+  setHandler(resumeSignal, () => void (scheduler.state.paused = null));
 
   const planned = stored?.execution ?? (await plan(input, workflowId).catch(plainly));
   if (!stored && (input as RunOptions | undefined)?.preflightOnly)
-    return { ...board.progress(Date.now()), status: 'complete' };
+    return { ...scheduler.progress(Date.now()), status: 'complete' };
 
   try {
     const { blocks, next, standing, searchable } = await survey(planned, stored?.firstBlock ?? 0).catch(
       plainly,
     );
     const execution = { ...planned, searchable };
-    const dispatcher = new Dispatcher(execution, board);
+    const dispatcher = new Dispatcher(execution, scheduler);
 
-    board.observe(standing);
-    board.state.limit ||= execution.concurrency;
+    scheduler.observe(standing);
+    scheduler.state.limit ||= execution.concurrency;
     if (searchable) upsertSearchAttributes(attributes({ AssayRun: workflowId }));
     ready.resolve(dispatcher);
 
     await dispatcher.runBlocks(blocks).catch(plainly);
     await condition(allHandlersFinished);
-    if (!board.ending && next !== null)
-      await continueAsNew<typeof matrix>({ execution, firstBlock: next, board: board.state });
+    if (!scheduler.ending && next !== null)
+      await continueAsNew<typeof matrix>({ execution, firstBlock: next, board: scheduler.state });
   } catch (error) {
-    if (isCancellation(error)) await close(planned, board, { status: 'cancelled', reason: null });
+    if (isCancellation(error)) await close(planned, scheduler, { status: 'cancelled', reason: null });
     throw error;
   }
 
-  return close(planned, board, board.ending);
+  return close(planned, scheduler, scheduler.ending);
 }

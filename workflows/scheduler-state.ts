@@ -1,5 +1,5 @@
+import type { CellSummary, Progress, RunEnding, RunTotals } from '../lib/domain/matrix.js';
 import { toUsd } from '../lib/domain/money.js';
-import type { CellSummary, Ending, Progress, Standing } from '../lib/domain/matrix.js';
 import type { Outcome } from '../lib/domain/outcome.js';
 
 const FAULTS_IN_A_ROW = 3;
@@ -12,8 +12,8 @@ const BREAKERS: Partial<Record<Outcome, string>> = {
 };
 
 /** What a matrix carries over when it continues as new. */
-export interface BoardState {
-  standing: Standing | null;
+export interface CarriedState {
+  standing: RunTotals | null;
   paused: { by: 'user' | 'quota'; reason: string } | null;
   /** How many cells may run at a time, which shrinks under strain and grows back. */
   limit: number;
@@ -24,19 +24,19 @@ export interface BoardState {
 }
 
 /** How a run stands, and what follows from each cell that ends. It is pure: the matrix does the acting. */
-export class Board {
+export class SchedulerState {
   /** Once set, no more cells are admitted. */
-  ending: Ending | null = null;
+  ending: RunEnding | null = null;
   readonly running = new Set<string>();
   /** Cells that were refused by an exhausted quota, to run first after a resume. */
   readonly deferred: string[] = [];
 
   constructor(
     readonly run: string,
-    readonly state: BoardState,
+    readonly state: CarriedState,
   ) {}
 
-  static fresh(now: number): BoardState {
+  static fresh(now: number): CarriedState {
     return {
       standing: null,
       paused: null,
@@ -58,12 +58,12 @@ export class Board {
     return started.cells === 0 ? Math.round((STAGGER_MS * this.running.size) / limit) : 0;
   }
 
-  end(status: Ending['status'], reason: string | null): void {
+  end(status: RunEnding['status'], reason: string | null): void {
     this.ending ??= { status, reason };
   }
 
-  observe(standing: Standing): void {
-    if (standing.version >= (this.state.standing?.version ?? 0)) this.state.standing = standing;
+  observe(totals: RunTotals): void {
+    if (totals.version >= (this.state.standing?.version ?? 0)) this.state.standing = totals;
   }
 
   record(summary: CellSummary, concurrency: number): void {

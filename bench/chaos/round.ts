@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toUsd } from '../../lib/domain/money.js';
 import { signalProcess } from '../../lib/base/processes.js';
+import { toUsd } from '../../lib/domain/money.js';
 import { classOf, isRedoneOnResume } from '../../lib/domain/outcome.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import type { Cli } from '../../test/support/cli.js';

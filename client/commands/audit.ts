@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { displayPath } from '../../lib/base/text-file.js';
 import { auditRepository, saveAudit, type Audit } from '../../lib/operations/audit/audit.js';
 import { printable } from '../../lib/results/report/printable.js';
 import { findRoot, type ProjectOptions } from '../../lib/storage/project/project.js';
-import { displayPath } from '../../lib/base/text-file.js';
 import { withExample, withJson } from '../arguments.js';
 import { note, print, printJson } from '../terminal.js';
 

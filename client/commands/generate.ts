@@ -1,12 +1,12 @@
 import { Option, type Command } from 'commander';
+import { InputError } from '../../lib/base/input-error.js';
 import {
   DEFAULT_COUNT,
   generateSet,
   type GenerateOptions,
 } from '../../lib/operations/generate-questions/generate.js';
-import { InputError } from '../../lib/base/input-error.js';
-import type { Project } from '../../lib/storage/project/project.js';
 import { tiers } from '../../lib/sources/tasks/tiers.js';
+import type { Project } from '../../lib/storage/project/project.js';
 import { projectOf, wholeNumber, withExample, withJson } from '../arguments.js';
 import type { TaskFlags } from '../generate-tasks.js';
 import { note, print, printJson } from '../terminal.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { buildReport } from '../../lib/results/analysis/report.js';
 import { importAnswers, type ImportOptions } from '../../lib/operations/import-answers/import-answers.js';
 import { regradeRun } from '../../lib/operations/regrade/regrade.js';
 import { chooseJudge } from '../../lib/operations/regrade/spending.js';
+import { buildReport } from '../../lib/results/analysis/report.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { dollars, projectOf, withExample, withJson } from '../arguments.js';
 import { untilInterrupted } from '../interruption.js';

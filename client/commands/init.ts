@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { displayPath } from '../../lib/base/text-file.js';
 import { initProject, type Initialised } from '../../lib/operations/init/init.js';
 import { printable } from '../../lib/results/report/printable.js';
-import { displayPath } from '../../lib/base/text-file.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { EXIT, print, printJson } from '../terminal.js';
 
@@ -11,7 +11,7 @@ function render({ written, kept, notes, ready }: Initialised): string {
     ...kept.map((file) => `Kept  ${displayPath(file)}`),
     ...(notes.length > 0 ? ['', ...notes] : []),
     '',
-    ready ? 'Next: assay run' : 'There is no set to run yet. Mend that, then run "assay init" again.',
+    ready ? 'Next: assay run' : 'There is no set to run yet. Fix that, then run "assay init" again.',
   ].join('\n');
 }
 

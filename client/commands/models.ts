@@ -1,22 +1,22 @@
 import type { Command } from 'commander';
-import { callOnLogin } from '../../lib/runtime/agents/login-call.js';
-import { formatUsd, sumUsd } from '../../lib/domain/money.js';
-import {
-  callRoll,
-  ONE_WORD,
-  openRollCall,
-  type Caller,
-  type Presence,
-} from '../../lib/runtime/gateway/test-call.js';
+import { InputError } from '../../lib/base/input-error.js';
 import type { Model } from '../../lib/domain/model.js';
+import { formatUsd, sumUsd } from '../../lib/domain/money.js';
+import { NO_RUN, onLogin } from '../../lib/engine/planner/judge-choice.js';
+import { documentOf, tableOf, type ReportDocument } from '../../lib/results/report/document.js';
+import { layOut } from '../../lib/results/report/terminal-layout.js';
+import { callOnLogin } from '../../lib/runtime/agents/login-call.js';
+import {
+  makeTestCall,
+  ONE_WORD,
+  openTestCallLedger,
+  type Caller,
+  type TestCall,
+} from '../../lib/runtime/gateway/test-call.js';
 import { resolveNamed, type Callable, type Named } from '../../lib/runtime/models/named.js';
 import { isFree } from '../../lib/runtime/models/price.js';
 import { withKnownServer } from '../../lib/runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../lib/runtime/models/providers/headers.js';
-import { NO_RUN, onLogin } from '../../lib/engine/planner/judge-choice.js';
-import { documentOf, tableOf, type Document } from '../../lib/results/report/document.js';
-import { layOut } from '../../lib/results/report/terminal-layout.js';
-import { InputError } from '../../lib/base/input-error.js';
 import { commaList, dollars, projectOf, withExample, withJson } from '../arguments.js';
 import { askToSpend } from '../consent.js';
 import { terminalOptions } from '../report-output.js';
@@ -27,7 +27,7 @@ const DEFAULT_CAP_USD = 0.25;
 const LOGIN_CAP_USD = 25;
 const LOGIN_OUTPUT_TOKENS = 1024;
 
-const STATUS_WORDS: Record<Presence['status'], string> = {
+const STATUS_WORDS: Record<TestCall['status'], string> = {
   ok: 'answers',
   other: 'answers as another model',
   unmetered: 'answers with no token counts',
@@ -42,9 +42,9 @@ interface Flags {
   json?: boolean;
 }
 
-type Line = Presence & { model: string; provider: string | null; price: Model['price'] | null };
+type Line = TestCall & { model: string; provider: string | null; price: Model['price'] | null };
 
-function documentFor(lines: Line[], spentUsd: number): Document {
+function documentFor(lines: Line[], spentUsd: number): ReportDocument {
   const table = tableOf(lines, [
     { title: 'Model', isWords: true, value: ({ model }) => model },
     { title: 'Provider', isWords: true, value: ({ provider }) => provider },
@@ -110,7 +110,7 @@ export function define(command: Command): void {
 
     const capUsd = flags.budget ?? (flags.login ? LOGIN_CAP_USD : DEFAULT_CAP_USD);
     await confirm(named, capUsd, flags);
-    const ledger = await openRollCall(project, capUsd);
+    const ledger = await openTestCallLedger(project, capUsd);
 
     const env = withWrittenHeaders(project.config.providers, process.env);
     const lines: Line[] = [];
@@ -121,8 +121,8 @@ export function define(command: Command): void {
       }
       const { name, provider, price } = entry.model;
       const model = entry.agent ? entry.model : await withKnownServer(entry.model, env);
-      const presence = await callRoll(model, ledger, env, throughCli(entry, project.root));
-      lines.push({ model: name, provider: provider?.name ?? 'built in', price, ...presence });
+      const result = await makeTestCall(model, ledger, env, throughCli(entry, project.root));
+      lines.push({ model: name, provider: provider?.name ?? 'built in', price, ...result });
     }
 
     const spentUsd = sumUsd(lines.map((line) => line.cost_usd));

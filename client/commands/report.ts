@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { InputError } from '../../lib/base/input-error.js';
 import { checkGatesCanTrip, trippedGates, type Gates } from '../../lib/results/analysis/gates.js';
 import { buildReport, type Report } from '../../lib/results/analysis/report.js';
 import { writeGenerated } from '../../lib/results/report/generated-files.js';
 import { renderMarkdown, renderText } from '../../lib/results/report/text.js';
-import { InputError } from '../../lib/base/input-error.js';
 import type { RunData, RunStore } from '../../lib/storage/runs/run-store.js';
 import { runOf, withExample, withRun } from '../arguments.js';
 import {

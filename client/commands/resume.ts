@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { setCap } from '../../lib/storage/runs/cap.js';
 import { toUsd } from '../../lib/domain/money.js';
-import { executionOf } from '../../lib/engine/planner/execution.js';
 import { runOptionsSchema } from '../../lib/domain/run-options.js';
+import { executionOf } from '../../lib/engine/planner/execution.js';
+import { setCap } from '../../lib/storage/runs/cap.js';
 import { dollars, runOf, wholeNumber, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
 import type { RunFlags } from '../launch.js';

@@ -1,8 +1,8 @@
 import { WorkflowUpdateFailedError } from '@temporalio/client';
 import type { Command } from 'commander';
-import { executionOf, findCell, pageOf } from '../../lib/engine/planner/execution.js';
-import type { Execution } from '../../lib/domain/matrix.js';
 import { InputError, messageOf } from '../../lib/base/input-error.js';
+import type { RunExecution } from '../../lib/domain/matrix.js';
+import { executionOf, findCell, pageOf } from '../../lib/engine/planner/execution.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
@@ -20,7 +20,7 @@ interface Flags {
   json?: boolean;
 }
 
-async function cellsToRetry(run: RunStore, { retry }: Execution): Promise<string[]> {
+async function cellsToRetry(run: RunStore, { retry }: RunExecution): Promise<string[]> {
   const cells: string[] = [];
 
   for (let first: number | null = 0; first !== null;) {
@@ -32,7 +32,7 @@ async function cellsToRetry(run: RunStore, { retry }: Execution): Promise<string
 }
 
 /** Starts a matrix for just these cells, or hands them to the one that is open. */
-async function startRetry(link: Link, execution: Execution, cells: string[]): Promise<Start> {
+async function startRetry(link: Link, execution: RunExecution, cells: string[]): Promise<Start> {
   if (await startMatrix(link, execution)) return 'started';
 
   const handle = link.client.workflow.getHandle(execution.run);
@@ -66,7 +66,7 @@ export function define(command: Command): void {
     const { project, run } = await runOf(command);
     const plan = await run.plan();
     const retry = flags.cell === undefined ? 'failed' : [findCell(plan, flags.cell)];
-    const execution: Execution = { ...(await executionOf(project, plan, {})), retry };
+    const execution: RunExecution = { ...(await executionOf(project, plan, {})), retry };
 
     await checkAgentsHere(project, plan);
     const cells = await cellsToRetry(run, execution);

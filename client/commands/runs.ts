@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { InputError } from '../../lib/base/input-error.js';
 import { summariseRun, type RunSummary } from '../../lib/results/analysis/run-summary.js';
 import { runsDocument } from '../../lib/results/report/listings.js';
 import { layOut } from '../../lib/results/report/terminal-layout.js';
-import { InputError } from '../../lib/base/input-error.js';
 import { listRuns } from '../../lib/storage/runs/runs.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';

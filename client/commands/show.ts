@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { InputError, suggest } from '../../lib/base/input-error.js';
 import { groupCells } from '../../lib/results/analysis/cells.js';
 import { cellText, itemText } from '../../lib/results/report/cell-text.js';
 import { readCell, viewOf, type CellRecord } from '../../lib/results/report/cell-view.js';
-import { InputError, suggest } from '../../lib/base/input-error.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { byPrefix, findRun } from '../../lib/storage/runs/runs.js';
 import { projectOf, withExample, withJson, withRun } from '../arguments.js';

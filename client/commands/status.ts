@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { toUsd } from '../../lib/domain/money.js';
-import { isWaitingForMoney } from '../../lib/storage/runs/waiting.js';
 import { agentQueue, TASK_QUEUE, type Progress } from '../../lib/domain/matrix.js';
+import { toUsd } from '../../lib/domain/money.js';
 import type { Plan } from '../../lib/domain/plan.js';
 import { describeProgress } from '../../lib/domain/progress.js';
-import { standingOf } from '../../lib/storage/runs/totals.js';
 import { printable } from '../../lib/results/report/printable.js';
 import type { Project } from '../../lib/storage/project/project.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
+import { runTotalsOf } from '../../lib/storage/runs/totals.js';
+import { isWaitingForMoney } from '../../lib/storage/runs/waiting.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { print, printJson } from '../terminal.js';
 
@@ -19,7 +19,7 @@ interface Status extends Omit<Progress, 'status'> {
 }
 
 async function storedStatus(run: RunStore): Promise<Status> {
-  const [{ status, reason }, standing] = await Promise.all([run.state(), standingOf(run)]);
+  const [{ status, reason }, standing] = await Promise.all([run.state(), runTotalsOf(run)]);
   const { planned, answered, failed, void: voided } = standing;
 
   return {

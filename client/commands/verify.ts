@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { describePlace } from '../../lib/base/input-error.js';
 import { counted } from '../../lib/base/wording.js';
 import { verifySet, type Verification, type VerifyOptions } from '../../lib/operations/verify/verify.js';
 import { printable } from '../../lib/results/report/printable.js';
-import { describePlace } from '../../lib/base/input-error.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { EXIT, print, printJson } from '../terminal.js';
 

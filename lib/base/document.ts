@@ -87,7 +87,7 @@ function checkJson(text: string, file: string): void {
     },
     onError(code, offset) {
       const problem = jsonc.printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, ' $&');
-      const plainly = `this is not valid JSON: ${problem.toLowerCase()}. Mend the syntax here.`;
+      const plainly = `this is not valid JSON: ${problem.toLowerCase()}. Fix the syntax here.`;
       fail(pastingFault(text, offset) ?? plainly, offset);
     },
   };

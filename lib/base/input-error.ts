@@ -5,7 +5,7 @@ export interface Place {
   line?: number;
 }
 
-/** A problem that the user can mend. It is shown without a stack trace, and never retried. */
+/** A problem that the user can fix. It is shown without a stack trace, and never retried. */
 export class InputError extends Error {
   override readonly name = 'InputError';
 

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import { distinct, groupBy } from './lists.js';
 import { listOf } from './input-error.js';
+import { distinct, groupBy } from './lists.js';
 
 const sortedLetters = (word: string) => word.split('').sort().join('');
 

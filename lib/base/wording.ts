@@ -1,5 +1,4 @@
 import { listOf } from './input-error.js';
-import type { Interval } from '../results/analysis/statistics/intervals.js';
 
 const MOST_NAMED = 5;
 
@@ -18,7 +17,10 @@ export function signed(value: number, format = (size: number) => size.toFixed(2)
   return `${value < 0 ? '-' : '+'}${size}`;
 }
 
-export function span([low, high]: Interval, format: (value: number) => string = signed): string {
+export function span(
+  [low, high]: readonly [number, number],
+  format: (value: number) => string = signed,
+): string {
   return `${format(low)} to ${format(high)}`;
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { transcriptSchema } from './transcript.js';
 import { outcomes } from './outcome.js';
 import { observationSchema } from './row.js';
+import { transcriptSchema } from './transcript.js';
 
 /** The end of an attempt. It is written once, so a superseded agent can never overwrite its successor's verdict. */
 export const attemptSchema = observationSchema.extend({

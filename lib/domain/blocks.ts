@@ -1,5 +1,5 @@
-import { sortedBy } from '../base/lists.js';
 import { sha256 } from '../base/hash.js';
+import { sortedBy } from '../base/lists.js';
 import { cellId } from './cell-id.js';
 import type { Plan } from './plan.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { priceSchema, providerEntrySchema } from './model.js';
 import { strictObject } from '../base/validate.js';
+import { priceSchema, providerEntrySchema } from './model.js';
 
 export const CONFIG_VERSION = 1;
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import type { Source } from './item.js';
-import { MODES } from '../sources/datasets/dataset.js';
+
+export const MODES = ['lite', 'full'] as const;
+export type Mode = (typeof MODES)[number];
 
 /** What a plan and a record say of a dataset. It holds ids, counts and hashes, and none of its text. */
 export const datasetDetailsSchema = z.object({
@@ -18,13 +19,3 @@ export const datasetDetailsSchema = z.object({
   restricted: z.boolean(),
 });
 export type DatasetDetails = z.infer<typeof datasetDetailsSchema>;
-
-/** Null for any other kind of source. */
-export function datasetDetailsOf(source: Source): DatasetDetails | null {
-  return source.kind === 'dataset' ? datasetDetailsSchema.parse(source.details) : null;
-}
-
-/** The size of a subject that is a dataset's corpus, and null for any other. */
-export function corpusBytes(source: Source, subject: string): number | null {
-  return datasetDetailsOf(source)?.corpora.find(({ id }) => id === subject)?.bytes ?? null;
-}

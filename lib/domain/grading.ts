@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Transcript } from './transcript.js';
 import type { Item } from './item.js';
 import type { Sandbox, SandboxOptions } from './sandbox.js';
+import type { Transcript } from './transcript.js';
 
 export const gradeSchema = z.object({
   /** Null while unscored, as when only the judge can score and it is pending. */

@@ -38,7 +38,7 @@ export interface LeakProbe {
   terms: string[];
 }
 
-export const sourceSchema = z.object({
+export const sourceInfoSchema = z.object({
   kind: z.enum(['set', 'tier', 'dataset', 'answers']),
   name: z.string(),
   /** The set's file, relative to the repository. */
@@ -48,11 +48,11 @@ export const sourceSchema = z.object({
   /** Facts that only this kind of source understands. */
   details: z.record(z.string(), z.unknown()).default({}),
 });
-export type Source = z.infer<typeof sourceSchema>;
+export type SourceInfo = z.infer<typeof sourceInfoSchema>;
 
 /** What a loader gives the planner. */
 export interface LoadedItems {
-  source: Source;
+  source: SourceInfo;
   items: Item[];
   /** Every subject other than the repository, by id. */
   subjects: Record<string, Subject>;

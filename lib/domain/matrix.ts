@@ -38,7 +38,7 @@ export interface CellRef extends RunRef {
   waitMs?: number;
 }
 
-export interface Standing {
+export interface RunTotals {
   /** Grows with every row, so that the newer of two standings can be told. */
   version: number;
   planned: number;
@@ -63,11 +63,11 @@ export interface CellSummary {
   stop: 'auth' | 'quota' | null;
   /** The provider or the host's memory asks for fewer cells at a time. */
   strained: boolean;
-  standing: Standing;
+  standing: RunTotals;
 }
 
 /** How a matrix runs a stored plan. */
-export interface Execution extends RunRef {
+export interface RunExecution extends RunRef {
   concurrency: number;
   /** What a cell is projected to cost before any has finished; null when unknown. */
   cellCost: Nano | null;
@@ -79,16 +79,16 @@ export interface Execution extends RunRef {
   retry?: string[] | 'failed';
 }
 
-export interface Ending {
+export interface RunEnding {
   status: 'complete' | 'halted' | 'stopped' | 'cancelled';
   reason: string | null;
 }
 
-export const DECIDED: Ending = { status: 'complete', reason: 'Every comparison is decided.' };
+export const DECIDED: RunEnding = { status: 'complete', reason: 'Every comparison is decided.' };
 
 export interface Progress {
   run: string;
-  status: 'planning' | 'running' | 'paused' | Ending['status'];
+  status: 'planning' | 'running' | 'paused' | RunEnding['status'];
   reason: string | null;
   pausedBy: 'user' | 'quota' | null;
   planned: number;
@@ -106,6 +106,6 @@ export interface Progress {
 }
 
 /** Whether the money left covers `cells` more cells, and the reservation for the last one's last call. */
-export function affords(standing: Standing, cellCost: Nano, cells: number): boolean {
-  return standing.committed + cells * cellCost + standing.largestReservation <= standing.cap;
+export function affords(totals: RunTotals, cellCost: Nano, cells: number): boolean {
+  return totals.committed + cells * cellCost + totals.largestReservation <= totals.cap;
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { agentSchema, backendSchema, predictionSchema } from './config.js';
+import { itemSchema, sourceInfoSchema } from './item.js';
 import { modelSchema } from './model.js';
 import { provenanceSchema } from './provenance.js';
 import { isolations } from './sandbox.js';
-import { agentSchema, backendSchema, predictionSchema } from './config.js';
-import { itemSchema, sourceSchema } from './item.js';
 
 export const PLAN_VERSION = 1;
 export const DEFAULT_BASELINE_REPS = 3;
@@ -31,6 +31,8 @@ export const componentSchema = z.object({
   /** What a hook runs. */
   detail: z.string().optional(),
 });
+
+export type SetupComponent = z.infer<typeof componentSchema>;
 
 const plannedArmSchema = z.object({
   label: z.string().optional(),
@@ -73,7 +75,7 @@ const refusalSchema = z.object({
   model: z.string().optional(),
   reason: z.string(),
 });
-export type Refusal = z.infer<typeof refusalSchema>;
+export type RefusedGroup = z.infer<typeof refusalSchema>;
 
 /** Everything that a run needs, frozen before any spend and stored as `run.json`. It holds no credential. */
 export const planSchema = z.object({
@@ -81,7 +83,7 @@ export const planSchema = z.object({
   id: z.string(),
   createdAt: z.string(),
   assayVersion: z.string(),
-  source: sourceSchema,
+  source: sourceInfoSchema,
   commit: z.string().nullable().default(null),
   items: z.array(itemSchema),
   groups: z.array(groupSchema),

@@ -1,5 +1,5 @@
-import { formatUsd } from './money.js';
 import type { Progress } from './matrix.js';
+import { formatUsd } from './money.js';
 
 function describeSeconds(seconds: number): string {
   if (seconds < 90) return `${seconds} s`;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { datasetDetailsSchema } from './dataset-details.js';
 import { canonicalJson, sha256 } from '../base/hash.js';
+import { datasetDetailsSchema } from './dataset-details.js';
 import { outcomes } from './outcome.js';
 import { codeSchema } from './provenance.js';
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { gradeSchema, UNGRADED } from './grading.js';
-import { usageSchema } from './usage.js';
 import { cellId, type CellIdentity } from './cell-id.js';
+import { gradeSchema, UNGRADED } from './grading.js';
+import { outcomes, type Outcome } from './outcome.js';
 import { enforcementSchema, type Plan } from './plan.js';
 import { isolations } from './sandbox.js';
-import { outcomes, type Outcome } from './outcome.js';
+import { usageSchema } from './usage.js';
 
 const ROW_VERSION = 1;
 

@@ -43,7 +43,7 @@ export interface CommandResult {
 }
 
 /** The host process that runs a command inside a sandbox. */
-export interface Launch {
+export interface HostCommand {
   command: string;
   args: string[];
   env: Record<string, string>;
@@ -67,7 +67,7 @@ export interface Sandbox {
   /** Where commands see the index, if there is one. */
   indexDir: string;
   /** For a caller that must hold the process's pipes itself. SIGTERM ends all of it. */
-  launch(command: SandboxCommand): Launch;
+  launch(command: SandboxCommand): HostCommand;
   /** Resolves once the command and all its descendants have ended. */
   run(command: SandboxCommand): Promise<CommandResult>;
   /** Reads a regular file by its inside path; null when it is absent or leads out of the sandbox. */

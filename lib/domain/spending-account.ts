@@ -1,6 +1,6 @@
 import type { Api } from './model.js';
-import type { Usage } from './usage.js';
 import type { Nano } from './money.js';
+import type { Usage } from './usage.js';
 
 /** One request to a provider. A retry is another call. */
 export interface ModelCall {
@@ -34,7 +34,7 @@ export interface Exchange {
 }
 
 /** What a call asks of the cap. */
-export interface Need {
+export interface CostBounds {
   worstCase: Nano;
   /** Its worst case at the lowest output limit that it may be sent with. */
   least: Nano;
@@ -47,7 +47,7 @@ export interface Reservation {
 }
 
 /** The right to spend under a run's cap, for one cell and purpose. */
-export interface Purse {
+export interface SpendingAccount {
   /**
    * Waits until the worst case fits under the cap. When no money can come back, it gives what is left if that
    * is at least `least`, and otherwise rejects with `CapReached`. It rejects with the signal's reason when that

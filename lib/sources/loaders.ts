@@ -1,12 +1,12 @@
+import { InputError, suggest } from '../base/input-error.js';
+import type { LoadedItems } from '../domain/item.js';
+import type { Plan } from '../domain/plan.js';
+import type { RunOptions } from '../domain/run-options.js';
+import type { Project } from '../storage/project/project.js';
 import { datasetLoader } from './datasets/loader.js';
 import { loadSet } from './questions/load.js';
-import { InputError, suggest } from '../base/input-error.js';
-import type { Project } from '../storage/project/project.js';
 import { loadTier } from './tasks/load.js';
 import { proveTasks } from './tasks/prove-plan.js';
-import type { LoadedItems } from '../domain/item.js';
-import type { RunOptions } from '../domain/run-options.js';
-import type { Plan } from '../domain/plan.js';
 
 export interface Loader {
   /** The options that select it. */

@@ -1,14 +1,14 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { mcpToolName } from '../../lib/runtime/agents/grant.js';
-import { contentText } from '../../lib/base/json.js';
 import { messageOf } from '../../lib/base/input-error.js';
+import { contentText } from '../../lib/base/json.js';
+import { mcpToolName } from '../../lib/runtime/agents/grant.js';
 import { Stop } from './program.js';
 import type { Tool } from './tool.js';
 
 /** The attempt's own time limit is the one that counts. */
 const PATIENT = { timeout: 86_400_000 };
 
-export interface Backend {
+export interface BackendConnection {
   tools: Tool[];
   instructions: string | undefined;
 }
@@ -32,7 +32,7 @@ async function listTools(client: Client, server: string, cursor?: string): Promi
   return page.nextCursor ? [...tools, ...(await listTools(client, server, page.nextCursor))] : tools;
 }
 
-async function connect(server: string, url: string): Promise<Backend> {
+async function connect(server: string, url: string): Promise<BackendConnection> {
   // An arm with no backend never pays for loading the client.
   const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
   const { StreamableHTTPClientTransport } =
@@ -50,6 +50,6 @@ async function connect(server: string, url: string): Promise<Backend> {
   }
 }
 
-export function connectBackends(servers: Record<string, string>): Promise<Backend[]> {
+export function connectBackends(servers: Record<string, string>): Promise<BackendConnection[]> {
   return Promise.all(Object.entries(servers).map(([server, url]) => connect(server, url)));
 }

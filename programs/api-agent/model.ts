@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../lib/base/input-error.js';
 import { callModel, ModelError, type ModelRequest } from '../../lib/runtime/models/client.js';
 import type { Reply } from '../../lib/runtime/models/conversation.js';
-import { messageOf } from '../../lib/base/input-error.js';
 import { Stop } from './program.js';
 
 const MOST_TRIES = 3;

@@ -1,6 +1,6 @@
-import type { ToolCall, ToolDefinition } from '../../lib/runtime/models/conversation.js';
-import type { JsonObject } from '../../lib/base/json.js';
 import { messageOf } from '../../lib/base/input-error.js';
+import type { JsonObject } from '../../lib/base/json.js';
+import type { ToolCall, ToolDefinition } from '../../lib/runtime/models/conversation.js';
 import { emit } from './program.js';
 
 export interface Tool extends ToolDefinition {

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import type { BrowserContextOptions, Page } from 'playwright-core';
-import { renderCharts } from '../../lib/results/report/charts/charts.js';
 import { buildReport } from '../../lib/results/analysis/report.js';
+import { renderCharts } from '../../lib/results/report/charts/charts.js';
 import { reportPath, writeReport } from '../../lib/results/report/write.js';
 import { launchChromium } from '../support/chromium.js';
 import { sampleRun, UNRULY } from '../support/sample-run.js';

@@ -1,11 +1,11 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { taskKeySchema } from '../../lib/sources/tasks/key.js';
+import { loadTier } from '../../lib/sources/tasks/load.js';
 import { readPreset, rubricLibrary } from '../../lib/sources/tasks/rubrics/preset.js';
 import { readRubric } from '../../lib/sources/tasks/rubrics/rubric.js';
 import { openProject } from '../../lib/storage/project/project.js';
-import { taskKeySchema } from '../../lib/sources/tasks/key.js';
-import { loadTier } from '../../lib/sources/tasks/load.js';
 import { scratchRepository } from '../support/scratch.js';
 import { sharedData } from '../support/shared-data.js';
 

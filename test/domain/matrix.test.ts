@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { madeUpRun, storeRun } from '../../bench/made-up-run.js';
 import { toNano } from '../../lib/domain/money.js';
-import { standingOf } from '../../lib/storage/runs/totals.js';
+import { runTotalsOf } from '../../lib/storage/runs/totals.js';
 import { scratchFolder } from '../support/scratch.js';
 
 it('projects a cell whose cost is unknown at what the ledger charged for it, and not at nothing', async () => {
@@ -14,7 +14,7 @@ it('projects a cell whose cost is unknown at what the ledger charged for it, and
     },
   });
 
-  const { cellCost } = await standingOf(await storeRun(scratchFolder(), data));
+  const { cellCost } = await runTotalsOf(await storeRun(scratchFolder(), data));
 
   expect(cellCost).toBe(toNano(2));
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { TestPurse } from '../runtime/gateway/rig.js';
+import { TestAccount } from '../runtime/gateway/rig.js';
 import { startCloud } from '../runtime/models/providers/cloud-server.js';
 import { attempt, turns } from '../support/attempt.js';
 import { testProject } from '../support/project.js';
@@ -8,7 +8,7 @@ import { CLIS, NEEDLE_PROJECT } from './clis.js';
 
 describe.each(CLIS)('$kind', (cli) => {
   test('reserves for a later turn by what the one before was billed', async () => {
-    const purse = new TestPurse();
+    const account = new TestAccount();
     const search = { toolCalls: [cli.grep('needle')], usage: { input: 100 } };
     const { outcome } = await attempt({
       agent: { kind: cli.kind },
@@ -17,9 +17,9 @@ describe.each(CLIS)('$kind', (cli) => {
       isolation: 'namespace',
       prompt: `Where is the needle? ${'Please. '.repeat(10_000)}`,
       script: turns(search, search, search, 'In src/a.txt.'),
-      purse,
+      account,
     });
-    const [first = 0, ...later] = purse.reserved;
+    const [first = 0, ...later] = account.reserved;
 
     expect([outcome, later.length]).toEqual(['ok', 3]);
     expect(Math.max(...later)).toBeLessThan(first / 5);

@@ -2,8 +2,8 @@
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { download } from '../../lib/sources/datasets/files/download.js';
 import { findConda, installFromCondaForge } from '../../lib/base/tool-cache.js';
+import { download } from '../../lib/sources/datasets/files/download.js';
 import { FOLDER, LITELLM, LLAMA, MODELS, OLLAMA, weightsOf } from './places.js';
 import { startOllama } from './servers.js';
 

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import type { Report } from '../../lib/results/analysis/report.js';
-import { APIS } from '../../lib/runtime/models/apis/table.js';
-import type { Api } from '../../lib/domain/model.js';
-import { checkProvider, OWN_CALLS } from '../../lib/runtime/models/probe/check.js';
-import { resolveModel } from '../../lib/runtime/models/resolve.js';
 import { packagePath } from '../../lib/base/package-paths.js';
 import { configSchema } from '../../lib/domain/config.js';
+import type { Api } from '../../lib/domain/model.js';
+import type { Report } from '../../lib/results/analysis/report.js';
+import { APIS } from '../../lib/runtime/models/apis/table.js';
+import { checkProvider, OWN_CALLS } from '../../lib/runtime/models/probe/check.js';
+import { resolveModel } from '../../lib/runtime/models/resolve.js';
 import { ask, open } from '../runtime/gateway/rig.js';
 import { testProject } from '../support/project.js';
 import { BARE } from '../support/samples.js';

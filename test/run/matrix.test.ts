@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { beforeAll, expect, it } from '@jest/globals';
-import type { Report } from '../../lib/results/analysis/report.js';
 import { sumUsd } from '../../lib/domain/money.js';
+import type { Report } from '../../lib/results/analysis/report.js';
 import type { Cli } from '../support/cli.js';
 import { SIX_STEPS, stepsIn } from '../support/history.js';
 import { testProject, testProvider } from '../support/project.js';
@@ -19,10 +19,10 @@ beforeAll(async () => {
   provider = await testProvider(
     ({ messages, tools }) => {
       const search = tools.find(({ name }) => name.includes('search'));
-      const isFloor = JSON.stringify(messages).includes('single word');
-      const usage = { input: isFloor ? 100 : 150, cacheRead: 20 * tools.length, output: 5 };
+      const isBaseline = JSON.stringify(messages).includes('single word');
+      const usage = { input: isBaseline ? 100 : 150, cacheRead: 20 * tools.length, output: 5 };
 
-      if (search && !isFloor && messages.length === 1)
+      if (search && !isBaseline && messages.length === 1)
         return { toolCalls: [{ name: search.name, input: { query: 'widgets' } }], usage };
       return {
         text: JSON.stringify(messages).includes('answer.txt') ? 'In src/answer.txt.' : 'No idea.',

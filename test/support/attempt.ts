@@ -2,17 +2,17 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import * as z from 'zod';
+import type { AgentConfig } from '../../lib/domain/config.js';
+import type { Api, Model } from '../../lib/domain/model.js';
+import type { Isolation } from '../../lib/domain/sandbox.js';
+import type { SpendingAccount } from '../../lib/domain/spending-account.js';
 import { findAgent } from '../../lib/runtime/agents/agents.js';
 import { AgentClock } from '../../lib/runtime/agents/clock.js';
 import { parseMcpTool } from '../../lib/runtime/agents/grant.js';
 import { runAgent, type AgentRequest, type AgentResult } from '../../lib/runtime/agents/runner.js';
-import type { Purse } from '../../lib/domain/spending-account.js';
 import type { GatewayOptions } from '../../lib/runtime/gateway/contract.js';
 import { openGateway } from '../../lib/runtime/gateway/gateway.js';
-import type { Api, Model } from '../../lib/domain/model.js';
-import type { Isolation } from '../../lib/domain/sandbox.js';
 import { openSandbox } from '../../lib/runtime/sandbox/sandbox.js';
-import type { AgentConfig } from '../../lib/domain/config.js';
 import { startProvider, type Script, type ScriptedProvider, type Turn } from './provider.js';
 import { atEnd, scratchFolder, scratchRepository, type Files } from './scratch.js';
 
@@ -28,7 +28,7 @@ export interface AttemptOptions extends Partial<Pick<AgentRequest, 'prompt' | 'p
   files?: Files;
   isolation?: Isolation;
   allowHosts?: string[];
-  purse?: Purse;
+  account?: SpendingAccount;
   serveBackend?: GatewayOptions['serveBackend'];
   env?: NodeJS.ProcessEnv;
   root?: string;
@@ -41,7 +41,9 @@ export interface FinishedAttempt extends AgentResult {
   workspace: string;
 }
 
-export const bottomlessPurse: Purse = { reserve: () => Promise.resolve({ settle: () => Promise.resolve() }) };
+export const unlimitedAccount: SpendingAccount = {
+  reserve: () => Promise.resolve({ settle: () => Promise.resolve() }),
+};
 
 /** A script that gives these turns in order, and then repeats the last. */
 export function turns(...list: (Turn | string)[]): Script {
@@ -111,7 +113,7 @@ export async function attempt(options: AttemptOptions): Promise<FinishedAttempt>
   const gateway = await openGateway({
     ...shared,
     models: [model],
-    purse: options.purse ?? bottomlessPurse,
+    account: options.account ?? unlimitedAccount,
     mayLowerLimit: true,
     socketPath: sandbox.socketPath,
     serveBackend: options.serveBackend ?? serveIndex,

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import type { Spend } from '../../lib/storage/runs/ledger.js';
 import { packagePath } from '../../lib/base/package-paths.js';
 import type { Row } from '../../lib/domain/row.js';
+import type { Spend } from '../../lib/storage/runs/ledger.js';
 import type { Service } from '../../worker/service-file.js';
 
 export type Environment = Record<string, string | undefined>;

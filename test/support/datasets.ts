@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import type { Grade, Judge, Submission } from '../../lib/domain/grading.js';
+import type { Item, LoadedItems } from '../../lib/domain/item.js';
 import type { Dataset } from '../../lib/sources/datasets/dataset.js';
 import { loadDataset, type DatasetOptions } from '../../lib/sources/datasets/load.js';
 import { datasetNamed } from '../../lib/sources/datasets/table.js';
-import type { Grade, Judge, Submission } from '../../lib/domain/grading.js';
 import { graderFor } from '../../lib/sources/graders.js';
-import type { Item, LoadedItems } from '../../lib/domain/item.js';
 import { scratchFolder } from './scratch.js';
 
 export function load(dataset: string | Dataset, options: Partial<DatasetOptions>): Promise<LoadedItems> {

@@ -1,5 +1,5 @@
-import type { DetailedUsage } from '../../lib/runtime/models/codec.js';
 import type { Price } from '../../lib/domain/model.js';
+import type { DetailedUsage } from '../../lib/runtime/models/codec.js';
 
 /** What a scripted provider has charged. It shares no arithmetic with the gateway, which it exists to check. */
 export class Bill {

@@ -3,11 +3,11 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { objectOf, parseJson, type JsonObject } from '../../lib/base/json.js';
+import type { Api, Price, Provider } from '../../lib/domain/model.js';
 import { askedOf, findRoute, formatEvent, type Route } from '../../lib/runtime/models/apis/route.js';
 import { CODECS } from '../../lib/runtime/models/apis/table.js';
 import type { DetailedUsage, ReadRequest, ServedReply } from '../../lib/runtime/models/codec.js';
-import { objectOf, parseJson, type JsonObject } from '../../lib/base/json.js';
-import type { Api, Price, Provider } from '../../lib/domain/model.js';
 import { Bill } from './provider-bill.js';
 
 export interface ProviderRequest extends ReadRequest {

@@ -1,13 +1,13 @@
-import type { Spender } from '../../lib/storage/runs/ledger.js';
-import type { Exchange, ModelCall } from '../../lib/domain/spending-account.js';
-import type { Mode } from '../../lib/sources/datasets/dataset.js';
 import { cellId } from '../../lib/domain/cell-id.js';
+import type { Mode } from '../../lib/domain/dataset-details.js';
 import { planSchema, type Plan } from '../../lib/domain/plan.js';
+import { makeRow, type Row } from '../../lib/domain/row.js';
+import type { Exchange, ModelCall } from '../../lib/domain/spending-account.js';
 import { provenanceOf } from '../../lib/results/records/provenance.js';
 import { readSpans, TRACE_FILE } from '../../lib/results/records/trace/file.js';
 import { writeRecord } from '../../lib/results/records/write.js';
 import { openProject } from '../../lib/storage/project/project.js';
-import { makeRow, type Row } from '../../lib/domain/row.js';
+import type { Spender } from '../../lib/storage/runs/ledger.js';
 import { RunStore } from '../../lib/storage/runs/run-store.js';
 import { legalbenchFiles } from './dataset-files.js';
 import { load } from './datasets.js';

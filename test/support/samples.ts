@@ -1,5 +1,5 @@
-import type { Api, Price } from '../../lib/domain/model.js';
 import { packagePath } from '../../lib/base/package-paths.js';
+import type { Api, Price } from '../../lib/domain/model.js';
 import type { ScriptedProvider } from './provider.js';
 
 export const PRICE: Price = { input: 1, output: 10, cacheRead: 0.1, cacheWrite: 1.25 };

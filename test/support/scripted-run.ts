@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { sumUsd } from '../../lib/domain/money.js';
 import { processesWith } from '../../lib/base/processes.js';
+import { sumUsd } from '../../lib/domain/money.js';
 import type { Cli } from './cli.js';
 import { testProject, testProvider } from './project.js';
 import type { Script, ScriptedProvider } from './provider.js';

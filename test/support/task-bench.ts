@@ -4,12 +4,12 @@ import { probeBubblewrap } from '../../lib/runtime/sandbox/bubblewrap.js';
 import { makePatch } from '../../lib/runtime/sandbox/patch.js';
 import { storeSnapshot } from '../../lib/runtime/sandbox/snapshot.js';
 import { listSubject } from '../../lib/runtime/sandbox/subject-files.js';
-import { openProject } from '../../lib/storage/project/project.js';
 import { inFreshSandbox, workspaceOver } from '../../lib/sources/tasks/check/workspace.js';
 import { taskGrader } from '../../lib/sources/tasks/grader.js';
 import { taskKeySchema } from '../../lib/sources/tasks/key.js';
 import { loadTier } from '../../lib/sources/tasks/load.js';
 import { proveCheck } from '../../lib/sources/tasks/proof.js';
+import { openProject } from '../../lib/storage/project/project.js';
 import { writeFiles, type Files } from './scratch.js';
 
 export const NODE_CHECK =

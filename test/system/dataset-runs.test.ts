@@ -2,8 +2,8 @@ import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { packagePath } from '../../lib/base/package-paths.js';
 import { sha256 } from '../../lib/base/hash.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { healthbenchFiles, LEASE, legalbenchFiles } from '../support/dataset-files.js';
 import { recordOf, scriptedDatasetProject } from '../support/dataset-runs.js';
 import { testProject, testProvider } from '../support/project.js';

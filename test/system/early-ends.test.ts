@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, it } from '@jest/globals';
-import type { Report } from '../../lib/results/analysis/report.js';
+import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
+import type { Report } from '../../lib/results/analysis/report.js';
 import { testProject } from '../support/project.js';
 import { BARE, sampleFiles, shellAgent } from '../support/samples.js';
 import { scratchFolder } from '../support/scratch.js';

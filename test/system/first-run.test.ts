@@ -5,7 +5,7 @@ import { testProject } from '../support/project.js';
 import { fact } from '../support/questions.js';
 import { writeFiles } from '../support/scratch.js';
 
-test('init and run give a first report with no editing, and regrade mends and completes it', async () => {
+test('init and run give a first report with no editing, and regrade fixes and completes it', async () => {
   const cli = testProject({ 'shop/orders.py': 'MAX_ITEMS = 250\n' });
   await cli.ok('init');
 

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { execa } from 'execa';
 import { beforeAll, expect, it } from '@jest/globals';
+import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
 import type { Cli } from '../support/cli.js';
 import { testProject } from '../support/project.js';

@@ -1,16 +1,16 @@
 import { expect, it } from '@jest/globals';
-import type { CellSummary, Standing } from '../../lib/domain/matrix.js';
+import type { CellSummary, RunTotals } from '../../lib/domain/matrix.js';
 import type { Outcome } from '../../lib/domain/outcome.js';
-import { Board } from '../../workflows/scheduler-state.js';
+import { SchedulerState } from '../../workflows/scheduler-state.js';
 
 const CONCURRENCY = 8;
-const standing: Standing = {
+const totals: RunTotals = {
   ...{ version: 1, planned: 100, answered: 0, failed: 0, void: 0 },
   ...{ cap: 0, committed: 0, settled: 0, largestReservation: 0, cellCost: null },
 };
 
-function boardAfter(cells: (Outcome | Partial<CellSummary>)[]): Board {
-  const board = new Board('run', { ...Board.fresh(0), limit: CONCURRENCY });
+function schedulerAfter(cells: (Outcome | Partial<CellSummary>)[]): SchedulerState {
+  const scheduler = new SchedulerState('run', { ...SchedulerState.fresh(0), limit: CONCURRENCY });
   const usual = {
     cell: 'c',
     outcome: 'ok',
@@ -18,12 +18,12 @@ function boardAfter(cells: (Outcome | Partial<CellSummary>)[]): Board {
     error: null,
     stop: null,
     strained: false,
-    standing,
+    standing: totals,
   } as const;
 
   for (const cell of cells)
-    board.record({ ...usual, ...(typeof cell === 'string' ? { outcome: cell } : cell) }, CONCURRENCY);
-  return board;
+    scheduler.record({ ...usual, ...(typeof cell === 'string' ? { outcome: cell } : cell) }, CONCURRENCY);
+  return scheduler;
 }
 
 const times = <T>(count: number, cell: T) => Array<T>(count).fill(cell);
@@ -31,39 +31,39 @@ const times = <T>(count: number, cell: T) => Array<T>(count).fill(cell);
 it.each(['host_stalled', 'api_error'] as const)(
   'stops a run at three %s in a row, and only in a row',
   (fault) => {
-    expect(boardAfter([fault, fault, 'ok', fault, fault]).ending).toBeNull();
-    expect(boardAfter([fault, fault, fault]).ending).toMatchObject({ status: 'stopped' });
+    expect(schedulerAfter([fault, fault, 'ok', fault, fault]).ending).toBeNull();
+    expect(schedulerAfter([fault, fault, fault]).ending).toMatchObject({ status: 'stopped' });
   },
 );
 
 it('spreads the first cells over a second, and holds back no later one', () => {
-  const waitsOn = (board: Board) =>
+  const waitsOn = (scheduler: SchedulerState) =>
     ['a', 'b', 'c', 'd'].map((cell) => {
-      const waitMs = board.stagger();
-      board.running.add(cell);
+      const waitMs = scheduler.stagger();
+      scheduler.running.add(cell);
       return waitMs;
     });
 
-  expect(waitsOn(boardAfter([]))).toEqual([0, 125, 250, 375]);
-  expect(waitsOn(boardAfter(['ok']))).toEqual([0, 0, 0, 0]);
+  expect(waitsOn(schedulerAfter([]))).toEqual([0, 125, 250, 375]);
+  expect(waitsOn(schedulerAfter(['ok']))).toEqual([0, 0, 0, 0]);
 });
 
 it("never stops a run for the agent's own failures", () => {
-  expect(boardAfter(times(10, 'timeout')).ending).toBeNull();
+  expect(schedulerAfter(times(10, 'timeout')).ending).toBeNull();
 });
 
 it('halves the cells at a time once for a burst of strain, down to one, and grows back to the limit', () => {
   const strained = { strained: true };
 
-  expect(boardAfter(times(8, strained)).state.limit).toBe(4);
-  expect(boardAfter(times(40, strained)).state.limit).toBe(1);
-  expect(boardAfter([...times(40, strained), ...times(100, {})]).state.limit).toBe(CONCURRENCY);
+  expect(schedulerAfter(times(8, strained)).state.limit).toBe(4);
+  expect(schedulerAfter(times(40, strained)).state.limit).toBe(1);
+  expect(schedulerAfter([...times(40, strained), ...times(100, {})]).state.limit).toBe(CONCURRENCY);
 });
 
 it('keeps the newest standing when cells end out of order', () => {
-  const board = boardAfter([
-    { standing: { ...standing, version: 5, answered: 5 } },
-    { standing: { ...standing, version: 4, answered: 4 } },
+  const scheduler = schedulerAfter([
+    { standing: { ...totals, version: 5, answered: 5 } },
+    { standing: { ...totals, version: 4, answered: 4 } },
   ]);
-  expect(board.progress(10_000)).toMatchObject({ done: 5, secondsLeft: 475 });
+  expect(scheduler.progress(10_000)).toMatchObject({ done: 5, secondsLeft: 475 });
 });

@@ -6,7 +6,7 @@ import { execute } from './execute.js';
 import type { Cell } from './open-run.js';
 
 /** Who wants the cell's attempt. */
-export interface Asker {
+export interface AttemptRequest {
   workflowRun: string;
   /** The user asked for the cell again, by a retry or a reset. */
   isRetry: boolean;
@@ -23,7 +23,12 @@ export async function attemptsOf({ run, id }: Pick<Cell, 'run' | 'id'>): Promise
 }
 
 /** Whether the latest attempt does not settle the cell, so that the agent must run again. */
-async function needsAnother(cell: Cell, last: Attempt, attempts: Attempt[], asker: Asker): Promise<boolean> {
+async function needsAnother(
+  cell: Cell,
+  last: Attempt,
+  attempts: Attempt[],
+  asker: AttemptRequest,
+): Promise<boolean> {
   if (last.outcome === 'interrupted') return true;
 
   const failures = attempts.filter(
@@ -53,7 +58,7 @@ async function saveFinished({ run, id, unsaved }: Cell): Promise<void> {
   unsaved.delete(id);
 }
 
-async function makeAttempt(cell: Cell, number: number, asker: Asker): Promise<void> {
+async function makeAttempt(cell: Cell, number: number, asker: AttemptRequest): Promise<void> {
   const { run, id, item } = cell;
   const job = {
     prompt: cell.subject.preamble + item.prompt,
@@ -92,7 +97,7 @@ async function makeAttempt(cell: Cell, number: number, asker: Asker): Promise<vo
  * The cell's finished attempt. Temporal runs an activity at least once, and a missed heartbeat does not stop
  * an agent, so this returns a stored attempt, joins a live one, or claims the next number.
  */
-export async function obtainAttempt(cell: Cell, asker: Asker): Promise<Attempt> {
+export async function obtainAttempt(cell: Cell, asker: AttemptRequest): Promise<Attempt> {
   const { run, id, claims, signal } = cell;
 
   for (;;) {

@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { inputTokens } from '../../domain/usage.js';
 import { contentKey } from '../../base/hash.js';
+import type { Baseline } from '../../domain/cell-steps.js';
 import { isRedoneOnResume } from '../../domain/outcome.js';
 import { observationSchema } from '../../domain/row.js';
+import { inputTokens } from '../../domain/usage.js';
 import { getJson } from '../../storage/store/store.js';
 import { execute } from './execute.js';
 import type { Cell } from './open-run.js';
@@ -18,9 +19,6 @@ const sampleSchema = z.object({
   error: z.string().nullable(),
 });
 type Sample = z.infer<typeof sampleSchema>;
-
-/** The input tokens that a group pays before any content, or why they are not known. */
-export type Floor = { tokens: number; source: Sample['source'] } | { tokens: null; note: string };
 
 class SampleDeferred extends Error {}
 
@@ -48,7 +46,7 @@ async function measure(cell: Cell, key: string, tries: number): Promise<void> {
   );
 }
 
-function floorOf(samples: Sample[]): Floor {
+function baselineOf(samples: Sample[]): Baseline {
   const counts = samples.flatMap(({ tokens }) => tokens ?? []).sort((a, b) => a - b);
   const [low, high] = [counts[(counts.length - 1) >> 1], counts[counts.length >> 1]];
   const source = samples.find(({ tokens }) => tokens !== null)?.source;
@@ -61,19 +59,19 @@ function floorOf(samples: Sample[]): Floor {
 }
 
 /** The floor if nothing is left to measure; otherwise null. */
-export async function storedFloor(cell: Cell, samples = cell.plan.baselineReps): Promise<Floor | null> {
+export async function storedBaseline(cell: Cell, samples = cell.plan.baselineReps): Promise<Baseline | null> {
   if (samples === 0) return { tokens: null, note: 'No baseline was taken.' };
   if (!cell.plan.models[cell.identity.model]) return { tokens: null, note: 'The agent has no model.' };
 
   const found = await Promise.all(
     sampleKeys(cell, samples).map((key) => getJson(cell.run.store, key, sampleSchema)),
   );
-  return found.includes(null) ? null : floorOf(found.filter((sample) => sample !== null));
+  return found.includes(null) ? null : baselineOf(found.filter((sample) => sample !== null));
 }
 
 /** The median of a few one-word attempts under the arm's real flags, measured once for each group. */
-export async function measureFloor(cell: Cell, samples = cell.plan.baselineReps): Promise<Floor> {
-  const stored = await storedFloor(cell, samples);
+export async function measureBaseline(cell: Cell, samples = cell.plan.baselineReps): Promise<Baseline> {
+  const stored = await storedBaseline(cell, samples);
   if (stored) return stored;
 
   const found: Sample[] = [];
@@ -86,5 +84,5 @@ export async function measureFloor(cell: Cell, samples = cell.plan.baselineReps)
     if (!(error instanceof SampleDeferred)) throw error;
     return { tokens: null, note: `The baseline could not be measured: ${error.message}` };
   }
-  return floorOf(found);
+  return baselineOf(found);
 }

@@ -1,14 +1,14 @@
+import { InputError, messageOf } from '../../base/input-error.js';
+import type { Item } from '../../domain/item.js';
+import type { Outcome } from '../../domain/outcome.js';
+import { observationSchema } from '../../domain/row.js';
+import type { Sandbox } from '../../domain/sandbox.js';
 import { findAgent } from '../../runtime/agents/agents.js';
 import { AgentClock } from '../../runtime/agents/clock.js';
 import { runAgent, type AgentResult } from '../../runtime/agents/runner.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
-import type { Spender } from '../../storage/runs/ledger.js';
-import type { Item } from '../../domain/item.js';
-import type { Sandbox } from '../../domain/sandbox.js';
 import { makePatch, UnreadableWork } from '../../runtime/sandbox/patch.js';
-import { InputError, messageOf } from '../../base/input-error.js';
-import type { Outcome } from '../../domain/outcome.js';
-import { observationSchema } from '../../domain/row.js';
+import type { Spender } from '../../storage/runs/ledger.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { watchCheckout } from './checkout-watch.js';
 import { gatewayFor } from './gateway.js';
@@ -16,7 +16,7 @@ import type { Cell } from './open-run.js';
 import { startServers, type Servers } from './servers.js';
 import { openWorkspace } from './workspace.js';
 
-export interface Job {
+export interface AgentJob {
   prompt: string;
   produces: Item['produces'];
   spender: Omit<Spender, 'cell'>;
@@ -24,12 +24,12 @@ export interface Job {
   guard?: () => Promise<void>;
 }
 
-export interface Execution extends AgentResult {
+export interface AttemptResult extends AgentResult {
   patch: Buffer | null;
   rateLimited: boolean;
 }
 
-function neverStarted(outcome: Outcome, error: unknown): Execution {
+function neverStarted(outcome: Outcome, error: unknown): AttemptResult {
   if (!(error instanceof InputError)) throw error;
 
   const observation = observationSchema.parse({ error: error.message });
@@ -40,7 +40,7 @@ function withOutcome<Result extends AgentResult>(result: Result, outcome: Outcom
   return { ...result, outcome, observation: { ...result.observation, error } };
 }
 
-async function withPatch(cell: Cell, sandbox: Sandbox, execution: Execution): Promise<Execution> {
+async function withPatch(cell: Cell, sandbox: Sandbox, execution: AttemptResult): Promise<AttemptResult> {
   if (cell.subject.snapshot === null) return execution;
 
   const snapshot = await treeFolder(cell.storage, cell.subject.snapshot);
@@ -52,7 +52,7 @@ async function withPatch(cell: Cell, sandbox: Sandbox, execution: Execution): Pr
   }
 }
 
-async function executeWith(cell: Cell, job: Job, servers: Servers): Promise<Execution> {
+async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise<AttemptResult> {
   const { plan, arm, signal } = cell;
   const { version, ...config } = cell.agent;
   const agent = await findAgent(
@@ -104,7 +104,7 @@ async function executeWith(cell: Cell, job: Job, servers: Servers): Promise<Exec
 }
 
 /** Runs the cell's agent once, in a sandbox of its own, with the arm's backends and a gateway. */
-export async function execute(cell: Cell, job: Job): Promise<Execution> {
+export async function execute(cell: Cell, job: AgentJob): Promise<AttemptResult> {
   let servers: Servers;
   try {
     servers = await startServers(cell);

@@ -1,11 +1,11 @@
+import { DECIDED, type RunEnding } from '../../domain/matrix.js';
+import { plannedCells } from '../../domain/plan.js';
+import { isDecided } from '../../results/analysis/sequential.js';
+import { writeCanaryOutputs } from '../../results/canary/write.js';
 import { writeRecord } from '../../results/records/write.js';
 import { writeReport } from '../../results/report/write.js';
-import { isDecided } from '../../results/analysis/sequential.js';
-import { DECIDED, type Ending } from '../../domain/matrix.js';
-import { plannedCells } from '../../domain/plan.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
 import { writeViews } from '../../storage/runs/views.js';
-import { writeCanaryOutputs } from '../../results/canary/write.js';
 
 /** Writes something from a run's data. It is called again after every resume and retry. */
 export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<unknown>;
@@ -20,7 +20,7 @@ export async function writeOutputs(run: RunStore, root: string): Promise<void> {
 }
 
 /** How a run stands once all the work that was asked for is done, which for a retry may not be all of it. */
-export async function endingFromRows(run: RunStore): Promise<Ending> {
+export async function endingFromRows(run: RunStore): Promise<RunEnding> {
   await run.rows.refresh();
   const plan = await run.plan();
   const missing = plannedCells(plan) - run.rows.current.size;
@@ -33,7 +33,7 @@ export async function endingFromRows(run: RunStore): Promise<Ending> {
   return { status: 'complete', reason: null };
 }
 
-export async function finishRun(run: RunStore, root: string, { status, reason }: Ending): Promise<void> {
+export async function finishRun(run: RunStore, root: string, { status, reason }: RunEnding): Promise<void> {
   await run.setState(status, reason);
   if (!run.storage.isAway) await writeOutputs(run, root);
 }

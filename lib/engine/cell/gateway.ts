@@ -1,11 +1,11 @@
-import type { Spender } from '../../storage/runs/ledger.js';
+import { readDocument } from '../../base/document.js';
+import { objectOf } from '../../base/json.js';
+import { configSchema } from '../../domain/config.js';
+import type { Provider } from '../../domain/model.js';
 import type { Gateway, GatewayOptions } from '../../runtime/gateway/contract.js';
 import { openGateway } from '../../runtime/gateway/gateway.js';
-import { objectOf } from '../../base/json.js';
-import type { Provider } from '../../domain/model.js';
 import { hasWrittenHeaders, withWrittenHeaders } from '../../runtime/models/providers/headers.js';
-import { configSchema } from '../../domain/config.js';
-import { readDocument } from '../../base/document.js';
+import type { Spender } from '../../storage/runs/ledger.js';
 import type { Cell } from './open-run.js';
 
 interface Charge {
@@ -26,7 +26,7 @@ async function environmentFor({ configFile }: Cell['plan'], provider: Provider |
 
 /** A gateway to one of the plan's models, whose calls are charged to `cell` under the run's cap. */
 export async function gatewayFor(
-  cell: Pick<Cell, 'plan' | 'bank' | 'id'>,
+  cell: Pick<Cell, 'plan' | 'budget' | 'id'>,
   model: string,
   charge: Charge,
   options: Partial<GatewayOptions> = {},
@@ -36,7 +36,7 @@ export async function gatewayFor(
   return openGateway({
     models: planned ? [planned] : [],
     maxOutputTokens: cell.plan.maxOutputTokens,
-    purse: cell.bank.purse({ cell: cell.id, ...charge.spender }, charge.guard),
+    account: cell.budget.account({ cell: cell.id, ...charge.spender }, charge.guard),
     env: await environmentFor(cell.plan, planned?.provider ?? null),
     ...options,
   });

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { retrievesOnly } from '../../runtime/agents/agents.js';
-import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../../domain/grading.js';
-import { graderFor } from '../../sources/graders.js';
 import { messageOf } from '../../base/input-error.js';
 import type { Attempt } from '../../domain/attempt.js';
-import { getJson } from '../../storage/store/store.js';
+import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../../domain/grading.js';
+import { retrievesOnly } from '../../runtime/agents/agents.js';
+import { graderFor } from '../../sources/graders.js';
 import { treeFolder } from '../../storage/runs/trees.js';
+import { getJson } from '../../storage/store/store.js';
 import { openJudging, type JudgedCell } from './judging.js';
 import type { Cell } from './open-run.js';
 import { openWorkspace } from './workspace.js';
@@ -87,7 +87,7 @@ export function storedGrade({ run, id }: Cell, name: string): Promise<Graded | n
   return getJson(run.store, run.cellKey(id, name), gradedSchema);
 }
 
-/** A worker holds a plan in memory, and a regrade may have mended its keys or changed its judge since. */
+/** A worker holds a plan in memory, and a regrade may have corrected its keys or changed its judge since. */
 async function withLatestPlan(cell: Cell): Promise<Cell> {
   const plan = await cell.run.latestPlan();
   if (plan === cell.plan) return cell;

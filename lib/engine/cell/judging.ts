@@ -1,14 +1,14 @@
+import { InputError } from '../../base/input-error.js';
+import type { Judge } from '../../domain/grading.js';
 import { callOnLogin } from '../../runtime/agents/login-call.js';
 import type { Gateway, GatewayFault, GatewayOptions } from '../../runtime/gateway/contract.js';
-import type { Judge } from '../../domain/grading.js';
+import type { Message } from '../../runtime/models/conversation.js';
 import { judgeOver, type CallJudge } from '../../sources/judge/asking.js';
 import { createJudge } from '../../sources/judge/judge.js';
-import type { Message } from '../../runtime/models/conversation.js';
-import { InputError } from '../../base/input-error.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
 
-export type JudgedCell = Pick<Cell, 'plan' | 'root' | 'bank' | 'id' | 'signal'>;
+export type JudgedCell = Pick<Cell, 'plan' | 'root' | 'budget' | 'id' | 'signal'>;
 
 /** The plan's judge, for the grading of one attempt. */
 export interface Judging {

@@ -1,10 +1,10 @@
-import { BackendPool } from '../../runtime/backends/pool.js';
-import { Bank } from '../../storage/runs/budget.js';
+import { InputError } from '../../base/input-error.js';
+import type { Attempt } from '../../domain/attempt.js';
 import { parseCellId, type CellIdentity } from '../../domain/cell-id.js';
 import type { Item } from '../../domain/item.js';
 import type { ArmSubject, Plan, PlannedArm } from '../../domain/plan.js';
-import { InputError } from '../../base/input-error.js';
-import type { Attempt } from '../../domain/attempt.js';
+import { BackendPool } from '../../runtime/backends/pool.js';
+import { Budget } from '../../storage/runs/budget.js';
 import { Claims } from '../../storage/runs/claims.js';
 import { Leases } from '../../storage/runs/leases.js';
 import type { RunStore, Storage } from '../../storage/runs/run-store.js';
@@ -19,7 +19,7 @@ export interface OpenRun {
   root: string;
   items: ReadonlyMap<string, Item>;
   leases: Leases;
-  bank: Bank;
+  budget: Budget;
   claims: Claims;
   backends: BackendPool;
   views: LiveViews;
@@ -39,7 +39,7 @@ export async function openRun(run: RunStore, root: string, draft?: Plan): Promis
     root,
     items: new Map(plan.items.map((item) => [item.id, item])),
     leases,
-    bank: new Bank(run, leases),
+    budget: new Budget(run, leases),
     claims: new Claims(run.store, leases),
     backends: new BackendPool(),
     views: new LiveViews(run),

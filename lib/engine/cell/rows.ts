@@ -1,22 +1,13 @@
-import { groupKey } from '../../domain/pairs.js';
-import { toUsd } from '../../domain/money.js';
 import type { Attempt } from '../../domain/attempt.js';
+import type { CellSteps } from '../../domain/cell-steps.js';
+import { toUsd } from '../../domain/money.js';
 import { classOf, type Outcome } from '../../domain/outcome.js';
+import { groupKey } from '../../domain/pairs.js';
 import { makeRow, observationSchema, type Row } from '../../domain/row.js';
 import { attemptsOf } from './attempts.js';
-import type { Floor } from './baseline.js';
 import { storedGrade, type Graded } from './grading.js';
 import type { Cell } from './open-run.js';
 import { tokensOf } from './tokens.js';
-
-/** What a cell's steps came to. A step that did not run leaves its part out. */
-export interface Steps {
-  floor?: Floor;
-  attempt?: number;
-  grade?: string | null;
-  /** A step failed for good. */
-  fault?: { outcome: Outcome; message: string };
-}
 
 /** The outcome and fields that a grade gives to an answered attempt. */
 export function gradedFields({
@@ -37,7 +28,7 @@ export function gradedFields({
 async function endingOf(
   cell: Cell,
   attempt: Attempt | undefined,
-  steps: Steps,
+  steps: CellSteps,
 ): Promise<Partial<Row> & { outcome: Outcome }> {
   if (steps.fault) return { outcome: steps.fault.outcome, error: steps.fault.message };
   if (!attempt || attempt.outcome === 'interrupted') throw new Error(`${cell.id} has no finished attempt.`);
@@ -46,7 +37,7 @@ async function endingOf(
   return graded ? gradedFields(graded) : { outcome: attempt.outcome };
 }
 
-async function buildRow(cell: Cell, steps: Steps, workflowRun: string): Promise<Row> {
+async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Promise<Row> {
   const { plan, identity, run } = cell;
   const attempts = (await attemptsOf(cell)).slice(0, steps.attempt);
   const attempt = steps.attempt === undefined ? undefined : attempts.at(-1);
@@ -77,7 +68,7 @@ async function buildRow(cell: Cell, steps: Steps, workflowRun: string): Promise<
 }
 
 /** Writes the cell's row, once for each workflow run, and gives it. A fault never replaces an answer. */
-export async function writeRow(cell: Cell, steps: Steps, workflowRun: string): Promise<Row> {
+export async function writeRow(cell: Cell, steps: CellSteps, workflowRun: string): Promise<Row> {
   const [current] = await Promise.all([cell.run.rows.of(cell.id), cell.run.ledger.refresh()]);
   if (current?.workflow_run === workflowRun) return current;
 

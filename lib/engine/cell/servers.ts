@@ -1,5 +1,5 @@
+import { deploymentsOf } from '../../runtime/backends/deployments.js';
 import type { Borrowed } from '../../runtime/backends/pool.js';
-import { sitesOf } from '../../runtime/backends/deployments.js';
 import { grantedBy, serverNameOf, withDiscovered } from '../../runtime/backends/tool-names.js';
 import type { GatewayOptions } from '../../runtime/gateway/contract.js';
 import type { Cell } from './open-run.js';
@@ -26,11 +26,11 @@ export async function startServers(cell: Cell): Promise<Servers> {
   let outage: string | undefined;
 
   try {
-    for (const site of sitesOf(cell, cell.arm, cell.item.subject)) {
-      const name = serverNameOf(site.id, site.backend);
+    for (const deployment of deploymentsOf(cell, cell.arm, cell.item.subject)) {
+      const name = serverNameOf(deployment.id, deployment.backend);
       if (grantedBy(tools, name).length === 0) continue;
 
-      const instance = await cell.backends.borrow(site);
+      const instance = await cell.backends.borrow(deployment);
       instances.set(name, instance);
       tools = withDiscovered(
         tools,

@@ -1,15 +1,15 @@
+import { InputError } from '../../base/input-error.js';
+import { toUsd } from '../../domain/money.js';
+import type { Sandbox, SandboxOptions } from '../../domain/sandbox.js';
+import { CapReached } from '../../domain/spending-account.js';
+import { totalsOf } from '../../results/records/usage.js';
+import type { Deployment } from '../../runtime/backends/deployment.js';
+import { deploymentsOf } from '../../runtime/backends/deployments.js';
 import { ensureIndex, indexId } from '../../runtime/backends/indexes.js';
 import { saveIngest } from '../../runtime/backends/ingests.js';
-import type { Site } from '../../runtime/backends/deployment.js';
-import { sitesOf } from '../../runtime/backends/deployments.js';
-import { toUsd } from '../../domain/money.js';
-import { CapReached } from '../../domain/spending-account.js';
-import { corpusBytes } from '../../domain/dataset-details.js';
 import { sdkVariables } from '../../runtime/gateway/sdk-variables.js';
-import { totalsOf } from '../../results/records/usage.js';
-import type { Sandbox, SandboxOptions } from '../../domain/sandbox.js';
 import { openSandbox } from '../../runtime/sandbox/sandbox.js';
-import { InputError } from '../../base/input-error.js';
+import { corpusBytes } from '../../sources/datasets/details.js';
 import { findTree, isTreeHere, treeFolder } from '../../storage/runs/trees.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
@@ -30,19 +30,19 @@ export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions>
 }
 
 /** Builds an index whose build calls a model, through the gateway and under the cap. */
-async function ingest(cell: Cell, site: Site, model: string): Promise<void> {
+async function ingest(cell: Cell, deployment: Deployment, model: string): Promise<void> {
   const gateway = await gatewayFor(cell, model, { spender: { attempt: 0, purpose: 'ingest' } });
   const address = { url: gateway.baseUrl(gateway.port ?? 0), token: gateway.token };
   const env = { ASSAY_MODEL: model, ...sdkVariables(address, ['anthropic', 'openai']) };
 
   try {
-    await ensureIndex(site, { env, signal: AbortSignal.any([cell.signal, gateway.faulted]) });
+    await ensureIndex(deployment, { env, signal: AbortSignal.any([cell.signal, gateway.faulted]) });
   } catch (error) {
     const fault = gateway.fault();
     if (!fault) throw error;
     throw fault.kind === 'cap'
       ? new CapReached(fault.message)
-      : new InputError(`backend "${site.id}": ${fault.message}`);
+      : new InputError(`backend "${deployment.id}": ${fault.message}`);
   } finally {
     await gateway.close();
   }
@@ -50,28 +50,28 @@ async function ingest(cell: Cell, site: Site, model: string): Promise<void> {
   const usage = totalsOf(gateway.calls.map(({ usage, cost }) => ({ usage, costUsd: toUsd(cost ?? 0) })));
   const bytes = corpusBytes(cell.plan.source, cell.item.subject);
   if (usage.llm_calls === 0) return;
-  await saveIngest(cell.storage.store, indexId(site), { backend: site.id, model, bytes, usage });
+  await saveIngest(cell.storage.store, indexId(deployment), { backend: deployment.id, model, bytes, usage });
 }
 
 /** A paid ingest that fails is not paid for again by every other cell, but only once the run is resumed. */
-async function ingestOnce(cell: Cell, site: Site, model: string): Promise<void> {
+async function ingestOnce(cell: Cell, deployment: Deployment, model: string): Promise<void> {
   const { run } = cell;
-  const key = run.key(`shared/${indexId(site)}.failed-${Date.parse((await run.state()).at)}`);
+  const key = run.key(`shared/${indexId(deployment)}.failed-${Date.parse((await run.state()).at)}`);
   const failure = await run.store.get(key);
   if (failure) throw new InputError(failure.toString('utf8'));
 
-  await ingest(cell, site, model).catch(async (error: unknown) => {
+  await ingest(cell, deployment, model).catch(async (error: unknown) => {
     if (error instanceof InputError) await run.store.create(key, error.message);
     throw error;
   });
 }
 
-async function prepareIndex(cell: Cell, site: Site): Promise<void> {
-  const id = indexId(site);
-  const { model } = site.backend;
+async function prepareIndex(cell: Cell, deployment: Deployment): Promise<void> {
+  const id = indexId(deployment);
+  const { model } = deployment.backend;
   const build = async () => {
-    if (model) await ingestOnce(cell, site, model);
-    else await ensureIndex(site, { signal: cell.signal });
+    if (model) await ingestOnce(cell, deployment, model);
+    else await ensureIndex(deployment, { signal: cell.signal });
   };
 
   await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
@@ -79,7 +79,7 @@ async function prepareIndex(cell: Cell, site: Site): Promise<void> {
 
 /** Whether this machine has the cell's snapshot and indexes, so that there is nothing to fetch or build. */
 export function hasSubject(cell: Cell): boolean {
-  const indexed = sitesOf(cell, cell.arm, cell.item.subject).filter(({ backend }) => backend.build);
+  const indexed = deploymentsOf(cell, cell.arm, cell.item.subject).filter(({ backend }) => backend.build);
   const trees = [cell.subject.snapshot ?? [], indexed.map(indexId)].flat();
   return trees.every((id) => isTreeHere(cell.storage, id));
 }
@@ -89,8 +89,8 @@ export async function prepareSubject(cell: Cell): Promise<string | null> {
   const { snapshot } = cell.subject;
   if (snapshot !== null) await treeFolder(cell.storage, snapshot);
 
-  for (const site of sitesOf(cell, cell.arm, cell.item.subject)) {
-    if (site.backend.build) await prepareIndex(cell, site);
+  for (const deployment of deploymentsOf(cell, cell.arm, cell.item.subject)) {
+    if (deployment.backend.build) await prepareIndex(cell, deployment);
   }
   return snapshot;
 }

@@ -1,13 +1,13 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../../base/git.js';
-import { diskFile, LINK_MODE, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import { InputError } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
-import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
-import type { ResolvedArm } from './arms.js';
-import { alwaysExcluded, globMatcher, isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { resolveCommit, workingPaths } from '../../base/repository.js';
+import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { alwaysExcluded, globMatcher, isSetupFile } from '../../runtime/sandbox/exclusions.js';
+import { diskFile, LINK_MODE, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
+import type { Project } from '../../storage/project/project.js';
+import type { ResolvedArm } from './arms.js';
 
 export const BASE_ARM = 'base';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { messageOf, suggest } from '../../base/input-error.js';
 import { proxiedFetch } from '../../base/network.js';
 import type { PreflightCheck } from '../../domain/config.js';
-import { messageOf, suggest } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
 
@@ -12,7 +12,7 @@ async function httpProblem(url: string, timeoutMs = DEFAULT_TIMEOUT_MS): Promise
   try {
     const response = await proxiedFetch()(url, { signal: AbortSignal.timeout(timeoutMs) });
     await response.body?.cancel();
-    return response.status >= 500 ? `${url} answers ${response.status}. Mend that server.` : null;
+    return response.status >= 500 ? `${url} answers ${response.status}. Fix the server.` : null;
   } catch (error) {
     return `${url} does not answer (${messageOf(error)}). Start that server.`;
   }

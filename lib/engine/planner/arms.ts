@@ -1,14 +1,14 @@
+import type { KeyPath } from '../../base/document.js';
+import { InputError, messageOf, suggest } from '../../base/input-error.js';
+import { expandVariables } from '../../base/variables.js';
+import type { Arm, Backend } from '../../domain/config.js';
+import type { PlannedArm } from '../../domain/plan.js';
 import { builtinTools } from '../../runtime/agents/grant.js';
 import { backendVariables } from '../../runtime/backends/deployment.js';
 import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../../runtime/backends/tool-names.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import type { Arm, Backend } from '../../domain/config.js';
-import type { KeyPath } from '../../base/document.js';
-import { InputError, messageOf, suggest } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
-import { expandVariables } from '../../base/variables.js';
-import type { PlannedArm } from '../../domain/plan.js';
 
 const BUILT_IN_TOOLS: readonly string[] = builtinTools;
 const DEFAULT_GRANT = ['Read', 'Glob', 'Grep'];

@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { ensureIndex } from '../../runtime/backends/indexes.js';
-import { sitesOf } from '../../runtime/backends/deployments.js';
-import type { Site } from '../../runtime/backends/deployment.js';
-import { EVERY_TOOL, grantedBy, serverNameOf, withDiscovered } from '../../runtime/backends/tool-names.js';
+import { contentKey } from '../../base/hash.js';
+import { suggest } from '../../base/input-error.js';
 import { isWithin } from '../../base/paths.js';
+import { workingPaths } from '../../base/repository.js';
+import type { Backend } from '../../domain/config.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Deployment } from '../../runtime/backends/deployment.js';
+import { deploymentsOf } from '../../runtime/backends/deployments.js';
+import { ensureIndex } from '../../runtime/backends/indexes.js';
+import { EVERY_TOOL, grantedBy, serverNameOf, withDiscovered } from '../../runtime/backends/tool-names.js';
 import { hashFiles } from '../../runtime/sandbox/snapshot.js';
 import { diskFile, listFolder } from '../../runtime/sandbox/subject-files.js';
-import type { Backend } from '../../domain/config.js';
-import { suggest } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
-import { contentKey } from '../../base/hash.js';
-import type { Plan } from '../../domain/plan.js';
-import { workingPaths } from '../../base/repository.js';
 
 /** The files of the system under test as they are on disk, less ignored ones when git knows them. */
 async function codeFiles(root: string, folder: string) {
@@ -39,11 +39,11 @@ export async function withCodeHash(project: Project, id: string, backend: Backen
   );
 }
 
-async function realTools(site: Site): Promise<string[]> {
-  if (site.backend.build) await ensureIndex(site);
+async function realTools(deployment: Deployment): Promise<string[]> {
+  if (deployment.backend.build) await ensureIndex(deployment);
 
   const { openInstance } = await import('../../runtime/backends/instance.js');
-  const instance = await openInstance(site);
+  const instance = await openInstance(deployment);
   await instance.close();
   return instance.tools.map(({ name }) => name);
 }
@@ -59,23 +59,23 @@ export async function checkBackends(project: Project, plan: Plan): Promise<Plan>
   for (const [armId, arm] of Object.entries(plan.arms)) {
     let { tools } = arm;
 
-    for (const site of sitesOf(
+    for (const deployment of deploymentsOf(
       { plan, root: project.root, storage: project },
       arm,
       plan.items[0]?.subject ?? '',
     )) {
-      if (site.backend.model) continue;
+      if (deployment.backend.model) continue;
 
-      const key = contentKey([site.id, site.snapshot]);
-      const real = listed.get(key) ?? (await realTools(site));
+      const key = contentKey([deployment.id, deployment.snapshot]);
+      const real = listed.get(key) ?? (await realTools(deployment));
       listed.set(key, real);
 
-      const server = serverNameOf(site.id, site.backend);
-      const wanted = [...(site.backend.mcp.tools ?? []), ...grantedBy(tools, server)];
+      const server = serverNameOf(deployment.id, deployment.backend);
+      const wanted = [...(deployment.backend.mcp.tools ?? []), ...grantedBy(tools, server)];
       const lacking = wanted.find((tool) => (tool === EVERY_TOOL ? real.length === 0 : !real.includes(tool)));
       if (lacking !== undefined) {
-        const path = site.backend.mcp.tools?.includes(lacking)
-          ? ['backends', site.id, 'mcp', 'tools']
+        const path = deployment.backend.mcp.tools?.includes(lacking)
+          ? ['backends', deployment.id, 'mcp', 'tools']
           : ['arms', armId, 'allowedTools'];
         throw project.errorAt(
           path,

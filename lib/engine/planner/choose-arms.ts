@@ -1,10 +1,10 @@
-import { ablationArms } from './ablation/arms.js';
 import { InputError } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
-import { armsAgainst } from './against.js';
-import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
 import type { LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
+import type { Project } from '../../storage/project/project.js';
+import { ablationArms } from './ablation/arms.js';
+import { armsAgainst } from './against.js';
+import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
 
 const EDITING_TOOLS = ['Write', 'Edit', 'Bash'];
 

@@ -1,6 +1,6 @@
-import { mapValues } from '../../base/lists.js';
-import { isObject } from '../../base/json.js';
 import { canonicalJson } from '../../base/hash.js';
+import { isObject } from '../../base/json.js';
+import { mapValues } from '../../base/lists.js';
 import type { Plan } from '../../domain/plan.js';
 
 const MOST_SHOWN = 8;

@@ -1,7 +1,7 @@
+import type { Item } from '../../domain/item.js';
+import { globMatcher } from '../../runtime/sandbox/exclusions.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import type { Project } from '../../storage/project/project.js';
-import { globMatcher } from '../../runtime/sandbox/exclusions.js';
-import type { Item } from '../../domain/item.js';
 
 function evidencePath(entry: string): string {
   return entry.replace(/:\d+(-\d+)?$/, '').replace(/^\.?\/|\/$/g, '');

@@ -1,15 +1,15 @@
-import { toNano } from '../../domain/money.js';
-import { projectCost, type Projection } from './cost/projection.js';
 import { InputError } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
+import { blocksOf } from '../../domain/blocks.js';
+import type { RunExecution } from '../../domain/matrix.js';
+import { toNano } from '../../domain/money.js';
 import { classOf } from '../../domain/outcome.js';
+import { plannedCells, type Plan } from '../../domain/plan.js';
+import { runOptionsSchema, type RunOptions } from '../../domain/run-options.js';
+import type { Project } from '../../storage/project/project.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 import { byPrefix } from '../../storage/runs/runs.js';
-import { blocksOf } from '../../domain/blocks.js';
-import type { Execution } from '../../domain/matrix.js';
-import { runOptionsSchema, type RunOptions } from '../../domain/run-options.js';
-import { plannedCells, type Plan } from '../../domain/plan.js';
 import { isPending } from '../../storage/runs/totals.js';
+import { projectCost, type Projection } from './cost/projection.js';
 
 export const DEFAULT_CONCURRENCY = 4;
 /** A child costs its parent up to nine events, so a page keeps a history far below Temporal's limits. */
@@ -21,7 +21,7 @@ export async function executionOf(
   plan: Plan,
   options: RunOptions,
   known?: Projection,
-): Promise<Execution> {
+): Promise<RunExecution> {
   if (plan.source.kind === 'answers') {
     throw new InputError(
       `Run ${plan.id} was graded from a file, so there is nothing to run. "assay regrade" grades it again.`,
@@ -60,7 +60,7 @@ export interface Page {
 }
 
 /** The next cells that have work to do, in whole blocks. Starting and resuming differ only in what this finds. */
-export async function pageOf(run: RunStore, retry: Execution['retry'], first: number): Promise<Page> {
+export async function pageOf(run: RunStore, retry: RunExecution['retry'], first: number): Promise<Page> {
   await run.rows.refresh();
 
   const isWanted = (cell: string): boolean => {

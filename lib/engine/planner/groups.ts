@@ -1,14 +1,14 @@
-import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
-import { systemFor } from '../../sources/datasets/system.js';
-import { NO_MODEL, type Model } from '../../domain/model.js';
-import { resolveModel } from '../../runtime/models/resolve.js';
-import type { AgentConfig } from '../../domain/config.js';
 import { InputError, suggest } from '../../base/input-error.js';
+import type { AgentConfig } from '../../domain/config.js';
+import type { LoadedItems } from '../../domain/item.js';
+import { NO_MODEL, type Model } from '../../domain/model.js';
+import type { Plan } from '../../domain/plan.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
+import { resolveModel } from '../../runtime/models/resolve.js';
+import { systemFor } from '../../sources/datasets/system.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
-import type { LoadedItems } from '../../domain/item.js';
-import type { RunOptions } from '../../domain/run-options.js';
-import type { Plan } from '../../domain/plan.js';
 
 const DEFAULT_AGENT = 'claude';
 

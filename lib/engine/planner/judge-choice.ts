@@ -1,11 +1,11 @@
+import type { AgentConfig } from '../../domain/config.js';
+import type { Plan } from '../../domain/plan.js';
 import { findAgent } from '../../runtime/agents/agents.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import type { Callable } from '../../runtime/models/named.js';
 import { vendorOf } from '../../runtime/models/providers/vendors.js';
 import { judgeName, resolveJudge, resolveModel } from '../../runtime/models/resolve.js';
-import type { AgentConfig } from '../../domain/config.js';
 import type { Project } from '../../storage/project/project.js';
-import type { Plan } from '../../domain/plan.js';
 
 /** What a run has that could judge. */
 export type RunParts = Pick<Plan, 'groups' | 'agents'>;

@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { scanForLeaks } from '../../sources/questions/leak-scan.js';
-import { LINK_MODE, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import { InputError } from '../../base/input-error.js';
+import type { LeakProbe } from '../../domain/item.js';
+import { LINK_MODE, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
+import { scanForLeaks } from '../../sources/questions/leak-scan.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { treeFolder } from '../../storage/runs/trees.js';
-import type { LeakProbe } from '../../domain/item.js';
 
 const MOST_SHOWN = 20;
 const LARGEST_SCANNED_BYTES = 256 * 1024 * 1024;

@@ -1,24 +1,9 @@
-import { systemFor } from '../../sources/datasets/system.js';
-import { assayVersion } from '../../base/package-paths.js';
-import { itemWarnings } from '../../sources/questions/item-warnings.js';
-import { provenanceOf } from '../../results/records/provenance.js';
-import type { Backend } from '../../domain/config.js';
-import { InputError, suggest } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
-import { shippedConfig } from '../../storage/project/shipped.js';
 import { contentKey } from '../../base/hash.js';
-import { newRunId } from '../../storage/runs/runs.js';
-import { BASE_ARM } from './against.js';
-import { runArmChecks } from './arm-checks.js';
-import { referenceOf, type ResolvedArm } from './arms.js';
-import { checkBackends, withCodeHash } from './backend-checks.js';
-import { chooseArms } from './choose-arms.js';
-import { alwaysExcluded, hiddenPaths, isSetupFile } from '../../runtime/sandbox/exclusions.js';
-import { planGroups } from './groups.js';
-import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
+import { InputError, suggest } from '../../base/input-error.js';
+import { assayVersion } from '../../base/package-paths.js';
+import { resolveCommit } from '../../base/repository.js';
+import type { Backend } from '../../domain/config.js';
 import { REPOSITORY_SUBJECT, type LoadedItems } from '../../domain/item.js';
-import { loaderFor, selectItems } from '../../sources/loaders.js';
-import { MAX_CELLS, type RunOptions } from '../../domain/run-options.js';
 import {
   DEFAULT_BASELINE_REPS,
   PLAN_VERSION,
@@ -26,7 +11,22 @@ import {
   type Plan,
   type PlannedArm,
 } from '../../domain/plan.js';
-import { resolveCommit } from '../../base/repository.js';
+import { MAX_CELLS, type RunOptions } from '../../domain/run-options.js';
+import { provenanceOf } from '../../results/records/provenance.js';
+import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
+import { alwaysExcluded, hiddenPaths, isSetupFile } from '../../runtime/sandbox/exclusions.js';
+import { systemFor } from '../../sources/datasets/system.js';
+import { loaderFor, selectItems } from '../../sources/loaders.js';
+import { itemWarnings } from '../../sources/questions/item-warnings.js';
+import type { Project } from '../../storage/project/project.js';
+import { shippedConfig } from '../../storage/project/shipped.js';
+import { newRunId } from '../../storage/runs/runs.js';
+import { BASE_ARM } from './against.js';
+import { runArmChecks } from './arm-checks.js';
+import { referenceOf, type ResolvedArm } from './arms.js';
+import { checkBackends, withCodeHash } from './backend-checks.js';
+import { chooseArms } from './choose-arms.js';
+import { planGroups } from './groups.js';
 import { planModels } from './run-models.js';
 import { prepareSnapshots, type ArmSnapshots } from './snapshots.js';
 import { unmeasuredPaths } from './uncommitted.js';

@@ -1,18 +1,18 @@
-import { checkGatesCanTrip } from '../../results/analysis/gates.js';
-import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js';
-import { capReach, describeReach, type CapReach } from './cost/cap-reach.js';
-import { projectIngest, type IngestProjection } from './cost/ingest-projection.js';
-import { formatUsd, sumUsd, toUsd } from '../../domain/money.js';
-import { projectCost, type Projection } from './cost/projection.js';
 import { InputError } from '../../base/input-error.js';
+import { formatUsd, sumUsd, toUsd } from '../../domain/money.js';
+import type { Plan } from '../../domain/plan.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import { checkGatesCanTrip } from '../../results/analysis/gates.js';
 import type { Project } from '../../storage/project/project.js';
+import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js';
 import { checkRunId, ensureStateDir, RunStore } from '../../storage/runs/run-store.js';
 import { listRuns } from '../../storage/runs/runs.js';
-import { planDifferences } from './differences.js';
-import type { RunOptions } from '../../domain/run-options.js';
-import type { Plan } from '../../domain/plan.js';
-import { planRun } from './planner.js';
 import { isUnfinished } from '../../storage/runs/totals.js';
+import { capReach, describeReach, type CapReach } from './cost/cap-reach.js';
+import { projectIngest, type IngestProjection } from './cost/ingest-projection.js';
+import { projectCost, type Projection } from './cost/projection.js';
+import { planDifferences } from './differences.js';
+import { planRun } from './planner.js';
 
 /** A run that has passed every check, and of which nothing is stored yet unless it is a resume. */
 export interface Preflight {

@@ -1,6 +1,6 @@
-import type { Model } from '../../domain/model.js';
-import type { Config } from '../../domain/config.js';
 import { nearest } from '../../base/input-error.js';
+import type { Config } from '../../domain/config.js';
+import type { Model } from '../../domain/model.js';
 
 const SECRET_PARAMETER = /key|token|secret|^(sig|code)$/i;
 /** No model is sold for less than this for a million tokens, and every one costs less for a single token. */

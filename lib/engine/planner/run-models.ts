@@ -1,17 +1,17 @@
+import { InputError } from '../../base/input-error.js';
+import type { Model } from '../../domain/model.js';
+import { DEFAULT_OUTPUT_TOKENS, type Plan } from '../../domain/plan.js';
+import type { RunOptions } from '../../domain/run-options.js';
 import { retrievesOnly } from '../../runtime/agents/agents.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
-import { graderFor } from '../../sources/graders.js';
 import { APIS } from '../../runtime/models/apis/table.js';
-import type { Model } from '../../domain/model.js';
-import { checkProvider, OWN_CALLS, type Demands } from '../../runtime/models/probe/check.js';
+import { checkProvider, OWN_CALLS, type ModelRequirements } from '../../runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../runtime/models/providers/headers.js';
 import { resolveModel } from '../../runtime/models/resolve.js';
-import { InputError } from '../../base/input-error.js';
+import { graderFor } from '../../sources/graders.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
 import { chooseJudgeModel } from './judge-choice.js';
-import type { RunOptions } from '../../domain/run-options.js';
-import { DEFAULT_OUTPUT_TOKENS, type Plan } from '../../domain/plan.js';
 import { providerSlips } from './provider-slips.js';
 
 type Parts = Pick<Plan, 'items' | 'groups' | 'agents' | 'models' | 'backends'> & { arms: ResolvedArm[] };
@@ -33,7 +33,7 @@ async function judgeFor(project: Project, parts: Parts, options: RunOptions) {
   );
 }
 
-function demandsOn({ name }: Model, { config }: Project, { groups, agents, arms }: Parts): Demands {
+function demandsOn({ name }: Model, { config }: Project, { groups, agents, arms }: Parts): ModelRequirements {
   const own = groups.flatMap(({ model, arm, agent }) => {
     const kind = agents[agent]?.kind;
     return model === name && kind ? [{ arm, agent, definition: definitionOf(kind) }] : [];

@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { InputError } from '../../base/input-error.js';
+import { REPOSITORY_SUBJECT, type LoadedItems, type Subject } from '../../domain/item.js';
+import type { PlannedArm } from '../../domain/plan.js';
 import type { Isolation } from '../../domain/sandbox.js';
+import { armFiles, cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { withSetup } from '../../runtime/sandbox/setup.js';
 import { hashFiles, storeFiles, storeSnapshot } from '../../runtime/sandbox/snapshot.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import { InputError } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
-import { armFiles, cleanFiles } from '../../runtime/sandbox/arm-files.js';
 import type { ResolvedArm } from './arms.js';
 import { checkEvidence, reaches } from './evidence.js';
-import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
-import { REPOSITORY_SUBJECT, type LoadedItems, type Subject } from '../../domain/item.js';
 import { LeakCheck } from './leak-check.js';
-import type { PlannedArm } from '../../domain/plan.js';
 
 export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupHash'>;
 

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { isWithin } from '../../base/paths.js';
-import type { Backend } from '../../domain/config.js';
 import { uncommittedPaths, workingPaths } from '../../base/repository.js';
+import type { Backend } from '../../domain/config.js';
 
 /**
  * Uncommitted paths, less those of a backend's `code`, which runs from the working tree.

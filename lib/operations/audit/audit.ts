@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
-import { folderStore } from '../../storage/store/folder-store.js';
-import { ensureStateDir } from '../../storage/runs/run-store.js';
 import { logTraceEvent } from '../../results/canary/logs.js';
+import { ensureStateDir } from '../../storage/runs/run-store.js';
+import { folderStore } from '../../storage/store/folder-store.js';
 import { compareRepositories, type RepositoryComparison } from './comparison.js';
 import { fingerprint, repositoryAt, type Fingerprint } from './fingerprint.js';
 

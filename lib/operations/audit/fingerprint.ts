@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { git } from '../../base/git.js';
-import { InputError } from '../../base/input-error.js';
 import { sha256 } from '../../base/hash.js';
+import { InputError } from '../../base/input-error.js';
 
 export interface Fingerprint {
   repo: string;

@@ -1,4 +1,3 @@
-import type { FileTree } from '../verify/file-tree.js';
 import {
   questionsSchema,
   SET_VERSION,
@@ -6,6 +5,7 @@ import {
   type QuestionSet,
 } from '../../sources/questions/set-schema.js';
 import { evidenceFindings } from '../verify/evidence-rules.js';
+import type { FileTree } from '../verify/file-tree.js';
 import { keyFindings } from '../verify/key-rules.js';
 import { inTurn, type Draft, type QuestionType } from './draft.js';
 import { Structure } from './structure.js';

@@ -6,7 +6,7 @@ export interface Heading {
   line: number;
 }
 
-export interface Table {
+export interface MarkdownTable {
   /** The nearest heading above it. */
   heading: string | undefined;
   columns: string[];
@@ -16,7 +16,7 @@ export interface Table {
 
 export interface Outline {
   headings: Heading[];
-  tables: Table[];
+  tables: MarkdownTable[];
 }
 
 /** Inline Markdown as it reads. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { sortedBy } from '../../base/lists.js';
 import { sha256 } from '../../base/hash.js';
+import { sortedBy } from '../../base/lists.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { javascript } from './languages/javascript.js';
 import type { Binding, Language } from './languages/language.js';

@@ -1,6 +1,6 @@
-import { resolveCommit } from '../../base/repository.js';
 import { git } from '../../base/git.js';
 import { InputError } from '../../base/input-error.js';
+import { resolveCommit } from '../../base/repository.js';
 
 export interface PastCommit {
   hash: string;

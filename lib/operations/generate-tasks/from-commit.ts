@@ -1,20 +1,20 @@
 import { copyFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
-import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
-import { projectRubrics } from '../../sources/tasks/rubrics/preset.js';
-import type { Isolation } from '../../domain/sandbox.js';
 import { copyFolder, makeScratchFolder, removeFolder } from '../../base/folders.js';
+import { canonicalJson } from '../../base/hash.js';
+import { InputError } from '../../base/input-error.js';
+import type { Isolation } from '../../domain/sandbox.js';
+import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { withSetup } from '../../runtime/sandbox/setup.js';
 import { storeSnapshot } from '../../runtime/sandbox/snapshot.js';
-import { InputError } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
-import { canonicalJson } from '../../base/hash.js';
 import { workspaceOver } from '../../sources/tasks/check/workspace.js';
 import { proveCheck } from '../../sources/tasks/proof.js';
+import { projectRubrics } from '../../sources/tasks/rubrics/preset.js';
 import { readSpec, specName } from '../../sources/tasks/spec.js';
 import { loadTask } from '../../sources/tasks/task.js';
 import { runnableTests } from '../../sources/tasks/test-files.js';
 import { OWN_TASKS, specFilesOf, tiers, type Tier } from '../../sources/tasks/tiers.js';
+import type { Project } from '../../storage/project/project.js';
 import { findCommits, type PastCommit } from './commits.js';
 import { chooseCheck, writeDraft } from './draft.js';
 import type { CheckFields } from './runners.js';
@@ -33,8 +33,8 @@ interface Dropped {
   /** What the check printed, when it ran. */
   output: string | null;
 }
-type Fate = Dropped | { result: 'kept' | 'present'; spec: string };
-export type Conversion = { commit: string; subject: string } & Fate;
+type ConversionResult = Dropped | { result: 'kept' | 'present'; spec: string };
+export type Conversion = { commit: string; subject: string } & ConversionResult;
 
 const dropped = (reason: string, output: string | null = null): Dropped => ({
   result: 'dropped',
@@ -91,7 +91,7 @@ async function convert(
   commit: PastCommit,
   options: HistoryOptions,
   isolation: Isolation,
-): Promise<Fate> {
+): Promise<ConversionResult> {
   const present = existingSpecs(project).find((path) => specName(path)?.endsWith(suffixOf(commit)));
   if (present) return { result: 'present', spec: relative(project.root, present) };
 

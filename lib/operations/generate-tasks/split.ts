@@ -1,8 +1,8 @@
 import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import type { Project } from '../../storage/project/project.js';
 import { isTesting } from '../../sources/tasks/test-files.js';
+import type { Project } from '../../storage/project/project.js';
 
 /** A commit in the terms of a task. */
 export interface Split {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { cellId, type CellIdentity } from '../../domain/cell-id.js';
-import { idSchema } from '../../sources/questions/set-schema.js';
 import { CODE_FENCE_FAULT, isCodeFence, parseJsonDocument, type Document } from '../../base/document.js';
 import { InputError, suggest, type Place } from '../../base/input-error.js';
 import { slipFor } from '../../base/misspelling.js';
 import { displayPath, readTextFile } from '../../base/text-file.js';
 import { errorAt, validate } from '../../base/validate.js';
+import { cellId, type CellIdentity } from '../../domain/cell-id.js';
+import { idSchema } from '../../sources/questions/set-schema.js';
 import { importedUsageSchema } from './imported-usage.js';
 
 /** The agent and the model of an answer that names none. */

@@ -1,20 +1,20 @@
+import { InputError } from '../../base/input-error.js';
+import { lookalikeWarnings } from '../../base/misspelling.js';
+import { assayVersion } from '../../base/package-paths.js';
+import { cellId } from '../../domain/cell-id.js';
+import type { LoadedItems } from '../../domain/item.js';
 import { groupKey } from '../../domain/pairs.js';
+import { PLAN_VERSION, plannedCells, planSchema, type Plan } from '../../domain/plan.js';
+import { makeRow, type Row } from '../../domain/row.js';
 import { writeOutputs } from '../../engine/cell/finish.js';
 import { gradeSubmission } from '../../engine/cell/grading.js';
 import { openRun, type OpenRun } from '../../engine/cell/open-run.js';
 import { gradedFields } from '../../engine/cell/rows.js';
 import { tokensOf } from '../../engine/cell/tokens.js';
 import { withoutThoughts } from '../../runtime/models/thoughts.js';
-import { assayVersion } from '../../base/package-paths.js';
-import { cellId } from '../../domain/cell-id.js';
-import type { LoadedItems } from '../../domain/item.js';
-import { PLAN_VERSION, planSchema, plannedCells, type Plan } from '../../domain/plan.js';
 import { itemWarnings } from '../../sources/questions/item-warnings.js';
 import { loadSet } from '../../sources/questions/load.js';
-import { InputError } from '../../base/input-error.js';
-import { lookalikeWarnings } from '../../base/misspelling.js';
 import type { Project } from '../../storage/project/project.js';
-import { makeRow, type Row } from '../../domain/row.js';
 import { RunStore } from '../../storage/runs/run-store.js';
 import { newRunId } from '../../storage/runs/runs.js';
 import { readAnswers, type ImportedAnswer } from './answers-file.js';
@@ -98,7 +98,7 @@ export async function importAnswers(project: Project, options: ImportOptions): P
 
   if (!(await run.createPlan(plan))) {
     throw new InputError(
-      `There is already a run "${run.id}". Choose another --run-id, or apply a mended key with "assay regrade ${run.id}".`,
+      `There is already a run "${run.id}". Choose another --run-id, or apply a corrected key with "assay regrade ${run.id}".`,
     );
   }
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setFiles } from '../../sources/questions/find-set.js';
-import { generateSet } from '../generate-questions/generate.js';
 import { InputError } from '../../base/input-error.js';
+import { setFiles } from '../../sources/questions/find-set.js';
 import type { Project } from '../../storage/project/project.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
+import { generateSet } from '../generate-questions/generate.js';
 import { jsonSchemas, SCHEMA_COMMENT } from './json-schemas.js';
 import { chooseStarter, starterConfig } from './starter-config.js';
 

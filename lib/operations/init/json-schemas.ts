@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { questionsSchema, setSchema } from '../../sources/questions/set-schema.js';
 import { configSchema } from '../../domain/config.js';
+import { questionsSchema, setSchema } from '../../sources/questions/set-schema.js';
 
 /** Marks a schema file as Assay's own. */
 export const SCHEMA_COMMENT = '"assay init" wrote this file, and rewrites it for a new release.';

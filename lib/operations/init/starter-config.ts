@@ -1,9 +1,9 @@
+import { InputError } from '../../base/input-error.js';
+import { CONFIG_VERSION } from '../../domain/config.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
 import { installedKinds } from '../../runtime/agents/agents.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
-import { OFFLINE_MODEL } from '../../domain/model.js';
 import { VENDORS, type Vendor } from '../../runtime/models/providers/vendors.js';
-import { CONFIG_VERSION } from '../../domain/config.js';
-import { InputError } from '../../base/input-error.js';
 import { newestListed } from './starter-model.js';
 
 const FALLBACK_AGENT = 'api';

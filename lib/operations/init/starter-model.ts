@@ -1,8 +1,8 @@
-import { fromVendor } from '../../runtime/models/candidates.js';
 import type { Provider } from '../../domain/model.js';
+import { fromVendor } from '../../runtime/models/candidates.js';
 import { listPrice } from '../../runtime/models/price-list.js';
 import { refuseIfUnauthorised } from '../../runtime/models/probe/access.js';
-import { Asker } from '../../runtime/models/probe/asking.js';
+import { ProviderProbe } from '../../runtime/models/probe/asking.js';
 import { isShutDown, listModels, type ListedModel } from '../../runtime/models/probe/listing.js';
 import type { Vendor } from '../../runtime/models/providers/vendors.js';
 
@@ -13,7 +13,7 @@ function versionOf({ id }: ListedModel): number {
 }
 
 async function listedBy(provider: Provider, env: NodeJS.ProcessEnv): Promise<ListedModel[]> {
-  const { answer, models } = await listModels(new Asker(provider, env), provider.api);
+  const { answer, models } = await listModels(new ProviderProbe(provider, env), provider.api);
   refuseIfUnauthorised(provider, answer);
   return models ?? [];
 }

@@ -1,12 +1,12 @@
-import type { Spend } from '../../storage/runs/ledger.js';
 import { sumUsd } from '../../domain/money.js';
-import { measureFloor, storedFloor } from '../../engine/cell/baseline.js';
+import { DEFAULT_BASELINE_REPS } from '../../domain/plan.js';
+import type { Row } from '../../domain/row.js';
+import { sumUsage } from '../../domain/usage.js';
+import { measureBaseline, storedBaseline } from '../../engine/cell/baseline.js';
 import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
 import { tokensOf } from '../../engine/cell/tokens.js';
 import { prepareSubject } from '../../engine/cell/workspace.js';
-import { sumUsage } from '../../domain/usage.js';
-import { DEFAULT_BASELINE_REPS } from '../../domain/plan.js';
-import type { Row } from '../../domain/row.js';
+import type { Spend } from '../../storage/runs/ledger.js';
 
 /** Whether a row lacks counts that could still be had. An agent with no model has no tokens to count. */
 export function lacksTokens({ plan }: OpenRun, row: Row): boolean {
@@ -41,10 +41,10 @@ export async function backfill(
 
   const cell = openCell(open, row.cell, signal);
   const samples = open.plan.baselineReps || DEFAULT_BASELINE_REPS;
-  let floor = await storedFloor(cell, samples);
-  if (!floor) {
+  let baseline = await storedBaseline(cell, samples);
+  if (!baseline) {
     await prepareSubject(cell);
-    floor = await measureFloor(cell, samples);
+    baseline = await measureBaseline(cell, samples);
   }
-  return { ...row, ...tokensOf(row, floor) };
+  return { ...row, ...tokensOf(row, baseline) };
 }

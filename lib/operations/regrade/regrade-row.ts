@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { retrievesOnly } from '../../runtime/agents/agents.js';
+import { InputError } from '../../base/input-error.js';
+import type { Attempt } from '../../domain/attempt.js';
+import { gradeSchema, type Judge } from '../../domain/grading.js';
+import type { Item } from '../../domain/item.js';
+import { rowSchema, type Row } from '../../domain/row.js';
 import { gradeAttempt, gradeSubmission, type Graded } from '../../engine/cell/grading.js';
 import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
 import { gradedFields } from '../../engine/cell/rows.js';
-import { gradeSchema, type Judge } from '../../domain/grading.js';
+import { retrievesOnly } from '../../runtime/agents/agents.js';
 import { graderFor } from '../../sources/graders.js';
 import { asksJudgeAlike } from '../../sources/questions/judge.js';
-import type { Item } from '../../domain/item.js';
-import { InputError } from '../../base/input-error.js';
-import type { Attempt } from '../../domain/attempt.js';
-import { rowSchema, type Row } from '../../domain/row.js';
 
 /** A stored answer, with its item as it was graded and as it is now. */
 export interface StoredAnswer {
@@ -39,7 +39,7 @@ function withGrade(row: Row, graded: Graded): Row {
   return rowSchema.parse({ ...Object.fromEntries(ungraded), ...gradedFields(graded) });
 }
 
-/** A judge that gives the stored verdicts again, so that mending a matcher does not throw away what was paid for. */
+/** A judge that gives the stored verdicts again, so that fixing a matcher does not throw away what was paid for. */
 function replayingJudge({ row, was, item }: StoredAnswer): Judge {
   const stored = asksJudgeAlike(was, item)
     ? z.array(z.unknown()).safeParse(row.judge_verdicts).data
@@ -63,8 +63,12 @@ function gradeText(
   return gradeSubmission(cell, attempt?.attempt ?? 1, submission, judge === undefined ? {} : { judge });
 }
 
-/** Applies a question's key with no spend. Other kinds of item have no key that could have been mended. */
-export async function withMendedKey(open: OpenRun, answer: StoredAnswer, signal: AbortSignal): Promise<Row> {
+/** Applies a question's key with no spend. Other kinds of item have no key that could have been corrected. */
+export async function withReloadedKey(
+  open: OpenRun,
+  answer: StoredAnswer,
+  signal: AbortSignal,
+): Promise<Row> {
   const { row, item } = answer;
   if (item.grader !== 'question') return row;
 

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
+import { canonicalJson } from '../../base/hash.js';
+import { InputError } from '../../base/input-error.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Row } from '../../domain/row.js';
 import { writeOutputs } from '../../engine/cell/finish.js';
 import { openRun } from '../../engine/cell/open-run.js';
 import { DEFAULT_CONCURRENCY } from '../../engine/planner/execution.js';
-import type { Plan } from '../../domain/plan.js';
-import { InputError } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
-import { canonicalJson } from '../../base/hash.js';
-import type { Row } from '../../domain/row.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
-import { mendKeys, type HeldBack } from './reloaded-keys.js';
+import { reloadKeys, type HeldBack } from './reloaded-keys.js';
 import { Revision, type RevisionOptions } from './revision.js';
 import { chooseJudge, ensureCap } from './spending.js';
 
@@ -21,7 +21,7 @@ export interface RegradeOptions extends RevisionOptions {
   signal?: AbortSignal;
 }
 
-type Standing = Pick<Row, 'outcome' | 'score' | 'judge_score'>;
+type CellScores = Pick<Row, 'outcome' | 'score' | 'judge_score'>;
 
 export interface Regraded {
   schema_version: 1;
@@ -32,15 +32,15 @@ export interface Regraded {
   backfilled: number;
   judge_pending: number;
   halted: boolean;
-  changes: { cell: string; before: Standing; after: Standing }[];
+  changes: { cell: string; before: CellScores; after: CellScores }[];
   held_back: HeldBack[];
 }
 
 const differ = (a: unknown, b: unknown) => canonicalJson(a) !== canonicalJson(b);
-const standingOf = ({ outcome, score, judge_score }: Row): Standing => ({ outcome, score, judge_score });
+const scoresOf = ({ outcome, score, judge_score }: Row): CellScores => ({ outcome, score, judge_score });
 
 async function amendedPlan(project: Project, plan: Plan, options: RegradeOptions) {
-  const { items, heldBack } = await mendKeys(project, plan, options);
+  const { items, heldBack } = await reloadKeys(project, plan, options);
   const judging = options.rejudge ? await chooseJudge(project, plan, options.login) : {};
   const amended: Plan = { ...plan, ...judging, items };
 
@@ -103,8 +103,8 @@ export async function regradeRun(
     changes: revised
       .map(({ before, after }) => ({
         cell: before.cell,
-        before: standingOf(before),
-        after: standingOf(after),
+        before: scoresOf(before),
+        after: scoresOf(after),
       }))
       .filter(({ before, after }) => differ(before, after)),
     held_back: heldBack,

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { graderFor } from '../../sources/graders.js';
-import { asksJudgeAlike } from '../../sources/questions/judge.js';
+import { InputError } from '../../base/input-error.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
+import { graderFor } from '../../sources/graders.js';
+import { asksJudgeAlike } from '../../sources/questions/judge.js';
 import { loadSet } from '../../sources/questions/load.js';
-import { InputError } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 
 export interface HeldBack {
@@ -12,7 +12,7 @@ export interface HeldBack {
   reason: string;
 }
 
-export interface Mended {
+export interface ReloadedKeys {
   /** The plan's items, each with today's key unless it is held back. */
   items: Item[];
   heldBack: HeldBack[];
@@ -27,11 +27,11 @@ function reasonToHold(asked: Item, now: Item, rejudge: boolean): string | undefi
 }
 
 /** Reads a run's question set again. The keys of tasks and datasets stay as they were planned. */
-export async function mendKeys(
+export async function reloadKeys(
   project: Project,
   plan: Plan,
   options: { set?: string; rejudge?: boolean },
-): Promise<Mended> {
+): Promise<ReloadedKeys> {
   const { kind, file } = plan.source;
   if ((kind !== 'set' && kind !== 'answers') || file === undefined) {
     if (options.set === undefined) return { items: plan.items, heldBack: [] };

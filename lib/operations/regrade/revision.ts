@@ -1,9 +1,9 @@
-import type { Spend } from '../../storage/runs/ledger.js';
-import type { OpenRun } from '../../engine/cell/open-run.js';
 import type { Item } from '../../domain/item.js';
 import type { Row } from '../../domain/row.js';
+import type { OpenRun } from '../../engine/cell/open-run.js';
+import type { Spend } from '../../storage/runs/ledger.js';
 import { backfill, lacksTokens } from './backfill.js';
-import { isJudged, storedAnswer, withJudge, withMendedKey, type StoredAnswer } from './regrade-row.js';
+import { isJudged, storedAnswer, withJudge, withReloadedKey, type StoredAnswer } from './regrade-row.js';
 
 export interface RevisionOptions {
   dryRun?: boolean;
@@ -14,7 +14,7 @@ export interface RevisionOptions {
 }
 
 export interface RevisionInput {
-  /** Its plan has the mended keys and the judge to ask. */
+  /** Its plan has the corrected keys and the judge to ask. */
   open: OpenRun;
   /** The items to grade again, as they were. */
   earlier: ReadonlyMap<string, Item>;
@@ -52,16 +52,16 @@ export class Revision {
     if (!answer) return row;
 
     this.counts.regraded++;
-    const mended = await withMendedKey(open, answer, signal);
-    const isAsked = this.options.rejudge && (!this.options.pending || mended.judge_pending);
-    return isAsked && isJudged(open, answer) ? this.rejudge(answer, mended) : mended;
+    const regraded = await withReloadedKey(open, answer, signal);
+    const isAsked = this.options.rejudge && (!this.options.pending || regraded.judge_pending);
+    return isAsked && isJudged(open, answer) ? this.rejudge(answer, regraded) : regraded;
   }
 
-  private async rejudge(answer: StoredAnswer, mended: Row): Promise<Row> {
+  private async rejudge(answer: StoredAnswer, regraded: Row): Promise<Row> {
     const { open, hasNewJudge, signal } = this.input;
     if (this.options.dryRun) {
       this.counts.judged++;
-      return mended;
+      return regraded;
     }
 
     const { row, halted } = await withJudge(open, answer, signal);
@@ -69,6 +69,6 @@ export class Revision {
     if (row.judge_score !== null) this.counts.judged++;
 
     // A judge that is silent now takes back nothing that it said before.
-    return row.judge_pending && !mended.judge_pending && !hasNewJudge ? mended : row;
+    return row.judge_pending && !regraded.judge_pending && !hasNewJudge ? regraded : row;
   }
 }

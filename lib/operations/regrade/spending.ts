@@ -1,10 +1,10 @@
-import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js';
+import { InputError } from '../../base/input-error.js';
+import type { Plan } from '../../domain/plan.js';
+import { chooseJudgeModel, NO_RUN } from '../../engine/planner/judge-choice.js';
 import { withKnownServer } from '../../runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../runtime/models/providers/headers.js';
-import { chooseJudgeModel, NO_RUN } from '../../engine/planner/judge-choice.js';
-import type { Plan } from '../../domain/plan.js';
-import { InputError } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
+import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 
 /**

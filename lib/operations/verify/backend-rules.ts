@@ -1,18 +1,18 @@
+import { messageOf } from '../../base/input-error.js';
+import type { Deployment } from '../../runtime/backends/deployment.js';
 import { ensureIndex } from '../../runtime/backends/indexes.js';
-import type { Site } from '../../runtime/backends/deployment.js';
 import { AnswerText } from '../../sources/matching/answer-text.js';
 import { matchFacts } from '../../sources/matching/checklist.js';
-import { messageOf } from '../../base/input-error.js';
 import type { Question } from '../../sources/questions/set-schema.js';
 import { warning, type Finding } from './finding.js';
 import { requiredFacts } from './required-facts.js';
 
 /** What a backend puts before the model in every cell: its instructions, and its tools' descriptions. */
-async function ownWordsOf(site: Site): Promise<AnswerText> {
-  if (site.backend.build) await ensureIndex(site);
+async function ownWordsOf(deployment: Deployment): Promise<AnswerText> {
+  if (deployment.backend.build) await ensureIndex(deployment);
 
   const { openInstance } = await import('../../runtime/backends/instance.js');
-  const { client, tools, close } = await openInstance(site);
+  const { client, tools, close } = await openInstance(deployment);
   const words = [client.getInstructions(), ...tools.flatMap(({ name, description }) => [name, description])];
   await close();
 
@@ -20,12 +20,12 @@ async function ownWordsOf(site: Site): Promise<AnswerText> {
 }
 
 /** Finds the facts that an arm could state from its backend's own words, with no retrieval. */
-export async function backendFindings(site: Site, questions: Question[]): Promise<Finding[]> {
-  const unchecked = `The instructions of backend "${site.id}" were not checked`;
-  if (site.backend.model) return [warning(`${unchecked}, since its build calls a model.`)];
+export async function backendFindings(deployment: Deployment, questions: Question[]): Promise<Finding[]> {
+  const unchecked = `The instructions of backend "${deployment.id}" were not checked`;
+  if (deployment.backend.model) return [warning(`${unchecked}, since its build calls a model.`)];
 
   try {
-    const words = await ownWordsOf(site);
+    const words = await ownWordsOf(deployment);
 
     return questions.flatMap((question) => {
       const held = Object.entries(matchFacts(requiredFacts(question), words));
@@ -33,7 +33,7 @@ export async function backendFindings(site: Site, questions: Question[]): Promis
         .filter(([, isHeld]) => isHeld)
         .map(
           ([id]) =>
-            `the instructions or tool descriptions of backend "${site.id}" satisfy fact "${id}". Narrow it.`,
+            `the instructions or tool descriptions of backend "${deployment.id}" satisfy fact "${id}". Narrow it.`,
         )
         .map((message) => ({ ...warning(message), item: question.id }));
     });

@@ -1,10 +1,10 @@
+import { messageOf } from '../../base/input-error.js';
 import { AnswerText } from '../../sources/matching/answer-text.js';
 import { matchFacts } from '../../sources/matching/checklist.js';
 import { isSamePath, normalPath } from '../../sources/matching/paths.js';
 import type { Fact, Matcher } from '../../sources/matching/question-key.js';
-import { messageOf } from '../../base/input-error.js';
-import type { FileTree } from './file-tree.js';
 import type { Question } from '../../sources/questions/set-schema.js';
+import type { FileTree } from './file-tree.js';
 import { error, warning, type Finding } from './finding.js';
 import { requiredFacts } from './required-facts.js';
 

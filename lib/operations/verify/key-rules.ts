@@ -1,8 +1,8 @@
+import { messageOf } from '../../base/input-error.js';
 import { AnswerText } from '../../sources/matching/answer-text.js';
 import { isRequired, type Mark } from '../../sources/matching/checklist.js';
-import { markAnswer } from '../../sources/questions/grader.js';
 import type { QuestionKey } from '../../sources/matching/question-key.js';
-import { messageOf } from '../../base/input-error.js';
+import { markAnswer } from '../../sources/questions/grader.js';
 import { promptStem } from '../../sources/questions/prompt-stem.js';
 import { keyOf, type Question } from '../../sources/questions/set-schema.js';
 import { error, quoted, warning, type Finding } from './finding.js';

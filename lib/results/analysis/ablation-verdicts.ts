@@ -1,11 +1,10 @@
+import { sharesAgentAndModel } from '../../domain/pairs.js';
+import type { Plan, SetupComponent } from '../../domain/plan.js';
 import { findComparison, type Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import type { GroupReport } from './groups.js';
 import { SCORE, TOKENS } from './metrics.js';
-import { sharesAgentAndModel } from '../../domain/pairs.js';
 import type { Interval } from './statistics/intervals.js';
-import type { Plan } from '../../domain/plan.js';
-import type { Component } from '../../engine/planner/ablation/component.js';
 
 /** What to do with a component, by how the arm without it compares with the whole set-up. */
 const ADVICE = {
@@ -17,7 +16,7 @@ const ADVICE = {
 
 export interface ComponentVerdict {
   component: string;
-  kind: Component['kind'];
+  kind: SetupComponent['kind'];
   detail: string | null;
   /** The arm that is without it. */
   arm: string;

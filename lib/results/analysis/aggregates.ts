@@ -1,8 +1,8 @@
+import type { Item } from '../../domain/item.js';
+import type { Plan } from '../../domain/plan.js';
 import type { Dataset } from '../../sources/datasets/dataset.js';
 import { meanValue } from '../../sources/datasets/means.js';
 import { DATASETS } from '../../sources/datasets/table.js';
-import type { Item } from '../../domain/item.js';
-import type { Plan } from '../../domain/plan.js';
 import type { GroupCells } from './cells.js';
 import { isGraderMetric, SCORE, valuesOf, type Metric } from './metrics.js';
 

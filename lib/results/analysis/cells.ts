@@ -1,9 +1,9 @@
 import { mean } from 'simple-statistics';
-import type { Plan } from '../../domain/plan.js';
-import { classOf } from '../../domain/outcome.js';
-import type { Row } from '../../domain/row.js';
 import { groupBy, known } from '../../base/lists.js';
+import { classOf } from '../../domain/outcome.js';
 import { groupKey, namedGroups, type GroupIdentity, type NamedGroup } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Row } from '../../domain/row.js';
 
 /** The least that must be known of a cell to compare scores. */
 export type ScoredCell = GroupIdentity & Pick<Row, 'id' | 'rep' | 'outcome' | 'score'>;

@@ -1,25 +1,25 @@
-import { sumUsd } from '../../domain/money.js';
-import type { Plan } from '../../domain/plan.js';
 import { InputError } from '../../base/input-error.js';
+import { known } from '../../base/lists.js';
+import { someOf } from '../../base/wording.js';
+import { sumUsd } from '../../domain/money.js';
+import type { Pair } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import type { RunData } from '../../storage/runs/run-store.js';
 import { groupCells, meanOrNull, type GroupCells } from './cells.js';
 import { comparePairs, type Comparison } from './comparisons.js';
 import { checkEnoughItems, checkMinScore, type Gates } from './gates.js';
 import { describeGroups, type GroupReport } from './groups.js';
 import { comparisonHeadline, type Headline } from './headline.js';
-import { known } from '../../base/lists.js';
 import { matchGroups, type Match } from './matching-groups.js';
 import { COST, metricsOf, SCORE, valuesOf } from './metrics.js';
-import type { Pair } from '../../domain/pairs.js';
 import { findRegressions, type Regression } from './regressions.js';
 import { comparisonWarnings } from './result-warnings.js';
 import { describeDifferences } from './run-differences.js';
 import { significanceLevel } from './sequential.js';
 import { setupWarnings } from './setup-warnings.js';
 import { fewestWins } from './statistics/sign-flip.js';
-import { someOf } from '../../base/wording.js';
 
-export interface Figures {
+export interface SideFigures {
   score: number | null;
   /** A task's rubric score. */
   weighted_score: number | null;
@@ -29,8 +29,8 @@ export interface Figures {
 /** Null on a side that lacks the item. */
 export interface ItemChange {
   item: string;
-  before: Figures | null;
-  after: Figures | null;
+  before: SideFigures | null;
+  after: SideFigures | null;
 }
 
 export interface ItemTable {
@@ -56,7 +56,7 @@ export interface RunComparison {
   warnings: string[];
 }
 
-function figuresOf(group: GroupCells): (item: string) => Figures | null {
+function figuresOf(group: GroupCells): (item: string) => SideFigures | null {
   const rubric = metricsOf(group.cells).find(({ name }) => name === 'weighted_score');
   const [scores, costs, rubrics] = [
     valuesOf(group, SCORE),
@@ -74,8 +74,8 @@ function figuresOf(group: GroupCells): (item: string) => Figures | null {
   };
 }
 
-function totalOf(changes: ItemChange[], side: 'before' | 'after'): Figures {
-  const shared = (figure: keyof Figures) =>
+function totalOf(changes: ItemChange[], side: 'before' | 'after'): SideFigures {
+  const shared = (figure: keyof SideFigures) =>
     known(
       changes
         .filter(

@@ -1,10 +1,10 @@
 import { mean } from 'simple-statistics';
+import { known } from '../../base/lists.js';
+import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { countedScore, differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
 import { fixedEvidence, judgeFamily, type Claim, type ClaimVerdict, type Verdict } from './evidence.js';
-import { known } from '../../base/lists.js';
 import { SCORE, tokenSources, valuesOf, type Metric } from './metrics.js';
-import type { Pair } from '../../domain/pairs.js';
 import { sensitivityOf, type Sensitivity } from './sensitivity.js';
 import { sequentialEvidence, significanceLevel } from './sequential.js';
 import { detectableDifference, itemsToDetect, noiseOf } from './statistics/detectable.js';

@@ -6,7 +6,7 @@ import { signFlipP } from './statistics/sign-flip.js';
 export type Verdict = 'better' | 'worse' | 'equivalent' | 'undecided';
 
 /** What the data say about one difference, before it meets the rest of its family. */
-export interface Evidence {
+export interface PairedEvidence {
   diff: number;
   ci: Interval;
   p: number;
@@ -18,14 +18,14 @@ export interface ClaimVerdict {
 }
 
 /** The evidence of differences between shares, when the number of items was fixed beforehand. */
-export function fixedEvidence(differences: number[], draws?: number): Evidence {
+export function fixedEvidence(differences: number[], draws?: number): PairedEvidence {
   const ci = boundedInterval(differences, DIFFERENCE_RANGE);
   return { diff: mean(differences), ci, p: signFlipP(differences, draws) };
 }
 
 /** One member of a family. Its evidence is null when the two sides share no item. */
 export interface Claim {
-  evidence: Evidence | null;
+  evidence: PairedEvidence | null;
   margin: number;
   lessIsBetter?: boolean;
 }

@@ -1,11 +1,11 @@
-import type { Plan } from '../../domain/plan.js';
 import { InputError } from '../../base/input-error.js';
+import { counted, signed, span } from '../../base/wording.js';
+import type { Plan } from '../../domain/plan.js';
 import type { Comparison } from './comparisons.js';
 import type { GroupReport } from './groups.js';
 import { fewestItems, hasHeadline } from './power.js';
 import type { Regression } from './regressions.js';
 import type { RunSummary } from './run-summary.js';
-import { counted, signed, span } from '../../base/wording.js';
 
 export interface Gates {
   /** `undecided` also trips on whatever `worse` does. */
@@ -74,7 +74,7 @@ function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn
 function scoreTrips({ run, groups }: Gated, minScore: number | undefined): string[] {
   if (minScore === undefined) return [];
 
-  // The old set-up is only the yardstick: a change must not fail for mending it.
+  // The old set-up is only the yardstick: a change must not fail for fixing it.
   const tested = groups.filter(({ arm }) => !run?.against || arm !== run.reference);
 
   return tested.flatMap(({ name, metrics }) => {

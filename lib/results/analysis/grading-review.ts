@@ -1,11 +1,11 @@
 import { mean, sampleVariance } from 'simple-statistics';
-import { OFFLINE_MODEL } from '../../domain/model.js';
-import type { Plan } from '../../domain/plan.js';
 import { listOf } from '../../base/input-error.js';
+import { groupBy, known } from '../../base/lists.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
+import { groupKey } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import { hasPassed } from './cells.js';
-import { groupBy, known } from '../../base/lists.js';
-import { groupKey } from '../../domain/pairs.js';
 
 const LARGEST_AGREEING_GAP = 0.25;
 

@@ -1,6 +1,8 @@
 import { max, mean, median, min, quantileSorted } from 'simple-statistics';
-import type { Plan } from '../../domain/plan.js';
+import { groupBy, known } from '../../base/lists.js';
 import { classOf } from '../../domain/outcome.js';
+import { sharesAgentAndModel, type NamedGroup } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import {
   countedScore,
   hasPassed,
@@ -11,9 +13,7 @@ import {
   type GroupCells,
   type ItemValues,
 } from './cells.js';
-import { groupBy, known } from '../../base/lists.js';
 import { COST, SCORE, TOKENS, tokenSources, valuesOf, type Metric } from './metrics.js';
-import { sharesAgentAndModel, type NamedGroup } from '../../domain/pairs.js';
 import { sequentialInterval } from './sequential.js';
 import {
   boundedInterval,
@@ -109,15 +109,15 @@ function passRateOf(group: GroupCells): GroupReport['pass_rate'] {
   return { value: mean(rates), ci: wilsonInterval(mean(rates) * rates.length, rates.length) };
 }
 
-function floorOf({ cells }: GroupCells): number | null {
-  const floors = known(cells.map((row) => row.baseline_in_tokens));
-  return floors.length > 0 ? median(floors) : null;
+function baselineOf({ cells }: GroupCells): number | null {
+  const baselines = known(cells.map((row) => row.baseline_in_tokens));
+  return baselines.length > 0 ? median(baselines) : null;
 }
 
 function schemaTaxOf(group: GroupCells, reference: GroupCells | undefined): number | null {
   if (!reference || tokenSources(group)[0] !== tokenSources(reference)[0]) return null;
 
-  const [own, theirs] = [floorOf(group), floorOf(reference)];
+  const [own, theirs] = [baselineOf(group), baselineOf(reference)];
   return own === null || theirs === null ? null : own - theirs;
 }
 
@@ -185,7 +185,7 @@ export function describeGroups(plan: Plan, groups: GroupCells[], metrics: Metric
       pass_rate: passRate,
       usd_per_correct: quotient(summaries[COST.name]?.mean ?? null, passRate?.value ?? null),
       token_source: tokenSources(group)[0] ?? null,
-      baseline_in_tokens: floorOf(group),
+      baseline_in_tokens: baselineOf(group),
       schema_tax: schemaTaxOf(group, reference),
       repetition_spread: repetitionSpreadOf(plan, group),
       rds: {

@@ -1,12 +1,12 @@
-import type { ComponentVerdict } from './ablation-verdicts.js';
-import { formatUsd } from '../../domain/money.js';
 import { listOf } from '../../base/input-error.js';
+import { groupBy, known } from '../../base/lists.js';
+import { counted, signed, someOf, span, times, wholeNumber } from '../../base/wording.js';
+import { formatUsd } from '../../domain/money.js';
+import type { ComponentVerdict } from './ablation-verdicts.js';
 import { findComparison, type Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import type { GroupReport } from './groups.js';
-import { groupBy, known } from '../../base/lists.js';
 import type { Regression } from './regressions.js';
-import { counted, signed, someOf, span, times, wholeNumber } from '../../base/wording.js';
 
 /** Did it help; at what cost; and how sure that is, or what run could tell. */
 export type Headline = [answer: string, cost: string, trust: string];

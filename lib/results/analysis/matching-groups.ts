@@ -1,6 +1,6 @@
 import { InputError, listOf, suggest } from '../../base/input-error.js';
-import type { GroupCells } from './cells.js';
 import { groupKey } from '../../domain/pairs.js';
+import type { GroupCells } from './cells.js';
 
 export type Match = [before: GroupCells, after: GroupCells];
 

@@ -1,7 +1,7 @@
+import { groupBy, known } from '../../base/lists.js';
 import { classOf } from '../../domain/outcome.js';
 import type { Row } from '../../domain/row.js';
 import { countedScore, isVoid, itemMeans, type GroupCells, type ItemValues } from './cells.js';
-import { groupBy, known } from '../../base/lists.js';
 
 export interface Metric {
   name: string;

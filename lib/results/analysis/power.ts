@@ -1,9 +1,9 @@
-import type { Plan } from '../../domain/plan.js';
+import { counted } from '../../base/wording.js';
 import { pairsOf } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import { significanceLevel } from './sequential.js';
 import { detectableDifference } from './statistics/detectable.js';
 import { fewestWins } from './statistics/sign-flip.js';
-import { counted } from '../../base/wording.js';
 
 /** Before a run, assume pass-or-fail scores on which one attempt of each arm disagrees on a third of items. */
 const VARIANCE_OF_ONE_ATTEMPT = 1 / 3;

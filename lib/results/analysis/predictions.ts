@@ -1,8 +1,8 @@
-import type { Plan } from '../../domain/plan.js';
 import type { Prediction } from '../../domain/config.js';
+import { namedGroups, sharesAgentAndModel } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import { findComparison, type Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
-import { namedGroups, sharesAgentAndModel } from '../../domain/pairs.js';
 
 export interface ScoredPrediction extends Omit<Prediction, 'class'> {
   class: string | null;

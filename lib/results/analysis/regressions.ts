@@ -1,7 +1,7 @@
-import type { Plan } from '../../domain/plan.js';
-import { hasPassed, type GroupCells } from './cells.js';
 import { known } from '../../base/lists.js';
 import type { Pair } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
+import { hasPassed, type GroupCells } from './cells.js';
 
 /** A task that `b` passed in every repetition and `a` failed in every one. It is not a verdict. */
 export interface Regression {

@@ -1,36 +1,19 @@
-import { componentVerdicts, type ComponentVerdict } from './ablation-verdicts.js';
-import type { Refusal } from '../../domain/plan.js';
-import type { Outcome } from '../../domain/outcome.js';
+import { pairsOf } from '../../domain/pairs.js';
 import type { RunData } from '../../storage/runs/run-store.js';
+import { componentVerdicts } from './ablation-verdicts.js';
+import { datasetFigures } from './aggregates.js';
 import { groupCells } from './cells.js';
-import { comparePairs, type Comparison } from './comparisons.js';
-import { datasetFigures, type DatasetFigures } from './aggregates.js';
-import { findSuspectKeys, reviewJudge, type JudgeReview, type SuspectKey } from './grading-review.js';
-import { describeGroups, type GroupReport } from './groups.js';
+import { comparePairs } from './comparisons.js';
+import type { Findings } from './findings.js';
+import { findSuspectKeys, reviewJudge } from './grading-review.js';
+import { describeGroups } from './groups.js';
 import { comparisonHeadline, loneHeadline, type Headline } from './headline.js';
 import { metricsOf } from './metrics.js';
-import { pairsOf } from '../../domain/pairs.js';
-import { scorePredictions, type ScoredPrediction } from './predictions.js';
-import { findRegressions, type Regression } from './regressions.js';
+import { scorePredictions } from './predictions.js';
+import { findRegressions } from './regressions.js';
 import { resultWarnings } from './result-warnings.js';
-import { summariseRun, type RunSummary } from './run-summary.js';
+import { summariseRun } from './run-summary.js';
 import { setupWarnings } from './setup-warnings.js';
-
-export interface Findings {
-  run: RunSummary;
-  refused: Refusal[];
-  groups: GroupReport[];
-  /** Only for a dataset whose authors do not take the plain mean. */
-  dataset_figures: DatasetFigures | null;
-  comparisons: Comparison[];
-  components: ComponentVerdict[];
-  regressions: Regression[];
-  predictions: ScoredPrediction[];
-  judge: JudgeReview | null;
-  suspect_keys: SuspectKey[];
-  /** Every failed or void cell. */
-  unanswered: { cell: string; outcome: Outcome; error: string | null }[];
-}
 
 export interface Report extends Findings {
   schema_version: 1;

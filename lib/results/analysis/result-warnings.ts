@@ -1,13 +1,13 @@
-import { formatUsd } from '../../domain/money.js';
-import { OFFLINE_MODEL } from '../../domain/model.js';
 import { listOf } from '../../base/input-error.js';
-import { type GroupCells } from './cells.js';
-import type { Comparison } from './comparisons.js';
-import type { GroupReport } from './groups.js';
 import { known } from '../../base/lists.js';
-import { tokenSources } from './metrics.js';
-import type { Findings } from './report.js';
 import { counted, someOf } from '../../base/wording.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
+import { formatUsd } from '../../domain/money.js';
+import type { GroupCells } from './cells.js';
+import type { Comparison } from './comparisons.js';
+import type { Findings } from './findings.js';
+import type { GroupReport } from './groups.js';
+import { tokenSources } from './metrics.js';
 
 /** A set is saturated when every group's mean is within this of an end of the scale. */
 const SATURATION = 0.05;

@@ -1,11 +1,11 @@
-import { listOf } from '../../base/input-error.js';
 import { contentKey } from '../../base/hash.js';
-import type { RunData } from '../../storage/runs/run-store.js';
-import { type GroupCells } from './cells.js';
+import { listOf } from '../../base/input-error.js';
 import { known } from '../../base/lists.js';
+import { someOf } from '../../base/wording.js';
+import type { RunData } from '../../storage/runs/run-store.js';
+import type { GroupCells } from './cells.js';
 import type { Match } from './matching-groups.js';
 import { tokenSources } from './metrics.js';
-import { someOf } from '../../base/wording.js';
 
 /** What two runs must share for a difference in score to be the set-up's doing. */
 const CONDITIONS: Record<string, (data: RunData, group: GroupCells) => string> = {

@@ -1,7 +1,7 @@
+import { known } from '../../base/lists.js';
 import { sumUsd } from '../../domain/money.js';
 import { plannedCells } from '../../domain/plan.js';
 import type { RunData, RunState } from '../../storage/runs/run-store.js';
-import { known } from '../../base/lists.js';
 import { totalsOf } from './spend.js';
 
 export interface RunSummary {

@@ -1,7 +1,7 @@
+import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { countedScore, differencesOf, itemMeans, paired, type GroupCells, type ScoredCell } from './cells.js';
 import { fixedEvidence, judgeFamily, type Verdict } from './evidence.js';
-import type { Pair } from '../../domain/pairs.js';
 import { sequentialEvidence } from './sequential.js';
 
 /** What the verdict on `a` would be, had the void and unscored cells been scored. */

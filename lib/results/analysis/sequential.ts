@@ -1,7 +1,9 @@
+import { known } from '../../base/lists.js';
 import { blocksOf } from '../../domain/blocks.js';
 import { parseCellId } from '../../domain/cell-id.js';
-import type { Plan } from '../../domain/plan.js';
 import type { Outcome } from '../../domain/outcome.js';
+import { pairsOf } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import {
   countedScore,
   differencesOf,
@@ -12,9 +14,7 @@ import {
   type GroupCells,
   type ScoredCell,
 } from './cells.js';
-import { judgeFamily, type Evidence } from './evidence.js';
-import { known } from '../../base/lists.js';
-import { pairsOf } from '../../domain/pairs.js';
+import { judgeFamily, type PairedEvidence } from './evidence.js';
 import { bettingInterval, bettingP } from './statistics/betting.js';
 import {
   ALPHA,
@@ -124,7 +124,7 @@ export function sequentialEvidence(
   plan: Plan,
   [a, b]: [ScoredSide, ScoredSide],
   items: readonly string[],
-): Evidence | null {
+): PairedEvidence | null {
   const pairs = paired(itemMeans(a.group, a.scorer), itemMeans(b.group, b.scorer), items);
   const diff = meanOrNull(differencesOf(pairs));
   if (diff === null) return null;

@@ -1,12 +1,12 @@
-import { NO_PASSAGES } from '../../sources/datasets/grading/retrieval.js';
-import { NO_MODEL, OFFLINE_MODEL } from '../../domain/model.js';
-import { isSameModel, isServedAs } from '../../runtime/models/names.js';
-import type { Plan } from '../../domain/plan.js';
 import { listOf } from '../../base/input-error.js';
-import type { Row } from '../../domain/row.js';
-import { isVoid } from './cells.js';
 import { distinct, groupBy, known } from '../../base/lists.js';
 import { counted, someOf } from '../../base/wording.js';
+import { NO_MODEL, OFFLINE_MODEL } from '../../domain/model.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Row } from '../../domain/row.js';
+import { isSameModel, isServedAs } from '../../runtime/models/names.js';
+import { NO_PASSAGES } from '../../sources/datasets/grading/retrieval.js';
+import { isVoid } from './cells.js';
 
 const OFFLINE_WARNING =
   'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay run --models MODEL".';

@@ -1,9 +1,9 @@
-import { purposes, type Spend } from '../../storage/runs/ledger.js';
-import { sumUsd } from '../../domain/money.js';
-import { parseCellId } from '../../domain/cell-id.js';
-import type { Plan } from '../../domain/plan.js';
 import { groupBy } from '../../base/lists.js';
+import { parseCellId } from '../../domain/cell-id.js';
+import { sumUsd } from '../../domain/money.js';
 import { groupKey, namedGroups, type NamedGroup } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
+import { purposes, type Spend } from '../../storage/runs/ledger.js';
 
 export interface SpendTotals {
   calls: number;

@@ -1,15 +1,15 @@
 import { mean, sum } from 'simple-statistics';
 import { known } from '../../base/lists.js';
-import { groupKey } from '../../domain/pairs.js';
-import { sumUsd } from '../../domain/money.js';
 import { parseCellId } from '../../domain/cell-id.js';
 import type { Item } from '../../domain/item.js';
-import type { Group, Plan } from '../../domain/plan.js';
-import { worstOf, type Level } from '../../sources/tasks/rubrics/score.js';
+import { sumUsd } from '../../domain/money.js';
 import { classOf } from '../../domain/outcome.js';
+import { groupKey } from '../../domain/pairs.js';
+import type { Group, Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
-import type { RunData } from '../../storage/runs/run-store.js';
 import { taskKeySchema } from '../../sources/tasks/key.js';
+import { worstOf, type Level } from '../../sources/tasks/rubrics/score.js';
+import type { RunData } from '../../storage/runs/run-store.js';
 
 export interface CanaryTask {
   spec: string;

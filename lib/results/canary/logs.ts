@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
-import { objectOf, parseJson } from '../../base/json.js';
 import { InputError } from '../../base/input-error.js';
+import { objectOf, parseJson } from '../../base/json.js';
 import { displayPath, readTextFile } from '../../base/text-file.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
 
@@ -66,7 +66,7 @@ export function logCost(stateDir: string, entry: CostEntry): Promise<void> {
     const entries = text.trim() === '' ? [] : parseJson(text);
     if (!Array.isArray(entries)) {
       throw new InputError(
-        `this is not a JSON array, so the run was not added. Mend it or move it away, then run "assay resume ${entry.run_id}".`,
+        `this is not a JSON array, so the run was not added. Fix it or move it away, then run "assay resume ${entry.run_id}".`,
         { file: displayPath(file) },
       );
     }

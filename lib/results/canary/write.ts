@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { contentKey } from '../../base/hash.js';
 import { distinct } from '../../base/lists.js';
 import { sumUsd } from '../../domain/money.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
-import { contentKey } from '../../base/hash.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
 import { canaryOf, summarise, type Canary } from './canary.js';
 import { logCost, logTraceEvent } from './logs.js';
 

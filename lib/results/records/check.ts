@@ -1,29 +1,29 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { objectOf, parseJson } from '../../base/json.js';
-import { messageOf } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
 import { canonicalJson, sha256OfFiles } from '../../base/hash.js';
-import { filedFolders, readRecord, recordFolders } from './read.js';
+import { messageOf } from '../../base/input-error.js';
+import { objectOf, parseJson } from '../../base/json.js';
 import { hashOfRecord, RECORD_FILE, totalsSchema, type RunRecord } from '../../domain/record.js';
+import type { Project } from '../../storage/project/project.js';
+import { filedFolders, readRecord, recordFolders } from './read.js';
 import { TRACE_FILE, traceTotals } from './trace/file.js';
 import { hashOfUploaded } from './upload.js';
 
-export interface Check {
+export interface RecordCheck {
   /** From the repository's root. */
   folder: string;
   /** `unchecked` is a sound record whose trace is out of reach. */
   result: 'ok' | 'unchecked' | 'failed';
   detail: string | null;
 }
-type Finding = Omit<Check, 'folder'>;
+type RecordFinding = Omit<RecordCheck, 'folder'>;
 
-const SOUND: Finding = { result: 'ok', detail: null };
-const failed = (detail: string): Finding => ({ result: 'failed', detail });
-const unchecked = (detail: string): Finding => ({ result: 'unchecked', detail });
+const SOUND: RecordFinding = { result: 'ok', detail: null };
+const failed = (detail: string): RecordFinding => ({ result: 'failed', detail });
+const unchecked = (detail: string): RecordFinding => ({ result: 'unchecked', detail });
 
-async function checkTraceFile(file: string, record: RunRecord): Promise<Finding> {
+async function checkTraceFile(file: string, record: RunRecord): Promise<RecordFinding> {
   if (!existsSync(file)) return failed(`${TRACE_FILE} is missing.`);
   if ((await sha256OfFiles([file])) !== record.trace.sha256) {
     return failed(`${TRACE_FILE} has changed: its SHA-256 is not the one in the record.`);
@@ -38,7 +38,7 @@ async function checkDistantTrace(
   record: RunRecord,
   stateDir: string,
   env: NodeJS.ProcessEnv,
-): Promise<Finding> {
+): Promise<RecordFinding> {
   const { path, repo, revision, sha256 } = record.trace;
 
   if (path && repo && revision && env.HF_TOKEN) {
@@ -58,10 +58,13 @@ async function checkDistantTrace(
 }
 
 /** Verifies every filed record and every run's own: the record's hash, its trace's hash, and their usage. */
-export async function checkRecords({ root, stateDir }: Project, env: NodeJS.ProcessEnv): Promise<Check[]> {
+export async function checkRecords(
+  { root, stateDir }: Project,
+  env: NodeJS.ProcessEnv,
+): Promise<RecordCheck[]> {
   const own = await recordFolders(join(stateDir, 'runs'));
 
-  async function findingFor(folder: string): Promise<Finding> {
+  async function findingFor(folder: string): Promise<RecordFinding> {
     const file = join(folder, RECORD_FILE);
     const record = await readRecord(file);
     // The hash is of the file as it stands, since reading it by the schema drops a field that was added.
@@ -75,7 +78,7 @@ export async function checkRecords({ root, stateDir }: Project, env: NodeJS.Proc
       : checkDistantTrace(record, stateDir, env);
   }
 
-  const checks: Check[] = [];
+  const checks: RecordCheck[] = [];
   for (const folder of [...(await filedFolders(root)), ...own]) {
     const finding = await findingFor(folder).catch((error: unknown) => failed(messageOf(error)));
     checks.push({ folder: relative(root, folder), ...finding });

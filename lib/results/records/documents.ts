@@ -1,9 +1,9 @@
 import { groupBy } from '../../base/lists.js';
 import { counted } from '../../base/wording.js';
-import { documentOf, tableOf, type Column, type Document } from '../report/document.js';
+import { documentOf, tableOf, type Column, type ReportDocument } from '../report/document.js';
 import { score, usd } from '../report/figures.js';
-import type { Check } from './check.js';
-import type { History, HistoryEntry } from './history.js';
+import type { RecordCheck } from './check.js';
+import type { RecordHistory, HistoryEntry } from './history.js';
 
 const NO_RECORDS =
   'No record is filed here. A complete "assay run --dataset NAME" on a clean tree files one in assay/results.';
@@ -19,7 +19,7 @@ const HISTORY_COLUMNS: Column<HistoryEntry>[] = [
   { title: 'Run cost', value: (entry) => usd(entry.cost_usd) },
 ];
 
-export function historyDocument({ records, warnings }: History): Document {
+export function historyDocument({ records, warnings }: RecordHistory): ReportDocument {
   const series = [...groupBy(records, ({ dataset, mode }) => `${dataset}, ${mode}`)];
 
   return documentOf(records.length === 0 ? [NO_RECORDS] : [], [
@@ -28,8 +28,8 @@ export function historyDocument({ records, warnings }: History): Document {
   ]);
 }
 
-export function checksDocument(checks: Check[]): Document {
-  const linesFor = (wanted: Check['result']) =>
+export function checksDocument(checks: RecordCheck[]): ReportDocument {
+  const linesFor = (wanted: RecordCheck['result']) =>
     checks
       .filter(({ result }) => result === wanted)
       .map(({ folder, detail }) => `${folder}: ${detail ?? ''}`);

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { DATASETS } from '../../sources/datasets/table.js';
-import { objectOf, parseJson } from '../../base/json.js';
-import type { Plan } from '../../domain/plan.js';
 import { git } from '../../base/git.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
+import { objectOf, parseJson } from '../../base/json.js';
 import { isRedoneOnResume } from '../../domain/outcome.js';
-import type { RunData } from '../../storage/runs/run-store.js';
+import type { Plan } from '../../domain/plan.js';
 import { formatRecord, RECORD_FILE, type RecordBody, type RunRecord } from '../../domain/record.js';
+import { DATASETS } from '../../sources/datasets/table.js';
+import type { RunData } from '../../storage/runs/run-store.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
 import { TRACE_FILE } from './trace/file.js';
 
 export const RESULTS_FOLDER = 'assay/results';
@@ -45,7 +45,7 @@ export function filingObstacles(
   const obstacles = [
     treeObstacle(plan) ?? (isCodeChanged ? 'the code under test changed while it ran' : null),
     state.status === 'complete' ? null : `it is ${state.status}, not complete`,
-    isOwed ? 'some cells are void or await the judge, which "assay resume" mends' : null,
+    isOwed ? 'some cells are void or await the judge, which "assay resume" fixes' : null,
     record.usage.usage_complete ? null : 'the usage of some model calls is unknown',
   ];
   return obstacles.filter((obstacle) => obstacle !== null);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { groupBy } from '../../base/lists.js';
 import { InputError, listOf } from '../../base/input-error.js';
-import { filedFolders, readRecord } from './read.js';
+import { groupBy } from '../../base/lists.js';
 import { RECORD_FILE, type RunRecord } from '../../domain/record.js';
+import { filedFolders, readRecord } from './read.js';
 
 /** One group of one filed record. */
 export interface HistoryEntry {
@@ -22,7 +22,7 @@ export interface HistoryEntry {
   cost_usd: number;
 }
 
-export interface History {
+export interface RecordHistory {
   schema_version: 1;
   /** By dataset and mode, then oldest first. */
   records: HistoryEntry[];
@@ -68,7 +68,7 @@ function warningsFor(series: string, entries: HistoryEntry[]): string[] {
   return warnings;
 }
 
-export async function readHistory(root: string): Promise<History> {
+export async function readHistory(root: string): Promise<RecordHistory> {
   const records: HistoryEntry[] = [];
   const unreadable: string[] = [];
 

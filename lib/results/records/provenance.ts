@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { indexId } from '../../runtime/backends/indexes.js';
-import { sitesOf } from '../../runtime/backends/deployments.js';
-import type { Plan } from '../../domain/plan.js';
 import { git } from '../../base/git.js';
-import type { Project } from '../../storage/project/project.js';
 import { sha256OfFiles } from '../../base/hash.js';
+import type { Plan } from '../../domain/plan.js';
+import type { Provenance } from '../../domain/provenance.js';
+import { deploymentsOf } from '../../runtime/backends/deployments.js';
+import { indexId } from '../../runtime/backends/indexes.js';
+import type { Project } from '../../storage/project/project.js';
 import { findTree } from '../../storage/runs/trees.js';
 import { RESULTS_FOLDER } from './filing.js';
-import type { Provenance } from '../../domain/provenance.js';
 
 const MOST_DIRTY_PATHS = 3;
 const LOCKFILES = [
@@ -34,14 +34,14 @@ async function indexesOf(project: Project, plan: Plan): Promise<Provenance['inde
 
   for (const arm of Object.values(plan.arms)) {
     for (const subject of Object.keys(arm.subjects)) {
-      for (const site of sitesOf({ plan, root: project.root, storage: project }, arm, subject)) {
-        if (!site.backend.build) continue;
+      for (const deployment of deploymentsOf({ plan, root: project.root, storage: project }, arm, subject)) {
+        if (!deployment.backend.build) continue;
 
-        const id = indexId(site);
-        indexes.set(`${site.id} ${id}`, {
-          backend: site.id,
+        const id = indexId(deployment);
+        indexes.set(`${deployment.id} ${id}`, {
+          backend: deployment.id,
           subject,
-          snapshot: site.snapshot,
+          snapshot: deployment.snapshot,
           id,
           wasBuilt: (await findTree(project, id)) !== null,
         });

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MODES } from '../../sources/datasets/dataset.js';
+import { MODES } from '../../domain/dataset-details.js';
+import { RECORD_FILE, recordSchema, type RunRecord } from '../../domain/record.js';
 import { readJson } from '../../sources/datasets/files/read.js';
 import { RESULTS_FOLDER } from './filing.js';
-import { RECORD_FILE, recordSchema, type RunRecord } from '../../domain/record.js';
 import { TRACE_FILE } from './trace/file.js';
 
 export function readRecord(file: string): Promise<RunRecord> {

@@ -1,15 +1,15 @@
+import { canonicalJson, sha256 } from '../../base/hash.js';
+import { groupBy, known, mapValues } from '../../base/lists.js';
+import type { SystemConfig } from '../../domain/config.js';
+import type { Plan } from '../../domain/plan.js';
+import { RECORD_VERSION, type RecordBody, type System } from '../../domain/record.js';
+import type { Row } from '../../domain/row.js';
+import { ingestOf } from '../../runtime/backends/ingests.js';
+import { datasetDetailsOf } from '../../sources/datasets/details.js';
+import type { RunData, RunStore } from '../../storage/runs/run-store.js';
 import { aggregationOf, aggregator } from '../analysis/aggregates.js';
 import { groupCells } from '../analysis/cells.js';
-import { groupBy, known, mapValues } from '../../base/lists.js';
 import { metricsOf } from '../analysis/metrics.js';
-import { ingestOf } from '../../runtime/backends/ingests.js';
-import { datasetDetailsOf } from '../../domain/dataset-details.js';
-import type { Plan } from '../../domain/plan.js';
-import type { SystemConfig } from '../../domain/config.js';
-import { canonicalJson, sha256 } from '../../base/hash.js';
-import type { Row } from '../../domain/row.js';
-import type { RunData, RunStore } from '../../storage/runs/run-store.js';
-import { RECORD_VERSION, type RecordBody, type System } from '../../domain/record.js';
 import { usageOf } from './usage.js';
 
 /** A top-level `version` in JSON or YAML. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
-import { hubFile, hubOf } from '../../sources/datasets/files/hub.js';
 import { objectOf } from '../../base/json.js';
 import { proxiedFetch } from '../../base/network.js';
+import { hubFile, hubOf } from '../../sources/datasets/files/hub.js';
 
 const REPOSITORY_NAME = /^[\w-][\w.-]*\/[\w-][\w.-]*$/;
 const NOT_FOUND = 404;

@@ -1,9 +1,9 @@
-import { purposes, type Spend } from '../../storage/runs/ledger.js';
-import { sumUsd } from '../../domain/money.js';
 import { NO_MODEL } from '../../domain/model.js';
-import { inputTokens } from '../../domain/usage.js';
-import type { RunData } from '../../storage/runs/run-store.js';
+import { sumUsd } from '../../domain/money.js';
 import type { RunRecord, Totals } from '../../domain/record.js';
+import { inputTokens } from '../../domain/usage.js';
+import { purposes, type Spend } from '../../storage/runs/ledger.js';
+import type { RunData } from '../../storage/runs/run-store.js';
 
 /** A call whose usage never arrived adds its cost, and no tokens. */
 export function totalsOf(calls: readonly Pick<Spend, 'usage' | 'costUsd'>[]): Totals {

@@ -1,9 +1,5 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/input-error.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
-import type { RunData, RunStore } from '../../storage/runs/run-store.js';
-import { fileRecord, filingObstacles, hasCodeChanged, isTaken, RESULTS_FOLDER } from './filing.js';
-import { readRecord } from './read.js';
 import {
   formatRecord,
   hashOfRecord,
@@ -11,6 +7,10 @@ import {
   type RecordBody,
   type RunRecord,
 } from '../../domain/record.js';
+import type { RunData, RunStore } from '../../storage/runs/run-store.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
+import { fileRecord, filingObstacles, hasCodeChanged, isTaken, RESULTS_FOLDER } from './filing.js';
+import { readRecord } from './read.js';
 import { describeRun } from './record.js';
 import { exportTrace } from './trace/export.js';
 import { TRACE_FILE, writeTrace } from './trace/file.js';

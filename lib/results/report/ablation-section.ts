@@ -1,8 +1,8 @@
-import { sharesAgentAndModel } from '../../domain/pairs.js';
 import { signed, span, wholeNumber } from '../../base/wording.js';
+import { sharesAgentAndModel } from '../../domain/pairs.js';
+import type { ComponentVerdict } from '../analysis/ablation-verdicts.js';
 import { tableOf, type Section } from './document.js';
 import { clipped } from './figures.js';
-import type { ComponentVerdict } from '../analysis/ablation-verdicts.js';
 
 const TONES = { KEEP: 'good', PRUNE: 'bad', WATCH: 'open' } as const;
 const LONGEST_DETAIL = 40;

@@ -1,5 +1,5 @@
 import type { Item } from '../../domain/item.js';
-import type { CellView, Passage } from './cell-view.js';
+import type { CellView, CellPassage } from './cell-view.js';
 import { printable } from './printable.js';
 import { DEFAULT_WIDTH, oneLine, styled, widthOf, type TextOptions } from './terminal-layout.js';
 
@@ -13,7 +13,7 @@ const indented = (text: string) =>
     .map((line) => `  ${line}`.trimEnd());
 const factLines = ({ facts }: CellView) => facts.map(([name, value]) => oneLine(`${name}: ${value}`));
 
-function passageLines({ title, text }: Passage, options: TextOptions): string[] {
+function passageLines({ title, text }: CellPassage, options: TextOptions): string[] {
   return ['', styled(oneLine(title), 'bold', options), ...indented(text)];
 }
 

@@ -1,8 +1,8 @@
-import type { Transcript } from '../../domain/transcript.js';
-import { countedScore, hasPassed } from '../analysis/cells.js';
 import { known } from '../../base/lists.js';
 import type { Row } from '../../domain/row.js';
+import type { Transcript } from '../../domain/transcript.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
+import { countedScore, hasPassed } from '../analysis/cells.js';
 import { places, seconds, usd, whole } from './figures.js';
 
 export interface CellRecord {
@@ -13,7 +13,7 @@ export interface CellRecord {
 }
 
 /** A stretch of text from an agent or a check, whose lines matter. */
-export interface Passage {
+export interface CellPassage {
   title: string;
   text: string;
 }
@@ -27,8 +27,8 @@ export interface CellView {
   /** The outcome, and the score when there is one. */
   result: string;
   facts: [name: string, value: string][];
-  passages: Passage[];
-  steps: Passage[];
+  passages: CellPassage[];
+  steps: CellPassage[];
 }
 
 export async function readCell(run: RunStore, row: Row): Promise<CellRecord> {
@@ -73,7 +73,7 @@ function factsOf(row: Row): CellView['facts'] {
   return Object.entries(facts).flatMap(([name, value]): CellView['facts'] => (value ? [[name, value]] : []));
 }
 
-function stepOf(step: Transcript[number]): Passage {
+function stepOf(step: Transcript[number]): CellPassage {
   if (step.type === 'text') return { title: 'Agent', text: step.text };
 
   const status = step.status === 'ok' ? '' : ` (${step.status})`;

@@ -1,11 +1,15 @@
-import type { Figures, ItemChange, ItemTable, RunComparison } from '../analysis/compare-runs.js';
 import { signed } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
+import type { ItemChange, ItemTable, RunComparison, SideFigures } from '../analysis/compare-runs.js';
 import { classDifferencesSection, differencesSection, ratiosSection } from './comparison-sections.js';
-import { documentOf, tableOf, type Column, type Document, type Section } from './document.js';
+import { documentOf, tableOf, type Column, type ReportDocument, type Section } from './document.js';
 import { CAVEATS, regressionsSection } from './report-document.js';
 
-function change(title: string, figure: keyof Figures, format?: (size: number) => string): Column<ItemChange> {
+function change(
+  title: string,
+  figure: keyof SideFigures,
+  format?: (size: number) => string,
+): Column<ItemChange> {
   return {
     title,
     value: ({ before, after }) => {
@@ -15,7 +19,7 @@ function change(title: string, figure: keyof Figures, format?: (size: number) =>
   };
 }
 
-function scoreText(figures: Figures | null): string {
+function scoreText(figures: SideFigures | null): string {
   return figures ? (figures.score?.toFixed(2) ?? 'void') : 'missing';
 }
 
@@ -37,7 +41,7 @@ function itemsSection({ before, after, items, total }: ItemTable): Section {
   };
 }
 
-export function comparisonDocument(comparison: RunComparison): Document {
+export function comparisonDocument(comparison: RunComparison): ReportDocument {
   const { headline, warnings, regressions, comparisons, margin, tables } = comparison;
 
   return documentOf(headline, [

@@ -1,5 +1,5 @@
-import { findComparison, type Comparison } from '../analysis/comparisons.js';
 import { counted, signed, span, times } from '../../base/wording.js';
+import { findComparison, type Comparison } from '../analysis/comparisons.js';
 import { tableOf, type Column, type Section } from './document.js';
 import { places, probability, verdictCell } from './figures.js';
 

@@ -1,5 +1,5 @@
 /** A report's words and tables, free of any format. Every string in it is plain text, and may be a user's. */
-export interface Document {
+export interface ReportDocument {
   /** The lines that come before anything else. */
   lead: string[];
   sections: Section[];
@@ -52,7 +52,7 @@ export function tableOf<Entry>(entries: readonly Entry[], columns: Column<Entry>
 }
 
 /** Leaves out the sections that have nothing to show. */
-export function documentOf(lead: string[], sections: Section[]): Document {
+export function documentOf(lead: string[], sections: Section[]): ReportDocument {
   const hasContent = ({ list = [], table }: Section) => list.length > 0 || (table?.rows.length ?? 0) > 0;
   return { lead, sections: sections.filter(hasContent) };
 }

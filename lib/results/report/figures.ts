@@ -1,6 +1,6 @@
-import type { Verdict } from '../analysis/evidence.js';
 import { wholeNumber } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
+import type { Verdict } from '../analysis/evidence.js';
 import type { TableCell, Tone } from './document.js';
 
 type Format = (value: number | null | undefined) => string | null;

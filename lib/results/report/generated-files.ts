@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { InputError, messageOf } from '../../base/input-error.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
 import { sha256 } from '../../base/hash.js';
+import { InputError, messageOf } from '../../base/input-error.js';
 import { ensureStateDir } from '../../storage/runs/run-store.js';
+import { writeAtomically } from '../../storage/store/folder-store.js';
 
 /** An empty file for the hash of each text that Assay has written. An edited report no longer has one. */
 const receiptOf = (stateDir: string, content: string | Buffer) =>

@@ -1,6 +1,6 @@
+import { signed, span, wholeNumber } from '../../base/wording.js';
 import type { GroupReport } from '../analysis/groups.js';
 import { isGraderMetric } from '../analysis/metrics.js';
-import { signed, span, wholeNumber } from '../../base/wording.js';
 import { tableOf, type Column, type Section } from './document.js';
 import { places, scientific, score, seconds, usd, whole } from './figures.js';
 

@@ -1,10 +1,10 @@
+import { signed, span } from '../../base/wording.js';
+import type { Row } from '../../domain/row.js';
+import type { RunData } from '../../storage/runs/run-store.js';
 import { countedScore, groupCells, hasPassed } from '../analysis/cells.js';
 import type { Comparison } from '../analysis/comparisons.js';
 import type { Gated } from '../analysis/gates.js';
 import type { Report } from '../analysis/report.js';
-import { signed, span } from '../../base/wording.js';
-import type { Row } from '../../domain/row.js';
-import type { RunData } from '../../storage/runs/run-store.js';
 import { clipped } from './figures.js';
 import { tag, xmlFile } from './markup.js';
 

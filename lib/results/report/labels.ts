@@ -1,9 +1,9 @@
-import { comparisonHeadline, loneHeadline, type Headline } from '../analysis/headline.js';
 import { distinct, groupBy } from '../../base/lists.js';
-import type { GroupIdentity, NamedGroup } from '../../domain/pairs.js';
-import type { Report } from '../analysis/report.js';
 import { someOf } from '../../base/wording.js';
+import type { GroupIdentity, NamedGroup } from '../../domain/pairs.js';
 import { escapePattern } from '../../sources/matching/answer-text.js';
+import { comparisonHeadline, loneHeadline, type Headline } from '../analysis/headline.js';
+import type { Report } from '../analysis/report.js';
 
 const PARTS = ['arm', 'agent', 'model'] as const;
 

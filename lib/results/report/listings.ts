@@ -1,12 +1,12 @@
+import { counted } from '../../base/wording.js';
+import { formatUsd } from '../../domain/money.js';
+import { purposes } from '../../storage/runs/ledger.js';
 import type { RunSummary } from '../analysis/run-summary.js';
 import type { SpendSummary } from '../analysis/spend.js';
-import { counted } from '../../base/wording.js';
-import { purposes } from '../../storage/runs/ledger.js';
-import { formatUsd } from '../../domain/money.js';
-import { documentOf, tableOf, type Document } from './document.js';
+import { documentOf, tableOf, type ReportDocument } from './document.js';
 import { usd } from './figures.js';
 
-export function runsDocument(runs: RunSummary[]): Document {
+export function runsDocument(runs: RunSummary[]): ReportDocument {
   const table = tableOf(runs, [
     { title: 'Run', isWords: true, value: ({ id }) => id },
     { title: 'Started (UTC)', isWords: true, value: (run) => run.created_at.slice(0, 16).replace('T', ' ') },
@@ -22,7 +22,7 @@ export function runsDocument(runs: RunSummary[]): Document {
   return documentOf([], [{ title: `${counted(runs.length, 'run')}, oldest first`, table, notes }]);
 }
 
-export function spendDocument(summary: SpendSummary): Document {
+export function spendDocument(summary: SpendSummary): ReportDocument {
   const { run, total_usd: total, estimated_usd: estimated, cap_usd: cap } = summary;
   const lead = [
     `Run ${run} has spent ${formatUsd(total)}${cap === null ? '' : ` of a ${formatUsd(cap)} cap`}.`,

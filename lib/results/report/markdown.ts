@@ -1,4 +1,4 @@
-import type { Document, Section, Table } from './document.js';
+import type { ReportDocument, Section, Table } from './document.js';
 import { oneLine } from './terminal-layout.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -45,7 +45,7 @@ function sectionText({ title, isDetail, list = [], table, notes = [] }: Section)
 }
 
 /** GitHub's Markdown, short enough for a pull-request comment. */
-export function toMarkdown({ lead, sections }: Document): string {
+export function toMarkdown({ lead, sections }: ReportDocument): string {
   const leadLines = lead.map((line, index) => (index === 0 ? `**${escaped(line)}**` : escapedLine(line)));
   let text = leadLines.join('  \n');
   let isCut = false;

@@ -1,10 +1,10 @@
-import { componentsSection } from './ablation-section.js';
 import { distinct, groupBy, known } from '../../base/lists.js';
-import type { Report } from '../analysis/report.js';
 import { counted, someOf } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
+import type { Report } from '../analysis/report.js';
+import { componentsSection } from './ablation-section.js';
 import { classDifferencesSection, differencesSection, ratiosSection } from './comparison-sections.js';
-import { documentOf, tableOf, type Document, type Section } from './document.js';
+import { documentOf, tableOf, type ReportDocument, type Section } from './document.js';
 import { clipped, places, score, verdictCell } from './figures.js';
 import { groupSections } from './group-sections.js';
 import { areRivals } from './labels.js';
@@ -116,7 +116,7 @@ function unansweredSection({ unanswered }: Report): Section {
 }
 
 /** The report, as every readable format shows it. */
-export function reportDocument(report: Report): Document {
+export function reportDocument(report: Report): ReportDocument {
   const refusals = report.refused.map(({ arm, agent, model, reason }) => {
     return `${known([arm, agent, model]).join('/')}: ${reason}`;
   });

@@ -1,4 +1,4 @@
-import type { Document, Section, Table, TableCell, Tone } from './document.js';
+import type { ReportDocument, Section, Table, TableCell, Tone } from './document.js';
 import { printable } from './printable.js';
 
 export interface TextOptions {
@@ -102,7 +102,7 @@ function sectionLines({ title, list = [], table, notes = [] }: Section, options:
   ];
 }
 
-export function layOut({ lead, sections }: Document, options: TextOptions = {}): string {
+export function layOut({ lead, sections }: ReportDocument, options: TextOptions = {}): string {
   const leadLines = lead.flatMap((line, index) => heading(line, index === 0 ? 'bold' : undefined, options));
   const lines = [...leadLines, ...sections.flatMap((section) => sectionLines(section, options))];
   return `${lines.join('\n').trimStart()}\n`;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { buildReport, type Report } from '../analysis/report.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
+import { buildReport, type Report } from '../analysis/report.js';
 import { holdsOthersWork, writeGenerated } from './generated-files.js';
 import { withLabels } from './labels.js';
 import { readPageData } from './page/page-data.js';

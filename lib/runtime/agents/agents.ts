@@ -1,6 +1,6 @@
-import type { Api } from '../../domain/model.js';
 import { findProgram } from '../../base/find-program.js';
 import type { AgentConfig } from '../../domain/config.js';
+import type { Api } from '../../domain/model.js';
 import type { AgentDefinition, Install } from './definition.js';
 import { definitionOf, DEFINITIONS } from './kinds/table.js';
 

@@ -1,28 +1,28 @@
 import { stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { withoutThoughts } from '../models/thoughts.js';
 import type { Sandbox } from '../../domain/sandbox.js';
+import { withoutThoughts } from '../models/thoughts.js';
 import { watchDeadline, type Timing } from './deadline.js';
-import { runLeg, type Leg } from './invocation.js';
+import { runInvocation, type Invocation } from './invocation.js';
+import type { PreparedAgent } from './prepare.js';
 import type { AgentRequest } from './request.js';
-import type { Setting } from './prepare.js';
 import { MAX_ANSWER_BYTES } from './stream/reading.js';
 
 /** An attempt's legs: the first start of the agent, and each continuation. */
 export interface AgentConversation extends Timing {
-  legs: Leg[];
-  last: Leg;
+  invocations: Invocation[];
+  last: Invocation;
   /** The time limit, and nothing before it, ended the agent. */
   timedOut: boolean;
   /** When the agent ended or was told to, in milliseconds since the epoch. */
   endedAt: number;
 }
 
-function promptFor(request: AgentRequest, answerFile: string | null, leg: number): string {
+function promptFor(request: AgentRequest, answerFile: string | null, continuation: number): string {
   const destination = `Write your final answer to the file ${answerFile ?? ''}. Change no other file.`;
   const asksForFile = answerFile !== null && request.produces === 'answer';
   const opening = asksForFile ? `${request.prompt}\n\n${destination}` : request.prompt;
-  if (leg === 0) return opening;
+  if (continuation === 0) return opening;
 
   const reminder = `You stopped without an answer. ${asksForFile ? destination : 'Give your final answer now.'}`;
   // Assay cannot reopen the conversation of an agent that it does not know, so that one gets the question again.
@@ -36,7 +36,11 @@ async function sizeOf(answerFile: string, { inside, outside }: Sandbox): Promise
 }
 
 /** Takes in what the agent left in files, and leaves `answer` as trimmed text or null. */
-async function collect({ agent, model, sandbox }: AgentRequest, answerFile: string | null, { reading }: Leg) {
+async function collect(
+  { agent, model, sandbox }: AgentRequest,
+  answerFile: string | null,
+  { reading }: Invocation,
+) {
   const { usageFile } = agent.definition;
   if (usageFile) {
     const report = await sandbox.readFile(join(sandbox.inside.home, usageFile.name));
@@ -51,18 +55,18 @@ async function collect({ agent, model, sandbox }: AgentRequest, answerFile: stri
   reading.answer = reading.overflowed ? null : answer?.toString().trim() || null;
 }
 
-function stoppedShort({ reading }: Leg): boolean {
+function stoppedShort({ reading }: Invocation): boolean {
   const isSound = reading.finished && !reading.apiError && !reading.backendError && !reading.overflowed;
   return isSound && reading.answer === null;
 }
 
 /** Runs the agent, and continues it while it stops without an answer. One time limit covers every leg. */
-export async function converse(request: AgentRequest, setting: Setting): Promise<AgentConversation> {
+export async function converse(request: AgentRequest, prepared: PreparedAgent): Promise<AgentConversation> {
   const { agent, arm, gateway, sandbox } = request;
-  const { answerFile } = setting.context;
+  const { answerFile } = prepared.context;
   const deadline = watchDeadline(request.clock, arm.timeoutMs);
   const stop = AbortSignal.any([request.signal, deadline.passed, ...(gateway ? [gateway.faulted] : [])]);
-  const legs: Leg[] = [];
+  const invocations: Invocation[] = [];
 
   let stoppedAt: number | undefined;
   const noteStop = () => (stoppedAt = Date.now());
@@ -71,19 +75,19 @@ export async function converse(request: AgentRequest, setting: Setting): Promise
   try {
     for (;;) {
       const command = {
-        ...setting.commandFor(legs.length),
-        stdin: promptFor(request, answerFile, legs.length),
+        ...prepared.commandFor(invocations.length),
+        stdin: promptFor(request, answerFile, invocations.length),
       };
-      const last = await runLeg(sandbox, command, agent.definition.reader(), stop);
+      const last = await runInvocation(sandbox, command, agent.definition.reader(), stop);
       const endedAt = stoppedAt ?? Date.now();
       await collect(request, answerFile, last);
-      legs.push(last);
+      invocations.push(last);
 
-      const mayContinue = request.produces === 'answer' && legs.length <= arm.continuationBudget;
+      const mayContinue = request.produces === 'answer' && invocations.length <= arm.continuationBudget;
       if (mayContinue && stoppedShort(last) && !stop.aborted) continue;
 
       const timedOut = last.interrupted && stop.reason === deadline.passed.reason;
-      return { ...deadline.stop(), legs, last, timedOut, endedAt };
+      return { ...deadline.stop(), invocations, last, timedOut, endedAt };
     }
   } finally {
     deadline.stop();

@@ -1,12 +1,20 @@
-import type { GatewayAddress } from '../gateway/sdk-variables.js';
+import type { AgentConfig } from '../../domain/config.js';
 import type { Api } from '../../domain/model.js';
-import type { Usage } from '../../domain/usage.js';
 import type { Enforcement } from '../../domain/plan.js';
 import type { Folders, Isolation } from '../../domain/sandbox.js';
-import type { AgentConfig } from '../../domain/config.js';
+import type { Usage } from '../../domain/usage.js';
+import type { GatewayAddress } from '../gateway/sdk-variables.js';
 import { grantsAny, mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
-import type { Cli } from './install/cli.js';
 import type { Reader } from './stream/reading.js';
+
+/** An agent that the user installs from npm. */
+export interface Cli {
+  executable: string;
+  package: string;
+  testedVersion: string;
+  /** Variables that switch off its updates and telemetry, for every start of it. */
+  quiet: Record<string, string>;
+}
 
 /** An agent's program, as found on this machine. */
 export interface Install {
@@ -76,10 +84,10 @@ export interface LaunchContext {
   /** The conversation must be saved, since a later leg may continue it. */
   resumable: boolean;
   /** 0 at first, then the number of the continuation. */
-  leg: number;
+  continuation: number;
 }
 
-export interface Launch {
+export interface AgentLaunch {
   args: string[];
   env: Record<string, string>;
   /** Written before the first leg, by path within the agent's home. */
@@ -109,7 +117,7 @@ export interface AgentDefinition {
   departures(grant: Grant): string[];
   /** Reads the user's login. Left out for an agent that cannot use one. */
   login?(env: NodeJS.ProcessEnv): Promise<Login>;
-  launch(context: LaunchContext): Launch;
+  launch(context: LaunchContext): AgentLaunch;
   /** A new reader for the standard output of one leg. */
   reader(): Reader;
   /** For an agent that reports its tokens in a file in its home. */

@@ -1,5 +1,5 @@
-import { toolName } from '../backends/tool-names.js';
 import type { PlannedArm } from '../../domain/plan.js';
+import { toolName } from '../backends/tool-names.js';
 
 export const builtinTools = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'] as const;
 export type BuiltinTool = (typeof builtinTools)[number];

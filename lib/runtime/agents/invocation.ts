@@ -6,7 +6,7 @@ const GRACE_MS = 3000;
 const MAX_RAW_BYTES = 8 * 1024 * 1024;
 
 /** One start of the agent's program. */
-export interface Leg {
+export interface Invocation {
   reading: Reading;
   exitCode: number | null;
   stderr: string;
@@ -19,12 +19,12 @@ export interface Leg {
 }
 
 /** Runs the program until it exits, has lingered after its final event, floods its output, or `signal` aborts. */
-export async function runLeg(
+export async function runInvocation(
   sandbox: Sandbox,
   command: SandboxCommand,
   reader: Reader,
   signal: AbortSignal,
-): Promise<Leg> {
+): Promise<Invocation> {
   const { reading } = reader;
   const ending = new AbortController();
   const raw: Buffer[] = [];

@@ -1,8 +1,8 @@
-import type { Gateway, GatewayOptions } from '../gateway/contract.js';
+import type { AgentConfig } from '../../domain/config.js';
 import type { Model } from '../../domain/model.js';
 import type { Isolation } from '../../domain/sandbox.js';
+import type { Gateway, GatewayOptions } from '../gateway/contract.js';
 import { withSandbox } from '../sandbox/sandbox.js';
-import type { AgentConfig } from '../../domain/config.js';
 import { findAgent } from './agents.js';
 import { AgentClock } from './clock.js';
 import { runAgent, type AgentResult } from './runner.js';

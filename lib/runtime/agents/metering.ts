@@ -1,6 +1,6 @@
+import type { Observation } from '../../domain/row.js';
 import type { ModelCall } from '../../domain/spending-account.js';
 import { sumUsage } from '../../domain/usage.js';
-import type { Observation } from '../../domain/row.js';
 import type { AgentConversation } from './conversation.js';
 
 type Tokens = Pick<Observation, 'usage' | 'token_source'>;
@@ -10,22 +10,24 @@ type MeteredFields = Tokens &
     'wall_s' | 'num_turns' | 'model_served' | 'model_calls' | 'truncated_replies' | 'lowered_limits'
   >;
 
-function tokensOf(calls: ModelCall[], { legs }: AgentConversation): Tokens {
+function tokensOf(calls: ModelCall[], { invocations }: AgentConversation): Tokens {
   const isWired = calls.length > 0;
-  const usage = sumUsage(isWired ? calls.map((call) => call.usage) : legs.map((leg) => leg.reading.usage));
+  const usage = sumUsage(
+    isWired ? calls.map((call) => call.usage) : invocations.map((each) => each.reading.usage),
+  );
 
   if (!usage) return { usage, token_source: 'unmeasured' };
   return { usage, token_source: isWired ? 'gateway' : 'stream-json' };
 }
 
-function reportedTurns({ legs }: AgentConversation): number | null {
-  const turns = legs.flatMap(({ reading }) => reading.turns ?? []);
-  return turns.length === legs.length ? turns.reduce((sum, count) => sum + count, 0) : null;
+function reportedTurns({ invocations }: AgentConversation): number | null {
+  const turns = invocations.flatMap(({ reading }) => reading.turns ?? []);
+  return turns.length === invocations.length ? turns.reduce((sum, count) => sum + count, 0) : null;
 }
 
 /** The time that the agent needed for its answer. After a stall, that is unknown. */
-function wallSeconds({ legs, elapsedMs, stalledMs }: AgentConversation): number | null {
-  const lingeredMs = legs.reduce((sum, leg) => sum + leg.lingeredMs, 0);
+function wallSeconds({ invocations, elapsedMs, stalledMs }: AgentConversation): number | null {
+  const lingeredMs = invocations.reduce((sum, each) => sum + each.lingeredMs, 0);
   return stalledMs > 0 ? null : Math.round(Math.max(0, elapsedMs - lingeredMs)) / 1000;
 }
 

@@ -1,11 +1,11 @@
+import { listOf } from '../../base/input-error.js';
+import { NOT_STARTED } from '../../base/processes.js';
+import type { Outcome } from '../../domain/outcome.js';
 import type { ModelCall } from '../../domain/spending-account.js';
 import type { GatewayFault } from '../gateway/contract.js';
 import { cutByCap } from '../gateway/faults.js';
-import { NOT_STARTED } from '../../base/processes.js';
-import { listOf } from '../../base/input-error.js';
-import type { Outcome } from '../../domain/outcome.js';
 import type { AgentConversation } from './conversation.js';
-import type { Leg } from './invocation.js';
+import type { Invocation } from './invocation.js';
 import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
 
 /** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
@@ -14,7 +14,7 @@ const KILLED = 137;
 const LONGEST_THOUGHT_MS = 120_000;
 const MAX_REASON_CHARACTERS = 2000;
 
-export interface Evidence {
+export interface AttemptEvidence {
   conversation: AgentConversation;
   calls: ModelCall[];
   fault: GatewayFault | null;
@@ -27,12 +27,12 @@ export interface Evidence {
   escapedPaths: string[];
 }
 
-export interface Ending {
+export interface AttemptEnding {
   outcome: Outcome;
   error: string | null;
 }
 
-function ending(outcome: Outcome, reason: string): Ending {
+function ending(outcome: Outcome, reason: string): AttemptEnding {
   return { outcome, error: reason.trim().slice(0, MAX_REASON_CHARACTERS) };
 }
 
@@ -40,13 +40,18 @@ function hasFailed(call: ModelCall): boolean {
   return call.error !== null || call.status === null || call.status >= 400;
 }
 
-function describeExit({ exitCode, stderr }: Leg): string {
+function describeExit({ exitCode, stderr }: Invocation): string {
   const how = exitCode === null || exitCode === KILLED ? 'was killed' : `exited with code ${exitCode}`;
   return `The agent ${how} before it finished. ${stderr.trim().slice(-1000)}`;
 }
 
 /** An arm that was not what it claims voids the cell, whatever the agent made of it. */
-function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evidence): Ending | null {
+function breach({
+  escapedTools,
+  missingTools,
+  escapedPaths,
+  conversation,
+}: AttemptEvidence): AttemptEnding | null {
   if (escapedTools.length > 0) {
     return ending('tool_escape', `The model was sent ${listOf(escapedTools)}, which the arm does not grant.`);
   }
@@ -57,11 +62,15 @@ function breach({ escapedTools, missingTools, escapedPaths, conversation }: Evid
     return ending('tools_missing', `The model was not sent ${listOf(missingTools)}, which the arm grants.`);
   }
 
-  const backendError = conversation.legs.find(({ reading }) => reading.backendError)?.reading.backendError;
+  const backendError = conversation.invocations.find(({ reading }) => reading.backendError)?.reading
+    .backendError;
   return backendError ? ending('tools_missing', backendError) : null;
 }
 
-function timeLimit({ elapsedMs, stalledMs }: AgentConversation, lastCall: ModelCall | undefined): Ending {
+function timeLimit(
+  { elapsedMs, stalledMs }: AgentConversation,
+  lastCall: ModelCall | undefined,
+): AttemptEnding {
   const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
   const silenceMs = lastCall?.status === null ? lastCall.durationMs : 0;
@@ -74,14 +83,14 @@ function timeLimit({ elapsedMs, stalledMs }: AgentConversation, lastCall: ModelC
     : ending('timeout', `The agent was ended at its time limit, after ${seconds(elapsedMs)}.`);
 }
 
-function unfinished({ conversation: { last }, calls, isKnown }: Evidence): Ending {
+function unfinished({ conversation: { last }, calls, isKnown }: AttemptEvidence): AttemptEnding {
   const { exitCode, reading } = last;
   const neverBegan = isKnown && calls.length === 0 && reading.transcript.length === 0;
   const isHostsDoing = exitCode === null || [...NOT_STARTED, KILLED].includes(exitCode);
   return ending(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
 }
 
-function silence({ conversation: { last }, answerIn }: Evidence): string {
+function silence({ conversation: { last }, answerIn }: AttemptEvidence): string {
   const reported = last.reading.unanswered ?? last.reading.apiError;
   if (reported) return reported;
   if (answerIn === 'file') return 'The agent wrote no answer file.';
@@ -91,7 +100,7 @@ function silence({ conversation: { last }, answerIn }: Evidence): string {
 }
 
 /** How the attempt ended, by the agent's own conduct. */
-function conduct(evidence: Evidence): Ending {
+function conduct(evidence: AttemptEvidence): AttemptEnding {
   const { conversation, calls, answerIn, isKnown } = evidence;
   const { reading } = conversation.last;
   const lastCall = calls.at(-1);
@@ -108,13 +117,13 @@ function conduct(evidence: Evidence): Ending {
 }
 
 /** The failed call that the agent never recovered from. One that failed because the agent ended is not that. */
-function unrecoveredCall({ calls, conversation }: Evidence): ModelCall | null {
+function unrecoveredCall({ calls, conversation }: AttemptEvidence): ModelCall | null {
   const last = calls.at(-1);
   return last && hasFailed(last) && last.startedAt + last.durationMs < conversation.endedAt ? last : null;
 }
 
 /** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
-export function decide(evidence: Evidence): Ending {
+export function decide(evidence: AttemptEvidence): AttemptEnding {
   const { conversation, fault, calls } = evidence;
   const own = conduct(evidence);
   // A program that has never heard from its model can print only its own account of the error.

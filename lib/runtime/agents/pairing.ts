@@ -1,10 +1,17 @@
+import { suggest } from '../../base/input-error.js';
+import type { AgentConfig } from '../../domain/config.js';
 import { NO_MODEL } from '../../domain/model.js';
 import type { Enforcement } from '../../domain/plan.js';
-import type { AgentConfig } from '../../domain/config.js';
-import { suggest } from '../../base/input-error.js';
 import type { AgentDefinition } from './definition.js';
-import { builtinTools, grantOf, grantsAny, parseMcpTool, withWrite } from './grant.js';
-import type { ArmSettings, Grant } from './grant.js';
+import {
+  builtinTools,
+  grantOf,
+  grantsAny,
+  parseMcpTool,
+  withWrite,
+  type ArmSettings,
+  type Grant,
+} from './grant.js';
 import { definitionOf } from './kinds/table.js';
 
 export type Pairing =

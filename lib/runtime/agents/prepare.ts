@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { InputError, listOf } from '../../base/input-error.js';
 import { apiBetween, NO_MODEL, type Api } from '../../domain/model.js';
 import { RELAY_PORT, type SandboxCommand } from '../../domain/sandbox.js';
-import { InputError, listOf } from '../../base/input-error.js';
 import type { LaunchContext } from './definition.js';
 import { grantOf, withWrite } from './grant.js';
 import type { AgentRequest } from './request.js';
 
 /** A sandbox made ready for an agent. */
-export interface Setting {
+export interface PreparedAgent {
   context: LaunchContext;
   /** Text to keep out of whatever is stored. */
   secrets: string[];
-  commandFor(leg: number): Pick<SandboxCommand, 'argv' | 'env' | 'path'>;
+  commandFor(continuation: number): Pick<SandboxCommand, 'argv' | 'env' | 'path'>;
 }
 
 function chooseApi({ agent, model }: AgentRequest): Api {
@@ -70,7 +70,7 @@ async function writeHome(home: string, files: Record<string, string>): Promise<v
 }
 
 /** Writes the agent's configuration. It runs before the agent does, since an agent can plant links in its home. */
-export async function prepareSetting(request: AgentRequest): Promise<Setting> {
+export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent> {
   const { agent, arm, sandbox } = request;
   const { definition } = agent;
   const gateway = reachGateway(request);
@@ -92,15 +92,15 @@ export async function prepareSetting(request: AgentRequest): Promise<Setting> {
     login: login !== undefined,
     answerFile,
     resumable: arm.continuationBudget > 0,
-    leg: 0,
+    continuation: 0,
   };
   await writeHome(sandbox.outside.home, { ...definition.launch(context).files, ...login?.files });
 
   return {
     context,
     secrets: login?.secrets ?? [],
-    commandFor(leg) {
-      const { args, env } = definition.launch({ ...context, leg });
+    commandFor(continuation) {
+      const { args, env } = definition.launch({ ...context, continuation });
       return {
         argv: [...agent.argv, ...args],
         env: { ...agent.config.env, ...env, ...proxyVariables(context), ...login?.env },

@@ -1,7 +1,7 @@
-import type { Gateway } from '../gateway/contract.js';
 import type { Model } from '../../domain/model.js';
 import type { PlannedArm } from '../../domain/plan.js';
 import type { Sandbox } from '../../domain/sandbox.js';
+import type { Gateway } from '../gateway/contract.js';
 import type { InstalledAgent } from './agents.js';
 import type { AgentClock } from './clock.js';
 import type { ArmSettings } from './grant.js';

@@ -1,15 +1,15 @@
-import type { GatewayFault } from '../gateway/contract.js';
 import type { Outcome } from '../../domain/outcome.js';
 import type { Observation } from '../../domain/row.js';
+import type { Transcript } from '../../domain/transcript.js';
+import type { GatewayFault } from '../gateway/contract.js';
 import { DeclaredTools } from './audit/declared.js';
 import { escapedPaths } from './audit/paths.js';
 import { auditWire } from './audit/wire.js';
 import { converse, type AgentConversation } from './conversation.js';
 import { meter } from './metering.js';
+import { decide, type AttemptEvidence } from './outcome.js';
+import { prepareAgent, type PreparedAgent } from './prepare.js';
 import type { AgentRequest } from './request.js';
-import { prepareSetting, type Setting } from './prepare.js';
-import type { Transcript } from '../../domain/transcript.js';
-import { decide, type Evidence } from './outcome.js';
 
 export type { AgentRequest } from './request.js';
 
@@ -30,20 +30,24 @@ function stopOf(fault: GatewayFault | null): AgentResult['stop'] {
   return fault?.kind === 'auth' || fault?.kind === 'price' ? 'auth' : null;
 }
 
-function answerPlace({ produces }: AgentRequest, { context }: Setting): Evidence['answerIn'] {
+function answerPlace({ produces }: AgentRequest, { context }: PreparedAgent): AttemptEvidence['answerIn'] {
   if (produces === 'patch') return 'none';
   return context.answerFile ? 'file' : 'reply';
 }
 
-function assess(request: AgentRequest, setting: Setting, conversation: AgentConversation): AgentResult {
+function assess(
+  request: AgentRequest,
+  prepared: PreparedAgent,
+  conversation: AgentConversation,
+): AgentResult {
   const { agent, gateway, sandbox } = request;
   const { dialect } = agent.definition;
   const calls = gateway?.calls ?? [];
   const fault = gateway?.fault() ?? null;
   if (fault?.kind === 'harness') throw new Error(fault.message);
 
-  const steps = conversation.legs.flatMap(({ reading }) => reading.transcript);
-  const wire = auditWire(calls, steps, dialect && new DeclaredTools(dialect, setting.context.grant));
+  const steps = conversation.invocations.flatMap(({ reading }) => reading.transcript);
+  const wire = auditWire(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
   const needsPathAudit = sandbox.isolation === 'copy';
   const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';
 
@@ -51,7 +55,7 @@ function assess(request: AgentRequest, setting: Setting, conversation: AgentConv
     conversation,
     calls,
     fault,
-    answerIn: answerPlace(request, setting),
+    answerIn: answerPlace(request, prepared),
     isKnown: dialect !== null,
     escapedTools: wire.escaped,
     missingTools: wire.missing,
@@ -71,7 +75,7 @@ function assess(request: AgentRequest, setting: Setting, conversation: AgentConv
       ...meter(calls, conversation),
     },
     transcript: wire.transcript,
-    raw: conversation.legs.map(({ raw }) => raw).join(''),
+    raw: conversation.invocations.map(({ raw }) => raw).join(''),
   };
 }
 
@@ -88,13 +92,13 @@ function redact(result: AgentResult, secrets: string[]): AgentResult {
  * It throws the signal's reason when that aborts, and an error when the harness itself failed.
  */
 export async function runAgent(request: AgentRequest): Promise<AgentResult> {
-  let setting: Setting;
+  let prepared: PreparedAgent;
   let conversation: AgentConversation;
 
   try {
     request.signal.throwIfAborted();
-    setting = await prepareSetting(request);
-    conversation = await converse(request, setting);
+    prepared = await prepareAgent(request);
+    conversation = await converse(request, prepared);
   } finally {
     await request.gateway?.close();
   }
@@ -102,5 +106,5 @@ export async function runAgent(request: AgentRequest): Promise<AgentResult> {
   // An answer that was complete before the abort is paid work, and is kept.
   if (conversation.last.interrupted || conversation.last.reading.answer === null)
     request.signal.throwIfAborted();
-  return redact(assess(request, setting, conversation), setting.secrets);
+  return redact(assess(request, prepared, conversation), prepared.secrets);
 }

@@ -2,15 +2,15 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { packagePath } from '../../base/package-paths.js';
-import type { Isolation, Sandbox, SandboxCommand, SandboxOptions } from '../../domain/sandbox.js';
-import { openSandbox } from '../sandbox/sandbox.js';
-import type { Backend, SystemConfig } from '../../domain/config.js';
 import { expandVariables } from '../../base/variables.js';
+import type { Backend, SystemConfig } from '../../domain/config.js';
+import type { Isolation, Sandbox, SandboxCommand, SandboxOptions } from '../../domain/sandbox.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { treeFolder } from '../../storage/runs/trees.js';
+import { openSandbox } from '../sandbox/sandbox.js';
 
 /** One backend, for one snapshot. */
-export interface Site {
+export interface Deployment {
   id: string;
   backend: Backend;
   snapshot: string;
@@ -47,15 +47,18 @@ export function systemVariables({ chunking, schemaText }: SystemConfig): Record<
 }
 
 /** A backend is the user's own program, so it sees the host; but the repository is read-only, and the key is not in it. */
-export async function openBackendSandbox(site: Site, index: SandboxOptions['index']): Promise<Sandbox> {
+export async function openBackendSandbox(
+  deployment: Deployment,
+  index: SandboxOptions['index'],
+): Promise<Sandbox> {
   return openSandbox({
-    isolation: site.isolation,
-    snapshot: await treeFolder(site.storage, site.snapshot),
+    isolation: deployment.isolation,
+    snapshot: await treeFolder(deployment.storage, deployment.snapshot),
     index,
     network: 'host',
     wholeHost: true,
-    mounts: [site.root],
-    hide: site.hidden,
+    mounts: [deployment.root],
+    hide: deployment.hidden,
   });
 }
 
@@ -72,9 +75,9 @@ export function withRepositoryPaths(argv: string[], root: string): string[] {
 }
 
 /** A backend's configuration with its variables expanded, and the means to run its commands in `sandbox`. */
-export function prepareBackend(site: Site, sandbox: Sandbox, port?: number) {
+export function prepareBackend(deployment: Deployment, sandbox: Sandbox, port?: number) {
   const variables = backendVariables({ subject: sandbox.inside.workspace, index: sandbox.indexDir, port });
-  const { mcp, build, start, stop, runtime } = site.backend;
+  const { mcp, build, start, stop, runtime } = deployment.backend;
   const expanded = expandVariables(
     { mcp, build, start, stop, env: runtime?.env },
     { ...process.env, ...variables },
@@ -86,11 +89,11 @@ export function prepareBackend(site: Site, sandbox: Sandbox, port?: number) {
     ...expanded.env,
     ...expanded.mcp.env,
     ...variables,
-    ...systemVariables(site.backend),
+    ...systemVariables(deployment.backend),
   };
   const path = [dirname(process.execPath), process.env.PATH ?? ''];
   const command = (argv: string[]): SandboxCommand => ({
-    argv: withRepositoryPaths(argv, site.root),
+    argv: withRepositoryPaths(argv, deployment.root),
     env,
     path,
   });

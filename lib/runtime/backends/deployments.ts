@@ -1,13 +1,13 @@
 import type { Plan, PlannedArm } from '../../domain/plan.js';
 import type { Storage } from '../../storage/runs/run-store.js';
-import type { Site } from './deployment.js';
+import type { Deployment } from './deployment.js';
 
 /** The backends that an arm uses on one subject. */
-export function sitesOf(
+export function deploymentsOf(
   where: { plan: Plan; root: string; storage: Storage },
   arm: PlannedArm,
   subject: string,
-): Site[] {
+): Deployment[] {
   const { plan, root, storage } = where;
   const snapshot = arm.subjects[subject]?.indexed;
 

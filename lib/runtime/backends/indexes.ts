@@ -1,15 +1,15 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { contentKey, sha256 } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
 import { expandVariables } from '../../base/variables.js';
-import { contentKey, sha256 } from '../../base/hash.js';
 import { ensureTree } from '../../storage/runs/trees.js';
 import {
   backendVariables,
   openBackendSandbox,
   prepareBackend,
   withRepositoryPaths,
-  type Site,
+  type Deployment,
 } from './deployment.js';
 
 const LARGEST_SCRIPT_BYTES = 8 * 1024 * 1024;
@@ -28,15 +28,15 @@ function contentOf(word: string): string {
 }
 
 /** Changes with anything that the index is made from. */
-function currentIndexId({ backend, snapshot, root }: Site): string {
+function currentIndexId({ backend, snapshot, root }: Deployment): string {
   const { build = [], codeHash, chunking, schemaText, model, mcp, runtime } = backend;
   const argv = withRepositoryPaths(expandVariables(build, { ...process.env, ...backendVariables() }), root);
   return `index-${contentKey([snapshot, argv.map(contentOf), codeHash, chunking, schemaText, model, mcp.env, runtime?.env])}`;
 }
 
 /** The tree id of a site's index. */
-export function indexId(site: Site): string {
-  return site.pinnedIndex ?? currentIndexId(site);
+export function indexId(deployment: Deployment): string {
+  return deployment.pinnedIndex ?? currentIndexId(deployment);
 }
 
 export interface BuildOptions {
@@ -48,18 +48,21 @@ export interface BuildOptions {
 }
 
 /** The folder of a site's index, built from the cleaned snapshot unless the store has it. */
-export function ensureIndex(site: Site, { signal, env, check }: BuildOptions = {}): Promise<string> {
-  return ensureTree(site.storage, indexId(site), async (folder) => {
-    if (indexId(site) !== currentIndexId(site)) {
+export function ensureIndex(
+  deployment: Deployment,
+  { signal, env, check }: BuildOptions = {},
+): Promise<string> {
+  return ensureTree(deployment.storage, indexId(deployment), async (folder) => {
+    if (indexId(deployment) !== currentIndexId(deployment)) {
       throw new InputError(
-        `backend "${site.id}": its build has changed since the run was planned. Undo that, or start a new run.`,
+        `backend "${deployment.id}": its build has changed since the run was planned. Undo that, or start a new run.`,
       );
     }
 
-    const sandbox = await openBackendSandbox(site, { folder, access: 'write' });
+    const sandbox = await openBackendSandbox(deployment, { folder, access: 'write' });
 
     try {
-      const prepared = prepareBackend(site, sandbox);
+      const prepared = prepareBackend(deployment, sandbox);
       const command = prepared.command(prepared.build ?? ['true']);
       const { exitCode, stdout, stderr } = await sandbox.run({
         ...command,
@@ -73,7 +76,7 @@ export function ensureIndex(site: Site, { signal, env, check }: BuildOptions = {
 
       const output = (stderr || stdout).trim().slice(-2000);
       throw new InputError(
-        `backend "${site.id}": "build" exited with ${String(exitCode)}. Mend that command.\n${output}`,
+        `backend "${deployment.id}": "build" exited with ${String(exitCode)}. Fix the command.\n${output}`,
       );
     } finally {
       await sandbox.dispose();

@@ -3,8 +3,8 @@ import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { freePort } from '../../base/free-port.js';
 import { InputError, messageOf } from '../../base/input-error.js';
 import { treeFolder } from '../../storage/runs/trees.js';
+import { openBackendSandbox, prepareBackend, withRepositoryPaths, type Deployment } from './deployment.js';
 import { indexId } from './indexes.js';
-import { openBackendSandbox, prepareBackend, withRepositoryPaths, type Site } from './deployment.js';
 import { connectOverHttp, connectOverStdio, startServer } from './transports.js';
 
 /** A running backend that has listed its tools. */
@@ -26,9 +26,11 @@ function messageWithCause(error: unknown): string {
 }
 
 /** Starts a backend over a private view of its index, or connects to a remote one. */
-export async function openInstance(site: Site): Promise<Instance> {
-  const folder = site.backend.build ? await treeFolder(site.storage, indexId(site)) : undefined;
-  const sandbox = await openBackendSandbox(site, folder ? { folder, access: 'scratch' } : undefined);
+export async function openInstance(deployment: Deployment): Promise<Instance> {
+  const folder = deployment.backend.build
+    ? await treeFolder(deployment.storage, indexId(deployment))
+    : undefined;
+  const sandbox = await openBackendSandbox(deployment, folder ? { folder, access: 'scratch' } : undefined);
 
   const cleanUps = [() => sandbox.dispose()];
   const close = async () => {
@@ -40,12 +42,13 @@ export async function openInstance(site: Site): Promise<Instance> {
 
   try {
     const { mcp, start, stop, command } = prepareBackend(
-      site,
+      deployment,
       sandbox,
-      site.backend.start && (await freePort()),
+      deployment.backend.start && (await freePort()),
     );
     const server =
-      start && startServer(sandbox, command(start), withRepositoryPaths(stop ?? [], site.root), onOutput);
+      start &&
+      startServer(sandbox, command(start), withRepositoryPaths(stop ?? [], deployment.root), onOutput);
     if (server) cleanUps.push(server.stop);
 
     const client = mcp.url
@@ -57,12 +60,12 @@ export async function openInstance(site: Site): Promise<Instance> {
     return { client, tools: await listTools(client), isUp, close };
   } catch (error) {
     await close();
-    const { url, command } = site.backend.mcp;
+    const { url, command } = deployment.backend.mcp;
     const fix = url
       ? `Check that ${url} is up and speaks MCP.`
       : `Check that "${command ?? ''}" is installed and serves MCP on stdio.`;
     throw new InputError(
-      `backend "${site.id}" did not start (${messageWithCause(error)}). ${fix}\n${output}`.trim(),
+      `backend "${deployment.id}" did not start (${messageWithCause(error)}). ${fix}\n${output}`.trim(),
     );
   }
 }

@@ -1,6 +1,6 @@
 import { contentKey } from '../../base/hash.js';
+import type { Deployment } from './deployment.js';
 import type { Instance } from './instance.js';
-import type { Site } from './deployment.js';
 
 /** How long a shared instance outlives its last cell, in case another needs it. */
 const LINGER_MS = 30_000;
@@ -16,20 +16,20 @@ export interface Borrowed extends Instance {
   close: () => Promise<void>;
 }
 
-async function open(site: Site): Promise<Instance> {
+async function open(deployment: Deployment): Promise<Instance> {
   const { openInstance } = await import('./instance.js');
-  return openInstance(site);
+  return openInstance(deployment);
 }
 
 /** Gives each cell a backend of its own, except those that `start` a server or are `shared`: one for each subject. */
 export class BackendPool {
   private readonly entries = new Map<string, Entry>();
 
-  async borrow(site: Site): Promise<Borrowed> {
-    if (!site.backend.shared && !site.backend.start) return open(site);
+  async borrow(deployment: Deployment): Promise<Borrowed> {
+    if (!deployment.backend.shared && !deployment.backend.start) return open(deployment);
 
-    const key = contentKey([site.backend, site.snapshot]);
-    const entry = this.entries.get(key) ?? { instance: open(site), users: 0 };
+    const key = contentKey([deployment.backend, deployment.snapshot]);
+    const entry = this.entries.get(key) ?? { instance: open(deployment), users: 0 };
     this.entries.set(key, entry);
     entry.users++;
     clearTimeout(entry.linger);

@@ -1,5 +1,5 @@
 import type { Attachment } from '../models/codec.js';
-import { Refusal } from './refusal.js';
+import { RefusedRequest } from './refusal.js';
 
 /** Text that a provider adds to every prompt, and what it adds to explain tools. */
 const HIDDEN_TOKENS = 1000;
@@ -9,8 +9,8 @@ const IMAGE_TOKENS = 50_000;
 /** A PDF's size says nothing of its pages, so only the model's context window bounds it. */
 const DOCUMENT_TOKENS = 1_100_000;
 
-export function unboundedCost(what: string): Refusal {
-  return new Refusal(400, `the cost of ${what} cannot be bounded, so the call was not sent.`);
+export function unboundedCost(what: string): RefusedRequest {
+  return new RefusedRequest(400, `the cost of ${what} cannot be bounded, so the call was not sent.`);
 }
 
 /** What an attachment can cost beyond the bytes that it takes up. */

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { ModelCall, Purse } from '../../domain/spending-account.js';
 import type { Model } from '../../domain/model.js';
+import type { ModelCall, SpendingAccount } from '../../domain/spending-account.js';
 
 /** Why the gateway ended an attempt's access for good. */
 export interface GatewayFault {
@@ -18,7 +18,7 @@ export interface GatewayOptions {
   maxOutputTokens: number;
   /** A call may be sent with a lower output limit when the cap has no room for the whole one. */
   mayLowerLimit?: boolean;
-  purse: Purse;
+  account: SpendingAccount;
   /** Where providers' keys are read. */
   env: NodeJS.ProcessEnv;
   /** Listen here instead of on a loopback port. */

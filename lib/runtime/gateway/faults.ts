@@ -1,8 +1,8 @@
-import type { ModelCall } from '../../domain/spending-account.js';
+import { listOf } from '../../base/input-error.js';
 import type { Model } from '../../domain/model.js';
+import type { ModelCall } from '../../domain/spending-account.js';
 import { isFree } from '../models/price.js';
 import { surchargeFor } from '../models/surcharges.js';
-import { listOf } from '../../base/input-error.js';
 import type { GatewayFault } from './contract.js';
 import type { Failure } from './try-result.js';
 

@@ -1,15 +1,15 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../base/input-error.js';
 import { CapReached, type ModelCall, type Reservation } from '../../domain/spending-account.js';
 import { Secrets } from '../models/providers/secrets.js';
 import { kindOf } from '../models/providers/table.js';
-import { messageOf } from '../../base/input-error.js';
 import { BackOff } from './back-off.js';
 import type { GatewayFault, GatewayOptions } from './contract.js';
 import { cutByCap, faultOf, priceFault } from './faults.js';
-import { History } from './history.js';
-import type { Prepared } from './prepare.js';
-import { Refusal, STOP_STATUS } from './refusal.js';
+import { CallHistory } from './history.js';
+import type { PreparedRequest } from './prepare.js';
+import { RefusedRequest, STOP_STATUS } from './refusal.js';
 import { relay } from './relay.js';
 import { learnsOfNoTier } from './service-tier.js';
 import { callOf } from './settlement.js';
@@ -21,7 +21,7 @@ const pauseOnTimer = (ms: number, signal: AbortSignal) => sleep(ms, undefined, {
 export class Forwarder {
   readonly calls: ModelCall[] = [];
   readonly faulted = new AbortController();
-  readonly history = new History();
+  readonly history = new CallHistory();
   readonly secrets = new Secrets();
   fault: GatewayFault | null = null;
   private readonly open = new Set<Promise<void>>();
@@ -32,7 +32,7 @@ export class Forwarder {
    * `prepare` is asked again when a provider refuses a field that the gateway added. `gone` aborts when nobody
    * is left to read the response. Throws a `Refusal` when there is none to give.
    */
-  async forward(prepare: () => Prepared, response: ServerResponse, gone: AbortSignal): Promise<void> {
+  async forward(prepare: () => PreparedRequest, response: ServerResponse, gone: AbortSignal): Promise<void> {
     const forwarding = this.tryUntilAnswered(prepare, response, gone);
     this.open.add(forwarding);
     await forwarding.finally(() => this.open.delete(forwarding));
@@ -47,11 +47,11 @@ export class Forwarder {
     if (!this.fault) return;
 
     this.raise(this.fault);
-    throw new Refusal(STOP_STATUS, this.fault.message);
+    throw new RefusedRequest(STOP_STATUS, this.fault.message);
   }
 
   private async tryUntilAnswered(
-    prepare: () => Prepared,
+    prepare: () => PreparedRequest,
     response: ServerResponse,
     gone: AbortSignal,
   ): Promise<void> {
@@ -84,7 +84,7 @@ export class Forwarder {
   }
 
   private async tryOnce(
-    whole: Prepared,
+    whole: PreparedRequest,
     response: ServerResponse,
     gone: AbortSignal,
     retry: number,
@@ -109,7 +109,11 @@ export class Forwarder {
     return result;
   }
 
-  private learnFrom({ model, counted }: Prepared, { reading, isRouted }: TryResult, call: ModelCall): void {
+  private learnFrom(
+    { model, counted }: PreparedRequest,
+    { reading, isRouted }: TryResult,
+    call: ModelCall,
+  ): void {
     const { isRouter, shortensPrompts } = kindOf(model.provider);
     const isCountSound = call.error === null && !isRouted && !isRouter && !shortensPrompts;
     if (call.usage && isCountSound) this.history.remember(counted, call.usage);
@@ -123,9 +127,12 @@ export class Forwarder {
     this.refuseIfFaulted();
   }
 
-  private async reserve({ worstCase, least, model }: Prepared, signal: AbortSignal): Promise<Reservation> {
+  private async reserve(
+    { worstCase, least, model }: PreparedRequest,
+    signal: AbortSignal,
+  ): Promise<Reservation> {
     try {
-      return await this.options.purse.reserve(worstCase, model.name, signal, least);
+      return await this.options.account.reserve(worstCase, model.name, signal, least);
     } catch (error) {
       if (error instanceof CapReached) this.raise({ kind: 'cap', message: error.message });
       else if (!signal.aborted) this.raise({ kind: 'harness', message: messageOf(error) });

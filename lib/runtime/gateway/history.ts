@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { CODECS } from '../models/apis/table.js';
 import { isObject, objectOf, type JsonObject } from '../../base/json.js';
 import type { Api } from '../../domain/model.js';
 import { inputTokens, type Usage } from '../../domain/usage.js';
+import { CODECS } from '../models/apis/table.js';
 import { mostInputTokens } from './bound.js';
 
 /** A request as the agent wrote it. */
-export interface Counted {
+export interface CountedRequest {
   api: Api;
   asked: JsonObject;
   hasTools: boolean;
@@ -56,17 +56,17 @@ export function prefixesOf(api: Api, model: string, features: string, asked: Jso
  * What an attempt's calls were billed. An agent sends its whole conversation again at every turn, and the part
  * that was counted before need not be taken at a token for each byte.
  */
-export class History {
+export class CallHistory {
   /** Billed input and output, by the hash of the request. */
   private readonly billed = new Map<string, number>();
 
-  remember(request: Counted, usage: Usage): void {
+  remember(request: CountedRequest, usage: Usage): void {
     const whole = request.prefixes.at(-1);
     if (whole) this.billed.set(whole.hash, inputTokens(usage) + usage.output);
   }
 
   /** The most input tokens of a request that repeats an earlier one and adds to it. Infinity for any other. */
-  mostInputTokens(request: Counted): number {
+  mostInputTokens(request: CountedRequest): number {
     const shared = request.prefixes.findLast(({ hash }) => this.billed.has(hash));
     if (!shared) return Infinity;
 

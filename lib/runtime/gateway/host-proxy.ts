@@ -8,7 +8,7 @@ import type { Dispatcher } from 'undici';
 import { matchesHost, portOf, proxyFor, send } from '../../base/network.js';
 import type { GatewayOptions } from './contract.js';
 import { passableHeaders } from './headers.js';
-import { Refusal } from './refusal.js';
+import { RefusedRequest } from './refusal.js';
 
 function isAllowed(url: URL, { allowHosts = [] }: GatewayOptions): boolean {
   return allowHosts.some((pattern) => matchesHost(pattern, url));
@@ -22,7 +22,7 @@ export async function proxyRequest(
   options: GatewayOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  if (!isAllowed(url, options)) throw new Refusal(403, `${url.host} is not in sandbox.allowHosts.`);
+  if (!isAllowed(url, options)) throw new RefusedRequest(403, `${url.host} is not in sandbox.allowHosts.`);
 
   const hasBody = 'content-length' in request.headers || 'transfer-encoding' in request.headers;
   const { statusCode, headers, body } = await send(url, options.env, {

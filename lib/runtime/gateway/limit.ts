@@ -1,14 +1,14 @@
-import type { Nano } from '../../domain/money.js';
-import type { Need } from '../../domain/spending-account.js';
-import { CODECS } from '../models/apis/table.js';
 import type { JsonObject } from '../../base/json.js';
 import type { Model } from '../../domain/model.js';
+import type { Nano } from '../../domain/money.js';
+import type { CostBounds } from '../../domain/spending-account.js';
+import { CODECS } from '../models/apis/table.js';
 import { ceilingOf, worstCaseOf } from '../models/price.js';
 import { kindOf } from '../models/providers/table.js';
 import { isReasoningGpt } from '../models/providers/vendors.js';
 import { mostInputTokens, unboundedCost } from './bound.js';
 import type { GatewayOptions } from './contract.js';
-import type { Counted, History } from './history.js';
+import type { CallHistory, CountedRequest } from './history.js';
 import { tierField } from './service-tier.js';
 
 /** A ChatGPT login refuses any output limit, so its calls count at the most that its models can write. */
@@ -17,7 +17,7 @@ const LOGIN_OUTPUT_TOKENS = 128_000;
 const LOWEST_LIMIT = 256;
 
 /** A request's body as it is sent, and what that can cost. */
-export interface Limited extends Need {
+export interface LimitedRequest extends CostBounds {
   body: string;
   /** The most output that it can be billed. */
   outputTokens: number;
@@ -25,19 +25,19 @@ export interface Limited extends Need {
   asksTier: boolean;
   loweredLimit?: number;
   /** The same call, with the highest output limit that `amount` covers. `amount` is from `least` up. */
-  within(amount: Nano): Limited;
+  within(amount: Nano): LimitedRequest;
 }
 
 interface Draft {
   body: JsonObject;
   model: Model;
-  counted: Counted;
+  counted: CountedRequest;
   options: GatewayOptions;
-  history: History;
+  history: CallHistory;
 }
 
-export function freeCall(body: string): Limited {
-  const call: Limited = {
+export function freeCall(body: string): LimitedRequest {
+  const call: LimitedRequest = {
     body,
     worstCase: 0,
     least: 0,
@@ -66,7 +66,7 @@ function limitField({ name, provider }: Model): string {
 }
 
 /** Limits a call's output, asks for the planned price, and bounds its cost. Throws a `Refusal`. */
-export function limitedCall({ body: asked, model, counted, options, history }: Draft): Limited {
+export function limitedCall({ body: asked, model, counted, options, history }: Draft): LimitedRequest {
   const { metering } = CODECS[counted.api];
   const kind = kindOf(model.provider);
   const takesLimit = !(options.login && counted.api === 'openai-responses');
@@ -94,7 +94,7 @@ export function limitedCall({ body: asked, model, counted, options, history }: D
   const lowest = Math.max(LOWEST_LIMIT, metering.thinkingBudget(body) + 1);
   const least = mayLower ? Math.min(lowest, outputTokens) : outputTokens;
 
-  const whole: Limited = {
+  const whole: LimitedRequest = {
     body: priceFields ? JSON.stringify({ ...body, ...priceFields }) : text,
     worstCase: costAt(outputTokens),
     least: costAt(least),

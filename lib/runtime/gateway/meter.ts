@@ -1,10 +1,10 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { formatEvent } from '../models/apis/route.js';
-import { CODECS } from '../models/apis/table.js';
-import type { DetailedUsage, MeterReading } from '../models/codec.js';
 import { objectOf, objectsOf, parseJson, type JsonObject } from '../../base/json.js';
 import type { Api } from '../../domain/model.js';
 import { inputTokens } from '../../domain/usage.js';
+import { formatEvent } from '../models/apis/route.js';
+import { CODECS } from '../models/apis/table.js';
+import type { DetailedUsage, MeterReading } from '../models/codec.js';
 
 /**
  * Reads a reply as it passes. It lets each whole event of a stream through at once, and holds the end back,

@@ -1,16 +1,16 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { askedOf, type Route } from '../models/apis/route.js';
-import { CODECS } from '../models/apis/table.js';
+import { listOf } from '../../base/input-error.js';
 import { isObject, parseJson } from '../../base/json.js';
 import type { Api, Model } from '../../domain/model.js';
+import { askedOf, type Route } from '../models/apis/route.js';
+import { CODECS } from '../models/apis/table.js';
 import { isSameModel } from '../models/names.js';
-import { listOf } from '../../base/input-error.js';
 import { unboundedCost } from './bound.js';
 import type { GatewayOptions } from './contract.js';
 import { headersForProvider } from './headers.js';
-import { prefixesOf, type Counted, type History } from './history.js';
-import { freeCall, limitedCall, type Limited } from './limit.js';
-import { Refusal } from './refusal.js';
+import { prefixesOf, type CallHistory, type CountedRequest } from './history.js';
+import { freeCall, limitedCall, type LimitedRequest } from './limit.js';
+import { RefusedRequest } from './refusal.js';
 
 /** A request to a model endpoint, as the agent sent it. */
 export interface Incoming {
@@ -22,7 +22,7 @@ export interface Incoming {
 }
 
 /** A request that may be sent. */
-export interface Prepared extends Limited {
+export interface PreparedRequest extends LimitedRequest {
   api: Api;
   action: Route['action'];
   model: Model;
@@ -30,7 +30,7 @@ export interface Prepared extends Limited {
   path: string;
   query: URLSearchParams;
   headers: Record<string, string>;
-  counted: Counted;
+  counted: CountedRequest;
   toolsOffered: string[];
 }
 
@@ -41,17 +41,20 @@ function findModel(models: Model[], name: string, api: Api): Model {
   if (found) return found;
 
   if (named[0]) {
-    throw new Refusal(400, `"${name}" is served over ${listOf(named[0].apis)}, and this call is in ${api}.`);
+    throw new RefusedRequest(
+      400,
+      `"${name}" is served over ${listOf(named[0].apis)}, and this call is in ${api}.`,
+    );
   }
   const planned = listOf(models.map((model) => `"${model.name}"`)) || 'no model';
-  throw new Refusal(403, `the model "${name}" is not in the plan. This attempt may call ${planned}.`);
+  throw new RefusedRequest(403, `the model "${name}" is not in the plan. This attempt may call ${planned}.`);
 }
 
 /** Checks a request, limits its output and works out the most that it can cost. Throws a `Refusal`. */
-export function prepare(incoming: Incoming, options: GatewayOptions, history: History): Prepared {
+export function prepare(incoming: Incoming, options: GatewayOptions, history: CallHistory): PreparedRequest {
   const { route, url } = incoming;
   const asked = parseJson(incoming.text);
-  if (!isObject(asked)) throw new Refusal(400, 'the body is not a JSON object, or is compressed.');
+  if (!isObject(asked)) throw new RefusedRequest(400, 'the body is not a JSON object, or is compressed.');
 
   const { api, action } = route;
   const { serving, metering } = CODECS[api];

@@ -1,12 +1,12 @@
 import type { ServerResponse } from 'node:http';
-import { CODECS } from '../models/apis/table.js';
 import type { Api } from '../../domain/model.js';
+import { CODECS } from '../models/apis/table.js';
 
 /** The one status at which none of the agents tries again. */
 export const STOP_STATUS = 402;
 
 /** The gateway's own answer to a request that it does not pass on. */
-export class Refusal extends Error {
+export class RefusedRequest extends Error {
   override readonly name = 'Refusal';
 
   constructor(
@@ -20,7 +20,7 @@ export class Refusal extends Error {
 /** Answers in the API's own shape for errors, so that the agent shows the message. */
 export function refuse(
   response: ServerResponse,
-  { status, message }: Refusal,
+  { status, message }: RefusedRequest,
   api: Api = 'openai-chat',
 ): void {
   if (response.headersSent) {

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { causeOf, InputError } from '../../base/input-error.js';
 import { CODECS } from '../models/apis/table.js';
 import { errorMessage } from '../models/client.js';
 import { statusInReply, type ErrorResponse } from '../models/failure.js';
@@ -7,10 +8,9 @@ import type { WireResponse } from '../models/providers/kind.js';
 import { SignInFailed, type Sending } from '../models/providers/request.js';
 import type { Secrets } from '../models/providers/secrets.js';
 import { ROUTER_HEADER } from '../models/providers/table.js';
-import { causeOf, InputError } from '../../base/input-error.js';
 import { headersForAgent } from './headers.js';
 import { Meter } from './meter.js';
-import type { Prepared } from './prepare.js';
+import type { PreparedRequest } from './prepare.js';
 import { failureOf, lostConnection, type Failure, type TryResult } from './try-result.js';
 import { sendUpstream } from './upstream.js';
 
@@ -56,7 +56,7 @@ function errorIn({ reading: { error } }: Meter, secrets: Secrets): ErrorResponse
 
 async function relayReply(
   upstream: WireResponse,
-  request: Prepared,
+  request: PreparedRequest,
   response: ServerResponse,
   secrets: Secrets,
 ): Promise<TryResult> {
@@ -127,7 +127,7 @@ function unsent(error: unknown, secrets: Secrets): Failure {
 
 /** Makes one try, and streams all but the end of its reply to the agent. It never rejects. */
 export async function relay(
-  request: Prepared,
+  request: PreparedRequest,
   response: ServerResponse,
   sending: Sending,
 ): Promise<TryResult> {

@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { causeOf } from '../../base/input-error.js';
 import { findRoute, type Route } from '../models/apis/route.js';
 import { CREDENTIAL_HEADERS } from '../models/providers/request.js';
 import type { Secrets } from '../models/providers/secrets.js';
-import { causeOf } from '../../base/input-error.js';
 import type { GatewayOptions } from './contract.js';
 import type { Forwarder } from './forwarder.js';
 import { proxyRequest } from './host-proxy.js';
 import { prepare } from './prepare.js';
-import { Refusal, refuse } from './refusal.js';
+import { refuse, RefusedRequest } from './refusal.js';
 import { deliverWhole, readWhole } from './relay.js';
 import { sendUpstream } from './upstream.js';
 
@@ -16,14 +16,14 @@ const LARGEST_BODY_BYTES = 128 * 2 ** 20;
 const BACKEND_PATH = /^\/mcp\/([\w-]+)\/?$/;
 
 /** One attempt's way in. */
-export interface Door {
+export interface GatewaySession {
   token: string;
   options: GatewayOptions;
   forwarder: Forwarder;
 }
 
 /** One request, and a signal that aborts when the agent has gone or the gateway closes. */
-export interface Visit {
+export interface IncomingCall {
   request: IncomingMessage;
   response: ServerResponse;
   gone: AbortSignal;
@@ -37,7 +37,7 @@ async function readBody(request: IncomingMessage): Promise<string> {
     size += chunk.length;
     if (size <= LARGEST_BODY_BYTES) chunks.push(chunk);
   }
-  if (size > LARGEST_BODY_BYTES) throw new Refusal(413, 'the request is too large.');
+  if (size > LARGEST_BODY_BYTES) throw new RefusedRequest(413, 'the request is too large.');
   return Buffer.concat(chunks).toString('utf8');
 }
 
@@ -47,15 +47,15 @@ function hasTokenAsKey({ headers }: IncomingMessage, url: URL, token: string): b
 }
 
 async function serveModel(
-  { options, forwarder }: Door,
+  { options, forwarder }: GatewaySession,
   route: Route,
   url: URL,
-  { request: incoming, response, gone }: Visit,
+  { request, response, gone }: IncomingCall,
 ): Promise<void> {
-  const text = await readBody(incoming);
+  const text = await readBody(request);
   forwarder.refuseIfFaulted();
 
-  const prepared = () => prepare({ route, url, headers: incoming.headers, text }, options, forwarder.history);
+  const prepared = () => prepare({ route, url, headers: request.headers, text }, options, forwarder.history);
   if (route.action === 'generate') return forwarder.forward(prepared, response, gone);
 
   const { secrets } = forwarder;
@@ -63,19 +63,21 @@ async function serveModel(
   deliverWhole(response, await readWhole(counted, secrets));
 }
 
-function asRefusal(error: unknown, secrets: Secrets): Refusal {
-  return error instanceof Refusal ? error : new Refusal(502, secrets.cleanError(causeOf(error)));
+function asRefusal(error: unknown, secrets: Secrets): RefusedRequest {
+  return error instanceof RefusedRequest
+    ? error
+    : new RefusedRequest(502, secrets.cleanError(causeOf(error)));
 }
 
 /** Answers one request, whatever it is. It never rejects. */
-export async function serve(door: Door, visit: Visit): Promise<void> {
-  const { token, options } = door;
-  const { request, response, gone } = visit;
+export async function serve(session: GatewaySession, incoming: IncomingCall): Promise<void> {
+  const { token, options } = session;
+  const { request, response, gone } = incoming;
   const target = request.url ?? '';
   const isProxied = !target.startsWith('/');
   const url = URL.parse(isProxied ? target : `http://gateway${target}`);
   if (!url) {
-    refuse(response, new Refusal(400, 'the URL is unreadable.'));
+    refuse(response, new RefusedRequest(400, 'the URL is unreadable.'));
     return;
   }
 
@@ -87,11 +89,11 @@ export async function serve(door: Door, visit: Visit): Promise<void> {
 
   try {
     if (!isAdmitted && isProxied) await proxyRequest(url, request, response, options, gone);
-    else if (!isAdmitted) throw new Refusal(401, "this is not the attempt's token.");
+    else if (!isAdmitted) throw new RefusedRequest(401, "this is not the attempt's token.");
     else if (backend && options.serveBackend) await options.serveBackend(backend, request, response);
-    else if (route) await serveModel(door, route, url, visit);
-    else throw new Refusal(404, `${url.pathname} is not a model endpoint.`);
+    else if (route) await serveModel(session, route, url, incoming);
+    else throw new RefusedRequest(404, `${url.pathname} is not a model endpoint.`);
   } catch (error) {
-    refuse(response, asRefusal(error, door.forwarder.secrets), route?.api);
+    refuse(response, asRefusal(error, session.forwarder.secrets), route?.api);
   }
 }

@@ -1,6 +1,6 @@
-import { CODECS } from '../models/apis/table.js';
 import type { JsonObject } from '../../base/json.js';
 import type { Api, Model } from '../../domain/model.js';
+import { CODECS } from '../models/apis/table.js';
 import { kindOf } from '../models/providers/table.js';
 import { vendorOf } from '../models/providers/vendors.js';
 

@@ -3,11 +3,11 @@ import type { ModelCall } from '../../domain/spending-account.js';
 import { costOf } from '../models/price.js';
 import { kindOf } from '../models/providers/table.js';
 import { surchargeFor } from '../models/surcharges.js';
-import type { Prepared } from './prepare.js';
+import type { PreparedRequest } from './prepare.js';
 import type { TryResult } from './try-result.js';
 
 /** At the plan's price, and at no less than the provider says that it charged. */
-function costOfTry({ model }: Prepared, { usage, reading }: TryResult): Nano | null {
+function costOfTry({ model }: PreparedRequest, { usage, reading }: TryResult): Nano | null {
   if (!usage) return null;
 
   const factor = surchargeFor(reading?.service ?? [], model.price)?.factor ?? 1;
@@ -16,7 +16,7 @@ function costOfTry({ model }: Prepared, { usage, reading }: TryResult): Nano | n
 
 /** Some servers call a reply complete that ran into its limit, and a router may have one behind it. */
 function isTruncated(
-  { api, model, outputTokens }: Prepared,
+  { api, model, outputTokens }: PreparedRequest,
   { usage, reading, isRouted }: TryResult,
 ): boolean {
   const mayHideIt =
@@ -25,7 +25,12 @@ function isTruncated(
 }
 
 /** The record of one try. */
-export function callOf(request: Prepared, result: TryResult, startedAt: number, retry: number): ModelCall {
+export function callOf(
+  request: PreparedRequest,
+  result: TryResult,
+  startedAt: number,
+  retry: number,
+): ModelCall {
   const { status, usage, reading, failure } = result;
 
   return {

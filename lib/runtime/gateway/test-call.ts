@@ -1,13 +1,13 @@
-import { Ledger } from '../../storage/runs/ledger.js';
-import { formatUsd, toNano, toUsd } from '../../domain/money.js';
-import { CapReached, type Purse } from '../../domain/spending-account.js';
-import { callModel } from '../models/client.js';
-import type { Model } from '../../domain/model.js';
-import { isServedAs } from '../models/names.js';
 import { messageOf } from '../../base/input-error.js';
+import type { Model } from '../../domain/model.js';
+import { formatUsd, toNano, toUsd } from '../../domain/money.js';
+import { CapReached, type SpendingAccount } from '../../domain/spending-account.js';
 import { HOLDER } from '../../storage/runs/leases.js';
+import { Ledger } from '../../storage/runs/ledger.js';
 import { ensureStateDir, type Storage } from '../../storage/runs/run-store.js';
 import { newRunId } from '../../storage/runs/runs.js';
+import { callModel } from '../models/client.js';
+import { isServedAs } from '../models/names.js';
 import type { Gateway, GatewayOptions } from './contract.js';
 import { openGateway } from './gateway.js';
 
@@ -16,7 +16,7 @@ const MAX_OUTPUT_TOKENS = 64;
 const TIMEOUT_MS = 60_000;
 
 /** How a model answered one small call. */
-export interface Presence {
+export interface TestCall {
   /** `other`: it answered as a different model. `unmetered`: it gave no token counts. */
   status: 'ok' | 'other' | 'unmetered' | 'failed';
   model_served: string | null;
@@ -27,7 +27,7 @@ export interface Presence {
 }
 
 /** A ledger of its own in the project's store, since these calls belong to no run. */
-export async function openRollCall({ store, stateDir }: Storage, capUsd: number): Promise<Ledger> {
+export async function openTestCallLedger({ store, stateDir }: Storage, capUsd: number): Promise<Ledger> {
   await ensureStateDir(stateDir);
   const ledger = new Ledger(store, `roll-calls/${newRunId()}`);
   await ledger.setCap(toNano(capUsd));
@@ -35,7 +35,7 @@ export async function openRollCall({ store, stateDir }: Storage, capUsd: number)
 }
 
 /** Models are called one at a time, so a call that does not fit has nothing to wait for. */
-function purseOver(ledger: Ledger): Purse {
+function accountOver(ledger: Ledger): SpendingAccount {
   return {
     async reserve(worstCase, model) {
       const number = await ledger.reserve(worstCase, {
@@ -75,13 +75,13 @@ function directly(model: Model): Caller {
 }
 
 /** Asks a model for one word, through a gateway as a run would. */
-export async function callRoll(
+export async function makeTestCall(
   model: Model,
   ledger: Ledger,
   env: NodeJS.ProcessEnv,
   caller = directly(model),
-): Promise<Presence> {
-  const settings = { models: [model], maxOutputTokens: MAX_OUTPUT_TOKENS, purse: purseOver(ledger), env };
+): Promise<TestCall> {
+  const settings = { models: [model], maxOutputTokens: MAX_OUTPUT_TOKENS, account: accountOver(ledger), env };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   let gateway: Gateway | undefined;
 

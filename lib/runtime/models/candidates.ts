@@ -1,6 +1,5 @@
-import type { Config } from '../../domain/config.js';
 import { InputError, messageOf, suggest } from '../../base/input-error.js';
-import { APIS } from './apis/table.js';
+import type { Config } from '../../domain/config.js';
 import {
   cloudSchema,
   serverSchema,
@@ -8,6 +7,7 @@ import {
   type Provider,
   type ProviderEntry,
 } from '../../domain/model.js';
+import { APIS } from './apis/table.js';
 import { plannedHeaders } from './providers/headers.js';
 import type { Apis } from './providers/kind.js';
 import { cloudOf, kindOf } from './providers/table.js';

@@ -1,10 +1,10 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { text as readText } from 'node:stream/consumers';
-import { CODECS } from './apis/table.js';
-import type { Conversation, Reply } from './conversation.js';
 import { isObject, objectOf, parseJson, textOf } from '../../base/json.js';
 import type { Api } from '../../domain/model.js';
+import { CODECS } from './apis/table.js';
+import type { Conversation, Reply } from './conversation.js';
 
 const LONGEST_MESSAGE = 500;
 

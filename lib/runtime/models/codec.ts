@@ -1,6 +1,6 @@
-import type { Conversation, Message, Reply, ToolDefinition } from './conversation.js';
 import type { JsonObject } from '../../base/json.js';
 import type { Usage } from '../../domain/usage.js';
+import type { Conversation, Message, Reply, ToolDefinition } from './conversation.js';
 
 /** How to be a client of an API. */
 export interface Calling {

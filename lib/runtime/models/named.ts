@@ -1,7 +1,7 @@
-import type { AgentConfig, Config } from '../../domain/config.js';
 import { InputError } from '../../base/input-error.js';
-import { APIS } from './apis/table.js';
+import type { AgentConfig, Config } from '../../domain/config.js';
 import { NO_MODEL, OFFLINE_MODEL, type Model } from '../../domain/model.js';
+import { APIS } from './apis/table.js';
 import { resolveJudge, resolveModel } from './resolve.js';
 
 /** A model that the user has named, or why it cannot be called. */

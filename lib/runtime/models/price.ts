@@ -1,7 +1,7 @@
-import { toNano, type Nano } from '../../domain/money.js';
-import type { DetailedUsage } from './codec.js';
 import type { Price } from '../../domain/model.js';
+import { toNano, type Nano } from '../../domain/money.js';
 import { inputTokens } from '../../domain/usage.js';
+import type { DetailedUsage } from './codec.js';
 
 type Rates = Omit<Price, 'tiers' | 'request' | 'covers'>;
 

@@ -1,9 +1,9 @@
-import type { Config } from '../../domain/config.js';
 import { InputError } from '../../base/input-error.js';
+import { PROXY_VARIABLES } from '../../base/network.js';
+import type { Config } from '../../domain/config.js';
+import { NO_MODEL, OFFLINE_MODEL, type Api, type Model, type Provider } from '../../domain/model.js';
 import { APIS } from './apis/table.js';
 import { candidatesFor, PREFIXES, variableFor, type Search } from './candidates.js';
-import { NO_MODEL, OFFLINE_MODEL, type Api, type Model, type Provider } from '../../domain/model.js';
-import { PROXY_VARIABLES } from '../../base/network.js';
 import { listPrice } from './price-list.js';
 import { FREE } from './price.js';
 import { keyOf } from './providers/request.js';

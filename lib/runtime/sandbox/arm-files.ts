@@ -1,10 +1,17 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { listFolder, listSubject, type SubjectFile } from './subject-files.js';
-import type { Project } from '../../storage/project/project.js';
-import type { ResolvedArm } from '../../engine/planner/arms.js';
-import { alwaysExcluded, globMatcher, isSetupFile } from './exclusions.js';
+import type { Arm } from '../../domain/config.js';
 import type { Subject } from '../../domain/item.js';
+import type { Project } from '../../storage/project/project.js';
+import { alwaysExcluded, globMatcher, isSetupFile } from './exclusions.js';
+import { listFolder, listSubject, type SubjectFile } from './subject-files.js';
+
+/** The settings of an arm that decide which files it has. */
+interface ArmFileSettings extends Pick<Arm, 'instructions' | 'overlay' | 'remove' | 'inject'> {
+  id: string;
+  /** Set-up files to use in place of the commit's. */
+  setup?: SubjectFile[];
+}
 
 /** Later lists win where two have the same path. */
 function layered(...lists: SubjectFile[][]): SubjectFile[] {
@@ -25,7 +32,7 @@ export async function cleanFiles(project: Project, subject: Subject, keyPaths: s
   return { files: files.filter(({ path }) => !isAlwaysExcluded(path) && !isExcluded(path)), warnings };
 }
 
-async function overlayOf(project: Project, arm: ResolvedArm): Promise<SubjectFile[]> {
+async function overlayOf(project: Project, arm: ArmFileSettings): Promise<SubjectFile[]> {
   if (arm.overlay === undefined) return [];
 
   const folder = resolve(project.root, arm.overlay);
@@ -36,7 +43,7 @@ async function overlayOf(project: Project, arm: ResolvedArm): Promise<SubjectFil
   );
 }
 
-function injectedOf(project: Project, arm: ResolvedArm, available: SubjectFile[]): SubjectFile[] {
+function injectedOf(project: Project, arm: ArmFileSettings, available: SubjectFile[]): SubjectFile[] {
   const chosen = (arm.inject ?? []).map((glob, index) => {
     const matches = globMatcher([glob]);
     const files = available.filter(({ path }) => matches(path));
@@ -55,7 +62,7 @@ function injectedOf(project: Project, arm: ResolvedArm, available: SubjectFile[]
  */
 export async function armFiles(
   project: Project,
-  arm: ResolvedArm,
+  arm: ArmFileSettings,
   subject: Subject,
   files: SubjectFile[],
   projectSetup: SubjectFile[],

@@ -1,9 +1,9 @@
-import { probeBubblewrap } from './bubblewrap.js';
-import type { Isolation } from '../../domain/sandbox.js';
 import { InputError } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
-import type { ResolvedArm } from '../../engine/planner/arms.js';
 import type { RunOptions } from '../../domain/run-options.js';
+import type { Isolation } from '../../domain/sandbox.js';
+import type { ResolvedArm } from '../../engine/planner/arms.js';
+import type { Project } from '../../storage/project/project.js';
+import { probeBubblewrap } from './bubblewrap.js';
 
 /** The strongest isolation that was asked for and works here. Falling back needs consent when code would run. */
 export async function chooseIsolation(
@@ -20,7 +20,7 @@ export async function chooseIsolation(
   const probe = await probeBubblewrap();
   if (!('problem' in probe)) return chosen('namespace');
   if (asked === 'namespace') {
-    throw project.errorAt(['sandbox', 'isolation'], `${probe.problem}. Mend that, or choose "copy".`);
+    throw project.errorAt(['sandbox', 'isolation'], `${probe.problem}. Fix that, or choose "copy".`);
   }
 
   const runsCode = runsChecks || arms.some((arm) => arm.instructions === true || arm.tools.includes('Bash'));

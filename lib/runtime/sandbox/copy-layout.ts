@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
+import { copyFolder } from '../../base/folders.js';
 import { programPath } from '../../base/package-paths.js';
 import type { Folders, SandboxOptions } from '../../domain/sandbox.js';
-import { copyFolder } from '../../base/folders.js';
 import { environmentOf, type Layout } from './layout.js';
 
 /** A private copy of the snapshot. Commands run with the user's rights, under a supervisor. */

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import type { CommandResult, Launch, SandboxCommand } from '../../domain/sandbox.js';
 import { signalProcess } from '../../base/processes.js';
+import type { CommandResult, HostCommand, SandboxCommand } from '../../domain/sandbox.js';
 
 const KEPT_BYTES = 64 * 1024;
 /** How long a pipe may stay open after its process has ended. */
@@ -14,7 +14,7 @@ function tailOf(stream: NodeJS.ReadableStream): () => string {
 
 /** Runs a sandbox's outermost process, in a group of its own, until all of it has ended. */
 export function runLaunch(
-  launch: Launch,
+  launch: HostCommand,
   command: SandboxCommand,
   endWith: NodeJS.Signals,
 ): Promise<CommandResult> {

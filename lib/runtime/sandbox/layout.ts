@@ -1,4 +1,4 @@
-import type { Folders, Launch, SandboxCommand } from '../../domain/sandbox.js';
+import type { Folders, HostCommand, SandboxCommand } from '../../domain/sandbox.js';
 
 /** What differs between kinds of isolation. */
 export interface Layout {
@@ -7,7 +7,7 @@ export interface Layout {
   socketPath: string | undefined;
   /** The signal that makes the outermost process end everything below it. */
   endWith: NodeJS.Signals;
-  launch: (command: SandboxCommand) => Launch;
+  launch: (command: SandboxCommand) => HostCommand;
 }
 
 /** A command's whole environment. Nothing of the host's is inherited. */

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSyn
 import { dirname, join } from 'node:path';
 import { findProgram } from '../../base/find-program.js';
 import { packagePath } from '../../base/package-paths.js';
-import type { SandboxOptions } from '../../domain/sandbox.js';
 import { isWithin } from '../../base/paths.js';
+import type { SandboxOptions } from '../../domain/sandbox.js';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 

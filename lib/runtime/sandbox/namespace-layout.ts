@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { programPath } from '../../base/package-paths.js';
-import { InputError } from '../../base/input-error.js';
-import { probeBubblewrap } from './bubblewrap.js';
-import type { Folders, SandboxOptions } from '../../domain/sandbox.js';
 import { copyFolder } from '../../base/folders.js';
+import { InputError } from '../../base/input-error.js';
+import { programPath } from '../../base/package-paths.js';
+import type { Folders, SandboxOptions } from '../../domain/sandbox.js';
+import { probeBubblewrap } from './bubblewrap.js';
 import { environmentOf, type Layout } from './layout.js';
 import { mountFlags, NAMESPACE_PATH } from './mounts.js';
 

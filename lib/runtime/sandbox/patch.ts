@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Sandbox } from '../../domain/sandbox.js';
 import { NEUTRAL_GIT } from '../../base/git.js';
+import type { Sandbox } from '../../domain/sandbox.js';
 import { withSandbox } from './sandbox.js';
 
 /** New objects and the index go to the temporary folder, so the snapshot's repository is only read. */

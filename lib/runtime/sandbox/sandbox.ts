@@ -1,11 +1,11 @@
 import { mkdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { makeScratchFolder, removeFolder } from '../../base/folders.js';
+import { isWithin } from '../../base/paths.js';
 import type { Folders, Sandbox, SandboxOptions } from '../../domain/sandbox.js';
 import { copyLayout } from './copy-layout.js';
-import { makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { runLaunch } from './launch.js';
 import { namespaceLayout } from './namespace-layout.js';
-import { isWithin } from '../../base/paths.js';
 
 const LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
 const FOLDER_NAMES = ['workspace', 'home', 'tmp'] as const;

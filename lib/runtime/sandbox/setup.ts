@@ -1,10 +1,10 @@
-import { InputError } from '../../base/input-error.js';
-import { contentKey } from '../../base/hash.js';
-import type { Storage } from '../../storage/runs/run-store.js';
-import { ensureTree, treeFolder } from '../../storage/runs/trees.js';
-import type { Isolation } from '../../domain/sandbox.js';
 import { copyFolder } from '../../base/folders.js';
 import { NEUTRAL_GIT } from '../../base/git.js';
+import { contentKey } from '../../base/hash.js';
+import { InputError } from '../../base/input-error.js';
+import type { Isolation } from '../../domain/sandbox.js';
+import type { Storage } from '../../storage/runs/run-store.js';
+import { ensureTree, treeFolder } from '../../storage/runs/trees.js';
 import { withSandbox } from './sandbox.js';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
@@ -45,7 +45,7 @@ export async function withSetup(
         const ending =
           result.exitCode === null ? 'ran for over 30 minutes' : `exited with ${result.exitCode}`;
         const output = (result.stderr || result.stdout).trim().slice(-2000);
-        throw new InputError(`sandbox.setup: "${step}" ${ending}. Mend that command.\n${output}`);
+        throw new InputError(`sandbox.setup: "${step}" ${ending}. Fix the command.\n${output}`);
       }
       await copyFolder(sandbox.outside.workspace, folder);
     });

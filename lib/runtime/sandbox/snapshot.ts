@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { cp, readlink, realpath, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { git, NEUTRAL_GIT } from '../../base/git.js';
 import { contentKey } from '../../base/hash.js';
+import { isWithin } from '../../base/paths.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { ensureTree } from '../../storage/runs/trees.js';
-import { git, NEUTRAL_GIT } from '../../base/git.js';
-import { isWithin } from '../../base/paths.js';
 import { LINK_MODE, type SubjectFile } from './subject-files.js';
 
 const VERBATIM = [
@@ -18,7 +18,7 @@ const VERBATIM = [
 /** Checks blobs out through a temporary index. `git archive` would drop `export-ignore` paths. */
 async function checkOut(repository: string, files: SubjectFile[], folder: string): Promise<void> {
   const env = { GIT_INDEX_FILE: `${folder}.${randomUUID()}`, GIT_LFS_SKIP_SMUDGE: '1' };
-  const settings = [...VERBATIM, 'core.hooksPath=/dev/null'].flatMap((setting) => ['-c', setting]);
+  const settings = [...VERBATIM, 'core.hooksPath=/dev/null'].flatMap((prepared) => ['-c', prepared]);
   const input = files.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}\0`).join('');
 
   try {

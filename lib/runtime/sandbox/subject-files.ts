@@ -1,9 +1,9 @@
 import { lstat, readdir, readFile, readlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import pLimit from 'p-limit';
-import type { Subject } from '../../domain/item.js';
-import { sha256 } from '../../base/hash.js';
 import { git } from '../../base/git.js';
+import { sha256 } from '../../base/hash.js';
+import type { Subject } from '../../domain/item.js';
 
 /** A file that may go into a snapshot: a blob of a repository, or a file on disk. */
 export interface SubjectFile {
@@ -14,7 +14,7 @@ export interface SubjectFile {
   from: { repository: string } | { file: string };
 }
 
-export interface Listing {
+export interface SubjectListing {
   files: SubjectFile[];
   /** Submodules that are not checked out, whose files are therefore absent. */
   missingSubmodules: string[];
@@ -23,8 +23,8 @@ export interface Listing {
 const SUBMODULE_MODE = '160000';
 export const LINK_MODE = '120000';
 
-async function listCommit(repository: string, commit: string, prefix = ''): Promise<Listing> {
-  const listing: Listing = { files: [], missingSubmodules: [] };
+async function listCommit(repository: string, commit: string, prefix = ''): Promise<SubjectListing> {
+  const listing: SubjectListing = { files: [], missingSubmodules: [] };
 
   for (const line of (await git(repository, ['ls-tree', '-r', '-z', '--full-tree', commit])).split('\0')) {
     const [, mode, hash = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
@@ -70,7 +70,7 @@ export async function listFolder(folder: string): Promise<SubjectFile[]> {
 }
 
 /** Every file of a subject. `root` is the repository that holds its commit. */
-export async function listSubject(root: string, subject: Subject): Promise<Listing> {
+export async function listSubject(root: string, subject: Subject): Promise<SubjectListing> {
   if (subject.kind === 'commit') return listCommit(root, subject.commit);
   return { files: await listFolder(subject.folder), missingSubmodules: [] };
 }

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { canonicalJson, sha256 } from '../../base/hash.js';
-import type { Corpus } from './dataset.js';
 import type { DatasetDetails } from '../../domain/dataset-details.js';
+import type { Corpus } from './dataset.js';
 
 export function describeCorpus(id: string, corpus: Corpus): DatasetDetails['corpora'][number] {
   const hashes = Object.fromEntries([...corpus].map(([path, text]) => [path, sha256(text)]));

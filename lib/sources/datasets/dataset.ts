@@ -1,10 +1,7 @@
 import type { DataFiles } from './files/data-files.js';
 import type { Upstream } from './files/upstream.js';
 
-export const MODES = ['lite', 'full'] as const;
-export type Mode = (typeof MODES)[number];
-
-export interface Question {
+export interface DatasetQuestion {
   id: string;
   cls: string;
   prompt: string;
@@ -23,9 +20,9 @@ export interface Question {
 export type Corpus = Map<string, string>;
 
 export interface Contents {
-  questions: Question[];
+  questions: DatasetQuestion[];
   /** The corpus that `questions` share. Only what they need is read or downloaded. */
-  corpus(id: string, questions: readonly Question[]): Promise<Corpus>;
+  corpus(id: string, questions: readonly DatasetQuestion[]): Promise<Corpus>;
 }
 
 export interface ReadContext {
@@ -51,7 +48,7 @@ export interface Dataset {
   retrievalRefusal?: string;
   read(context: ReadContext): Promise<Contents>;
   /** The full selection, out of everything that the pinned revision holds. */
-  selectFull(questions: readonly Question[]): Question[];
+  selectFull(questions: readonly DatasetQuestion[]): DatasetQuestion[];
   /** How its authors sum a metric over items, where that is not the plain mean. */
   aggregate?: { method: string; of(values: readonly ItemValue[]): number };
 }

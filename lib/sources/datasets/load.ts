@@ -1,14 +1,14 @@
 import { join, resolve } from 'node:path';
-import { groupBy } from '../../base/lists.js';
-import type { Item, LoadedItems } from '../../domain/item.js';
-import { isWithin } from '../../base/paths.js';
-import { InputError } from '../../base/input-error.js';
-import { displayPath } from '../../base/text-file.js';
 import { canonicalJson, sha256 } from '../../base/hash.js';
+import { InputError } from '../../base/input-error.js';
+import { groupBy } from '../../base/lists.js';
+import { isWithin } from '../../base/paths.js';
+import { displayPath } from '../../base/text-file.js';
+import type { DatasetDetails, Mode } from '../../domain/dataset-details.js';
+import type { Item, LoadedItems } from '../../domain/item.js';
 import { ensureStateDir } from '../../storage/runs/run-store.js';
 import { describeCorpus, writeCorpus } from './corpus.js';
-import type { Dataset, Mode, Question } from './dataset.js';
-import type { DatasetDetails } from '../../domain/dataset-details.js';
+import type { Dataset, DatasetQuestion } from './dataset.js';
 import { localFiles } from './files/data-files.js';
 import { upstreamFiles } from './files/upstream.js';
 import { selectLite } from './selection.js';
@@ -22,7 +22,7 @@ export interface DatasetOptions {
   progress: (message: string) => void;
 }
 
-function checkIds(questions: readonly Question[], folder: string): void {
+function checkIds(questions: readonly DatasetQuestion[], folder: string): void {
   const place = { file: displayPath(folder) };
   if (questions.length === 0) throw new InputError('the files here hold no question.', place);
 
@@ -42,7 +42,7 @@ function caveatsOf({ mode, upstream, n_questions: count }: DatasetDetails): stri
   ];
 }
 
-function itemOf({ id, cls, prompt, corpus, key, evidence }: Question, grader: string): Item {
+function itemOf({ id, cls, prompt, corpus, key, evidence }: DatasetQuestion, grader: string): Item {
   return { id, cls, prompt, subject: corpus, produces: 'answer', grader, key, evidence };
 }
 

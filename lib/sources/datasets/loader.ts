@@ -1,8 +1,8 @@
-import type { Loader } from '../loaders.js';
+import { InputError, listOf } from '../../base/input-error.js';
 import { treeObstacle } from '../../results/records/filing.js';
 import { uploadObstacle } from '../../results/records/upload.js';
-import { InputError, listOf } from '../../base/input-error.js';
-import { datasetDetailsOf } from '../../domain/dataset-details.js';
+import type { Loader } from '../loaders.js';
+import { datasetDetailsOf } from './details.js';
 import { loadDataset } from './load.js';
 import { datasetNamed, DATASETS } from './table.js';
 

@@ -1,11 +1,11 @@
-import { groupBy, sortedBy } from '../../base/lists.js';
 import { sha256 } from '../../base/hash.js';
-import type { Question } from './dataset.js';
+import { groupBy, sortedBy } from '../../base/lists.js';
+import type { DatasetQuestion } from './dataset.js';
 
 const LITE_QUESTIONS = 10;
 
 /** A sample that anyone can redraw: the `count` questions whose ids have the lowest SHA-256. */
-export function sample(questions: readonly Question[], count: number): Question[] {
+export function sample(questions: readonly DatasetQuestion[], count: number): DatasetQuestion[] {
   return sortedBy(questions, ({ id }) => sha256(id)).slice(0, count);
 }
 
@@ -13,7 +13,7 @@ export function sample(questions: readonly Question[], count: number): Question[
  * Takes one question from each class in turn. A class offers its publishable questions first, then goes
  * by the SHA-256 of the document and of the id, which keeps the corpus small.
  */
-export function selectLite(full: readonly Question[]): Question[] {
+export function selectLite(full: readonly DatasetQuestion[]): DatasetQuestion[] {
   const ordered = sortedBy(full, ({ restricted, document, id }) =>
     [Number(restricted), sha256(document), sha256(id)].join(),
   );

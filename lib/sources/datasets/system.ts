@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { DATASET_CHUNKING } from '../../runtime/bm25/chunking.js';
-import type { Source } from '../../domain/item.js';
-import type { SystemConfig } from '../../domain/config.js';
 import { suggest } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
 import { readTextFile } from '../../base/text-file.js';
+import type { SystemConfig } from '../../domain/config.js';
+import type { SourceInfo } from '../../domain/item.js';
+import { DATASET_CHUNKING } from '../../runtime/bm25/chunking.js';
+import type { Project } from '../../storage/project/project.js';
 import { DATASETS } from './table.js';
 
 /** Linux takes at most 128 KiB in one variable. */
@@ -19,7 +19,7 @@ export async function systemFor<Config extends SystemConfig>(
   project: Project,
   path: [section: 'backends' | 'agents', name: string],
   config: Config,
-  source: Source,
+  source: SourceInfo,
 ): Promise<Config> {
   const refuse = (message: string) => project.errorAt([...path, 'schemas'], message);
   const names = DATASETS.map(({ name }) => name);

@@ -1,8 +1,8 @@
-import type { Gateway } from '../../runtime/gateway/contract.js';
 import type { Judge } from '../../domain/grading.js';
+import type { Model } from '../../domain/model.js';
+import type { Gateway } from '../../runtime/gateway/contract.js';
 import { callModel, ModelError } from '../../runtime/models/client.js';
 import type { Message, Reply } from '../../runtime/models/conversation.js';
-import type { Model } from '../../domain/model.js';
 import { judgeOver } from './asking.js';
 
 export interface JudgeOptions {

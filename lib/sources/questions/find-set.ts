@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { InputError, listOf, suggest } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
 import { displayPath } from '../../base/text-file.js';
+import type { Project } from '../../storage/project/project.js';
 
 const SET_FILE = /^[^._].*\.(jsonc?|ya?ml|[ct]sv)$/i;
 

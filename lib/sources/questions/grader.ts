@@ -1,12 +1,12 @@
+import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
 import { abstains } from '../matching/abstain.js';
 import { AnswerText } from '../matching/answer-text.js';
 import { assertedFacts, markChecklist, matchFacts, type Mark } from '../matching/checklist.js';
 import { contaminationOf, suspectsTest } from '../matching/contamination.js';
-import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
-import { judgeChecklist, judgeRubric, MOST_JUDGED_CHARACTERS, PENDING } from './judge.js';
 import { questionKeySchema, type QuestionKey } from '../matching/question-key.js';
 import { markContains, markPath, markRegex, markSet, markTokenF1 } from '../matching/whole-answer.js';
+import { judgeChecklist, judgeRubric, MOST_JUDGED_CHARACTERS, PENDING } from './judge.js';
 
 function markAbstention(answer: AnswerText, key: QuestionKey): Mark {
   if (abstains(answer, key.abstainMarkers)) return { score: 1, passed: true, grade_detail: 'abstained' };

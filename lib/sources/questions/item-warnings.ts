@@ -1,8 +1,8 @@
+import { lookalikeWarnings } from '../../base/misspelling.js';
 import { someOf } from '../../base/wording.js';
+import type { Item } from '../../domain/item.js';
 import { isRequired } from '../matching/checklist.js';
 import { questionKeySchema } from '../matching/question-key.js';
-import type { Item } from '../../domain/item.js';
-import { lookalikeWarnings } from '../../base/misspelling.js';
 
 function requiresNothing({ grader, key }: Item): boolean {
   if (grader !== 'question') return false;

@@ -1,9 +1,9 @@
 import { mean } from 'simple-statistics';
 import * as z from 'zod';
-import type { Item } from '../../domain/item.js';
 import { sha256 } from '../../base/hash.js';
-import { markChecklist } from '../matching/checklist.js';
 import type { Grade, Judge } from '../../domain/grading.js';
+import type { Item } from '../../domain/item.js';
+import { markChecklist } from '../matching/checklist.js';
 import { questionKeySchema, type Fact, type QuestionKey } from '../matching/question-key.js';
 
 /** The most characters of an answer that the judge reads, so that the call fits any model's context. */

@@ -1,7 +1,7 @@
-import { someOf } from '../../base/wording.js';
-import { escapePattern } from '../matching/answer-text.js';
-import type { LeakProbe } from '../../domain/item.js';
 import { lineAt } from '../../base/document.js';
+import { someOf } from '../../base/wording.js';
+import type { LeakProbe } from '../../domain/item.js';
+import { escapePattern } from '../matching/answer-text.js';
 import { WindowIndex, type Overlap } from './window-index.js';
 
 const FEWEST_LEAKED_WINDOWS = 3;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { strictObject } from '../../base/validate.js';
 import {
   factsSchema,
   graderTypes,
@@ -9,7 +10,6 @@ import {
   type QuestionKey,
 } from '../matching/question-key.js';
 import { f1Profiles } from '../matching/token-f1.js';
-import { strictObject } from '../../base/validate.js';
 
 export const SET_VERSION = 1;
 

@@ -11,14 +11,14 @@ const STOP_WORDS = `a an and any are as at be been but by can could did do does 
   what when where which who why will with would you`;
 
 /** One prompt or note, and how many distinct windows it has. */
-export interface Passage {
+export interface IndexedPassage {
   item: string;
   windows: number;
 }
 
 /** How much of a passage a text holds, and where it first does. */
 export interface Overlap {
-  passage: Passage;
+  passage: IndexedPassage;
   held: number;
   offset: number;
 }
@@ -36,7 +36,7 @@ function windowsOf(text: string, stopWords: Set<number>): number[][] {
 
 /** The five-word windows of a set's prompts and notes. A text is read once, however many questions there are. */
 export class WindowIndex {
-  private readonly passages = new Map<string, Set<Passage>>();
+  private readonly passages = new Map<string, Set<IndexedPassage>>();
   /** Marks the words that occur in any window; only a run of five such words is looked up. */
   private readonly vocabulary = new Uint8Array(VOCABULARY_MASK + 1);
 
@@ -81,7 +81,7 @@ export class WindowIndex {
   }
 
   overlapsWith(text: string): Overlap[] {
-    const overlaps = new Map<Passage, Overlap>();
+    const overlaps = new Map<IndexedPassage, Overlap>();
 
     for (const [key, offset] of this.windowsIn(text)) {
       for (const passage of this.passages.get(key) ?? []) {

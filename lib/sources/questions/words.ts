@@ -23,7 +23,7 @@ function buildCharacterTable(): Uint16Array {
  * Visits each word of a text as a hash that ignores case, with its offset.
  * It makes no strings, because the leak scan passes a whole repository through it.
  */
-export function forEachWord(text: string, visit: (hash: number, offset: number) => void): void {
+export function forEachWord(text: string, call: (hash: number, offset: number) => void): void {
   const table = (characterTable ??= buildCharacterTable());
   let hash = FNV_OFFSET;
   let start = -1;
@@ -38,12 +38,12 @@ export function forEachWord(text: string, visit: (hash: number, offset: number) 
       const mayJoin = code === JOINER && offset + 1 < text.length;
       if (mayJoin && (table[text.charCodeAt(offset + 1)] ?? SEPARATOR) > JOINER) continue;
 
-      visit(hash, start);
+      call(hash, start);
       hash = FNV_OFFSET;
       start = -1;
     }
   }
-  if (start >= 0) visit(hash, start);
+  if (start >= 0) call(hash, start);
 }
 
 export function wordHashes(text: string): number[] {

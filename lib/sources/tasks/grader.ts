@@ -1,18 +1,18 @@
+import { listOf } from '../../base/input-error.js';
 import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
-import { judgeWork, type Judgement } from './rubrics/judge.js';
-import type { Preset } from './rubrics/preset.js';
-import { listOf } from '../../base/input-error.js';
 import { changesIn, type Change } from './check/changes.js';
-import { examine, type Examination } from './check/examine.js';
+import { examine, type WorkCheck } from './check/examine.js';
 import { taskKeySchema, type TaskKey } from './key.js';
 import { patchText } from './patch-text.js';
+import { judgeWork, type Judgement } from './rubrics/judge.js';
+import type { Preset } from './rubrics/preset.js';
 
 const MOST_FILES_NAMED = 10;
 
-const outputOf = ({ summary, output }: Examination) => `${output}\n\n[${summary}]`.trim();
+const outputOf = ({ summary, output }: WorkCheck) => `${output}\n\n[${summary}]`.trim();
 
-function setAsideNotes({ setAside }: Examination): string[] {
+function setAsideNotes({ setAside }: WorkCheck): string[] {
   if (setAside.length === 0) return [];
   const more = setAside.length > MOST_FILES_NAMED ? [`${setAside.length - MOST_FILES_NAMED} more`] : [];
   const files = listOf([...setAside.slice(0, MOST_FILES_NAMED), ...more]);
@@ -20,7 +20,7 @@ function setAsideNotes({ setAside }: Examination): string[] {
 }
 
 /** The grade that needs no judge. It has no score when only the judge can give one. */
-function gradeByRunning(key: TaskKey, found: Examination | null): Grade {
+function gradeByRunning(key: TaskKey, found: WorkCheck | null): Grade {
   if (!found) return UNGRADED;
 
   const grade = {

@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
-import type { LoadedItems } from '../../domain/item.js';
-import { projectRubrics } from './rubrics/preset.js';
 import { InputError, listOf } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
 import { displayPath } from '../../base/text-file.js';
+import type { LoadedItems } from '../../domain/item.js';
+import type { Project } from '../../storage/project/project.js';
+import { projectRubrics } from './rubrics/preset.js';
 import { readSpec, SPEC_SUFFIX } from './spec.js';
 import { loadTask, type Task } from './task.js';
 import { findSpecs, misnamedSpecs, SHIPPED_TASKS, taskFolders, TIER_CAPS_USD, type Tier } from './tiers.js';

@@ -3,11 +3,11 @@ import { lstat, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import { findPackage } from '../../base/find-package.js';
-import { packagePath } from '../../base/package-paths.js';
 import { copyFolder } from '../../base/folders.js';
-import { suggest } from '../../base/input-error.js';
-import type { Project } from '../../storage/project/project.js';
 import { contentKey } from '../../base/hash.js';
+import { suggest } from '../../base/input-error.js';
+import { packagePath } from '../../base/package-paths.js';
+import type { Project } from '../../storage/project/project.js';
 import { ensureTree } from '../../storage/runs/trees.js';
 import { fieldError, type TaskSpec } from './spec.js';
 

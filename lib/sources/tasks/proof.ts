@@ -1,6 +1,6 @@
 import { listOf } from '../../base/input-error.js';
 import type { Change } from './check/changes.js';
-import { abridge, type Ran, type Trial } from './check/command.js';
+import { abridge, type CheckRun, type CheckContext } from './check/command.js';
 import { runCheck, type CheckResult } from './check/run-check.js';
 import { solutionChanges } from './check/solution.js';
 import { runTestFirst, testsIn } from './check/test-first.js';
@@ -9,7 +9,7 @@ import type { SpecFields } from './spec.js';
 
 const SHOWN_CHARACTERS = 2000;
 
-export interface Flaw {
+export interface CheckDefect {
   field: keyof SpecFields;
   /** What went wrong, as a clause. */
   problem: string;
@@ -18,22 +18,22 @@ export interface Flaw {
 }
 
 /** A sound check gives the tests that pass on the solution. */
-export type Proof = { tests: string[] } | { flaw: Flaw };
+export type Proof = { tests: string[] } | { flaw: CheckDefect };
 
-function flawed(field: Flaw['field'], problem: string, advice: string, { output }: Ran): Proof {
+function flawed(field: CheckDefect['field'], problem: string, advice: string, { output }: CheckRun): Proof {
   return { flaw: { field, problem, advice, output: abridge(output, SHOWN_CHARACTERS) } };
 }
 
 function adviceFor({ ending, setAside }: CheckResult): string {
-  if (ending === 'hung') return 'Mend it, or raise "check_seconds".';
+  if (ending === 'hung') return 'Fix it, or raise "check_seconds".';
   if (setAside.length > 0) {
     return `It runs without changes to tests and test settings, here in ${listOf(setAside)}. Move those to checks/, or list them in "editable".`;
   }
-  return 'Mend one of them. A check has no network, and what it needs installed comes from "packages" or "sandbox.setup".';
+  return 'Fix one of them. A check has no network, and what it needs installed comes from "packages" or "sandbox.setup".';
 }
 
 /** A solution that has tests of its own also shows that the command which runs an agent's tests works. */
-async function proveTestFirst(key: TaskKey, solution: Change[], trial: Trial): Promise<Proof | null> {
+async function proveTestFirst(key: TaskKey, solution: Change[], trial: CheckContext): Promise<Proof | null> {
   if (!key.testFirst || testsIn(solution).length === 0) return null;
 
   const ran = await runTestFirst(key.testFirst, solution, trial);
@@ -41,13 +41,13 @@ async function proveTestFirst(key: TaskKey, solution: Change[], trial: Trial): P
   return flawed(
     'requires_tdd_mode',
     `on the solution ${ran.summary}`,
-    'Mend them, or set "test_command".',
+    'Fix them, or set "test_command".',
     ran,
   );
 }
 
 /** Shows that a check passes on the task's solution and fails with no change. */
-export async function proveCheck(key: TaskKey, check: Check, trial: Trial): Promise<Proof> {
+export async function proveCheck(key: TaskKey, check: Check, trial: CheckContext): Promise<Proof> {
   const solution = await solutionChanges(check, trial.workspace);
   const after = await runCheck(check, solution, trial);
   if (after.ending !== 'passed') {

@@ -2,15 +2,15 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { contentKey } from '../../base/hash.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Project } from '../../storage/project/project.js';
-import { contentKey } from '../../base/hash.js';
 import { getJson } from '../../storage/store/store.js';
 import { workspaceOver } from './check/workspace.js';
 import { taskKeySchema, type Check, type TaskKey } from './key.js';
-import { proveCheck, type Flaw } from './proof.js';
+import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
 import { SHIPPED_TASKS } from './tiers.js';
 
@@ -19,7 +19,7 @@ const WORTH_KEEPING_MS = 10_000;
 
 const keptSchema = z.object({ schema_version: z.literal(1), tests: z.array(z.string()) });
 
-async function refusal(project: Project, { source }: Plan, item: Item, key: TaskKey, flaw: Flaw) {
+async function refusal(project: Project, { source }: Plan, item: Item, key: TaskKey, flaw: CheckDefect) {
   const folder = source.file === undefined ? SHIPPED_TASKS : join(project.root, source.file);
   const spec = await readSpec(join(folder, item.cls, key.spec));
   return fieldError(spec, flaw.field, `${flaw.problem}. ${flaw.advice}\n${flaw.output}`.trim());

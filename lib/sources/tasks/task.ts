@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import type { Item, Subject } from '../../domain/item.js';
-import { readPreset, type Preset, type RubricLibrary } from './rubrics/preset.js';
 import { git } from '../../base/git.js';
+import { suggest } from '../../base/input-error.js';
+import type { Item, Subject } from '../../domain/item.js';
 import { storeFiles } from '../../runtime/sandbox/snapshot.js';
 import { listFolder } from '../../runtime/sandbox/subject-files.js';
-import { suggest } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { Check, TaskKey } from './key.js';
 import { storePackages } from './packages.js';
+import { readPreset, type Preset, type RubricLibrary } from './rubrics/preset.js';
 import { fieldError, type TaskSpec } from './spec.js';
 import type { Tier } from './tiers.js';
 

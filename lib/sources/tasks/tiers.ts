@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../base/package-paths.js';
 import { InputError } from '../../base/input-error.js';
+import { packagePath } from '../../base/package-paths.js';
 import { displayPath } from '../../base/text-file.js';
 import { SPEC_SUFFIX, specName } from './spec.js';
 

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { openStore } from '../store/open.js';
-import type { Storage } from '../runs/run-store.js';
-import { configSchema, registrySchema, type Config } from '../../domain/config.js';
 import { readDocument, type Document, type KeyPath } from '../../base/document.js';
 import { InputError } from '../../base/input-error.js';
 import { errorAt, validate } from '../../base/validate.js';
+import { configSchema, registrySchema, type Config } from '../../domain/config.js';
+import type { Storage } from '../runs/run-store.js';
+import { openStore } from '../store/open.js';
 
 const CONFIG_FILES = ['assay/config.json', 'assay/config.jsonc', 'assay/config.yaml', 'assay/config.yml'];
 const KGBENCH_ARMS = 'config/kgbench/arms.json';

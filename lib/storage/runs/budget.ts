@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOLDER, type Leases } from './leases.js';
-import type { RunStore } from './run-store.js';
-import type { Spender } from './ledger.js';
 import { formatUsd, toUsd, type Nano } from '../../domain/money.js';
 import {
   CapReached,
+  type CostBounds,
   type ModelCall,
-  type Need,
-  type Purse,
   type Reservation,
+  type SpendingAccount,
 } from '../../domain/spending-account.js';
+import { HOLDER, type Leases } from './leases.js';
+import type { Spender } from './ledger.js';
+import type { RunStore } from './run-store.js';
 import { WaitNotice } from './waiting.js';
 
 const POLL_MS = 20;
 
 /** Hands out a run's money in this process. A call that does not fit waits, oldest cell first. */
-export class Bank {
+export class Budget {
   private readonly waiting = new Set<{ since: number }>();
   /** This process's calls that the store could not take, by reservation. Others wait for their money. */
   private readonly unsettled = new Map<number, ModelCall>();
@@ -29,7 +29,7 @@ export class Bank {
   }
 
   /** `guard` is asked before each reservation, and throws when the spender has lost its right to spend. */
-  purse(spender: Spender, guard?: () => Promise<void>): Purse {
+  account(spender: Spender, guard?: () => Promise<void>): SpendingAccount {
     const since = performance.now();
 
     return {
@@ -48,7 +48,7 @@ export class Bank {
 
   private async inTurn(
     place: { since: number },
-    need: Need,
+    need: CostBounds,
     reserve: (amount: Nano) => Promise<Reservation | null>,
     signal: AbortSignal,
   ): Promise<Reservation> {
@@ -74,7 +74,7 @@ export class Bank {
 
   /** For a call whose worst case does not fit. Null while it should wait for others to settle. */
   private async reserveRest(
-    { worstCase, least }: Need,
+    { worstCase, least }: CostBounds,
     reserve: (amount: Nano) => Promise<Reservation | null>,
   ): Promise<Reservation | null> {
     const { cap, committed } = this.run.ledger;

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/input-error.js';
-import type { RunStore } from './run-store.js';
 import { formatUsd, toNano, toUsd } from '../../domain/money.js';
+import type { RunStore } from './run-store.js';
 
 export const DEFAULT_CAP_USD = 100;
 /** A run under the default cap warns when its spend passes this. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { HOLDER, type Leases } from './leases.js';
 import { getJson, type Store } from '../store/store.js';
+import { HOLDER, type Leases } from './leases.js';
 
 const POLL_MS = 100;
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { isRunning, processNamespace } from '../../base/processes.js';
 import { contentKey } from '../../base/hash.js';
+import { isRunning, processNamespace } from '../../base/processes.js';
 import type { RunStore } from './run-store.js';
 
 const RENEW_MS = 2000;

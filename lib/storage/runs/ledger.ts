@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { toUsd, type Nano } from '../../domain/money.js';
 import { usageSchema } from '../../domain/usage.js';
 import { Log } from '../store/log.js';
 import type { Store } from '../store/store.js';
-import { toUsd, type Nano } from '../../domain/money.js';
 
 export const purposes = ['agent', 'baseline', 'judge', 'ingest'] as const;
 

@@ -1,6 +1,6 @@
-import { Log } from '../store/log.js';
 import type { Outcome } from '../../domain/outcome.js';
 import { rowSchema, type Row } from '../../domain/row.js';
+import { Log } from '../store/log.js';
 import type { Store } from '../store/store.js';
 
 /** What is kept in memory of each cell's current row. */

@@ -2,16 +2,16 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
-import { Ledger, type Spend } from './ledger.js';
-import { toUsd } from '../../domain/money.js';
-import type { Exchange, ModelCall } from '../../domain/spending-account.js';
-import { planSchema, type Plan } from '../../domain/plan.js';
+import { sha256 } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
 import { attemptSchema, type Attempt } from '../../domain/attempt.js';
-import { sha256 } from '../../base/hash.js';
-import { RowLog } from './row-log.js';
+import { toUsd } from '../../domain/money.js';
+import { planSchema, type Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
+import type { Exchange, ModelCall } from '../../domain/spending-account.js';
 import { getJson, type Store } from '../store/store.js';
+import { Ledger, type Spend } from './ledger.js';
+import { RowLog } from './row-log.js';
 
 const LONGEST_FOLDER_NAME = 200;
 
@@ -106,7 +106,7 @@ export class RunStore {
     return this.store.create(this.key('run.json'), JSON.stringify(plan, null, 2));
   }
 
-  /** Puts a plan with mended keys or another judge in place of the run's own, which is kept under `plans/`. */
+  /** Puts a plan with corrected keys or another judge in place of the run's own, which is kept under `plans/`. */
   async amendPlan(plan: Plan): Promise<void> {
     const earlier = JSON.stringify(await this.plan(), null, 2);
     await this.store.create(this.key(`plans/${sha256(earlier).slice(0, 16)}.json`), earlier);

@@ -1,9 +1,9 @@
+import type { RunTotals } from '../../domain/matrix.js';
 import { toNano } from '../../domain/money.js';
 import { classOf, isRedoneOnResume } from '../../domain/outcome.js';
+import { plannedCells } from '../../domain/plan.js';
 import type { RowSummary } from './row-log.js';
 import type { RunStore } from './run-store.js';
-import type { Standing } from '../../domain/matrix.js';
-import { plannedCells } from '../../domain/plan.js';
 
 /** Whether a resume has something to do for a cell with this row. */
 export function isPending(row: RowSummary | undefined): boolean {
@@ -16,7 +16,7 @@ export async function isUnfinished(run: RunStore): Promise<boolean> {
 }
 
 /** A run's counts and money, as the store has them now. */
-export async function standingOf(run: RunStore): Promise<Standing> {
+export async function runTotalsOf(run: RunStore): Promise<RunTotals> {
   const { ledger, rows } = run;
   const [plan] = await Promise.all([run.plan(), ledger.refresh(), rows.refresh()]);
 

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { unpack } from '../../base/unpack.js';
 import { removeFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
+import { unpack } from '../../base/unpack.js';
 import { ensureStateDir, type Storage } from './run-store.js';
 
 type Build = (folder: string) => Promise<void>;

@@ -40,8 +40,8 @@ export class Log<Entry> {
   }
 
   /** Shows `visit` every entry from the first, leaving this log's own state alone. */
-  replay(visit: (entry: Entry) => void): Promise<void> {
-    return new Log(this.store, this.prefix, this.schema, visit).refresh();
+  replay(call: (entry: Entry) => void): Promise<void> {
+    return new Log(this.store, this.prefix, this.schema, call).refresh();
   }
 
   /** Catches up with other writers. */

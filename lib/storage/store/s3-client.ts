@@ -1,8 +1,8 @@
 import type { ClientRequest } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { S3Client, S3ServiceException } from '@aws-sdk/client-s3';
-import { proxyAgents } from '../../base/network.js';
 import { causeOf, InputError } from '../../base/input-error.js';
+import { proxyAgents } from '../../base/network.js';
 import { StoreError } from './store.js';
 
 const AMAZON = new URL('https://s3.amazonaws.com');

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { parseJson } from '../../base/json.js';
 import { InputError } from '../../base/input-error.js';
+import { parseJson } from '../../base/json.js';
 
 /** Objects under slash-separated keys. The store is the truth about results and money. */
 export interface Store {

@@ -1,10 +1,10 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { chooseArms } from '../../../lib/engine/planner/choose-arms.js';
-import { loaderFor } from '../../../lib/sources/loaders.js';
 import type { RunOptions } from '../../../lib/domain/run-options.js';
+import { chooseArms } from '../../../lib/engine/planner/choose-arms.js';
 import { storeFiles } from '../../../lib/runtime/sandbox/snapshot.js';
+import { loaderFor } from '../../../lib/sources/loaders.js';
 import { openProject } from '../../../lib/storage/project/project.js';
 import { treeFolder } from '../../../lib/storage/runs/trees.js';
 import { sampleFiles } from '../../support/samples.js';

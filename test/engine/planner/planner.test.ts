@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
-import { blocksOf } from '../../../lib/domain/blocks.js';
-import { planDifferences } from '../../../lib/engine/planner/differences.js';
 import { packagePath } from '../../../lib/base/package-paths.js';
-import type { RunOptions } from '../../../lib/domain/run-options.js';
+import { blocksOf } from '../../../lib/domain/blocks.js';
 import type { Plan } from '../../../lib/domain/plan.js';
+import type { RunOptions } from '../../../lib/domain/run-options.js';
+import { planDifferences } from '../../../lib/engine/planner/differences.js';
 import { planRun } from '../../../lib/engine/planner/planner.js';
 import { openProject } from '../../../lib/storage/project/project.js';
 import { questions, sampleFiles, shellAgent } from '../../support/samples.js';

@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { openProject } from '../../../lib/storage/project/project.js';
 import {
   tasksFromCommits,
   type Conversion,
   type HistoryOptions,
 } from '../../../lib/operations/generate-tasks/from-commit.js';
 import { checkFor, testScriptOf } from '../../../lib/operations/generate-tasks/runners.js';
+import { openProject } from '../../../lib/storage/project/project.js';
 import { commit, git, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { nodeTest, openTask, RIGHT_ADD } from '../../support/task-bench.js';
 

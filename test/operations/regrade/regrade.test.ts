@@ -50,15 +50,15 @@ async function setUp(question: object, script: Script = () => AGREES) {
     provider,
     run,
     cli: new Cli(repo, scratchFolder()),
-    mend: (mended: object) => writeFiles(repo, { [SET]: [mended] }),
+    fix: (regraded: object) => writeFiles(repo, { [SET]: [regraded] }),
     regrade: (options: RegradeOptions = {}) => regradeRun(project, run(), options),
     row: async () => (await run().rows.all())[0],
   };
 }
 
-test('a mended key changes the grade, and the earlier grade and plan are kept', async () => {
-  const { mend, regrade, run, row, cli } = await setUp(asking('alpha'));
-  mend(asking('beta'));
+test('a corrected key changes the grade, and the earlier grade and plan are kept', async () => {
+  const { fix, regrade, run, row, cli } = await setUp(asking('alpha'));
+  fix(asking('beta'));
 
   const { stdout } = await cli.ok('regrade', '--dry-run');
   expect(stdout).toBe(
@@ -81,20 +81,20 @@ test.each([
   ['a rewritten prompt', { ...asking('beta'), prompt: 'Which other?' }, 'prompt has changed'],
   ['a question that is gone', { ...asking('beta'), id: 'L2' }, 'gone from the set'],
   ['a rubric that needs the judge', { ...byRubric('Says so.'), prompt: 'Which?' }, '--rejudge'],
-])('%s is held back', async (_, mended, reason) => {
-  const { mend, regrade, row } = await setUp(asking('alpha'));
-  mend(mended);
+])('%s is held back', async (_, regraded, reason) => {
+  const { fix, regrade, row } = await setUp(asking('alpha'));
+  fix(regraded);
 
   expect((await regrade()).held_back).toEqual([{ id: 'L1', reason: expect.stringContaining(reason) }]);
   expect(await row()).toMatchObject({ score: 0 });
 });
 
-test("mending a runaway pattern brings back the grader's void cell", async () => {
+test("fixing a runaway pattern brings back the grader's void cell", async () => {
   const runaway = { ...asking('beta'), checklist: [fact('f1', 'regex', '(?:(?:.?){40}){40}!')] };
-  const { mend, regrade, row } = await setUp(runaway);
+  const { fix, regrade, row } = await setUp(runaway);
   expect(await row()).toMatchObject({ outcome: 'grader_error', score: null });
 
-  mend(asking('beta'));
+  fix(asking('beta'));
   await regrade();
   expect(await row()).toMatchObject({ outcome: 'ok', score: 1, error: null });
 });
@@ -118,15 +118,15 @@ describe('the judge', () => {
     expect((await run().spend()).spend).toMatchObject([{ purpose: 'judge', estimated: false }]);
   });
 
-  test('keeps its verdict when a matcher is mended, and loses it when the fact is reworded', async () => {
-    const { mend, regrade, row, provider } = await setUp(asking('alpha'));
+  test('keeps its verdict when a matcher is corrected, and loses it when the fact is reworded', async () => {
+    const { fix, regrade, row, provider } = await setUp(asking('alpha'));
     await regrade({ rejudge: true });
 
-    mend(asking('beta'));
+    fix(asking('beta'));
     await regrade();
     expect(await row()).toMatchObject({ score: 1, judge_score: 1, judge_model_served: 'referee' });
 
-    mend(asking('beta', 'names the second letter'));
+    fix(asking('beta', 'names the second letter'));
     await regrade();
     expect(await row()).toMatchObject({ score: 1, judge_score: null, judge_pending: true });
     expect(provider.requests).toHaveLength(1);

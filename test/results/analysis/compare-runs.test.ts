@@ -1,10 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { madeUpRun, type MadeUpRun } from '../../../bench/made-up-run.js';
+import { agentSchema } from '../../../lib/domain/config.js';
 import { compareRuns } from '../../../lib/results/analysis/compare-runs.js';
 import { comparisonDocument } from '../../../lib/results/report/comparison-document.js';
 import { layOut } from '../../../lib/results/report/terminal-layout.js';
-
-import { agentSchema } from '../../../lib/domain/config.js';
 
 const run = (id: string, made: MadeUpRun) => madeUpRun({ ...made, plan: { id, ...made.plan } });
 

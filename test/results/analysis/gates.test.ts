@@ -68,7 +68,7 @@ test('--min-score trips for a group that is under it or has no score', () => {
   ]);
 });
 
-test('--min-score does not fail a change for mending a poor base', () => {
+test('--min-score does not fail a change for fixing a poor base', () => {
   const run = { items: 3, arms: { base: () => 0, current: () => 1 }, plan: { options: { against: 'HEAD' } } };
   expect(tripped(run, { minScore: 0.7 })).toEqual([]);
 });

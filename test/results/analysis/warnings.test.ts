@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { madeUpRun } from '../../../bench/made-up-run.js';
-import { buildReport } from '../../../lib/results/analysis/report.js';
 import type { Plan } from '../../../lib/domain/plan.js';
 import type { Row } from '../../../lib/domain/row.js';
+import { buildReport } from '../../../lib/results/analysis/report.js';
 import type { RunData } from '../../../lib/storage/runs/run-store.js';
 
 interface Change {

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { sha256 } from '../../../lib/base/hash.js';
 import { buildReport } from '../../../lib/results/analysis/report.js';
 import { checkRecords } from '../../../lib/results/records/check.js';
 import { readHistory } from '../../../lib/results/records/history.js';
 import { recordNotes } from '../../../lib/results/records/write.js';
 import { renderText } from '../../../lib/results/report/text.js';
 import type { Project } from '../../../lib/storage/project/project.js';
-import { sha256 } from '../../../lib/base/hash.js';
 import { Cli } from '../../support/cli.js';
 import { healthbenchFiles } from '../../support/dataset-files.js';
 import { HUB_REVISION, startHub } from '../../support/hub.js';

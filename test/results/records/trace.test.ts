@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { formatEvent } from '../../../lib/runtime/models/apis/route.js';
-import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
 import { TRACE_FILE, traceTotals } from '../../../lib/results/records/trace/file.js';
 import { recordNotes } from '../../../lib/results/records/write.js';
+import { formatEvent } from '../../../lib/runtime/models/apis/route.js';
+import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
 import { startHttpServer } from '../../support/http-server.js';
 import { spansIn, storedDatasetRun, USAGE } from '../../support/recorded-run.js';
 

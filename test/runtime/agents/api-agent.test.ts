@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import * as z from 'zod';
-import type { Transcript } from '../../../lib/domain/transcript.js';
 import type { JsonObject } from '../../../lib/base/json.js';
 import { apiSchema } from '../../../lib/domain/model.js';
+import type { Transcript } from '../../../lib/domain/transcript.js';
 import { attempt, SEARCH_TOOL, serveTools, turns } from '../../support/attempt.js';
 import { scratchFolder } from '../../support/scratch.js';
 

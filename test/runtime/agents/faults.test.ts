@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
-import { CapReached, type Purse } from '../../../lib/domain/spending-account.js';
-import { attempt, bottomlessPurse, nodeAgent, turns } from '../../support/attempt.js';
+import { CapReached, type SpendingAccount } from '../../../lib/domain/spending-account.js';
+import { attempt, unlimitedAccount, nodeAgent, turns } from '../../support/attempt.js';
 
 const api = { kind: 'api' };
-const failingPurse = (error: Error): Purse => ({ reserve: () => Promise.reject(error) });
+const failingAccount = (error: Error): SpendingAccount => ({ reserve: () => Promise.reject(error) });
 
 /** A command agent that makes one model call and then does `after`. */
 function caller(after: string) {
@@ -17,8 +17,8 @@ function caller(after: string) {
 
 describe("a fault that is not the agent's", () => {
   test('halts the cell at the cap, even when the agent shrugs it off and prints something', async () => {
-    const purse = failingPurse(new CapReached('The cap is reached.'));
-    const { outcome, observation } = await attempt({ agent: caller('console.log("Sorry.")'), purse });
+    const account = failingAccount(new CapReached('The cap is reached.'));
+    const { outcome, observation } = await attempt({ agent: caller('console.log("Sorry.")'), account });
 
     expect([outcome, observation.answer, observation.error]).toEqual(['halted', null, 'The cap is reached.']);
   });
@@ -33,7 +33,7 @@ describe("a fault that is not the agent's", () => {
   });
 
   test('is thrown when the ledger cannot be written', async () => {
-    await expect(attempt({ agent: api, purse: failingPurse(new Error('disk full')) })).rejects.toThrow(
+    await expect(attempt({ agent: api, account: failingAccount(new Error('disk full')) })).rejects.toThrow(
       'disk full',
     );
   });
@@ -67,10 +67,10 @@ describe("a fault that is not the agent's", () => {
   });
 
   test('costs the agent no time while its call waits for money', async () => {
-    const purse: Purse = {
-      reserve: (...request) => sleep(3000).then(() => bottomlessPurse.reserve(...request)),
+    const account: SpendingAccount = {
+      reserve: (...request) => sleep(3000).then(() => unlimitedAccount.reserve(...request)),
     };
-    const { outcome, observation } = await attempt({ agent: api, purse, arm: { timeoutMs: 2800 } });
+    const { outcome, observation } = await attempt({ agent: api, account, arm: { timeoutMs: 2800 } });
 
     expect(outcome).toBe('ok');
     expect(observation.wall_s).toBeLessThan(2.8);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
+import type { AgentConfig } from '../../../lib/domain/config.js';
 import { pairing } from '../../../lib/runtime/agents/agents.js';
 import type { ArmSettings } from '../../../lib/runtime/agents/grant.js';
-import type { AgentConfig } from '../../../lib/domain/config.js';
 
 const SEARCH = ['Read', 'Glob', 'Grep'];
 const INDEX = 'mcp__idx__search';

@@ -1,14 +1,14 @@
 import { expect, it } from '@jest/globals';
-import { decide, type Evidence } from '../../../lib/runtime/agents/outcome.js';
+import { decide, type AttemptEvidence } from '../../../lib/runtime/agents/outcome.js';
 
 function timedOutAfter(elapsedMs: number, lastCall: { status: number | null; durationMs: number }): string {
   const last = { reading: { transcript: [] } };
   const evidence = {
-    conversation: { timedOut: true, elapsedMs, endedAt: elapsedMs, stalledMs: 0, last, legs: [last] },
+    conversation: { timedOut: true, elapsedMs, endedAt: elapsedMs, stalledMs: 0, last, invocations: [last] },
     calls: [{ ...lastCall, startedAt: elapsedMs - lastCall.durationMs, error: 'ended' }],
     ...{ fault: null, escapedTools: [], missingTools: [], escapedPaths: [] },
   };
-  return decide(evidence as unknown as Evidence).outcome;
+  return decide(evidence as unknown as AttemptEvidence).outcome;
 }
 
 it('blames a timeout on a provider that sent nothing for most of it, and otherwise on the agent', () => {

@@ -5,11 +5,11 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
 import fc from 'fast-check';
+import { programPath } from '../../../lib/base/package-paths.js';
 import { buildIndex } from '../../../lib/runtime/bm25/build.js';
 import { chunksOf, CODE_CHUNKING, DATASET_CHUNKING } from '../../../lib/runtime/bm25/chunking.js';
 import { Bm25Index } from '../../../lib/runtime/bm25/search.js';
 import { textFilesOf } from '../../../lib/runtime/bm25/text-files.js';
-import { programPath } from '../../../lib/base/package-paths.js';
 import { atEnd, scratchFolder, type Files } from '../../support/scratch.js';
 
 async function indexOf(files: Files, chunking = CODE_CHUNKING): Promise<Bm25Index> {

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { describe, expect, test } from '@jest/globals';
-import { APIS } from '../../../lib/runtime/models/apis/table.js';
 import { proxyFor } from '../../../lib/base/network.js';
+import { APIS } from '../../../lib/runtime/models/apis/table.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { ask, KEY, listen, MODEL, modelAt, open, readAnswer, rig } from './rig.js';
 
@@ -41,7 +41,7 @@ describe.each(APIS)('the token over %s', (api) => {
 });
 
 test('the token opens no other endpoint, though counting tokens is free', async () => {
-  const { gateway, purse } = await rig('anthropic', () => 'Unseen.');
+  const { gateway, account } = await rig('anthropic', () => 'Unseen.');
   const post = (path: string, body = JSON.stringify({ model: MODEL })) =>
     fetchFrom({ port: gateway.port, path: `/${gateway.token}${path}` }, body);
 
@@ -51,7 +51,7 @@ test('the token opens no other endpoint, though counting tokens is free', async 
   expect((await post('/v1/messages', '{"model":')).status).toBe(400);
   expect((await post('/v1/responses')).text).toContain('is served over anthropic');
   expect((await post('/v1/messages/count_tokens')).text).toContain('input_tokens');
-  expect(purse.reserved).toEqual([]);
+  expect(account.reserved).toEqual([]);
 });
 
 test('a stream reaches the agent as it is written', async () => {

@@ -1,15 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { objectOf, parseJson, type JsonObject } from '../../../lib/base/json.js';
+import type { Api, Model } from '../../../lib/domain/model.js';
 import { toNano, toUsd } from '../../../lib/domain/money.js';
-import { History } from '../../../lib/runtime/gateway/history.js';
+import { CallHistory } from '../../../lib/runtime/gateway/history.js';
 import { prepare } from '../../../lib/runtime/gateway/prepare.js';
 import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
 import type { Conversation, Message } from '../../../lib/runtime/models/conversation.js';
-import { objectOf, parseJson, type JsonObject } from '../../../lib/base/json.js';
-import type { Api, Model } from '../../../lib/domain/model.js';
 import { attempt, turns } from '../../support/attempt.js';
 import { Bill } from '../../support/provider-bill.js';
-import { ask, MODEL, modelAt, open, PRICE, rig, TestPurse } from './rig.js';
+import { ask, MODEL, modelAt, open, PRICE, rig, TestAccount } from './rig.js';
 
 const THOUGHTS: Record<Api, (text: string) => JsonObject> = {
   anthropic: (thinking) => ({ type: 'thinking', thinking, signature: '' }),
@@ -18,7 +18,7 @@ const THOUGHTS: Record<Api, (text: string) => JsonObject> = {
   gemini: (text) => ({ thought: true, text }),
 };
 
-function prepared(api: Api, body: JsonObject, history: History, price = PRICE, headers = {}) {
+function prepared(api: Api, body: JsonObject, history: CallHistory, price = PRICE, headers = {}) {
   const url = new URL(CODECS[api].calling.path(MODEL), 'http://gateway');
   const incoming = {
     route: { api, action: 'generate' as const, model: MODEL },
@@ -29,7 +29,7 @@ function prepared(api: Api, body: JsonObject, history: History, price = PRICE, h
   const models = [modelAt('http://provider', api, price)];
   return prepare(
     incoming,
-    { models, maxOutputTokens: 4000, mayLowerLimit: true, purse: new TestPurse(), env: {} },
+    { models, maxOutputTokens: 4000, mayLowerLimit: true, account: new TestAccount(), env: {} },
     history,
   );
 }
@@ -61,7 +61,7 @@ describe.each(APIS)('over %s', (api) => {
       fc.array(step, { minLength: 2, maxLength: 6 }),
       fc.boolean(),
       (price, steps, forAnHour) => {
-        const history = new History();
+        const history = new CallHistory();
         // The provider counts a text that it has seen as it did before. A new one it counts at a token for a byte,
         // except at first, when a low count makes for the tightest bound later.
         const counts = new Map<string, number>();
@@ -94,7 +94,7 @@ describe.each(APIS)('over %s', (api) => {
           const whole = prepared(api, body, history, price);
           const reserved = whole.least + Math.floor(((whole.worstCase - whole.least) * room) / 100);
           const sent = reserved < whole.worstCase ? whole.within(reserved) : whole;
-          if (whole.worstCase < prepared(api, body, new History(), price).worstCase) tightened++;
+          if (whole.worstCase < prepared(api, body, new CallHistory(), price).worstCase) tightened++;
 
           const count = (part: string) =>
             counts.get(part) ?? Math.ceil(Buffer.byteLength(part) / (index === 0 ? 50 : 1));
@@ -146,7 +146,7 @@ describe('after a call of 400,000 bytes that was billed 1,000 tokens', () => {
     added: unknown = 'More.',
     headers = {},
   ) {
-    const history = new History();
+    const history = new CallHistory();
     const body = { model: MODEL, system: long, ...settings };
     history.remember(prepared('anthropic', { ...body, messages: [first] }, history).counted, billed(1000));
 
@@ -189,15 +189,15 @@ test.each<[string, Partial<Model['provider']>, boolean, boolean]>([
   ['a router', { kind: 'openrouter' }, false, false],
 ])('the bound behind %s is tightened: %j', async (_name, over, omitUsage, isTightened) => {
   const { model } = await rig('openai-chat', () => ({ usage: { input: 100 }, omitUsage }));
-  const purse = new TestPurse();
+  const account = new TestAccount();
   const gateway = await open({
     models: [{ ...model, provider: { ...model.provider, ...over } } as Model],
-    purse,
+    account,
   });
 
   for (let calls = 0; calls < 2; calls++)
     await ask(gateway.url, 'openai-chat', { prompt: 'x'.repeat(100_000) });
-  const [first = 0, second = 0] = purse.reserved;
+  const [first = 0, second = 0] = account.reserved;
   expect(second < first / 2).toBe(isTightened);
 });
 
@@ -230,7 +230,11 @@ describe('with no room for the whole output limit', () => {
     'an attempt whose reply needs %i tokens is %s, and records the lower limit',
     async (output, outcome, answer) => {
       const script = turns({ text: 'An answer.', usage: { output } });
-      const result = await attempt({ agent: { kind: 'api' }, script, purse: new TestPurse(toNano(0.008)) });
+      const result = await attempt({
+        agent: { kind: 'api' },
+        script,
+        account: new TestAccount(toNano(0.008)),
+      });
 
       expect(result).toMatchObject({ outcome, observation: { answer, lowered_limits: 1 } });
     },

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, test } from '@jest/globals';
-import type { Purse } from '../../../lib/domain/spending-account.js';
+import type { SpendingAccount } from '../../../lib/domain/spending-account.js';
 import { APIS } from '../../../lib/runtime/models/apis/table.js';
 import { askedWaitMs, kindOfFailure } from '../../../lib/runtime/models/failure.js';
 import { ask, KEY, listen, modelAt, NOTHING, open, rig, rigWithStreams } from './rig.js';
@@ -20,7 +20,7 @@ describe.each(APIS)('faults over %s', (api) => {
       { status: 529, headers: atOnce },
     ];
     const script = ({ index }: { index: number }) => ({ text: 'At last.', error: errors[index] });
-    const { call, gateway, purse } = await rig(api, script, { offTheClock, onRateLimit: () => limits++ });
+    const { call, gateway, account } = await rig(api, script, { offTheClock, onRateLimit: () => limits++ });
 
     expect((await call({ stream: true })).text).toContain('At last.');
     expect(gateway.calls).toMatchObject([
@@ -28,7 +28,7 @@ describe.each(APIS)('faults over %s', (api) => {
       { retry: 1, status: 529, usage: NOTHING, cost: 0 },
       { retry: 2, status: 200 },
     ]);
-    expect(purse.reserved).toHaveLength(3);
+    expect(account.reserved).toHaveLength(3);
     expect(limits).toBe(2);
     expect(stoppedMs).toBeGreaterThanOrEqual(55);
   });
@@ -49,23 +49,25 @@ describe.each(APIS)('faults over %s', (api) => {
   test.each([502, 504, 524])(
     'a %i from a proxy counts at the worst case, since its provider may have billed',
     async (status) => {
-      const { call, purse } = await rig(api, ({ index }) =>
+      const { call, account } = await rig(api, ({ index }) =>
         index ? 'Fine.' : { error: { status, headers: atOnce } },
       );
       await call();
 
-      expect(purse.settled.map(({ call: { cost } }) => cost)).toEqual([null, expect.any(Number)]);
+      expect(account.settled.map(({ call: { cost } }) => cost)).toEqual([null, expect.any(Number)]);
     },
   );
 
   test.each([400, 401])(
     'the real key is in nothing that is shown or stored when a %i echoes it',
     async (status) => {
-      const { call, gateway, purse } = await rig(api, () => ({ error: { status, message: `Bad: ${KEY}.` } }));
+      const { call, gateway, account } = await rig(api, () => ({
+        error: { status, message: `Bad: ${KEY}.` },
+      }));
       const answer = await call();
 
       expect(answer.text).toContain('Bad: [key].');
-      expect(JSON.stringify([answer, gateway.fault(), purse.settled])).not.toContain(KEY);
+      expect(JSON.stringify([answer, gateway.fault(), account.settled])).not.toContain(KEY);
     },
   );
 
@@ -94,8 +96,8 @@ test('a refused connection costs nothing, and one that drops after the request i
 });
 
 test("a purse that fails is the harness's fault, and nothing is sent", async () => {
-  const purse: Purse = { reserve: () => Promise.reject(new Error('The disk is full.')) };
-  const { call, gateway, provider } = await rig('anthropic', () => 'Unseen.', { purse });
+  const account: SpendingAccount = { reserve: () => Promise.reject(new Error('The disk is full.')) };
+  const { call, gateway, provider } = await rig('anthropic', () => 'Unseen.', { account });
 
   expect((await call()).status).toBe(402);
   expect(gateway.fault()).toEqual({ kind: 'harness', message: 'The disk is full.' });
@@ -111,14 +113,14 @@ test('a worker without the key says which variable is missing', async () => {
 
 test('closing ends a call that is waiting for money, with no fault', async () => {
   const waiting = new EventTarget();
-  const purse: Purse = {
+  const account: SpendingAccount = {
     async reserve(_worstCase, _model, signal) {
       waiting.dispatchEvent(new Event('start'));
       await once(signal, 'abort');
       throw signal.reason;
     },
   };
-  const { call, gateway } = await rig('anthropic', () => 'Unseen.', { purse });
+  const { call, gateway } = await rig('anthropic', () => 'Unseen.', { account });
 
   const answer = call();
   await once(waiting, 'start');

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
 import { toNano } from '../../../lib/domain/money.js';
-import type { Purse } from '../../../lib/domain/spending-account.js';
-import { ask, open, PRICE, rig, TestPurse, WAYS } from './rig.js';
+import type { SpendingAccount } from '../../../lib/domain/spending-account.js';
+import { ask, open, PRICE, rig, TestAccount, WAYS } from './rig.js';
 
 describe.each(WAYS)('money over $api, streamed: $stream', ({ api, stream }) => {
   test('usage is stored once, in disjoint buckets, and costs what the provider billed', async () => {
@@ -41,25 +41,25 @@ describe.each(WAYS)('money over $api, streamed: $stream', ({ api, stream }) => {
         tiers: [{ above: 1000, input: 6, output: 22.5, cacheWrite: 7.5, cacheWrite1h: 12 }],
       };
       const usage = { input: total - 700, cacheRead: 100, cacheWrite: 600, cacheWrite1h: 400, output: 50 };
-      const { call, purse, provider } = await rig(api, () => ({ usage }), { price });
+      const { call, account, provider } = await rig(api, () => ({ usage }), { price });
 
       await call({ stream });
-      expect(purse.committed).toBe(toNano(provider.bill.usd));
+      expect(account.committed).toBe(toNano(provider.bill.usd));
     },
   );
 
   test('a reply with no usage is unknown, and counts at its reservation', async () => {
-    const { call, gateway, purse } = await rig(api, () => ({ text: 'Yes.', omitUsage: true }));
+    const { call, gateway, account } = await rig(api, () => ({ text: 'Yes.', omitUsage: true }));
 
     expect((await call({ stream })).text).toContain('Yes.');
     expect(gateway.calls).toMatchObject([{ status: 200, usage: null, cost: null }]);
-    expect([purse.committed]).toEqual(purse.reserved);
+    expect([account.committed]).toEqual(account.reserved);
   });
 
   test('a reply that breaks midway is unknown, and never reaches the agent as a whole one', async () => {
     const script = ({ index }: { index: number }) =>
       index ? 'Whole.' : { text: 'Half. '.repeat(9), broken: true };
-    const { call, gateway, purse, provider } = await rig(api, script);
+    const { call, gateway, account, provider } = await rig(api, script);
 
     const answer = await call({ stream });
     expect(answer.isBroken || answer.text.includes('Whole.')).toBe(true);
@@ -68,7 +68,7 @@ describe.each(WAYS)('money over $api, streamed: $stream', ({ api, stream }) => {
       cost: null,
       error: expect.stringContaining('broke off'),
     });
-    expect(purse.committed).toBeGreaterThanOrEqual(toNano(provider.bill.usd));
+    expect(account.committed).toBeGreaterThanOrEqual(toNano(provider.bill.usd));
   });
 
   test('a call whose agent has gone is ended, and counts at its reservation', async () => {
@@ -101,8 +101,8 @@ describe.each(WAYS)('money over $api, streamed: $stream', ({ api, stream }) => {
     const ending = /message_stop|"end_turn"|"stop"|"STOP"|"usage":\{"input_tokens":\d+,"input_tokens_details/;
     const events: string[] = [];
     const settle = () => sleep(20).then(() => void events.push('settled'));
-    const purse: Purse = { reserve: () => Promise.resolve({ settle }) };
-    const { call } = await rig(api, () => 'Done.', { purse });
+    const account: SpendingAccount = { reserve: () => Promise.resolve({ settle }) };
+    const { call } = await rig(api, () => 'Done.', { account });
 
     await call({ stream, onText: (text) => ending.test(text) && events.push('ended') });
     expect(events.slice(0, 2)).toEqual(['settled', 'ended']);
@@ -113,7 +113,7 @@ describe.each(WAYS)('money over $api, streamed: $stream', ({ api, stream }) => {
       usage: { input: Number(messages[0]?.text) },
       delayMs: 10,
     }));
-    const second = await open({ models: [first.model], purse: new TestPurse() });
+    const second = await open({ models: [first.model], account: new TestAccount() });
 
     await Promise.all([first.call({ stream, prompt: '11' }), ask(second.url, api, { stream, prompt: '22' })]);
     expect([first.gateway, second].map(({ calls }) => calls.map(({ usage }) => usage?.input))).toEqual([

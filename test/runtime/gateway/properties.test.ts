@@ -1,15 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { History } from '../../../lib/runtime/gateway/history.js';
+import { objectOf, parseJson, type JsonObject } from '../../../lib/base/json.js';
+import type { Api } from '../../../lib/domain/model.js';
+import { CallHistory } from '../../../lib/runtime/gateway/history.js';
 import { Meter } from '../../../lib/runtime/gateway/meter.js';
 import { prepare } from '../../../lib/runtime/gateway/prepare.js';
 import { formatEvent } from '../../../lib/runtime/models/apis/route.js';
 import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
-import { objectOf, parseJson, type JsonObject } from '../../../lib/base/json.js';
-import type { Api } from '../../../lib/domain/model.js';
 import { costOf } from '../../../lib/runtime/models/price.js';
 import { Bill } from '../../support/provider-bill.js';
-import { MODEL, modelAt, TestPurse } from './rig.js';
+import { MODEL, modelAt, TestAccount } from './rig.js';
 
 const SEEDED = { seed: 20_260_101, numRuns: 300 };
 
@@ -74,10 +74,10 @@ describe.each(APIS)('over %s', (api) => {
           {
             models: [modelAt('http://provider', api, price)],
             maxOutputTokens: 4000,
-            purse: new TestPurse(),
+            account: new TestAccount(),
             env: {},
           },
-          new History(),
+          new CallHistory(),
         );
 
         // The provider may make a token of every byte, add text of its own, and bill it in any bucket.

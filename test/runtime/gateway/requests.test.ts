@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { toUsd } from '../../../lib/domain/money.js';
 import type { JsonObject } from '../../../lib/base/json.js';
 import type { Api } from '../../../lib/domain/model.js';
+import { toUsd } from '../../../lib/domain/money.js';
 import { ask, open, rig } from './rig.js';
 
 type Case = [Api, JsonObject];
@@ -9,9 +9,9 @@ type Case = [Api, JsonObject];
 const user = (...content: JsonObject[]) => [{ role: 'user', content }];
 
 async function sent(api: Api, fields: JsonObject, maxOutputTokens = 2000) {
-  const { call, provider, purse } = await rig(api, () => 'Yes.', { maxOutputTokens });
+  const { call, provider, account } = await rig(api, () => 'Yes.', { maxOutputTokens });
   await call({ fields });
-  return { request: provider.requests[0], reservedUsd: toUsd(purse.reserved[0] ?? NaN) };
+  return { request: provider.requests[0], reservedUsd: toUsd(account.reserved[0] ?? NaN) };
 }
 
 describe('the output limit', () => {
@@ -110,13 +110,13 @@ test.each<Case>([
   ['gemini', { contents: { parts: { file_data: { file_uri: 'files/1' } } } }],
   ['gemini', { contents: [{ parts: [{ inlineData: { mimeType: 'video/mp4', data: 'AAAA' } }] }] }],
 ])('%s with %j has no bound, and is refused unsent', async (api, fields) => {
-  const { call, provider, purse } = await rig(api, () => 'Unseen.');
+  const { call, provider, account } = await rig(api, () => 'Unseen.');
 
   expect(await call({ fields })).toMatchObject({
     status: 400,
     text: expect.stringContaining('cannot be bounded'),
   });
-  expect([provider.requests, purse.reserved]).toEqual([[], []]);
+  expect([provider.requests, account.reserved]).toEqual([[], []]);
 });
 
 test.each([true, false])(

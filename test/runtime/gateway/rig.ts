@@ -1,19 +1,19 @@
 import { once } from 'node:events';
 import { createServer, request as httpRequest, type IncomingMessage, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { JsonObject } from '../../../lib/base/json.js';
+import type { Api, Model, Price } from '../../../lib/domain/model.js';
 import type { Nano } from '../../../lib/domain/money.js';
 import {
   CapReached,
   type Exchange,
   type ModelCall,
-  type Purse,
+  type SpendingAccount,
 } from '../../../lib/domain/spending-account.js';
 import type { Gateway, GatewayOptions } from '../../../lib/runtime/gateway/contract.js';
 import { openGateway } from '../../../lib/runtime/gateway/gateway.js';
 import { formatEvent } from '../../../lib/runtime/models/apis/route.js';
 import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
-import type { JsonObject } from '../../../lib/base/json.js';
-import type { Api, Model, Price } from '../../../lib/domain/model.js';
 import { startProvider, type Script } from '../../support/provider.js';
 import { atEnd } from '../../support/scratch.js';
 
@@ -26,7 +26,7 @@ export const NOTHING = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 export const WAYS = APIS.flatMap((api) => [true, false].map((stream) => ({ api, stream })));
 
 /** A purse in memory, which refuses what does not fit at once. */
-export class TestPurse implements Purse {
+export class TestAccount implements SpendingAccount {
   committed: Nano = 0;
   readonly reserved: Nano[] = [];
   readonly settled: { call: ModelCall; exchange: Exchange }[] = [];
@@ -52,7 +52,7 @@ export class TestPurse implements Purse {
 }
 
 export async function open(options: Partial<GatewayOptions>): Promise<Gateway & { url: string }> {
-  const defaults = { models: [], maxOutputTokens: 2000, purse: new TestPurse(), env: { KEY } };
+  const defaults = { models: [], maxOutputTokens: 2000, account: new TestAccount(), env: { KEY } };
   const gateway = await openGateway({ ...defaults, ...options });
   atEnd(() => gateway.close());
   return { ...gateway, url: gateway.baseUrl(gateway.port ?? 0) };
@@ -126,10 +126,10 @@ export async function rig(
   const provider = await startProvider(script, { price, key: KEY });
   atEnd(() => provider.close());
 
-  const purse = new TestPurse(cap);
+  const account = new TestAccount(cap);
   const model = modelAt(provider.url, api, price);
-  const gateway = await open({ models: [model], purse, ...rest });
-  return { provider, purse, model, gateway, call: (asking?: Asking) => ask(gateway.url, api, asking) };
+  const gateway = await open({ models: [model], account, ...rest });
+  return { provider, account, model, gateway, call: (asking?: Asking) => ask(gateway.url, api, asking) };
 }
 
 /** A server of the test's own on loopback, for what the scripted provider does not do. */

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { objectOf, parseJson, type JsonObject } from '../../../lib/base/json.js';
 import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
 import type { Message } from '../../../lib/runtime/models/conversation.js';
-import { objectOf, parseJson, type JsonObject } from '../../../lib/base/json.js';
 
 const SEEDED = { seed: 20_261_225, numRuns: 50 };
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
+import type { Api } from '../../../lib/domain/model.js';
 import { formatHits } from '../../../lib/runtime/bm25/hits.js';
+import { APIS } from '../../../lib/runtime/models/apis/table.js';
 import { callModel } from '../../../lib/runtime/models/client.js';
 import type { Message, ToolDefinition } from '../../../lib/runtime/models/conversation.js';
-import { APIS } from '../../../lib/runtime/models/apis/table.js';
-import type { Api } from '../../../lib/domain/model.js';
 import { FREE } from '../../../lib/runtime/models/price.js';
 import { ask, open } from '../gateway/rig.js';
 

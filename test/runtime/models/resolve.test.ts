@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { describe, expect, test } from '@jest/globals';
-import { APIS } from '../../../lib/runtime/models/apis/table.js';
+import { configSchema } from '../../../lib/domain/config.js';
 import type { Api } from '../../../lib/domain/model.js';
+import { APIS } from '../../../lib/runtime/models/apis/table.js';
 import { resolveNamed } from '../../../lib/runtime/models/named.js';
 import { isSameModel } from '../../../lib/runtime/models/names.js';
 import { isFree } from '../../../lib/runtime/models/price.js';
 import { checkProvider } from '../../../lib/runtime/models/probe/check.js';
 import { isProviderVariable, resolveJudge, resolveModel } from '../../../lib/runtime/models/resolve.js';
-import { configSchema } from '../../../lib/domain/config.js';
 import { KEY, listen, modelAt, rig } from '../gateway/rig.js';
 
 const price = { input: 1, output: 2 };

@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
-import { applyPatch, makePatch } from '../../../lib/runtime/sandbox/patch.js';
 import { processesWith } from '../../../lib/base/processes.js';
+import { applyPatch, makePatch } from '../../../lib/runtime/sandbox/patch.js';
 import { withSandbox } from '../../../lib/runtime/sandbox/sandbox.js';
 import { storeSnapshot } from '../../../lib/runtime/sandbox/snapshot.js';
 import { listSubject } from '../../../lib/runtime/sandbox/subject-files.js';
-import { folderStore } from '../../../lib/storage/store/folder-store.js';
 import { treeFolder } from '../../../lib/storage/runs/trees.js';
+import { folderStore } from '../../../lib/storage/store/folder-store.js';
 import { commit, git, scratchFolder, scratchRepository } from '../../support/scratch.js';
 
 const sh = (script: string) => ({ argv: ['sh', '-c', script] });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
+import type { Submission } from '../../../lib/domain/grading.js';
 import { buildReport } from '../../../lib/results/analysis/report.js';
 import { formatHits } from '../../../lib/runtime/bm25/hits.js';
 import { eventOrder } from '../../../lib/sources/datasets/beam/event-order.js';
 import { readCitations } from '../../../lib/sources/datasets/grading/citations.js';
 import { rougeL } from '../../../lib/sources/datasets/graphrag-bench/rouge.js';
-import type { Submission } from '../../../lib/domain/grading.js';
 import * as layouts from '../../support/dataset-files.js';
 import { approve, gradeAnswer, load, materialOf, scriptedJudge } from '../../support/datasets.js';
 import { storedDatasetRun } from '../../support/recorded-run.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Question } from '../../../lib/sources/datasets/dataset.js';
+import type { DatasetQuestion } from '../../../lib/sources/datasets/dataset.js';
 import { firstRandom } from '../../../lib/sources/datasets/legalbench-rag/python.js';
 import { selectLite } from '../../../lib/sources/datasets/selection.js';
 import { datasetNamed } from '../../../lib/sources/datasets/table.js';
@@ -7,7 +7,7 @@ import { LEASE, legalbenchFiles } from '../../support/dataset-files.js';
 import { load } from '../../support/datasets.js';
 import { scratchFolder, type Files } from '../../support/scratch.js';
 
-function questions(count: number, fields: (index: number) => Partial<Question>): Question[] {
+function questions(count: number, fields: (index: number) => Partial<DatasetQuestion>): DatasetQuestion[] {
   const blank = {
     cls: 'a',
     prompt: '',
@@ -20,7 +20,7 @@ function questions(count: number, fields: (index: number) => Partial<Question>):
   return Array.from({ length: count }, (_, index) => ({ ...blank, id: `q${index}`, ...fields(index) }));
 }
 
-const distinct = (selected: Question[], field: 'id' | 'cls' | 'document') =>
+const distinct = (selected: DatasetQuestion[], field: 'id' | 'cls' | 'document') =>
   [...new Set(selected.map((question) => question[field]))].sort();
 
 test('lite is ten questions of full, over every class and few documents, whatever their order', () => {

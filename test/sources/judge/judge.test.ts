@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import * as z from 'zod';
+import type { Api } from '../../../lib/domain/model.js';
+import { APIS } from '../../../lib/runtime/models/apis/table.js';
 import { createJudge } from '../../../lib/sources/judge/judge.js';
 import { readVerdict } from '../../../lib/sources/judge/verdict.js';
-import { APIS } from '../../../lib/runtime/models/apis/table.js';
-import type { Api } from '../../../lib/domain/model.js';
 import { rig } from '../../runtime/gateway/rig.js';
 import type { Script } from '../../support/provider.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { openProject } from '../../../lib/storage/project/project.js';
 import { taskGrader } from '../../../lib/sources/tasks/grader.js';
 import { loadTier } from '../../../lib/sources/tasks/load.js';
 import type { Tier } from '../../../lib/sources/tasks/tiers.js';
+import { openProject } from '../../../lib/storage/project/project.js';
 import { scratchRepository, type Files } from '../../support/scratch.js';
 import { ADDING_TASK, taskFiles } from '../../support/task-bench.js';
 

@@ -1,10 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { cellId, parseCellId } from '../../../lib/domain/cell-id.js';
 import { parseJsonDocument } from '../../../lib/base/document.js';
 import { InputError } from '../../../lib/base/input-error.js';
-import { openProject } from '../../../lib/storage/project/project.js';
 import { expandVariables } from '../../../lib/base/variables.js';
+import { cellId, parseCellId } from '../../../lib/domain/cell-id.js';
+import { openProject } from '../../../lib/storage/project/project.js';
 import { scratchFolder } from '../../support/scratch.js';
 
 const open = (content: string | Buffer, name = 'config.json') =>

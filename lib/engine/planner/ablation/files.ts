@@ -1,7 +1,7 @@
 import { readlink } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { globMatcher } from '../../../runtime/sandbox/exclusions.js';
 import { isWithin } from '../../../base/paths.js';
+import { globMatcher } from '../../../runtime/sandbox/exclusions.js';
 import { LINK_MODE, type SubjectFile } from '../../../runtime/sandbox/subject-files.js';
 import type { Component, SetupArm } from './component.js';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../../../runtime/backends/tool-names.js';
-import { backendSchema } from '../../../domain/config.js';
 import { parseJsonDocument } from '../../../base/document.js';
 import { readTextFile } from '../../../base/text-file.js';
 import { validate } from '../../../base/validate.js';
+import { backendSchema } from '../../../domain/config.js';
+import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../../../runtime/backends/tool-names.js';
 import type { Component, SetupArm } from './component.js';
 
 const SERVERS_FILE = '.mcp.json';

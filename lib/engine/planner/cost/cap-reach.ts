@@ -1,9 +1,9 @@
-import { fewestItems, hasHeadline } from '../../../results/analysis/power.js';
 import { counted } from '../../../base/wording.js';
-import { costOf } from '../../../runtime/models/price.js';
-import type { Usage } from '../../../domain/usage.js';
-import type { Plan } from '../../../domain/plan.js';
 import { formatUsd, sumUsd, toUsd } from '../../../domain/money.js';
+import type { Plan } from '../../../domain/plan.js';
+import type { Usage } from '../../../domain/usage.js';
+import { fewestItems, hasHeadline } from '../../../results/analysis/power.js';
+import { costOf } from '../../../runtime/models/price.js';
 
 /**
  * What an attempt is taken to use until a run has shown it: a question in 6 turns that grow to 25,000 tokens,

@@ -1,10 +1,10 @@
-import { listIngests } from '../../../runtime/backends/ingests.js';
-import { corpusBytes } from '../../../domain/dataset-details.js';
-import { isFree } from '../../../runtime/models/price.js';
+import { sumUsd } from '../../../domain/money.js';
 import type { Plan } from '../../../domain/plan.js';
+import { listIngests } from '../../../runtime/backends/ingests.js';
+import { isFree } from '../../../runtime/models/price.js';
+import { corpusBytes } from '../../../sources/datasets/details.js';
 import type { Storage } from '../../../storage/runs/run-store.js';
 import { findTree } from '../../../storage/runs/trees.js';
-import { sumUsd } from '../../../domain/money.js';
 
 export interface IngestProjection {
   /** The indexes whose build calls a model: those still to build, and those that an earlier ingest left. */

@@ -1,11 +1,11 @@
-import { groupKey } from '../../../domain/pairs.js';
-import { isFree } from '../../../runtime/models/price.js';
-import type { Plan } from '../../../domain/plan.js';
 import { InputError } from '../../../base/input-error.js';
+import { sumUsd } from '../../../domain/money.js';
 import { isRedoneOnResume } from '../../../domain/outcome.js';
+import { groupKey } from '../../../domain/pairs.js';
+import type { Plan } from '../../../domain/plan.js';
+import { isFree } from '../../../runtime/models/price.js';
 import type { RunData, Storage } from '../../../storage/runs/run-store.js';
 import { listRuns } from '../../../storage/runs/runs.js';
-import { sumUsd } from '../../../domain/money.js';
 
 const RUNS_CONSULTED = 5;
 

@@ -1,6 +1,6 @@
+import { lineAt } from '../../../base/document.js';
 import { escapePattern } from '../../../sources/matching/answer-text.js';
 import type { Matcher } from '../../../sources/matching/question-key.js';
-import { lineAt } from '../../../base/document.js';
 import { factsFor, fileByFile, type Draft, type QuestionType } from '../draft.js';
 import type { Binding } from '../languages/language.js';
 import type { Structure } from '../structure.js';

@@ -1,6 +1,6 @@
 import { fileTokens } from '../../../sources/matching/paths.js';
 import { factsFor, fileByFile, type Draft, type QuestionType } from '../draft.js';
-import { inlineText, type Table } from '../markdown.js';
+import { inlineText, type MarkdownTable } from '../markdown.js';
 import type { Structure } from '../structure.js';
 
 const OBLIGATION = /\b(read|update|must|chang|when|requir|before|after|owner)/i;
@@ -22,7 +22,7 @@ function keyFor(answer: string): Pick<Draft, 'checklist' | 'grader'> | undefined
   return { checklist: factsFor([answer], (value) => ({ type: 'any-of', value: [value] })) };
 }
 
-function* draftsOfTable({ heading, columns, rows }: Table, path: string): Generator<Draft> {
+function* draftsOfTable({ heading, columns, rows }: MarkdownTable, path: string): Generator<Draft> {
   const table = heading ? `the table under "${heading}"` : `the table in ${path}`;
 
   for (const [index, column] of [...columns.entries()].slice(1)) {
@@ -44,14 +44,14 @@ function* draftsOfTable({ heading, columns, rows }: Table, path: string): Genera
 
 function* drafts(structure: Structure): Generator<Draft> {
   const documents = structure.documents.filter((path) => TABLE_RULE.test(structure.tree.text(path)));
-  const draftsWhere = (isWanted: (table: Table) => boolean) =>
+  const draftsWhere = (isWanted: (table: MarkdownTable) => boolean) =>
     fileByFile(documents, (path) =>
       structure
         .outline(path)
         .tables.filter(isWanted)
         .flatMap((table) => [...draftsOfTable(table, path)]),
     );
-  const isObligation = ({ columns }: Table) => columns.some((column) => OBLIGATION.test(column));
+  const isObligation = ({ columns }: MarkdownTable) => columns.some((column) => OBLIGATION.test(column));
   const all = [...draftsWhere(isObligation), ...draftsWhere((table) => !isObligation(table))];
 
   // Two rows that read alike and differ would give one prompt two right answers.

@@ -1,5 +1,5 @@
-import { send } from '../../../base/network.js';
 import { causeOf } from '../../../base/input-error.js';
+import { send } from '../../../base/network.js';
 import { readBatches } from './file.js';
 
 const TIMEOUT_MS = 30_000;

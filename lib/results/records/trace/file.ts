@@ -6,10 +6,10 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import * as z from 'zod';
-import { sumUsd } from '../../../domain/money.js';
 import { sha256OfFiles } from '../../../base/hash.js';
-import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
+import { sumUsd } from '../../../domain/money.js';
 import type { Totals } from '../../../domain/record.js';
+import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
 import { encodeBatch, encodeSpan } from './otlp.js';
 import { spansOf } from './spans.js';
 

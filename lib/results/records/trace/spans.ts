@@ -1,8 +1,8 @@
-import type { Spend } from '../../../storage/runs/ledger.js';
-import { inputTokens } from '../../../domain/usage.js';
 import { parseCellId } from '../../../domain/cell-id.js';
 import type { Plan } from '../../../domain/plan.js';
 import type { Row } from '../../../domain/row.js';
+import { inputTokens } from '../../../domain/usage.js';
+import type { Spend } from '../../../storage/runs/ledger.js';
 import type { RunData, RunStore, StoredCall } from '../../../storage/runs/run-store.js';
 import { contentAttributes, inputMessages, outputMessages } from './messages.js';
 import type { Span } from './otlp.js';

@@ -1,11 +1,11 @@
-import type { CellView, Passage } from '../cell-view.js';
+import type { CellView, CellPassage } from '../cell-view.js';
 import type { GridData, GridItem, ItemDetail } from '../page/page-data.js';
 import { button, element, readData } from './dom.js';
 
 const PATCH_LINES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 const ITEM_KEYS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-function textBlock({ title, text }: Passage): HTMLElement {
+function textBlock({ title, text }: CellPassage): HTMLElement {
   if (title !== 'Patch') return element('pre', { class: title === 'Answer' ? 'prose' : '' }, text);
 
   const lines = text

@@ -1,5 +1,5 @@
-import type { Comparison } from '../../analysis/comparisons.js';
 import { signed } from '../../../base/wording.js';
+import type { Comparison } from '../../analysis/comparisons.js';
 import { VERDICT_TONES } from '../figures.js';
 import { tag } from '../markup.js';
 import {

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
-import { countedScore, groupCells, meanOrNull } from '../../analysis/cells.js';
 import type { Row } from '../../../domain/row.js';
 import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
-import { readCell, viewOf, type CellView, type Passage } from '../cell-view.js';
+import { countedScore, groupCells, meanOrNull } from '../../analysis/cells.js';
+import { readCell, viewOf, type CellPassage, type CellView } from '../cell-view.js';
 import { labeller } from '../labels.js';
 import { printable } from '../printable.js';
 
@@ -47,7 +47,7 @@ function cut(text: string, length: number): string {
 }
 
 function withinBudget(view: CellView, budget: number): CellView {
-  const fit = (passages: Passage[], longest: number) => {
+  const fit = (passages: CellPassage[], longest: number) => {
     const length = Math.min(longest, Math.floor(budget / 2 / passages.length));
     return passages.map(({ title, text }) => ({ title: cut(title, LONGEST_TITLE), text: cut(text, length) }));
   };

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Folders } from '../../../domain/sandbox.js';
-import { parseMcpTool } from '../grant.js';
 import { destinationOf, isWithin } from '../../../base/paths.js';
-import type { ToolStep } from '../stream/reading.js';
+import type { Folders } from '../../../domain/sandbox.js';
 import type { Transcript } from '../../../domain/transcript.js';
+import { parseMcpTool } from '../grant.js';
+import type { ToolStep } from '../stream/reading.js';
 
 /** What any program touches merely by running. */
 const SYSTEM_PATHS = ['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev', '/System', '/opt/homebrew'];

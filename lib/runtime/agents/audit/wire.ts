@@ -1,8 +1,8 @@
 import { distinct } from '../../../base/lists.js';
-import type { ModelCall } from '../../../domain/spending-account.js';
 import type { Observation } from '../../../domain/row.js';
-import type { ToolStep } from '../stream/reading.js';
+import type { ModelCall } from '../../../domain/spending-account.js';
 import type { Transcript } from '../../../domain/transcript.js';
+import type { ToolStep } from '../stream/reading.js';
 import type { DeclaredTools } from './declared.js';
 
 export interface WireAudit {

@@ -3,21 +3,12 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { findProgram } from '../../../base/find-program.js';
-import type { AgentConfig } from '../../../domain/config.js';
 import { InputError } from '../../../base/input-error.js';
-import type { Install } from '../definition.js';
+import type { AgentConfig } from '../../../domain/config.js';
+import type { Cli, Install } from '../definition.js';
 import { locateCommand } from './command.js';
 
 const PROBE_TIMEOUT_MS = 60_000;
-
-/** An agent that the user installs from npm. */
-export interface Cli {
-  executable: string;
-  package: string;
-  testedVersion: string;
-  /** Variables that switch off its updates and telemetry, for every start of it. */
-  quiet: Record<string, string>;
-}
 
 const probes = new Map<string, Promise<string>>();
 

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { findProgram } from '../../../base/find-program.js';
-import type { AgentConfig } from '../../../domain/config.js';
 import { InputError } from '../../../base/input-error.js';
-import type { Install } from '../definition.js';
 import { homeOf, isWithin } from '../../../base/paths.js';
+import type { AgentConfig } from '../../../domain/config.js';
+import type { Install } from '../definition.js';
 import { filesOfProgram } from './files.js';
 
 /** Every sandbox has these on its `PATH`. */

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../../../base/json.js';
 import { findPackage } from '../../../base/find-package.js';
+import { parseJson } from '../../../base/json.js';
 import { isWithin } from '../../../base/paths.js';
 
 const names = z.record(z.string(), z.unknown()).default({});

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { sdkVariables } from '../../gateway/sdk-variables.js';
-import { apiSchema } from '../../../domain/model.js';
 import { InputError } from '../../../base/input-error.js';
+import { apiSchema } from '../../../domain/model.js';
+import { sdkVariables } from '../../gateway/sdk-variables.js';
 import { serverEntries, type AgentDefinition } from '../definition.js';
 import { locateCommand } from '../install/command.js';
 import { textReader } from '../stream/readers.js';
@@ -35,7 +35,7 @@ export const command: AgentDefinition = {
         ASSAY_TOOLS: grant.tools.join(','),
         ASSAY_MCP_CONFIG: join(context.folders.home, MCP_CONFIG),
         ASSAY_MAX_OUTPUT_TOKENS: String(context.maxOutputTokens),
-        ASSAY_CONTINUATION: String(context.leg),
+        ASSAY_CONTINUATION: String(context.continuation),
         ...(grant.effort && { ASSAY_EFFORT: grant.effort }),
         ...(grant.toolSearch && { ASSAY_TOOL_SEARCH: '1' }),
         ...(answerFile && { ASSAY_ANSWER_FILE: answerFile }),

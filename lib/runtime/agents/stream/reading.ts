@@ -1,5 +1,5 @@
-import type { Usage } from '../../../domain/usage.js';
 import type { Transcript } from '../../../domain/transcript.js';
+import type { Usage } from '../../../domain/usage.js';
 
 export const MAX_ANSWER_MB = 32;
 export const MAX_ANSWER_BYTES = MAX_ANSWER_MB * 1024 * 1024;

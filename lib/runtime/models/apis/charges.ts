@@ -1,5 +1,5 @@
-import type { MeterReading } from '../codec.js';
 import { objectOf, textOf, type JsonObject } from '../../../base/json.js';
+import type { MeterReading } from '../codec.js';
 
 const dollars = (value: unknown) => (typeof value === 'number' && value > 0 ? value : 0);
 

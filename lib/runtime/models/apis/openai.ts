@@ -1,5 +1,5 @@
-import type { Attachment, DetailedUsage } from '../codec.js';
 import { countOf, objectOf, parseJson, textOf, type JsonObject } from '../../../base/json.js';
+import type { Attachment, DetailedUsage } from '../codec.js';
 
 /** The two APIs count alike, and differ in what they call the counts. */
 export interface UsageNames {

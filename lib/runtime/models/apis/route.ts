@@ -1,6 +1,6 @@
-import type { Endpoint, ServerEvent } from '../codec.js';
 import { textOf, type JsonObject } from '../../../base/json.js';
 import type { Api } from '../../../domain/model.js';
+import type { Endpoint, ServerEvent } from '../codec.js';
 import { APIS, CODECS } from './table.js';
 
 export interface Route extends Endpoint {

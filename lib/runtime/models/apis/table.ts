@@ -1,5 +1,5 @@
-import type { Codec } from '../codec.js';
 import type { Api } from '../../../domain/model.js';
+import type { Codec } from '../codec.js';
 import * as anthropic from './anthropic/index.js';
 import * as gemini from './gemini/index.js';
 import * as openaiChat from './openai-chat/index.js';

@@ -1,4 +1,4 @@
-import type { Question } from './question.js';
+import type { ParsedQuestion } from './question.js';
 
 /** A line of a file that the policy has been shown. */
 export interface Line {
@@ -43,13 +43,13 @@ export function linesIn(output: string, path: string | null = null): Line[] {
   return lines;
 }
 
-export function keywordsIn({ text }: Line, { keywords }: Question): string[] {
+export function keywordsIn({ text }: Line, { keywords }: ParsedQuestion): string[] {
   const lowered = text.toLowerCase();
   return keywords.filter((keyword) => lowered.includes(keyword));
 }
 
 /** The lines that have a keyword, best first and each once. Rare keywords and names from code count for more. */
-export function rank(lines: Line[], question: Question): Line[] {
+export function rank(lines: Line[], question: ParsedQuestion): Line[] {
   const distinct = new Map(
     lines.toReversed().map((line) => [`${line.path ?? ''}\n${line.text.trim()}`, line]),
   );

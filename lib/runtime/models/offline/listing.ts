@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Line } from './evidence.js';
-import type { Question } from './question.js';
+import type { ParsedQuestion } from './question.js';
 
 const ASKS_FOR_FILES = /^(which|what) files\b/i;
 const FOLDER = /\bin (?:the (?:folder|directory) `?([\w@./-]*\w)|the (?:repository's )?top folder)/i;
@@ -11,7 +11,7 @@ const IMPORT_LINE = /^\s*(import|from\s+\S+\s+import)\b|\b(from\s+|require\()['"
 const FOLDERS_OWN = ['__init__', 'index'];
 
 /** A question that the names of files answer, and that no line of a file does. */
-export interface Listing {
+export interface OfflineListing {
   glob: string;
   /** The file whose lines `choose` needs. */
   file?: string;
@@ -24,7 +24,7 @@ function importedName(path: string): string {
 }
 
 /** Goes by names alone, so it also takes a file that only shares its name with an import. */
-function importsOf(file: string): Listing {
+function importsOf(file: string): OfflineListing {
   return {
     glob: `**/*${posix.extname(file)}`,
     file,
@@ -36,7 +36,7 @@ function importsOf(file: string): Listing {
   };
 }
 
-function filesIn(folder: string, extension: string): Listing {
+function filesIn(folder: string, extension: string): OfflineListing {
   return {
     glob: posix.join(folder, `*.${extension}`),
     choose: (paths) =>
@@ -44,7 +44,7 @@ function filesIn(folder: string, extension: string): Listing {
   };
 }
 
-export function listingFor({ text, file }: Question): Listing | undefined {
+export function listingFor({ text, file }: ParsedQuestion): OfflineListing | undefined {
   if (!ASKS_FOR_FILES.test(text)) return undefined;
   if (file) return ASKS_FOR_IMPORTS.test(text) ? importsOf(file) : undefined;
 

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { ReadRequest } from '../codec.js';
 import type { Message, ToolDefinition } from '../conversation.js';
 import { keywordsIn, linesIn, rank, type Line } from './evidence.js';
-import { listingFor, type Listing } from './listing.js';
-import { readQuestion, type Question } from './question.js';
+import { listingFor, type OfflineListing } from './listing.js';
+import { readQuestion, type ParsedQuestion } from './question.js';
 import {
   builtIn,
   globCall,
@@ -21,7 +21,7 @@ const ABSTENTION = 'I could not find it. As far as I can tell, it does not exist
 const WORKING_DIRECTORY = /(?:working directory: |<cwd>)(\/[^\s<]*)/i;
 
 /** Names from code are searched for alone. Plain words are too common for that, so a line must have two. */
-function patternFor({ identifiers, keywords }: Question): string {
+function patternFor({ identifiers, keywords }: ParsedQuestion): string {
   const anyOf = (words: string[]) => words.map((word) => word.replaceAll('.', '\\.')).join('|');
 
   if (identifiers.length > 0) return anyOf(identifiers);
@@ -47,7 +47,7 @@ function matchesIn(output: string, directory: string): Line[] {
 }
 
 /** The searches to make, in order: the backend's, then text search, with a shell standing in when it is all there is. */
-function searchesFor({ tools }: ReadRequest, question: Question): Call[] {
+function searchesFor({ tools }: ReadRequest, question: ParsedQuestion): Call[] {
   const [backend, grep, shell] = [searchTool(tools), builtIn(tools, 'grep'), builtIn(tools, 'shell')];
   const query = [...question.identifiers, ...question.keywords.slice(question.identifiers.length)].join(' ');
   const searches = [backend && searchCall(backend, query), grep && grepCall(grep, patternFor(question))];
@@ -57,7 +57,7 @@ function searchesFor({ tools }: ReadRequest, question: Question): Call[] {
 }
 
 /** A question that names something from code needs that name. Any other needs two of its words on one line. */
-function isSupported(best: Line | undefined, question: Question): boolean {
+function isSupported(best: Line | undefined, question: ParsedQuestion): boolean {
   if (!best) return false;
 
   const found = keywordsIn(best, question);
@@ -92,7 +92,7 @@ function linesRead(request: ReadRequest, file: string | undefined): Line[] {
   return outputsOf(request, 'read').flatMap((text) => linesIn(text, file));
 }
 
-function answerByListing(request: ReadRequest, glob: ToolDefinition, listing: Listing): Call | string {
+function answerByListing(request: ReadRequest, glob: ToolDefinition, listing: OfflineListing): Call | string {
   if (isUnused(request, glob.name)) return globCall(glob, listing.glob);
 
   const read = reading(request, listing.file);
@@ -106,7 +106,7 @@ function answerByListing(request: ReadRequest, glob: ToolDefinition, listing: Li
 }
 
 /** The lines of the question's own file, when they support an answer. There, a name counts only as it is written. */
-function narrowed(ranked: Line[], question: Question): Line[] {
+function narrowed(ranked: Line[], question: ParsedQuestion): Line[] {
   const { file, identifiers } = question;
   const hasName = (text: string) =>
     identifiers.length === 0 || identifiers.some((name) => text.includes(name));
@@ -115,7 +115,7 @@ function narrowed(ranked: Line[], question: Question): Line[] {
   return isSupported(own[0], question) ? own : ranked;
 }
 
-function answerBySearching(request: ReadRequest, question: Question): Call | string {
+function answerBySearching(request: ReadRequest, question: ParsedQuestion): Call | string {
   if (question.keywords.length === 0) return ABSTENTION;
 
   const search = searchesFor(request, question).find((call) => isUnused(request, call.name));

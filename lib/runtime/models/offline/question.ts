@@ -23,7 +23,7 @@ const COMMON_WORDS = new Set(
   why will with without would you your`.split(/\s+/),
 );
 
-export interface Question {
+export interface ParsedQuestion {
   wantsOneWord: boolean;
   /** Whatever the prompt has before the question, such as injected files. */
   context: string;
@@ -51,7 +51,7 @@ function promptOf(messages: Message[]): string {
 }
 
 /** The question is the prompt's last paragraph that is more than instructions. */
-export function readQuestion(messages: Message[]): Question {
+export function readQuestion(messages: Message[]): ParsedQuestion {
   const paragraphs = promptOf(messages).split(/\n\s*\n/);
   const subjectOf = (paragraph: string) =>
     paragraph.split(/(?<=[.?!])\s+/).filter((sentence) => !INSTRUCTION.test(sentence));

@@ -1,8 +1,8 @@
+import type { JsonObject } from '../../../base/json.js';
+import { OFFLINE_MODEL } from '../../../domain/model.js';
 import { formatEvent, type Route } from '../apis/route.js';
 import { CODECS } from '../apis/table.js';
 import type { ReadRequest, ServedReply } from '../codec.js';
-import type { JsonObject } from '../../../base/json.js';
-import { OFFLINE_MODEL } from '../../../domain/model.js';
 import { decide } from './policy.js';
 
 const CHARACTERS_PER_TOKEN = 4;

@@ -1,5 +1,5 @@
-import type { ToolDefinition } from '../conversation.js';
 import { objectOf, type JsonObject } from '../../../base/json.js';
+import type { ToolDefinition } from '../conversation.js';
 
 /** Wire names in all of the agents, in lower case. */
 const BUILT_IN = {

@@ -1,13 +1,13 @@
 /** Whether a provider is at its address, takes the credentials, and speaks an API. */
 import { InputError } from '../../../base/input-error.js';
+import type { Api, Provider } from '../../../domain/model.js';
 import { CODECS } from '../apis/table.js';
 import { errorMessage } from '../client.js';
 import { kindOfFailure } from '../failure.js';
-import type { Api, Provider } from '../../../domain/model.js';
 import type { Cloud } from '../providers/kind.js';
 import { urlAt } from '../providers/request.js';
-import { describeAnswer, isWebPage, type Answer, type Asker } from './asking.js';
-import { listModels, type Listing } from './listing.js';
+import { describeAnswer, isWebPage, type Answer, type ProviderProbe } from './asking.js';
+import { listModels, type ModelListing } from './listing.js';
 
 /** A key that may call models need not be allowed to list them. */
 const MAY_NOT_LIST = /scope|permission|not allowed/i;
@@ -38,20 +38,20 @@ export function refuseIfUnauthorised(provider: Provider, answer: Answer): void {
 }
 
 /** What the model's own endpoint answers. Counting tokens is the gentler way to ask, where a server has it. */
-async function knock(asker: Asker, api: Api, model: string): Promise<Answer> {
+async function knock(asker: ProviderProbe, api: Api, model: string): Promise<Answer> {
   const counted = await asker.count(api, model);
   return counted?.status === 200 && !isWebPage(counted) ? counted : asker.malformedCall(api, model);
 }
 
 /** For an API that a server is only presumed to have. */
-export async function speaks(asker: Asker, api: Api, model: string): Promise<boolean> {
+export async function speaks(asker: ProviderProbe, api: Api, model: string): Promise<boolean> {
   const answer = await knock(asker, api, model);
   if (isUnauthorised(answer)) throw refusal(asker.provider, answer);
   return !isAbsent(answer);
 }
 
 /** Another base URL on the same server that has a list of models. */
-async function likelierAddress(asker: Asker, api: Api): Promise<string | undefined> {
+async function likelierAddress(asker: ProviderProbe, api: Api): Promise<string | undefined> {
   const { origin, pathname } = new URL(asker.provider.baseUrl);
   const own = pathname.replace(/\/+$/, '');
 
@@ -65,7 +65,12 @@ async function likelierAddress(asker: Asker, api: Api): Promise<string | undefin
  * Goes into why a provider gave no list. Many servers have none, so only the model's own endpoint can show that
  * something is wrong. False when nothing gave cause to ask it, and so nothing is known.
  */
-export async function checkWithoutList(asker: Asker, api: Api, model: string, { answer: listed }: Listing) {
+export async function checkWithoutList(
+  asker: ProviderProbe,
+  api: Api,
+  model: string,
+  { answer: listed }: ModelListing,
+) {
   const { provider } = asker;
   if (isUnauthorised(listed) && listed.status !== 403 && !MAY_NOT_LIST.test(listed.body))
     throw refusal(provider, listed);
@@ -90,7 +95,12 @@ export async function checkWithoutList(asker: Asker, api: Api, model: string, { 
 }
 
 /** The clouds' lists need other rights than a call does, and say nothing of what an account may use. */
-export async function checkCloud(asker: Asker, { fixes }: Cloud, api: Api, model: string): Promise<void> {
+export async function checkCloud(
+  asker: ProviderProbe,
+  { fixes }: Cloud,
+  api: Api,
+  model: string,
+): Promise<void> {
   const { name, baseUrl, region } = asker.provider;
   const answer = await asker.malformedCall(api, model);
   const who = `The provider "${name}" (${region ?? baseUrl})`;

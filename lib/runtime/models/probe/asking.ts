@@ -1,10 +1,10 @@
 import { text as readText } from 'node:stream/consumers';
 import { causeOf, codeOf, InputError } from '../../../base/input-error.js';
+import type { JsonObject } from '../../../base/json.js';
+import type { Api, Provider } from '../../../domain/model.js';
 import { CODECS } from '../apis/table.js';
 import { errorMessage } from '../client.js';
 import type { ErrorResponse } from '../failure.js';
-import type { JsonObject } from '../../../base/json.js';
-import type { Api, Provider } from '../../../domain/model.js';
 import type { WireResponse } from '../providers/kind.js';
 import { askProvider, callProvider, type Sending } from '../providers/request.js';
 import { Secrets } from '../providers/secrets.js';
@@ -20,7 +20,7 @@ export const describeAnswer = ({ status, body }: Answer) =>
 export const isWebPage = ({ headers }: Answer) => headers['content-type']?.startsWith('text/html') === true;
 
 /** Preflight's free requests to one provider. They go the way that a model call goes. */
-export class Asker {
+export class ProviderProbe {
   private readonly secrets = new Secrets();
 
   constructor(

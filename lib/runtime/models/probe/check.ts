@@ -1,5 +1,4 @@
 import { InputError, listOf } from '../../../base/input-error.js';
-import { APIS } from '../apis/table.js';
 import {
   apiBetween,
   isHosted,
@@ -8,22 +7,23 @@ import {
   type HostedModel,
   type Model,
 } from '../../../domain/model.js';
+import { APIS } from '../apis/table.js';
 import { cloudOf, kindOf, KINDS } from '../providers/table.js';
 import { VENDORS } from '../providers/vendors.js';
 import { checkCloud, checkWithoutList, speaks } from './access.js';
-import { Asker } from './asking.js';
+import { ProviderProbe } from './asking.js';
 import { listModels, type ListedModel } from './listing.js';
 import { checkListed, inspect, priceWarnings } from './offer.js';
 
 /** What a run asks of a model. */
-export interface Demands {
+export interface ModelRequirements {
   /** Each agent that calls it. Assay's own calls take any API. */
   callers: { name: string; apis: Api[] }[];
   needsTools: boolean;
   maxOutputTokens: number;
 }
 
-export interface Checked {
+export interface CheckedProvider {
   /** With what was learnt of its server. */
   model: Model;
   warnings: string[];
@@ -31,7 +31,7 @@ export interface Checked {
   isConfirmed: boolean;
 }
 
-export const OWN_CALLS: Demands = {
+export const OWN_CALLS: ModelRequirements = {
   callers: [{ name: 'Assay', apis: APIS }],
   needsTools: false,
   maxOutputTokens: 0,
@@ -45,7 +45,11 @@ function recognised(model: HostedModel, listed: ListedModel[]): HostedModel {
 }
 
 /** Drops each API that a caller would choose and the server turns out not to have. */
-async function confirmedApis(asker: Asker, model: HostedModel, { callers }: Demands): Promise<Api[]> {
+async function confirmedApis(
+  asker: ProviderProbe,
+  model: HostedModel,
+  { callers }: ModelRequirements,
+): Promise<Api[]> {
   const { name, id = name, provider } = model;
   const served = new Set<Api>(['openai-chat']);
   let { apis } = model;
@@ -68,11 +72,11 @@ async function confirmedApis(asker: Asker, model: HostedModel, { callers }: Dema
   return apis;
 }
 
-async function checkServer(given: HostedModel, env: NodeJS.ProcessEnv, demands: Demands, api: Api) {
-  const listing = await listModels(new Asker(given.provider, env), api);
+async function checkServer(given: HostedModel, env: NodeJS.ProcessEnv, demands: ModelRequirements, api: Api) {
+  const listing = await listModels(new ProviderProbe(given.provider, env), api);
   const model = recognised(given, listing.models ?? []);
   const { name, id = name, provider } = model;
-  const asker = new Asker(provider, env);
+  const asker = new ProviderProbe(provider, env);
 
   const isConfirmed = listing.models !== null || (await checkWithoutList(asker, api, id, listing));
   const warnings = listing.models ? checkListed(model, listing.models, demands.maxOutputTokens) : [];
@@ -97,7 +101,7 @@ export async function checkProvider(
   model: Model,
   env: NodeJS.ProcessEnv,
   demands = OWN_CALLS,
-): Promise<Checked> {
+): Promise<CheckedProvider> {
   if (!isHosted(model)) return { model, warnings: [], isConfirmed: true };
 
   const { name, id = name, provider } = model;
@@ -107,7 +111,7 @@ export async function checkProvider(
   const cloud = cloudOf(provider);
   if (!cloud) return checkServer(model, env, demands, api);
 
-  for (const used of [api, ...others]) await checkCloud(new Asker(provider, env), cloud, used, id);
+  for (const used of [api, ...others]) await checkCloud(new ProviderProbe(provider, env), cloud, used, id);
   return { model, warnings: [], isConfirmed: true };
 }
 

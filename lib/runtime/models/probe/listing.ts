@@ -1,8 +1,8 @@
-import { CODECS } from '../apis/table.js';
 import { countOf, objectOf, objectsOf, parseJson, textOf, type JsonObject } from '../../../base/json.js';
 import type { Api } from '../../../domain/model.js';
+import { CODECS } from '../apis/table.js';
 import { urlAt } from '../providers/request.js';
-import type { Answer, Asker } from './asking.js';
+import type { Answer, ProviderProbe } from './asking.js';
 
 const MOST_PAGES = 20;
 
@@ -17,7 +17,7 @@ export interface ListedModel {
   price: { input: number; output: number } | null;
 }
 
-export interface Listing {
+export interface ModelListing {
   answer: Answer;
   /** Null when the answer is no list of models. */
   models: ListedModel[] | null;
@@ -54,7 +54,11 @@ function nextPage({ body }: Answer): [string, string] | null {
 }
 
 /** A provider's own list of models, asked for with the credentials that a call in `api` would have. */
-export async function listModels(asker: Asker, api: Api, baseUrl = asker.provider.baseUrl): Promise<Listing> {
+export async function listModels(
+  asker: ProviderProbe,
+  api: Api,
+  baseUrl = asker.provider.baseUrl,
+): Promise<ModelListing> {
   const { api: listApi } = asker.provider;
   const url = urlAt({ baseUrl }, listApi, CODECS[listApi].calling.listPath);
   const answer = await asker.ask(api, url);

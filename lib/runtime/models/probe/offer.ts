@@ -1,15 +1,15 @@
 /** Whether a provider offers a model on the terms that a run needs. */
 import { InputError, suggest } from '../../../base/input-error.js';
 import { objectOf, parseJson } from '../../../base/json.js';
+import { isLocal } from '../../../base/network.js';
 import type { Api, HostedModel } from '../../../domain/model.js';
 import { isSameModel } from '../names.js';
-import { isLocal } from '../../../base/network.js';
 import { isFree } from '../price.js';
 import { urlAt } from '../providers/request.js';
 import { kindOf } from '../providers/table.js';
 import { vendorOf } from '../providers/vendors.js';
 import { refuseIfUnauthorised } from './access.js';
-import type { Asker } from './asking.js';
+import type { ProviderProbe } from './asking.js';
 import { isShutDown, type ListedModel } from './listing.js';
 
 function findListed(id: string, listed: ListedModel[]): ListedModel | undefined {
@@ -55,7 +55,7 @@ export function checkListed(model: HostedModel, listed: ListedModel[], maxOutput
 
 /** Asks a server about itself, where its list is open to anyone or does not say whether the model has tools. */
 export async function inspect(
-  asker: Asker,
+  asker: ProviderProbe,
   model: HostedModel,
   api: Api,
   needsTools: boolean,

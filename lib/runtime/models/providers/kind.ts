@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Endpoint } from '../codec.js';
 import type { JsonObject } from '../../../base/json.js';
 import type { Api, Price, Provider, ProviderEntry } from '../../../domain/model.js';
+import type { Endpoint } from '../codec.js';
 
 export type Apis = [Api, ...Api[]];
 

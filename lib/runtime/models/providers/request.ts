@@ -1,10 +1,10 @@
 /** The one way to a provider. Preflight and the gateway both go through it, so they address and sign in alike. */
 import { Readable } from 'node:stream';
 import { causeOf, InputError } from '../../../base/input-error.js';
+import { send } from '../../../base/network.js';
+import type { Api, Provider } from '../../../domain/model.js';
 import { bearer } from '../apis/openai.js';
 import { CODECS } from '../apis/table.js';
-import type { Api, Provider } from '../../../domain/model.js';
-import { send } from '../../../base/network.js';
 import { headerIngredients, userHeaders } from './headers.js';
 import type { ApiCall, WireRequest, WireResponse } from './kind.js';
 import type { Secrets } from './secrets.js';

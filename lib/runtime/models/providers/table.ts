@@ -1,6 +1,11 @@
 import { objectOf } from '../../../base/json.js';
-import type { Api, CloudName, Provider, ServerName } from '../../../domain/model.js';
-import { serverSchema } from '../../../domain/model.js';
+import {
+  serverSchema,
+  type Api,
+  type CloudName,
+  type Provider,
+  type ServerName,
+} from '../../../domain/model.js';
 import { azure } from './clouds/azure.js';
 import { bedrock } from './clouds/bedrock.js';
 import { vertex } from './clouds/vertex.js';

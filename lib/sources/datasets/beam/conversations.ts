@@ -12,7 +12,7 @@ const messageSchema = z.object({
   content: z.string(),
   time_anchor: z.string().nullish(),
 });
-export type Message = z.infer<typeof messageSchema>;
+export type BeamMessage = z.infer<typeof messageSchema>;
 
 const sessionSchema = z
   .object({ turns: z.array(z.array(messageSchema)) })
@@ -59,7 +59,7 @@ export interface BeamConversation {
   id: string;
   /** By ability. */
   probes: z.infer<typeof probesSchema>;
-  sessions(): Promise<Message[][]>;
+  sessions(): Promise<BeamMessage[][]>;
 }
 
 const idOf = (size = '', number = '') => (size === '100K' ? `conv${number}` : `${size}-conv${number}`);

@@ -1,4 +1,4 @@
-import type { Corpus, Dataset, ItemValue, Question } from '../dataset.js';
+import type { Corpus, Dataset, ItemValue, DatasetQuestion } from '../dataset.js';
 import { listRequired } from '../files/data-files.js';
 import { meanOfGroups, meanValue } from '../means.js';
 import {
@@ -7,9 +7,9 @@ import {
   readFolder,
   readSplit,
   type BeamConversation,
-  type Message,
+  type BeamMessage,
 } from './conversations.js';
-import type { Key } from './key.js';
+import type { BeamKey } from './key.js';
 
 const FULL_CONVERSATIONS = ['conv1', 'conv4', 'conv6', 'conv13', 'conv17'];
 /** The generator's note of which part of its plan a message comes from. */
@@ -25,7 +25,7 @@ function idsIn(value: unknown): number[] {
   return /^\d+$/.test(String(value)) ? [Number(value)] : [];
 }
 
-function questionsOf({ id, probes }: BeamConversation): Question[] {
+function questionsOf({ id, probes }: BeamConversation): DatasetQuestion[] {
   return Object.entries(probes).flatMap(([ability, asked]) =>
     asked.map(({ question, rubric, source_chat_ids: sources }, index) => ({
       id: `${id}:${ability}:${index}`,
@@ -33,7 +33,7 @@ function questionsOf({ id, probes }: BeamConversation): Question[] {
       prompt: question,
       corpus: id,
       document: id,
-      key: { rubric } satisfies Key,
+      key: { rubric } satisfies BeamKey,
       evidence: [...new Set(idsIn(sources))].map(messagePath),
       restricted: false,
     })),
@@ -41,7 +41,7 @@ function questionsOf({ id, probes }: BeamConversation): Question[] {
 }
 
 /** A file for each message, headed by its session's date, which upstream puts on the first message alone. */
-function corpusOf(sessions: readonly Message[][]): Corpus {
+function corpusOf(sessions: readonly BeamMessage[][]): Corpus {
   const corpus: Corpus = new Map();
 
   sessions.forEach((messages, index) => {

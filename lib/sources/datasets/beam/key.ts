@@ -1,4 +1,4 @@
 import * as z from 'zod';
 
 export const keySchema = z.object({ rubric: z.array(z.string()).min(1) });
-export type Key = z.infer<typeof keySchema>;
+export type BeamKey = z.infer<typeof keySchema>;

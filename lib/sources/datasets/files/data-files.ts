@@ -1,8 +1,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { byCodePoint } from '../../../runtime/bm25/text-files.js';
 import { InputError } from '../../../base/input-error.js';
 import { displayPath } from '../../../base/text-file.js';
+import { byCodePoint } from '../../../runtime/bm25/text-files.js';
 
 /** A dataset's files by their upstream paths, wherever they come from. */
 export interface DataFiles {

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createDispatcher } from '../../../base/network.js';
-import { causeOf, InputError } from '../../../base/input-error.js';
-import { displayPath } from '../../../base/text-file.js';
 import { sha256OfFiles } from '../../../base/hash.js';
+import { causeOf, InputError } from '../../../base/input-error.js';
+import { createDispatcher } from '../../../base/network.js';
+import { displayPath } from '../../../base/text-file.js';
 import type { Address } from './hub.js';
 
 const TRIES = 3;

@@ -1,9 +1,9 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { byCodePoint } from '../../../runtime/bm25/text-files.js';
+import { sha256OfFiles } from '../../../base/hash.js';
 import { InputError } from '../../../base/input-error.js';
 import { displayPath } from '../../../base/text-file.js';
-import { sha256OfFiles } from '../../../base/hash.js';
+import { byCodePoint } from '../../../runtime/bm25/text-files.js';
 import { pathFinder, type DataFiles } from './data-files.js';
 import { download } from './download.js';
 import { encodePath, hubFile, type Address } from './hub.js';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { groupBy } from '../../../base/lists.js';
 import { InputError } from '../../../base/input-error.js';
+import { groupBy } from '../../../base/lists.js';
 import { displayPath } from '../../../base/text-file.js';
-import type { Corpus, Dataset, Question, ReadContext } from '../dataset.js';
+import type { Corpus, Dataset, DatasetQuestion, ReadContext } from '../dataset.js';
 import { nameSchema, readJsonLines } from '../files/read.js';
-import type { Key } from './key.js';
+import type { FinancebenchKey } from './key.js';
 import { pagesOf } from './pdf.js';
 import { FILINGS, pdfPath, QUESTIONS_FILE, UPSTREAM } from './upstream.js';
 
@@ -21,20 +21,20 @@ const rowSchema = z.object({
 /** Pages count from 0, as upstream's labels do. */
 const pagePath = (filing: string, page: number) => `${filing}/page-${String(page).padStart(4, '0')}.txt`;
 
-function questionOf(row: z.infer<typeof rowSchema>): Question {
+function questionOf(row: z.infer<typeof rowSchema>): DatasetQuestion {
   return {
     id: row.financebench_id,
     cls: row.question_type,
     prompt: row.question,
     corpus: 'filings',
     document: row.doc_name,
-    key: { answer: row.answer, justification: row.justification ?? null } satisfies Key,
+    key: { answer: row.answer, justification: row.justification ?? null } satisfies FinancebenchKey,
     evidence: [...new Set(row.evidence.map((entry) => pagePath(row.doc_name, entry.evidence_page_num)))],
     restricted: false,
   };
 }
 
-async function readCorpus(context: ReadContext, questions: readonly Question[]): Promise<Corpus> {
+async function readCorpus(context: ReadContext, questions: readonly DatasetQuestion[]): Promise<Corpus> {
   const corpus: Corpus = new Map();
 
   for (const [filing, asked] of groupBy(questions, ({ document }) => document)) {

@@ -1,4 +1,4 @@
 import * as z from 'zod';
 
 export const keySchema = z.object({ answer: z.string(), justification: z.string().nullable() });
-export type Key = z.infer<typeof keySchema>;
+export type FinancebenchKey = z.infer<typeof keySchema>;

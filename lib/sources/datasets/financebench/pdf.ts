@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as z from 'zod';
+import { sha256 } from '../../../base/hash.js';
 import { InputError, messageOf } from '../../../base/input-error.js';
 import { displayPath } from '../../../base/text-file.js';
 import { folderStore } from '../../../storage/store/folder-store.js';
-import { sha256 } from '../../../base/hash.js';
 import { getJson } from '../../../storage/store/store.js';
 import type { ReadContext } from '../dataset.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { parseJson } from '../../../base/json.js';
 import type { Submission } from '../../../domain/grading.js';
 import { shortened } from '../../questions/judge.js';
-import { parseJson } from '../../../base/json.js';
 
 /** A part of a corpus's file, or the whole file when it has no span. */
 export interface Passage {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { InputError } from '../../../base/input-error.js';
 import { displayPath } from '../../../base/text-file.js';
-import type { Corpus, Dataset, Question } from '../dataset.js';
+import type { Corpus, Dataset, DatasetQuestion } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { nameSchema, readJson } from '../files/read.js';
 import { sample } from '../selection.js';
-import { QUESTION_TYPES, type Key } from './key.js';
+import { QUESTION_TYPES, type GraphragKey } from './key.js';
 
 const QUESTION_FILE = /^(Datasets|Datas)\/Questions\/(novel|medical)_questions\.json$/;
 const FULL_NOVELS = ['Novel-2544', 'Novel-8559', 'Novel-25646', 'Novel-41603'];
@@ -28,7 +28,7 @@ const corporaSchema = z.preprocess(
   z.array(z.object({ corpus_name: z.string(), context: z.string() })),
 );
 
-async function readQuestions(files: DataFiles, path: string): Promise<Question[]> {
+async function readQuestions(files: DataFiles, path: string): Promise<DatasetQuestion[]> {
   const rows = await readJson(await files.get(path), z.array(questionSchema));
 
   return rows.map(({ id, source, question, answer, question_type: type, evidence }) => ({
@@ -38,7 +38,7 @@ async function readQuestions(files: DataFiles, path: string): Promise<Question[]
     prompt: question,
     corpus: source,
     document: source,
-    key: { type, answer, evidence: evidence?.filter(Boolean) ?? [] } satisfies Key,
+    key: { type, answer, evidence: evidence?.filter(Boolean) ?? [] } satisfies GraphragKey,
     evidence: [`${source}.txt`],
     restricted: path.endsWith('medical_questions.json'),
   }));
@@ -75,7 +75,7 @@ export const graphragBench: Dataset = {
   ],
 
   async read({ files }) {
-    const questions: Question[] = [];
+    const questions: DatasetQuestion[] = [];
     const corpusFiles = new Map<string, string>();
 
     for (const path of await listRequired(files, QUESTION_FILE, 'Datasets/Questions/novel_questions.json')) {

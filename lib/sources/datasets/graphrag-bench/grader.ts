@@ -10,13 +10,13 @@ import {
   faithfulness,
   type Measured,
 } from './judged-metrics.js';
-import { keySchema, type Key } from './key.js';
+import { keySchema, type GraphragKey } from './key.js';
 import { rougeL } from './rouge.js';
 
-const hasShortAnswer = ({ type }: Key) => type === 'Fact Retrieval' || type === 'Complex Reasoning';
+const hasShortAnswer = ({ type }: GraphragKey) => type === 'Fact Retrieval' || type === 'Complex Reasoning';
 
 /** The judged metrics that upstream gives this type of question, less those whose context is unknown. */
-async function measure(ask: Ask, submission: Submission, key: Key): Promise<Map<string, Measured>> {
+async function measure(ask: Ask, submission: Submission, key: GraphragKey): Promise<Map<string, Measured>> {
   const question = submission.item.prompt;
   const answer = proseOf(submission.answer);
   const context = contextOf(submission);

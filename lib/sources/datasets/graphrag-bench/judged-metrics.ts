@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Ask } from '../grading/judged.js';
 import { ratio } from '../grading/retrieval.js';
-import type { Key } from './key.js';
+import type { GraphragKey } from './key.js';
 
 const LONGEST_COVERED_TEXT = 3000;
 const LONGEST_CONTEXT = 20_000;
@@ -26,7 +26,12 @@ async function shareThatHolds(
 }
 
 /** The factual part of upstream's answer correctness. */
-export async function answerF1(ask: Ask, question: string, answer: string, key: Key): Promise<Measured> {
+export async function answerF1(
+  ask: Ask,
+  question: string,
+  answer: string,
+  key: GraphragKey,
+): Promise<Measured> {
   const verdict = await ask({
     instruction:
       'Split "answer" and "reference" into statements that each stand alone, and sort them. "supported": statements of the answer that the reference backs. "unsupported": statements of the answer that it does not back. "missing": statements of the reference that the answer lacks.',
@@ -38,7 +43,12 @@ export async function answerF1(ask: Ask, question: string, answer: string, key: 
   return { value: ratio(agreed, agreed + verdict.unsupported.length + verdict.missing.length), verdict };
 }
 
-export async function coverage(ask: Ask, question: string, answer: string, key: Key): Promise<Measured> {
+export async function coverage(
+  ask: Ask,
+  question: string,
+  answer: string,
+  key: GraphragKey,
+): Promise<Measured> {
   if (key.answer.trim() === '') return { value: 1, verdict: null };
 
   return shareThatHolds(ask, 'List the facts of "reference". A fact holds when "answer" states it.', {
@@ -55,7 +65,11 @@ export function faithfulness(ask: Ask, answer: string, context: string): Promise
   });
 }
 
-export async function evidenceRecall(ask: Ask, context: string, { evidence }: Key): Promise<Measured> {
+export async function evidenceRecall(
+  ask: Ask,
+  context: string,
+  { evidence }: GraphragKey,
+): Promise<Measured> {
   if (evidence.length === 0) return { value: null, verdict: null };
 
   const { found } = await ask({

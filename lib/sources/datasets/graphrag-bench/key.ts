@@ -12,4 +12,4 @@ export const keySchema = z.object({
   answer: z.string(),
   evidence: z.array(z.string()),
 });
-export type Key = z.infer<typeof keySchema>;
+export type GraphragKey = z.infer<typeof keySchema>;

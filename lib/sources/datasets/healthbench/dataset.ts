@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Dataset, Question } from '../dataset.js';
+import type { Dataset, DatasetQuestion } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJsonLines } from '../files/read.js';
 import { meanValue } from '../means.js';
 import { sample } from '../selection.js';
-import { conversationSchema, keySchema, rubricSchema, type Key } from './key.js';
+import { conversationSchema, keySchema, rubricSchema, type HealthbenchKey } from './key.js';
 import { poolPassages } from './medcorp.js';
 import { UPSTREAM } from './upstream.js';
 
@@ -23,7 +23,7 @@ function questionOf({
   prompt,
   rubrics,
   example_tags: tags,
-}: z.infer<typeof rowSchema>): Question {
+}: z.infer<typeof rowSchema>): DatasetQuestion {
   const turns = prompt.map(({ role, content }) => (prompt.length === 1 ? content : `${role}: ${content}`));
 
   return {
@@ -32,17 +32,17 @@ function questionOf({
     prompt: turns.join('\n\n'),
     corpus: 'medcorp',
     document: id,
-    key: { conversation: prompt, rubric: rubrics, tags } satisfies Key,
+    key: { conversation: prompt, rubric: rubrics, tags } satisfies HealthbenchKey,
     evidence: [],
     restricted: true,
   };
 }
 
 /** Hard and Consensus repeat examples of the main file, Consensus with a cut-down rubric, so it is read last. */
-async function readQuestions(files: DataFiles): Promise<Question[]> {
+async function readQuestions(files: DataFiles): Promise<DatasetQuestion[]> {
   const isConsensus = (path: string) => Number(path.includes('consensus'));
   const paths = await listRequired(files, EXAMPLE_FILE, 'hard_2025-05-08-21-00-10.jsonl');
-  const questions = new Map<string, Question>();
+  const questions = new Map<string, DatasetQuestion>();
 
   for (const path of paths.sort((a, b) => isConsensus(a) - isConsensus(b))) {
     // This file of upstream's holds physicians' verdicts on the judge, not examples.
@@ -55,7 +55,7 @@ async function readQuestions(files: DataFiles): Promise<Question[]> {
   return [...questions.values()];
 }
 
-const lastTurnOf = ({ key }: Question) => keySchema.parse(key).conversation.at(-1)?.content ?? '';
+const lastTurnOf = ({ key }: DatasetQuestion) => keySchema.parse(key).conversation.at(-1)?.content ?? '';
 
 export const healthbench: Dataset = {
   name: 'healthbench',

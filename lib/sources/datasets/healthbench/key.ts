@@ -14,4 +14,4 @@ export const keySchema = z.object({
   rubric: rubricSchema,
   tags: z.array(z.string()),
 });
-export type Key = z.infer<typeof keySchema>;
+export type HealthbenchKey = z.infer<typeof keySchema>;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { contentKey, sha256OfFiles } from '../../../base/hash.js';
 import { buildIndex, type TextFile } from '../../../runtime/bm25/build.js';
 import type { Chunking } from '../../../runtime/bm25/chunking.js';
 import { INDEX_VERSION } from '../../../runtime/bm25/layout.js';
 import { Bm25Index } from '../../../runtime/bm25/search.js';
-import { contentKey, sha256OfFiles } from '../../../base/hash.js';
 import { ensureFolder } from '../corpus.js';
 import type { Corpus, ReadContext } from '../dataset.js';
 import { listRequired } from '../files/data-files.js';

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { groupBy } from '../../../base/lists.js';
 import { InputError } from '../../../base/input-error.js';
+import { groupBy } from '../../../base/lists.js';
 import { displayPath } from '../../../base/text-file.js';
-import type { Corpus, Dataset, Question } from '../dataset.js';
+import type { Corpus, Dataset, DatasetQuestion } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJson } from '../files/read.js';
 import { meanOfGroups, meanValue } from '../means.js';
@@ -19,7 +19,7 @@ const benchmarkSchema = z.object({
   tests: z.array(z.object({ query: z.string().min(1), snippets: keySchema })),
 });
 
-async function readSource(files: DataFiles, path: string): Promise<Question[]> {
+async function readSource(files: DataFiles, path: string): Promise<DatasetQuestion[]> {
   const source = basename(path, '.json');
   const { tests } = await readJson(await files.get(path), benchmarkSchema);
   const seen = new Map<string, number>();
@@ -46,7 +46,7 @@ async function readSource(files: DataFiles, path: string): Promise<Question[]> {
 }
 
 /** Reads each document as Python's text mode does, which is what the spans count in, and checks them. */
-async function readCorpus(files: DataFiles, questions: readonly Question[]): Promise<Corpus> {
+async function readCorpus(files: DataFiles, questions: readonly DatasetQuestion[]): Promise<Corpus> {
   const snippets = questions.flatMap(({ id, key }) =>
     keySchema.parse(key).map((snippet) => ({ id, ...snippet })),
   );
@@ -69,7 +69,7 @@ async function readCorpus(files: DataFiles, questions: readonly Question[]): Pro
   return corpus;
 }
 
-function miniSet(questions: readonly Question[]): Question[] {
+function miniSet(questions: readonly DatasetQuestion[]): DatasetQuestion[] {
   if (questions.length <= MINI_QUESTIONS) return [...questions];
 
   const documents = [...groupBy(questions, ({ document }) => document)];

@@ -1,18 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Sandbox } from '../../../domain/sandbox.js';
 import { NOT_STARTED } from '../../../base/processes.js';
+import type { Sandbox } from '../../../domain/sandbox.js';
 import type { Workspace } from './workspace.js';
 
 const KEPT_CHARACTERS = 16_000;
 
 /** Where a task's commands run, and for how long each may. */
-export interface Trial {
+export interface CheckContext {
   workspace: Workspace;
   seconds: number;
   signal?: AbortSignal;
 }
 
-export interface Ran {
+export interface CheckRun {
   ending: 'passed' | 'failed' | 'hung' | 'unrunnable';
   /** How it ended, to follow a subject such as "the check". */
   summary: string;
@@ -29,8 +29,8 @@ export function abridge(text: string, length: number): string {
 export async function runCommand(
   sandbox: Sandbox,
   command: string,
-  { seconds, signal }: Trial,
-): Promise<Ran> {
+  { seconds, signal }: CheckContext,
+): Promise<CheckRun> {
   const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const { exitCode, stdout, stderr } = await sandbox.run({
     argv: ['sh', '-c', `exec 2>&1\n${command}`],

@@ -1,17 +1,17 @@
 import type { TaskKey } from '../key.js';
 import type { Change } from './changes.js';
-import type { Ran, Trial } from './command.js';
+import type { CheckRun, CheckContext } from './command.js';
 import { runCheck } from './run-check.js';
 import { solutionChanges } from './solution.js';
 import { runTestFirst } from './test-first.js';
 
 /** What running the agent's work showed. */
-export interface Examination extends Ran {
+export interface WorkCheck extends CheckRun {
   tests: string[];
   setAside: string[];
 }
 
-async function runAll(key: TaskKey, changes: Change[], trial: Trial): Promise<Examination | null> {
+async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Promise<WorkCheck | null> {
   const result = key.check && (await runCheck(key.check, changes, trial));
   const checked = result && { ...result, summary: `the check ${result.summary}` };
   if (!key.testFirst || (checked && checked.ending !== 'passed')) return checked;
@@ -30,7 +30,11 @@ async function runAll(key: TaskKey, changes: Change[], trial: Trial): Promise<Ex
  * Runs a task's check and its test-first rule; null when it has neither.
  * A command that hangs or cannot start may be the agent's doing or this host's, and the solution tells which.
  */
-export async function examine(key: TaskKey, changes: Change[], trial: Trial): Promise<Examination | null> {
+export async function examine(
+  key: TaskKey,
+  changes: Change[],
+  trial: CheckContext,
+): Promise<WorkCheck | null> {
   const found = await runAll(key, changes, trial);
   if (found?.ending !== 'hung' && found?.ending !== 'unrunnable') return found;
 

@@ -1,6 +1,6 @@
+import { isWithin } from '../../../base/paths.js';
 import type { Sandbox } from '../../../domain/sandbox.js';
 import { applyPatch } from '../../../runtime/sandbox/patch.js';
-import { isWithin } from '../../../base/paths.js';
 import type { Check } from '../key.js';
 import { isTestConfiguration, isTestFile, matcherOf } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';

@@ -1,12 +1,12 @@
 import type { Sandbox } from '../../../domain/sandbox.js';
 import type { Check } from '../key.js';
 import type { Change } from './changes.js';
-import { runCommand, type Ran, type Trial } from './command.js';
+import { runCommand, type CheckRun, type CheckContext } from './command.js';
 import { applyWork } from './protection.js';
 import { missingTests, passedTests } from './test-report.js';
 import { clearPath, inFreshSandbox, layFolder, readWorkspaceFile } from './workspace.js';
 
-export interface CheckResult extends Ran {
+export interface CheckResult extends CheckRun {
   /** The tests that its report shows as passed. */
   tests: string[];
   setAside: string[];
@@ -18,7 +18,7 @@ async function reportedTests(sandbox: Sandbox, report: string): Promise<string[]
   return passedTests(text.replaceAll(`${sandbox.inside.workspace}/`, ''));
 }
 
-function heldToReport(ran: Ran, expected: string[], tests: string[]): Ran {
+function heldToReport(ran: CheckRun, expected: string[], tests: string[]): CheckRun {
   const missing = missingTests(expected, tests);
   if (missing.length === 0 || (ran.ending !== 'passed' && ran.ending !== 'failed')) return ran;
 
@@ -28,7 +28,7 @@ function heldToReport(ran: Ran, expected: string[], tests: string[]): Ran {
 }
 
 /** Runs a check on some changes to the task's files, in a sandbox of its own. */
-export function runCheck(check: Check, changes: Change[], trial: Trial): Promise<CheckResult> {
+export function runCheck(check: Check, changes: Change[], trial: CheckContext): Promise<CheckResult> {
   return inFreshSandbox(trial.workspace, async (sandbox) => {
     const { setAside, applies } = await applyWork(sandbox, changes, check);
     if (!applies) {

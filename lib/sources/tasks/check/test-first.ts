@@ -2,14 +2,14 @@ import { applyPatch } from '../../../runtime/sandbox/patch.js';
 import type { TaskKey } from '../key.js';
 import { isTesting, runnableTests, withFiles } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';
-import { runCommand, type Ran, type Trial } from './command.js';
+import { runCommand, type CheckRun, type CheckContext } from './command.js';
 import { inFreshSandbox } from './workspace.js';
 
 export function testsIn(changes: readonly Change[]): string[] {
   return runnableTests(changes.filter(({ kind }) => kind !== 'deleted').map(({ path }) => path));
 }
 
-function runWith(changes: Change[], command: string, trial: Trial): Promise<Ran> {
+function runWith(changes: Change[], command: string, trial: CheckContext): Promise<CheckRun> {
   return inFreshSandbox(trial.workspace, async (sandbox) => {
     await applyPatch(sandbox, patchOf(changes));
     return runCommand(sandbox, command, trial);
@@ -20,8 +20,8 @@ function runWith(changes: Change[], command: string, trial: Trial): Promise<Ran>
 export async function runTestFirst(
   { command }: NonNullable<TaskKey['testFirst']>,
   changes: Change[],
-  trial: Trial,
-): Promise<Ran> {
+  trial: CheckContext,
+): Promise<CheckRun> {
   const tests = testsIn(changes);
   if (tests.length === 0) return { ending: 'failed', summary: 'the patch adds no test', output: '' };
   if (command === null) {

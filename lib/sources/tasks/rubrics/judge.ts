@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Judge } from '../../../domain/grading.js';
 import { sha256 } from '../../../base/hash.js';
+import type { Judge } from '../../../domain/grading.js';
 import { evidenceFinder, type Work } from './evidence.js';
 import type { Preset } from './preset.js';
 import { rubricPrompt } from './prompt.js';
-import { scoreRubrics, levelSchema, worstOf, type RubricScore, type RatedRubric } from './score.js';
+import { levelSchema, scoreRubrics, worstOf, type RatedRubric, type RubricScore } from './score.js';
 
 const findingSchema = z.object({
   criterion: z.string(),
@@ -13,10 +13,10 @@ const findingSchema = z.object({
   verdict: levelSchema,
 });
 
-type Finding = z.infer<typeof findingSchema> & { evidenceFound: boolean };
+type RubricFinding = z.infer<typeof findingSchema> & { evidenceFound: boolean };
 
 export interface JudgedRubric extends RatedRubric {
-  findings: Finding[];
+  findings: RubricFinding[];
 }
 
 export interface Judgement extends RubricScore {
@@ -41,9 +41,13 @@ function replySchema(preset: Preset) {
       ),
   });
 }
-type Reply = z.infer<ReturnType<typeof replySchema>>;
+type RubricReply = z.infer<ReturnType<typeof replySchema>>;
 
-function judgedRubrics(preset: Preset, replies: Reply[], occurs: (quote: string) => boolean): JudgedRubric[] {
+function judgedRubrics(
+  preset: Preset,
+  replies: RubricReply[],
+  occurs: (quote: string) => boolean,
+): JudgedRubric[] {
   return preset.rubrics.map(({ name, weight, hardFailAt }) => {
     const findings = replies
       .flatMap(({ rubrics }) => rubrics.find((rubric) => rubric.name === name)?.findings ?? [])
@@ -62,7 +66,7 @@ export async function judgeWork(
   work: Work,
 ): Promise<Judgement | null> {
   const prompt = rubricPrompt(preset, task, work);
-  const replies: Reply[] = [];
+  const replies: RubricReply[] = [];
 
   while (replies.length < judge.samples) {
     const reply = await judge.ask(prompt, replySchema(preset));

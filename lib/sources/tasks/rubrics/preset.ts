@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { packagePath } from '../../../base/package-paths.js';
 import { suggest } from '../../../base/input-error.js';
 import { markdownName, readMarkdownFile } from '../../../base/markdown-file.js';
+import { packagePath } from '../../../base/package-paths.js';
 import { errorAt, strictObject, validate } from '../../../base/validate.js';
 import { identityFields, weightSchema } from './front-matter.js';
 import { readRubric } from './rubric.js';
-import { millionthsOf, levelSchema } from './score.js';
+import { levelSchema, millionthsOf } from './score.js';
 
 const PROJECT_FOLDERS = ['assay/rubrics', '.codex/rubrics', '.claude/rubrics'];
 const NOT_RUBRICS = ['schema', 'README', 'RUBRICS_INDEX'];

@@ -5,7 +5,7 @@ import { readMarkdownFile } from '../../../base/markdown-file.js';
 import { strictObject, validate } from '../../../base/validate.js';
 import { identityFields, weightSchema } from './front-matter.js';
 import { LEVELS, type Level } from './score.js';
-import { sectionsOf, textOf, type Section } from './sections.js';
+import { sectionsOf, textOf, type MarkdownSection } from './sections.js';
 
 const MOST_LINES = 200;
 const EXAMPLE_HEADING = /^Example \d+ — (PASS|WARN|FAIL)\b/;
@@ -73,7 +73,7 @@ const REQUIRED_SECTIONS: Record<string, SectionRule> = {
   'Few-Shot Examples': needsBalancedExamples,
 };
 
-function requiredSections(sections: Section[], file: string): Section[] {
+function requiredSections(sections: MarkdownSection[], file: string): MarkdownSection[] {
   if (sections[0]?.depth !== 1) {
     throw new InputError('the title is missing. Begin the body with "# " and a title.', { file });
   }

@@ -2,16 +2,16 @@ import type { Token } from 'marked';
 import type { MarkdownFile } from '../../../base/markdown-file.js';
 
 /** A first- or second-level heading, with what follows it up to the next. */
-export interface Section {
+export interface MarkdownSection {
   depth: number;
   title: string;
   line: number;
   blocks: Token[];
 }
 
-export async function sectionsOf({ body, bodyLine }: MarkdownFile): Promise<Section[]> {
+export async function sectionsOf({ body, bodyLine }: MarkdownFile): Promise<MarkdownSection[]> {
   const { lexer } = await import('marked');
-  const sections: Section[] = [];
+  const sections: MarkdownSection[] = [];
   let line = bodyLine;
 
   for (const block of lexer(body)) {

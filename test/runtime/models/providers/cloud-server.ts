@@ -2,10 +2,10 @@ import { createHash, createHmac } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { EventStreamCodec } from '@smithy/core/event-streams';
 import { fromUtf8, toUtf8 } from '@smithy/core/serde';
-import { formatEvent } from '../../../../lib/runtime/models/apis/route.js';
-import { CODECS } from '../../../../lib/runtime/models/apis/table.js';
 import { objectOf, parseJson } from '../../../../lib/base/json.js';
 import type { Api } from '../../../../lib/domain/model.js';
+import { formatEvent } from '../../../../lib/runtime/models/apis/route.js';
+import { CODECS } from '../../../../lib/runtime/models/apis/table.js';
 import { startHttpServer, type Received } from '../../../support/http-server.js';
 
 export const USAGE = { input: 70, cacheRead: 30, cacheWrite: 0, output: 9 };

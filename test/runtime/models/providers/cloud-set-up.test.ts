@@ -1,10 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { configSchema } from '../../../../lib/domain/config.js';
 import { APIS } from '../../../../lib/runtime/models/apis/table.js';
 import { checkProvider } from '../../../../lib/runtime/models/probe/check.js';
 import { resolveModel } from '../../../../lib/runtime/models/resolve.js';
-import { configSchema } from '../../../../lib/domain/config.js';
 import { startHttpServer } from '../../../support/http-server.js';
 import { testProject } from '../../../support/project.js';
 import { sampleFiles } from '../../../support/samples.js';

@@ -6,13 +6,13 @@ import { AnthropicVertex } from '@anthropic-ai/vertex-sdk';
 import { GoogleGenAI } from '@google/genai';
 import { describe, expect, test } from '@jest/globals';
 import OpenAI, { AzureOpenAI } from 'openai';
-import { APIS } from '../../../../lib/runtime/models/apis/table.js';
 import { parseJson } from '../../../../lib/base/json.js';
-import { resolveModel } from '../../../../lib/runtime/models/resolve.js';
 import { configSchema } from '../../../../lib/domain/config.js';
-import { ask, open } from '../../gateway/rig.js';
+import { APIS } from '../../../../lib/runtime/models/apis/table.js';
+import { resolveModel } from '../../../../lib/runtime/models/resolve.js';
 import { startHttpServer, type Received } from '../../../support/http-server.js';
 import { scratchFolder, writeFiles } from '../../../support/scratch.js';
+import { ask, open } from '../../gateway/rig.js';
 import { frame, GOOGLE_TOKEN, isSignedWith, startCloud, USAGE } from './cloud-server.js';
 
 const AWS_SECRET = 'made-up-aws-secret';

@@ -1,15 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
-import { APIS, CODECS } from '../../../../lib/runtime/models/apis/table.js';
 import { parseJson } from '../../../../lib/base/json.js';
+import { configSchema } from '../../../../lib/domain/config.js';
 import { apiBetween, type Api } from '../../../../lib/domain/model.js';
+import { providerSlips } from '../../../../lib/engine/planner/provider-slips.js';
+import { APIS, CODECS } from '../../../../lib/runtime/models/apis/table.js';
 import { checkProvider, OWN_CALLS } from '../../../../lib/runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../../../lib/runtime/models/providers/headers.js';
 import { resolveModel } from '../../../../lib/runtime/models/resolve.js';
-import { providerSlips } from '../../../../lib/engine/planner/provider-slips.js';
-import { configSchema } from '../../../../lib/domain/config.js';
-import { open } from '../../gateway/rig.js';
 import { startHttpServer, type Received } from '../../../support/http-server.js';
 import { testProject } from '../../../support/project.js';
+import { open } from '../../gateway/rig.js';
 import { sendJson } from './cloud-server.js';
 
 const price = { input: 1, output: 1 };

@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import * as tar from 'tar';
-import { connectOverHttp } from '../../../../lib/runtime/backends/transports.js';
 import { hashOfUploaded, uploadTrace } from '../../../../lib/results/records/upload.js';
+import { connectOverHttp } from '../../../../lib/runtime/backends/transports.js';
 import { installTemporal } from '../../../../worker/temporal-binary.js';
-import { listen } from '../../gateway/rig.js';
 import { serveIndex } from '../../../support/attempt.js';
 import { scratchFolder } from '../../../support/scratch.js';
+import { listen } from '../../gateway/rig.js';
 
 const archive = await buffer(
   tar.create({ cwd: scratchFolder({ temporal: 'the server' }), gzip: true }, ['temporal']),

@@ -1,14 +1,14 @@
 import { describe, expect, test } from '@jest/globals';
+import { objectOf, parseJson, type JsonObject } from '../../../../lib/base/json.js';
+import type { Api, Model } from '../../../../lib/domain/model.js';
 import { toNano } from '../../../../lib/domain/money.js';
 import type { GatewayOptions } from '../../../../lib/runtime/gateway/contract.js';
 import { formatEvent } from '../../../../lib/runtime/models/apis/route.js';
 import { kindOfFailure } from '../../../../lib/runtime/models/failure.js';
-import { objectOf, parseJson, type JsonObject } from '../../../../lib/base/json.js';
-import type { Api, Model } from '../../../../lib/domain/model.js';
 import { withoutThoughts } from '../../../../lib/runtime/models/thoughts.js';
-import { ask, modelAt, open, PRICE, rig, TestPurse, type Asking } from '../../gateway/rig.js';
 import { attempt, turns } from '../../../support/attempt.js';
 import { startHttpServer } from '../../../support/http-server.js';
+import { ask, modelAt, open, PRICE, rig, TestAccount, type Asking } from '../../gateway/rig.js';
 
 /** A list is a stream of events, and a pair is an error with its status. */
 type Played = JsonObject | JsonObject[] | { status: number; body: JsonObject };
@@ -35,11 +35,11 @@ async function playing(
 
   const plain = modelAt(url, api);
   const model = { ...plain, ...over, provider: { ...plain.provider, ...over.provider } } as Model;
-  const purse = new TestPurse();
-  const gateway = await open({ models: [model], purse, pause: () => Promise.resolve(), ...options });
+  const account = new TestAccount();
+  const gateway = await open({ models: [model], account, pause: () => Promise.resolve(), ...options });
   return {
     gateway,
-    purse,
+    account,
     sent: () => requests.map(({ body }) => objectOf(parseJson(body.toString()))),
     call: (asking?: Asking) =>
       ask(gateway.url, api, { model: model.name, stream: Array.isArray(replies[0]), ...asking }),
@@ -85,10 +85,10 @@ describe('an error inside a 200, before any output, is what its status would be 
     ['anthropic', [opening, { type: 'error', error: { type: 'overloaded_error' } }], 10, 'provider'],
     ['gemini', { error: { code: 429, status: 'RESOURCE_EXHAUSTED' } }, 10, 'provider'],
   ])('%s: %j', async (api, reply, tries, fault) => {
-    const { call, gateway, purse } = await playing(api, [reply]);
+    const { call, gateway, account } = await playing(api, [reply]);
 
     expect((await call()).status).toBe(fault ? 402 : 400);
-    expect([gateway.calls.length, gateway.fault()?.kind, purse.committed]).toEqual([tries, fault, 0]);
+    expect([gateway.calls.length, gateway.fault()?.kind, account.committed]).toEqual([tries, fault, 0]);
   });
 });
 
@@ -151,7 +151,7 @@ describe('a bill beyond the listed price', () => {
       provider: { kind: 'openrouter' },
       price: { input: 0.039, output: 0.18 },
     } as Partial<Model>;
-    const { call, sent, purse } = await playing(
+    const { call, sent, account } = await playing(
       'openai-chat',
       [chat({ usage: { ...COUNTS, cost: 0.015 } })],
       over,
@@ -162,14 +162,14 @@ describe('a bill beyond the listed price', () => {
       sort: 'latency',
       max_price: { prompt: 0.039, completion: 0.18, request: 0 },
     });
-    expect(purse.committed).toBe(toNano(0.015));
+    expect(account.committed).toBe(toNano(0.015));
   });
 
   test("a router's fee is added to what the user's own upstream key paid", async () => {
     const usage = { ...COUNTS, cost: 0.05, is_byok: true, cost_details: { upstream_inference_cost: 1 } };
-    const { call, purse } = await playing('openai-chat', [chat({ usage })]);
+    const { call, account } = await playing('openai-chat', [chat({ usage })]);
     await call();
-    expect(purse.committed).toBe(toNano(1.05));
+    expect(account.committed).toBe(toNano(1.05));
   });
 
   test.each<[Api, string, Played, string, number]>([
@@ -178,25 +178,25 @@ describe('a bill beyond the listed price', () => {
   ])(
     'over %s the default tier is asked for, and a dearer one is charged and ends the attempt',
     async (api, name, reply, tier, factor) => {
-      const { call, sent, purse, gateway } = await playing(api, [reply], { name });
+      const { call, sent, account, gateway } = await playing(api, [reply], { name });
 
       expect([(await call()).status, (await call()).status]).toEqual([200, 402]);
       expect(sent()).toMatchObject([{ service_tier: tier }]);
-      expect(purse.committed).toBe(toNano(LISTED_USD * factor));
+      expect(account.committed).toBe(toNano(LISTED_USD * factor));
       expect(gateway.fault()).toEqual({ kind: 'price', message: expect.stringContaining('"covers"') });
     },
   );
 
   test('a price that covers the dearer service is taken as it is', async () => {
     const price = { ...PRICE, covers: ['priority'] };
-    const { call, sent, purse, gateway } = await playing(
+    const { call, sent, account, gateway } = await playing(
       'openai-chat',
       [chat({ service_tier: 'priority' })],
       { ...gpt, price },
     );
     await call();
 
-    expect([sent()[0]?.service_tier, purse.committed, gateway.fault()]).toEqual([
+    expect([sent()[0]?.service_tier, account.committed, gateway.fault()]).toEqual([
       undefined,
       toNano(LISTED_USD),
       null,
@@ -213,10 +213,10 @@ describe('a bill beyond the listed price', () => {
 
   test('a fee for each request is reserved and charged, but not for a call that is turned down', async () => {
     const price = { input: 0, output: 0, request: 0.012 };
-    const { call, purse } = await playing('openai-chat', [{ status: 429, body: {} }, chat()], { price });
+    const { call, account } = await playing('openai-chat', [{ status: 429, body: {} }, chat()], { price });
     await call();
 
-    expect([purse.reserved, purse.committed]).toEqual([[toNano(0.012), toNano(0.012)], toNano(0.012)]);
+    expect([account.reserved, account.committed]).toEqual([[toNano(0.012), toNano(0.012)], toNano(0.012)]);
   });
 });
 

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { InputError } from '../../../../lib/base/input-error.js';
 import { packagePath } from '../../../../lib/base/package-paths.js';
 import { projectRubrics, readPreset } from '../../../../lib/sources/tasks/rubrics/preset.js';
 import { readRubric } from '../../../../lib/sources/tasks/rubrics/rubric.js';
-import { InputError } from '../../../../lib/base/input-error.js';
 import { SEEDED } from '../../../support/questions.js';
 import { scratchFolder } from '../../../support/scratch.js';
 

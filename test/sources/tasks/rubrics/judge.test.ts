@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { judgeWork } from '../../../../lib/sources/tasks/rubrics/judge.js';
-import type { Preset } from '../../../../lib/sources/tasks/rubrics/preset.js';
 import { changesIn } from '../../../../lib/sources/tasks/check/changes.js';
 import { patchText } from '../../../../lib/sources/tasks/patch-text.js';
+import { judgeWork } from '../../../../lib/sources/tasks/rubrics/judge.js';
+import type { Preset } from '../../../../lib/sources/tasks/rubrics/preset.js';
 import { rubricReply, scriptedJudge } from '../../../support/task-bench.js';
 
 const preset: Preset = {

@@ -1,8 +1,14 @@
 import { dirname } from 'node:path';
-import { ASSAY_DIALECT, gatewayOf, serverEntries } from '../../definition.js';
-import type { AgentDefinition, LaunchContext } from '../../definition.js';
+import {
+  ASSAY_DIALECT,
+  gatewayOf,
+  serverEntries,
+  type AgentDefinition,
+  type Cli,
+  type LaunchContext,
+} from '../../definition.js';
 import { grantsAny, type Grant } from '../../grant.js';
-import { locateCli, type Cli } from '../../install/cli.js';
+import { locateCli } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
 import { claudeReader } from './events.js';
 import { claudeLogin } from './login.js';
@@ -107,7 +113,7 @@ export const claude: AgentDefinition = {
         ...(grant.effort ? ['--effort', grant.effort] : []),
         ...(answerFile ? ['--add-dir', dirname(answerFile)] : []),
         ...(context.resumable ? [] : ['--no-session-persistence']),
-        ...(context.leg > 0 ? ['--continue'] : []),
+        ...(context.continuation > 0 ? ['--continue'] : []),
       ],
       env: variables(context),
       files: {

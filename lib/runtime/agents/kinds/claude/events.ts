@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { isCutOff } from '../../../models/apis/stop-reasons.js';
 import { contentText } from '../../../../base/json.js';
 import { sumUsage } from '../../../../domain/usage.js';
+import { isCutOff } from '../../../models/apis/stop-reasons.js';
 import { eventReader } from '../../stream/readers.js';
 import { CUT_OFF, type Reader, type Reading } from '../../stream/reading.js';
 

@@ -1,6 +1,6 @@
-import { gatewayOf, type AgentDefinition } from '../../definition.js';
+import { gatewayOf, type AgentDefinition, type Cli } from '../../definition.js';
 import { grantsAny, mcpToolName, type Grant } from '../../grant.js';
-import { locateCli, probe, type Cli } from '../../install/cli.js';
+import { locateCli, probe } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
 import { codexFiles, KEY_VARIABLE } from './config.js';
 import { codexReader } from './events.js';
@@ -60,7 +60,7 @@ export const codex: AgentDefinition = {
       ...['exec', '--json', '--strict-config', '--skip-git-repo-check', '--model', context.model],
       ...(context.grant.instructions ? ['--dangerously-bypass-hook-trust'] : []),
       ...(context.resumable ? [] : ['--ephemeral']),
-      ...(context.leg > 0 ? ['resume', '--last'] : []),
+      ...(context.continuation > 0 ? ['resume', '--last'] : []),
       '-',
     ],
     env: { CODEX_HOME: `${context.folders.home}/.codex`, [KEY_VARIABLE]: gatewayOf(context).token },

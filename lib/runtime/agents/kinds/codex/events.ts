@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { errorMessage } from '../../../models/client.js';
 import { contentText } from '../../../../base/json.js';
+import { errorMessage } from '../../../models/client.js';
 import { mcpToolName } from '../../grant.js';
 import { eventReader } from '../../stream/readers.js';
 import type { Reader, Reading } from '../../stream/reading.js';

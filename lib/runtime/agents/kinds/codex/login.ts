@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../../../../base/json.js';
 import { InputError } from '../../../../base/input-error.js';
-import type { Login } from '../../definition.js';
+import { parseJson } from '../../../../base/json.js';
 import { homeOf } from '../../../../base/paths.js';
+import type { Login } from '../../definition.js';
 
 const authSchema = z.object({
   tokens: z.object({

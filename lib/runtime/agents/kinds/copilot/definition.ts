@@ -1,9 +1,17 @@
 import { dirname, join } from 'node:path';
 import { EVERY_TOOL } from '../../../backends/tool-names.js';
-import { gatewayOf, mayRoam, serverEntries, usesSeatbelt } from '../../definition.js';
-import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
+import {
+  gatewayOf,
+  mayRoam,
+  serverEntries,
+  usesSeatbelt,
+  type AgentDefinition,
+  type Cli,
+  type Dialect,
+  type LaunchContext,
+} from '../../definition.js';
 import type { Grant } from '../../grant.js';
-import { locateCli, type Cli } from '../../install/cli.js';
+import { locateCli } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
 import { copilotReader, parseCopilotUsage } from './events.js';
 
@@ -91,7 +99,7 @@ export const copilot: AgentDefinition = {
         ...(grant.effort ? ['--reasoning-effort', grant.effort] : []),
         ...(answerFile ? ['--add-dir', dirname(answerFile)] : []),
         ...(usesSeatbelt(context) ? ['--sandbox'] : []),
-        ...(context.leg > 0 ? ['--continue'] : []),
+        ...(context.continuation > 0 ? ['--continue'] : []),
       ],
       env: { ...cli.quiet, ...providerVariables(context) },
       files: { [MCP_FILE]: JSON.stringify({ mcpServers }) },

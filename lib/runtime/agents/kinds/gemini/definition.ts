@@ -1,10 +1,17 @@
 import { dirname } from 'node:path';
 import { sdkVariables } from '../../../gateway/sdk-variables.js';
 import { thinkingConfig } from '../../../models/apis/gemini/thinking.js';
-import { gatewayOf, serverEntries, usesSeatbelt } from '../../definition.js';
-import type { AgentDefinition, Dialect, LaunchContext } from '../../definition.js';
+import {
+  gatewayOf,
+  serverEntries,
+  usesSeatbelt,
+  type AgentDefinition,
+  type Cli,
+  type Dialect,
+  type LaunchContext,
+} from '../../definition.js';
 import { grantsAny } from '../../grant.js';
-import { locateCli, type Cli } from '../../install/cli.js';
+import { locateCli } from '../../install/cli.js';
 import { commonDepartures } from '../departures.js';
 import { geminiReader } from './events.js';
 
@@ -84,7 +91,7 @@ export const gemini: AgentDefinition = {
       ...['--skip-trust', '--approval-mode', grantsAny(context.grant, 'Bash') ? 'yolo' : 'default'],
       ...['--allowed-mcp-server-names', Object.keys(context.servers).join(',') || 'none'],
       ...(context.answerFile ? ['--include-directories', dirname(context.answerFile)] : []),
-      ...(context.leg > 0 ? ['--resume', 'latest'] : []),
+      ...(context.continuation > 0 ? ['--resume', 'latest'] : []),
     ],
     env: {
       ...(context.grant.instructions && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),

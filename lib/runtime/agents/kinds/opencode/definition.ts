@@ -1,9 +1,15 @@
 import { dirname } from 'node:path';
 import type { Api } from '../../../../domain/model.js';
-import { gatewayOf, mayRoam, serverEntries } from '../../definition.js';
-import type { AgentDefinition, LaunchContext } from '../../definition.js';
+import {
+  gatewayOf,
+  mayRoam,
+  serverEntries,
+  type AgentDefinition,
+  type Cli,
+  type LaunchContext,
+} from '../../definition.js';
 import { grantsAny, type Grant } from '../../grant.js';
-import { locateCli, type Cli } from '../../install/cli.js';
+import { locateCli } from '../../install/cli.js';
 import { withRipgrep } from '../../install/ripgrep.js';
 import { commonDepartures } from '../departures.js';
 import { opencodeReader } from './events.js';
@@ -121,7 +127,7 @@ export const opencode: AgentDefinition = {
       ...['run', '--format', 'json', '--agent', 'build', '--title', 'assay'],
       ...['--model', `assay/${context.model}`],
       ...(context.grant.instructions ? [] : ['--pure']),
-      ...(context.leg > 0 ? ['--continue'] : []),
+      ...(context.continuation > 0 ? ['--continue'] : []),
     ],
     env: {
       ...cli.quiet,

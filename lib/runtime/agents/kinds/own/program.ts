@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { assayVersion, programPath } from '../../../../base/package-paths.js';
 import type { AgentConfig } from '../../../../domain/config.js';
-import { gatewayOf, type Install, type Launch, type LaunchContext } from '../../definition.js';
+import { gatewayOf, type Install, type AgentLaunch, type LaunchContext } from '../../definition.js';
 import { resolveMounts } from '../../install/command.js';
 import type { ProgramSettings } from './protocol.js';
 
@@ -23,7 +23,7 @@ export function locateProgram(
   };
 }
 
-export function launchProgram(context: LaunchContext): Launch {
+export function launchProgram(context: LaunchContext): AgentLaunch {
   const { grant, answerFile, folders } = context;
   const { url, token } = gatewayOf(context);
 

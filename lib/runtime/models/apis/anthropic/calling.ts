@@ -1,6 +1,6 @@
+import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import type { Calling } from '../../codec.js';
 import { joinTurns, type AssistantTurn, type Message } from '../../conversation.js';
-import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { isCutOff } from '../stop-reasons.js';
 
 /** The API demands a limit. The gateway lowers it to the run's. */

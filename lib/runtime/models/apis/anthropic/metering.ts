@@ -1,5 +1,5 @@
-import type { Attachment, DetailedUsage, Metering, MeterReading } from '../../codec.js';
 import { countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
+import type { Attachment, DetailedUsage, Metering, MeterReading } from '../../codec.js';
 import { observeCharge } from '../charges.js';
 import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
 import { isCutOff } from '../stop-reasons.js';

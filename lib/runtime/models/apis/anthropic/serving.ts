@@ -1,3 +1,4 @@
+import { contentText, countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import {
   typedEvent,
   type DetailedUsage,
@@ -6,7 +7,6 @@ import {
   type Serving,
 } from '../../codec.js';
 import { withToolNames, type Message } from '../../conversation.js';
-import { contentText, countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { readBlocks, writeBlocks } from './calling.js';
 
 const ERROR_TYPES: Record<number, string> = {

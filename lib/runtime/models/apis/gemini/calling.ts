@@ -1,5 +1,3 @@
-import type { Calling } from '../../codec.js';
-import { joinTurns, type AssistantTurn, type Message } from '../../conversation.js';
 import {
   contentText,
   isObject,
@@ -8,6 +6,8 @@ import {
   textOf,
   type JsonObject,
 } from '../../../../base/json.js';
+import type { Calling } from '../../codec.js';
+import { joinTurns, type AssistantTurn, type Message } from '../../conversation.js';
 import { thinkingConfig } from './thinking.js';
 
 export function writeParts({ text, toolCalls }: AssistantTurn): JsonObject[] {

@@ -1,5 +1,5 @@
-import type { Attachment, DetailedUsage, Metering } from '../../codec.js';
 import { countOf, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
+import type { Attachment, DetailedUsage, Metering } from '../../codec.js';
 import { observeCharge } from '../charges.js';
 import { dearerTier, lowest, replyCount, serverTool, usedField } from '../request-rules.js';
 import { readParts } from './calling.js';

@@ -1,6 +1,6 @@
+import { contentText, countOf, isObject, objectOf, textOf, type JsonObject } from '../../../../base/json.js';
 import type { DetailedUsage, ServedReply, Serving } from '../../codec.js';
 import type { Message, ToolDefinition } from '../../conversation.js';
-import { contentText, countOf, isObject, objectOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { readParts, writeParts } from './calling.js';
 import { field, listField } from './fields.js';
 

@@ -1,6 +1,6 @@
+import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import type { Calling } from '../../codec.js';
 import type { AssistantTurn, Message } from '../../conversation.js';
-import { contentText, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { bearer, readArguments } from '../openai.js';
 import { isCutOff } from '../stop-reasons.js';
 

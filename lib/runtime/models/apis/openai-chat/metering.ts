@@ -1,4 +1,3 @@
-import type { Attachment, Metering } from '../../codec.js';
 import {
   contentText,
   countOf,
@@ -8,6 +7,7 @@ import {
   textOf,
   type JsonObject,
 } from '../../../../base/json.js';
+import type { Attachment, Metering } from '../../codec.js';
 import { observeCharge } from '../charges.js';
 import { attachmentAt, readUsage } from '../openai.js';
 import { dearerTier, isSet, lowest, replyCount, serverTool, usedField } from '../request-rules.js';

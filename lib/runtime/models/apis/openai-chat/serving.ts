@@ -1,6 +1,6 @@
+import { contentText, countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import type { ServedReply, Serving } from '../../codec.js';
 import { withToolNames, type Message, type ToolDefinition } from '../../conversation.js';
-import { contentText, countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { writeError, writeTokenCount, writeUsage, type UsageNames } from '../openai.js';
 import { readAssistant, writeAssistant } from './calling.js';
 

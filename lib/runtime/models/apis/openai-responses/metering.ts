@@ -1,5 +1,5 @@
-import type { Attachment, Metering } from '../../codec.js';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
+import type { Attachment, Metering } from '../../codec.js';
 import { observeCharge } from '../charges.js';
 import { attachmentAt, readUsage } from '../openai.js';
 import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';

@@ -1,6 +1,6 @@
+import { contentText, countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { typedEvent, type ServedReply, type ServerEvent, type Serving } from '../../codec.js';
 import { withToolNames, type Message, type ToolCall } from '../../conversation.js';
-import { contentText, countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import { writeError, writeTokenCount, writeUsage, type UsageNames } from '../openai.js';
 import { isCall, readCall, writeCall } from './calling.js';
 import { declaredTools, readTool } from './tools.js';

@@ -1,5 +1,5 @@
-import type { ToolDefinition } from '../../conversation.js';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
+import type { ToolDefinition } from '../../conversation.js';
 import { qualifiedName } from './calling.js';
 
 /** Input items that bring tools of their own. */

@@ -1,6 +1,6 @@
 import { text as readText } from 'node:stream/consumers';
-import { formatEvent } from '../../apis/route.js';
 import { objectOf, parseJson, textOf, type JsonObject } from '../../../../base/json.js';
+import { formatEvent } from '../../apis/route.js';
 import type { ApiCall, WireResponse } from '../kind.js';
 
 const EVENT_STREAM = 'application/vnd.amazon.eventstream';

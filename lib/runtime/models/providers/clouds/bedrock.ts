@@ -1,6 +1,6 @@
-import { bearer } from '../../apis/openai.js';
 import { countOf, objectOf, type JsonObject } from '../../../../base/json.js';
 import { proxyAgents } from '../../../../base/network.js';
+import { bearer } from '../../apis/openai.js';
 import type { ApiCall, Cloud, WireRequest } from '../kind.js';
 import { decodeBedrock } from './bedrock-replies.js';
 import {

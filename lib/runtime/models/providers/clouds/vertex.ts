@@ -1,5 +1,5 @@
-import { bearer } from '../../apis/openai.js';
 import type { Provider } from '../../../../domain/model.js';
+import { bearer } from '../../apis/openai.js';
 import type { ApiCall, Cloud, WireRequest } from '../kind.js';
 import { below, checkRegion, lazily, missing, segment, setting, withVersionInBody } from './shared.js';
 

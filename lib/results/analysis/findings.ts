@@ -1,0 +1,27 @@
+import type { Outcome } from '../../domain/outcome.js';
+import type { RefusedGroup } from '../../domain/plan.js';
+import type { ComponentVerdict } from './ablation-verdicts.js';
+import type { DatasetFigures } from './aggregates.js';
+import type { Comparison } from './comparisons.js';
+import type { JudgeReview, SuspectKey } from './grading-review.js';
+import type { GroupReport } from './groups.js';
+import type { ScoredPrediction } from './predictions.js';
+import type { Regression } from './regressions.js';
+import type { RunSummary } from './run-summary.js';
+
+/** The figures of a report, from which its headline and warnings are made. */
+export interface Findings {
+  run: RunSummary;
+  refused: RefusedGroup[];
+  groups: GroupReport[];
+  /** Only for a dataset whose authors do not take the plain mean. */
+  dataset_figures: DatasetFigures | null;
+  comparisons: Comparison[];
+  components: ComponentVerdict[];
+  regressions: Regression[];
+  predictions: ScoredPrediction[];
+  judge: JudgeReview | null;
+  suspect_keys: SuspectKey[];
+  /** Every failed or void cell. */
+  unanswered: { cell: string; outcome: Outcome; error: string | null }[];
+}
