@@ -4,7 +4,7 @@ const ORDER = [
   'domain',
   'storage/{store,runs,project}',
   'runtime/{models,bm25,sandbox,gateway,backends,agents}',
-  'sources/{source.ts,judge,matching,questions,tasks,datasets,extensions,table.ts}',
+  'sources/{source.ts,judge,matching,extensions,questions,tasks,datasets,table.ts}',
   'results/{analysis,report,records,canary}',
   'engine/{planner,cell}',
   'operations/{verify,generate-questions,generate-tasks,import-answers,regrade,audit,init}',
@@ -66,7 +66,7 @@ export default {
     ),
     forbid(
       'workflows-pure',
-      "Workflows import only the types of activities, and none of Node's modules.",
+      'Workflows import only the types of activities.',
       { path: '^workflows/' },
       { path: '^activities/', dependencyTypesNot: ['type-only'] },
     ),

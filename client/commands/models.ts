@@ -17,6 +17,7 @@ import { resolveNamed, type Callable, type Named } from '../../lib/runtime/model
 import { isFree } from '../../lib/runtime/models/price.js';
 import { withKnownServer } from '../../lib/runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../lib/runtime/models/providers/headers.js';
+import { PORTABLE_ISOLATION } from '../../lib/runtime/sandbox/isolations.js';
 import { commaList, dollars, projectOf, withExample, withJson } from '../arguments.js';
 import { askToSpend } from '../consent.js';
 import { terminalOptions } from '../report-output.js';
@@ -87,7 +88,7 @@ function throughCli({ model, agent }: Callable, root: string): Caller | undefine
     const maxOutputTokens = LOGIN_OUTPUT_TOKENS;
     const openGateway: typeof open = (options) => open({ ...options, maxOutputTokens });
     const call = { agent, root, model, prompt: ONE_WORD, maxOutputTokens, openGateway, signal };
-    return (await callOnLogin({ ...call, isolation: 'copy' })).observation.error;
+    return (await callOnLogin({ ...call, isolation: PORTABLE_ISOLATION })).observation.error;
   };
 }
 

@@ -71,6 +71,8 @@ export interface GradingContext {
 export interface Grader {
   /** `required` when nothing else can score the item; `optional` when the judge is a second opinion. */
   judging(item: Item, isRetrieval?: boolean): 'never' | 'optional' | 'required';
+  /** Whether the judge is shown the same for two versions of an item, so that a verdict on one holds for the other. */
+  asksJudgeAlike?(a: Item, b: Item): boolean;
   /** Throws when the fault is the grader's; the cell is then void, not wrong. */
   grade(submission: Submission, context: GradingContext): Promise<Grade>;
 }

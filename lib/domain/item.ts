@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** One thing to attempt, whichever loader it came from. */
+/** One thing to attempt, whichever source it came from. */
 export const itemSchema = z.object({
   id: z.string(),
   cls: z.string(),
@@ -10,7 +10,7 @@ export const itemSchema = z.object({
   subject: z.string(),
   /** `answer` items are graded on the agent's text, `patch` items on what it changed. */
   produces: z.enum(['answer', 'patch']),
-  /** The entry of the grader table that reads `key`. */
+  /** The name of the grader that reads `key`. */
   grader: z.string(),
   key: z.unknown(),
   /** Files of the subject that hold the answer, as `path` or `path:line`. */
@@ -50,7 +50,7 @@ export const sourceInfoSchema = z.object({
 });
 export type SourceInfo = z.infer<typeof sourceInfoSchema>;
 
-/** What a loader gives the planner. */
+/** What a source gives the planner. */
 export interface LoadedItems {
   source: SourceInfo;
   items: Item[];

@@ -2,6 +2,27 @@
 export const isolations = ['namespace', 'copy', 'none'] as const;
 export type Isolation = (typeof isolations)[number];
 
+/** What a kind of isolation provides. A capability that it does not declare is taken as absent. */
+export interface SandboxCapabilities {
+  /** Commands see no host file but those that the options show. */
+  confinesFiles?: true;
+  /** Commands reach no network but the one that the options open. */
+  confinesNetwork?: true;
+  /** The user has asked for no protection, so nothing makes up for the absent capabilities. */
+  waivesProtection?: true;
+}
+
+/** Whether an agent could reach the host's files, so that what it touched must be checked afterwards. */
+export function needsPathAudit({ confinesFiles, waivesProtection }: SandboxCapabilities): boolean {
+  return !confinesFiles && !waivesProtection;
+}
+
+/** Whether an agent's own sandbox must be switched on, because Assay's leaves files or the network open. */
+export function needsAgentSandbox(capabilities: SandboxCapabilities): boolean {
+  const { confinesFiles, confinesNetwork, waivesProtection } = capabilities;
+  return !(confinesFiles && confinesNetwork) && !waivesProtection;
+}
+
 export interface SandboxOptions {
   isolation: Isolation;
   /** The folder whose content the workspace starts with; null for an empty workspace. */
@@ -18,7 +39,7 @@ export interface SandboxOptions {
   hide?: string[];
   /** A backend's index. Under `scratch` access, changes to it are private to this sandbox. */
   index?: { folder: string; access: 'read' | 'scratch' | 'write' };
-  /** `gateway` opens `RELAY_PORT` inside, leading to `socketPath`. Only `namespace` isolation can enforce this. */
+  /** `gateway` opens `RELAY_PORT` inside, leading to `socketPath`. It holds only with `confinesNetwork`. */
   network: 'none' | 'gateway' | 'host';
 }
 
@@ -57,7 +78,9 @@ export interface Folders {
 }
 
 export interface Sandbox {
+  /** The name, which is only for recording. Decide by `capabilities`. */
   isolation: Isolation;
+  capabilities: SandboxCapabilities;
   /** The folders as commands see them. */
   inside: Folders;
   /** The same folders on the host. Commands can plant links there, so read them with `readFile`. */

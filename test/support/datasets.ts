@@ -5,7 +5,7 @@ import type { Item, LoadedItems } from '../../lib/domain/item.js';
 import type { Dataset } from '../../lib/sources/datasets/dataset.js';
 import { loadDataset, type DatasetOptions } from '../../lib/sources/datasets/load.js';
 import { datasetNamed } from '../../lib/sources/datasets/table.js';
-import { graderFor } from '../../lib/sources/graders.js';
+import { graderFor } from '../../lib/sources/table.js';
 import { scratchFolder } from './scratch.js';
 
 export function load(dataset: string | Dataset, options: Partial<DatasetOptions>): Promise<LoadedItems> {

@@ -1,6 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { uncommittedPaths } from '../../base/repository.js';
+import { needsPathAudit } from '../../domain/sandbox.js';
+import { capabilitiesOf, isolationOf } from '../../runtime/sandbox/isolations.js';
 import type { Cell } from './open-run.js';
 
 async function changesIn(root: string): Promise<Map<string, number | undefined>> {
@@ -11,7 +13,7 @@ async function changesIn(root: string): Promise<Map<string, number | undefined>>
 
 /**
  * Notes the state of the user's checkout, and gives the means to name a path that has changed since.
- * It watches only where an agent can run code outside a namespace, since the user's own edits look the same.
+ * It watches only where an agent can run code with the host's files in reach, since the user's own edits look the same.
  */
 export async function watchCheckout({
   plan,
@@ -22,7 +24,7 @@ export async function watchCheckout({
   const isUngated = plan.groups.some(
     ({ agent, enforcement }) => agent === identity.agent && enforcement?.builtins !== 'enforced',
   );
-  if (plan.isolation !== 'copy' || !(isUngated || arm.tools.includes('Bash')))
+  if (!needsPathAudit(capabilitiesOf(isolationOf(plan))) || !(isUngated || arm.tools.includes('Bash')))
     return () => Promise.resolve(undefined);
 
   const before = await changesIn(root);

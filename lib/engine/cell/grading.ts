@@ -3,7 +3,7 @@ import { messageOf } from '../../base/input-error.js';
 import type { Attempt } from '../../domain/attempt.js';
 import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../../domain/grading.js';
 import { retrievesOnly } from '../../runtime/agents/agents.js';
-import { graderFor } from '../../sources/graders.js';
+import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { getJson } from '../../storage/store/store.js';
 import { openJudging, type JudgedCell } from './judging.js';

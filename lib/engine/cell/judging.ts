@@ -3,6 +3,7 @@ import type { Judge } from '../../domain/grading.js';
 import { callOnLogin } from '../../runtime/agents/login-call.js';
 import type { Gateway, GatewayFault, GatewayOptions } from '../../runtime/gateway/contract.js';
 import type { Message } from '../../runtime/models/conversation.js';
+import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import { judgeOver, type CallJudge } from '../../sources/judge/asking.js';
 import { createJudge } from '../../sources/judge/judge.js';
 import { gatewayFor } from './gateway.js';
@@ -44,7 +45,7 @@ export async function openJudging(cell: JudgedCell, attempt: number): Promise<Ju
 
     const prompt = asOnePrompt(system, messages);
     const { maxOutputTokens } = plan;
-    const isolation = plan.isolation ?? 'copy';
+    const isolation = isolationOf(plan);
     try {
       const call = { agent, root, model, prompt, maxOutputTokens, isolation, openGateway, signal };
       const { answer } = (await callOnLogin(call)).observation;

@@ -8,6 +8,7 @@ import { deploymentsOf } from '../../runtime/backends/deployments.js';
 import { ensureIndex, indexId } from '../../runtime/backends/indexes.js';
 import { saveIngest } from '../../runtime/backends/ingests.js';
 import { sdkVariables } from '../../runtime/gateway/sdk-variables.js';
+import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import { openSandbox } from '../../runtime/sandbox/sandbox.js';
 import { corpusBytes } from '../../sources/datasets/details.js';
 import { findTree, isTreeHere, treeFolder } from '../../storage/runs/trees.js';
@@ -20,7 +21,7 @@ export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions>
   const isRootMounted = options.mounts?.includes(root) ?? false;
 
   return openSandbox({
-    isolation: plan.isolation ?? 'copy',
+    isolation: isolationOf(plan),
     snapshot: subject.snapshot === null ? null : await treeFolder(storage, subject.snapshot),
     packages: cell.item.packages && (await treeFolder(storage, cell.item.packages)),
     network: 'none',

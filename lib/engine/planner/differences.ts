@@ -2,6 +2,7 @@ import { canonicalJson } from '../../base/hash.js';
 import { isObject } from '../../base/json.js';
 import { mapValues } from '../../base/lists.js';
 import type { Plan } from '../../domain/plan.js';
+import { sourceOf } from '../../sources/table.js';
 
 const MOST_SHOWN = 8;
 const LONGEST_VALUE = 60;
@@ -9,7 +10,7 @@ const LONGEST_VALUE = 60;
 /** The parts of a plan that affect results. Where a provider lives, labels and warnings do not. */
 function identityOf(plan: Plan): object {
   return {
-    commit: plan.source.kind === 'set' ? plan.commit : null,
+    commit: sourceOf(plan).traits.dependsOnCommit ? plan.commit : null,
     set: plan.source.name,
     item: Object.fromEntries(
       plan.items.map(({ id, prompt, subject, cls, key, packages }) => [

@@ -5,6 +5,7 @@ import { toNano } from '../../domain/money.js';
 import { classOf } from '../../domain/outcome.js';
 import { plannedCells, type Plan } from '../../domain/plan.js';
 import { runOptionsSchema, type RunOptions } from '../../domain/run-options.js';
+import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 import { byPrefix } from '../../storage/runs/runs.js';
@@ -22,7 +23,7 @@ export async function executionOf(
   options: RunOptions,
   known?: Projection,
 ): Promise<RunExecution> {
-  if (plan.source.kind === 'answers') {
+  if (sourceOf(plan).traits.answeredElsewhere) {
     throw new InputError(
       `Run ${plan.id} was graded from a file, so there is nothing to run. "assay regrade" grades it again.`,
     );

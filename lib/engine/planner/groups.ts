@@ -7,6 +7,7 @@ import type { RunOptions } from '../../domain/run-options.js';
 import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { resolveModel } from '../../runtime/models/resolve.js';
 import { systemFor } from '../../sources/datasets/system.js';
+import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
 
@@ -44,11 +45,12 @@ export async function planGroups(
   project: Project,
   arms: ResolvedArm[],
   options: RunOptions,
-  { source, retrievalRefusal }: LoadedItems,
+  loaded: LoadedItems,
 ) {
   const result: Groups = { groups: [], refused: [], agents: {}, models: {}, warnings: [] };
   const login = options.login ?? false;
-  const onDataset = source.kind === 'dataset';
+  const { source, retrievalRefusal } = loaded;
+  const { measuresSystem = false } = sourceOf(loaded).traits;
 
   /** The model, or why this agent cannot use it. */
   async function modelFor(name: string, agent: InstalledAgent): Promise<Model | string | null> {
@@ -81,7 +83,7 @@ export async function planGroups(
         const paired =
           retrievesOnly && retrievalRefusal
             ? { refusal: retrievalRefusal }
-            : pairing(config, grant, { model: name, onDataset, login });
+            : pairing(config, grant, { model: name, measuresSystem, login });
         const model = 'refusal' in paired ? paired.refusal : await modelFor(name, installed);
 
         if (typeof model === 'string') {

@@ -12,12 +12,12 @@ import {
   type PlannedArm,
 } from '../../domain/plan.js';
 import { MAX_CELLS, type RunOptions } from '../../domain/run-options.js';
+import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
 import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { alwaysExcluded, hiddenPaths, isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { systemFor } from '../../sources/datasets/system.js';
-import { loaderFor, selectItems } from '../../sources/loaders.js';
-import { itemWarnings } from '../../sources/questions/item-warnings.js';
+import { detectSource } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
 import { newRunId } from '../../storage/runs/runs.js';
@@ -28,6 +28,7 @@ import { checkBackends, withCodeHash } from './backend-checks.js';
 import { chooseArms } from './choose-arms.js';
 import { planGroups } from './groups.js';
 import { planModels } from './run-models.js';
+import { itemWarnings, selectItems } from './select-items.js';
 import { prepareSnapshots, type ArmSnapshots } from './snapshots.js';
 import { unmeasuredPaths } from './uncommitted.js';
 
@@ -105,10 +106,10 @@ export async function planRun(
   project: Project,
   options: RunOptions,
   onNote?: (message: string) => void,
-): Promise<{ plan: Plan; tierCapUsd?: number }> {
-  const loader = loaderFor(options);
-  const loaded = selectItems(await loader.load(project, options, onNote), options);
-  const { items, source } = loaded;
+): Promise<{ plan: Plan; sourceCapUsd?: number }> {
+  const source = detectSource(options);
+  const loaded = selectItems(await source.load(project, options, onNote), options);
+  const { items } = loaded;
   const commit = await pinCommit(project, loaded, options);
 
   const chosen = await chooseArms(project, loaded, options, commit);
@@ -126,16 +127,18 @@ export async function planRun(
       backends[id] ??= await withCodeHash(
         project,
         id,
-        await systemFor(project, ['backends', id], backend, source),
+        await systemFor(project, ['backends', id], backend, loaded.source),
       );
   }
 
   const models = await planModels(project, { ...groups, items, backends, arms }, options, onNote);
-  const runsChecks = items.some(({ produces }) => produces === 'patch');
-  const { isolation, warnings } = await chooseIsolation(project, arms, options, runsChecks);
+  const runsCode =
+    items.some(({ produces }) => produces === 'patch') ||
+    arms.some((arm) => arm.instructions === true || arm.tools.includes('Bash'));
+  const { isolation, warnings } = await chooseIsolation(project, options, runsCode);
   const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
-  warnings.push(...itemWarnings(items));
-  if (commit && !options.commit && source.kind !== 'dataset')
+  warnings.push(...itemWarnings(source, items, options));
+  if (commit && !options.commit && !source.traits.measuresSystem)
     warnings.push(...(await uncommittedWarning(project, loaded, options, Object.values(backends))));
 
   const draft = planSchema.parse({
@@ -145,7 +148,7 @@ export async function planRun(
     id: options.runId ?? newRunId(),
     createdAt: new Date().toISOString(),
     assayVersion: assayVersion(),
-    source,
+    source: loaded.source,
     commit,
     items,
     reps,
@@ -177,8 +180,9 @@ export async function planRun(
   });
 
   const checked = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
+  const plan = (await source.prove?.(project, checked, onNote)) ?? checked;
   return {
-    plan: (await loader.prove?.(project, checked, onNote)) ?? checked,
-    tierCapUsd: loaded.defaults?.budgetUsd,
+    plan: { ...plan, warnings: [...plan.warnings, ...filingWarnings(plan, process.env)] },
+    sourceCapUsd: loaded.defaults?.budgetUsd,
   };
 }

@@ -3,6 +3,7 @@ import { formatUsd, sumUsd, toUsd } from '../../domain/money.js';
 import type { Plan } from '../../domain/plan.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { checkGatesCanTrip } from '../../results/analysis/gates.js';
+import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js';
 import { checkRunId, ensureStateDir, RunStore } from '../../storage/runs/run-store.js';
@@ -55,15 +56,15 @@ async function runToResume(project: Project, plan: Plan, options: RunOptions): P
 }
 
 function refuseOverCap({ plan, projection, ingest, capUsd, reach }: Preflight, options: RunOptions): void {
-  const isTier = plan.source.kind === 'tier';
+  const { mustFitCap } = sourceOf(plan).traits;
   const knownUsd = sumUsd([projection.usd ?? 0, ingest.usd ?? 0]);
-  if (knownUsd <= capUsd || (options.allowPartial && !isTier)) return;
+  if (knownUsd <= capUsd || (options.allowPartial && !mustFitCap)) return;
 
-  const otherwise = isTier
+  const otherwise = mustFitCap
     ? ''
     : ', narrow it with --limit or --reps, or give --allow-partial to run what the cap buys';
   throw new InputError(
-    `This run is projected to cost ${formatUsd(knownUsd)} (from ${projection.usd ? projection.basis : 'earlier ingests'}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.${reach && !isTier ? `\n${describeReach(plan, reach)}` : ''}`,
+    `This run is projected to cost ${formatUsd(knownUsd)} (from ${projection.usd ? projection.basis : 'earlier ingests'}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.${reach && !mustFitCap ? `\n${describeReach(plan, reach)}` : ''}`,
   );
 }
 
@@ -76,7 +77,7 @@ export async function preflight(
   if (options.runId !== undefined) checkRunId(options.runId);
   const requested = requestedCap(options.budget, process.env);
 
-  const { plan: fresh, tierCapUsd } = await planRun(project, options, onNote);
+  const { plan: fresh, sourceCapUsd } = await planRun(project, options, onNote);
   checkGatesCanTrip(fresh, options);
 
   const resumed = await runToResume(project, fresh, options);
@@ -85,7 +86,8 @@ export async function preflight(
 
   await run.ledger.refresh();
   const storedCap = run.ledger.cap === null ? undefined : toUsd(run.ledger.cap);
-  const capUsd = requested ?? storedCap ?? tierCapUsd ?? project.config.defaults.budgetUsd ?? DEFAULT_CAP_USD;
+  const capUsd =
+    requested ?? storedCap ?? sourceCapUsd ?? project.config.defaults.budgetUsd ?? DEFAULT_CAP_USD;
 
   const projection = await projectCost(project, plan);
   const ingest = await projectIngest(project, plan);

@@ -8,7 +8,7 @@ import { APIS } from '../../runtime/models/apis/table.js';
 import { checkProvider, OWN_CALLS, type ModelRequirements } from '../../runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../runtime/models/providers/headers.js';
 import { resolveModel } from '../../runtime/models/resolve.js';
-import { graderFor } from '../../sources/graders.js';
+import { graderFor } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
 import { chooseJudgeModel } from './judge-choice.js';

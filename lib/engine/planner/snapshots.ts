@@ -68,7 +68,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
         ? repository
         : await cleanFiles(project, subject, loaded.keyPaths);
     const items = loaded.items.filter((item) => item.subject === id);
-    const needsSetup = loaded.source.kind !== 'dataset' && !loaded.isForeign && clean.files.length > 0;
+    const needsSetup = !loaded.isForeign && clean.files.length > 0;
     const script = needsSetup ? project.config.sandbox.setup : undefined;
     warnings.push(...clean.warnings, ...checkEvidence(project, items, clean.files));
 

@@ -135,7 +135,7 @@ export async function* tasksFromCommits(
 ): AsyncGenerator<Conversion> {
   const commits = await findCommits(project.root, revisions);
   // Only the project's own committed tests run here, which is what the user asked for.
-  const { isolation } = await chooseIsolation(project, [], { yes: true }, true);
+  const { isolation } = await chooseIsolation(project, { yes: true }, true);
 
   for (const commit of commits) {
     yield {

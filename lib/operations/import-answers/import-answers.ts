@@ -11,9 +11,9 @@ import { gradeSubmission } from '../../engine/cell/grading.js';
 import { openRun, type OpenRun } from '../../engine/cell/open-run.js';
 import { gradedFields } from '../../engine/cell/rows.js';
 import { tokensOf } from '../../engine/cell/tokens.js';
+import { itemWarnings } from '../../engine/planner/select-items.js';
 import { withoutThoughts } from '../../runtime/models/thoughts.js';
-import { itemWarnings } from '../../sources/questions/item-warnings.js';
-import { loadSet } from '../../sources/questions/load.js';
+import { importedAnswerSource } from '../../sources/questions/source.js';
 import type { Project } from '../../storage/project/project.js';
 import { RunStore } from '../../storage/runs/run-store.js';
 import { newRunId } from '../../storage/runs/runs.js';
@@ -39,14 +39,14 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
     id,
     createdAt: new Date().toISOString(),
     assayVersion: assayVersion(),
-    source: { ...set.source, kind: 'answers' },
+    source: set.source,
     items: set.items,
     groups: [...groups.values()],
     reps: answers.reduce((most, { identity }) => Math.max(most, identity.rep), 1),
     reference: arms.find((arm) => arm === reference) ?? arms[0],
     predictions: predictions.filter(({ a, b }) => arms.includes(a) && arms.includes(b)),
     margin,
-    warnings: [...itemWarnings(set.items), ...lookalikeWarnings(arms, 'arm')],
+    warnings: [...itemWarnings(importedAnswerSource, set.items), ...lookalikeWarnings(arms, 'arm')],
   });
 
   const cells = plannedCells(plan);
@@ -88,7 +88,7 @@ async function rowFor(open: OpenRun, given: ImportedAnswer): Promise<Row> {
 /** Makes a finished run from answers that were produced elsewhere. It stores nothing unless every line is sound. */
 export async function importAnswers(project: Project, options: ImportOptions): Promise<RunStore> {
   const run = new RunStore(project, options.runId ?? newRunId());
-  const set = await loadSet(project, options.set);
+  const set = await importedAnswerSource.load(project, { set: options.set });
   const answers = await readAnswers(options.answers, new Set(set.items.map(({ id }) => id)));
   const plan = planFor(project, run.id, set, answers);
 

@@ -6,11 +6,12 @@ import { measureBaseline, storedBaseline } from '../../engine/cell/baseline.js';
 import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
 import { tokensOf } from '../../engine/cell/tokens.js';
 import { prepareSubject } from '../../engine/cell/workspace.js';
+import { sourceOf } from '../../sources/table.js';
 import type { Spend } from '../../storage/runs/ledger.js';
 
 /** Whether a row lacks counts that could still be had. An agent with no model has no tokens to count. */
 export function lacksTokens({ plan }: OpenRun, row: Row): boolean {
-  const hasModel = plan.source.kind !== 'answers' && row.model in plan.models;
+  const hasModel = !sourceOf(plan).traits.answeredElsewhere && row.model in plan.models;
   return hasModel && row.attempts.length > 0 && row.baseline_in_tokens === null;
 }
 

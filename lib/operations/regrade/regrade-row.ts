@@ -8,8 +8,7 @@ import { gradeAttempt, gradeSubmission, type Graded } from '../../engine/cell/gr
 import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
 import { gradedFields } from '../../engine/cell/rows.js';
 import { retrievesOnly } from '../../runtime/agents/agents.js';
-import { graderFor } from '../../sources/graders.js';
-import { asksJudgeAlike } from '../../sources/questions/judge.js';
+import { graderFor, sourceOf } from '../../sources/table.js';
 
 /** A stored answer, with its item as it was graded and as it is now. */
 export interface StoredAnswer {
@@ -24,7 +23,7 @@ export interface StoredAnswer {
 export async function storedAnswer(open: OpenRun, row: Row, was: Item): Promise<StoredAnswer | null> {
   const item = open.items.get(row.id) ?? was;
 
-  if (open.plan.source.kind === 'answers') {
+  if (sourceOf(open.plan).traits.answeredElsewhere) {
     const hasAnswer = row.outcome !== 'no_result' && row.outcome !== 'api_error';
     return hasAnswer ? { row, was, item, attempt: null } : null;
   }
@@ -41,7 +40,7 @@ function withGrade(row: Row, graded: Graded): Row {
 
 /** A judge that gives the stored verdicts again, so that fixing a matcher does not throw away what was paid for. */
 function replayingJudge({ row, was, item }: StoredAnswer): Judge {
-  const stored = asksJudgeAlike(was, item)
+  const stored = graderFor(item).asksJudgeAlike?.(was, item)
     ? z.array(z.unknown()).safeParse(row.judge_verdicts).data
     : undefined;
   const verdicts = [...(stored ?? [])];
@@ -63,14 +62,14 @@ function gradeText(
   return gradeSubmission(cell, attempt?.attempt ?? 1, submission, judge === undefined ? {} : { judge });
 }
 
-/** Applies a question's key with no spend. Other kinds of item have no key that could have been corrected. */
+/** Applies the item's key again with no spend, where its source has keys that can be reloaded. */
 export async function withReloadedKey(
   open: OpenRun,
   answer: StoredAnswer,
   signal: AbortSignal,
 ): Promise<Row> {
-  const { row, item } = answer;
-  if (item.grader !== 'question') return row;
+  const { row } = answer;
+  if (!sourceOf(open.plan).reloadKeys) return row;
 
   const hasJudge = open.plan.judge !== null || row.judge_score !== null;
   const graded = await gradeText(open, answer, signal, hasJudge ? replayingJudge(answer) : null);

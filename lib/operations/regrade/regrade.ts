@@ -6,9 +6,10 @@ import type { Row } from '../../domain/row.js';
 import { writeOutputs } from '../../engine/cell/finish.js';
 import { openRun } from '../../engine/cell/open-run.js';
 import { DEFAULT_CONCURRENCY } from '../../engine/planner/execution.js';
+import type { HeldBack, ReloadedKeys } from '../../sources/source.js';
+import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
-import { reloadKeys, type HeldBack } from './reloaded-keys.js';
 import { Revision, type RevisionOptions } from './revision.js';
 import { chooseJudge, ensureCap } from './spending.js';
 
@@ -39,8 +40,16 @@ export interface Regraded {
 const differ = (a: unknown, b: unknown) => canonicalJson(a) !== canonicalJson(b);
 const scoresOf = ({ outcome, score, judge_score }: Row): CellScores => ({ outcome, score, judge_score });
 
+async function currentKeys(project: Project, plan: Plan, options: RegradeOptions): Promise<ReloadedKeys> {
+  const reloaded = await sourceOf(plan).reloadKeys?.(project, plan, options);
+  if (reloaded) return reloaded;
+
+  if (options.set === undefined) return { items: plan.items, heldBack: [] };
+  throw new InputError(`Run ${plan.id} is of a ${plan.source.kind}, not a question set. Leave out --set.`);
+}
+
 async function amendedPlan(project: Project, plan: Plan, options: RegradeOptions) {
-  const { items, heldBack } = await reloadKeys(project, plan, options);
+  const { items, heldBack } = await currentKeys(project, plan, options);
   const judging = options.rejudge ? await chooseJudge(project, plan, options.login) : {};
   const amended: Plan = { ...plan, ...judging, items };
 

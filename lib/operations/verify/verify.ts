@@ -67,7 +67,7 @@ async function* checkArms(
   { project, loaded, questions, options }: Job,
   commit: string,
 ): AsyncGenerator<Finding> {
-  const { isolation } = await chooseIsolation(project, [], {}, false);
+  const { isolation } = await chooseIsolation(project, {}, false);
   const arms = resolveArms(project, undefined, undefined);
   // The set-up script is slow, and adds nothing that is scanned.
   const config = { ...project.config, sandbox: { ...project.config.sandbox, setup: undefined } };

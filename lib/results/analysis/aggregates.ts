@@ -1,12 +1,10 @@
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
-import type { Dataset } from '../../sources/datasets/dataset.js';
 import { meanValue } from '../../sources/datasets/means.js';
-import { DATASETS } from '../../sources/datasets/table.js';
+import type { Aggregation } from '../../sources/source.js';
+import { sourceOf } from '../../sources/table.js';
 import type { GroupCells } from './cells.js';
 import { isGraderMetric, SCORE, valuesOf, type Metric } from './metrics.js';
-
-type Aggregation = NonNullable<Dataset['aggregate']>;
 
 /** By metric. A metric that no item has is left out. */
 export type Figures = Record<string, { mean: number; n: number }>;
@@ -18,9 +16,8 @@ export interface DatasetFigures {
 
 const PLAIN_MEAN: Aggregation = { method: 'the mean of items', of: meanValue };
 
-export function aggregationOf({ source }: Plan): Aggregation {
-  const dataset = source.kind === 'dataset' ? DATASETS.find(({ name }) => name === source.name) : undefined;
-  return dataset?.aggregate ?? PLAIN_MEAN;
+export function aggregationOf(plan: Plan): Aggregation {
+  return sourceOf(plan).aggregate?.(plan.source) ?? PLAIN_MEAN;
 }
 
 /** Sums a group's score and grader's metrics over any of its items, in the way of their dataset. */

@@ -5,7 +5,9 @@ import { NO_MODEL, OFFLINE_MODEL } from '../../domain/model.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import { isSameModel, isServedAs } from '../../runtime/models/names.js';
+import { isolationCaveats } from '../../runtime/sandbox/isolations.js';
 import { NO_PASSAGES } from '../../sources/datasets/grading/retrieval.js';
+import { sourceOf } from '../../sources/table.js';
 import { isVoid } from './cells.js';
 
 const OFFLINE_WARNING =
@@ -50,17 +52,13 @@ function judgeWarnings({ judge, groups, models }: Plan, rows: Row[]): string[] {
 
 function isolationWarnings(plan: Plan, rows: Row[]): string[] {
   const used = new Set([plan.isolation, ...rows.map((row) => row.isolation)]);
-  const ran = plan.source.kind === 'answers' ? [] : rows.filter((row) => !isVoid(row));
+  const { answeredElsewhere } = sourceOf(plan).traits;
+  const ran = answeredElsewhere ? [] : rows.filter((row) => !isVoid(row));
   const unwatched = ran.filter((row) => row.path_audit === 'unavailable').length;
   const unaudited = ran.filter((row) => row.tool_audit === 'unavailable' && row.model !== NO_MODEL).length;
 
   return known([
-    used.has('none')
-      ? 'Not for publication: the agent ran with no sandbox, so it could have read the answer key.'
-      : null,
-    used.has('copy')
-      ? 'Isolation was "copy", which is weaker than "namespace": the agent had a private copy, but the host and the network were in reach.'
-      : null,
+    ...isolationCaveats(used),
     unwatched > 0
       ? `The paths that the agent touched could not be audited in ${counted(unwatched, 'cell')}.`
       : null,
@@ -70,7 +68,7 @@ function isolationWarnings(plan: Plan, rows: Row[]): string[] {
     plan.login
       ? 'The agent ran on its own login: dollars are notional, at list prices, and the gateway could not hold the cap.'
       : null,
-    plan.source.kind === 'answers'
+    answeredElsewhere
       ? 'These answers were made elsewhere: Assay did not check their tools, isolation, tokens or cost.'
       : null,
   ]);

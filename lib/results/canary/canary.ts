@@ -1,15 +1,16 @@
-import { mean, sum } from 'simple-statistics';
-import { known } from '../../base/lists.js';
+import { sum } from 'simple-statistics';
+import { groupBy, known } from '../../base/lists.js';
 import { parseCellId } from '../../domain/cell-id.js';
-import type { Item } from '../../domain/item.js';
 import { sumUsd } from '../../domain/money.js';
 import { classOf } from '../../domain/outcome.js';
-import { groupKey } from '../../domain/pairs.js';
-import type { Group, Plan } from '../../domain/plan.js';
+import { groupKey, type GroupIdentity } from '../../domain/pairs.js';
+import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import { taskKeySchema } from '../../sources/tasks/key.js';
 import { worstOf, type Level } from '../../sources/tasks/rubrics/score.js';
 import type { RunData } from '../../storage/runs/run-store.js';
+import { isVoid, meanOrNull, type GroupCells } from '../analysis/cells.js';
+import { metricsOf, SCORE, valuesOf } from '../analysis/metrics.js';
 
 export interface CanaryTask {
   spec: string;
@@ -23,36 +24,46 @@ export interface CanaryTask {
   rubric_preset: string | null;
 }
 
-const rounded = (value: number) => Math.round(value * 100) / 100;
+const rounded = (value: number | null) => (value === null ? null : Math.round(value * 100) / 100);
 const sumOf = (values: number[]) => (values.length === 0 ? null : rounded(sum(values)));
-const meanOf = (values: number[]) => (values.length === 0 ? null : rounded(mean(values)));
 
-/** The agent's own failure is a FAIL that scores 0. A void cell says nothing about the agent. */
-function resultOf(row: Row, isJudged: boolean) {
-  if (classOf(row.outcome) === 'void') return null;
-  if (classOf(row.outcome) === 'failed') {
-    return { verdict: 'FAIL' as const, score: 0, weighted: isJudged ? 0 : undefined };
-  }
-  return { verdict: row.verdict, score: row.score, weighted: row.metrics.weighted_score };
+/** The agent's own failure is a FAIL. A void cell says nothing about the agent. */
+function verdictOf(row: Row): Level | undefined {
+  if (isVoid(row)) return undefined;
+  return classOf(row.outcome) === 'failed' ? 'FAIL' : row.verdict;
 }
 
-function taskOf(item: Item, rows: Row[], costs: number[]): CanaryTask {
-  const { spec, preset } = taskKeySchema.parse(item.key);
-  const isJudged = rows.some(({ metrics }) => metrics.weighted_score !== undefined);
-  const results = known(rows.map((row) => resultOf(row, isJudged)));
-  const verdicts = known(results.map(({ verdict }) => verdict));
-  const isCostKnown = costs.length > 0 || rows.some((row) => row.cost_usd !== null);
+function spendOf({ spend }: RunData, group: GroupIdentity) {
+  return spend
+    .map(({ cell, costUsd }) => ({ ...parseCellId(cell), costUsd }))
+    .filter((line) => groupKey(line) === groupKey(group));
+}
 
-  return {
-    spec,
-    name: item.id,
-    verdict: verdicts.length === 0 ? null : worstOf(verdicts),
-    score: meanOf(known(results.map(({ score }) => score))),
-    weighted_score: meanOf(known(results.map(({ weighted }) => weighted))),
-    duration_seconds: sumOf(known(rows.map((row) => row.wall_s))),
-    cost_usd: isCostKnown ? sumUsd(costs) : null,
-    rubric_preset: preset?.name ?? null,
-  };
+/** A group's tasks, with the report's own figure for each score. They are not yet rounded. */
+export function tasksOf(data: RunData, group: GroupCells): CanaryTask[] {
+  const weighted = metricsOf(data.rows).find(({ name }) => name === 'weighted_score');
+  const scores = valuesOf(group, SCORE);
+  const weightedScores = weighted && valuesOf(group, weighted);
+  const spendByItem = groupBy(spendOf(data, group), ({ item }) => item);
+
+  return data.plan.items.map(({ id, key }) => {
+    const { spec, preset } = taskKeySchema.parse(key);
+    const rows = group.byItem.get(id) ?? [];
+    const verdicts = known(rows.map(verdictOf));
+    const costs = (spendByItem.get(id) ?? []).map(({ costUsd }) => costUsd);
+    const isCostKnown = costs.length > 0 || rows.some((row) => row.cost_usd !== null);
+
+    return {
+      spec,
+      name: id,
+      verdict: verdicts.length === 0 ? null : worstOf(verdicts),
+      score: scores.get(id) ?? null,
+      weighted_score: weightedScores?.get(id) ?? null,
+      duration_seconds: sumOf(known(rows.map((row) => row.wall_s))),
+      cost_usd: isCostKnown ? sumUsd(costs) : null,
+      rubric_preset: preset?.name ?? null,
+    };
+  });
 }
 
 export function summarise(tasks: CanaryTask[]) {
@@ -63,7 +74,7 @@ export function summarise(tasks: CanaryTask[]) {
     warned: count('WARN'),
     failed: count('FAIL'),
     unscored: count(null),
-    average_score: meanOf(known(tasks.map((task) => task.weighted_score ?? task.score))),
+    average_score: rounded(meanOrNull(tasks.map((task) => task.weighted_score ?? task.score))),
   };
 }
 
@@ -74,20 +85,9 @@ function harnessVersionOf({ source, arms }: Plan, arm: string): string {
 }
 
 /** One group's results, in the shape that MeowKit's tools read. */
-export function canaryOf({ plan, state, rows, spend, capUsd }: RunData, group: Group) {
-  const ownRows = rows.filter((row) => groupKey(row) === groupKey(group));
-  const ownSpend = spend
-    .map(({ cell, costUsd }) => ({ ...parseCellId(cell), costUsd }))
-    .filter((line) => groupKey(line) === groupKey(group));
-
-  const tasks = plan.items.map((item) => {
-    const costs = ownSpend.filter((line) => line.item === item.id).map(({ costUsd }) => costUsd);
-    return taskOf(
-      item,
-      ownRows.filter(({ id }) => id === item.id),
-      costs,
-    );
-  });
+export function canaryOf(data: RunData, group: GroupCells) {
+  const { plan, state, capUsd } = data;
+  const tasks = tasksOf(data, group);
 
   return {
     schema_version: 1,
@@ -101,9 +101,13 @@ export function canaryOf({ plan, state, rows, spend, capUsd }: RunData, group: G
     model: group.model,
     status: state.status,
     cost_cap_usd: capUsd,
-    total_cost_usd: sumUsd(ownSpend.map(({ costUsd }) => costUsd)),
+    total_cost_usd: sumUsd(spendOf(data, group).map(({ costUsd }) => costUsd)),
     total_duration_seconds: sumOf(known(tasks.map((task) => task.duration_seconds))),
-    tasks,
+    tasks: tasks.map((task) => ({
+      ...task,
+      score: rounded(task.score),
+      weighted_score: rounded(task.weighted_score),
+    })),
     summary: summarise(tasks),
   };
 }

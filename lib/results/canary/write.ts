@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { contentKey } from '../../base/hash.js';
 import { distinct } from '../../base/lists.js';
 import { sumUsd } from '../../domain/money.js';
+import { sourceOf } from '../../sources/table.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
-import { canaryOf, summarise, type Canary } from './canary.js';
+import { groupCells } from '../analysis/cells.js';
+import { canaryOf, summarise, tasksOf, type Canary, type CanaryTask } from './canary.js';
 import { logCost, logTraceEvent } from './logs.js';
 
 const listed = (values: string[]) => distinct(values).join(', ');
@@ -15,8 +17,13 @@ function fileNameOf({ arm, agent, model }: Canary, groups: number): string {
     : `canary.${[arm, agent, model].map(encodeURIComponent).join('~')}.json`;
 }
 
-async function logRun(stateDir: string, { plan, state, spend }: RunData, canaries: Canary[]): Promise<void> {
-  const summary = summarise(canaries.flatMap(({ tasks }) => tasks));
+async function logRun(
+  stateDir: string,
+  { plan, state, spend }: RunData,
+  canaries: Canary[],
+  tasks: CanaryTask[],
+): Promise<void> {
+  const summary = summarise(tasks);
   const scored = summary.passed + summary.warned + summary.failed;
   const totals = { tier: plan.source.name, total_cost_usd: sumUsd(spend.map(({ costUsd }) => costUsd)) };
 
@@ -40,14 +47,17 @@ async function logRun(stateDir: string, { plan, state, spend }: RunData, canarie
 
 /** Writes `canary.json` and the two logs for a run of a tier. Doing it again replaces what it wrote. */
 export async function writeCanaryOutputs(run: RunStore, data: RunData): Promise<void> {
-  if (data.plan.source.kind !== 'tier') return;
+  if (!sourceOf(data.plan).traits.writesCanary) return;
 
-  const canaries = data.plan.groups.map((group) => canaryOf(data, group));
+  const groups = groupCells(data.plan, data.rows);
+  const canaries = groups.map((group) => canaryOf(data, group));
   for (const canary of canaries) {
     await writeAtomically(
       join(run.folder, fileNameOf(canary, canaries.length)),
       `${JSON.stringify(canary, null, 2)}\n`,
     );
   }
-  await logRun(run.storage.stateDir, data, canaries);
+
+  const tasks = groups.flatMap((group) => tasksOf(data, group));
+  await logRun(run.storage.stateDir, data, canaries, tasks);
 }

@@ -3,13 +3,16 @@ import { copyFile, mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '../../base/git.js';
 import { objectOf, parseJson } from '../../base/json.js';
+import { known } from '../../base/lists.js';
 import { isRedoneOnResume } from '../../domain/outcome.js';
 import type { Plan } from '../../domain/plan.js';
 import { formatRecord, RECORD_FILE, type RecordBody, type RunRecord } from '../../domain/record.js';
+import { datasetDetailsOf } from '../../sources/datasets/details.js';
 import { DATASETS } from '../../sources/datasets/table.js';
 import type { RunData } from '../../storage/runs/run-store.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
 import { TRACE_FILE } from './trace/file.js';
+import { uploadObstacle } from './upload.js';
 
 export const RESULTS_FOLDER = 'assay/results';
 
@@ -17,10 +20,21 @@ const NOTICE_OPENING =
   'The records here hold ids, scores and hashes. The traces beside them hold text from these datasets, under these terms.';
 
 /** Why the code of a run cannot be named by a commit, or null. */
-export function treeObstacle({ provenance }: Plan): string | null {
+function treeObstacle({ provenance }: Plan): string | null {
   if (!provenance?.code.git_commit) return 'it did not start in a git repository with a commit';
   if (!provenance.code.git_dirty) return null;
   return `the tree had uncommitted changes (${provenance.dirtyPaths.join(', ')})`;
+}
+
+/** What will keep a dataset run's record from being filed, so that the user hears of it before any spend. */
+export function filingWarnings(plan: Plan, env: NodeJS.ProcessEnv): string[] {
+  const dataset = datasetDetailsOf(plan.source);
+  if (!dataset) return [];
+
+  const obstacles = [treeObstacle(plan), dataset.mode === 'full' ? uploadObstacle(env) : null];
+  return known(obstacles).map(
+    (obstacle) => `This run's record cannot be filed as things stood at its start: ${obstacle}.`,
+  );
 }
 
 /** Servers run from the working tree, so an edit or a checkout during a run changes what is measured. */

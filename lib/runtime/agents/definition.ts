@@ -1,7 +1,7 @@
 import type { AgentConfig } from '../../domain/config.js';
 import type { Api } from '../../domain/model.js';
 import type { Enforcement } from '../../domain/plan.js';
-import type { Folders, Isolation } from '../../domain/sandbox.js';
+import { needsAgentSandbox, type Folders, type SandboxCapabilities } from '../../domain/sandbox.js';
 import type { Usage } from '../../domain/usage.js';
 import type { GatewayAddress } from '../gateway/sdk-variables.js';
 import { grantsAny, mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
@@ -75,7 +75,7 @@ export interface LaunchContext {
   /** The URL of each backend, by server name. */
   servers: Record<string, string>;
   folders: Folders;
-  isolation: Isolation;
+  capabilities: SandboxCapabilities;
   allowHosts: string[];
   /** The agent brings the user's login, and must not send the gateway's key in its place. */
   login: boolean;
@@ -132,15 +132,15 @@ export function gatewayOf({ gateway }: LaunchContext): GatewayAddress {
 
 /**
  * Whether to switch on a sandbox of the agent's that fails every command when it cannot start.
- * On Linux those need namespaces, and `copy` isolation is for hosts that have none.
+ * On Linux those need namespaces, and a host that has namespaces does not need them.
  */
-export function usesSeatbelt({ isolation }: LaunchContext): boolean {
-  return isolation === 'copy' && process.platform === 'darwin';
+export function usesSeatbelt({ capabilities }: LaunchContext): boolean {
+  return needsAgentSandbox(capabilities) && process.platform === 'darwin';
 }
 
 /** Whether to lift an agent's own path checks, which would deny its shell `/tmp` where other agents have it. */
-export function mayRoam({ isolation, grant }: LaunchContext): boolean {
-  return isolation !== 'copy' && grantsAny(grant, 'Bash');
+export function mayRoam({ capabilities, grant }: LaunchContext): boolean {
+  return !needsAgentSandbox(capabilities) && grantsAny(grant, 'Bash');
 }
 
 /** One entry for each backend, in the shape that an agent's configuration wants. */

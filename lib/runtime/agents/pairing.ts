@@ -19,7 +19,7 @@ export type Pairing =
 
 interface PairingOptions {
   model: string;
-  onDataset: boolean;
+  measuresSystem: boolean;
   login: boolean;
 }
 
@@ -76,7 +76,7 @@ export function pairing(config: AgentConfig, arm: ArmSettings, options: PairingO
 
   const builtins = definition.builtinEnforcement?.(grant) ?? 'enforced';
   const grantsSearch = grantsAny(grant, 'Glob') && grantsAny(grant, 'Grep');
-  const isSystemUnderTest = options.onDataset && definition.dialect === null;
+  const isSystemUnderTest = options.measuresSystem && definition.dialect === null;
 
   if (builtins !== 'enforced' && !grantsSearch && !isSystemUnderTest) {
     return {

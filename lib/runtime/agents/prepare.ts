@@ -87,7 +87,7 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
     gateway,
     servers: gateway ? Object.fromEntries(request.servers.map((id) => [id, `${gateway.url}/mcp/${id}`])) : {},
     folders: sandbox.inside,
-    isolation: sandbox.isolation,
+    capabilities: sandbox.capabilities,
     allowHosts: request.allowHosts,
     login: login !== undefined,
     answerFile,

@@ -1,5 +1,6 @@
 import type { Outcome } from '../../domain/outcome.js';
 import type { Observation } from '../../domain/row.js';
+import { needsPathAudit } from '../../domain/sandbox.js';
 import type { Transcript } from '../../domain/transcript.js';
 import type { GatewayFault } from '../gateway/contract.js';
 import { DeclaredTools } from './audit/declared.js';
@@ -48,7 +49,7 @@ function assess(
 
   const steps = conversation.invocations.flatMap(({ reading }) => reading.transcript);
   const wire = auditWire(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
-  const needsPathAudit = sandbox.isolation === 'copy';
+  const auditsPaths = needsPathAudit(sandbox.capabilities);
   const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';
 
   const { outcome, error } = decide({
@@ -59,7 +60,7 @@ function assess(
     isKnown: dialect !== null,
     escapedTools: wire.escaped,
     missingTools: wire.missing,
-    escapedPaths: needsPathAudit ? escapedPaths(wire.transcript, sandbox.inside, agent.mounts) : [],
+    escapedPaths: auditsPaths ? escapedPaths(wire.transcript, sandbox.inside, agent.mounts) : [],
   });
 
   return {
@@ -70,7 +71,7 @@ function assess(
       error,
       answer: outcome === 'ok' ? conversation.last.reading.answer : null,
       isolation: sandbox.isolation,
-      path_audit: needsPathAudit ? pathAudit : null,
+      path_audit: auditsPaths ? pathAudit : null,
       ...wire.fields,
       ...meter(calls, conversation),
     },

@@ -1,5 +1,6 @@
 import type { Plan, PlannedArm } from '../../domain/plan.js';
 import type { Storage } from '../../storage/runs/run-store.js';
+import { isolationOf } from '../sandbox/isolations.js';
 import type { Deployment } from './deployment.js';
 
 /** The backends that an arm uses on one subject. */
@@ -24,7 +25,7 @@ export function deploymentsOf(
       snapshot,
       storage,
       root,
-      isolation: plan.isolation ?? 'copy',
+      isolation: isolationOf(plan),
       hidden: plan.hidden,
     };
   });

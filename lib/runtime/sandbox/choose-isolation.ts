@@ -1,16 +1,14 @@
 import { InputError } from '../../base/input-error.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import type { Isolation } from '../../domain/sandbox.js';
-import type { ResolvedArm } from '../../engine/planner/arms.js';
 import type { Project } from '../../storage/project/project.js';
 import { probeBubblewrap } from './bubblewrap.js';
 
 /** The strongest isolation that was asked for and works here. Falling back needs consent when code would run. */
 export async function chooseIsolation(
   project: Project,
-  arms: ResolvedArm[],
-  options: RunOptions,
-  runsChecks: boolean,
+  options: Pick<RunOptions, 'sandbox' | 'yes'>,
+  runsCode: boolean,
 ) {
   const asked = project.config.sandbox.isolation ?? 'auto';
   const chosen = (isolation: Isolation, ...warnings: string[]) => ({ isolation, warnings });
@@ -23,7 +21,6 @@ export async function chooseIsolation(
     throw project.errorAt(['sandbox', 'isolation'], `${probe.problem}. Fix that, or choose "copy".`);
   }
 
-  const runsCode = runsChecks || arms.some((arm) => arm.instructions === true || arm.tools.includes('Bash'));
   if (runsCode && !options.yes) {
     throw new InputError(
       `There is no namespace isolation here: ${probe.problem}. An agent's shell, the project's hooks and a task's checks would run with your rights. To consent, give --yes or set "sandbox.isolation" to "copy".`,

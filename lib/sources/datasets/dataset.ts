@@ -1,3 +1,5 @@
+import type { Grader } from '../../domain/grading.js';
+import type { Aggregation } from '../source.js';
 import type { DataFiles } from './files/data-files.js';
 import type { Upstream } from './files/upstream.js';
 
@@ -32,15 +34,9 @@ export interface ReadContext {
   progress: (message: string) => void;
 }
 
-/** One item's value of a metric. */
-export interface ItemValue {
-  cls: string;
-  corpus: string;
-  value: number;
-}
-
 export interface Dataset {
   name: string;
+  grader: Grader;
   /** Its credit and terms, as the NOTICE beside filed records gives them. */
   notice: string;
   upstream: Upstream[];
@@ -50,5 +46,5 @@ export interface Dataset {
   /** The full selection, out of everything that the pinned revision holds. */
   selectFull(questions: readonly DatasetQuestion[]): DatasetQuestion[];
   /** How its authors sum a metric over items, where that is not the plain mean. */
-  aggregate?: { method: string; of(values: readonly ItemValue[]): number };
+  aggregate?: Aggregation;
 }

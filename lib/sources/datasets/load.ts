@@ -88,6 +88,7 @@ export async function loadDataset(dataset: Dataset, options: DatasetOptions): Pr
     items,
     subjects,
     leakProbes: [],
+    isForeign: true,
     // Hiding a folder that holds the repository would hide the system under test from itself.
     keyPaths: isWithin(stateDir, files.folder) ? [...files.used] : [files.folder],
     retrievalRefusal: dataset.retrievalRefusal,

@@ -6,7 +6,6 @@ import { graphragBench } from './graphrag-bench/dataset.js';
 import { healthbench } from './healthbench/dataset.js';
 import { legalbenchRag } from './legalbench-rag/dataset.js';
 
-/** Each is graded by the entry of the grader table that has its name. */
 export const DATASETS: Dataset[] = [legalbenchRag, graphragBench, financebench, beam, healthbench];
 
 export function datasetNamed(name: string): Dataset {

@@ -6,7 +6,7 @@ import { assertedFacts, markChecklist, matchFacts, type Mark } from '../matching
 import { contaminationOf, suspectsTest } from '../matching/contamination.js';
 import { questionKeySchema, type QuestionKey } from '../matching/question-key.js';
 import { markContains, markPath, markRegex, markSet, markTokenF1 } from '../matching/whole-answer.js';
-import { judgeChecklist, judgeRubric, MOST_JUDGED_CHARACTERS, PENDING } from './judge.js';
+import { asksJudgeAlike, judgeChecklist, judgeRubric, MOST_JUDGED_CHARACTERS, PENDING } from './judge.js';
 
 function markAbstention(answer: AnswerText, key: QuestionKey): Mark {
   if (abstains(answer, key.abstainMarkers)) return { score: 1, passed: true, grade_detail: 'abstained' };
@@ -59,6 +59,8 @@ export const questionGrader: Grader = {
     if (type === 'llm') return 'required';
     return type === 'checklist' ? 'optional' : 'never';
   },
+
+  asksJudgeAlike,
 
   async grade({ item, answer }, { judge, setFile }) {
     const key = questionKeySchema.parse(item.key);

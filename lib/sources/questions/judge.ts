@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { sha256 } from '../../base/hash.js';
 import type { Grade, Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
+import { sampleJudge } from '../judge/sampling.js';
 import { markChecklist } from '../matching/checklist.js';
 import { questionKeySchema, type Fact, type QuestionKey } from '../matching/question-key.js';
 
@@ -33,20 +34,14 @@ function judgePrompt(question: string, answer: string, task: string[]): string {
   ].join('\n\n');
 }
 
-/** Takes every sample, or none: a mean over fewer would not be comparable with the other cells'. */
-async function sample<Reply>(
+async function askOpinion<Reply>(
   judge: Judge,
   prompt: string,
   schema: z.ZodType<Reply>,
   scoreOf: (verdict: Reply) => number,
 ): Promise<Opinion> {
-  const verdicts: Reply[] = [];
-
-  while (verdicts.length < judge.samples) {
-    const verdict = await judge.ask(prompt, schema);
-    if (verdict === null) return PENDING;
-    verdicts.push(verdict);
-  }
+  const verdicts = await sampleJudge(judge, (ask) => ask(prompt, schema));
+  if (!verdicts) return PENDING;
 
   const scores = verdicts.map(scoreOf);
   return {
@@ -97,7 +92,7 @@ export function judgeChecklist(judge: Judge, question: string, answer: string, k
     forbidden: key.forbidden.length > 0 ? forbidden : forbidden.optional(),
   });
 
-  return sample(judge, prompt, schema, (verdict) => {
+  return askOpinion(judge, prompt, schema, (verdict) => {
     const isForbidden = Object.values(verdict.forbidden ?? {}).includes(true);
     return isForbidden ? 0 : markChecklist(key.checklist, verdict.facts).score;
   });
@@ -111,5 +106,5 @@ export function judgeRubric(judge: Judge, question: string, answer: string, key:
   ]);
   const schema = z.object({ reason: z.string().optional(), score: z.literal([0, 0.5, 1]) });
 
-  return sample(judge, prompt, schema, (verdict) => verdict.score);
+  return askOpinion(judge, prompt, schema, (verdict) => verdict.score);
 }

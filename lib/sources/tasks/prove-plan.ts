@@ -6,6 +6,7 @@ import { contentKey } from '../../base/hash.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
+import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
 import { workspaceOver } from './check/workspace.js';
@@ -33,7 +34,7 @@ async function provedTests(
   check: Check,
 ): Promise<string[]> {
   const place = {
-    isolation: plan.isolation ?? 'copy',
+    isolation: isolationOf(plan),
     snapshot: plan.arms[plan.reference]?.subjects[item.subject]?.snapshot ?? null,
     packages: item.packages,
     hide: [...plan.hidden, project.root],

@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import type { RunOptions } from '../../../lib/domain/run-options.js';
 import { chooseArms } from '../../../lib/engine/planner/choose-arms.js';
 import { storeFiles } from '../../../lib/runtime/sandbox/snapshot.js';
-import { loaderFor } from '../../../lib/sources/loaders.js';
+import { detectSource } from '../../../lib/sources/table.js';
 import { openProject } from '../../../lib/storage/project/project.js';
 import { treeFolder } from '../../../lib/storage/runs/trees.js';
 import { sampleFiles } from '../../support/samples.js';
@@ -26,7 +26,7 @@ async function choose(root: string, options: RunOptions) {
   const project = await openProject({ repo: root });
   const { arms, warnings } = await chooseArms(
     project,
-    await loaderFor(options).load(project, options),
+    await detectSource(options).load(project, options),
     options,
     null,
   );

@@ -8,11 +8,11 @@ const INDEX = 'mcp__idx__search';
 
 type Case = AgentConfig & Partial<ArmSettings & Parameters<typeof pairing>[2]>;
 
-function pair({ kind, answer, model = 'a-model', onDataset = false, login = false, ...arm }: Case) {
+function pair({ kind, answer, model = 'a-model', measuresSystem = false, login = false, ...arm }: Case) {
   return pairing(
     { kind, answer },
     { tools: SEARCH, instructions: false, toolSearch: false, ...arm },
-    { model, onDataset, login },
+    { model, measuresSystem, login },
   );
 }
 
@@ -20,7 +20,7 @@ describe('pairing an agent with an arm', () => {
   test.each<[Case, RegExp]>([
     [{ kind: 'command', tools: ['Read', INDEX] }, /ungated.*Grant both Glob and Grep/],
     [{ kind: 'codex', tools: ['Read', INDEX] }, /ungated/],
-    [{ kind: 'codex', tools: ['Read', INDEX], onDataset: true }, /ungated/],
+    [{ kind: 'codex', tools: ['Read', INDEX], measuresSystem: true }, /ungated/],
     [{ kind: 'codex', tools: [INDEX], answer: 'file' }, /ungated/],
     [{ kind: 'claude', model: 'none' }, /needs a model\. Pass --models/],
     [{ kind: 'claude', tools: ['grep'] }, /Did you mean "Grep"/],
@@ -45,7 +45,7 @@ describe('pairing an agent with an arm', () => {
     ],
     [{ kind: 'opencode', tools: ['Edit'] }, 'enforced', ['write']],
     [{ kind: 'command', model: 'none' }, 'ungated', []],
-    [{ kind: 'command', tools: [], onDataset: true }, 'ungated', []],
+    [{ kind: 'command', tools: [], measuresSystem: true }, 'ungated', []],
     [{ kind: 'retrieve', tools: ['Read', INDEX], model: 'none' }, 'enforced', []],
   ])('admits %j as %s, and lists what cannot be removed', (given, builtins, unremovable) => {
     expect(pair(given)).toMatchObject({ enforcement: { mcp_servers: 'enforced', builtins }, unremovable });

@@ -42,21 +42,6 @@ async function effectOf(project: Project, arm: SetupArm, subjects: Subject[]): P
   return contentKey([(await Promise.all(given)).map(({ files }) => hashFiles(files)), arm.tools, arm.inject]);
 }
 
-function warningsOf({ source, items }: LoadedItems, unseen: string[]): string[] {
-  const lacksHeavyTask = source.kind === 'tier' && !items.some(({ cls }) => cls === 'full');
-
-  return [
-    ...(unseen.length > 0
-      ? [`No item's agent would be given ${someOf(unseen)}, so that is not tested.`]
-      : []),
-    ...(lacksHeavyTask
-      ? [
-          'There is no heavy task here (--full adds it), so a component that helps only on long work will look useless.',
-        ]
-      : []),
-  ];
-}
-
 /** The whole set-up on `model`'s tools, and one arm for each component with only that taken away. */
 export async function ablationArms(request: Request, model: ResolvedArm) {
   const { project, loaded, components: asked } = request;
@@ -100,7 +85,10 @@ export async function ablationArms(request: Request, model: ResolvedArm) {
       });
   }
 
-  if (arms.length > 1) return { arms, warnings: warningsOf(loaded, unseen) };
+  const warnings =
+    unseen.length > 0 ? [`No item's agent would be given ${someOf(unseen)}, so that is not tested.`] : [];
+  if (arms.length > 1) return { arms, warnings };
+
   throw new InputError(
     unseen.length > 0
       ? `There is nothing to take away: no item's agent would be given ${someOf(unseen)}. Use items about the repository itself.`

@@ -1,4 +1,5 @@
-import type { Corpus, Dataset, ItemValue, DatasetQuestion } from '../dataset.js';
+import type { ItemValue } from '../../source.js';
+import type { Corpus, Dataset, DatasetQuestion } from '../dataset.js';
 import { listRequired } from '../files/data-files.js';
 import { meanOfGroups, meanValue } from '../means.js';
 import {
@@ -9,6 +10,7 @@ import {
   type BeamConversation,
   type BeamMessage,
 } from './conversations.js';
+import { beamGrader } from './grader.js';
 import type { BeamKey } from './key.js';
 
 const FULL_CONVERSATIONS = ['conv1', 'conv4', 'conv6', 'conv13', 'conv17'];
@@ -60,6 +62,7 @@ const meanOfAbility = (values: ItemValue[]) => meanOfGroups(values, ({ corpus })
 
 export const beam: Dataset = {
   name: 'beam',
+  grader: beamGrader,
   notice:
     'BEAM, by Tavakoli and others (arXiv 2510.27246). Its code is under the MIT licence and its data under CC BY-SA 4.0. Traces hold parts of its chats, so they are under CC BY-SA 4.0 too.',
   upstream: [

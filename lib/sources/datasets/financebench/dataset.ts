@@ -4,6 +4,7 @@ import { groupBy } from '../../../base/lists.js';
 import { displayPath } from '../../../base/text-file.js';
 import type { Corpus, Dataset, DatasetQuestion, ReadContext } from '../dataset.js';
 import { nameSchema, readJsonLines } from '../files/read.js';
+import { financebenchGrader } from './grader.js';
 import type { FinancebenchKey } from './key.js';
 import { pagesOf } from './pdf.js';
 import { FILINGS, pdfPath, QUESTIONS_FILE, UPSTREAM } from './upstream.js';
@@ -54,6 +55,7 @@ async function readCorpus(context: ReadContext, questions: readonly DatasetQuest
 
 export const financebench: Dataset = {
   name: 'financebench',
+  grader: financebenchGrader,
   notice:
     'FinanceBench, by Patronus AI (arXiv 2311.11944). Its questions and answers are under CC BY-NC 4.0, so they and the traces that hold them are for non-commercial use only. The filings belong to their issuers.',
   upstream: [UPSTREAM],

@@ -2,6 +2,7 @@ import { mean } from 'simple-statistics';
 import type * as z from 'zod';
 import { groupBy } from '../../../base/lists.js';
 import { UNGRADED, type Grade, type Judge } from '../../../domain/grading.js';
+import { sampleJudge } from '../../judge/sampling.js';
 import { meanValue } from '../means.js';
 import type { Metrics } from './retrieval.js';
 
@@ -19,8 +20,6 @@ export interface JudgedSample {
   metrics: Metrics;
   verdicts: unknown;
 }
-
-class NoVerdict extends Error {}
 
 /** The material is JSON, so that nothing an answer says can pass for a part of the instruction. */
 function promptOf({ instruction, material }: JudgeTask<unknown>): string {
@@ -47,22 +46,9 @@ export async function judgedGrade(
   metrics: Metrics,
   judgeOnce: (ask: Ask) => Promise<JudgedSample>,
 ): Promise<Grade> {
-  const pending = { ...UNGRADED, metrics, judge_pending: true };
-  if (!judge) return pending;
-
-  const ask: Ask = async (task) => {
-    const verdict = await judge.ask(promptOf(task), task.reply);
-    if (verdict === null) throw new NoVerdict();
-    return verdict;
-  };
-
-  const samples: JudgedSample[] = [];
-  try {
-    while (samples.length < judge.samples) samples.push(await judgeOnce(ask));
-  } catch (error) {
-    if (error instanceof NoVerdict) return pending;
-    throw error;
-  }
+  const samples =
+    judge && (await sampleJudge(judge, (ask) => judgeOnce((task) => ask(promptOf(task), task.reply))));
+  if (!samples) return { ...UNGRADED, metrics, judge_pending: true };
 
   const scores = samples.flatMap(({ score }) => score ?? []);
   const score = scores.length > 0 ? mean(scores) : null;

@@ -5,6 +5,7 @@ import type { Corpus, Dataset, DatasetQuestion } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { nameSchema, readJson } from '../files/read.js';
 import { sample } from '../selection.js';
+import { graphragBenchGrader } from './grader.js';
 import { QUESTION_TYPES, type GraphragKey } from './key.js';
 
 const QUESTION_FILE = /^(Datasets|Datas)\/Questions\/(novel|medical)_questions\.json$/;
@@ -56,6 +57,7 @@ async function readCorpus(files: DataFiles, path: string, name: string): Promise
 
 export const graphragBench: Dataset = {
   name: 'graphrag-bench',
+  grader: graphragBenchGrader,
   notice:
     'GraphRAG-Bench (arXiv 2506.05690). Its code is under the MIT licence; its data states none. The novels are in the public domain in the United States. The medical corpus is from the NCCN patient guidelines, which may not be reproduced without written consent, so no trace that uses it is filed here.',
   upstream: [

@@ -4,6 +4,7 @@ import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJsonLines } from '../files/read.js';
 import { meanValue } from '../means.js';
 import { sample } from '../selection.js';
+import { healthbenchGrader } from './grader.js';
 import { conversationSchema, keySchema, rubricSchema, type HealthbenchKey } from './key.js';
 import { poolPassages } from './medcorp.js';
 import { UPSTREAM } from './upstream.js';
@@ -59,6 +60,7 @@ const lastTurnOf = ({ key }: DatasetQuestion) => keySchema.parse(key).conversati
 
 export const healthbench: Dataset = {
   name: 'healthbench',
+  grader: healthbenchGrader,
   notice:
     'HealthBench, by OpenAI (arXiv 2505.08775), is under the MIT licence, and its authors ask that examples be kept off the web. The MedCorp passages (arXiv 2402.13178) come from copyrighted works. No trace that uses either is filed here.',
   upstream: UPSTREAM,

@@ -9,6 +9,7 @@ import type { Corpus, Dataset, DatasetQuestion } from '../dataset.js';
 import { listRequired, type DataFiles } from '../files/data-files.js';
 import { readJson } from '../files/read.js';
 import { meanOfGroups, meanValue } from '../means.js';
+import { legalbenchRagGrader } from './grader.js';
 import { keySchema } from './key.js';
 import { firstRandom, pythonJson } from './python.js';
 
@@ -82,6 +83,7 @@ function miniSet(questions: readonly DatasetQuestion[]): DatasetQuestion[] {
 
 export const legalbenchRag: Dataset = {
   name: 'legalbench-rag',
+  grader: legalbenchRagGrader,
   notice:
     'LegalBench-RAG, by Pipitone and Houir Alami (arXiv 2408.10343). Its code and PrivacyQA are under the MIT licence, and ContractNLI and CUAD under CC BY 4.0. The terms of MAUD are unverified. Credit these sources when you pass on a trace.',
   upstream: [

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { sha256 } from '../../../base/hash.js';
 import type { Judge } from '../../../domain/grading.js';
+import { sampleJudge } from '../../judge/sampling.js';
 import { evidenceFinder, type Work } from './evidence.js';
 import type { Preset } from './preset.js';
 import { rubricPrompt } from './prompt.js';
@@ -66,13 +67,8 @@ export async function judgeWork(
   work: Work,
 ): Promise<Judgement | null> {
   const prompt = rubricPrompt(preset, task, work);
-  const replies: RubricReply[] = [];
-
-  while (replies.length < judge.samples) {
-    const reply = await judge.ask(prompt, replySchema(preset));
-    if (!reply) return null;
-    replies.push(reply);
-  }
+  const replies = await sampleJudge(judge, (ask) => ask(prompt, replySchema(preset)));
+  if (!replies) return null;
 
   const occurs = evidenceFinder(work);
   const rubrics = judgedRubrics(preset, replies, occurs);

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { needsAgentSandbox } from '../../../../domain/sandbox.js';
 import {
   ASSAY_DIALECT,
   gatewayOf,
@@ -75,7 +76,7 @@ function settings(context: LaunchContext) {
   return {
     env: variables(context),
     permissions: { allow: permissions(context) },
-    ...(context.isolation === 'copy' && grantsAny(context.grant, 'Bash') && { sandbox }),
+    ...(needsAgentSandbox(context.capabilities) && grantsAny(context.grant, 'Bash') && { sandbox }),
   };
 }
 

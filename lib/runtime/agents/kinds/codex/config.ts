@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { objectOf, objectsOf, parseJson } from '../../../../base/json.js';
+import { needsAgentSandbox } from '../../../../domain/sandbox.js';
 import { gatewayOf, serverEntries, type LaunchContext } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
 
@@ -28,9 +29,9 @@ function plainCatalogue({ install, grant }: LaunchContext): string {
   return JSON.stringify({ models });
 }
 
-function sandboxSettings({ grant, isolation, answerFile, allowHosts }: LaunchContext) {
-  // Inside a namespace nothing is left to protect, and Codex's own sandbox would cut off the allowed hosts.
-  if (isolation !== 'copy') return { sandbox_mode: 'danger-full-access' };
+function sandboxSettings({ grant, capabilities, answerFile, allowHosts }: LaunchContext) {
+  // In a sandbox that confines it nothing is left to protect, and Codex's own sandbox would cut off the allowed hosts.
+  if (!needsAgentSandbox(capabilities)) return { sandbox_mode: 'danger-full-access' };
   if (!grantsAny(grant, 'Bash', 'Write', 'Edit')) return { sandbox_mode: 'read-only' };
 
   return {

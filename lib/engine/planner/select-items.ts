@@ -1,0 +1,26 @@
+import { InputError, suggest } from '../../base/input-error.js';
+import { lookalikeWarnings } from '../../base/misspelling.js';
+import type { Item, LoadedItems } from '../../domain/item.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import type { Source } from '../../sources/source.js';
+
+/** Narrows what was loaded by `--only` and `--limit`. */
+export function selectItems(loaded: LoadedItems, { only, limit }: RunOptions): LoadedItems {
+  const ids = loaded.items.map(({ id }) => id);
+  const unknown = only?.find((id) => !ids.includes(id));
+  if (unknown !== undefined)
+    throw new InputError(`--only: unknown item "${unknown}".\n${suggest(unknown, ids, 'items')}`);
+
+  const items = loaded.items.filter(({ id }) => only?.includes(id) ?? true).slice(0, limit);
+  if (items.length === 0)
+    throw new InputError(`"${loaded.source.name}" has no items to run. Add or enable one.`);
+
+  const kept = new Set(items.map(({ id }) => id));
+  return { ...loaded, items, leakProbes: loaded.leakProbes.filter(({ item }) => kept.has(item)) };
+}
+
+/** What a run must say of items that it accepts, but that would mislead its reader. */
+export function itemWarnings(source: Source, items: Item[], options: RunOptions = {}): string[] {
+  const classes = items.map(({ cls }) => cls);
+  return [...(source.warnings?.(items, options) ?? []), ...lookalikeWarnings(classes, 'class')];
+}

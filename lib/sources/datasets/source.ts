@@ -1,0 +1,24 @@
+import { InputError, listOf } from '../../base/input-error.js';
+import type { Source } from '../source.js';
+import { loadDataset } from './load.js';
+import { datasetNamed, DATASETS } from './table.js';
+
+export const datasetSource: Source = {
+  traits: { measuresSystem: true },
+  graders: Object.fromEntries(DATASETS.map(({ name, grader }) => [name, grader])),
+  detect: ({ dataset, mode, data }) => Boolean(dataset ?? mode ?? data),
+  aggregate: (info) => DATASETS.find(({ name }) => name === info.name)?.aggregate,
+
+  load({ stateDir }, { dataset, mode = 'lite', data, commit }, progress = () => undefined) {
+    if (dataset === undefined) {
+      const names = listOf(DATASETS.map(({ name }) => name));
+      throw new InputError(`--mode and --data need --dataset. The datasets are ${names}.`);
+    }
+    if (commit !== undefined) {
+      throw new InputError(
+        'A dataset run measures the working tree. Leave out --commit, and check that commit out.',
+      );
+    }
+    return loadDataset(datasetNamed(dataset), { mode, data, stateDir, env: process.env, progress });
+  },
+};

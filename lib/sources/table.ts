@@ -1,0 +1,39 @@
+import { InputError } from '../base/input-error.js';
+import type { Grader } from '../domain/grading.js';
+import type { Item, SourceInfo } from '../domain/item.js';
+import type { RunOptions } from '../domain/run-options.js';
+import { datasetSource } from './datasets/source.js';
+import { importedAnswerSource, questionSource } from './questions/source.js';
+import type { Source } from './source.js';
+import { taskSource } from './tasks/source.js';
+
+/** Every source, by the kind that a plan stores. */
+const SOURCES: Record<SourceInfo['kind'], Source> = {
+  set: questionSource,
+  answers: importedAnswerSource,
+  tier: taskSource,
+  dataset: datasetSource,
+};
+
+const GRADERS = new Map(Object.values(SOURCES).flatMap(({ graders }) => Object.entries(graders)));
+
+/** The source that the options ask for. When they ask for none, it is the project's question set. */
+export function detectSource(options: RunOptions): Source {
+  const asked = Object.values(SOURCES).filter((source) => source.detect(options));
+  if (asked.length > 1) throw new InputError('Give only one of --set, --tier and --dataset.');
+  return asked[0] ?? questionSource;
+}
+
+/** The source of a plan, or of what has been loaded for one. */
+export function sourceOf({ source }: { source: SourceInfo }): Source {
+  return SOURCES[source.kind];
+}
+
+export function graderFor(item: Item): Grader {
+  const grader = GRADERS.get(item.grader);
+  if (grader) return grader;
+
+  throw new InputError(
+    `Item "${item.id}" needs the grader "${item.grader}", which this release does not have. Upgrade Assay.`,
+  );
+}

@@ -1,0 +1,27 @@
+import { InputError } from '../../base/input-error.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import type { Source } from '../source.js';
+import { taskGrader } from './grader.js';
+import { loadTier } from './load.js';
+import { proveTasks } from './prove-plan.js';
+
+function tierOf({ tier = 'full', full }: RunOptions) {
+  if (full && tier !== 'full')
+    throw new InputError(`--full is the same as --tier full. Leave out it or --tier ${tier}.`);
+  return tier;
+}
+
+export const taskSource: Source = {
+  traits: { mustFitCap: true, writesCanary: true },
+  graders: { task: taskGrader },
+  detect: ({ tier, full = false }) => tier !== undefined || full,
+  load: (project, options) => loadTier(project, tierOf(options)),
+  prove: proveTasks,
+
+  warnings(items, { ablate }) {
+    if (!ablate || items.some(({ cls }) => cls === 'full')) return [];
+    return [
+      'There is no heavy task here (--full adds it), so a component that helps only on long work will look useless.',
+    ];
+  },
+};
