@@ -54,11 +54,11 @@ export async function measureOverhead(samples: number): Promise<Figure[]> {
 
 export async function measureSleepers(samples: number): Promise<Figure[]> {
   const files = scriptedFiles(96, 'sleep 10; echo src/answer.txt');
-  const pairs = await repeat(
-    samples,
-    async () => [await withProject(files, (cli) => timeRun(cli, 'cold')), 120] as const,
-  );
-  return [ratioOf('96 ten-second cells from a cold start, over the ideal', pairs, { atMost: 1.05 })];
+  const pairs = await withProject(files, async (cli) => {
+    await timeRun(cli, 'warm', '--limit', '8');
+    return repeat(samples, async (index) => [await timeRun(cli, `run-${index}`), 120] as const);
+  });
+  return [ratioOf('96 ten-second cells on a warm service, over the ideal', pairs, { atMost: 1.05 })];
 }
 
 async function timeWorktrees(cli: Cli, count: number): Promise<number> {

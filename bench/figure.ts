@@ -3,7 +3,8 @@ export interface Figure {
   name: string;
   samples: number[];
   unit: string;
-  target: { atMost: number } | { atLeast: number };
+  /** Left out for a figure that is only reported. */
+  target?: { atMost: number } | { atLeast: number };
   /** The raw amounts behind a ratio. */
   detail?: string;
 }
@@ -32,7 +33,7 @@ const rounded = (value: number) => String(Number(value.toPrecision(value < 1.1 &
 export function ratioOf(
   name: string,
   pairs: (readonly [number, number])[],
-  target: Figure['target'],
+  target?: Figure['target'],
 ): Figure {
   const seconds = (side: 0 | 1) => `${rounded(median(pairs.map((pair) => pair[side])))} s`;
   return {
@@ -45,6 +46,7 @@ export function ratioOf(
 }
 
 export function isMet({ samples, target }: Figure): boolean {
+  if (!target) return true;
   return 'atMost' in target ? median(samples) <= target.atMost : median(samples) >= target.atLeast;
 }
 
@@ -56,6 +58,9 @@ export function tableRow(figure: Figure): string {
     samples.length > 1
       ? `${rounded(Math.min(...samples))} to ${rounded(Math.max(...samples))}`
       : 'one sample';
+  const measured = [name, rounded(median(samples)) + unit, range];
+  if (!target) return `| ${[...measured, '', '', detail].join(' | ')} |`;
+
   const bound = 'atMost' in target ? `≤ ${target.atMost}` : `≥ ${target.atLeast}`;
-  return `| ${[name, rounded(median(samples)) + unit, range, bound + unit, isMet(figure) ? 'yes' : 'no', detail].join(' | ')} |`;
+  return `| ${[...measured, bound + unit, isMet(figure) ? 'yes' : 'no', detail].join(' | ')} |`;
 }

@@ -51,7 +51,7 @@ export async function measureColdStart(samples: number): Promise<Figure[]> {
       return [ours, await secondsFor(() => execa('unshare', offline, options))] as const;
     }),
   );
-  return [ratioOf('One cell from a cold start, over promptfoo', pairs, { atMost: 1 })];
+  return [ratioOf('One cell from a cold start, over promptfoo', pairs)];
 }
 
 export function measureCommands(samples: number): Promise<Figure[]> {

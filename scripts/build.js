@@ -7,13 +7,13 @@ import { build } from 'esbuild';
 import { licencesOf } from './licences.js';
 
 const SOURCE_FOLDERS = ['activities', 'client', 'lib', 'programs', 'worker', 'workflows'];
+const BUILD_INPUTS = ['package.json', 'package-lock.json', 'scripts/build.js', 'scripts/licences.js'];
 const BROWSER_FOLDER = 'lib/results/report/browser';
 
-/** The libraries that most commands need. The others are loaded from node_modules by the code that uses them. */
-const LOADED_AT_START = [
-  ...['commander', 'eventsource-parser', 'execa', 'fastest-levenshtein', 'jsonc-parser', 'p-limit'],
-  ...['picomatch', 'proper-lockfile', 'simple-git', 'simple-statistics', 'smol-toml', 'zod'],
-];
+/** The package's `dependencies` are loaded from node_modules. Any other library is bundled. */
+const INSTALLED = Object.keys(JSON.parse(await readFile('package.json', 'utf8')).dependencies);
+/** It is bundled, since every command needs it at its start, and installed only for the types that Assay exports. */
+const TYPES_ONLY = ['zod'];
 
 const node = {
   platform: 'node',
@@ -44,9 +44,11 @@ async function hashOf(files) {
 const requireTemporal = {
   name: 'require-temporal',
   setup(bundler) {
-    bundler.onResolve({ filter: /^@temporalio\// }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'required' } : { external: true },
-    );
+    bundler.onResolve({ filter: /^@temporalio\// }, ({ path, kind, importer }) => {
+      // envconfig has no release of the SDK's version, so it is bundled with the helpers of its own version.
+      if (path === '@temporalio/envconfig' || importer.includes('node_modules')) return undefined;
+      return kind === 'import-statement' ? { path, namespace: 'required' } : { external: true };
+    });
     bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
     }));
@@ -54,17 +56,16 @@ const requireTemporal = {
 };
 
 /** A few chunks load in a fraction of the time of hundreds of modules, and every command pays that time. */
-async function bundleEntries() {
-  const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
-
+function bundleEntries() {
   return build({
     ...node,
     entryPoints: ['client/main.ts', 'client/index.ts', 'worker/service-main.ts'],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
+    minifyWhitespace: true,
     plugins: [requireTemporal],
-    external: Object.keys(dependencies).filter((name) => !LOADED_AT_START.includes(name)),
+    external: INSTALLED.filter((name) => !TYPES_ONLY.includes(name) && !name.startsWith('@temporalio/')),
   });
 }
 
@@ -106,7 +107,7 @@ async function bundleWorkflows() {
 }
 
 const sources = (await Promise.all(SOURCE_FOLDERS.map(sourcesIn))).flat().sort();
-const buildId = await hashOf([...sources, 'package.json', 'scripts/build.js', 'scripts/licences.js']);
+const buildId = await hashOf([...sources, ...BUILD_INPUTS]);
 const built = await readFile('dist/build-id', 'utf8').catch(() => '');
 
 if (built !== buildId) {

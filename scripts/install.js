@@ -4,13 +4,15 @@ import { existsSync, readFileSync } from 'node:fs';
 
 const read = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {});
 
-const { dependencies, devDependencies } = read('package.json');
-const { packages } = read('package-lock.json');
+const locked = Object.entries(read('package-lock.json').packages).filter(([folder]) => folder !== '');
 
-const isInstalled = (name) =>
-  read(`node_modules/${name}/package.json`).version === packages[`node_modules/${name}`].version;
+/** An optional package may be for another platform. */
+function isInstalled([folder, { version, optional }]) {
+  const found = read(`${folder}/package.json`).version;
+  return found === version || (optional && found === undefined);
+}
 
-if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
+if (!locked.every(isInstalled)) {
   execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
     stdio: 'inherit',
   });

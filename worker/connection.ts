@@ -15,7 +15,7 @@ export function hasOwnService(env = process.env): boolean {
 
 /** The service that the SDK's own settings select. */
 export async function configuredTarget(): Promise<Target> {
-  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  const { loadClientConnectConfig } = await import('./temporal-client.js');
   const { connectionOptions, namespace = 'default' } = loadClientConnectConfig();
   const { address = '127.0.0.1:7233', tls, apiKey, metadata } = connectionOptions;
   return { namespace, options: { address, tls, apiKey, metadata } };

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freePort } from '../lib/base/free-port.js';
+import getPort, { clearLockedPorts } from 'get-port';
 import { contentKey } from '../lib/base/hash.js';
 import { InputError } from '../lib/base/input-error.js';
 import { isRunning, processesWith, signalProcess } from '../lib/base/processes.js';
 import { SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
 import { endOfLog, startDetached } from './detach.js';
-import { serverCommand } from './server-command.js';
 import { isReady } from './server-probe.js';
 
+const HOST = '127.0.0.1';
 const START_TIMEOUT_MS = 60_000;
 const START_TRIES = 3;
 
@@ -40,20 +40,24 @@ export interface Server {
 }
 
 async function tryStart(binary: string, stateDir: string, ports: [number, number]): Promise<Server | null> {
-  const [port, uiPort, httpPort] = await Promise.all([freePort(ports[0]), freePort(ports[1]), freePort()]);
-  const address = `127.0.0.1:${String(port)}`;
+  // get-port holds back the ports that it has just given out, and a restarted server wants its own again.
+  clearLockedPorts();
+  const [port, uiPort, httpPort] = await Promise.all([
+    getPort({ port: ports[0], host: HOST }),
+    getPort({ port: ports[1], host: HOST }),
+    getPort({ host: HOST }),
+  ]);
+  const address = `${HOST}:${String(port)}`;
   const marker = `assay-${contentKey(stateDir).slice(0, 12)}`;
 
-  const [program, ...first] = serverCommand(binary, stateDir);
   const args = [
-    ...first,
-    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port), '--ui-port', String(uiPort)],
+    ...['server', 'start-dev', '--ip', HOST, '--port', String(port), '--ui-port', String(uiPort)],
     ...['--http-port', String(httpPort)],
     ...['--db-filename', join(stateDir, 'temporal.db'), '--namespace', marker, '--log-level', 'error'],
     ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ...SERVER_TUNING,
   ];
-  const server = startDetached(stateDir, program, args, {
+  const server = startDetached(stateDir, binary, args, {
     PATH: process.env.PATH,
     HOME: stateDir,
     // Its heap is small and short-lived, so collecting less often saves more time than it costs memory.
@@ -63,7 +67,7 @@ async function tryStart(binary: string, stateDir: string, ports: [number, number
 
   for (const deadline = Date.now() + START_TIMEOUT_MS; isRunning(server) && Date.now() < deadline;) {
     const ready = await isReady(httpPort, marker);
-    if (ready === true) return { server, address, ui: `http://127.0.0.1:${String(uiPort)}` };
+    if (ready === true) return { server, address, ui: `http://${HOST}:${String(uiPort)}` };
     if (ready === 'foreign') break;
     await sleep(25);
   }

@@ -6,3 +6,4 @@ export {
   ServiceError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
+export { loadClientConnectConfig } from '@temporalio/envconfig';

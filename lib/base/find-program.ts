@@ -1,19 +1,8 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, isAbsolute } from 'node:path';
+import which from 'which';
 
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** Where `name` is on `PATH`. */
+/** Where `name` is on `PATH`. Relative entries are skipped, so that a repository cannot supply the program. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
-  if (isAbsolute(name)) return isExecutable(name) ? name : undefined;
-
   const folders = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.map((folder) => join(folder, name)).find(isExecutable);
+  return which.sync(name, { path: folders.join(delimiter) || '/', nothrow: true }) ?? undefined;
 }

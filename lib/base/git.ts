@@ -1,4 +1,5 @@
-import { execa } from 'execa';
+import { omit } from 'es-toolkit';
+import { simpleGit } from 'simple-git';
 
 interface GitOptions {
   env?: Record<string, string>;
@@ -6,7 +7,7 @@ interface GitOptions {
 }
 
 /** Variables that a git hook sets, which would point every command at the hook's own repository. */
-const UNSET = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+const HOOK_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE'];
 
 /** Makes git behave the same for every user, in repositories that Assay creates. */
 export const NEUTRAL_GIT = {
@@ -20,17 +21,20 @@ export const NEUTRAL_GIT = {
   GIT_COMMITTER_DATE: '2000-01-01T00:00:00Z',
 };
 
-/** Runs git's plumbing. It takes no optional lock, so that reading a user's repository never writes to it. */
-export async function git(
-  cwd: string,
-  args: string[],
-  { env, input = '' }: GitOptions = {},
-): Promise<string> {
-  const { stdout } = await execa('git', ['--no-optional-locks', ...args], {
-    cwd,
-    input,
-    env: { ...UNSET, ...env },
-    maxBuffer: 1 << 29,
+/** Runs git and gives its output. It takes no optional lock, so that reading a user's repository never writes to it. */
+export async function git(cwd: string, args: string[], { env, input }: GitOptions = {}): Promise<string> {
+  const variables = { ...omit(process.env, HOOK_VARIABLES), GIT_OPTIONAL_LOCKS: '0', ...env };
+
+  const repository = simpleGit(cwd, {
+    // Every setting here is Assay's own or the user's, so simple-git has no untrusted one to guard against.
+    allowEnvironment: Object.keys(variables),
+    allowConfig: ['*'],
+    unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeTemplateDir: true },
+    // By default it stops reading 50 ms after git exits, and takes a silent failure for success.
+    completion: { onExit: false },
+    errors: (error, { exitCode }) =>
+      error ?? (exitCode === 0 ? undefined : new Error(`git ${args.join(' ')} failed.`)),
+    input: () => input,
   });
-  return stdout;
+  return (await repository.env(variables).raw(args)).replace(/\n$/, '');
 }

@@ -1,6 +1,7 @@
+import { uniq } from 'es-toolkit';
 import { distance } from 'fastest-levenshtein';
 import { listOf } from './input-error.js';
-import { distinct, groupBy } from './lists.js';
+import { groupBy } from './lists.js';
 
 const sortedLetters = (word: string) => word.split('').sort().join('');
 
@@ -22,7 +23,7 @@ export function slipFor(word: string, known: readonly string[]): string | undefi
 export function lookalikeWarnings(names: string[], noun: string): string[] {
   const asRead = (name: string) => name.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
 
-  return [...groupBy(distinct(names), asRead).values()]
+  return [...groupBy(uniq(names), asRead).values()]
     .filter((alike) => alike.length > 1)
     .map((alike) => listOf(alike.map((name) => `"${name}"`)))
     .map((alike) => `${alike} are counted apart. If they are one ${noun}, write them in one way.`);

@@ -1,4 +1,3 @@
-import { simpleGit } from 'simple-git';
 import { findProgram } from './find-program.js';
 import { git } from './git.js';
 import { InputError } from './input-error.js';
@@ -7,11 +6,11 @@ import { InputError } from './input-error.js';
 export async function resolveCommit(root: string, revision: string, flag?: string): Promise<string> {
   if (!findProgram('git')) throw new InputError('git is not on PATH. Install it, and run this again.');
 
-  const repository = simpleGit(root);
   try {
-    return await repository.revparse(['--verify', '--end-of-options', `${revision}^{commit}`]);
+    return await git(root, ['rev-parse', '--verify', '--end-of-options', `${revision}^{commit}`]);
   } catch {
-    if (!(await repository.checkIsRepo())) {
+    const inWorkTree = await git(root, ['rev-parse', '--is-inside-work-tree']).catch(() => 'false');
+    if (inWorkTree !== 'true') {
       throw new InputError(`${root} is not in a git repository. Run Assay inside one, or give --repo.`);
     }
     if (!flag)

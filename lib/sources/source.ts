@@ -51,7 +51,10 @@ export interface ReloadedKeys {
   heldBack: HeldBack[];
 }
 
-/** A kind of item: how it is found, loaded, graded and summed. */
+/**
+ * A kind of item: how it is found, loaded, graded and summed.
+ * Every report reads its traits, so it imports the code that runs git or a sandbox only when that is called.
+ */
 export interface Source {
   traits: SourceTraits;
   /** By the name that an item gives in `grader`. */

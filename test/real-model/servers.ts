@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { freePort } from '../../lib/base/free-port.js';
+import getPort from 'get-port';
 import { FOLDER, LITELLM, LLAMA, OLLAMA, OLLAMA_MODELS, weightsOf, type ModelName } from './places.js';
 
 const START_TIMEOUT_MS = 180_000;
@@ -49,7 +49,7 @@ export interface Counts {
 }
 
 export async function startLlama(model: ModelName, key: string, ...flags: string[]) {
-  const port = await freePort();
+  const port = await getPort({ host: '127.0.0.1' });
   const argv = [
     ...[join(LLAMA, 'bin', 'llama-server'), '--model', weightsOf(model), '--alias', model],
     ...['--host', '127.0.0.1', '--port', String(port), '--api-key', key],
@@ -75,7 +75,7 @@ export async function startLlama(model: ModelName, key: string, ...flags: string
 }
 
 export async function startLiteLlm(configFile: string, env: Record<string, string>): Promise<Server> {
-  const port = await freePort();
+  const port = await getPort({ host: '127.0.0.1' });
   const argv = [
     join(LITELLM, 'bin', 'litellm'),
     '--config',
@@ -94,7 +94,7 @@ export async function startLiteLlm(configFile: string, env: Record<string, strin
 }
 
 export async function startOllama(): Promise<Server> {
-  const port = await freePort();
+  const port = await getPort({ host: '127.0.0.1' });
   const env = { OLLAMA_HOST: `127.0.0.1:${port}`, OLLAMA_MODELS, OLLAMA_NO_CLOUD: '1' };
   return start([join(OLLAMA, 'bin', 'ollama'), 'serve'], env, port, '/api/version');
 }

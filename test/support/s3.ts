@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { execa } from 'execa';
+import getPort from 'get-port';
 import { findProgram } from '../../lib/base/find-program.js';
-import { freePort } from '../../lib/base/free-port.js';
 import { openBucket } from '../../lib/storage/store/s3-client.js';
 
 const USER = 'made-up-user';
@@ -23,7 +23,7 @@ export async function startS3(home: string): Promise<S3Server> {
   const minio = findProgram('minio');
   if (!minio) throw new Error('These tests need minio on PATH: the package minio-server on conda-forge.');
 
-  const port = await freePort();
+  const port = await getPort({ host: '127.0.0.1' });
   const url = `http://127.0.0.1:${port}`;
   const quiet = { MINIO_UPDATE: 'off', MINIO_CALLHOME_ENABLE: 'off', MINIO_BROWSER: 'off' };
   const launch = () =>

@@ -1,6 +1,6 @@
+import { mapValues } from 'es-toolkit';
 import { canonicalJson } from '../../base/hash.js';
 import { isObject } from '../../base/json.js';
-import { mapValues } from '../../base/lists.js';
 import type { Plan } from '../../domain/plan.js';
 import { sourceOf } from '../../sources/table.js';
 

@@ -1,5 +1,6 @@
+import { uniq } from 'es-toolkit';
 import { listOf } from '../../base/input-error.js';
-import { distinct, groupBy, known } from '../../base/lists.js';
+import { groupBy, known } from '../../base/lists.js';
 import { counted, someOf } from '../../base/wording.js';
 import { NO_MODEL, OFFLINE_MODEL } from '../../domain/model.js';
 import type { Plan } from '../../domain/plan.js';
@@ -14,7 +15,7 @@ const OFFLINE_WARNING =
   'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay run --models MODEL".';
 
 function modelWarnings(plan: Plan, rows: Row[]): string[] {
-  const models = distinct(plan.groups.map(({ model }) => model));
+  const models = uniq(plan.groups.map(({ model }) => model));
   const warnings = models.includes(OFFLINE_MODEL) ? [OFFLINE_WARNING] : [];
 
   for (const [model, own] of groupBy(rows, (row) => row.model)) {
@@ -23,7 +24,7 @@ function modelWarnings(plan: Plan, rows: Row[]): string[] {
     );
     if (others.length === 0 || model === NO_MODEL) continue;
     warnings.push(
-      `The provider served ${someOf(distinct(others))} in place of ${model}, in ${counted(others.length, 'cell')}.`,
+      `The provider served ${someOf(uniq(others))} in place of ${model}, in ${counted(others.length, 'cell')}.`,
     );
   }
   return warnings;
@@ -44,7 +45,7 @@ function judgeWarnings({ judge, groups, models }: Plan, rows: Row[]): string[] {
   }
   if (strangers.length > 0) {
     warnings.push(
-      `The provider served ${someOf(distinct(strangers))} in place of the judge ${judge.model}, in ${counted(strangers.length, 'cell')}. Scores from different judges are not comparable.`,
+      `The provider served ${someOf(uniq(strangers))} in place of the judge ${judge.model}, in ${counted(strangers.length, 'cell')}. Scores from different judges are not comparable.`,
     );
   }
   return warnings;
@@ -76,10 +77,8 @@ function isolationWarnings(plan: Plan, rows: Row[]): string[] {
 
 function agentWarnings({ groups }: Plan): string[] {
   return [...groupBy(groups, ({ agent }) => agent)].flatMap(([agent, own]) => {
-    const departures = distinct(own.flatMap((group) => group.departures)).map((text) =>
-      text.replace(/\.$/, ''),
-    );
-    const kept = distinct(own.flatMap((group) => group.unremovable));
+    const departures = uniq(own.flatMap((group) => group.departures)).map((text) => text.replace(/\.$/, ''));
+    const kept = uniq(own.flatMap((group) => group.unremovable));
     const isUngated = own.some(
       ({ enforcement }) => enforcement !== null && enforcement.builtins !== 'enforced',
     );

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { uniq } from 'es-toolkit';
 import { contentKey } from '../../base/hash.js';
-import { distinct } from '../../base/lists.js';
 import { sumUsd } from '../../domain/money.js';
 import { sourceOf } from '../../sources/table.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
@@ -9,7 +9,7 @@ import { groupCells } from '../analysis/cells.js';
 import { canaryOf, summarise, tasksOf, type Canary, type CanaryTask } from './canary.js';
 import { logCost, logTraceEvent } from './logs.js';
 
-const listed = (values: string[]) => distinct(values).join(', ');
+const listed = (values: string[]) => uniq(values).join(', ');
 
 function fileNameOf({ arm, agent, model }: Canary, groups: number): string {
   return groups === 1

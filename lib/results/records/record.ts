@@ -1,5 +1,6 @@
+import { mapValues } from 'es-toolkit';
 import { canonicalJson, sha256 } from '../../base/hash.js';
-import { groupBy, known, mapValues } from '../../base/lists.js';
+import { groupBy, known } from '../../base/lists.js';
 import type { SystemConfig } from '../../domain/config.js';
 import type { Plan } from '../../domain/plan.js';
 import { RECORD_VERSION, type RecordBody, type System } from '../../domain/record.js';

@@ -1,7 +1,8 @@
+import stringWidth from 'string-width';
 import type { Item } from '../../domain/item.js';
-import type { CellView, CellPassage } from './cell-view.js';
+import type { CellPassage, CellView } from './cell-view.js';
 import { printable } from './printable.js';
-import { DEFAULT_WIDTH, oneLine, styled, widthOf, type TextOptions } from './terminal-layout.js';
+import { DEFAULT_WIDTH, oneLine, styled, type TextOptions } from './terminal-layout.js';
 
 const NARROWEST_COLUMN = 30;
 const DIVIDER = ' │ ';
@@ -34,7 +35,7 @@ function folded(line: string, width: number): string[] {
   let current = '';
 
   for (const character of line.replace(/\t/g, '  ')) {
-    if (widthOf(current + character) > width) {
+    if (stringWidth(current + character) > width) {
       const end = current.lastIndexOf(' ') > width / 2 ? current.lastIndexOf(' ') + 1 : current.length;
       lines.push(current.slice(0, end).trimEnd());
       current = current.slice(end);
@@ -58,7 +59,7 @@ function columnOf(name: string, view: CellView | undefined, width: number): stri
 
 function sideBySide(columns: string[][], width: number): string[] {
   const height = Math.max(...columns.map(({ length }) => length));
-  const padded = (line = '') => line + ' '.repeat(Math.max(0, width - widthOf(line)));
+  const padded = (line = '') => line + ' '.repeat(Math.max(0, width - stringWidth(line)));
   return Array.from({ length: height }, (_, row) =>
     columns
       .map((lines) => padded(lines[row]))

@@ -1,4 +1,5 @@
-import { distinct, groupBy } from '../../base/lists.js';
+import { uniq } from 'es-toolkit';
+import { groupBy } from '../../base/lists.js';
 import { someOf } from '../../base/wording.js';
 import type { GroupIdentity, NamedGroup } from '../../domain/pairs.js';
 import { escapePattern } from '../../sources/matching/answer-text.js';
@@ -9,7 +10,7 @@ const PARTS = ['arm', 'agent', 'model'] as const;
 
 /** Gives, for a group's name, the parts of it that differ between the groups. */
 export function labeller(groups: NamedGroup[]): (name: string) => string {
-  const differing = PARTS.filter((part) => distinct(groups.map((group) => group[part])).length > 1);
+  const differing = PARTS.filter((part) => uniq(groups.map((group) => group[part])).length > 1);
   const labels = new Map(groups.map((group) => [group.name, differing.map((part) => group[part]).join('/')]));
 
   return (name) => (groups.length > 1 ? (labels.get(name) ?? name) : name);
@@ -17,7 +18,7 @@ export function labeller(groups: NamedGroup[]): (name: string) => string {
 
 /** Under one arm the groups are rivals, and none is a change to another that could regress. */
 export function areRivals(groups: GroupIdentity[]): boolean {
-  return distinct(groups.map(({ arm }) => arm)).length === 1;
+  return uniq(groups.map(({ arm }) => arm)).length === 1;
 }
 
 function headlineOf({ groups, comparisons, regressions, components }: Report): Headline {

@@ -1,4 +1,5 @@
-import { distinct, groupBy, known } from '../../base/lists.js';
+import { uniq } from 'es-toolkit';
+import { groupBy, known } from '../../base/lists.js';
 import { counted, someOf } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
 import type { Report } from '../analysis/report.js';
@@ -21,7 +22,7 @@ function cut(lines: string[]): string[] {
 }
 
 export function describeRun({ run, groups }: Report): string {
-  const named = (names: string[]) => someOf(distinct(names));
+  const named = (names: string[]) => someOf(uniq(names));
   const commit = run.commit === null ? '' : ` at ${run.commit.slice(0, 10)}`;
   const cap = run.cap_usd === null ? '' : ` of a ${formatUsd(run.cap_usd)} cap`;
   const outside =

@@ -1,3 +1,5 @@
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
 import type { ReportDocument, Section, Table, TableCell, Tone } from './document.js';
 import { printable } from './printable.js';
 
@@ -17,14 +19,6 @@ const STYLES: Record<Tone | 'bold' | 'dim', number> = {
   neutral: 36,
 };
 
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
-
-/** The columns that text takes in a terminal. */
-export function widthOf(text: string): number {
-  return Array.from(text.replace(/\p{M}/gu, '').replace(WIDE, '  ')).length;
-}
-
 export function oneLine(text: string): string {
   return printable(text).replace(/\s*[\n\t\u2028\u2029]\s*/g, ' ');
 }
@@ -39,15 +33,8 @@ function wrapped(
   { width = DEFAULT_WIDTH }: TextOptions,
   indent = bullet.length,
 ): string[] {
-  const lines: string[] = [];
-
-  for (const word of oneLine(text).split(' ')) {
-    const last = lines.at(-1);
-    if (last === undefined) lines.push(bullet + word);
-    else if (widthOf(`${last} ${word}`) <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(' '.repeat(indent) + word);
-  }
-  return lines;
+  const lines = wrapAnsi(oneLine(text), width - indent).split('\n');
+  return lines.map((line, index) => (index === 0 ? bullet : ' '.repeat(indent)) + line);
 }
 
 /** Splits columns into runs that fit, each led by the first column. */
@@ -70,12 +57,12 @@ function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
   const header = columns.map(({ title }): TableCell => ({ text: title }));
   const grid = [header, ...rows].map((row) => row.map((cell) => ({ ...cell, text: oneLine(cell.text) })));
   const widths = columns.map((_, column) =>
-    grid.reduce((widest, row) => Math.max(widest, widthOf(row[column]?.text ?? '')), 0),
+    grid.reduce((widest, row) => Math.max(widest, stringWidth(row[column]?.text ?? '')), 0),
   );
 
   const padded = (row: TableCell[], column: number) => {
     const { text = '', tone } = row[column] ?? {};
-    const padding = ' '.repeat((widths[column] ?? 0) - widthOf(text));
+    const padding = ' '.repeat((widths[column] ?? 0) - stringWidth(text));
     const shown = styled(text, row === grid[0] ? 'dim' : tone, options);
     return columns[column]?.isNumeric ? padding + shown : shown + padding;
   };

@@ -1,6 +1,6 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
-import { freePort } from '../../base/free-port.js';
+import getPort from 'get-port';
 import { InputError, messageOf } from '../../base/input-error.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { openBackendSandbox, prepareBackend, withRepositoryPaths, type Deployment } from './deployment.js';
@@ -44,7 +44,7 @@ export async function openInstance(deployment: Deployment): Promise<Instance> {
     const { mcp, start, stop, command } = prepareBackend(
       deployment,
       sandbox,
-      deployment.backend.start && (await freePort()),
+      deployment.backend.start && (await getPort({ host: '127.0.0.1' })),
     );
     const server =
       start &&

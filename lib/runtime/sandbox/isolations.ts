@@ -1,32 +1,25 @@
 import type { Plan } from '../../domain/plan.js';
-import type { Folders, Isolation, SandboxCapabilities, SandboxOptions } from '../../domain/sandbox.js';
-import { copyLayout } from './copy-layout.js';
-import type { Layout } from './layout.js';
-import { namespaceLayout } from './namespace-layout.js';
+import type { Isolation, SandboxCapabilities } from '../../domain/sandbox.js';
 
-export interface IsolationKind {
+interface IsolationKind {
   capabilities: SandboxCapabilities;
-  layout: (options: SandboxOptions, scratch: string, outside: Folders) => Promise<Layout>;
   /** What a report must say about results that were made under it. */
   caveat?: string;
 }
 
 /** Every kind of isolation, the weakest first. */
-export const ISOLATIONS: Record<Isolation, IsolationKind> = {
+const ISOLATIONS: Record<Isolation, IsolationKind> = {
   none: {
     capabilities: { waivesProtection: true },
-    layout: copyLayout,
     caveat: 'Not for publication: the agent ran with no sandbox, so it could have read the answer key.',
   },
   copy: {
     capabilities: {},
-    layout: copyLayout,
     caveat:
       'Isolation was "copy", which is weaker than "namespace": the agent had a private copy, but the host and the network were in reach.',
   },
   namespace: {
     capabilities: { confinesFiles: true, confinesNetwork: true },
-    layout: namespaceLayout,
   },
 };
 

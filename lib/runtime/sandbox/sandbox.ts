@@ -3,9 +3,12 @@ import { join, relative } from 'node:path';
 import { makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { isWithin } from '../../base/paths.js';
 import type { Folders, Sandbox, SandboxOptions } from '../../domain/sandbox.js';
-import { ISOLATIONS } from './isolations.js';
+import { copyLayout } from './copy-layout.js';
+import { capabilitiesOf } from './isolations.js';
 import { runLaunch } from './launch.js';
+import { namespaceLayout } from './namespace-layout.js';
 
+const LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
 const FOLDER_NAMES = ['workspace', 'home', 'tmp'] as const;
 
 async function readInside(path: string, inside: Folders, outside: Folders): Promise<Buffer | null> {
@@ -28,13 +31,12 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
 
   try {
     await Promise.all(FOLDER_NAMES.map((name) => mkdir(outside[name])));
-    const kind = ISOLATIONS[options.isolation];
-    const { endWith, ...layout } = await kind.layout(options, scratch, outside);
+    const { endWith, ...layout } = await LAYOUTS[options.isolation](options, scratch, outside);
 
     return {
       ...layout,
       isolation: options.isolation,
-      capabilities: kind.capabilities,
+      capabilities: capabilitiesOf(options.isolation),
       outside,
       run: (command) => runLaunch(layout.launch(command), command, endWith),
       readFile: (path) => readInside(path, layout.inside, outside),

@@ -1,6 +1,5 @@
 import { InputError, listOf } from '../../base/input-error.js';
 import type { Source } from '../source.js';
-import { loadDataset } from './load.js';
 import { datasetNamed, DATASETS } from './table.js';
 
 export const datasetSource: Source = {
@@ -9,7 +8,7 @@ export const datasetSource: Source = {
   detect: ({ dataset, mode, data }) => Boolean(dataset ?? mode ?? data),
   aggregate: (info) => DATASETS.find(({ name }) => name === info.name)?.aggregate,
 
-  load({ stateDir }, { dataset, mode = 'lite', data, commit }, progress = () => undefined) {
+  async load({ stateDir }, { dataset, mode = 'lite', data, commit }, progress = () => undefined) {
     if (dataset === undefined) {
       const names = listOf(DATASETS.map(({ name }) => name));
       throw new InputError(`--mode and --data need --dataset. The datasets are ${names}.`);
@@ -19,6 +18,8 @@ export const datasetSource: Source = {
         'A dataset run measures the working tree. Leave out --commit, and check that commit out.',
       );
     }
+
+    const { loadDataset } = await import('./load.js');
     return loadDataset(datasetNamed(dataset), { mode, data, stateDir, env: process.env, progress });
   },
 };

@@ -2,7 +2,7 @@ import { listOf } from '../../base/input-error.js';
 import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
 import { changesIn, type Change } from './check/changes.js';
-import { examine, type WorkCheck } from './check/examine.js';
+import type { WorkCheck } from './check/examine.js';
 import { taskKeySchema, type TaskKey } from './key.js';
 import { patchText } from './patch-text.js';
 import { judgeWork, type Judgement } from './rubrics/judge.js';
@@ -96,6 +96,7 @@ export const taskGrader: Grader = {
 
     const key = taskKeySchema.parse(item.key);
     const changes = changesIn(patch);
+    const { examine } = await import('./check/examine.js');
     const grade = gradeByRunning(
       key,
       await examine(key, changes, { workspace, seconds: key.seconds, signal }),

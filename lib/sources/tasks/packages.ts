@@ -1,11 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { lstat, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { pick } from 'es-toolkit';
+import { execa } from 'execa';
 import * as z from 'zod';
 import { findPackage } from '../../base/find-package.js';
-import { copyFolder } from '../../base/folders.js';
+import { copyFolder, makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { contentKey } from '../../base/hash.js';
-import { suggest } from '../../base/input-error.js';
+import { listOf, messageOf, suggest } from '../../base/input-error.js';
 import { packagePath } from '../../base/package-paths.js';
 import type { Project } from '../../storage/project/project.js';
 import { ensureTree } from '../../storage/runs/trees.js';
@@ -13,6 +15,10 @@ import { fieldError, type TaskSpec } from './spec.js';
 
 /** Tools keep compiled copies of the project's own code here, which may be later than a task's commit. */
 const CACHES = ['.cache', '.vite', '.vitest', '.vite-temp', '.tmp'];
+
+/** The packages that a task may name, each with its version. Released names are never removed from it. */
+const PINS_FILE = 'config/task-packages.json';
+const pinsSchema = z.record(z.string(), z.string());
 
 const manifestSchema = z.object({
   version: z.string().optional(),
@@ -55,15 +61,14 @@ async function storePackageTree(project: Project, identity: unknown, fill: (tree
   return id;
 }
 
-async function storeNamed(project: Project, spec: TaskSpec, names: string[]): Promise<string> {
-  const offered = Object.keys((await readManifest(packagePath())).dependencies);
-  const unknown = names.find((name) => !offered.includes(name));
-  if (unknown !== undefined) {
-    const advice = `Use "packages: project" for your own.\n${suggest(unknown, offered, 'packages')}`;
-    throw fieldError(spec, 'packages', `Assay does not come with "${unknown}". ${advice}`);
+/** Assay's own copies, which need no network. Null unless it has every one at its pinned version. */
+async function storeOwnCopies(project: Project, pinned: Record<string, string>): Promise<string | null> {
+  for (const [name, version] of Object.entries(pinned)) {
+    const folder = findPackage(name, packagePath());
+    if (!folder || (await readManifest(folder)).version !== version) return null;
   }
 
-  const folders = [...(await closureOf(names, packagePath()))];
+  const folders = [...(await closureOf(Object.keys(pinned), packagePath()))];
   const versions = await Promise.all(
     folders.map(async ([name, folder]) => [name, (await readManifest(folder)).version]),
   );
@@ -71,6 +76,45 @@ async function storeNamed(project: Project, spec: TaskSpec, names: string[]): Pr
   return storePackageTree(project, versions.sort(), async (tree) => {
     for (const [name, folder] of folders) await copyFolder(folder, join(tree, name));
   });
+}
+
+function storeFromRegistry(
+  project: Project,
+  spec: TaskSpec,
+  pinned: Record<string, string>,
+): Promise<string> {
+  const wanted = Object.entries(pinned).map(([name, version]) => `${name}@${version}`);
+
+  return storePackageTree(project, pinned, async (tree) => {
+    const prefix = await makeScratchFolder();
+    const flags = ['--prefix', prefix, '--ignore-scripts', '--no-audit', '--no-fund'];
+
+    try {
+      await execa('npm', ['install', ...flags, ...wanted], { cwd: prefix, stdin: 'ignore' });
+      await copyFolder(join(prefix, 'node_modules'), tree);
+    } catch (error) {
+      const advice = 'Check that npm can reach its registry, or use "packages: project".';
+      throw fieldError(
+        spec,
+        'packages',
+        `${listOf(wanted)} could not be installed. ${advice}\n${messageOf(error)}`,
+      );
+    } finally {
+      await removeFolder(prefix);
+    }
+  });
+}
+
+async function storeNamed(project: Project, spec: TaskSpec, names: string[]): Promise<string> {
+  const offered = pinsSchema.parse(JSON.parse(await readFile(packagePath(PINS_FILE), 'utf8')));
+  const unknown = names.find((name) => !Object.hasOwn(offered, name));
+  if (unknown !== undefined) {
+    const advice = `Use "packages: project" for your own.\n${suggest(unknown, Object.keys(offered), 'packages')}`;
+    throw fieldError(spec, 'packages', `Assay does not come with "${unknown}". ${advice}`);
+  }
+
+  const pinned = pick(offered, names);
+  return (await storeOwnCopies(project, pinned)) ?? storeFromRegistry(project, spec, pinned);
 }
 
 /** Package managers note what they installed. Reading that is far quicker than hashing it all. */

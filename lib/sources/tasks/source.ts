@@ -2,8 +2,6 @@ import { InputError } from '../../base/input-error.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import type { Source } from '../source.js';
 import { taskGrader } from './grader.js';
-import { loadTier } from './load.js';
-import { proveTasks } from './prove-plan.js';
 
 function tierOf({ tier = 'full', full }: RunOptions) {
   if (full && tier !== 'full')
@@ -15,8 +13,8 @@ export const taskSource: Source = {
   traits: { mustFitCap: true, writesCanary: true },
   graders: { task: taskGrader },
   detect: ({ tier, full = false }) => tier !== undefined || full,
-  load: (project, options) => loadTier(project, tierOf(options)),
-  prove: proveTasks,
+  load: async (project, options) => (await import('./load.js')).loadTier(project, tierOf(options)),
+  prove: async (...request) => (await import('./prove-plan.js')).proveTasks(...request),
 
   warnings(items, { ablate }) {
     if (!ablate || items.some(({ cls }) => cls === 'full')) return [];

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import type { RunOptions } from '../../../lib/domain/run-options.js';
 import { chooseArms } from '../../../lib/engine/planner/choose-arms.js';
+import { itemWarnings } from '../../../lib/engine/planner/select-items.js';
 import { storeFiles } from '../../../lib/runtime/sandbox/snapshot.js';
 import { detectSource } from '../../../lib/sources/table.js';
 import { openProject } from '../../../lib/storage/project/project.js';
@@ -24,12 +25,10 @@ const SETUP = {
 
 async function choose(root: string, options: RunOptions) {
   const project = await openProject({ repo: root });
-  const { arms, warnings } = await chooseArms(
-    project,
-    await detectSource(options).load(project, options),
-    options,
-    null,
-  );
+  const source = detectSource(options);
+  const loaded = await source.load(project, options);
+  const { arms, warnings: ofArms } = await chooseArms(project, loaded, options, null);
+  const warnings = [...ofArms, ...itemWarnings(source, loaded.items, options)];
   const arm = (id: string) => arms.find((found) => found.id === id);
   const setupOf = async (id: string) => treeFolder(project, await storeFiles(project, arm(id)?.setup ?? []));
   return { ids: arms.map(({ id }) => id), warnings, arm, setupOf };

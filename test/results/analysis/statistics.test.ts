@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
+import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { uniform } from '../../../bench/made-up-run.js';
-import { tQuantile } from '../../../lib/results/analysis/statistics/distributions.js';
 import { holm } from '../../../lib/results/analysis/statistics/holm.js';
 import {
   boundedInterval,

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
-import { freePort } from '../../../lib/base/free-port.js';
+import getPort from 'get-port';
 import { packagePath } from '../../../lib/base/package-paths.js';
 import { until, type Cli } from '../../support/cli.js';
 import { testProject, testProvider } from '../../support/project.js';
@@ -28,7 +28,7 @@ beforeAll(async () => {
       : JSON.stringify(messages.at(-1)),
   );
   eventsFile = join(scratchFolder({ events: '' }), 'events');
-  hostedPort = await freePort();
+  hostedPort = await getPort({ host: '127.0.0.1' });
   cli = testProject({ 'README.md': '' }, { ...KEY_ENV, HOSTED_TOKEN: TOKEN });
 
   const env = { EVENTS: eventsFile, PEEK: join(cli.root, 'assay/questions/sample.json') };

@@ -1,4 +1,4 @@
-import { bisect } from './distributions.js';
+import { bisect } from './bisect.js';
 import type { Interval } from './intervals.js';
 
 // Looked up once: in a VM context, such as Jest's, a global costs more than the arithmetic of these loops.

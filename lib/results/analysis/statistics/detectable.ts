@@ -1,5 +1,7 @@
+import betaQuantile from '@stdlib/stats-base-dists-beta-quantile';
+import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { mean, sampleStandardDeviation } from 'simple-statistics';
-import { betaQuantile, bisect, tQuantile } from './distributions.js';
+import { bisect } from './bisect.js';
 import { NEGLIGIBLE } from './intervals.js';
 import { fewestWins } from './sign-flip.js';
 

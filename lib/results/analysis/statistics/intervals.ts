@@ -1,5 +1,6 @@
+import betaQuantile from '@stdlib/stats-base-dists-beta-quantile';
+import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { max, mean, min, sampleStandardDeviation, variance } from 'simple-statistics';
-import { betaQuantile, tQuantile } from './distributions.js';
 
 export type Interval = [low: number, high: number];
 

@@ -1,5 +1,5 @@
+import betaCdf from '@stdlib/stats-base-dists-beta-cdf';
 import { max, min, sum } from 'simple-statistics';
-import { betaCdf } from './distributions.js';
 import { NEGLIGIBLE } from './intervals.js';
 import { randomWords } from './random.js';
 

@@ -1,4 +1,4 @@
-import { distinct } from '../../../base/lists.js';
+import { uniq } from 'es-toolkit';
 import type { Observation } from '../../../domain/row.js';
 import type { ModelCall } from '../../../domain/spending-account.js';
 import type { Transcript } from '../../../domain/transcript.js';
@@ -16,7 +16,7 @@ export interface WireAudit {
 }
 
 function offeredIn(calls: ModelCall[]): string[] {
-  return distinct(calls.flatMap((call) => call.toolsOffered));
+  return uniq(calls.flatMap((call) => call.toolsOffered));
 }
 
 /** For an agent whose tool names mean nothing to Assay: they are recorded, and never judged. */
@@ -40,7 +40,7 @@ function missingIn(calls: ModelCall[], declared: DeclaredTools): string[] {
   // A call with no tools at all is a side task, such as a summary, unless every call is like that.
   const withTools = calls.filter((call) => call.toolsOffered.length > 0);
   const judged = withTools.length > 0 ? withTools : calls;
-  return distinct(judged.flatMap((call) => declared.missingFrom(call.toolsOffered)));
+  return uniq(judged.flatMap((call) => declared.missingFrom(call.toolsOffered)));
 }
 
 /** Checks the tools in every model call against those that the agent declares for the grant. */
@@ -67,11 +67,11 @@ export function auditWire(calls: ModelCall[], raw: Transcript, declared: Declare
     missing: missingIn(calls, declared),
     transcript,
     fields: {
-      available_tools: calls.length > 0 ? distinct(offered.map(rename)) : null,
+      available_tools: calls.length > 0 ? uniq(offered.map(rename)) : null,
       tools_executed: isSeen
         ? steps.filter((step) => step.status !== 'denied').map(({ tool }) => tool)
         : null,
-      tools_denied: isSeen ? distinct([...denied, ...refused.map(rename)]) : null,
+      tools_denied: isSeen ? uniq([...denied, ...refused.map(rename)]) : null,
       tool_audit: isSeen ? 'audited' : 'unavailable',
     },
   };
