@@ -13,6 +13,17 @@ import { openLink, withLink } from './link.js';
 
 export { trippedGates } from '../lib/results/analysis/gates.js';
 export { renderMarkdown, renderText } from '../lib/results/report/text.js';
+export type {
+  AgentInput,
+  Extension,
+  ExtensionAgent,
+  ExtensionGrader,
+  ExtensionSource,
+  GradedItem,
+  GraderInput,
+  GraderResult,
+  SourceQuestion,
+} from '../lib/domain/extension.js';
 export { InputError };
 export type { Progress, Report, Row };
 

@@ -9,6 +9,7 @@ const texts = z.array(text);
 const count = z.number().int().positive();
 const variables = z.record(z.string(), z.string());
 const argv = z.array(z.string()).min(1);
+export const timeoutSchema = count.max(86_400_000);
 const version = z.literal(CONFIG_VERSION, {
   error: `this release reads version ${CONFIG_VERSION}. Upgrade Assay, or correct the number.`,
 });
@@ -86,7 +87,7 @@ const overridable = {
   model: text.optional(),
   models: texts.min(1).optional(),
   agents: texts.min(1).optional(),
-  timeoutMs: count.max(86_400_000).optional(),
+  timeoutMs: timeoutSchema.optional(),
   maxAttempts: count.optional(),
   continuationBudget: z.number().int().nonnegative().optional(),
 };
@@ -115,7 +116,7 @@ const armSchema = strictObject({
 export type Arm = z.infer<typeof armSchema>;
 
 export const agentSchema = strictObject({
-  /** An entry of the agent table: `command`, or a built-in agent to configure. */
+  /** `command`, or a built-in or extension's agent to configure. */
   kind: text,
   command: argv.optional(),
   answer: z.enum(['stdout', 'file']).optional(),
@@ -167,6 +168,8 @@ export const configSchema = strictObject({
     allowHosts: texts.optional(),
   }).default({}),
   store: text.optional(),
+  /** Modules that add graders, sources and agents. */
+  extensions: texts.default([]),
 });
 export type Config = z.infer<typeof configSchema>;
 

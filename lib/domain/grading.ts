@@ -65,12 +65,16 @@ export interface GradingContext {
     /** The local folder of a stored tree, such as a task's checks. */
     tree(id: string): Promise<string>;
   };
+  /** The local folder of the stored tree that holds a grader of the user's own. */
+  programFolder?: (tree: string) => Promise<string>;
   signal?: AbortSignal;
 }
 
 export interface Grader {
   /** `required` when nothing else can score the item; `optional` when the judge is a second opinion. */
   judging(item: Item, isRetrieval?: boolean): 'never' | 'optional' | 'required';
+  /** Whether grading starts a program, which may take long. */
+  runsProgram?(item: Item): boolean;
   /** Whether the judge is shown the same for two versions of an item, so that a verdict on one holds for the other. */
   asksJudgeAlike?(a: Item, b: Item): boolean;
   /** Throws when the fault is the grader's; the cell is then void, not wrong. */

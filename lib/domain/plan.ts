@@ -77,6 +77,15 @@ const refusalSchema = z.object({
 });
 export type RefusedGroup = z.infer<typeof refusalSchema>;
 
+/** An entry of an extension's module. `tree` holds the module's bundle, and is named for the hash of its content. */
+export const extensionRefSchema = z.object({ name: z.string(), file: z.string(), tree: z.string() });
+export type ExtensionRef = z.infer<typeof extensionRefSchema>;
+
+const plannedAgentSchema = agentSchema.extend({
+  version: z.string().nullable(),
+  extension: extensionRefSchema.optional(),
+});
+
 /** Everything that a run needs, frozen before any spend and stored as `run.json`. It holds no credential. */
 export const planSchema = z.object({
   schema_version: z.literal(PLAN_VERSION),
@@ -94,7 +103,7 @@ export const planSchema = z.object({
   /** The next four are empty for answers made elsewhere. */
   arms: z.record(z.string(), plannedArmSchema).default({}),
   backends: z.record(z.string(), backendSchema).default({}),
-  agents: z.record(z.string(), agentSchema.extend({ version: z.string().nullable() })).default({}),
+  agents: z.record(z.string(), plannedAgentSchema).default({}),
   models: z.record(z.string(), modelSchema).default({}),
   /** `agent` is the CLI that a judge on the user's login is called through. */
   judge: z

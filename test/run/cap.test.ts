@@ -41,14 +41,19 @@ it('buys whole cells with a cap that is too small, exits 2 and reports the part 
 });
 
 it('resumes an unfinished run with the same plan when no id is given, and says so', async () => {
-  const done = run.cli.rows('part').length;
+  // No other run here has this limit, and so this plan.
+  run.use(() => RIGHT);
+  await run.cli.assay(...run.args('begun', '--limit', '5', '--max-cells', '2', '--allow-partial'));
   run.use(() => RIGHT);
 
-  expect((await run.cli.ok('run', ...BARE, '--budget', '1')).stderr).toContain('Resuming run part');
-  expect(run.asked).toHaveLength(2 * (8 - done));
+  expect((await run.cli.ok('run', ...BARE, '--limit', '5', '--budget', '1')).stderr).toContain(
+    'Resuming run begun',
+  );
+  expect(run.asked).toHaveLength(2 * (5 - 2));
 });
 
 it('stops at --max-cells when a partial run is allowed', async () => {
+  run.use(() => RIGHT);
   const { exitCode } = await run.cli.assay(...run.args('few', '--max-cells', '3', '--allow-partial'));
   expect([exitCode, run.cli.rows('few').length]).toEqual([2, 3]);
 });

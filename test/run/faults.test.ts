@@ -101,15 +101,18 @@ it("tries an agent's own failure maxAttempts times, scores it 0, and leaves it a
 });
 
 it('refuses to go on with, or to add up, a ledger that has an unreadable entry', async () => {
-  writeFileSync(run.cli.runFile('breaker', 'ledger', '00000002.json'), '{"sche');
-  run.use(() => RIGHT);
+  // A project of its own, since an unreadable run would be met by every later plan.
+  const own = await ScriptedRun.create(6);
+  await own.cli.assay(...own.args('damaged', '--max-cells', '3', '--allow-partial'));
+  writeFileSync(own.cli.runFile('damaged', 'ledger', '00000002.json'), '{"sche');
+  own.use(() => RIGHT);
 
   for (const command of ['resume', 'ledger', 'report']) {
-    const { exitCode, stderr } = await run.cli.assay(command, 'breaker');
+    const { exitCode, stderr } = await own.cli.assay(command, 'damaged');
     expect([exitCode, stderr]).toEqual([
       1,
       expect.stringMatching(/^\S+00000002\.json {2}this stored entry is unreadable[^\n]*$/),
     ]);
   }
-  expect([run.asked, run.cli.rows('breaker').length]).toEqual([[], 3]);
+  expect([own.asked, own.cli.rows('damaged').length]).toEqual([[], 3]);
 });

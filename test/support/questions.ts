@@ -2,11 +2,14 @@ import { mkdirSync } from 'node:fs';
 import type { Grade, GradingContext } from '../../lib/domain/grading.js';
 import type { Item, LoadedItems } from '../../lib/domain/item.js';
 import { fileTree, type FileTree } from '../../lib/operations/verify/file-tree.js';
-import { itemOf, loadSet } from '../../lib/sources/questions/load.js';
-import { questionsSchema, type Question } from '../../lib/sources/questions/set-schema.js';
+import { itemOf } from '../../lib/sources/questions/items.js';
+import { loadSet } from '../../lib/sources/questions/load.js';
+import { setSchemas, type Question } from '../../lib/sources/questions/set-schema.js';
 import { graderFor } from '../../lib/sources/table.js';
 import { openProject } from '../../lib/storage/project/project.js';
 import { scratchFolder, type Files } from './scratch.js';
+
+const { questionsSchema } = setSchemas();
 
 /** Keeps property tests repeatable. */
 export const SEEDED = { seed: 1729, numRuns: 200 };

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect, it } from '@jest/globals';
+import { beforeEach, expect, it } from '@jest/globals';
 import { isRunning, signalProcess } from '../../lib/base/processes.js';
 import { serversOf, startEmbeddedServer } from '../../worker/embedded-server.js';
 import { endProcesses } from '../../worker/service.js';
@@ -12,7 +12,7 @@ import { latch, RIGHT, ScriptedRun } from '../support/scripted-run.js';
 
 let run: ScriptedRun;
 
-beforeAll(async () => {
+beforeEach(async () => {
   run = await ScriptedRun.create(4);
 });
 
@@ -84,6 +84,7 @@ it('joins the agent of a worker that missed its heartbeats, and starts no second
 
 it('ends a server that a killed command never recorded, before it starts another', async () => {
   const stateDir = join(run.cli.root, '.assay');
+  await run.cli.ok('up');
   const { worker } = run.cli.service();
   signalProcess(worker, 'SIGKILL');
   rmSync(join(stateDir, 'service.json'));
@@ -93,7 +94,6 @@ it('ends a server that a killed command never recorded, before it starts another
 });
 
 it('goes on when its terminal is closed, and ends by itself once idle', async () => {
-  await run.cli.ok('down');
   run.use(() => ({ ...RIGHT, delayMs: 500 }));
   const command = run.cli.spawn(run.args('orphan', '--concurrency', '1'), { ASSAY_IDLE_SECONDS: '3' });
   await until(() => run.asked.length === 1);
@@ -106,18 +106,17 @@ it('goes on when its terminal is closed, and ends by itself once idle', async ()
 });
 
 it('works for the service that TEMPORAL_ADDRESS names, and says so when that is down', async () => {
-  const other = await ScriptedRun.create(1);
-  // Another test's server would take the usual port once this one is down, and this test's worker would join it.
-  const anyPort = { address: '127.0.0.1:0', ui: '127.0.0.1:0' };
   const folder = scratchFolder();
-  const { address, server } = await startEmbeddedServer(await temporalBinary(), folder, anyPort);
+  const { address, server } = await startEmbeddedServer(await temporalBinary(), folder);
   const stopServer = () => endProcesses(folder, [server], 'SIGKILL');
   atEnd(stopServer);
 
-  expect((await other.cli.spawn(other.args('guest'), { TEMPORAL_ADDRESS: address })).exitCode).toBe(0);
-  expect(other.cli.service()).toMatchObject({ address, server: null });
+  expect(
+    (await run.cli.spawn(run.args('guest', '--limit', '1'), { TEMPORAL_ADDRESS: address })).exitCode,
+  ).toBe(0);
+  expect(run.cli.service()).toMatchObject({ address, server: null });
 
   await stopServer();
-  const { exitCode, stderr } = await other.cli.spawn(['resume'], { TEMPORAL_ADDRESS: address });
+  const { exitCode, stderr } = await run.cli.spawn(['resume'], { TEMPORAL_ADDRESS: address });
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`Cannot reach Temporal at ${address}`)]);
 });

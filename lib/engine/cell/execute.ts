@@ -8,6 +8,7 @@ import { AgentClock } from '../../runtime/agents/clock.js';
 import { runAgent, type AgentResult } from '../../runtime/agents/runner.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
 import { makePatch, UnreadableWork } from '../../runtime/sandbox/patch.js';
+import { runnableAgent } from '../../sources/extensions/agents.js';
 import type { Spender } from '../../storage/runs/ledger.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { watchCheckout } from './checkout-watch.js';
@@ -54,7 +55,8 @@ async function withPatch(cell: Cell, sandbox: Sandbox, execution: AttemptResult)
 
 async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise<AttemptResult> {
   const { plan, arm, signal } = cell;
-  const { version, ...config } = cell.agent;
+  const { version, ...planned } = cell.agent;
+  const config = await runnableAgent(cell.storage, planned);
   const agent = await findAgent(
     { ...config, env: { ...systemVariables(config), ...config.env } },
     cell.root,

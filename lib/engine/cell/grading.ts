@@ -24,15 +24,15 @@ const gradedSchema = z.object({
 export type Graded = z.infer<typeof gradedSchema>;
 
 /** What grading needs of a cell. An answer made elsewhere has this much, though it has no arm or agent. */
-type GradedCell = JudgedCell & Pick<Cell, 'item'>;
+type GradedCell = JudgedCell & Pick<Cell, 'item' | 'storage'>;
 
 function asksJudge({ plan, item }: GradedCell): boolean {
   return plan.judge !== null && graderFor(item).judging(item) !== 'never';
 }
 
-/** Whether grading neither asks a judge nor runs a task's checks. */
+/** Whether grading neither asks a judge nor starts a program. */
 export function gradesAtOnce(cell: GradedCell): boolean {
-  return cell.item.produces === 'answer' && !asksJudge(cell);
+  return !graderFor(cell.item).runsProgram?.(cell.item) && !asksJudge(cell);
 }
 
 /** Grades a submission. Unless `given` names a judge, the plan's is asked, and its calls are charged to the attempt. */
@@ -44,7 +44,13 @@ export async function gradeSubmission(
 ): Promise<Graded> {
   const { item, signal } = cell;
   const judging = 'judge' in given || !asksJudge(cell) ? null : await openJudging(cell, attempt);
-  const context = { judge: judging?.judge ?? null, setFile: cell.plan.source.file, signal, ...given };
+  const context = {
+    judge: judging?.judge ?? null,
+    setFile: cell.plan.source.file,
+    programFolder: (tree: string) => treeFolder(cell.storage, tree),
+    signal,
+    ...given,
+  };
 
   const result = await graderFor(item)
     .grade(submission, context)

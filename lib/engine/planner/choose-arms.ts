@@ -1,6 +1,7 @@
 import { InputError } from '../../base/input-error.js';
 import type { LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
+import { agentKinds } from '../../runtime/agents/agents.js';
 import type { Project } from '../../storage/project/project.js';
 import { ablationArms } from './ablation/arms.js';
 import { armsAgainst } from './against.js';
@@ -15,12 +16,13 @@ interface Choice {
   warnings: string[];
 }
 
-/** A `command` agent keeps its own tools, whatever the arm grants. */
+/** A `command` agent or an extension's keeps its own tools, whatever the arm grants. */
 function canEdit({ config }: Project, arm: ResolvedArm, options: RunOptions): boolean {
   const agents = options.agents ?? arm.agents ?? config.defaults.agents ?? [];
+  const kinds = agents.map((name) => config.agents[name]?.kind ?? name);
   return (
     arm.tools.some((tool) => EDITING_TOOLS.includes(tool)) ||
-    agents.some((name) => config.agents[name]?.kind === 'command')
+    kinds.some((kind) => kind === 'command' || !agentKinds.includes(kind))
   );
 }
 

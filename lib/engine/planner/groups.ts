@@ -7,6 +7,8 @@ import type { RunOptions } from '../../domain/run-options.js';
 import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { resolveModel } from '../../runtime/models/resolve.js';
 import { systemFor } from '../../sources/datasets/system.js';
+import { planExtensionAgent } from '../../sources/extensions/agents.js';
+import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
@@ -15,17 +17,25 @@ const DEFAULT_AGENT = 'claude';
 
 export type Groups = Pick<Plan, 'groups' | 'refused' | 'agents' | 'models' | 'warnings'>;
 
-function agentConfig(project: Project, name: string): AgentConfig {
+async function agentConfig(project: Project, name: string): Promise<AgentConfig> {
   const { agents } = project.config;
+  const added = (await extensionsOf(project)).agents;
+  const kinds = [...agentKinds, ...added.keys()];
   const configured = Object.hasOwn(agents, name) ? agents[name] : undefined;
+  const kind = configured?.kind ?? name;
 
-  if (configured && !agentKinds.includes(configured.kind)) {
-    const problem = `unknown kind "${configured.kind}".\n${suggest(configured.kind, agentKinds, 'kinds')}`;
-    throw project.errorAt(['agents', name, 'kind'], problem);
+  const entry = added.get(kind);
+  if (entry) return planExtensionAgent(project, entry, configured);
+  if (kinds.includes(kind)) return configured ?? { kind };
+
+  if (configured) {
+    throw project.errorAt(
+      ['agents', name, 'kind'],
+      `unknown kind "${kind}".\n${suggest(kind, kinds, 'kinds')}`,
+    );
   }
-  if (configured ?? agentKinds.includes(name)) return configured ?? { kind: name };
   throw new InputError(
-    `Unknown agent "${name}".\n${suggest(name, [...Object.keys(agents), ...agentKinds], 'agents')}`,
+    `Unknown agent "${name}".\n${suggest(name, [...Object.keys(agents), ...kinds], 'agents')}`,
   );
 }
 
@@ -67,7 +77,7 @@ export async function planGroups(
     for (const agent of new Set(
       options.agents ?? arm.agents ?? project.config.defaults.agents ?? [DEFAULT_AGENT],
     )) {
-      const config = agentConfig(project, agent);
+      const config = await agentConfig(project, agent);
       const installed = await findAgent(config, project.root, process.env);
       const { retrievesOnly } = installed.definition;
       const grant = {

@@ -1,6 +1,6 @@
 import {
-  questionsSchema,
   SET_VERSION,
+  setSchemas,
   type Question,
   type QuestionSet,
 } from '../../sources/questions/set-schema.js';
@@ -14,6 +14,8 @@ import { crossLink } from './types/cross-link.js';
 import { entity } from './types/entity.js';
 import { importPath } from './types/import-path.js';
 import { obligation } from './types/obligation.js';
+
+const { questionsSchema } = setSchemas();
 
 const QUESTION_TYPES = [entity, obligation, importPath, aggregate, crossLink];
 

@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import { InputError } from '../../base/input-error.js';
 import { lookalikeWarnings } from '../../base/misspelling.js';
 import { assayVersion } from '../../base/package-paths.js';
@@ -93,8 +95,8 @@ export async function importAnswers(project: Project, options: ImportOptions): P
   const plan = planFor(project, run.id, set, answers);
 
   const open = await openRun(run, project.root, plan);
-  const rows: Row[] = [];
-  for (const answer of answers) rows.push(await rowFor(open, answer));
+  const limit = pLimit(availableParallelism());
+  const rows = await Promise.all(answers.map((answer) => limit(rowFor, open, answer)));
 
   if (!(await run.createPlan(plan))) {
     throw new InputError(

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../base/input-error.js';
+import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { setFiles } from '../../sources/questions/find-set.js';
 import type { Project } from '../../storage/project/project.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
@@ -21,8 +22,10 @@ export interface Initialised {
   ready: boolean;
 }
 
-async function addSchemas(folder: string, result: Initialised): Promise<void> {
-  for (const [name, schema] of Object.entries(jsonSchemas())) {
+async function addSchemas(project: Project, folder: string, result: Initialised): Promise<void> {
+  const { graders } = await extensionsOf(project);
+
+  for (const [name, schema] of Object.entries(jsonSchemas([...graders.keys()]))) {
     const file = join(folder, schemaFile(name));
     const present = existsSync(file) ? await readFile(file, 'utf8') : undefined;
     const isStale =
@@ -76,7 +79,7 @@ export async function initProject(project: Project, env: NodeJS.ProcessEnv): Pro
     return { ...result, notes: [note], ready: sets.length > 0 };
   }
 
-  await addSchemas(folder, result);
+  await addSchemas(project, folder, result);
   if (project.configFiles.length === 0) await addConfig(folder, env, result);
   if (sets.length === 0) await addSet(project, result);
   return result;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { configSchema } from '../../domain/config.js';
-import { questionsSchema, setSchema } from '../../sources/questions/set-schema.js';
+import { setSchemas } from '../../sources/questions/set-schema.js';
 
 /** Marks a schema file as Assay's own. */
 export const SCHEMA_COMMENT = '"assay init" wrote this file, and rewrites it for a new release.';
@@ -18,7 +18,9 @@ function jsonSchemaOf(schema: z.ZodType, title: string): object {
 }
 
 /** The JSON Schemas of the files that users write. Like Assay, they allow any key that begins with `_`. */
-export function jsonSchemas(): Record<'config' | 'set', object> {
+export function jsonSchemas(addedGraders: string[] = []): Record<'config' | 'set', object> {
+  const { setSchema, questionsSchema } = setSchemas(addedGraders);
+
   return {
     config: jsonSchemaOf(configSchema, 'Assay configuration'),
     set: jsonSchemaOf(z.union([setSchema, questionsSchema]), 'Assay question set'),

@@ -1,22 +1,29 @@
 import { messageOf } from '../../base/input-error.js';
+import type { Item } from '../../domain/item.js';
 import { AnswerText } from '../../sources/matching/answer-text.js';
 import { isRequired, type Mark } from '../../sources/matching/checklist.js';
 import type { QuestionKey } from '../../sources/matching/question-key.js';
 import { markAnswer } from '../../sources/questions/grader.js';
+import { markByProgram } from '../../sources/questions/program-grader.js';
+import { programContext } from '../../sources/questions/programs.js';
 import { promptStem } from '../../sources/questions/prompt-stem.js';
 import { keyOf, type Question } from '../../sources/questions/set-schema.js';
+import type { Project } from '../../storage/project/project.js';
 import { error, quoted, warning, type Finding } from './finding.js';
 
 /** Token F1 is seldom 1 for a right answer in other words. */
 const ACCEPTED_F1 = 0.5;
 
-function tryAnswer(key: QuestionKey, answer: string): { accepted: boolean; mark: Mark | null } {
-  const mark = markAnswer(new AnswerText(answer), key);
+/** A key, with what the user's own program made of each trial answer when that is its grader. */
+type TriedKey = QuestionKey & { programMarks?: ReadonlyMap<string, Mark> };
+
+function tryAnswer(key: TriedKey, answer: string): { accepted: boolean; mark: Mark | null } {
+  const mark = markAnswer(new AnswerText(answer), key, key.programMarks?.get(answer));
   const accepted = mark !== null && (key.type === 'token-f1' ? mark.score >= ACCEPTED_F1 : mark.passed);
   return { accepted, mark };
 }
 
-function* checkExamples({ examples }: Question, key: QuestionKey): Generator<Finding> {
+function* checkExamples({ examples }: Question, key: TriedKey): Generator<Finding> {
   for (const answer of examples?.right ?? []) {
     const { accepted, mark } = tryAnswer(key, answer);
     if (accepted) continue;
@@ -31,7 +38,7 @@ function* checkExamples({ examples }: Question, key: QuestionKey): Generator<Fin
   }
 }
 
-function* checkEcho({ prompt }: Question, key: QuestionKey): Generator<Finding> {
+function* checkEcho({ prompt }: Question, key: TriedKey): Generator<Finding> {
   // An abstain prompt has to offer the words "it does not exist".
   const { accepted, mark } = tryAnswer(key, key.type === 'abstain' ? promptStem(prompt) : prompt);
   if (accepted) {
@@ -44,9 +51,7 @@ function* checkEcho({ prompt }: Question, key: QuestionKey): Generator<Finding> 
   }
 }
 
-function* checkKey(question: Question): Generator<Finding> {
-  const key = keyOf(question);
-
+function* checkKey(question: Question, key: TriedKey): Generator<Finding> {
   if (key.type === 'abstain' && !question.leak_terms?.length) {
     yield warning('it has no "leak_terms", so nothing checks that its subject is absent. Add them.');
   }
@@ -61,10 +66,25 @@ function* checkKey(question: Question): Generator<Finding> {
 }
 
 /** Tries a question's key on its examples, the empty answer and the question itself. */
-export function keyFindings(question: Question): Finding[] {
+export function keyFindings(question: Question, programMarks?: TriedKey['programMarks']): Finding[] {
   try {
-    return [...checkKey(question)];
+    return [...checkKey(question, { ...keyOf(question), programMarks })];
   } catch (cause) {
     return [error(messageOf(cause))];
   }
+}
+
+/** As `keyFindings`, for a question that the user's own program grades. */
+export async function programFindings(project: Project, question: Question, item: Item): Promise<Finding[]> {
+  const { right = [], wrong = [] } = question.examples ?? {};
+  const marks = new Map<string, Mark>();
+
+  for (const answer of ['', question.prompt, ...right, ...wrong]) {
+    try {
+      marks.set(answer, await markByProgram(item, answer, programContext(project)));
+    } catch (cause) {
+      return [error(`on the answer ${quoted(answer)}, ${messageOf(cause)}`)];
+    }
+  }
+  return keyFindings(question, marks);
 }

@@ -1,14 +1,15 @@
+import { zip } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { resolveCommit } from '../../base/repository.js';
 import { displayPath } from '../../base/text-file.js';
 import { someOf } from '../../base/wording.js';
-import { REPOSITORY_SUBJECT, type LoadedItems } from '../../domain/item.js';
+import { REPOSITORY_SUBJECT, type Item, type LoadedItems } from '../../domain/item.js';
 import { resolveArms } from '../../engine/planner/arms.js';
 import { prepareSnapshots } from '../../engine/planner/snapshots.js';
 import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { hiddenPaths } from '../../runtime/sandbox/exclusions.js';
 import { normalPath } from '../../sources/matching/paths.js';
-import { findSet } from '../../sources/questions/find-set.js';
+import { questionGrader } from '../../sources/questions/grader.js';
 import { itemsOfSet } from '../../sources/questions/load.js';
 import { readSet } from '../../sources/questions/read-set.js';
 import type { Question } from '../../sources/questions/set-schema.js';
@@ -17,7 +18,7 @@ import { backendFindings } from './backend-rules.js';
 import { committedTree } from './committed-tree.js';
 import { evidenceFindings } from './evidence-rules.js';
 import { error, warning, type Finding } from './finding.js';
-import { keyFindings } from './key-rules.js';
+import { keyFindings, programFindings } from './key-rules.js';
 
 export interface VerifyOptions {
   set?: string;
@@ -45,6 +46,16 @@ function eachQuestion(questions: Question[], check: (question: Question) => Find
   return questions.flatMap((question) =>
     check(question).map((finding) => ({ ...finding, item: question.id })),
   );
+}
+
+async function checkKeys(project: Project, questions: Question[], items: Item[]): Promise<Finding[]> {
+  const byProgram = new Map<Question, Finding[]>();
+
+  for (const [question, item] of zip(questions, items)) {
+    if (questionGrader.runsProgram?.(item))
+      byProgram.set(question, await programFindings(project, question, item));
+  }
+  return eachQuestion(questions, (question) => byProgram.get(question) ?? keyFindings(question));
 }
 
 function unchecked(questions: Question[]): Finding[] {
@@ -114,10 +125,10 @@ async function* checkCommit(job: Job): AsyncGenerator<Finding> {
 
 /** Checks a set against the rules for authors. It calls no model. */
 export async function verifySet(project: Project, options: VerifyOptions): Promise<Verification> {
-  const set = await readSet(findSet(project, options.set));
+  const set = await readSet(project, options.set);
   const { questions } = set;
-  const loaded = itemsOfSet(project, set);
-  const findings = eachQuestion(questions, keyFindings);
+  const loaded = await itemsOfSet(project, set);
+  const findings = await checkKeys(project, questions, loaded.items);
 
   try {
     for await (const finding of checkCommit({ project, loaded, questions, options })) findings.push(finding);

@@ -38,7 +38,8 @@ export function hiddenPaths(project: Project, keyPaths: string[]): string[] {
     join(project.root, path),
   );
   const store = project.store.remote ? [] : [project.store.location];
-  return [...new Set([...inRepository, project.stateDir, ...store, ...keyPaths])];
+  const extensions = project.config.extensions.map((file) => resolve(project.root, file));
+  return [...new Set([...inRepository, ...extensions, project.stateDir, ...store, ...keyPaths])];
 }
 
 /** Whether a path of the repository is left out of every snapshot, whatever the configuration says. */

@@ -13,6 +13,7 @@ export interface Mark {
   grade_detail: string;
   hallucinated?: boolean;
   facts?: Record<string, boolean>;
+  metrics?: Record<string, number>;
 }
 
 export function isRequired(fact: Fact): boolean {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf, suggest } from '../../base/input-error.js';
 import { strictObject } from '../../base/validate.js';
+import { extensionRefSchema } from '../../domain/plan.js';
 import { folded } from './answer-text.js';
 import { normalPath } from './paths.js';
 import { f1Profiles } from './token-f1.js';
@@ -91,7 +92,15 @@ export const graderTypes = [
   'set',
   'token-f1',
   'llm',
+  'command',
 ] as const;
+
+/** The user's own grader: a command, or an extension's. `tree` is named for the hash of its files. */
+const programSchema = z.union([
+  z.object({ command: z.array(z.string()), tree: z.string(), timeoutMs: z.number().optional() }),
+  extensionRefSchema.extend({ timeoutMs: z.number().optional() }),
+]);
+export type GraderProgram = z.infer<typeof programSchema>;
 
 /** A question's key as a plan stores it, with every default filled in. */
 export const questionKeySchema = z.object({
@@ -102,5 +111,8 @@ export const questionKeySchema = z.object({
   profile: z.enum(f1Profiles),
   rubric: z.string(),
   abstainMarkers: z.array(z.string()),
+  /** These two are only for the type `command`, which is also what an extension's grader is stored as. */
+  program: programSchema.optional(),
+  options: z.record(z.string(), z.unknown()).optional(),
 });
 export type QuestionKey = z.infer<typeof questionKeySchema>;

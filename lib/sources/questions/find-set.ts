@@ -3,6 +3,7 @@ import { join, parse, resolve } from 'node:path';
 import { InputError, listOf, suggest } from '../../base/input-error.js';
 import { displayPath } from '../../base/text-file.js';
 import type { Project } from '../../storage/project/project.js';
+import type { ExtensionEntry } from '../extensions/extensions.js';
 
 const SET_FILE = /^[^._].*\.(jsonc?|ya?ml|[ct]sv)$/i;
 
@@ -18,9 +19,15 @@ export function setFiles({ setsDir }: Project): string[] {
     .sort();
 }
 
-function onlySet(project: Project): string {
+type Sources = ReadonlyMap<string, ExtensionEntry>;
+
+function placeOfSets({ setsDir }: Project, sources: Sources): string {
+  return `${displayPath(setsDir)}${sources.size > 0 ? ' and the extensions' : ''}`;
+}
+
+function onlySet(project: Project, sources: Sources): string | ExtensionEntry {
   const files = setFiles(project);
-  const [only] = files;
+  const [only] = [...files.map((file) => join(project.setsDir, file)), ...sources.values()];
   const folder = displayPath(project.setsDir);
 
   if (only === undefined) {
@@ -28,16 +35,21 @@ function onlySet(project: Project): string {
       `There is no question set in ${folder}. Make one with "assay init", or name a file with --set.`,
     );
   }
-  if (files.length > 1) {
-    const names = listOf(files.map((file) => parse(file).name));
-    throw new InputError(`There are ${files.length} sets in ${folder}: ${names}. Choose one with --set.`);
-  }
-  return join(project.setsDir, only);
+
+  const names = [...files.map((file) => parse(file).name), ...sources.keys()];
+  if (names.length === 1) return only;
+  throw new InputError(
+    `There are ${names.length} sets in ${placeOfSets(project, sources)}: ${listOf(names)}. Choose one with --set.`,
+  );
 }
 
-/** The absolute path of the set with this name, or of this file. With no name, the project's only set. */
-export function findSet(project: Project, nameOrFile: string | undefined): string {
-  if (nameOrFile === undefined) return onlySet(project);
+/** The absolute path of the set with this name or of this file, or else the source with this name. With no name, the only one. */
+export function findSet(
+  project: Project,
+  nameOrFile: string | undefined,
+  sources: Sources,
+): string | ExtensionEntry {
+  if (nameOrFile === undefined) return onlySet(project, sources);
 
   const files = setFiles(project);
   const [named, ...twins] = files.filter((file) => parse(file).name === nameOrFile);
@@ -48,10 +60,13 @@ export function findSet(project: Project, nameOrFile: string | undefined): strin
   }
   if (named !== undefined) return join(project.setsDir, named);
 
+  const source = sources.get(nameOrFile);
+  if (source) return source;
+
   const file = ['.', project.root, project.setsDir].map((folder) => resolve(folder, nameOrFile)).find(isFile);
   if (file !== undefined) return file;
 
-  const names = files.map((name) => parse(name).name);
-  const known = suggest(nameOrFile, names, `sets in ${displayPath(project.setsDir)}`);
+  const names = [...files.map((name) => parse(name).name), ...sources.keys()];
+  const known = suggest(nameOrFile, names, `sets in ${placeOfSets(project, sources)}`);
   throw new InputError(`There is no set or file "${nameOrFile}".\n${known}`);
 }

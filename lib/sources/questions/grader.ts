@@ -13,7 +13,7 @@ function markAbstention(answer: AnswerText, key: QuestionKey): Mark {
   return { score: 0, passed: false, grade_detail: 'did not abstain', hallucinated: true };
 }
 
-/** Null when only the judge can score. */
+/** Null when only the judge or the user's own program can score. */
 const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: QuestionKey) => Mark | null> = {
   checklist: (answer, { checklist }) => markChecklist(checklist, matchFacts(checklist, answer)),
   abstain: markAbstention,
@@ -23,11 +23,12 @@ const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: QuestionKey
   set: markSet,
   'token-f1': markTokenF1,
   llm: () => null,
+  command: () => null,
 };
 
-/** What a key makes of an answer with no judge. Null when only the judge can score it. */
-export function markAnswer(answer: AnswerText, key: QuestionKey): Mark | null {
-  const mark = MARKERS[key.type](answer, key);
+/** What a key makes of an answer with no judge, given its program's mark if it has one. Null when only the judge can score it. */
+export function markAnswer(answer: AnswerText, key: QuestionKey, byProgram?: Mark): Mark | null {
+  const mark = byProgram ?? MARKERS[key.type](answer, key);
   const asserted = assertedFacts(key.forbidden, answer);
   if (asserted.length === 0) return mark && { hallucinated: false, ...mark };
 
@@ -60,12 +61,16 @@ export const questionGrader: Grader = {
     return type === 'checklist' ? 'optional' : 'never';
   },
 
+  runsProgram: (item) => questionKeySchema.parse(item.key).program !== undefined,
   asksJudgeAlike,
 
-  async grade({ item, answer }, { judge, setFile }) {
+  async grade({ item, answer }, context) {
+    const { judge, setFile } = context;
     const key = questionKeySchema.parse(item.key);
     const text = new AnswerText(answer);
-    const mark = markAnswer(text, key);
+    const byProgram =
+      key.program && (await (await import('./program-grader.js')).markByProgram(item, answer, context));
+    const mark = markAnswer(text, key, byProgram);
 
     const contamination = contaminationOf(text, item, setFile);
     if (contamination) {

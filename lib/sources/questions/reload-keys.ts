@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Item } from '../../domain/item.js';
-import type { Plan } from '../../domain/plan.js';
+import { extensionRefSchema, type Plan } from '../../domain/plan.js';
 import { asksJudgeAlike } from '../../sources/questions/judge.js';
 import { loadSet } from '../../sources/questions/load.js';
 import type { Project } from '../../storage/project/project.js';
@@ -21,7 +21,9 @@ export async function reloadKeys(
   plan: Plan,
   options: ReloadOptions,
 ): Promise<ReloadedKeys> {
-  const loaded = await loadSet(project, options.set ?? resolve(project.root, plan.source.file ?? ''));
+  const { file = '', details } = plan.source;
+  const planned = extensionRefSchema.safeParse(details.extension).data?.name ?? resolve(project.root, file);
+  const loaded = await loadSet(project, options.set ?? planned);
   const current = new Map(loaded.items.map((item) => [item.id, item]));
   const heldBack: HeldBack[] = [];
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { strictObject } from '../../base/validate.js';
+import { timeoutSchema } from '../../domain/config.js';
 import {
   factsSchema,
   graderTypes,
@@ -22,13 +23,20 @@ const truth = z.union([z.string(), z.array(z.string())], {
 export const idSchema = z.union([text, z.int().transform(String)], { error: 'give an id, as text.' });
 
 const graderSchema = strictObject({
-  type: z.enum(graderTypes).optional(),
-  gt: truth.optional().describe('The truth, for path, contains, regex, set and token-f1.'),
+  type: z.string().optional(),
+  gt: truth.optional().describe('The truth, for path, contains, regex, set, token-f1 and your own graders.'),
   profile: z.enum(f1Profiles).optional().describe('The tokeniser of token-f1.'),
   rubric: text.optional().describe('What the judge scores against, for llm.'),
   checklist: factsSchema.optional(),
   forbidden: factsSchema.optional(),
   abstainMarkers: z.array(literalSchema).optional(),
+  command: z
+    .array(text, { error: 'give a list of words, such as ["node", "assay/grade.js"].' })
+    .optional()
+    .describe('The program that scores an answer, for command.'),
+  files: z.array(text).optional().describe('Other files and folders that the command needs.'),
+  options: z.record(z.string(), z.unknown()).optional().describe('Anything to pass to your own grader.'),
+  timeoutMs: timeoutSchema.optional().describe('How long your own grader may take on one answer.'),
 });
 
 const fieldsSchema = strictObject({
@@ -57,14 +65,17 @@ const fieldsSchema = strictObject({
 export type Question = z.infer<typeof fieldsSchema>;
 
 export function keyOf({ cls, grader = {}, checklist, forbidden }: Question): QuestionKey {
+  const type = grader.type ?? (cls === 'abstain' ? 'abstain' : 'checklist');
+
   return {
-    type: grader.type ?? (cls === 'abstain' ? 'abstain' : 'checklist'),
+    type: graderTypes.find((builtIn) => builtIn === type) ?? 'command',
     checklist: grader.checklist ?? checklist ?? [],
     forbidden: grader.forbidden ?? forbidden ?? [],
     gt: [grader.gt ?? []].flat(),
     profile: grader.profile ?? 'squad',
     rubric: grader.rubric ?? '',
     abstainMarkers: grader.abstainMarkers ?? [],
+    ...(grader.options && { options: grader.options }),
   };
 }
 
@@ -80,6 +91,7 @@ const TRUTHS: Partial<Record<QuestionKey['type'], z.ZodType>> = {
 function checkGradable(question: Question, context: z.RefinementCtx): void {
   if (question.enabled === false) return;
 
+  const { grader = {} } = question;
   const key = keyOf(question);
   const truthSchema = TRUTHS[key.type];
   const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
@@ -90,6 +102,15 @@ function checkGradable(question: Question, context: z.RefinementCtx): void {
   if (key.type === 'llm' && key.rubric === '') {
     refuse(['grader'], 'the llm grader has nothing to score against. Add a "rubric".');
   }
+  if (grader.type === 'command' && !grader.command?.length) {
+    refuse(
+      ['grader'],
+      'the command grader has no program. Add a "command", such as ["node", "assay/grade.js"].',
+    );
+  }
+  if (grader.type !== 'command' && (grader.command ?? grader.files)) {
+    refuse(['grader'], '"command" and "files" are only for the command grader. Set "type" to "command".');
+  }
   if (!truthSchema) return;
 
   if (key.gt.length === 0) refuse(['grader'], `the ${key.type} grader has no truth. Add it as "gt".`);
@@ -98,20 +119,30 @@ function checkGradable(question: Question, context: z.RefinementCtx): void {
   }
 }
 
-export const questionsSchema = z.array(fieldsSchema.superRefine(checkGradable)).superRefine(uniqueIds);
+/** The schemas of a list of questions and of a whole set, in a project whose extensions add these graders. */
+export function setSchemas(addedGraders: readonly string[] = []) {
+  const grader = graderSchema
+    .extend({ type: z.enum([...graderTypes, ...addedGraders]).optional() })
+    .optional();
+  const questionsSchema = z
+    .array(fieldsSchema.extend({ grader }).superRefine(checkGradable))
+    .superRefine(uniqueIds);
 
-export const setSchema = strictObject({
-  $schema: z.string().optional(),
-  version: z
-    .literal(SET_VERSION, {
-      error: `this release reads version ${SET_VERSION}. Upgrade Assay, or correct the number.`,
-    })
-    .optional(),
-  set: text.optional().describe("The name in reports. The default is the file's name."),
-  caveats: z.array(text).optional().describe('What every report on this set must tell its reader.'),
-  questions: questionsSchema,
-});
-export type QuestionSet = z.infer<typeof setSchema>;
+  const setSchema = strictObject({
+    $schema: z.string().optional(),
+    version: z
+      .literal(SET_VERSION, {
+        error: `this release reads version ${SET_VERSION}. Upgrade Assay, or correct the number.`,
+      })
+      .optional(),
+    set: text.optional().describe("The name in reports. The default is the file's name."),
+    caveats: z.array(text).optional().describe('What every report on this set must tell its reader.'),
+    questions: questionsSchema,
+  });
+  return { questionsSchema, setSchema };
+}
+
+export type QuestionSet = z.infer<ReturnType<typeof setSchemas>['setSchema']>;
 
 /** The shape of the KX experiment's questions, which are graded by its own token F1. */
 export const kxQuestionsSchema = z

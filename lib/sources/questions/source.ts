@@ -1,8 +1,9 @@
+import type { Project } from '../../storage/project/project.js';
 import type { Source } from '../source.js';
 import { questionGrader } from './grader.js';
 import { optionalFactWarnings } from './item-warnings.js';
-import { loadSet } from './load.js';
-import { reloadKeys } from './reload-keys.js';
+
+const loadSet = async (project: Project, set?: string) => (await import('./load.js')).loadSet(project, set);
 
 export const questionSource: Source = {
   traits: { dependsOnCommit: true },
@@ -10,7 +11,7 @@ export const questionSource: Source = {
   detect: ({ set }) => Boolean(set),
   load: (project, { set }) => loadSet(project, set),
   warnings: optionalFactWarnings,
-  reloadKeys,
+  reloadKeys: async (...request) => (await import('./reload-keys.js')).reloadKeys(...request),
 };
 
 /** Questions whose answers come from a file. `assay grade` chooses it, and no option of a run does. */

@@ -90,6 +90,8 @@ export const taskGrader: Grader = {
     return check ? 'optional' : 'required';
   },
 
+  runsProgram: () => true,
+
   async grade({ item, patch }, { judge, workspace, signal }) {
     if (!patch || !workspace)
       throw new Error(`The task "${item.id}" is graded on a patch, and there is none.`);

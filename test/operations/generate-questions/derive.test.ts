@@ -4,7 +4,7 @@ import { deriveSet } from '../../../lib/operations/generate-questions/derive.js'
 import { javascript } from '../../../lib/operations/generate-questions/languages/javascript.js';
 import { python } from '../../../lib/operations/generate-questions/languages/python.js';
 import { parseMarkdown } from '../../../lib/operations/generate-questions/markdown.js';
-import { itemOf } from '../../../lib/sources/questions/load.js';
+import { itemOf } from '../../../lib/sources/questions/items.js';
 import { gradeItem, SEEDED, treeOf } from '../../support/questions.js';
 
 const noLeaks = () => Promise.resolve([]);
@@ -71,7 +71,7 @@ describe('values', () => {
     ['30000.5', 0],
     ['See service.ts:30000', 0],
   ])('30_000 answered as %j scores %d', async (answer, score) => {
-    const [first] = (await derive(everyType)).set.questions.map(itemOf);
+    const [first] = (await derive(everyType)).set.questions.map((question) => itemOf(question));
     expect(first && (await gradeItem(first, answer)).score).toBe(score);
   });
 });

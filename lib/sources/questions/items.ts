@@ -1,0 +1,23 @@
+import { REPOSITORY_SUBJECT, type Item, type LeakProbe } from '../../domain/item.js';
+import type { GraderProgram } from '../matching/question-key.js';
+import { keyOf, type Question } from './set-schema.js';
+
+export function itemOf(question: Question, program?: GraderProgram): Item {
+  const { id, cls, label, prompt, provenance } = question;
+
+  return {
+    id,
+    cls,
+    ...(label !== undefined && { label }),
+    prompt,
+    subject: REPOSITORY_SUBJECT,
+    produces: 'answer',
+    grader: 'question',
+    key: { ...keyOf(question), ...(program && { program }) },
+    evidence: provenance?.evidence ?? [],
+  };
+}
+
+export function leakProbeOf({ id, prompt, provenance, leak_terms: terms = [] }: Question): LeakProbe {
+  return { item: id, texts: provenance?.note ? [prompt, provenance.note] : [prompt], terms };
+}
