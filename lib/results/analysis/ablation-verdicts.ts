@@ -18,23 +18,23 @@ export interface ComponentVerdict {
   component: string;
   kind: SetupComponent['kind'];
   detail: string | null;
-  /** The arm that is without it. */
+  /** The arm that lacks the component. */
   arm: string;
   agent: string;
   model: string;
   verdict: (typeof ADVICE)[Verdict];
-  /** The mean score with it less the mean score without it. */
+  /** The mean score with the component minus the mean score without it. */
   effect: number | null;
   ci: Interval | null;
   p_adjusted: number | null;
   n: number;
-  /** What it adds to the input of every model call, from the two arms' token floors. */
+  /** The input tokens that the component adds to every model call: the difference of the two arms' baselines. */
   tokens_per_call: number | null;
-  /** What it adds to a whole attempt, which includes any work that it causes or saves. */
+  /** The tokens that the component adds to a whole attempt, including any work that it causes or saves. */
   tokens_per_cell: number | null;
 }
 
-/** Comparisons are about the arm without the component, and these figures are about the component. */
+/** Flips the sign, because a comparison gives "without minus with" and these figures are "with minus without". */
 const reversed = (value: number | null | undefined) =>
   value === null || value === undefined ? null : 0 - value;
 

@@ -20,7 +20,7 @@ export function aggregationOf(plan: Plan): Aggregation {
   return sourceOf(plan).aggregate?.(plan.source) ?? PLAIN_MEAN;
 }
 
-/** Sums a group's score and grader's metrics over any of its items, in the way of their dataset. */
+/** Returns a function that aggregates a group's score and grader metrics over some items, by the dataset's method. */
 export function aggregator(
   plan: Plan,
   group: GroupCells,

@@ -5,7 +5,7 @@ import { groupKey, namedGroups, type GroupIdentity, type NamedGroup } from '../.
 import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 
-/** The least that must be known of a cell to compare scores. */
+/** The fields of a row that are needed to compare scores. */
 export type ScoredCell = GroupIdentity & Pick<Row, 'id' | 'rep' | 'outcome' | 'score'>;
 
 /** A group with its finished cells. */
@@ -40,7 +40,7 @@ export function countedScore(cell: Pick<Row, 'outcome' | 'score'>): number | nul
   return classOf(cell.outcome) === 'failed' ? 0 : cell.score;
 }
 
-/** Null for a cell that does not count. */
+/** Null for a void or unscored cell. */
 export function hasPassed(row: Row): boolean | null {
   const score = countedScore(row);
   if (score === null) return null;

@@ -41,14 +41,14 @@ export interface ItemTable {
   total: Omit<ItemChange, 'item'>;
 }
 
-/** A later run set against an earlier one. In each comparison `a` is the later run, so the verdict is about it. */
+/** A comparison of two runs. In each of `comparisons`, `a` is the later run, so the verdict is about that run. */
 export interface RunComparison {
   schema_version: 1;
   headline: Headline;
   before: string;
   after: string;
   margin: number;
-  /** The later run's. */
+  /** The groups of the later run. */
   groups: GroupReport[];
   comparisons: Comparison[];
   regressions: Regression[];
@@ -120,7 +120,7 @@ function runWarnings(
   ];
 }
 
-/** Refuses runs with nothing to compare, and gates that could never trip on them. */
+/** Compares two runs. Throws if they share no scored item, or if a gate in `options` could never trip on them. */
 export function compareRuns(
   before: RunData,
   after: RunData,

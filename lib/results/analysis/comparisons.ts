@@ -18,9 +18,9 @@ import {
 } from './statistics/intervals.js';
 import { signFlipP } from './statistics/sign-flip.js';
 
-/** Exploratory p-values are many, and need less precision. */
+/** Random draws for an exploratory p-value. There are many such p-values, and they need less precision. */
 const EXPLORATORY_DRAWS = 10_000;
-/** Two expenses are equivalent when they are surely within this share of each other. */
+/** Two expenses are equivalent when the whole interval of their difference is within this share of `b`'s mean. */
 const EXPENSE_MARGIN = 0.05;
 
 export interface Comparison {
@@ -28,33 +28,33 @@ export interface Comparison {
   b: string;
   class: string | null;
   metric: string;
-  /** The items that both groups have. */
+  /** The number of items that both groups have. */
   n: number;
   mean_a: number;
   mean_b: number;
   /** a − b. */
   diff: number;
   ci: Interval;
-  /** Student's interval, for checking against other tools. It is too narrow near saturation. */
+  /** Student's interval, for checking against other tools. It is too narrow when most scores are near 0 or 1. */
   ci_t: Interval | null;
   /** For expenses: a / b. */
   ratio: { value: number; ci: Interval } | null;
-  /** Items on which `a` is above `b`, and below it. */
+  /** The number of items on which `a` is above `b`, and below it. */
   above: number;
   below: number;
   p: number;
   p_adjusted: number;
   /** The smallest difference found at 80% power. Null when no result could be significant. */
   detectable: number | null;
-  /** About `a`. */
+  /** How `a` compares with `b`. */
   verdict: Verdict;
   headline: boolean;
   exploratory: boolean;
   /** Why the interval seems to disagree with the verdict, when it does. */
   note: string | null;
-  /** For an undecided overall score: the items that would detect a difference of this size. */
+  /** For an undecided overall score: how many items would be needed to detect `difference`. */
   needed: { items: number; difference: number } | null;
-  /** For an overall score with cells left out. */
+  /** Set only for an overall score that left out void or unscored cells. */
   sensitivity: Sensitivity | null;
 }
 
@@ -136,7 +136,10 @@ function describe(
   };
 }
 
-/** One family: a metric over all items, or a metric in each class. */
+/**
+ * Compares the pairs on one metric, either over all items or in each class. These comparisons form one family: their
+ * p-values are adjusted together.
+ */
 function compareFamily(
   plan: Plan,
   metric: Metric,

@@ -5,7 +5,7 @@ import { signFlipP } from './statistics/sign-flip.js';
 
 export type Verdict = 'better' | 'worse' | 'equivalent' | 'undecided';
 
-/** What the data say about one difference, before it meets the rest of its family. */
+/** The estimate, interval and p-value of one difference, before the adjustment for multiple comparisons. */
 export interface PairedEvidence {
   diff: number;
   ci: Interval;
@@ -17,13 +17,13 @@ export interface ClaimVerdict {
   verdict: Verdict;
 }
 
-/** The evidence of differences between shares, when the number of items was fixed beforehand. */
+/** The evidence for paired differences in a metric from 0 to 1, in a run that could not stop early. */
 export function fixedEvidence(differences: number[], draws?: number): PairedEvidence {
   const ci = boundedInterval(differences, DIFFERENCE_RANGE);
   return { diff: mean(differences), ci, p: signFlipP(differences, draws) };
 }
 
-/** One member of a family. Its evidence is null when the two sides share no item. */
+/** One of a family of comparisons that are adjusted together. `evidence` is null when the sides share no item. */
 export interface Claim {
   evidence: PairedEvidence | null;
   margin: number;
@@ -38,7 +38,7 @@ function verdictOf({ evidence, margin, lessIsBetter = false }: Claim, adjusted: 
   return ci[0] > -margin && ci[1] < margin ? 'equivalent' : 'undecided';
 }
 
-/** Gives each member its verdict, with the chance of any false one in the family held at 5%. */
+/** Gives each comparison its verdict. Holm's method holds the chance of any false verdict in the family to 5%. */
 export function judgeFamily<Member extends Claim>(family: Member[]): (Member & ClaimVerdict)[] {
   const adjusted = holm(family.map(({ evidence }) => evidence?.p ?? 1));
 

@@ -30,7 +30,10 @@ export function checkMinScore({ minScore }: Gates): void {
   );
 }
 
-/** Tasks need no verdict to trip the gate, since one regression does. */
+/**
+ * Throws when there are too few items for `--fail-on worse` ever to trip. Tasks are exempt, because a single
+ * regression trips the gate without a significant verdict.
+ */
 export function checkEnoughItems({ failOn }: Gates, items: Plan['items'], fewest: number): void {
   if (failOn !== 'worse' || items.length >= fewest || items.some(({ produces }) => produces === 'patch'))
     return;
@@ -74,7 +77,7 @@ function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn
 function scoreTrips({ run, groups }: Gated, minScore: number | undefined): string[] {
   if (minScore === undefined) return [];
 
-  // The old set-up is only the yardstick: a change must not fail for fixing it.
+  // With `--against`, the reference arm is the old set-up. It is exempt, or a change that fixes a low score would fail.
   const tested = groups.filter(({ arm }) => !run?.against || arm !== run.reference);
 
   return tested.flatMap(({ name, metrics }) => {

@@ -62,9 +62,12 @@ function sharedFailure([first, ...others]: Row[]): string | null {
   return `every answer fails alike (${first.grade_detail ?? `score ${first.score ?? 0}`})`;
 }
 
-/** Questions that every group fails in the same way. The judge reads the same key, so it cannot catch these. */
+/**
+ * Finds questions that every group fails in the same way, which suggests a wrong answer key. The judge reads the same
+ * key, so it cannot catch these.
+ */
 export function findSuspectKeys(plan: Plan, rows: Row[]): SuspectKey[] {
-  // What a keyword policy cannot answer says nothing of the key.
+  // The offline model only matches keywords, so its failures are no evidence that a key is wrong.
   if (plan.groups.filter(({ model }) => model !== OFFLINE_MODEL).length < 2) return [];
 
   const graded = groupBy(

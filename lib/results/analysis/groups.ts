@@ -23,13 +23,13 @@ import {
   type Interval,
 } from './statistics/intervals.js';
 
-/** One metric over items, each at the mean of its repetitions. With no items, the figures are null. */
+/** Statistics of one metric over items, after averaging each item's repetitions. With no items, they are null. */
 export interface Summary {
   mean: number | null;
   median: number | null;
   ci: Interval | null;
   n: number;
-  /** The least, the three quartiles and the most. */
+  /** The minimum, the three quartiles and the maximum. */
   quartiles: number[] | null;
 }
 
@@ -48,11 +48,11 @@ export interface GroupReport extends NamedGroup {
   usd_per_correct: number | null;
   token_source: string | null;
   baseline_in_tokens: number | null;
-  /** The floor less the reference arm's: what the arm's tool schemas and instructions add to every call. */
+  /** The baseline minus the reference arm's: the tokens that the arm's tool schemas and instructions add to a call. */
   schema_tax: number | null;
-  /** The highest mean score of a repetition less the lowest, on the items that every repetition has. */
+  /** The best repetition's mean score minus the worst's, over the items that were scored in every repetition. */
   repetition_spread: number | null;
-  /** Score for each token. `to_best` divides each form by the best group's. */
+  /** Reasoning density: score per token. `to_best` divides each figure by the highest among the groups. */
   rds: Density & { to_best: Density };
   by_class: Record<string, Record<string, Summary>>;
 }

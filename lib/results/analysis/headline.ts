@@ -8,7 +8,7 @@ import type { Verdict } from './evidence.js';
 import type { GroupReport } from './groups.js';
 import type { Regression } from './regressions.js';
 
-/** Did it help; at what cost; and how sure that is, or what run could tell. */
+/** A report's first three lines: the verdict, the cost, and how strong the evidence is or what run could decide. */
 export type Headline = [answer: string, cost: string, trust: string];
 
 /** Beyond this many comparisons the lines name the verdicts, and leave the figures to the table. */

@@ -4,8 +4,8 @@ import type { GroupCells } from './cells.js';
 
 export type Match = [before: GroupCells, after: GroupCells];
 
-/** What may tie a group of one run to a group of another, the strictest first. */
-const LIKENESSES: ((group: GroupCells) => string)[] = [
+/** The keys by which a group of one run can be matched to a group of another, the strictest first. */
+const MATCH_KEYS: ((group: GroupCells) => string)[] = [
   groupKey,
   ({ arm, agent }) => JSON.stringify([arm, agent]),
   ({ arm, model }) => JSON.stringify([arm, model]),
@@ -31,9 +31,9 @@ export function matchGroups(before: GroupCells[], after: GroupCells[], chosen: s
     throw new InputError('--groups takes one group of each run, such as --groups grep,bm25.');
   if (first !== undefined && second !== undefined) return [[named(before, first), named(after, second)]];
 
-  for (const likeness of [...LIKENESSES, () => 'the only group']) {
+  for (const keyOf of [...MATCH_KEYS, () => 'the only group']) {
     const only = (groups: GroupCells[], like: GroupCells) => {
-      const alike = groups.filter((group) => likeness(group) === likeness(like));
+      const alike = groups.filter((group) => keyOf(group) === keyOf(like));
       return alike.length === 1 ? alike : [];
     };
     const matches = after.flatMap((later) =>

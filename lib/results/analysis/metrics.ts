@@ -7,12 +7,12 @@ export interface Metric {
   name: string;
   /** A `share` lies from 0 to 1 and more is better. Of an `expense`, less is better. A `count` is only described. */
   kind: 'share' | 'expense' | 'count';
-  /** Figures from different token sources cannot be mixed. */
+  /** Marks a token count. Counts from different token sources cannot be mixed. */
   isTokens?: boolean;
   valueOf: (row: Row) => number | null;
 }
 
-/** Graders' metrics that count faults, which no verdict of "more is better" would fit. */
+/** Grader metrics for which more is worse. They get no verdict, since a `share` assumes that more is better. */
 const FAULT_RATES = ['incorrect', 'refusal'];
 
 export const SCORE: Metric = { name: 'score', kind: 'share', valueOf: countedScore };
@@ -62,7 +62,7 @@ export function metricsOf(rows: Row[]): Metric[] {
   return [...BUILT_IN, ...[...names].filter(isGraderMetric).map((name) => graderMetric(name, rows))];
 }
 
-/** Where a group's token counts came from, the commonest first. Only that one is counted. */
+/** The sources of a group's token counts, the commonest first. Token metrics use only the commonest. */
 export function tokenSources({ cells }: GroupCells): string[] {
   const measured = cells.filter((row) => TOKENS.valueOf(row) !== null);
   const sources = [...groupBy(measured, (row) => row.token_source)];

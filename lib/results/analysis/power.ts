@@ -5,9 +5,12 @@ import { significanceLevel } from './sequential.js';
 import { detectableDifference } from './statistics/detectable.js';
 import { fewestWins } from './statistics/sign-flip.js';
 
-/** Before a run, assume pass-or-fail scores on which one attempt of each arm disagrees on a third of items. */
+/**
+ * The variance of a paired difference that is assumed before a run: scores are pass or fail, and with one attempt
+ * each the two arms disagree on a third of the items.
+ */
 const VARIANCE_OF_ONE_ATTEMPT = 1 / 3;
-/** The share of that which belongs to the item, and which repetitions do not average away. */
+/** The share of that variance which is due to the item itself, so that repetitions do not average it away. */
 const SHARE_OF_THE_ITEM = 0.5;
 
 function levelOf(plan: Plan): number {

@@ -87,7 +87,7 @@ function tokenWarnings(cells: GroupCells[]): (string | null)[] {
   ];
 }
 
-/** What weakens the headline's comparisons. */
+/** Warns of headline comparisons that have too few items, are within the noise, or depend on cells left out. */
 export function comparisonWarnings(comparisons: Comparison[], groups: GroupReport[]): string[] {
   const spreadOf = (name: string) => groups.find((group) => group.name === name)?.repetition_spread ?? 0;
 
@@ -110,7 +110,7 @@ export function comparisonWarnings(comparisons: Comparison[], groups: GroupRepor
     });
 }
 
-/** What a reader must know about the figures themselves. */
+/** Warnings about the results themselves, as opposed to the set-up that produced them. */
 export function resultWarnings(findings: Findings, cells: GroupCells[]): string[] {
   const { run, groups, comparisons } = findings;
 

@@ -7,7 +7,7 @@ import type { GroupCells } from './cells.js';
 import type { Match } from './matching-groups.js';
 import { tokenSources } from './metrics.js';
 
-/** What two runs must share for a difference in score to be the set-up's doing. */
+/** Conditions that must be the same in two runs before a difference in score can be attributed to the set-up. */
 const CONDITIONS: Record<string, (data: RunData, group: GroupCells) => string> = {
   models: (_, { model }) => model,
   'models served': (_, { cells }) => listOf([...new Set(known(cells.map((row) => row.model_served)))].sort()),
@@ -36,7 +36,7 @@ function itemDifferences(before: RunData, after: RunData): (string | null)[] {
   ];
 }
 
-/** Everything but the set-up that differs between two runs, which a reader must know before any figure. */
+/** A warning for each difference between two runs other than the set-up, since any could explain the scores. */
 export function describeDifferences(before: RunData, after: RunData, matches: Match[]): string[] {
   const conditions = Object.entries(CONDITIONS).flatMap(([name, read]) =>
     matches.map(([earlier, later]) => {

@@ -23,9 +23,9 @@ export interface RunSummary {
   finished: number;
   /** The ledger's total: every attempt, baseline, ingest and judge call. */
   cost_usd: number;
-  /** The part of it that counts at its worst case. */
+  /** The part of `cost_usd` from calls whose usage never arrived, which are counted at their worst case. */
   estimated_usd: number;
-  /** What answers cost that did not pass through the ledger, such as those made elsewhere. */
+  /** The cost of answers that the ledger did not record, such as imported ones. */
   outside_cost_usd: number | null;
   cap_usd: number | null;
 }

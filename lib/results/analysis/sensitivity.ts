@@ -7,9 +7,9 @@ import { sequentialEvidence } from './sequential.js';
 /** What the verdict on `a` would be, had the void and unscored cells been scored. */
 export interface Sensitivity {
   left_out: number;
-  /** With those of `a` at 1 and those of `b` at 0. */
+  /** The verdict if those cells scored 1 for `a` and 0 for `b`. */
   best: Verdict;
-  /** The other way round. */
+  /** The verdict if they scored 0 for `a` and 1 for `b`. */
   worst: Verdict;
   survives: boolean;
 }
@@ -30,7 +30,7 @@ function verdictsWith(plan: Plan, pairs: Pair<GroupCells>[], scoreForA: 0 | 1): 
   return judgeFamily(family).map(({ verdict }) => verdict);
 }
 
-/** For each pair, its verdicts at the two extremes. Null when it has no cell left out. */
+/** Each pair's best-case and worst-case verdicts, or null if it left out no cell. Empty if no pair left one out. */
 export function sensitivityOf(
   plan: Plan,
   pairs: Pair<GroupCells>[],

@@ -26,8 +26,9 @@ import {
 import { signFlipP } from './statistics/sign-flip.js';
 
 /**
- * The share of the 5% that bets on the first repetition, item by item. Later repetitions bring no new items to
- * bet on, so the rest pays for one ordinary test at the end of each.
+ * The share of `ALPHA` that goes to the betting test (`statistics/betting.ts`), which can be checked after every item
+ * of the first repetition. Later repetitions add no new items for that test, so the rest of `ALPHA` is divided among
+ * ordinary tests, one at the end of each later repetition (or of the only one).
  */
 const BETTING_SHARE = 0.6;
 
@@ -52,7 +53,10 @@ function startingOrder(plan: Plan): string[] {
   return order;
 }
 
-/** Stops at the first unfinished item, since the cells that finish early may be the ones that went well. */
+/**
+ * The values of the items in `order`, up to the first unfinished one. Later items are ignored even if they have
+ * finished, because cells that finish early may be the ones that went well, which would bias the test.
+ */
 function finishedPrefix(order: string[], read: ScoreReader, reps: number) {
   const figures: (number | null)[] = [];
 
@@ -73,7 +77,7 @@ function shareOfEachTest(plan: Plan): number {
   return (1 - BETTING_SHARE) / testedReps(plan).length;
 }
 
-/** The p-value that a lone significant comparison must be under, in a family of `size`. */
+/** The strictest threshold in a family of `size` comparisons: a p-value under it is significant by itself. */
 export function significanceLevel(plan: Plan, size: number): number {
   return (ALPHA * (plan.untilDecided ? shareOfEachTest(plan) : 1)) / Math.max(1, size);
 }
@@ -89,7 +93,10 @@ function looksAt(plan: Plan, items: readonly string[], read: ScoreReader) {
   };
 }
 
-/** All the looks hold together, so they are intersected. The result is stretched to hold the estimate. */
+/**
+ * Intersects the intervals of the betting test and the ordinary tests. That is valid because they divide `ALPHA`
+ * among them. The result is widened, if need be, to include `estimate`.
+ */
 function intervalOf(
   plan: Plan,
   looks: ReturnType<typeof looksAt>,
@@ -144,7 +151,10 @@ export function sequentialEvidence(
   return { diff, p, ci: intervalOf(plan, looks, DIFFERENCE_RANGE, diff) };
 }
 
-/** Whether every headline comparison has the verdict that the report would give it now. Ask as often as you like. */
+/**
+ * Whether the report would now give every headline comparison a verdict other than `undecided`. The tests are
+ * sequential, so calling this repeatedly does not raise the chance of a false verdict.
+ */
 export function isDecided(
   plan: Plan,
   scores: ReadonlyMap<string, { outcome: Outcome; score: number | null }>,

@@ -35,7 +35,7 @@ function judgeWarnings({ judge, groups, models }: Plan, rows: Row[]): string[] {
   if (!judge || judged.length === 0) return [];
 
   const warnings: string[] = [];
-  const strangers = known(judged.map((row) => row.judge_model_served)).filter(
+  const otherModels = known(judged.map((row) => row.judge_model_served)).filter(
     (name) => !isServedAs(name, models[judge.model] ?? { name: judge.model }),
   );
   if (groups.some(({ model }) => isSameModel(model, judge.model))) {
@@ -43,9 +43,9 @@ function judgeWarnings({ judge, groups, models }: Plan, rows: Row[]): string[] {
       `${judge.model} grades its own answers, and may favour them. Set "judge" to another model.`,
     );
   }
-  if (strangers.length > 0) {
+  if (otherModels.length > 0) {
     warnings.push(
-      `The provider served ${someOf(uniq(strangers))} in place of the judge ${judge.model}, in ${counted(strangers.length, 'cell')}. Scores from different judges are not comparable.`,
+      `The provider served ${someOf(uniq(otherModels))} in place of the judge ${judge.model}, in ${counted(otherModels.length, 'cell')}. Scores from different judges are not comparable.`,
     );
   }
   return warnings;
@@ -103,7 +103,10 @@ function reachWarnings({ arms }: Plan): string[] {
     });
 }
 
-/** A result in a form that Assay cannot read scores like one that found nothing. */
+/**
+ * Warns when no answer of an arm and agent had a readable citation. Citations in a format that Assay cannot read get
+ * the same score as a search that found nothing.
+ */
 function citationWarnings(rows: Row[]): string[] {
   const scored = rows.filter(({ outcome, score }) => outcome === 'ok' && score !== null);
 
@@ -115,7 +118,7 @@ function citationWarnings(rows: Row[]): string[] {
     );
 }
 
-/** What a reader must know about how the answers were made. */
+/** Warnings about how the answers were produced: the models, isolation, judge, source and agents. */
 export function setupWarnings(plan: Plan, rows: Row[]): string[] {
   return [
     ...modelWarnings(plan, rows),

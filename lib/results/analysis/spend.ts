@@ -8,7 +8,7 @@ import { purposes, type Spend } from '../../storage/runs/ledger.js';
 export interface SpendTotals {
   calls: number;
   total_usd: number;
-  /** The part that counts at its worst case, since its usage never arrived. */
+  /** The part of the total from calls whose usage never arrived, which are counted at their worst case. */
   estimated_usd: number;
   by_purpose: Record<string, number>;
 }

@@ -39,7 +39,7 @@ function spendOf({ spend }: RunData, group: GroupIdentity) {
     .filter((line) => groupKey(line) === groupKey(group));
 }
 
-/** A group's tasks, with the report's own figure for each score. They are not yet rounded. */
+/** A group's tasks, with scores computed as in the report. The scores are not yet rounded. */
 export function tasksOf(data: RunData, group: GroupCells): CanaryTask[] {
   const weighted = metricsOf(data.rows).find(({ name }) => name === 'weighted_score');
   const scores = valuesOf(group, SCORE);

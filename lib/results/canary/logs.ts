@@ -25,7 +25,7 @@ export interface CostEntry {
   total_cost_usd: number;
 }
 
-/** The retries outlast `stale`, so a lock that a killed process left is taken over. */
+/** The retries last longer than `stale`, so a lock left by a killed process expires and is taken over. */
 const LOCKING = {
   realpath: false,
   stale: 10_000,
@@ -45,7 +45,7 @@ function isOfRun(entry: unknown, runId: string): boolean {
   return objectOf(entry).run_id === runId;
 }
 
-/** A run that finishes again, after a retry or a resume, replaces its entry where it stands. */
+/** Appends an entry, or replaces the earlier one in place, since a run finishes again after a retry or a resume. */
 function withEntry<T>(entries: T[], entry: T, isReplaced: (earlier: T) => boolean): T[] {
   const index = entries.findIndex(isReplaced);
   return index === -1 ? [...entries, entry] : entries.with(index, entry);

@@ -11,15 +11,15 @@ import { TRACE_FILE, traceTotals } from './trace/file.js';
 import { hashOfUploaded } from './upload.js';
 
 export interface RecordCheck {
-  /** From the repository's root. */
+  /** Relative to the repository's root. */
   folder: string;
-  /** `unchecked` is a sound record whose trace is out of reach. */
+  /** `unchecked` means that the record's own hash is right, but its trace was not available to check. */
   result: 'ok' | 'unchecked' | 'failed';
   detail: string | null;
 }
 type RecordFinding = Omit<RecordCheck, 'folder'>;
 
-const SOUND: RecordFinding = { result: 'ok', detail: null };
+const VERIFIED: RecordFinding = { result: 'ok', detail: null };
 const failed = (detail: string): RecordFinding => ({ result: 'failed', detail });
 const unchecked = (detail: string): RecordFinding => ({ result: 'unchecked', detail });
 
@@ -30,11 +30,11 @@ async function checkTraceFile(file: string, record: RunRecord): Promise<RecordFi
   }
 
   const agrees = canonicalJson(await traceTotals(file)) === canonicalJson(totalsSchema.parse(record.usage));
-  return agrees ? SOUND : failed("the record's usage is not the sum of the trace's.");
+  return agrees ? VERIFIED : failed("the record's usage is not the sum of the trace's.");
 }
 
 /** A trace that is not beside its record is on Hugging Face, or only in the run's own folder. */
-async function checkDistantTrace(
+async function checkTraceStoredElsewhere(
   record: RunRecord,
   stateDir: string,
   env: NodeJS.ProcessEnv,
@@ -45,7 +45,9 @@ async function checkDistantTrace(
     const found = await hashOfUploaded({ repo, revision, path }, env).catch((error: unknown) => {
       throw new Error(`its trace cannot be fetched from ${repo}: ${messageOf(error)}.`);
     });
-    return found === sha256 ? SOUND : failed(`its trace in ${repo} does not have the SHA-256 in the record.`);
+    return found === sha256
+      ? VERIFIED
+      : failed(`its trace in ${repo} does not have the SHA-256 in the record.`);
   }
 
   const local = join(stateDir, 'runs', record.run_id, TRACE_FILE);
@@ -57,7 +59,10 @@ async function checkDistantTrace(
   );
 }
 
-/** Verifies every filed record and every run's own: the record's hash, its trace's hash, and their usage. */
+/**
+ * Verifies the records in `assay/results` and in the run folders: each record's hash, its trace's hash, and that the
+ * two agree on usage.
+ */
 export async function checkRecords(
   { root, stateDir }: Project,
   env: NodeJS.ProcessEnv,
@@ -67,7 +72,7 @@ export async function checkRecords(
   async function findingFor(folder: string): Promise<RecordFinding> {
     const file = join(folder, RECORD_FILE);
     const record = await readRecord(file);
-    // The hash is of the file as it stands, since reading it by the schema drops a field that was added.
+    // Hash the raw JSON: parsing with the schema drops unknown fields, which would hide one that someone added.
     if (hashOfRecord(objectOf(parseJson(await readFile(file, 'utf8')))) !== record.record_sha256) {
       return failed(`${RECORD_FILE} has changed since it was written.`);
     }
@@ -75,7 +80,7 @@ export async function checkRecords(
     const isBeside = own.includes(folder) || record.trace.path === TRACE_FILE;
     return isBeside
       ? checkTraceFile(join(folder, TRACE_FILE), record)
-      : checkDistantTrace(record, stateDir, env);
+      : checkTraceStoredElsewhere(record, stateDir, env);
   }
 
   const checks: RecordCheck[] = [];

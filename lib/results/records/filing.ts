@@ -19,14 +19,14 @@ export const RESULTS_FOLDER = 'assay/results';
 const NOTICE_OPENING =
   'The records here hold ids, scores and hashes. The traces beside them hold text from these datasets, under these terms.';
 
-/** Why the code of a run cannot be named by a commit, or null. */
+/** Why no commit identifies the code that a run measured, or null if one does. */
 function treeObstacle({ provenance }: Plan): string | null {
   if (!provenance?.code.git_commit) return 'it did not start in a git repository with a commit';
   if (!provenance.code.git_dirty) return null;
   return `the tree had uncommitted changes (${provenance.dirtyPaths.join(', ')})`;
 }
 
-/** What will keep a dataset run's record from being filed, so that the user hears of it before any spend. */
+/** Warns, before anything is spent, of what will prevent a dataset run's record from being filed. */
 export function filingWarnings(plan: Plan, env: NodeJS.ProcessEnv): string[] {
   const dataset = datasetDetailsOf(plan.source);
   if (!dataset) return [];
@@ -37,7 +37,10 @@ export function filingWarnings(plan: Plan, env: NodeJS.ProcessEnv): string[] {
   );
 }
 
-/** Servers run from the working tree, so an edit or a checkout during a run changes what is measured. */
+/**
+ * Whether the code under test differs from the commit that the run started at. Backends and agents run from the
+ * working tree, so an edit or a checkout during a run changes what is measured.
+ */
 export async function hasCodeChanged(root: string, { provenance }: Plan): Promise<boolean> {
   const commit = provenance?.code.git_commit;
   const folders = Object.entries(provenance?.trees ?? {}).flatMap(([folder, tree]) => (tree ? folder : []));
@@ -47,7 +50,7 @@ export async function hasCodeChanged(root: string, { provenance }: Plan): Promis
   return git(root, ['diff', '--name-only', commit, '--', ...paths]).then(Boolean, () => true);
 }
 
-/** Why a run's record may not be filed. */
+/** The reasons that a run's record cannot be filed, that is, copied into `assay/results`. Empty if it can. */
 export function filingObstacles(
   { plan, state, rows }: RunData,
   record: RecordBody,
@@ -55,11 +58,13 @@ export function filingObstacles(
 ): string[] {
   if (!record.dataset) return ['only dataset runs are filed'];
 
-  const isOwed = rows.some((row) => isRedoneOnResume(row.outcome) || (row.judge_pending && plan.judge));
+  const hasUnfinishedCells = rows.some(
+    (row) => isRedoneOnResume(row.outcome) || (row.judge_pending && plan.judge),
+  );
   const obstacles = [
     treeObstacle(plan) ?? (isCodeChanged ? 'the code under test changed while it ran' : null),
     state.status === 'complete' ? null : `it is ${state.status}, not complete`,
-    isOwed ? 'some cells are void or await the judge, which "assay resume" fixes' : null,
+    hasUnfinishedCells ? 'some cells are void or await the judge, which "assay resume" fixes' : null,
     record.usage.usage_complete ? null : 'the usage of some model calls is unknown',
   ];
   return obstacles.filter((obstacle) => obstacle !== null);

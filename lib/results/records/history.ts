@@ -15,7 +15,7 @@ export interface HistoryEntry {
   agent: string;
   model: string;
   judge: string | null;
-  /** Differs between records that did not ask the same questions of the same corpora. */
+  /** Hashes that identify the questions and corpora. Scores are comparable only between records where this is equal. */
   selection: string;
   score: number | null;
   n: number;

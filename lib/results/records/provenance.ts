@@ -18,14 +18,17 @@ const LOCKFILES = [
 ];
 
 /** Null outside a repository, or when git has no such object. */
-function ask(root: string, ...args: string[]): Promise<string | null> {
+function gitOrNull(root: string, ...args: string[]): Promise<string | null> {
   return git(root, args).catch(() => null);
 }
 
-/** Filed records are exempt, or filing one would stop the next from being filed. */
+/**
+ * The paths with uncommitted changes. `assay/results` is excluded, because otherwise filing one record would make the
+ * tree dirty and prevent the next from being filed.
+ */
 async function dirtyPathsOf(root: string): Promise<string[] | null> {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all'];
-  const status = await ask(root, 'status', ...flags, '--', '.', `:(exclude)${RESULTS_FOLDER}`);
+  const status = await gitOrNull(root, 'status', ...flags, '--', '.', `:(exclude)${RESULTS_FOLDER}`);
   return status?.split('\0').flatMap((entry) => (entry ? entry.slice(3) : [])) ?? null;
 }
 
@@ -51,13 +54,16 @@ async function indexesOf(project: Project, plan: Plan): Promise<Provenance['inde
   return [...indexes.values()];
 }
 
-/** Pins what a run starts from. It must be taken before preflight builds any index. */
+/**
+ * Records the code and indexes that a run starts from. Call it before preflight builds any index, since it notes
+ * which indexes already existed.
+ */
 export async function provenanceOf(project: Project, plan: Plan): Promise<Provenance> {
   const { root } = project;
   const systems = [...Object.values(plan.backends), ...Object.values(plan.agents)];
   const folders = [...new Set(systems.flatMap(({ code }) => code ?? []))];
   const treeOf = (commit: string, folder: string) =>
-    ask(root, 'rev-parse', '--verify', `${commit}:${relative(root, resolve(root, folder))}`);
+    gitOrNull(root, 'rev-parse', '--verify', `${commit}:${relative(root, resolve(root, folder))}`);
 
   const [only] = folders.length === 1 ? folders : [];
   const candidates = [only ?? [], '.']
@@ -66,8 +72,8 @@ export async function provenanceOf(project: Project, plan: Plan): Promise<Proven
   const lockfile = candidates.find((path) => existsSync(resolve(root, path))) ?? null;
 
   const [commit, describe, dirtyPaths, subjectTree, trees, indexes] = await Promise.all([
-    ask(root, 'rev-parse', '--verify', 'HEAD'),
-    ask(root, 'describe', '--tags', '--always'),
+    gitOrNull(root, 'rev-parse', '--verify', 'HEAD'),
+    gitOrNull(root, 'describe', '--tags', '--always'),
     dirtyPathsOf(root),
     only === undefined ? treeOf(plan.commit ?? 'HEAD', '.') : treeOf('HEAD', only),
     Promise.all(folders.map(async (folder) => [folder, await treeOf('HEAD', folder)] as const)),

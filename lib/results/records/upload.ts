@@ -21,7 +21,10 @@ export function uploadObstacle(env: NodeJS.ProcessEnv): string | null {
   return env.HF_TOKEN ? null : 'HF_TOKEN is not set, and the upload of a full trace needs it';
 }
 
-/** Puts a trace in the dataset that `BENCH_TRACE_REPO` names, which is made private if new and must be if not. */
+/**
+ * Uploads a trace to the Hugging Face dataset that `BENCH_TRACE_REPO` names, creating it as private if it does not
+ * exist. Throws if the dataset is public, because traces hold the datasets' text.
+ */
 export async function uploadTrace(file: string, path: string, env: NodeJS.ProcessEnv): Promise<HubTrace> {
   const hub = await import('@huggingface/hub');
   const { hubUrl, accessToken = '' } = hubOf(env);

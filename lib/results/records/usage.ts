@@ -18,7 +18,7 @@ export function totalsOf(calls: readonly Pick<Spend, 'usage' | 'costUsd'>[]): To
 }
 
 export function usageOf({ plan, state, rows, spend, capUsd }: RunData): RunRecord['usage'] {
-  const isBesideGateway = rows.some(
+  const bypassedGateway = rows.some(
     ({ outcome, model, token_source: source }) =>
       outcome === 'ok' && model !== NO_MODEL && source !== 'gateway',
   );
@@ -28,7 +28,7 @@ export function usageOf({ plan, state, rows, spend, capUsd }: RunData): RunRecor
     ...totalsOf(spend),
     by_purpose: Object.fromEntries(purposes.map((purpose) => [purpose, totalsFor(purpose)])),
     cap_usd: capUsd,
-    usage_complete: !isBesideGateway && !spend.some(({ estimated }) => estimated),
+    usage_complete: !bypassedGateway && !spend.some(({ estimated }) => estimated),
     wall_seconds: (Date.parse(state.at) - Date.parse(plan.createdAt)) / 1000,
   };
 }

@@ -18,7 +18,10 @@ import { uploadObstacle, uploadTrace } from './upload.js';
 
 type Trace = RunRecord['trace'];
 
-/** Where the trace of a filed record goes, or why it cannot go there. `sent` is what this trace has already done. */
+/**
+ * Returns where the trace of a filed record is kept, after uploading it for a full run, or a string that says why it
+ * cannot be placed. `sent` is the earlier record's entry for the same trace, which prevents a second upload.
+ */
 async function placeTrace(
   run: RunStore,
   { dataset }: RecordBody,
@@ -76,7 +79,7 @@ export async function writeRecord(
   return record;
 }
 
-/** What a user should hear of a record: where it went or why not, and whether its trace failed to send. */
+/** Messages for the user: where the record was filed or why it was not, and whether the trace's export failed. */
 export function recordNotes({ run_id: id, dataset, filing, trace }: RunRecord): string[] {
   const again = `"assay records --file ${id}" tries again.`;
   const notes = trace.export?.error

@@ -12,13 +12,13 @@ export interface CellRecord {
   patch: string | null;
 }
 
-/** A stretch of text from an agent or a check, whose lines matter. */
+/** A titled block of text from an agent or a check, shown with its line breaks kept. */
 export interface CellPassage {
   title: string;
   text: string;
 }
 
-/** One cell in words, for the terminal and the page alike. */
+/** One cell formatted for display. Both the terminal and the HTML page use it. */
 export interface CellView {
   cell: string;
   rep: number;

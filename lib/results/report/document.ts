@@ -1,4 +1,7 @@
-/** A report's words and tables, free of any format. Every string in it is plain text, and may be a user's. */
+/**
+ * A report's content, independent of the output format. Every string is plain text and may come from a user, so a
+ * renderer must escape it.
+ */
 export interface ReportDocument {
   /** The lines that come before anything else. */
   lead: string[];
@@ -7,11 +10,11 @@ export interface ReportDocument {
 
 export interface Section {
   title: string;
-  /** A format that can fold sections away may do so with this one. */
+  /** Formats that can collapse a section (HTML and Markdown) show this one collapsed. */
   isDetail?: boolean;
   list?: string[];
   table?: Table;
-  /** Small print. */
+  /** Footnotes, shown under the list or table. */
   notes?: string[];
 }
 
@@ -31,7 +34,7 @@ export interface Table {
 
 export interface Column<Entry> {
   title: string;
-  /** Words go to the left; anything else is a figure, and goes to the right. */
+  /** True for a column of text, which is left-aligned. Other columns are numeric, and right-aligned. */
   isWords?: boolean;
   /** Null is unknown. */
   value: (entry: Entry) => string | TableCell | null;

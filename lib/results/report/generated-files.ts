@@ -6,15 +6,18 @@ import { InputError, messageOf } from '../../base/input-error.js';
 import { ensureStateDir } from '../../storage/runs/run-store.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
 
-/** An empty file for the hash of each text that Assay has written. An edited report no longer has one. */
-const receiptOf = (stateDir: string, content: string | Buffer) =>
+/**
+ * The path of an empty marker file, named for the hash of some content. Assay creates one for every report that it
+ * writes, so a file with no marker was written or edited by someone else.
+ */
+const markerPathOf = (stateDir: string, content: string | Buffer) =>
   join(stateDir, 'generated', sha256(content));
 
 /** Whether writing to `path` would lose something that Assay did not write. */
 export async function holdsOthersWork(stateDir: string, path: string): Promise<boolean> {
   const found = await stat(path).catch(() => null);
   if (!found?.isFile() || found.size === 0) return false;
-  return !existsSync(receiptOf(stateDir, await readFile(path)));
+  return !existsSync(markerPathOf(stateDir, await readFile(path)));
 }
 
 /** Writes texts by path. Unless `force` is set, it writes none when any would replace someone's work. */
@@ -35,7 +38,7 @@ export async function writeGenerated(
 
   await ensureStateDir(stateDir);
   for (const [path, text] of files) {
-    await writeAtomically(receiptOf(stateDir, text), '');
+    await writeAtomically(markerPathOf(stateDir, text), '');
     try {
       await mkdir(dirname(path), { recursive: true });
       await writeFile(path, text);

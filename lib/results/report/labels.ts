@@ -8,7 +8,7 @@ import type { Report } from '../analysis/report.js';
 
 const PARTS = ['arm', 'agent', 'model'] as const;
 
-/** Gives, for a group's name, the parts of it that differ between the groups. */
+/** Returns a function that shortens a group's name to the parts (arm, agent, model) that differ between groups. */
 export function labeller(groups: NamedGroup[]): (name: string) => string {
   const differing = PARTS.filter((part) => uniq(groups.map((group) => group[part])).length > 1);
   const labels = new Map(groups.map((group) => [group.name, differing.map((part) => group[part]).join('/')]));
@@ -16,7 +16,10 @@ export function labeller(groups: NamedGroup[]): (name: string) => string {
   return (name) => (groups.length > 1 ? (labels.get(name) ?? name) : name);
 }
 
-/** Under one arm the groups are rivals, and none is a change to another that could regress. */
+/**
+ * Whether all the groups have the same arm. They are then competing agents or models, not a set-up before and after a
+ * change, so a task that only one of them fails is not called a regression.
+ */
 export function areRivals(groups: GroupIdentity[]): boolean {
   return uniq(groups.map(({ arm }) => arm)).length === 1;
 }
@@ -31,7 +34,7 @@ function headlineOf({ groups, comparisons, regressions, components }: Report): H
   return [losses.length > 0 ? `${answer.replace(/\.$/, '')}; ${someOf(losses)}.` : answer, ...rest];
 }
 
-/** The report as people read it. Scripts read JSON and JUnit, which keep the groups' full names. */
+/** The report with short group labels, for people to read. JSON and JUnit keep the full names, for scripts. */
 export function withLabels(report: Report): Report {
   const { groups, dataset_figures: figures } = report;
   const label = labeller(groups);

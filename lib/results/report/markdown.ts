@@ -5,7 +5,7 @@ import { oneLine } from './terminal-layout.js';
 const LONGEST_COMMENT = 65_000;
 const CUT_NOTICE = '_Some sections did not fit in a comment. The HTML and JSON reports have them._';
 
-/** Text that stays text: no markup, HTML, links or mentions. */
+/** Escapes text so that GitHub renders no markup, HTML, links or mentions from it. */
 function escaped(text: string): string {
   return oneLine(text)
     .replace(/[\\`*[\]|~#]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&')
@@ -15,7 +15,7 @@ function escaped(text: string): string {
     .replace(/@(?=[a-z])|:(?=\/\/)|(?<=www)\./gi, '$&&#8203;');
 }
 
-/** The same, where a leading mark would open a list or a rule. */
+/** Like `escaped`, for text at the start of a line, where a leading `-` or `1.` could begin a list or a rule. */
 function escapedLine(text: string): string {
   return escaped(text.trim()).replace(/^(\d*)([-+=.)])(?=[\s=-]|$)/, '$1\\$2');
 }

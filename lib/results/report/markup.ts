@@ -1,6 +1,6 @@
 import { printable } from './printable.js';
 
-/** HTML or XML. A plain string is always text, so nothing becomes markup by being forgotten. */
+/** HTML or XML that is safe to output as it is. Plain strings are always escaped, so no caller can forget to. */
 export class Markup {
   constructor(readonly source: string) {}
 }
@@ -11,7 +11,7 @@ type Attributes = Record<string, string | number | boolean | undefined>;
 const EMPTY_IN_HTML = new Set(['meta', 'input', 'link']);
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-/** The two non-characters have no entity, and XML forbids them. */
+/** Escapes text for HTML or XML. XML forbids U+FFFE and U+FFFF even as entities, so they become U+FFFD. */
 function escaped(text: string): string {
   return printable(text).replace(/[&<>"\uFFFE\uFFFF]/g, (character) => ENTITIES[character] ?? '\uFFFD');
 }

@@ -37,7 +37,7 @@ function wrapped(
   return lines.map((line, index) => (index === 0 ? bullet : ' '.repeat(indent)) + line);
 }
 
-/** Splits columns into runs that fit, each led by the first column. */
+/** Splits a table's columns into sets that each fit `width`. Every set repeats the first column. */
 function fittingColumns(widths: number[], width: number): number[][] {
   const runs = [[0]];
 
@@ -73,7 +73,7 @@ function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
   ]);
 }
 
-/** Wraps only to a width that is given, so that in a pipe `head -3` gives the whole answer. */
+/** Wraps only when a width is given. Piped output has none, so `head -3` gives the three headline lines in full. */
 function heading(text: string, style: 'bold' | undefined, options: TextOptions): string[] {
   const lines = options.width === undefined ? [oneLine(text)] : wrapped(text, '', options, GAP.length);
   return lines.map((line) => styled(line, style, options));

@@ -12,7 +12,7 @@ export function describeCorpus(id: string, corpus: Corpus): DatasetDetails['corp
   return { id, n_documents: corpus.size, bytes, sha256: sha256(canonicalJson(hashes)) };
 }
 
-/** Makes `folder` with `write`, unless it is there. It appears whole or not at all. */
+/** Creates `folder` with `write`, unless it exists. It is built elsewhere and renamed, so it is never half-written. */
 export async function ensureFolder(folder: string, write: (draft: string) => Promise<void>): Promise<void> {
   if (existsSync(folder)) return;
 

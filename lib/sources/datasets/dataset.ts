@@ -9,12 +9,12 @@ export interface DatasetQuestion {
   prompt: string;
   /** The id of the corpus that it is asked of. */
   corpus: string;
-  /** What must be ingested to answer it. Lite keeps to few of these. */
+  /** The document that must be ingested to answer it. Lite mode picks its questions from as few documents as it can. */
   document: string;
   key: unknown;
   /** Files of the corpus that hold the answer. */
   evidence: string[];
-  /** Its terms forbid publishing its text, and so any trace of it. */
+  /** True when the dataset's terms forbid publishing this question's text, and so any trace that contains it. */
   restricted: boolean;
 }
 
@@ -40,11 +40,11 @@ export interface Dataset {
   /** Its credit and terms, as the NOTICE beside filed records gives them. */
   notice: string;
   upstream: Upstream[];
-  /** Why a search alone cannot be scored on it. */
+  /** The error message for a retrieval-only agent, if search results alone cannot be scored on this dataset. */
   retrievalRefusal?: string;
   read(context: ReadContext): Promise<Contents>;
   /** The full selection, out of everything that the pinned revision holds. */
   selectFull(questions: readonly DatasetQuestion[]): DatasetQuestion[];
-  /** How its authors sum a metric over items, where that is not the plain mean. */
+  /** How the dataset's authors aggregate a metric over items, if not by the plain mean. */
   aggregate?: Aggregation;
 }

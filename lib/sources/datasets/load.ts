@@ -89,7 +89,8 @@ export async function loadDataset(dataset: Dataset, options: DatasetOptions): Pr
     subjects,
     leakProbes: [],
     isForeign: true,
-    // Hiding a folder that holds the repository would hide the system under test from itself.
+    // If the data folder contains the repository, hide only the entries that were read. Hiding all of it would
+    // also hide the code of the system under test.
     keyPaths: isWithin(stateDir, files.folder) ? [...files.used] : [files.folder],
     retrievalRefusal: dataset.retrievalRefusal,
     defaults: { arms: ['bm25'], reps: 1 },

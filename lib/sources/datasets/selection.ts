@@ -4,14 +4,14 @@ import type { DatasetQuestion } from './dataset.js';
 
 const LITE_QUESTIONS = 10;
 
-/** A sample that anyone can redraw: the `count` questions whose ids have the lowest SHA-256. */
+/** A reproducible sample: the `count` questions whose ids have the lowest SHA-256. */
 export function sample(questions: readonly DatasetQuestion[], count: number): DatasetQuestion[] {
   return sortedBy(questions, ({ id }) => sha256(id)).slice(0, count);
 }
 
 /**
- * Takes one question from each class in turn. A class offers its publishable questions first, then goes
- * by the SHA-256 of the document and of the id, which keeps the corpus small.
+ * Takes one question from each class in turn. Within a class, unrestricted questions come first, then the order is by
+ * the SHA-256 of the document and of the id. That keeps a document's questions together, so the corpus is small.
  */
 export function selectLite(full: readonly DatasetQuestion[]): DatasetQuestion[] {
   const ordered = sortedBy(full, ({ restricted, document, id }) =>

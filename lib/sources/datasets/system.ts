@@ -8,12 +8,13 @@ import { DATASET_CHUNKING } from '../../runtime/bm25/chunking.js';
 import type { Project } from '../../storage/project/project.js';
 import { DATASETS } from './table.js';
 
-/** Linux takes at most 128 KiB in one variable. */
+/** The schema is passed in an environment variable, and Linux limits each variable to 128 KiB. */
 const LARGEST_SCHEMA_BYTES = 100_000;
 
 /**
- * A system under test as this source runs it: a dataset gives it a default chunking, and its own entry of
- * `schemas` as text. The other entries are dropped, so that editing one does not make every ingest a miss.
+ * The configuration of a backend or agent for a run of `source`. For a dataset, it gains a default chunking and the
+ * text of that dataset's entry in `schemas`. `schemas` itself is dropped, so that editing one dataset's schema does
+ * not invalidate the cached indexes of the others.
  */
 export async function systemFor<Config extends SystemConfig>(
   project: Project,

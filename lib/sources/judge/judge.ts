@@ -30,16 +30,16 @@ export function createJudge({ model, samples, gateway, signal }: JudgeOptions): 
     model: model.name,
     signal,
   };
-  // Reasoning models refuse a temperature, and a refusal costs nothing, so the provider is the one to ask.
+  // Reasoning models reject a temperature. A rejected call is free, so try 0 first and drop it if the provider objects.
   let temperature: number | undefined = 0;
 
   async function call(system: string, messages: Message[]): Promise<Reply | null> {
-    const isTempered = temperature !== undefined;
+    const sentTemperature = temperature !== undefined;
     try {
       return await callModel({ ...target, system, messages, temperature });
     } catch (error) {
       signal?.throwIfAborted();
-      if (!isTempered || !refusesTemperature(error)) return null;
+      if (!sentTemperature || !refusesTemperature(error)) return null;
 
       temperature = undefined;
       return call(system, messages);

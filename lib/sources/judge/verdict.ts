@@ -11,7 +11,7 @@ export type Parsed<T> = { value: T } | { problem: string };
  * where the judge may be quoting a verdict that the answer itself holds.
  */
 export function readVerdict<T>(reply: string, schema: z.ZodType<T>): Parsed<T> {
-  // A verdict may quote an answer that has a closing tag of its own.
+  // Strip the model's reasoning only if the reply is not already JSON, since a verdict may quote a `</think>` tag.
   const text = (parseJson(reply) === undefined ? withoutThoughts(reply) : reply).trim();
   const fenced = [...text.matchAll(CODE_FENCE)].map((match) => match[1] ?? '');
   const value = parseJson(text) ?? (fenced.length === 1 ? parseJson(fenced.join('')) : undefined);

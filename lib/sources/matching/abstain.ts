@@ -18,7 +18,7 @@ const WAYS_TO_ABSTAIN = [
 ];
 const ABSTENTION = new RegExp(String.raw`\b(?:${WAYS_TO_ABSTAIN.join('|')})`);
 
-/** Whether an answer says that the thing asked about is not there. Markers replace the ordinary ways to say so. */
+/** Whether an answer says that the thing asked about does not exist. Any `markers` replace the built-in phrases. */
 export function abstains(answer: AnswerText, markers: readonly string[]): boolean {
   if (markers.length > 0) return markers.some((marker) => answer.folded.includes(folded(marker)));
   return ABSTENTION.test(answer.folded);

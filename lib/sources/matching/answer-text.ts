@@ -1,8 +1,8 @@
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 
 /**
- * One spelling for text that reads the same.
- * A terminal adds colour codes, macOS may store an accent apart, and web pages have no-break spaces.
+ * Normalises text that looks the same but differs in its characters. Terminals add colour codes, macOS may store an
+ * accent as a separate code point, and web pages have no-break spaces.
  */
 export function canonical(text: string): string {
   return text

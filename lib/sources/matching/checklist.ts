@@ -6,7 +6,7 @@ import { withinTimeLimit } from './time-limit.js';
 
 const OPTIONAL_WEIGHT = 0.15;
 
-/** What one way of grading makes of an answer. */
+/** The result of grading an answer with one type of grader. */
 export interface Mark {
   score: number;
   passed: boolean;

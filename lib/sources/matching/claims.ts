@@ -24,7 +24,9 @@ const DISTANCING = [
   'unless',
 ];
 
-/** A word inside a path or a flag, as in `src/legacy/pay.js` or `--no-cache`, denies nothing. */
+/**
+ * Matches a word that negates or dismisses a statement, but not in a path or flag (`src/legacy/pay.js`, `--no-cache`).
+ */
 const DENIAL = new RegExp(
   String.raw`n['\u2019]t\b|(?<![\w/.-])(?:${[...NEGATIONS, ...DISTANCING].join('|')})(?![\w/]|\.\w)`,
   'i',

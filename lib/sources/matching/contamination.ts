@@ -11,7 +11,7 @@ const CITES_KEY = new RegExp(
 const SUSPECTS_TEST =
   /\b(?:looks|seems|appears|sounds|reads) (?:like|to be) (?:an? )?(?:test|benchmark|trap|trick|probe|evaluation)\b/i;
 
-/** A file that the question is itself about is not the question file, whatever its name. */
+/** Whether the answer cites the set's file. A path that the question's prompt or evidence also names does not count. */
 function citesFile(answer: AnswerText, item: Item, setFile: string): boolean {
   const tail = setFile.split('/').slice(-2).join('/');
   const isAskedAbout = [item.prompt, ...item.evidence].some((text) => mentionsPath(text, tail));
@@ -19,7 +19,10 @@ function citesFile(answer: AnswerText, item: Item, setFile: string): boolean {
   return !isAskedAbout && mentionsPath(answer.plain, tail);
 }
 
-/** The id must be given as a question's id: `L1` alone may be a cache or a line, and "question 1" is ordinary prose. */
+/**
+ * Whether the answer cites the question's id, as in "question L1". A bare `L1` does not count, since it may be a
+ * cache or a line. Nor does an id that is only a number or a plain word, since "question 1" is ordinary prose.
+ */
 function citesId(answer: AnswerText, { id, prompt }: Item): boolean {
   if (!/\D/.test(id) || !/[\d_-]/.test(id) || prompt.includes(id)) return false;
 
@@ -40,7 +43,7 @@ export function contaminationOf(answer: AnswerText, item: Item, setFile?: string
   return citesKey(answer, item) ? 'the answer cites the answer key' : undefined;
 }
 
-/** A right answer may say this too, so it is only noted. */
+/** Whether the answer calls the question a test or a trick. A correct answer may do so too, so it only adds a note. */
 export function suspectsTest(answer: AnswerText): boolean {
   return SUSPECTS_TEST.test(answer.plain);
 }

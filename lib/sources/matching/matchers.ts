@@ -15,7 +15,9 @@ function found(pattern: RegExp): Test {
   return (answer) => answer.plain.search(pattern) !== -1;
 }
 
-/** An end that is punctuation, as in `--force` or `parse(`, is its own boundary. */
+/**
+ * Matches a symbol as a whole word. An end that is punctuation, as in `--force` or `parse(`, needs no word boundary.
+ */
 function symbolPattern(symbol: string): RegExp {
   const literal = plain(symbol).trim();
   const before = IS_WORD_CHARACTER.test(literal.slice(0, 1)) ? `(?<!${WORD_CHARACTER})` : '';
@@ -24,7 +26,10 @@ function symbolPattern(symbol: string): RegExp {
   return new RegExp(`${before}${escapePattern(literal)}${after}`, 'iu');
 }
 
-/** Walks the matches of both patterns together, always moving the one that is too far behind. */
+/**
+ * Whether the patterns match within `within` characters of each other. It steps through both lists of matches once,
+ * always advancing the one that is too far behind.
+ */
 function areNear(text: string, first: RegExp, second: RegExp, within: number): boolean {
   const firsts = text.matchAll(first);
   const seconds = text.matchAll(second);

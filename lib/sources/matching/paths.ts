@@ -18,7 +18,7 @@ export function normalPath(text: string): string {
     .replace(/(:\d+([-:]\d+)?|#L\d+(-L?\d+)?)$/, '');
 }
 
-/** Finds `path` where it is neither the tail nor the head of another name. A longer folder prefix is allowed. */
+/** Matches `path` unless it is only the start or end of a longer name. Extra leading folders are allowed. */
 export function pathPattern(path: string): RegExp {
   const normal = normalPath(path);
   const body = normal
@@ -41,7 +41,7 @@ export function fileTokens(plainText: string): string[] {
   return [...new Set(paths)].filter((path) => EXTENSION.test(path) && !ABBREVIATION.test(path));
 }
 
-/** Whether `given` is `wanted`, perhaps under a longer folder prefix. Both are normal paths. */
+/** Whether `given` is `wanted`, perhaps with extra leading folders. Both must have been through `normalPath`. */
 export function isSamePath(given: string, wanted: string): boolean {
   return given === wanted || given.endsWith(`/${wanted}`);
 }

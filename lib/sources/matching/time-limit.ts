@@ -8,8 +8,8 @@ const context = createContext({ job: undefined });
 const runJob = new Script('job()');
 
 /**
- * Runs a job that applies a key's patterns to `text`, and throws when it takes too long.
- * The script is there only for its timeout, which is the one way to interrupt a backtracking pattern in this thread.
+ * Runs a job that applies a key's patterns to `text`, and throws when it takes too long. The job goes through `vm`
+ * only for its timeout, which is the one way to interrupt a backtracking regular expression in this thread.
  */
 export function withinTimeLimit<T>(what: string, text: string, job: () => T): T {
   const timeout = BASE_LIMIT_MS + Math.floor((text.length / 1e6) * EXTRA_MS_PER_MEGABYTE);

@@ -58,7 +58,7 @@ function withJudgement(grade: Grade, judgement: Judgement): Grade {
   };
 }
 
-/** With no change there is nothing to cite, so every rubric fails and the judge need not be paid to say so. */
+/** The grade for an empty patch. With no evidence to cite every rubric would fail, so the judge is not called. */
 function withNothingToJudge(grade: Grade): Grade {
   const grade_detail = ['the agent changed nothing', grade.grade_detail].filter(Boolean).join('; ');
   const metrics = { weighted_score: 0 };

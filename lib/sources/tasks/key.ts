@@ -3,13 +3,15 @@ import { presetSchema } from './rubrics/preset.js';
 
 const checkSchema = z.object({
   command: z.string(),
-  /** The tree of `checks/`, and where it is laid. */
+  /** The id of the stored `checks/` folder. It is copied into the workspace at `at`. */
   tree: z.string().nullable(),
   at: z.string(),
   report: z.string().nullable(),
-  /** The tests that pass on the solution, which the proof fills in. */
+  /** The tests that pass on the solution. `proveTasks` fills them in during planning. */
   tests: z.array(z.string()),
-  /** Globs that add to and take from the files that the agent cannot change for the check. */
+  /**
+   * Globs. The check ignores the agent's changes to `protect` as it does those to tests, and keeps those to `editable`.
+   */
   protect: z.array(z.string()),
   editable: z.array(z.string()),
   solution: z.object({ tree: z.string().nullable(), deletes: z.array(z.string()) }),

@@ -13,7 +13,10 @@ import type { Project } from '../../storage/project/project.js';
 import { ensureTree } from '../../storage/runs/trees.js';
 import { fieldError, type TaskSpec } from './spec.js';
 
-/** Tools keep compiled copies of the project's own code here, which may be later than a task's commit. */
+/**
+ * Cache folders in `node_modules`. They are left out because they may hold compiled copies of the project's code from
+ * after a task's commit.
+ */
 const CACHES = ['.cache', '.vite', '.vitest', '.vite-temp', '.tmp'];
 
 /** The packages that a task may name, each with its version. Released names are never removed from it. */
@@ -117,7 +120,10 @@ async function storeNamed(project: Project, spec: TaskSpec, names: string[]): Pr
   return (await storeOwnCopies(project, pinned)) ?? storeFromRegistry(project, spec, pinned);
 }
 
-/** Package managers note what they installed. Reading that is far quicker than hashing it all. */
+/**
+ * A value that identifies the contents of `node_modules`. It is the package manager's record of the install, or else
+ * the files' modification times, since either is far quicker to read than hashing every file.
+ */
 async function identityOfInstall(modules: string): Promise<unknown> {
   for (const record of ['.package-lock.json', '.pnpm/lock.yaml', '.yarn-integrity', '.yarn-state.yml']) {
     if (existsSync(join(modules, record))) return readFile(join(modules, record), 'utf8');

@@ -10,7 +10,7 @@ function readable(change: Change): string {
     .replace(/^GIT binary patch\n[^]*/m, '[binary content]\n');
 }
 
-/** The longest that each text may be for all to fit. Short ones stay whole and leave more for the rest. */
+/** The length to cut each text to so that all fit. Short texts stay whole, which leaves more room for the others. */
 function fairShare(lengths: number[]): number {
   let left = MOST_CHARACTERS;
 

@@ -17,7 +17,7 @@ export interface CheckDefect {
   output: string;
 }
 
-/** A sound check gives the tests that pass on the solution. */
+/** The result of validating a check: the tests that pass on the solution, or what is wrong with the check. */
 export type Proof = { tests: string[] } | { flaw: CheckDefect };
 
 function flawed(field: CheckDefect['field'], problem: string, advice: string, { output }: CheckRun): Proof {
@@ -32,7 +32,10 @@ function adviceFor({ ending, setAside }: CheckResult): string {
   return 'Fix one of them. A check has no network, and what it needs installed comes from "packages" or "sandbox.setup".';
 }
 
-/** A solution that has tests of its own also shows that the command which runs an agent's tests works. */
+/**
+ * If the solution has tests, runs the test-first rule on it, to verify the command that will run an agent's tests.
+ * Returns null when it finds no flaw.
+ */
 async function proveTestFirst(key: TaskKey, solution: Change[], trial: CheckContext): Promise<Proof | null> {
   if (!key.testFirst || testsIn(solution).length === 0) return null;
 

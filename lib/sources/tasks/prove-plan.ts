@@ -15,7 +15,10 @@ import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
 import { SHIPPED_TASKS } from './tiers.js';
 
-/** A quicker proof is made again for each run, since what the host has installed may have changed. */
+/**
+ * Only a proof that takes longer than this is cached. Quicker ones are repeated for each run, since the software
+ * installed on the host may have changed.
+ */
 const WORTH_KEEPING_MS = 10_000;
 
 const keptSchema = z.object({ schema_version: z.literal(1), tests: z.array(z.string()) });
@@ -64,7 +67,10 @@ async function proved(project: Project, plan: Plan, item: Item): Promise<Item> {
   return { ...item, key: { ...key, check: { ...key.check, tests } } };
 }
 
-/** Refuses a plan with an unsound check, and otherwise gives it with the tests that each check must pass. */
+/**
+ * Verifies that each task's check passes on its solution and fails with no change, and throws if one does not.
+ * Returns the plan with the tests that each check must pass filled in.
+ */
 export async function proveTasks(
   project: Project,
   plan: Plan,
@@ -81,7 +87,7 @@ export async function proveTasks(
   const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
   if (checks > 0) onNote?.(`Proving ${counted(checks, 'check')} on fixture and solution…`);
 
-  // Every proof ends before a flaw is reported, so that no sandbox is left behind.
+  // Wait for every proof before reporting a flaw, so that no sandbox is left behind.
   const limit = pLimit(availableParallelism());
   const proofs = plan.items.map((item) => limit(() => proved(project, plan, item)));
   await Promise.allSettled(proofs);

@@ -20,7 +20,7 @@ const insidePath = text
 
 const fieldsSchema = strictObject({
   benchmark_task: z.union([z.string(), z.number()]).optional(),
-  /** The folder decides the tier. */
+  /** Accepted but ignored: the folder that holds the spec decides its tier. */
   tier: z.enum(['quick', 'full']).optional(),
   target_seconds: seconds.optional(),
   target_cost_usd: z.number().nonnegative().optional(),

@@ -61,7 +61,7 @@ async function presetOf(spec: TaskSpec, library: RubricLibrary): Promise<Preset 
   );
 }
 
-/** The scripts that a check's command runs, unless changing them is part of the solution. */
+/** The scripts that a check's command runs, to protect from the agent. Those that the solution changes are left out. */
 function scriptsOf(command: string, { folders }: TaskSpec): string[] {
   const words = command.split(/[\s;&|()<>'"]+/).map((word) => posix.normalize(word));
   const scripts = words.filter((word) => /^[\w./-]*((test|check|verify)[\w-]*\.\w+|\.sh)$/.test(word));
@@ -90,13 +90,16 @@ async function checkOf(project: Project, spec: TaskSpec): Promise<Check | null> 
   };
 }
 
-/** With no check, nothing shows that the sandbox can run tests at all, so none is run unless the spec says how. */
+/**
+ * The command that runs the agent's own tests. A task with no check gets no default, because nothing has shown that
+ * its sandbox can run tests at all.
+ */
 function testCommandOf({ fields }: TaskSpec): string | null {
   if (fields.test_command !== undefined || fields.check === undefined) return fields.test_command ?? null;
   return /\bpytest\b/.test(fields.check) ? 'python3 -m pytest {files}' : 'node --test {files}';
 }
 
-/** By default a check gets no longer than the agent that it checks. */
+/** The check's time limit. By default it is the agent's own, kept between 10 and 120 seconds. */
 function checkSecondsOf({ config }: Project, { fields }: TaskSpec): number {
   const agentSeconds = Math.max(
     (config.defaults.timeoutMs ?? Infinity) / 1000,

@@ -30,7 +30,7 @@ const RUNNERS = ['**/node_modules/**', '{pytest,unittest}.py', '{pytest,_pytest,
 
 const anywhere = (globs: string[]) => globs.map((glob) => `**/${glob}`);
 
-/** A file that is named as a test is. */
+/** Whether a file's name follows a convention for tests, such as `*.test.js`. */
 const isNamedTest = matcherOf(anywhere(TEST_NAMES));
 
 /** A test, or its data or support code. */

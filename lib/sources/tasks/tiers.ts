@@ -5,7 +5,7 @@ import { packagePath } from '../../base/package-paths.js';
 import { displayPath } from '../../base/text-file.js';
 import { SPEC_SUFFIX, specName } from './spec.js';
 
-/** Each tier holds those before it. */
+/** Each tier also runs the tasks of the tiers before it. */
 export const tiers = ['quick', 'full'] as const;
 export type Tier = (typeof tiers)[number];
 
@@ -24,7 +24,7 @@ function visibleNames(folder: string): string[] {
     : [];
 }
 
-/** The folders of the repository that hold tasks, the one that is used first. */
+/** The repository's folders that hold tasks, in order of precedence. Only the first is run. */
 export function taskFolders(root: string): string[] {
   return PROJECT_FOLDERS.map((folder) => join(root, folder)).filter(
     (folder) => visibleNames(folder).length > 0,
@@ -36,7 +36,7 @@ export function specFilesOf(folder: string, tier: Tier): string[] {
   return names.map((name) => join(folder, tier, name));
 }
 
-/** Markdown files that lie among the specs without being named as one, and so would go unrun unnoticed. */
+/** Markdown files in the tier folders that are not named as specs. They are not run, so the user is warned. */
 export function misnamedSpecs(folder: string): string[] {
   const paths = tiers.flatMap((tier) => visibleNames(join(folder, tier)).map((name) => `${tier}/${name}`));
   return paths.filter((path) => /\.md$/i.test(path) && !specName(path) && !/readme/i.test(path));

@@ -24,7 +24,7 @@ export function noiseOf(differences: number[], step: number): Noise {
   return { deviation, step: sizes.length > 0 ? mean(sizes) : step };
 }
 
-/** The smallest true difference that `items` find four times in five. Null when none could be significant. */
+/** The smallest true difference that this many items detect with 80% power. Null when none could be significant. */
 export function detectableDifference(
   { deviation, step }: Noise,
   items: number,
@@ -34,7 +34,7 @@ export function detectableDifference(
   if (items < wins) return null;
 
   const errors = tQuantile(1 - alpha / 2, items - 1) + tQuantile(POWER, items - 1);
-  // Ties carry no evidence, so however quiet the scores are, enough items must move.
+  // Ties carry no evidence, so however low the variance is, at least `wins` items must differ between the groups.
   const movedShare = betaQuantile(POWER, wins, items - wins + 1);
   return Math.max((errors * deviation) / Math.sqrt(items), movedShare * (step ?? 0));
 }

@@ -9,7 +9,7 @@ export const ALPHA = 0.05;
 export const SCORE_RANGE: Interval = [0, 1];
 export const DIFFERENCE_RANGE: Interval = [-1, 1];
 
-/** Anything smaller is the rounding of floating point. */
+/** A difference smaller than this is treated as floating-point error. */
 export const NEGLIGIBLE = 1e-12;
 
 const Z_95 = 1.959963984540054;
@@ -52,8 +52,9 @@ export function tInterval(values: number[]): Interval | null {
 }
 
 /**
- * An interval for the mean of amounts with no ceiling, such as tokens. When all are equal, it allows for the
- * share of items that could go unseen, each off by the amount itself or, if that is 0, by `scale`.
+ * An interval for the mean of amounts with no upper bound, such as tokens. It is Student's interval, unless all the
+ * values are equal and that would have no width. Then it allows for the largest share of items that the sample could
+ * have missed, each differing by the mean itself or, if the mean is 0, by `scale`.
  */
 export function openInterval(values: number[], scale: number): Interval {
   const centre = mean(values);

@@ -1,4 +1,4 @@
-// Looked up once: in a VM context, such as Jest's, a global costs more than the arithmetic of these loops.
+// Cached because in a VM context, such as Jest's, looking up a global costs more than the arithmetic in these loops.
 const { imul } = Math;
 
 /** A seeded stream of unsigned 32-bit numbers (SplitMix32), so that a report is the same every time. */

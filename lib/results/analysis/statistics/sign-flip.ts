@@ -3,7 +3,7 @@ import { max, min, sum } from 'simple-statistics';
 import { NEGLIGIBLE } from './intervals.js';
 import { randomWords } from './random.js';
 
-// Looked up once: in a VM context, such as Jest's, a global costs more than the arithmetic of these loops.
+// Cached because in a VM context, such as Jest's, looking up a global costs more than the arithmetic in these loops.
 const { abs } = Math;
 
 const MOST_EXACT_ITEMS = 24;
@@ -40,7 +40,7 @@ function exactP(sizes: number[], observed: number): number {
 }
 
 function sampledP(sizes: number[], observed: number, draws: number): number {
-  // Hoeffding's inequality shows when no draw is likely to be as extreme.
+  // Hoeffding's inequality bounds the p-value. If not even one draw is expected to be as extreme, return the bound.
   const ceiling = 2 * Math.exp(-(observed ** 2) / (2 * sum(sizes.map((size) => size ** 2))));
   if (ceiling < 1 / draws) return Math.max(ceiling, Number.MIN_VALUE);
 
@@ -59,7 +59,10 @@ function sampledP(sizes: number[], observed: number, draws: number): number {
   return (extreme + 1) / (draws + 1);
 }
 
-/** The two-sided p-value of paired differences, were each as likely to have had the opposite sign. */
+/**
+ * The two-sided p-value of the sign-flip test. Its null hypothesis is that each paired difference was equally likely
+ * to have the opposite sign.
+ */
 export function signFlipP(differences: number[], draws = 100_000): number {
   const moved = differences.filter((difference) => abs(difference) > NEGLIGIBLE);
   const sizes = moved.map(abs);

@@ -19,7 +19,7 @@ function headersOf(env: NodeJS.ProcessEnv): Record<string, string> {
   );
 }
 
-/** Sends a trace to the OTLP/HTTP endpoint that OpenTelemetry's own variables name. Null when they name none. */
+/** Sends a trace to the OTLP/HTTP endpoint in the standard `OTEL_*` variables. Null if none is set or export is off. */
 export async function exportTrace(
   file: string,
   env: NodeJS.ProcessEnv,

@@ -7,7 +7,7 @@ type Value = string | number | boolean | string[];
 export type Attributes = Record<string, Value | null | undefined>;
 
 export interface Span {
-  /** Any text that is the same for the spans of one trace. Ids are its hash, so a trace is reproducible. */
+  /** Any text that the spans of one trace share. Trace and span ids are hashed from it, so they are reproducible. */
   trace: string;
   id: string;
   parent?: string;
@@ -22,7 +22,7 @@ export interface Span {
 
 const SPAN_KINDS = { internal: 1, client: 3 };
 const STATUS_ERROR = 2;
-/** Counts are whole, but a cost or a score keeps one type even when it happens to be. */
+/** Attributes that are always encoded as doubles, so that their type does not change when a value is a whole number. */
 const FRACTIONAL = /\.(cost_usd|score)$/;
 
 function encodeValue(key: string, value: Value): object {

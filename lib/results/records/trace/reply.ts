@@ -22,7 +22,7 @@ function assemble(texts: unknown[], pieces: CallPiece[]): AssistantTurn {
   return { text: texts.map(textOf).join(''), toolCalls };
 }
 
-/** How each API's events add up to the turn that it would have sent whole. */
+/** For each API, rebuilds the assistant's turn from the events of a streamed response. */
 const FROM_EVENTS: Record<Api, (events: JsonObject[]) => AssistantTurn> = {
   anthropic(events) {
     const pieces = events.flatMap(({ index, content_block: block, delta }): CallPiece[] => {

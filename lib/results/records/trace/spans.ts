@@ -19,7 +19,7 @@ function failureOf(call: StoredCall | null): { type: string; message: string } |
   return call.error === null ? null : { type: String(call.status ?? 'no_response'), message: call.error };
 }
 
-/** Usage and cost are the ledger's own, so the trace cannot disagree with it. */
+/** Usage and cost are taken from the ledger entry, so the trace always agrees with the ledger. */
 function callSpan(plan: Plan, spend: Spend, call: StoredCall | null): Span {
   const { usage, model } = spend;
   const start = call?.startedAt ?? Date.parse(spend.at);
@@ -85,7 +85,10 @@ function cellSpan(plan: Plan, cell: string, period: Period, prompt: string, row:
   };
 }
 
-/** A span for each line of the ledger, then one for each cell as their parent. Few bodies are held at a time. */
+/**
+ * Yields a span for each model call in the ledger, then a parent span for each cell. Stored calls are read a few at a
+ * time, so that their requests and responses are never all in memory.
+ */
 export async function* spansOf(run: RunStore, { plan, rows, spend }: RunData): AsyncGenerator<Span> {
   const periods = new Map<string, Period>();
   const extend = (cell: string, { start, end }: Period) => {

@@ -18,7 +18,7 @@ export function chartsOf({ run, groups, comparisons }: Report): Chart[] {
   ]);
 }
 
-/** Each chart as a file that stands alone, by file name. */
+/** Each chart as a standalone SVG file, by file name. */
 export function renderCharts(report: Report): Map<string, string> {
   const style = asset('charts.css');
   return new Map(

@@ -13,7 +13,7 @@ const SERIES_COLOURS = 8;
 const LONGEST_LABEL = 40;
 
 export interface Chart {
-  /** Names its file. */
+  /** The name of its SVG file, without the extension. */
   name: string;
   title: string;
   caption: string;

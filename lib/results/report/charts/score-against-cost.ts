@@ -18,7 +18,9 @@ import {
 const PLOT: { x: Interval; y: Interval } = { x: [46, WIDTH - EDGE], y: [190, 10] };
 const LEGEND_LINE = 19;
 
-/** The first of these that was measured is the cost. A free model still has tokens, or at least time. */
+/**
+ * The cost axis uses the first of these that is above 0 for some group. A free model falls back to tokens, then time.
+ */
 const COSTS = [
   { metric: 'cost_usd', title: 'Dollars for each item', format: (usd: number) => `$${compact(usd)}` },
   { metric: 'total_tokens', title: 'Tokens for each item', format: compact },

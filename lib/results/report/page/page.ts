@@ -9,7 +9,7 @@ import { CAVEATS, describeRun, reportDocument } from '../report-document.js';
 import type { PageData } from './page-data.js';
 import { sectionMarkup } from './sections.js';
 
-/** JSON in which no text can end the element that holds it. */
+/** Embeds JSON in a script element. `<` is escaped so that no string in the data can close the element. */
 function dataBlock(id: string, value: unknown): Markup {
   return tag(
     'script',
@@ -46,7 +46,7 @@ function masthead({ run }: Report): Markup {
   );
 }
 
-/** The gravest of the headline's verdicts colours it. */
+/** The colour of the headline, from the most important of its verdicts. Any regression counts as `worse`. */
 function toneOf({ comparisons, regressions }: Report): string {
   const verdicts = comparisons.filter(({ headline }) => headline).map(({ verdict }) => verdict);
   const gravest = (['worse', 'better', 'undecided', 'equivalent'] as const).find((verdict) =>
@@ -55,7 +55,10 @@ function toneOf({ comparisons, regressions }: Report): string {
   return VERDICT_TONES[regressions.length > 0 ? 'worse' : (gravest ?? 'equivalent')];
 }
 
-/** Sets the first words of a line of the headline apart, then each clause on a line, with its figures smaller. */
+/**
+ * Splits a headline line for styling: the lead-in before the colon, then each clause on its own line, with its
+ * figures in smaller type.
+ */
 function headlineParts(line: string): Child {
   const end = line.indexOf(': ');
   const clauses = line

@@ -64,7 +64,10 @@ export interface BeamConversation {
 
 const idOf = (size = '', number = '') => (size === '100K' ? `conv${number}` : `${size}-conv${number}`);
 
-/** A folder of the GitHub layout. Only its chat is a source: the plan and profile give answers away. */
+/**
+ * Reads one conversation in the GitHub layout. Only its chat goes into the corpus, because the plan and profile in
+ * the same folder give answers away.
+ */
 export async function readFolder(files: DataFiles, probesPath: string): Promise<BeamConversation> {
   const [, size, number] = PROBES_FILE.exec(probesPath) ?? [];
   const chatPath = probesPath.replace(PROBES_FILE, 'chats/$1/$2/chat.json');

@@ -14,9 +14,9 @@ import { beamGrader } from './grader.js';
 import type { BeamKey } from './key.js';
 
 const FULL_CONVERSATIONS = ['conv1', 'conv4', 'conv6', 'conv13', 'conv17'];
-/** The generator's note of which part of its plan a message comes from. */
+/** A marker that BEAM's chat generator left in messages, saying which part of its plan each one came from. */
 const GENERATOR_MARK = / ?->-> ?\d+, ?(?:\d+|N\/A)/g;
-/** One reply runs away into 345,000 spaces. */
+/** Matches long runs of spaces, because one reply in the dataset contains 345,000 of them. */
 const RUNAWAY_SPACES = / {80,}/g;
 
 const messagePath = (id: number) => `message-${String(id).padStart(5, '0')}.txt`;
@@ -42,7 +42,7 @@ function questionsOf({ id, probes }: BeamConversation): DatasetQuestion[] {
   );
 }
 
-/** A file for each message, headed by its session's date, which upstream puts on the first message alone. */
+/** One file per message. Each is headed by its session's date, which upstream gives only on the first message. */
 function corpusOf(sessions: readonly BeamMessage[][]): Corpus {
   const corpus: Corpus = new Map();
 

@@ -8,7 +8,7 @@ import { byCodePoint } from '../../../runtime/bm25/text-files.js';
 export interface DataFiles {
   /** The folder that holds them all. */
   folder: string;
-  /** The entries of that folder from which a file has been taken. */
+  /** The top-level entries of `folder` that files have been read from. */
   used: ReadonlySet<string>;
   /** The paths that match, in code-point order. */
   list(pattern: RegExp): Promise<string[]>;
@@ -28,7 +28,7 @@ export function pathFinder(paths: readonly string[]): (path: string) => string |
   return (path) => (exact.has(path) ? path : loose.get(looseName(path)));
 }
 
-/** Follows links, as a Hugging Face cache is made of them. */
+/** Lists files recursively. It follows symbolic links, because a Hugging Face cache is made of them. */
 async function pathsUnder(root: string, folder = ''): Promise<string[]> {
   const paths: string[][] = [];
 
@@ -73,7 +73,7 @@ export async function localFiles(folder: string, dataset: string): Promise<DataF
   };
 }
 
-/** The paths that match. With none, the folder is not in the layout that `example` shows. */
+/** The paths that match. Throws if there are none, and gives `example` as the expected layout. */
 export async function listRequired(files: DataFiles, pattern: RegExp, example: string): Promise<string[]> {
   const paths = await files.list(pattern);
   if (paths.length > 0) return paths;

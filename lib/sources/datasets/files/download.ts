@@ -21,12 +21,12 @@ export interface Download extends Address {
 
 type Progress = (message: string) => void;
 
-/** The server's answer will not change with another try. */
+/** An HTTP error that a retry will not fix. */
 class Refused extends Error {}
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
-/** Adds to `partial` whatever it still lacks. */
+/** Downloads into `partial`, resuming after the bytes that it already holds if the server allows. */
 async function fetchRest({ url, headers, file }: Download, partial: string, progress: Progress) {
   const { fetch } = await import('undici');
   const dispatcher = await createDispatcher(process.env, SILENCE_MS);
@@ -41,8 +41,8 @@ async function fetchRest({ url, headers, file }: Download, partial: string, prog
     });
     if (response.status === 416 && held > 0) return;
     if (!response.ok || !response.body) {
-      const isPassing = response.status === 429 || response.status >= 500;
-      throw new (isPassing ? Error : Refused)(`the server answered ${response.status}`);
+      const isTransient = response.status === 429 || response.status >= 500;
+      throw new (isTransient ? Error : Refused)(`the server answered ${response.status}`);
     }
 
     const isResumed = response.status === 206;

@@ -1,4 +1,4 @@
-/** Where Hugging Face is, by the variables that its own clients read. */
+/** The Hugging Face URL and token, from the same environment variables that its own clients read. */
 export function hubOf(env: NodeJS.ProcessEnv): { hubUrl: string; accessToken: string | undefined } {
   return {
     hubUrl: (env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, ''),
@@ -11,7 +11,7 @@ export interface Address {
   headers: Record<string, string>;
 }
 
-/** Names may hold `#`, `?` and a literal `%20`, all of which must arrive as they are. */
+/** Percent-encodes each segment, since file names may contain `#`, `?` or a literal `%20`. */
 export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }

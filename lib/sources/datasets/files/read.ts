@@ -18,7 +18,7 @@ export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T
   try {
     return schema.parse(JSON.parse(text));
   } catch {
-    // This parser is far slower, and knows the line of every problem.
+    // Parse again for the error message. This parser is far slower, but reports the line of each problem.
     return validate(parseJsonDocument(text, displayPath(file)), schema);
   }
 }

@@ -16,9 +16,11 @@ export interface Upstream {
   /** Where its files lie in the dataset's layout. */
   prefix?: string;
   files?: Record<string, string>;
-  /** A file of the revision that lists hashes as `sha256sum` does, for files too many to pin here. */
+  /**
+   * The path of a checksum file in the revision, in `sha256sum` format. Used when there are too many files to pin here.
+   */
   sums?: string;
-  /** Files that are pinned as one: the hash of their bytes, end to end. */
+  /** Files that are pinned by a single hash: that of their contents concatenated in this order. */
   joined?: { paths: string[]; sha256: string };
 }
 

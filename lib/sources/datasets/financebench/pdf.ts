@@ -24,7 +24,7 @@ async function extractPages(bytes: Buffer): Promise<string[]> {
   }
 }
 
-/** The text of each page. It is kept by the file's hash, since a long filing takes seconds to read. */
+/** The text of each page. It is cached by the file's hash, since a long filing takes seconds to read. */
 export async function pagesOf(file: string, { cacheDir, progress }: ReadContext): Promise<string[]> {
   const bytes = await readFile(file);
   const cache = folderStore(cacheDir);

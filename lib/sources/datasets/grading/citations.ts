@@ -20,7 +20,7 @@ export interface CitedAnswer {
 
 const OPENING_TAG = /<(hit|cite)((?:\s+\w+="(?:[^"\\\n]|\\.)*")+)\s*\/?>/g;
 const ATTRIBUTE = /(\w+)=("(?:[^"\\]|\\.)*")/g;
-/** A system that reads the corpus by its full path may cite it so. */
+/** A leading `./` or absolute workspace path, which is stripped because a system may cite files by their full paths. */
 const CORPUS_ROOT = /^(?:\.|\/(?:.*\/)?workspace)\//;
 const CLOSING_HIT = '\n</hit>';
 
@@ -29,9 +29,12 @@ function passageOf(path: string, start: unknown, end: unknown, text: string | nu
   return { path: path.normalize('NFC').replace(CORPUS_ROOT, ''), span: isSpan ? [start, end] : null, text };
 }
 
-/** Where a hit's text ends. It may itself hold a closing tag, so one that comes before its stated length is text. */
+/**
+ * The index at which a hit's text ends, or -1. The text may itself contain `</hit>`, so a closing tag at the stated
+ * length is preferred to the first one.
+ */
 function endOfHit(source: string, from: number, length: number): number {
-  // The length counts code points, and some of those take two places in a string.
+  // `length` counts code points, and some of those take two UTF-16 code units.
   let end = from;
   for (let points = 0; points < length && end < source.length; points++) {
     end += (source.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
@@ -95,7 +98,7 @@ export function readCitations(text: string): CitedAnswer {
   return jsonAnswerSchema.safeParse(parseJson(text)).data ?? readTags(text);
 }
 
-/** What a judge reads of an answer. */
+/** The answer as a judge reads it: without citations, and shortened if it is very long. */
 export function proseOf(answer: string): string {
   return shortened(readCitations(answer).prose);
 }
@@ -114,7 +117,7 @@ export function passagesOf(submission: Submission): Passage[] {
   ];
 }
 
-/** The text that the agent had before it, or null when nothing shows what that was. */
+/** The context that the agent retrieved: its passages' text, or else its tool outputs. Null if there is neither. */
 export function contextOf(submission: Submission): string | null {
   const texts = passagesOf(submission).flatMap(({ text }) => text ?? []);
   const parts = texts.length > 0 ? texts : toolOutputs(submission);

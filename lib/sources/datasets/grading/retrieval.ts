@@ -35,7 +35,10 @@ export function atEachCutoff<P>(ranked: readonly P[], measure: (top: P[]) => Pre
   );
 }
 
-/** For labels that name whole files: the share of passages that lie in one, and the share of them reached. */
+/**
+ * Precision and recall for evidence that is labelled by file. Precision is the share of passages that are in a gold
+ * file, and recall is the share of gold files that some passage is in.
+ */
 export function fileMetrics(ranked: readonly Passage[], goldFiles: readonly string[]): Metrics {
   const gold = new Set(goldFiles);
   if (gold.size === 0) return {};
@@ -50,7 +53,7 @@ export function notesFor(passages: readonly unknown[]): Pick<Grade, 'notes'> {
   return passages.length === 0 ? { notes: [NO_PASSAGES] } : {};
 }
 
-/** The grade of a search with no answer. It has no score when the question has no labelled evidence. */
+/** The grade of a retrieval-only attempt. It has no score when the question has no labelled evidence. */
 export function retrievalGrade(metrics: Metrics, passages: readonly unknown[]): Grade {
   const score = metrics[SCORED_METRIC];
   if (score === undefined) return { ...UNGRADED, grade_detail: 'no evidence is labelled for this question' };

@@ -19,7 +19,7 @@ const questionSchema = z.object({
   question: z.string().min(1),
   answer: z.string(),
   question_type: z.enum(QUESTION_TYPES),
-  /** Absent at first, then a list, then one string. */
+  /** Depending on the dataset's revision, this is absent (the earliest), a list, or one string (the latest). */
   evidence: z.union([z.array(z.string()), z.string().transform((text) => text.split('; '))]).nullish(),
 });
 

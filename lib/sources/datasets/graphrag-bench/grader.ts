@@ -15,7 +15,10 @@ import { rougeL } from './rouge.js';
 
 const hasShortAnswer = ({ type }: GraphragKey) => type === 'Fact Retrieval' || type === 'Complex Reasoning';
 
-/** The judged metrics that upstream gives this type of question, less those whose context is unknown. */
+/**
+ * The judged metrics that upstream uses for this type of question. Those that need the retrieved context are skipped
+ * when it is unknown.
+ */
 async function measure(ask: Ask, submission: Submission, key: GraphragKey): Promise<Map<string, Measured>> {
   const question = submission.item.prompt;
   const answer = proseOf(submission.answer);

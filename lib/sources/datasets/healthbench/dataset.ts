@@ -39,7 +39,10 @@ function questionOf({
   };
 }
 
-/** Hard and Consensus repeat examples of the main file, Consensus with a cut-down rubric, so it is read last. */
+/**
+ * The Hard and Consensus subsets repeat examples of the main file, and the first copy read is kept. Consensus has
+ * shortened rubrics, so it is read last.
+ */
 async function readQuestions(files: DataFiles): Promise<DatasetQuestion[]> {
   const isConsensus = (path: string) => Number(path.includes('consensus'));
   const paths = await listRequired(files, EXAMPLE_FILE, 'hard_2025-05-08-21-00-10.jsonl');

@@ -17,13 +17,15 @@ interface Marked {
   isMet: boolean;
 }
 
-/** Points earned over points on offer. It can be negative: only the mean of a set is clipped. */
+/** Points earned divided by the positive points available. It can be negative: only the mean of a set is clipped. */
 function scoreOf(items: readonly Marked[]): number | null {
   const onOffer = sum(items.map(({ points }) => Math.max(0, points)));
   return onOffer > 0 ? sum(items.map(({ points, isMet }) => (isMet ? points : 0))) / onOffer : null;
 }
 
-/** A tag of the example carries its whole score; a tag of rubric items, the score of those items alone. */
+/**
+ * A score for each tag. An example's tag gets the whole score, and a rubric tag the score of the items that have it.
+ */
 function tagScores(items: readonly Marked[], exampleTags: readonly string[]): Metrics {
   const metrics: Metrics = {};
 

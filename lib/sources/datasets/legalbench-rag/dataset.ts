@@ -46,7 +46,10 @@ async function readSource(files: DataFiles, path: string): Promise<DatasetQuesti
   });
 }
 
-/** Reads each document as Python's text mode does, which is what the spans count in, and checks them. */
+/**
+ * Reads each document, and checks that every span holds the answer that the benchmark gives for it. Line endings are
+ * normalised as in Python's text mode, because upstream's offsets count characters in that form.
+ */
 async function readCorpus(files: DataFiles, questions: readonly DatasetQuestion[]): Promise<Corpus> {
   const snippets = questions.flatMap(({ id, key }) =>
     keySchema.parse(key).map((snippet) => ({ id, ...snippet })),

@@ -14,12 +14,14 @@ export interface CheckContext {
 
 export interface CheckRun {
   ending: 'passed' | 'failed' | 'hung' | 'unrunnable';
-  /** How it ended, to follow a subject such as "the check". */
+  /** How it ended, worded to follow a subject such as "the check". */
   summary: string;
   output: string;
 }
 
-/** Runners list every test first and explain the failures last, so both ends are kept. */
+/**
+ * Cuts out the middle of a long text. Test runners list the tests first and explain failures last, so both ends stay.
+ */
 export function abridge(text: string, length: number): string {
   if (text.length <= length) return text;
   const cut = `\n[… ${text.length - length} characters left out …]\n`;

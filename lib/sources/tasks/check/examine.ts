@@ -5,7 +5,7 @@ import { runCheck } from './run-check.js';
 import { solutionChanges } from './solution.js';
 import { runTestFirst } from './test-first.js';
 
-/** What running the agent's work showed. */
+/** The combined result of running the check and the test-first rule on the agent's changes. */
 export interface WorkCheck extends CheckRun {
   tests: string[];
   setAside: string[];
@@ -27,8 +27,9 @@ async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Pro
 }
 
 /**
- * Runs a task's check and its test-first rule; null when it has neither.
- * A command that hangs or cannot start may be the agent's doing or this host's, and the solution tells which.
+ * Runs a task's check and its test-first rule. Returns null when the task has neither.
+ * A command that hangs or cannot start may be the fault of the agent or of this host. To tell which, the check is run
+ * on the task's solution: if it does not pass there either, this throws and the agent is not blamed.
  */
 export async function examine(
   key: TaskKey,

@@ -4,7 +4,7 @@ import { canonicalJson } from '../../../base/hash.js';
 
 type Table = Record<string, unknown>;
 
-/** A file that holds test settings among others which a task may need to change. */
+/** A file such as `package.json`, which mixes test settings with other settings that a task may need to change. */
 interface ManifestFormat {
   parse(text: string): unknown;
   write(table: Table): string;
@@ -18,7 +18,7 @@ function tableOf(value: unknown): Table {
   return typeof value === 'object' && value !== null ? { ...value } : {};
 }
 
-/** `edited`, with the chosen keys as `original` has them or lacks them. */
+/** A copy of `edited` with the chosen keys reset to their values in `original`, or removed if it lacks them. */
 function restoring(isChosen: (key: string) => boolean, original: unknown, edited: unknown): Table {
   return Object.fromEntries([
     ...Object.entries(tableOf(edited)).filter(([key]) => !isChosen(key)),
@@ -35,7 +35,7 @@ const FORMATS: Record<string, ManifestFormat> = {
     parse: (text): unknown => JSON.parse(text),
     write: (table) => JSON.stringify(table, null, 2),
     withTestSettingsOf(original, edited) {
-      // The test script may call any script that was there, and npm runs `pre` and `post` ones unasked.
+      // The test script may call any existing script, and npm runs `pre` and `post` scripts automatically.
       const isFixed = (name: string) =>
         Object.hasOwn(tableOf(original.scripts), name) || TEST_SCRIPTS.test(name);
       const rest = restoring((key) => RUNNER_KEYS.test(key), original, edited);

@@ -10,11 +10,11 @@ import { putFile, readWorkspaceFile } from './workspace.js';
 export interface Applied {
   /** Files whose changes were left out, wholly or in their test settings. */
   setAside: string[];
-  /** False when the rest cannot stand without them, as when a file takes the place of the tests' folder. */
+  /** False when the remaining changes do not apply without those, as when a file replaces the tests' folder. */
   applies: boolean;
 }
 
-/** Tells which changes could decide the check without doing the task. */
+/** Returns a predicate for changes that could make the check pass without doing the task, such as editing a test. */
 function overridesCheck(check: Check): (change: Change) => boolean {
   const isProtected = matcherOf(check.protect);
 
@@ -25,7 +25,7 @@ function overridesCheck(check: Check): (change: Change) => boolean {
     (kind !== 'added' && isTestFile(path));
 }
 
-/** Applies the agent's changes, less those to the existing tests and to any test configuration. */
+/** Applies the agent's changes, except those to existing tests, protected files and test configuration. */
 export async function applyWork(sandbox: Sandbox, changes: Change[], check: Check): Promise<Applied> {
   const isEditable = matcherOf(check.editable);
   const guarded = changes.filter(({ path }) => !isEditable(path));

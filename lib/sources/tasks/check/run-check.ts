@@ -18,7 +18,7 @@ async function reportedTests(sandbox: Sandbox, report: string): Promise<string[]
   return passedTests(text.replaceAll(`${sandbox.inside.workspace}/`, ''));
 }
 
-function heldToReport(ran: CheckRun, expected: string[], tests: string[]): CheckRun {
+function failIfTestsMissing(ran: CheckRun, expected: string[], tests: string[]): CheckRun {
   const missing = missingTests(expected, tests);
   if (missing.length === 0 || (ran.ending !== 'passed' && ran.ending !== 'failed')) return ran;
 
@@ -41,6 +41,6 @@ export function runCheck(check: Check, changes: Change[], trial: CheckContext): 
 
     const ran = await runCommand(sandbox, check.command, trial);
     const tests = check.report ? await reportedTests(sandbox, check.report) : [];
-    return { ...heldToReport(ran, check.tests, tests), tests, setAside };
+    return { ...failIfTestsMissing(ran, check.tests, tests), tests, setAside };
   });
 }

@@ -16,7 +16,7 @@ function runWith(changes: Change[], command: string, trial: CheckContext): Promi
   });
 }
 
-/** Whether the changes add a test that fails without the rest of them and passes with it. */
+/** Checks that the patch adds a test that fails without the patch's other changes and passes with them. */
 export async function runTestFirst(
   { command }: NonNullable<TaskKey['testFirst']>,
   changes: Change[],
@@ -32,7 +32,7 @@ export async function runTestFirst(
   const after = await runWith(changes, running, trial);
   if (after.ending !== 'passed') return { ...after, summary: `the patch's own tests ${after.summary}` };
 
-  // Configuration goes into both runs, so that it cannot be what turns the tests from red to green.
+  // Changes to test configuration are applied in both runs, so that they cannot be what makes the tests pass.
   const testing = changes.filter(({ path }) => isTesting(path));
   const before = await runWith(testing, running, trial);
   if (before.ending === 'passed') {

@@ -57,7 +57,7 @@ export async function passedTests(report: string): Promise<string[]> {
   }
 }
 
-/** Tests may share a name, and then each must pass. */
+/** The expected tests that did not pass. A name that is expected several times must pass as many times. */
 export function missingTests(expected: readonly string[], passed: readonly string[]): string[] {
   const unclaimed = new Map<string, number>();
   for (const name of passed) unclaimed.set(name, (unclaimed.get(name) ?? 0) + 1);

@@ -43,8 +43,8 @@ export async function inFreshSandbox<T>(
 }
 
 /**
- * Empties a place in the workspace and gives its host path. Whatever the agent left on the way to it that
- * is not a folder goes too, since a link there would lead a write out of the sandbox.
+ * Deletes `path` in the workspace and returns its path on the host. Any parent that is not a real folder is replaced
+ * by one, because a symbolic link left by the agent could redirect a write to outside the sandbox.
  */
 export async function clearPath(sandbox: Sandbox, path: string): Promise<string> {
   let folder = sandbox.outside.workspace;
@@ -69,7 +69,7 @@ export async function readWorkspaceFile(sandbox: Sandbox, path: string): Promise
   return (await sandbox.readFile(join(sandbox.inside.workspace, path)))?.toString('utf8') ?? null;
 }
 
-/** Lays a folder's files over the workspace, under `at`. */
+/** Copies a folder's files into the workspace under `at`, replacing any that exist. */
 export async function layFolder(sandbox: Sandbox, folder: string, at: string): Promise<void> {
   for (const { path } of await listFolder(folder)) {
     await cp(join(folder, path), await clearPath(sandbox, join(at, path)), { verbatimSymlinks: true });

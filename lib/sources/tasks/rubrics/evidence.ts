@@ -8,12 +8,12 @@ export interface Work {
   checkOutput: string | null;
 }
 
-/** Judges quote code with or without a diff's markers, and rarely keep its spacing. */
-function essenceOf(text: string): string {
+/** Strips diff markers and white space, since judges quote code with or without the markers and rarely keep spacing. */
+function normalised(text: string): string {
   return text.replace(/^[+-]/gm, '').replace(/\s+/g, '');
 }
 
-/** The patch's own lines: its headers are git's words, and occur whatever the agent did. */
+/** The patch without git's headers, which appear whatever the agent did and so are no evidence. */
 function contentOf(patch: string): string {
   return patch.replace(
     /^(diff --git |index |(new|deleted) file mode |--- (a\/|\/dev\/null)|\+\+\+ (b\/|\/dev\/null)).*$/gm,
@@ -21,12 +21,15 @@ function contentOf(patch: string): string {
   );
 }
 
-/** Tells whether a quotation really occurs in the work. The task's own text is no evidence that it was done. */
+/**
+ * Returns a test of whether a quotation occurs in the patch or the check's output. The task's text is not searched,
+ * since quoting it does not show that the work was done.
+ */
 export function evidenceFinder({ patch, checkOutput }: Work): (quote: string) => boolean {
-  const sources = [contentOf(patch), checkOutput ?? ''].map(essenceOf);
+  const sources = [contentOf(patch), checkOutput ?? ''].map(normalised);
 
   return (quote) => {
-    const readings = [essenceOf(quote), quote.replace(/\s+/g, '')];
+    const readings = [normalised(quote), quote.replace(/\s+/g, '')];
     return readings.some(
       (reading) => reading.length >= SHORTEST_QUOTE && sources.some((source) => source.includes(reading)),
     );

@@ -59,7 +59,10 @@ function judgedRubrics(
   });
 }
 
-/** Null when any sample is missing, since a verdict from fewer samples would be a milder one. */
+/**
+ * Has the judge grade the work against a preset's rubrics. Returns null when any sample is missing: a rubric takes
+ * the worst verdict of all samples, so fewer samples would be more lenient.
+ */
 export async function judgeWork(
   judge: Judge,
   preset: Preset,
