@@ -1,4 +1,4 @@
-/** An agent's own time. Waits that are not its doing, for money or a provider's back-off, are left out. */
+/** Measures an agent's running time, less the waits that it did not cause: for room under the cap, or a back-off. */
 export class AgentClock {
   private countedMs = 0;
   private runningSince = performance.now();

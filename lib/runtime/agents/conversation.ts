@@ -8,11 +8,11 @@ import type { PreparedAgent } from './prepare.js';
 import type { AgentRequest } from './request.js';
 import { MAX_ANSWER_BYTES } from './stream/reading.js';
 
-/** An attempt's legs: the first start of the agent, and each continuation. */
+/** An attempt's invocations: the first start of the agent's program, and each continuation. */
 export interface AgentConversation extends Timing {
   invocations: Invocation[];
   last: Invocation;
-  /** The time limit, and nothing before it, ended the agent. */
+  /** The agent was ended by its time limit, and not by an earlier cancellation or fault. */
   timedOut: boolean;
   /** When the agent ended or was told to, in milliseconds since the epoch. */
   endedAt: number;
@@ -29,13 +29,13 @@ function promptFor(request: AgentRequest, answerFile: string | null, continuatio
   return request.agent.definition.dialect ? reminder : `${request.prompt}\n\n${reminder}`;
 }
 
-/** It is asked first, so that a file of any size is never read into memory. */
+/** The answer file's size. It is checked before reading, so that an oversized file is never loaded into memory. */
 async function sizeOf(answerFile: string, { inside, outside }: Sandbox): Promise<number> {
   const stats = await stat(join(outside.tmp, relative(inside.tmp, answerFile))).catch(() => null);
   return stats?.size ?? 0;
 }
 
-/** Takes in what the agent left in files, and leaves `answer` as trimmed text or null. */
+/** Reads the agent's usage and answer files into `reading`, and leaves `answer` as trimmed text or null. */
 async function collect(
   { agent, model, sandbox }: AgentRequest,
   answerFile: string | null,
@@ -60,7 +60,7 @@ function stoppedShort({ reading }: Invocation): boolean {
   return isSound && reading.answer === null;
 }
 
-/** Runs the agent, and continues it while it stops without an answer. One time limit covers every leg. */
+/** Runs the agent, and continues it while it stops without an answer. One time limit covers all invocations. */
 export async function converse(request: AgentRequest, prepared: PreparedAgent): Promise<AgentConversation> {
   const { agent, arm, gateway, sandbox } = request;
   const { answerFile } = prepared.context;

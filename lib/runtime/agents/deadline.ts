@@ -1,7 +1,7 @@
 import type { AgentClock } from './clock.js';
 
 const TICK_MS = 100;
-/** A timer this late means that the host was starved or asleep, not merely busy. */
+/** A timer this late means that the host was short of CPU or asleep, not merely busy. */
 const STALL_MS = 1500;
 /** A stall matters once it has taken this share of the agent's time. */
 const STALLED_SHARE = 0.1;
@@ -17,11 +17,11 @@ export interface Deadline {
   stop(): Timing;
 }
 
-/** Watches an attempt's time limit on the agent's clock, and the host's health by timer drift. */
+/** Watches an attempt's time limit on the agent's clock, and detects host stalls by how late a timer fires. */
 export function watchDeadline(clock: AgentClock, timeoutMs: number): Deadline {
   const controller = new AbortController();
   const startedMs = clock.nowMs();
-  // The wall clock, because the monotonic one stands still while a machine sleeps.
+  // This uses the wall clock, because the monotonic one stops while a machine sleeps.
   let lastTick = Date.now();
   let stalledMs = 0;
   let wasLate = false;

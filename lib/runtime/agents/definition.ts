@@ -34,7 +34,7 @@ export interface Dialect {
   /** The names that can provide each tool. Any one of them will do, since the choice can depend on the model. */
   builtins: Record<BuiltinTool, string[]>;
   mcpName(tool: McpTool): string;
-  /** For an agent that drops or renames a backend's tool whose name is longer. */
+  /** The length limit on a backend tool's name, for an agent that drops or renames longer ones. */
   longestName?: number;
   /** Tools that can come with this grant although it does not name them. */
   extras?(grant: Grant): string[];
@@ -67,7 +67,7 @@ export interface LaunchContext {
   grant: Grant;
   model: string;
   api: Api;
-  /** The model is at a cloud, which lacks some of its vendor's newest features. */
+  /** The model is served by a cloud such as Bedrock, which lacks some of its vendor's newest features. */
   isAtCloud: boolean;
   maxOutputTokens: number;
   /** Null with no model and no backend. */
@@ -77,11 +77,11 @@ export interface LaunchContext {
   folders: Folders;
   capabilities: SandboxCapabilities;
   allowHosts: string[];
-  /** The agent brings the user's login, and must not send the gateway's key in its place. */
+  /** The agent uses the user's login, and must not send the gateway's key in its place. */
   login: boolean;
   /** The file for the answer, alone in a folder outside the workspace. */
   answerFile: string | null;
-  /** The conversation must be saved, since a later leg may continue it. */
+  /** The conversation must be saved, since a later invocation may continue it. */
   resumable: boolean;
   /** 0 at first, then the number of the continuation. */
   continuation: number;
@@ -90,7 +90,7 @@ export interface LaunchContext {
 export interface AgentLaunch {
   args: string[];
   env: Record<string, string>;
-  /** Written before the first leg, by path within the agent's home. */
+  /** Written before the first invocation, by path within the agent's home. */
   files?: Record<string, string>;
 }
 
@@ -104,7 +104,7 @@ export interface AgentDefinition {
   needsModel: boolean;
   /** Its answer is the result of one search, and it never calls a model. */
   retrievesOnly?: true;
-  /** Null for an agent whose tools Assay does not know; its tool names are recorded and never judged. */
+  /** Null for an agent whose tools Assay does not know. Its tool names are recorded but not checked. */
   dialect: Dialect | null;
   /** Its built-in tools are `enforced` when this is left out. */
   builtinEnforcement?(grant: Grant): Enforcement['builtins'];
@@ -113,12 +113,12 @@ export interface AgentDefinition {
   toolSearch: boolean;
   /** Why it cannot run this grant, and the fix. */
   refusal?(grant: Grant): string | null;
-  /** Where a run departs from what the agent does when a user starts it. */
+  /** The ways in which a run differs from normal use of the agent. */
   departures(grant: Grant): string[];
   /** Reads the user's login. Left out for an agent that cannot use one. */
   login?(env: NodeJS.ProcessEnv): Promise<Login>;
   launch(context: LaunchContext): AgentLaunch;
-  /** A new reader for the standard output of one leg. */
+  /** A new reader for the standard output of one invocation. */
   reader(): Reader;
   /** For an agent that reports its tokens in a file in its home. */
   usageFile?: { name: string; parse(text: string): Usage | null };
@@ -131,14 +131,14 @@ export function gatewayOf({ gateway }: LaunchContext): GatewayAddress {
 }
 
 /**
- * Whether to switch on a sandbox of the agent's that fails every command when it cannot start.
- * On Linux those need namespaces, and a host that has namespaces does not need them.
+ * Whether to switch on an agent's own sandbox, for agents whose commands all fail when it cannot start. Only on macOS
+ * (Seatbelt): on Linux such sandboxes need namespaces, and a host that has those uses Assay's sandbox instead.
  */
 export function usesSeatbelt({ capabilities }: LaunchContext): boolean {
   return needsAgentSandbox(capabilities) && process.platform === 'darwin';
 }
 
-/** Whether to lift an agent's own path checks, which would deny its shell `/tmp` where other agents have it. */
+/** Whether to turn off an agent's own path checks, which would deny its shell the `/tmp` that other agents can use. */
 export function mayRoam({ capabilities, grant }: LaunchContext): boolean {
   return !needsAgentSandbox(capabilities) && grantsAny(grant, 'Bash');
 }

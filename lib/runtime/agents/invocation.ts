@@ -14,7 +14,7 @@ export interface Invocation {
   raw: string;
   /** It was ended from outside before it had finished. */
   interrupted: boolean;
-  /** How long it stayed after its final event. */
+  /** How long it kept running after its final event. */
   lingeredMs: number;
 }
 
@@ -46,7 +46,7 @@ export async function runInvocation(
     if (reading.finished) {
       grace ??= { timer: setTimeout(() => ending.abort(), GRACE_MS), since: performance.now() };
     } else {
-      // An agent with no final event of its own can turn out to have more to do.
+      // An agent that prints no final event can seem finished and then go on, so the grace period is cancelled.
       clearTimeout(grace?.timer);
       grace = undefined;
     }

@@ -11,13 +11,13 @@ type MeteredFields = Tokens &
   >;
 
 function tokensOf(calls: ModelCall[], { invocations }: AgentConversation): Tokens {
-  const isWired = calls.length > 0;
+  const usedGateway = calls.length > 0;
   const usage = sumUsage(
-    isWired ? calls.map((call) => call.usage) : invocations.map((each) => each.reading.usage),
+    usedGateway ? calls.map((call) => call.usage) : invocations.map((each) => each.reading.usage),
   );
 
   if (!usage) return { usage, token_source: 'unmeasured' };
-  return { usage, token_source: isWired ? 'gateway' : 'stream-json' };
+  return { usage, token_source: usedGateway ? 'gateway' : 'stream-json' };
 }
 
 function reportedTurns({ invocations }: AgentConversation): number | null {
@@ -31,20 +31,20 @@ function wallSeconds({ invocations, elapsedMs, stalledMs }: AgentConversation): 
   return stalledMs > 0 ? null : Math.round(Math.max(0, elapsedMs - lingeredMs)) / 1000;
 }
 
-/** An attempt's time, turns and tokens: from the wire when its calls went that way, else from its own report. */
+/** An attempt's time, turns and tokens: from the gateway if it saw any calls, or else from the agent's own report. */
 export function meter(calls: ModelCall[], conversation: AgentConversation): MeteredFields {
   const replies = calls.filter((call) => call.error === null);
   const served = [...new Set(calls.flatMap((call) => call.modelServed ?? []))];
-  const isWired = calls.length > 0;
+  const usedGateway = calls.length > 0;
 
   return {
     ...tokensOf(calls, conversation),
     wall_s: wallSeconds(conversation),
-    // Agents count turns in their own ways, so the wire's count is the one that compares.
-    num_turns: isWired ? replies.length : reportedTurns(conversation),
+    // Each agent counts turns differently, so only the gateway's count is comparable between them.
+    num_turns: usedGateway ? replies.length : reportedTurns(conversation),
     model_served: served.length > 0 ? served.join(', ') : null,
-    model_calls: isWired ? replies.length : null,
-    truncated_replies: isWired ? calls.filter((call) => call.truncated).length : null,
-    lowered_limits: isWired ? replies.filter((call) => call.loweredLimit !== undefined).length : null,
+    model_calls: usedGateway ? replies.length : null,
+    truncated_replies: usedGateway ? calls.filter((call) => call.truncated).length : null,
+    lowered_limits: usedGateway ? replies.filter((call) => call.loweredLimit !== undefined).length : null,
   };
 }

@@ -10,8 +10,10 @@ import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
 
 /** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
 const KILLED = 137;
-/** A provider that has sent nothing for longer, and for most of an attempt, is down and not slow. */
-const LONGEST_THOUGHT_MS = 120_000;
+/**
+ * A provider that has sent nothing for longer than this, and for most of the attempt, counts as down rather than slow.
+ */
+const LONGEST_SILENCE_MS = 120_000;
 const MAX_REASON_CHARACTERS = 2000;
 
 export interface AttemptEvidence {
@@ -20,7 +22,7 @@ export interface AttemptEvidence {
   fault: GatewayFault | null;
   /** Where the answer is expected; `none` for an item that is graded by its patch. */
   answerIn: 'reply' | 'file' | 'none';
-  /** Assay knows this agent's output, and so knows that its answer is the model's last reply. */
+  /** Assay can parse this agent's output, and so knows that its answer is the model's last reply. */
   isKnown: boolean;
   escapedTools: string[];
   missingTools: string[];
@@ -45,8 +47,8 @@ function describeExit({ exitCode, stderr }: Invocation): string {
   return `The agent ${how} before it finished. ${stderr.trim().slice(-1000)}`;
 }
 
-/** An arm that was not what it claims voids the cell, whatever the agent made of it. */
-function breach({
+/** The void outcome of an attempt whose tools or file access did not match its arm, whatever it answered. Else null. */
+function auditEnding({
   escapedTools,
   missingTools,
   escapedPaths,
@@ -74,7 +76,7 @@ function timeLimit(
   const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
   const silenceMs = lastCall?.status === null ? lastCall.durationMs : 0;
-  if (stalledMs === 0 && silenceMs > Math.max(LONGEST_THOUGHT_MS, elapsedMs / 2)) {
+  if (stalledMs === 0 && silenceMs > Math.max(LONGEST_SILENCE_MS, elapsedMs / 2)) {
     return ending('api_error', `The provider sent nothing for ${seconds(silenceMs)}, until the time limit.`);
   }
 
@@ -90,7 +92,7 @@ function unfinished({ conversation: { last }, calls, isKnown }: AttemptEvidence)
   return ending(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
 }
 
-function silence({ conversation: { last }, answerIn }: AttemptEvidence): string {
+function noAnswerReason({ conversation: { last }, answerIn }: AttemptEvidence): string {
   const reported = last.reading.unanswered ?? last.reading.apiError;
   if (reported) return reported;
   if (answerIn === 'file') return 'The agent wrote no answer file.';
@@ -99,8 +101,8 @@ function silence({ conversation: { last }, answerIn }: AttemptEvidence): string 
   return 'The agent ended with no answer.';
 }
 
-/** How the attempt ended, by the agent's own conduct. */
-function conduct(evidence: AttemptEvidence): AttemptEnding {
+/** The outcome from the agent's own behaviour, before gateway faults and audits are considered. */
+function agentEnding(evidence: AttemptEvidence): AttemptEnding {
   const { conversation, calls, answerIn, isKnown } = evidence;
   const { reading } = conversation.last;
   const lastCall = calls.at(-1);
@@ -108,15 +110,15 @@ function conduct(evidence: AttemptEvidence): AttemptEnding {
   if (reading.overflowed) return ending('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
   if (conversation.timedOut) return timeLimit(conversation, lastCall);
   if (isKnown && lastCall?.truncated && answerIn === 'reply') return ending('no_result', CUT_OFF);
-  // Some agents report an empty or cut-off reply as the provider's error. The wire shows that the model had its say.
-  const hadLastWord = lastCall !== undefined && !hasFailed(lastCall) && lastCall.toolsCalled.length === 0;
-  if (reading.apiError && !hadLastWord) return ending('api_error', reading.apiError);
+  // Some agents report an empty or cut-off reply as an API error. It is not one if the gateway saw a final reply.
+  const gotFinalReply = lastCall !== undefined && !hasFailed(lastCall) && lastCall.toolsCalled.length === 0;
+  if (reading.apiError && !gotFinalReply) return ending('api_error', reading.apiError);
   if (!reading.finished) return unfinished(evidence);
-  if (reading.answer === null && answerIn !== 'none') return ending('no_result', silence(evidence));
+  if (reading.answer === null && answerIn !== 'none') return ending('no_result', noAnswerReason(evidence));
   return { outcome: 'ok', error: null };
 }
 
-/** The failed call that the agent never recovered from. One that failed because the agent ended is not that. */
+/** The last call, if it failed before the agent ended. A call that failed because the agent ended does not count. */
 function unrecoveredCall({ calls, conversation }: AttemptEvidence): ModelCall | null {
   const last = calls.at(-1);
   return last && hasFailed(last) && last.startedAt + last.durationMs < conversation.endedAt ? last : null;
@@ -125,18 +127,18 @@ function unrecoveredCall({ calls, conversation }: AttemptEvidence): ModelCall | 
 /** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
 export function decide(evidence: AttemptEvidence): AttemptEnding {
   const { conversation, fault, calls } = evidence;
-  const own = conduct(evidence);
-  // A program that has never heard from its model can print only its own account of the error.
+  const own = agentEnding(evidence);
+  // If every model call failed, the agent's output can only be an error message and not an answer.
   const isAnswered = own.outcome === 'ok' && !(calls.length > 0 && calls.every(hasFailed));
 
-  // Whatever the agent made of a reply that the cap cut off, that is not its answer.
+  // A reply that the cap cut off voids the attempt, whatever answer the agent went on to give.
   const isCutByCap = calls.some((call) => cutByCap(call) !== null);
 
   if (fault && (conversation.last.interrupted || !isAnswered || isCutByCap)) {
     return ending(fault.kind === 'cap' ? 'halted' : 'api_error', fault.message);
   }
 
-  const broken = breach(evidence);
+  const broken = auditEnding(evidence);
   if (broken) return broken;
 
   const failed = isAnswered ? null : unrecoveredCall(evidence);

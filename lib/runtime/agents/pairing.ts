@@ -59,7 +59,7 @@ function modelRefusal(kind: string, definition: AgentDefinition, options: Pairin
   return null;
 }
 
-/** Whether an agent can run an arm as the arm claims, and on what terms. */
+/** Whether an agent can run an arm as configured: either why not, or how its tools are enforced and what differs. */
 export function pairing(config: AgentConfig, arm: ArmSettings, options: PairingOptions): Pairing {
   const { kind } = config;
   const definition = definitionOf(kind);

@@ -17,7 +17,7 @@ export interface PreparedAgent {
 }
 
 function chooseApi({ agent, model }: AgentRequest): Api {
-  // Any value serves an agent that calls no model.
+  // The value is unused when the agent calls no model.
   if (!model || agent.apis.length === 0) return 'openai-chat';
 
   const api = apiBetween(agent, model);

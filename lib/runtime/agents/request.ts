@@ -6,7 +6,7 @@ import type { InstalledAgent } from './agents.js';
 import type { AgentClock } from './clock.js';
 import type { ArmSettings } from './grant.js';
 
-/** One attempt, as the runner is asked for it. */
+/** Everything that `runAgent` needs for one attempt. */
 export interface AgentRequest {
   agent: InstalledAgent;
   arm: ArmSettings & Pick<PlannedArm, 'timeoutMs' | 'continuationBudget'>;

@@ -21,11 +21,13 @@ export interface AgentResult {
   stopReason?: string;
   observation: Observation;
   transcript: Transcript;
-  /** The agent's standard output, up to 8 MB for each leg. */
+  /** The agent's standard output, up to 8 MB for each invocation. */
   raw: string;
 }
 
-/** A price that does not hold stops the run as a bad key does. */
+/**
+ * Whether a fault stops the whole run. A `price` fault is reported as `auth`, since it stops the run in the same way.
+ */
 function stopOf(fault: GatewayFault | null): AgentResult['stop'] {
   if (fault?.kind === 'quota') return 'quota';
   return fault?.kind === 'auth' || fault?.kind === 'price' ? 'auth' : null;
@@ -80,7 +82,7 @@ function assess(
   };
 }
 
-/** An agent on the user's login can print that login, and results get shared. */
+/** Removes the user's login from a result, since an agent can print it and results get shared. */
 function redact(result: AgentResult, secrets: string[]): AgentResult {
   if (secrets.length === 0) return result;
 

@@ -9,7 +9,7 @@ import type { Storage } from '../../storage/runs/run-store.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 
-/** One backend, for one snapshot. */
+/** One backend, set up for one snapshot: everything that is needed to index it and start it. */
 export interface Deployment {
   id: string;
   backend: Backend;
@@ -20,7 +20,7 @@ export interface Deployment {
   /** The user's repository, which relative paths in the backend's commands start from. */
   root: string;
   isolation: Isolation;
-  /** Host paths that hold the key. */
+  /** Host paths that the backend must not see, because they hold the answer key. */
   hidden: string[];
 }
 
@@ -38,7 +38,7 @@ export function backendVariables(values: { subject?: string; index?: string; por
   };
 }
 
-/** How a system under test is told its chunking and schema. */
+/** The variables that give a system under test its chunking and schema. */
 export function systemVariables({ chunking, schemaText }: SystemConfig): Record<string, string> {
   return {
     ...(chunking && { ASSAY_CHUNKING: JSON.stringify(chunking) }),
@@ -46,7 +46,10 @@ export function systemVariables({ chunking, schemaText }: SystemConfig): Record<
   };
 }
 
-/** A backend is the user's own program, so it sees the host; but the repository is read-only, and the key is not in it. */
+/**
+ * A backend is the user's own program, so its sandbox shows the whole host. The repository is
+ * read-only, and the answer key is hidden.
+ */
 export async function openBackendSandbox(
   deployment: Deployment,
   index: SandboxOptions['index'],
@@ -62,7 +65,7 @@ export async function openBackendSandbox(
   });
 }
 
-/** Commands start in a copy of the subject, so a script of the repository is named by its full path. */
+/** Makes each argument that names a repository file absolute, because commands start in a copy of the subject. */
 export function withRepositoryPaths(argv: string[], root: string): string[] {
   const isFile = (word: string) => {
     try {
@@ -74,7 +77,7 @@ export function withRepositoryPaths(argv: string[], root: string): string[] {
   return argv.map((word) => (/[/.]/.test(word) && isFile(word) ? resolve(root, word) : word));
 }
 
-/** A backend's configuration with its variables expanded, and the means to run its commands in `sandbox`. */
+/** A backend's configuration with its variables expanded, and a function that builds its commands for `sandbox`. */
 export function prepareBackend(deployment: Deployment, sandbox: Sandbox, port?: number) {
   const variables = backendVariables({ subject: sandbox.inside.workspace, index: sandbox.indexDir, port });
   const { mcp, build, start, stop, runtime } = deployment.backend;

@@ -16,7 +16,9 @@ const LARGEST_SCRIPT_BYTES = 8 * 1024 * 1024;
 
 const scriptHashes = new Map<string, string>();
 
-/** A word of a command; for a script, its content, so that editing the indexer makes a new index. */
+/**
+ * The hash of the script that a command's argument names, or else the argument. Editing an indexer then changes the id.
+ */
 function contentOf(word: string): string {
   const stats = isAbsolute(word) ? statSync(word, { throwIfNoEntry: false }) : undefined;
   if (!stats?.isFile() || stats.size > LARGEST_SCRIPT_BYTES) return word;
@@ -34,20 +36,20 @@ function currentIndexId({ backend, snapshot, root }: Deployment): string {
   return `index-${contentKey([snapshot, argv.map(contentOf), codeHash, chunking, schemaText, model, mcp.env, runtime?.env])}`;
 }
 
-/** The tree id of a site's index. */
+/** The tree id of a deployment's index. */
 export function indexId(deployment: Deployment): string {
   return deployment.pinnedIndex ?? currentIndexId(deployment);
 }
 
 export interface BuildOptions {
   signal?: AbortSignal;
-  /** How the build reaches its model. */
+  /** The variables with which the build reaches its model. */
   env?: Record<string, string>;
   /** Throws when an index whose build exited 0 must not be kept. */
   check?: () => Promise<void>;
 }
 
-/** The folder of a site's index, built from the cleaned snapshot unless the store has it. */
+/** The folder of a deployment's index, built from the cleaned snapshot unless the store has it. */
 export function ensureIndex(
   deployment: Deployment,
   { signal, env, check }: BuildOptions = {},

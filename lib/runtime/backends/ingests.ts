@@ -13,7 +13,9 @@ const ingestSchema = z.object({
   bytes: z.number().nullable(),
   usage: totalsSchema,
 });
-/** What a complete ingest cost. It outlives its run, for the records and projections of later ones. */
+/**
+ * What it cost to build an index with a model. It is stored outside the run, for later runs' records and projections.
+ */
 export type Ingest = z.infer<typeof ingestSchema>;
 
 export function saveIngest(

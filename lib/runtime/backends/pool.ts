@@ -21,7 +21,10 @@ async function open(deployment: Deployment): Promise<Instance> {
   return openInstance(deployment);
 }
 
-/** Gives each cell a backend of its own, except those that `start` a server or are `shared`: one for each subject. */
+/**
+ * Starts a separate backend instance for each cell. A backend that has a `start` command or is `shared` gets one
+ * instance for each snapshot instead, which cells share.
+ */
 export class BackendPool {
   private readonly entries = new Map<string, Entry>();
 

@@ -10,7 +10,7 @@ import {
 import { messageOf } from '../../base/input-error.js';
 import type { Instance } from './instance.js';
 
-/** The agent's own time limit is what bounds a slow tool. */
+/** In effect no timeout: the agent's own time limit bounds a slow tool. */
 const CALL_TIMEOUT_MS = 86_400_000;
 
 interface Grant {

@@ -37,7 +37,7 @@ export async function buildIndex(
   try {
     for await (const { path, text } of files) {
       const file = manifest.files.push(path) - 1;
-      // In source code, a file's name says much of what it is about.
+      // The path is indexed with every chunk, because a source file's name says much about its content.
       const pathTokens = chunking.tokens === 'code' ? tokensOf(path, 'code') : [];
 
       for (const chunk of chunksOf(text, chunking)) {

@@ -17,7 +17,7 @@ export class NumberList {
   }
 }
 
-/** Collects the terms of each chunk, and turns them into the chunks of each term. */
+/** Collects the terms of each chunk, and inverts them into a list of chunks for each term. */
 export class PostingsBuilder {
   private readonly termIds = new Map<string, number>();
   private readonly chunkCounts: number[] = [];

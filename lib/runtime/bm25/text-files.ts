@@ -20,7 +20,7 @@ function pathsUnder(root: string, folder = ''): string[] {
   });
 }
 
-/** The text files under `root`, by code point of path. A byte-order mark stays, as character 0. */
+/** The text files under `root`, sorted by path in code point order. A byte-order mark is kept, as character 0. */
 export function* textFilesOf(root: string): Generator<TextFile> {
   for (const path of pathsUnder(root).sort(byCodePoint)) {
     if (statSync(join(root, path)).size > MAX_FILE_BYTES) continue;

@@ -1,10 +1,10 @@
 import type { Attachment } from '../models/codec.js';
 import { RefusedRequest } from './refusal.js';
 
-/** Text that a provider adds to every prompt, and what it adds to explain tools. */
+/** Allowances for the tokens that a provider adds to every prompt, and adds to explain tools. */
 const HIDDEN_TOKENS = 1000;
 const HIDDEN_TOOL_TOKENS = 3000;
-/** The dearest image at any vendor is 48,169 tokens: the largest that gpt-4o-mini takes. */
+/** The most that any vendor bills for one image is 48,169 tokens, for the largest that gpt-4o-mini accepts. */
 const IMAGE_TOKENS = 50_000;
 /** A PDF's size says nothing of its pages, so only the model's context window bounds it. */
 const DOCUMENT_TOKENS = 1_100_000;
@@ -22,7 +22,7 @@ function extraTokens({ mediaType, data }: Attachment): number {
   throw unboundedCost(`input of the type "${mediaType}"`);
 }
 
-/** The most tokens that so many bytes can be billed. No tokenizer makes more than one token of a byte. */
+/** An upper bound on the input tokens of a request of this size. No tokenizer makes more than one token per byte. */
 export function mostInputTokens(bytes: number, attachments: Attachment[], hasTools: boolean): number {
   const hidden = HIDDEN_TOKENS + (hasTools ? HIDDEN_TOOL_TOKENS : 0);
   return attachments.reduce((sum, attachment) => sum + extraTokens(attachment), bytes + hidden);

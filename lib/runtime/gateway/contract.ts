@@ -5,15 +5,16 @@ import type { ModelCall, SpendingAccount } from '../../domain/spending-account.j
 /** Why the gateway ended an attempt's access for good. */
 export interface GatewayFault {
   /**
-   * `cap`: no money. `auth`: a bad key. `quota`: the account is spent. `price`: the provider charged more than
-   * the plan's price. `provider`: retries ran out. `harness`: the purse failed.
+   * `cap`: the cap was reached. `auth`: a bad key. `quota`: the provider's quota is used up.
+   * `price`: the provider charged more than the plan's price. `provider`: retries ran out.
+   * `harness`: a call could not be reserved or recorded.
    */
   kind: 'cap' | 'auth' | 'quota' | 'price' | 'provider' | 'harness';
   message: string;
 }
 
 export interface GatewayOptions {
-  /** The only models that the token opens. */
+  /** The only models that may be called through this gateway. */
   models: Model[];
   maxOutputTokens: number;
   /** A call may be sent with a lower output limit when the cap has no room for the whole one. */
@@ -29,7 +30,7 @@ export interface GatewayOptions {
   allowHosts?: string[];
   /** Serves `<base>/mcp/<server>`. */
   serveBackend?: (server: string, request: IncomingMessage, response: ServerResponse) => Promise<void>;
-  /** Runs waits that are not the agent's doing (money, back-off) with its clock stopped. */
+  /** Runs a wait that the agent did not cause (for room under the cap, or a back-off) with its clock stopped. */
   offTheClock?: <T>(wait: () => Promise<T>) => Promise<T>;
   onRateLimit?: () => void;
   /** Waits between tries. A timer by default. */
@@ -37,7 +38,7 @@ export interface GatewayOptions {
 }
 
 export interface Gateway {
-  /** The throwaway key. */
+  /** The API key that the agent is given. It works only at this gateway. */
   token: string;
   /** Null when it listens on a socket. */
   port: number | null;
@@ -48,7 +49,7 @@ export interface Gateway {
   baseUrl(port: number): string;
   /** Every settled call so far. */
   calls: ModelCall[];
-  /** Aborts once a fault leaves the agent nothing to go on with; it should then be ended. */
+  /** Aborts when a fault means that the agent cannot continue. The caller should then end the agent. */
   faulted: AbortSignal;
   fault(): GatewayFault | null;
   /** Refuses new calls, and resolves once every open one is settled. */

@@ -8,7 +8,7 @@ import type { Failure } from './try-result.js';
 
 const whoServes = ({ name, provider }: Model) => `The provider "${provider?.name ?? name}"`;
 
-/** The fault that a failure is when no other try is to follow. */
+/** Turns a failure that will not be retried into the fault that ends the attempt. */
 export function faultOf({ kind, message, isOwn }: Failure, model: Model): GatewayFault {
   const who = whoServes(model);
   const { apiKeyEnv } = model.provider ?? {};
@@ -21,7 +21,10 @@ export function faultOf({ kind, message, isOwn }: Failure, model: Model): Gatewa
   return { kind: 'provider', message: `${who} kept failing on "${model.name}" (${message}).` };
 }
 
-/** Reservations are made at the plan's price, so the cap does not hold once a provider serves at a higher one. */
+/**
+ * The fault for a reply that was served at a dearer tier, speed or region than planned, or null. Reservations use the
+ * plan's price, so the cap would not hold if calls went on.
+ */
 export function priceFault(service: string[], model: Model): GatewayFault | null {
   const dearer = isFree(model.price) ? null : surchargeFor(service, model.price);
   if (!dearer) return null;

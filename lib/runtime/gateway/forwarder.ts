@@ -17,7 +17,7 @@ import type { TryResult } from './try-result.js';
 
 const pauseOnTimer = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal });
 
-/** Carries an attempt's calls to their providers: reserve, send, settle, and try again where that can help. */
+/** Forwards an attempt's calls to their providers: reserve, send, settle, and retry where that can help. */
 export class Forwarder {
   readonly calls: ModelCall[] = [];
   readonly faulted = new AbortController();
@@ -29,8 +29,8 @@ export class Forwarder {
   constructor(private readonly options: GatewayOptions) {}
 
   /**
-   * `prepare` is asked again when a provider refuses a field that the gateway added. `gone` aborts when nobody
-   * is left to read the response. Throws a `Refusal` when there is none to give.
+   * Forwards one call. `prepare` is called again when a provider rejects a field that the gateway added. `gone` aborts
+   * when the agent disconnects or the gateway closes. Throws a `RefusedRequest` when there is no response to pass on.
    */
   async forward(prepare: () => PreparedRequest, response: ServerResponse, gone: AbortSignal): Promise<void> {
     const forwarding = this.tryUntilAnswered(prepare, response, gone);
@@ -66,13 +66,13 @@ export class Forwarder {
       if (failure?.kind === 'auth' || failure?.kind === 'quota') this.raise(faultOf(failure, request.model));
 
       // Once part of a reply has gone to the agent, only the agent can start it again.
-      const isPastHelp = response.headersSent || gone.aborted;
-      const isAboutTier = failure?.kind === 'request' && request.asksTier && !isPastHelp;
+      const cannotRetry = response.headersSent || gone.aborted;
+      const isAboutTier = failure?.kind === 'request' && request.asksTier && !cannotRetry;
       if (isAboutTier && learnsOfNoTier(request.model, result.received)) {
         request = prepare();
         continue;
       }
-      if (!failure || failure.kind === 'request' || isPastHelp) {
+      if (!failure || failure.kind === 'request' || cannotRetry) {
         result.deliver();
         return;
       }
@@ -118,7 +118,8 @@ export class Forwarder {
     const isCountSound = call.error === null && !isRouted && !isRouter && !shortensPrompts;
     if (call.usage && isCountSound) this.history.remember(counted, call.usage);
 
-    // This reply is paid for and may be the agent's last, so only its next call ends the attempt.
+    // The fault is recorded but not raised until the agent's next call, since this reply is paid
+    // for and may be its last.
     this.fault ??= priceFault(reading?.service ?? [], model);
 
     const cut = cutByCap(call);
@@ -140,7 +141,7 @@ export class Forwarder {
     }
   }
 
-  /** Waits with the agent's clock stopped, until a fault or until the agent has gone. */
+  /** Runs `waiting` with the agent's clock stopped. A fault, or the agent's disconnecting, aborts the wait. */
   private async wait<T>(gone: AbortSignal, waiting: (signal: AbortSignal) => Promise<T>): Promise<T> {
     this.refuseIfFaulted();
     gone.throwIfAborted();

@@ -5,12 +5,14 @@ import { CREDENTIAL_HEADERS } from '../models/providers/request.js';
 const HOP_BY_HOP = /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
 /** The gateway encodes the bodies itself. */
 const ENCODING = /^(content-.*|accept-encoding)$/;
-/** An agent does not choose the account that pays, or the kind of service that it pays for. */
+/**
+ * Headers that choose the paying account or the kind of service. They are dropped, since an agent may choose neither.
+ */
 const ACCOUNT =
   /cookie|workspace|organi[sz]ation|project|tenant|account|profile|billing|subscription|service-tier|api-?key|^x-(amzn?|vertex-ai|portkey)-/;
-/** Part of Codex's login. */
+/** The headers that carry an agent's own login. `chatgpt-account-id` is part of Codex's. */
 const LOGIN_HEADERS = [...CREDENTIAL_HEADERS, 'chatgpt-account-id'];
-/** What agents read of a provider's headers. The rest may name the account. */
+/** The response headers that agents need. The rest are dropped, since they may identify the account. */
 const FOR_THE_AGENT = /^(content-type|(x-)?request-id|openai-model|x-codex-turn-state|x-reasoning-included)$/;
 
 export function passableHeaders(

@@ -5,7 +5,7 @@ import { inputTokens, type Usage } from '../../domain/usage.js';
 import { CODECS } from '../models/apis/table.js';
 import { mostInputTokens } from './bound.js';
 
-/** A request as the agent wrote it. */
+/** A request as the agent wrote it, with what `CallHistory` needs to match it to earlier ones. */
 export interface CountedRequest {
   api: Api;
   asked: JsonObject;
@@ -20,12 +20,17 @@ interface Prefix {
   bytes: number;
 }
 
-/** These label a request and are no part of its prompt. Codex changes one at every turn. */
-const LABELS = ['metadata', 'client_metadata'];
+/**
+ * Metadata fields, which are left out of the hash. They are not part of the prompt, and Codex changes one every turn.
+ */
+const METADATA_FIELDS = ['metadata', 'client_metadata'];
 
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
-/** An agent moves its cache markers on at every turn, and makes a block of plain text in order to mark it. */
+/**
+ * A `JSON.stringify` replacer that removes cache markers, so that a repeated turn gets the same hash. Agents move the
+ * markers at every turn, and wrap plain text in a block to mark it, so a lone text block is unwrapped too.
+ */
 function withoutMarkers(key: string, value: unknown): unknown {
   if (key === 'cache_control' && objectOf(value).type === 'ephemeral') return undefined;
 
@@ -36,10 +41,12 @@ function withoutMarkers(key: string, value: unknown): unknown {
   return type === 'text' && typeof text === 'string' && Object.keys(rest).length === 0 ? text : value;
 }
 
-/** From the shortest to the whole request. `features` are the headers that change how its text is counted. */
+/** Every prefix of a request, shortest first. `features` are the headers that change how its tokens are counted. */
 export function prefixesOf(api: Api, model: string, features: string, asked: JsonObject): Prefix[] {
   const { [CODECS[api].metering.turnsField]: turns, ...fields } = asked;
-  const settings = Object.fromEntries(Object.entries(fields).filter(([name]) => !LABELS.includes(name)));
+  const settings = Object.fromEntries(
+    Object.entries(fields).filter(([name]) => !METADATA_FIELDS.includes(name)),
+  );
   if (!Array.isArray(turns)) return [];
 
   const hash = createHash('sha256').update(JSON.stringify([api, model, features]));
@@ -53,8 +60,8 @@ export function prefixesOf(api: Api, model: string, features: string, asked: Jso
 }
 
 /**
- * What an attempt's calls were billed. An agent sends its whole conversation again at every turn, and the part
- * that was counted before need not be taken at a token for each byte.
+ * The tokens billed for an attempt's calls, kept to tighten the worst case of later ones. An agent resends its whole
+ * conversation at every turn, and the repeated part can be bounded by its earlier count instead of one token a byte.
  */
 export class CallHistory {
   /** Billed input and output, by the hash of the request. */
@@ -65,7 +72,7 @@ export class CallHistory {
     if (whole) this.billed.set(whole.hash, inputTokens(usage) + usage.output);
   }
 
-  /** The most input tokens of a request that repeats an earlier one and adds to it. Infinity for any other. */
+  /** An upper bound on the input tokens of a request that extends an earlier one. Infinity for any other request. */
   mostInputTokens(request: CountedRequest): number {
     const shared = request.prefixes.findLast(({ hash }) => this.billed.has(hash));
     if (!shared) return Infinity;

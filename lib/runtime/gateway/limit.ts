@@ -13,7 +13,7 @@ import { tierField } from './service-tier.js';
 
 /** A ChatGPT login refuses any output limit, so its calls count at the most that its models can write. */
 const LOGIN_OUTPUT_TOKENS = 128_000;
-/** Under this, nearly any reply would be cut off, and its money wasted. */
+/** An output limit is never lowered below this, since nearly any reply would be cut off and its cost wasted. */
 const LOWEST_LIMIT = 256;
 
 /** A request's body as it is sent, and what that can cost. */
@@ -24,7 +24,7 @@ export interface LimitedRequest extends CostBounds {
   /** The gateway has added `service_tier`. */
   asksTier: boolean;
   loweredLimit?: number;
-  /** The same call, with the highest output limit that `amount` covers. `amount` is from `least` up. */
+  /** The same call, with the highest output limit that `amount` covers. `amount` must be at least `least`. */
   within(amount: Nano): LimitedRequest;
 }
 
@@ -48,7 +48,7 @@ export function freeCall(body: string): LimitedRequest {
   return call;
 }
 
-/** The highest of `low` to `high` that fits. `low` does. */
+/** Binary search for the highest value from `low` to `high` that fits. `low` is assumed to fit. */
 function highestThat(fits: (tokens: number) => boolean, low: number, high: number): number {
   if (low >= high) return low;
 
@@ -65,7 +65,7 @@ function limitField({ name, provider }: Model): string {
   return kindOf(provider).limitField ?? (isOwnName ? 'max_completion_tokens' : 'max_tokens');
 }
 
-/** Limits a call's output, asks for the planned price, and bounds its cost. Throws a `Refusal`. */
+/** Limits a call's output, asks for the planned price, and bounds its cost. Throws a `RefusedRequest`. */
 export function limitedCall({ body: asked, model, counted, options, history }: Draft): LimitedRequest {
   const { metering } = CODECS[counted.api];
   const kind = kindOf(model.provider);
@@ -89,7 +89,7 @@ export function limitedCall({ body: asked, model, counted, options, history }: D
 
   const priceFields = kind.priceFields?.(body, ceilingOf(model.price, input));
 
-  // A router works out a thinking budget from the limit, so there a lower one changes how the model thinks.
+  // A router derives the thinking budget from the output limit, so lowering it there would change the model's thinking.
   const mayLower = options.mayLowerLimit && takesLimit && !kind.isRouter && replies === 1;
   const lowest = Math.max(LOWEST_LIMIT, metering.thinkingBudget(body) + 1);
   const least = mayLower ? Math.min(lowest, outputTokens) : outputTokens;

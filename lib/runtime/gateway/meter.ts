@@ -47,14 +47,14 @@ export class Meter {
     if (this.isStream) this.parser.feed(text);
   }
 
-  /** Gives what the agent may see now. */
+  /** Gives the text that can be passed to the agent now, and clears it. */
   take(): string {
     const { passed } = this;
     this.passed = '';
     return passed;
   }
 
-  /** Takes the end of the reply, and gives what was held back. */
+  /** Called when the reply has ended. Gives all the text that has not been passed to the agent. */
   finish(): string {
     if (this.isStream) {
       this.parser.feed('\n\n');
@@ -66,7 +66,7 @@ export class Meter {
     return this.received;
   }
 
-  /** Null unless the provider gave a closing count. No call has no input, so zeros are a proxy's filler. */
+  /** The provider's final token counts, or null. Zero input counts as none: it is a placeholder that proxies send. */
   usage(): DetailedUsage | null {
     const { usage } = this.reading;
     return usage && inputTokens(usage) > 0 ? usage : null;

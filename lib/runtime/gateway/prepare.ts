@@ -50,7 +50,7 @@ function findModel(models: Model[], name: string, api: Api): Model {
   throw new RefusedRequest(403, `the model "${name}" is not in the plan. This attempt may call ${planned}.`);
 }
 
-/** Checks a request, limits its output and works out the most that it can cost. Throws a `Refusal`. */
+/** Checks a request, limits its output and works out the most that it can cost. Throws a `RefusedRequest`. */
 export function prepare(incoming: Incoming, options: GatewayOptions, history: CallHistory): PreparedRequest {
   const { route, url } = incoming;
   const asked = parseJson(incoming.text);

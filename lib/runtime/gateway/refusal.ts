@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { Api } from '../../domain/model.js';
 import { CODECS } from '../models/apis/table.js';
 
-/** The one status at which none of the agents tries again. */
+/** The only HTTP status that none of the agents retries. */
 export const STOP_STATUS = 402;
 
 /** The gateway's own answer to a request that it does not pass on. */

@@ -15,9 +15,12 @@ import { failureOf, lostConnection, type Failure, type TryResult } from './try-r
 import { sendUpstream } from './upstream.js';
 
 const NOTHING_BILLED = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
-/** What a proxy answers when it has lost or given up on a provider that may have gone on to bill the call. */
+/** The statuses of a proxy that lost or timed out its connection to the provider, which may still bill the call. */
 const MAY_BE_BILLED = [502, 504, 524];
-/** A rate limit can come just after a stream opens. While the agent has seen nothing, the call can be tried again. */
+/**
+ * How long the start of a stream is held back while it has no output. A rate limit error can come just after a stream
+ * opens, and the call can be retried only while the agent has received nothing.
+ */
 const OPENING_HOLD_MS = 2000;
 
 /** Reads the whole of a response that needs no metering. */
@@ -35,7 +38,8 @@ export function deliverWhole(response: ServerResponse, { status, headers, body }
 
 /** A try that the provider turned down, whether by its status or inside a reply. */
 function turnedDown(error: ErrorResponse, response: ServerResponse, heading?: string): TryResult {
-  // An agent takes these three for a fault of its key or a reason to wait, where they are about one request.
+  // Agents read these statuses as a bad key or a reason to wait. One is passed on only when it concerns this request
+  // alone, so it is sent as 400.
   const status = [402, 403, 429].includes(error.status) ? 400 : error.status;
 
   return {
@@ -80,7 +84,7 @@ async function relayReply(
   try {
     for await (const chunk of upstream.body) {
       meter.feed(chunk);
-      // An agent could not be told of such an error, so what came with it is kept back for another try.
+      // This API has no error event to tell the agent with, so nothing more is passed on and the call may be retried.
       const isSpoilt = Boolean(meter.reading.error) && !hasErrorEvents;
       if (!isSpoilt && (meter.hasOutput || Date.now() > holdUntil)) flush();
     }
@@ -99,7 +103,7 @@ async function relayReply(
     return { ...seen(), usage: meter.usage(), failure: null, isRouted, deliver };
   }
 
-  // An agent may take a stream that ends politely for a whole reply, and its half for the answer.
+  // The reply is incomplete. The connection is cut, since an agent could take a clean end for a complete answer.
   if (!error) {
     const failure = lostConnection(
       isStream

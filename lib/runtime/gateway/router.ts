@@ -15,7 +15,7 @@ import { sendUpstream } from './upstream.js';
 const LARGEST_BODY_BYTES = 128 * 2 ** 20;
 const BACKEND_PATH = /^\/mcp\/([\w-]+)\/?$/;
 
-/** One attempt's way in. */
+/** The gateway's state for one attempt: its token, its options and the forwarder of its calls. */
 export interface GatewaySession {
   token: string;
   options: GatewayOptions;

@@ -4,10 +4,12 @@ import { CODECS } from '../models/apis/table.js';
 import { kindOf } from '../models/providers/table.js';
 import { vendorOf } from '../models/providers/vendors.js';
 
-/** The base URLs of servers that stand in for a vendor, and have refused its `service_tier`. */
+/** The base URLs of vendor-compatible servers that have rejected the `service_tier` field. */
 const tierless = new Set<string>();
 
-/** The field that asks for the listed price, since an account's own default may be a dearer tier. */
+/**
+ * The `service_tier` field to add, if any. It asks for the list price, since an account may default to a dearer tier.
+ */
 export function tierField(asked: JsonObject, api: Api, { name, provider, price }: Model): JsonObject {
   const { defaultTier } = CODECS[api].metering;
   const isLeftOpen = (asked.service_tier ?? 'auto') === 'auto' && !price.covers?.includes('priority');
@@ -18,7 +20,7 @@ export function tierField(asked: JsonObject, api: Api, { name, provider, price }
     : {};
 }
 
-/** Whether a complaint is about that field. If so, the provider is not asked for a tier again. */
+/** Whether a provider's error is about `service_tier`. If so, the field is not sent to that provider again. */
 export function learnsOfNoTier({ provider }: Model, complaint: string): boolean {
   if (!provider || !complaint.includes('service_tier')) return false;
 

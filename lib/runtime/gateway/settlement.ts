@@ -6,7 +6,7 @@ import { surchargeFor } from '../models/surcharges.js';
 import type { PreparedRequest } from './prepare.js';
 import type { TryResult } from './try-result.js';
 
-/** At the plan's price, and at no less than the provider says that it charged. */
+/** The cost at the plan's price plus any surcharge, or what the provider says that it charged if that is more. */
 function costOfTry({ model }: PreparedRequest, { usage, reading }: TryResult): Nano | null {
   if (!usage) return null;
 
@@ -14,7 +14,10 @@ function costOfTry({ model }: PreparedRequest, { usage, reading }: TryResult): N
   return Math.max(Math.round(costOf(usage, model.price) * factor), toNano(reading?.chargedUsd ?? 0));
 }
 
-/** Some servers call a reply complete that ran into its limit, and a router may have one behind it. */
+/**
+ * Whether a reply was cut off. Some Responses API servers report such a reply as complete, and a router may have one
+ * behind it, so for those the output count is compared with the limit.
+ */
 function isTruncated(
   { api, model, outputTokens }: PreparedRequest,
   { usage, reading, isRouted }: TryResult,
@@ -24,7 +27,7 @@ function isTruncated(
   return reading?.truncated === true || (mayHideIt && usage !== null && usage.output >= outputTokens);
 }
 
-/** The record of one try. */
+/** The `ModelCall` that records one try. */
 export function callOf(
   request: PreparedRequest,
   result: TryResult,

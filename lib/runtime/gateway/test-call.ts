@@ -26,7 +26,7 @@ export interface TestCall {
   error: string | null;
 }
 
-/** A ledger of its own in the project's store, since these calls belong to no run. */
+/** Opens a new ledger in the project's store for test calls, since they belong to no run. */
 export async function openTestCallLedger({ store, stateDir }: Storage, capUsd: number): Promise<Ledger> {
   await ensureStateDir(stateDir);
   const ledger = new Ledger(store, `roll-calls/${newRunId()}`);
@@ -34,7 +34,7 @@ export async function openTestCallLedger({ store, stateDir }: Storage, capUsd: n
   return ledger;
 }
 
-/** Models are called one at a time, so a call that does not fit has nothing to wait for. */
+/** An account that refuses at once when a call does not fit. Test calls run one at a time, so waiting cannot help. */
 function accountOver(ledger: Ledger): SpendingAccount {
   return {
     async reserve(worstCase, model) {
@@ -53,7 +53,7 @@ function accountOver(ledger: Ledger): SpendingAccount {
   };
 }
 
-/** Puts the prompt to the model through a gateway that it opens, and gives the error if there is no answer. */
+/** Sends the test prompt through a gateway that it gets from `open`. Gives the error, or null if the model answered. */
 export type Caller = (
   open: (options?: Partial<GatewayOptions>) => Promise<Gateway>,
   signal: AbortSignal,

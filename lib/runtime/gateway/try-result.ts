@@ -26,7 +26,7 @@ export interface TryResult {
   /** It came through a router, which may send the next call to another host. */
   isRouted?: boolean;
   failure: Failure | null;
-  /** Gives the agent the rest of the response. */
+  /** Sends the agent whatever part of the response has been held back. */
   deliver(): void;
 }
 

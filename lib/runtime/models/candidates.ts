@@ -25,7 +25,7 @@ const BUILT_IN = new Map<string, ProviderEntry>([
 /** A provider that might serve a model. */
 export interface Candidate {
   apis: Api[];
-  /** Works out its address and key. Only the chosen one is asked, so another's missing setting is no error. */
+  /** Works out its address and key. It is called only for the chosen candidate, so others may lack settings. */
   provider(): Provider;
 }
 
@@ -118,7 +118,10 @@ function fromCloudVariable(vendor: Vendor, model: string, search: Search): Candi
   };
 }
 
-/** Such a server has Chat Completions, and may have any other API, as LiteLLM does. Preflight finds out. */
+/**
+ * The server that a `*_BASE_URL` variable names. It has Chat Completions, and may have any other API, as LiteLLM does.
+ * Preflight finds out which.
+ */
 function fromVariables(model: string, search: Search): Candidate | undefined {
   const name = variableFor(search, 'BASE_URL');
   if (!name) return undefined;
@@ -164,7 +167,7 @@ export function candidatesFor(model: string, search: Search): Candidate[] {
   const cloud = maker && fromCloudVariable(maker, model, search);
   const own = configured ?? cloud ?? (vendor && fromVendor(vendor, model, search));
 
-  // A login goes only where the user has sent it by name, or to its own vendor.
+  // A login is sent only to a provider that the user named for it, or to its own vendor.
   if (search.login) return own ? [own] : [];
 
   const claimed = Object.values(config.models).map((entry) => entry.provider);

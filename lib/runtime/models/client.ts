@@ -36,12 +36,14 @@ export function errorMessage(body: string): string {
   return found.slice(0, LONGEST_MESSAGE);
 }
 
-/** Text that was cut to a length can end in half a character, for which providers refuse the whole request. */
+/** Replaces lone surrogates, which truncated text can end in. Providers reject a whole request that contains one. */
 function withWholeCharacters(_key: string, value: unknown): unknown {
   return typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\uFFFD') : value;
 }
 
-/** `fetch` gives up on a reply after five minutes, and a call may wait longer than that for money or a model. */
+/**
+ * Uses `node:http`, because `fetch` gives up after five minutes. A call may wait longer for the cap or for the model.
+ */
 function post({ api, baseUrl, key, model, signal }: ModelRequest, body: string): Promise<IncomingMessage> {
   const { calling } = CODECS[api];
   const url = baseUrl.replace(/\/+$/, '') + calling.path(model);

@@ -31,7 +31,7 @@ export interface ReadRequest {
   maxOutputTokens?: number;
 }
 
-/** Usage, with the parts of it that vendors list apart. */
+/** Usage, with the sub-counts that some vendors report. */
 export interface DetailedUsage extends Usage {
   /** The part of `output` that is reasoning. */
   reasoning?: number;
@@ -42,7 +42,7 @@ export interface DetailedUsage extends Usage {
 export interface ServedReply extends Reply {
   id: string;
   model: string;
-  /** Null leaves it out. */
+  /** When null, the reply is written with no usage. */
   usage: DetailedUsage | null;
 }
 
@@ -84,7 +84,7 @@ export interface MeterReading {
   /** The vendor's own counts, for an API that spreads them over several events. */
   counts: JsonObject;
   usage: DetailedUsage | null;
-  /** How the provider says that it served the call: its tier, speed or place. */
+  /** How the provider says that it served the call: its tier, speed or region. */
   service: string[];
   /** What the provider says that it charged. */
   chargedUsd: number | null;
@@ -107,7 +107,10 @@ export interface Metering {
   defaultTier?: string;
   /** The field that holds the conversation. */
   turnsField: string;
-  /** The parts of a request that may go unbilled now and be billed later. Null when that can be any part. */
+  /**
+   * The parts of a request that its token count may omit and a later request's may include, such as thinking blocks and
+   * deferred tools. Null when that can be any part.
+   */
   unbilledParts(body: JsonObject): unknown[] | null;
   /** Whether an event holds some of the model's output. Until one does, a provider may still turn the call down. */
   hasOutput(event: JsonObject): boolean;

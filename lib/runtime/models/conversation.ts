@@ -43,7 +43,7 @@ export interface Conversation {
   temperature?: number;
   /** How hard the model thinks, in the vendor's own words. */
   effort?: string;
-  /** The conversation will go on, so it is worth caching where the vendor must be asked to. */
+  /** The conversation will continue, so ask for prompt caching in an API that needs to be asked. */
   cache?: boolean;
 }
 

@@ -13,17 +13,20 @@ export interface ErrorResponse {
   body: string;
 }
 
-/** A provider that asks for a longer wait has run out of something that a run cannot wait for. */
+/** A provider that asks for a longer wait than this is treated as out of quota, since a run cannot wait so long. */
 export const LONGEST_WAIT_MS = 600_000;
 
 const LONGEST_COMPLAINT = 1500;
 
 /** Gemini answers a bad key with 400. */
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
-/** Gemini says "exceeded your current quota" of a limit by the minute too, so those words are not here. */
-const SPENT =
+/**
+ * Errors that mean that the quota is used up. "exceeded your current quota" is left out, because Gemini also says that
+ * for per-minute rate limits.
+ */
+const QUOTA_USED_UP =
   /insufficient_quota|credit balance|billing_(error|hard_limit|not_active)|usage[_ ]limit|spend(ing)?[_ ](limit|cap)|budget[_ ](has been |limit )?exceeded|key limit exceeded|credits are depleted|insufficient (credits|balance)|PerDay/i;
-/** No wait helps a request that is by itself over a limit, or whose text is refused. */
+/** Waiting does not help a request that alone exceeds a limit, or whose text is refused. */
 const TOO_LARGE = /request too large|weight_exceeds_budget/i;
 const REFUSED_TEXT =
   /flagged|moderation|guardrail|(content|cyber|bio|usage)[_ ](policy|filter)|policy_violation/i;
@@ -35,7 +38,7 @@ const STATUS_OF_NAME: [RegExp, number][] = [
   [/overloaded|unavailable/i, 503],
   [/invalid_|context_length|_policy|policy_|content_filter|request_too_large/i, 400],
 ];
-/** An error that says nothing of its kind may have come after the model's work, as one from a proxy may. */
+/** An error of unknown kind counts as a proxy's 502, because the model may have run and the call may be billed. */
 const UNKNOWN_STATUS = 502;
 
 /** The status of an error that came inside a reply with the status 200. */
@@ -48,7 +51,7 @@ export function statusInReply(error: unknown): number {
   return given ?? named ?? UNKNOWN_STATUS;
 }
 
-/** What to change, for the complaints that Assay's own settings cause. */
+/** What to change, for provider errors that Assay's own settings cause. */
 const ADVICE: [RegExp, string][] = [
   [/max.price/i, 'No host is within the run\'s price, so give the model a higher "price".'],
   [/max_(completion_|output_)?tokens|can only afford/i, 'A lower "defaults.maxOutputTokens" may cure it.'],
@@ -73,14 +76,15 @@ export function askedWaitMs({ headers, body }: ErrorResponse): number | null {
 
 export function kindOfFailure(response: ErrorResponse): FailureKind {
   const { status, body } = response;
-  // A long complaint about a request may quote the prompt, which can hold any words. So does a flagged one.
+  // An error that quotes the prompt could match any pattern, so flagged input and long bodies
+  // (except a 429's) are ignored.
   const unquoted = body.replace(/"flagged_input":\s*"(\\.|[^"\\])*"/, 'flagged');
   const complaint = status === 429 || unquoted.length <= LONGEST_COMPLAINT ? unquoted : '';
   const waitMs = askedWaitMs(response);
 
   if (status < 500 && TOO_LARGE.test(complaint)) return 'request';
   if (status === 402) return waitMs !== null && waitMs <= LONGEST_WAIT_MS ? 'busy' : 'quota';
-  if (status < 500 && SPENT.test(complaint)) return 'quota';
+  if (status < 500 && QUOTA_USED_UP.test(complaint)) return 'quota';
   if (status === 403 && REFUSED_TEXT.test(complaint)) return 'request';
   if (status === 401 || status === 403 || BAD_KEY.test(complaint)) return 'auth';
   if (status === 429 && (waitMs ?? 0) > LONGEST_WAIT_MS) return 'quota';

@@ -1,4 +1,4 @@
-/** What a provider or agent adds to a name without meaning another model. */
+/** A date or version suffix, which a provider or agent may add to the name of the same model. */
 const DATE = /[-@](\d{8}|\d{4}-\d{2}-\d{2}|\d{2}-\d{2}|0\d{2,3}|1[0-2]\d{2})$/;
 const LABEL = /([-:]latest|-customtools)$/;
 /** Bedrock's `us.anthropic.` and `-v1:0`. */

@@ -10,8 +10,10 @@ const RATE_KEYS = {
   cacheWrite1h: 'cache_write_1h_mtok',
 };
 const FEE_KEY = 'requests_kcount';
-/** Charges for what the gateway refuses or bounds apart: server-side searches, and input other than text. */
-const NEVER_DRAWN = /searches|audio|video|image/;
+/**
+ * Charges that do not affect the price: the gateway refuses searches, and refuses or separately bounds non-text input.
+ */
+const IGNORED_CHARGES = /searches|audio|video|image/;
 const HOUR_MS = 3_600_000;
 
 /** A rate for a call whose input is just above `tokens`. */
@@ -21,9 +23,9 @@ function rateAbove(listed: ModelPrice, key: string, tokens: number): number | un
   return rate.tiers.findLast((tier) => tier.start <= tokens)?.price ?? rate.base;
 }
 
-/** A charge that Assay cannot meter, such as one for citations, would pass the ledger. */
+/** Whether Assay accounts for this charge. Any other, such as one for citations, would be missing from the ledger. */
 function isMetered(key: string): boolean {
-  return Object.values(RATE_KEYS).includes(key) || key === FEE_KEY || NEVER_DRAWN.test(key);
+  return Object.values(RATE_KEYS).includes(key) || key === FEE_KEY || IGNORED_CHARGES.test(key);
 }
 
 function toPrice(listed: ModelPrice, markup: number): Price | null {
@@ -64,7 +66,7 @@ export async function listPrice(names: string[], at: Provider): Promise<ListPric
   const provider = findProvider(providerId ? { providerId } : { providerApiUrl: at.baseUrl });
   const markup = cloudOf(at)?.markup?.(at) ?? 1;
 
-  // Some prices change with the hour. A plan freezes one, so it takes the dearest of the coming day.
+  // Some prices vary by the hour. A plan fixes one price, so it takes the highest of the next 24 hours.
   const hours = Array.from({ length: 24 }, (_, hour) => new Date(Date.now() + hour * HOUR_MS));
   const dearest = (name: string) =>
     hours

@@ -7,7 +7,9 @@ type Rates = Omit<Price, 'tiers' | 'request' | 'covers'>;
 
 export const FREE: Price = { input: 0, output: 0 };
 
-/** A cache rate that is not given is the input rate. An hour's cache write costs twice that, as at Anthropic. */
+/**
+ * Fills in missing cache rates. They default to the input rate, and a one-hour write to twice that, as at Anthropic.
+ */
 function filled({ input, output, cacheRead = input, cacheWrite = input, cacheWrite1h }: Rates) {
   return {
     input,

@@ -38,7 +38,7 @@ function noProviderError(name: string): InputError {
   );
 }
 
-/** The blanks are not JSON, so that nobody can run under a cap in made-up prices by pasting it. */
+/** The placeholders are invalid JSON on purpose, so that pasting the example cannot set made-up prices. */
 function noPriceError(name: string): InputError {
   const blanks = ['input', 'output', 'cacheRead', 'cacheWrite'].map((key) => `"${key}": <dollars>`);
 
@@ -130,7 +130,7 @@ export async function resolveJudge(
   return name ? resolve(name, APIS, { config, env, role, login: false }) : null;
 }
 
-/** Tells the variables that resolving a model, or calling one, may read. */
+/** Gives a test for the environment variables that resolving a model, or calling one, may read. */
 export function isProviderVariable(config: Config): (name: string) => boolean {
   const prefixes = Object.values(PREFIXES).flat();
   const names = new Set([

@@ -57,8 +57,8 @@ function injectedOf(project: Project, arm: ArmFileSettings, available: SubjectFi
 }
 
 /**
- * What an arm makes of a subject: the files of its snapshot, and those that go into its prompt.
- * `projectSetup` is the set-up under test, which also applies to subjects other than the repository.
+ * The files of an arm's snapshot of a subject, and the files that are injected into its prompt. `projectSetup` is the
+ * set-up under test, which also applies to subjects other than the repository.
  */
 export async function armFiles(
   project: Project,

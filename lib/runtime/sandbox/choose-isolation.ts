@@ -4,7 +4,7 @@ import type { Isolation } from '../../domain/sandbox.js';
 import type { Project } from '../../storage/project/project.js';
 import { probeBubblewrap } from './bubblewrap.js';
 
-/** The strongest isolation that was asked for and works here. Falling back needs consent when code would run. */
+/** The strongest isolation that is allowed and works here. When code will run, a fallback to `copy` needs consent. */
 export async function chooseIsolation(
   project: Project,
   options: Pick<RunOptions, 'sandbox' | 'yes'>,

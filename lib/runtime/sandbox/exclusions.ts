@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { isWithin } from '../../base/paths.js';
 import type { Project } from '../../storage/project/project.js';
 
-/** Where Assay and the harnesses whose files it reads keep keys and results. */
+/** Where Assay, and the other harnesses whose files it reads, keep answer keys and results. */
 const KEY_FOLDERS = [
   ...['assay/questions', 'assay/tasks', 'assay/rubrics', 'assay/results', 'config/kgbench/questions'],
   ...['.claude/benchmarks', '.codex/benchmarks', 'docs/benchmarks/kgbench'],

@@ -12,7 +12,7 @@ function tailOf(stream: NodeJS.ReadableStream): () => string {
   return () => tail.toString('utf8');
 }
 
-/** Runs a sandbox's outermost process, in a group of its own, until all of it has ended. */
+/** Runs a sandbox's outermost process in its own process group, and resolves when it has ended and its pipes close. */
 export function runLaunch(
   launch: HostCommand,
   command: SandboxCommand,
@@ -40,7 +40,7 @@ export function runLaunch(
     child.on('error', (error) => resolve({ exitCode: 127, stdout: '', stderr: error.message }));
     child.on('exit', () => {
       signal?.removeEventListener('abort', end);
-      // The immediate lets a starved process read what is already in the pipes.
+      // `setImmediate` gives this process one more turn to read what is in the pipes, in case it was short of CPU.
       const cut = () => setImmediate(() => [child.stdout.destroy(), child.stderr.destroy()]);
       drain = setTimeout(cut, DRAIN_MS);
     });

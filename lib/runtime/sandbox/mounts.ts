@@ -43,7 +43,7 @@ function toolchain(): { links: Record<string, string>; mounts: string[] } {
   };
 }
 
-/** The folders at the root, other than those that every sandbox has its own of. */
+/** The host's top-level folders, except those that each sandbox creates for itself. */
 function hostFolders(): string[] {
   const own = ['proc', 'dev', 'sandbox'];
   return readdirSync('/').flatMap((name) => (own.includes(name) ? [] : [`/${name}`]));
@@ -76,7 +76,7 @@ function flagsFor({ path, access }: Rule): string[] {
   return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
 }
 
-/** The bubblewrap flags that show the system and `mounts`, and cover whatever of `hide` they reveal. */
+/** The bubblewrap flags that mount the system folders and `mounts`, and mask any path of `hide` inside them. */
 export function mountFlags({ mounts = [], hide = [], wholeHost }: SandboxOptions): string[] {
   system ??= describeSystem();
   const present = (paths: string[]) => paths.filter((path) => existsSync(path));

@@ -15,7 +15,7 @@ const DIFF_SCRIPT = [
 const GIT_REFUSED = 128;
 const HOST_FAULT = /no space left|quota exceeded|too many open files|out of memory|cannot allocate/i;
 
-/** Git refuses what the agent left in the workspace. */
+/** Git could not make a patch from what the agent left in the workspace. The host is not at fault. */
 export class UnreadableWork extends Error {}
 
 /**

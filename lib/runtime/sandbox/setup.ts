@@ -9,14 +9,14 @@ import { withSandbox } from './sandbox.js';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 
-/** Where packages come from. No key is among them. */
+/** The variables that say how to reach package registries. API keys are not among them. */
 const NETWORK_SETTINGS =
   /^(https?_proxy|no_proxy|node_extra_ca_certs|ssl_cert_file|npm_config_registry|pip_index_url)$/i;
 
-/** What the set-up leaves becomes part of the one commit, so that it is not taken for the agent's work. */
+/** Adds the set-up's output to the snapshot's single commit, so that it is not mistaken for the agent's work. */
 const AMEND = 'git add --all && git -c gc.auto=0 commit --quiet --amend --allow-empty --no-edit --no-verify';
 
-/** A snapshot after `sandbox.setup` has run in it, once, with the network and without keys. */
+/** Runs `sandbox.setup` once in a snapshot, with the network and no API keys, and gives the new snapshot's id. */
 export async function withSetup(
   storage: Storage,
   snapshot: string,

@@ -29,7 +29,7 @@ async function checkOut(repository: string, files: SubjectFile[], folder: string
   }
 }
 
-/** A link that leads out of the tree would lead to the host, and from there to the key. */
+/** Removes symbolic links that point outside the tree, since they could reach the answer key on the host. */
 async function dropOutwardLinks(files: SubjectFile[], folder: string): Promise<void> {
   const root = await realpath(folder);
 
@@ -58,7 +58,7 @@ async function writeFiles(files: SubjectFile[], folder: string): Promise<void> {
 
 async function commitEverything(folder: string): Promise<void> {
   const options = { env: NEUTRAL_GIT };
-  // Treating every file as big streams them into one pack, in place of an object file for each.
+  // Treating every file as big makes git write one pack, instead of an object file for each.
   const packed = ['-c', 'core.bigFileThreshold=1', '-c', 'core.compression=1'];
 
   await git(folder, ['init', '--quiet', '--template=', '--initial-branch=main'], options);

@@ -14,10 +14,13 @@ import { WaitNotice } from './waiting.js';
 
 const POLL_MS = 20;
 
-/** Hands out a run's money in this process. A call that does not fit waits, oldest cell first. */
+/** Makes this process's reservations under a run's cap. Calls that do not fit wait, and the oldest cell goes first. */
 export class Budget {
   private readonly waiting = new Set<{ since: number }>();
-  /** This process's calls that the store could not take, by reservation. Others wait for their money. */
+  /**
+   * Calls whose settlement could not be stored, by reservation number. They are settled before the next reservation,
+   * because other calls may be waiting for the money that they hold.
+   */
   private readonly unsettled = new Map<number, ModelCall>();
   private readonly notice: WaitNotice;
 
@@ -28,7 +31,7 @@ export class Budget {
     this.notice = new WaitNotice(run);
   }
 
-  /** `guard` is asked before each reservation, and throws when the spender has lost its right to spend. */
+  /** `guard` is called before each reservation, and throws when the spender may no longer spend. */
   account(spender: Spender, guard?: () => Promise<void>): SpendingAccount {
     const since = performance.now();
 
@@ -72,7 +75,10 @@ export class Budget {
     }
   }
 
-  /** For a call whose worst case does not fit. Null while it should wait for others to settle. */
+  /**
+   * For a call whose worst case does not fit: reserves what is left, once no call in flight can release more. Null
+   * while it should wait. Throws `CapReached` when even `least` can never fit.
+   */
   private async reserveRest(
     { worstCase, least }: CostBounds,
     reserve: (amount: Nano) => Promise<Reservation | null>,
@@ -92,7 +98,7 @@ export class Budget {
     }
   }
 
-  /** What would come back if every call that is under way were free. */
+  /** The most that settlements can still release: the reservations of calls in flight in live processes. */
   private async returnable(): Promise<Nano> {
     let sum = 0;
 

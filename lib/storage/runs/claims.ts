@@ -18,8 +18,8 @@ export class Claims {
   ) {}
 
   /**
-   * Does `work` if the claim at `key` is free, and returns true. Otherwise it returns false
-   * as soon as `isDone`, or as soon as the holder is known to have given up or died.
+   * Runs `work` and returns true if the claim at `key` is free. Otherwise it waits and returns false, as soon as
+   * `isDone` is true or the claim's holder has failed or died.
    */
   async takeOrJoin(
     key: string,
@@ -60,7 +60,10 @@ export class Claims {
     }
   }
 
-  /** Has `work` done by one process at a time until `find` gives its result. `work` is told which try it is. */
+  /**
+   * Returns what `find` gives, running `work` to produce it when there is nothing yet. One process runs `work` at a
+   * time, and another takes over if it fails or dies. `work` is passed the number of the try.
+   */
   async once<T>(
     key: string,
     find: () => Promise<T | null>,

@@ -5,10 +5,10 @@ import { isRunning, processNamespace } from '../../base/processes.js';
 import type { RunStore } from './run-store.js';
 
 const RENEW_MS = 2000;
-/** A holder whose lease has been watched this long without a change is taken for dead. */
+/** A holder is presumed dead once this process has seen its lease unchanged for this long. */
 const SILENCE_MS = 12_000;
-/** A lease this old needs no watching, whatever the skew between clocks. */
-const ANCIENT_MS = 300_000;
+/** A lease this old means a dead holder at first sight, since no plausible clock skew is as large. */
+const EXPIRED_MS = 300_000;
 
 const HOST = contentKey([hostname(), processNamespace()]).slice(0, 8);
 
@@ -23,7 +23,7 @@ export class Leases {
 
   constructor(private readonly run: RunStore) {}
 
-  /** Shows this process as alive for as long as `work` lasts. */
+  /** Renews this process's lease while `work` runs, so that other processes see it as alive. */
   async hold<T>(work: () => Promise<T>): Promise<T> {
     this.uses++;
     try {
@@ -45,7 +45,7 @@ export class Leases {
     const since = before?.lease === lease ? before.since : Date.now();
     this.seen.set(holder, { lease, since });
 
-    return Date.now() - since < SILENCE_MS && Date.now() - lease < ANCIENT_MS;
+    return Date.now() - since < SILENCE_MS && Date.now() - lease < EXPIRED_MS;
   }
 
   private tick(): void {
@@ -54,7 +54,7 @@ export class Leases {
     this.renewal = undefined;
   }
 
-  /** A store that is down fails the work itself, with a better message than this could give. */
+  /** A failed write is ignored: if the store is down, the work itself fails with a better message. */
   private renew(): Promise<void> {
     return this.run.store.put(this.run.key(`leases/${HOLDER}`), String(Date.now())).catch(() => undefined);
   }

@@ -10,7 +10,7 @@ const nano = z.number().int().nonnegative();
 const stamp = { schema_version: z.literal(1), at: z.string() };
 
 const spenderSchema = z.object({ cell: z.string(), attempt: z.number(), purpose: z.enum(purposes) });
-/** Whom a call is charged to. Shared work is charged to the cell that came to it first, as attempt 0. */
+/** Whom a call is charged to. Work that cells share is charged to the first cell that needs it, as attempt 0. */
 export type Spender = z.infer<typeof spenderSchema>;
 
 const reserveSchema = spenderSchema.extend({
@@ -18,7 +18,7 @@ const reserveSchema = spenderSchema.extend({
   type: z.literal('reserve'),
   model: z.string(),
   nano,
-  /** What the call could have gone with, when that is less. */
+  /** The call's worst case at the lowest output limit that it may be sent with. Set only when below the full one. */
   least: nano.optional(),
   /** The process that will settle it. */
   holder: z.string(),
@@ -63,9 +63,9 @@ export class Ledger {
   /** Settled spend and open reservations: the most that the provider can have billed. */
   committed: Nano = 0;
   settled: Nano = 0;
-  /** The most that any call has needed in order to be sent at all. */
+  /** The largest reservation that any call has needed, at the lowest output limit that it could be sent with. */
   largestNeed: Nano = 0;
-  /** What the judge has cost, which rows do not hold. */
+  /** The judge's total cost. It is tracked here because rows do not include it. */
   judged: Nano = 0;
   readonly open = new Map<number, Reserve>();
   private readonly byAttempt = new Map<string, Nano>();
@@ -99,7 +99,7 @@ export class Ledger {
     return this.log.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
   }
 
-  /** A null cost keeps the whole reservation. Settling twice changes nothing. */
+  /** Replaces a reservation with the real cost. A null cost charges all of it. Settling twice changes nothing. */
   async settle(reservation: number, cost: Nano | null, usage: Spend['usage']): Promise<void> {
     await this.log.append(() => {
       const reserved = this.open.get(reservation);
@@ -108,7 +108,7 @@ export class Ledger {
     });
   }
 
-  /** What the agent has committed in one attempt. */
+  /** The agent's settled spend and open reservations in one attempt. */
   costOf(cell: string, attempt: number): Nano {
     return this.byAttempt.get(`${cell}/${attempt}`) ?? 0;
   }

@@ -8,7 +8,7 @@ export interface RowSummary {
   number: number;
   outcome: Outcome;
   score: number | null;
-  /** What the ledger holds for its last attempt, which is an estimate where the row's own cost is unknown. */
+  /** The cost of its last attempt. When the row's own cost is unknown, this is the ledger's estimate. */
   chargedUsd: number;
   judgePending: boolean;
 }

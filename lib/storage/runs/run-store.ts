@@ -22,7 +22,7 @@ const stateSchema = z.object({
   reason: z.string().nullable(),
   at: z.string(),
 });
-/** How a run last stood. Only Temporal knows whether a `running` one still is. */
+/** A run's last recorded status. Only Temporal knows whether a `running` run is still alive. */
 export type RunState = z.infer<typeof stateSchema>;
 
 export type StoredCall = ModelCall & Exchange & { schema_version: 1 };
@@ -40,7 +40,7 @@ export interface RunData {
 export interface Storage {
   store: Store;
   stateDir: string;
-  /** The folder is that of a worker with no checkout. Nobody looks there, so it gets no views or reports. */
+  /** True on a worker with no checkout. Nobody reads its `stateDir`, so no views or reports are written there. */
   isAway?: boolean;
 }
 
@@ -106,7 +106,7 @@ export class RunStore {
     return this.store.create(this.key('run.json'), JSON.stringify(plan, null, 2));
   }
 
-  /** Puts a plan with corrected keys or another judge in place of the run's own, which is kept under `plans/`. */
+  /** Replaces the plan with one that has corrected answer keys or another judge. The old one is kept under `plans/`. */
   async amendPlan(plan: Plan): Promise<void> {
     const earlier = JSON.stringify(await this.plan(), null, 2);
     await this.store.create(this.key(`plans/${sha256(earlier).slice(0, 16)}.json`), earlier);

@@ -7,7 +7,7 @@ export function newRunId(now = new Date()): string {
   return `${stamp}-${randomBytes(2).toString('hex')}`;
 }
 
-/** Every run that can be opened, oldest first. `onUnreadable` hears of the others. */
+/** Every run that can be opened, oldest first. `onUnreadable` is called for each of the others. */
 export async function listRuns(
   storage: Storage,
   onUnreadable?: (id: string, error: InputError) => void,

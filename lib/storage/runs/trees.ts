@@ -15,7 +15,7 @@ const underway = new Map<string, Promise<string>>();
 const folderOf = ({ stateDir }: Storage, id: string) => join(stateDir, 'trees', id);
 const archiveKey = (id: string) => `trees/${id}.tgz`;
 
-/** A tree appears by one rename, so one whose build was killed is never taken for complete. */
+/** Builds in a temporary folder and then renames it, so that an interrupted build never looks complete. */
 async function publish(storage: Storage, id: string, build: Build): Promise<string> {
   const folder = folderOf(storage, id);
   const draft = folderOf(storage, `.${randomUUID()}`);
@@ -45,7 +45,7 @@ export function isTreeHere(storage: Storage, id: string): boolean {
   return existsSync(folderOf(storage, id));
 }
 
-/** The local folder of a tree that is here or in the store; null when there is none. */
+/** The local folder of a tree, downloaded from the store if need be. Null when there is no such tree. */
 export async function findTree(storage: Storage, id: string): Promise<string | null> {
   if (isTreeHere(storage, id)) return folderOf(storage, id);
 
@@ -64,7 +64,10 @@ export async function treeFolder(storage: Storage, id: string): Promise<string> 
   );
 }
 
-/** A tree is a folder that never changes, named for its content. `build` fills it unless the store has it. */
+/**
+ * The local folder of a tree, which `build` fills unless the tree already exists here or in the store. A tree is a
+ * folder that never changes, named by a hash of its content.
+ */
 export function ensureTree(storage: Storage, id: string, build: Build): Promise<string> {
   async function findOrBuild(): Promise<string> {
     const folder = (await findTree(storage, id)) ?? (await publish(storage, id, build));

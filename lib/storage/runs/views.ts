@@ -9,7 +9,7 @@ import type { RunStore } from './run-store.js';
 
 const line = (value: object) => `${JSON.stringify(value)}\n`;
 
-/** Gives how many rows of the log the view covers. */
+/** Rewrites `results.jsonl`, and gives how many entries of the row log it covers. */
 async function writeResults(run: RunStore): Promise<number> {
   await run.rows.refresh();
   const wanted = new Set([...run.rows.current.values()].map(({ number }) => number));
@@ -47,8 +47,8 @@ export async function writeViews(run: RunStore): Promise<number> {
 }
 
 const SHORTEST_GAP_MS = 250;
-/** A rewrite is followed by a rest this many times as long, so that views cost a long run little. */
-const REST_FACTOR = 30;
+/** The pause after a rewrite is this many times its duration, so that rewrites take little of a long run's time. */
+const PAUSE_FACTOR = 30;
 
 /** Keeps the views of a run fresh while its rows come in. */
 export class LiveViews {
@@ -58,12 +58,14 @@ export class LiveViews {
 
   constructor(private readonly run: RunStore) {}
 
-  /** A failure here loses nothing, and is met again when the run finishes. */
+  /**
+   * Schedules a rewrite. Its errors are ignored: no data is lost, and the run's final rewrite reports a lasting one.
+   */
   touch(): void {
     this.timer ??= setTimeout(() => void this.flush().catch(() => undefined), this.gapMs).unref();
   }
 
-  /** Waits for a rewrite that is under way and drops one that is due, so that neither follows the final one. */
+  /** Waits for a rewrite in progress and cancels a scheduled one, so that neither overwrites the final views. */
   settle(): Promise<void> {
     return this.inTurn(() => {
       clearTimeout(this.timer);
@@ -79,7 +81,7 @@ export class LiveViews {
       const started = performance.now();
 
       const covered = await writeViews(this.run).finally(() => {
-        this.gapMs = Math.max(SHORTEST_GAP_MS, (performance.now() - started) * REST_FACTOR);
+        this.gapMs = Math.max(SHORTEST_GAP_MS, (performance.now() - started) * PAUSE_FACTOR);
         this.timer = undefined;
       });
 

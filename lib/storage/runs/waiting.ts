@@ -1,17 +1,19 @@
 import type { RunStore } from './run-store.js';
 
-/** It holds the time at which a call was last seen waiting. */
+/** This object holds the time at which a call was last seen waiting for room under the cap. */
 const KEY = 'leases/waiting-for-money';
 const RENEW_MS = 1000;
 const STALE_MS = 3000;
 
-/** Tells commands, which may be on another machine, that a call is waiting for money. */
+/** Tells CLI commands, which may run on another machine, that a model call is waiting for room under the cap. */
 export class WaitNotice {
   private renewedAt = 0;
 
   constructor(private readonly run: RunStore) {}
 
-  /** A short wait is not worth a word, and a notice that cannot be written loses nothing. */
+  /**
+   * Renews the notice once a wait has lasted `RENEW_MS`. The notice is only for display, so a failed write is ignored.
+   */
   waitingSince(askedAt: number): void {
     if (Date.now() - Math.max(askedAt, this.renewedAt) < RENEW_MS) return;
 

@@ -13,12 +13,15 @@ function failure(path: string, error: unknown): StoreError {
   return new StoreError(`Cannot use ${path}: ${messageOf(error)}`);
 }
 
-/** Writes beside `path` and then publishes, so that no reader ever sees part of an object. */
+/**
+ * Writes a temporary file beside `path` and then moves it into place, so that no reader sees part of an object. `move`
+ * is `rename` to replace an object, or `link` to create one, which gives false if `path` exists.
+ */
 async function publish(path: string, data: Buffer | string, move: typeof link): Promise<boolean> {
   const draft = join(dirname(path), `.${randomUUID()}`);
 
   try {
-    // What is created is a result or money, and after a power cut must not turn out to be an empty file.
+    // Created objects are results and ledger entries, so they are flushed: a power cut must not leave them empty.
     const write = () => writeFile(draft, data, { flush: move === link });
     await write().catch(async (error: unknown) => {
       if (codeOf(error) !== 'ENOENT') throw error;
@@ -52,7 +55,10 @@ async function orWhenMissing<T>(path: string, read: Promise<T>, fallback: T): Pr
   }
 }
 
-/** Objects are small and many: one blocking read costs a fifth of four trips to the thread pool. */
+/**
+ * Reads synchronously, because objects are small and many. That takes about a fifth of the time of an asynchronous
+ * read, which makes four trips to the thread pool.
+ */
 async function readObject(path: string): Promise<Buffer> {
   await nextTurn();
   return readFileSync(path);

@@ -6,8 +6,8 @@ import { getJson, type Store } from './store.js';
 const MOST_READ_AHEAD = 64;
 
 /**
- * Numbered, create-only entries that any number of processes append to.
- * A writer decides on the basis of entries 1 to n, and its entry counts only if it becomes n + 1.
+ * An append-only log of numbered entries, which any number of processes can write to. A writer chooses its entry after
+ * reading entries 1 to n, and creates it as n + 1. If that number is taken, it catches up and chooses again.
  */
 export class Log<Entry> {
   private length = 0;
@@ -39,7 +39,7 @@ export class Log<Entry> {
     }
   }
 
-  /** Shows `visit` every entry from the first, leaving this log's own state alone. */
+  /** Passes every entry to `call`, from the first, without changing this log's own state. */
   replay(call: (entry: Entry) => void): Promise<void> {
     return new Log(this.store, this.prefix, this.schema, call).refresh();
   }
@@ -49,7 +49,7 @@ export class Log<Entry> {
     return this.inTurn(() => this.catchUp());
   }
 
-  /** Appends what `decide` returns and gives its number, or null when it declines on the latest state. */
+  /** Appends what `decide` returns and gives its number. Null when `decide` returns null even after catching up. */
   append(decide: () => Entry | null): Promise<number | null> {
     return this.inTurn(async () => {
       if (!this.isChecked || decide() === null) await this.catchUp();

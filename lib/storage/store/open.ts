@@ -9,7 +9,7 @@ const REMOTE_STORES: Record<string, (location: string, patienceMs: number) => Pr
   's3://': async (location, patienceMs) => (await import('./s3-store.js')).s3Store(location, patienceMs),
 };
 
-/** Opens the store at a folder or address. One that is unreachable is waited for as long as `patienceMs`. */
+/** Opens the store at a folder or address. Requests to an unreachable server are retried for `patienceMs`. */
 export async function openStore(location: string, patienceMs = COMMAND_PATIENCE_MS): Promise<Store> {
   const scheme = /^[\w+.-]+:\/\//.exec(location)?.[0];
   if (!scheme) return folderStore(location);

@@ -9,8 +9,8 @@ const AMAZON = new URL('https://s3.amazonaws.com');
 const TIMEOUTS = { connectionTimeout: 5000, socketTimeout: 30_000 };
 const FEWEST_TRIES = 5;
 const LONGEST_WAIT_MS = 2000;
-/** Amazon answers 409 while another write to the key is under way, and that write may yet fail. */
-const PASSING_STATUSES = [408, 409, 429, 500, 502, 503, 504];
+/** Statuses worth a retry. Amazon answers 409 while another write to the key is under way, which may yet fail. */
+const RETRYABLE_STATUSES = [408, 409, 429, 500, 502, 503, 504];
 
 const FIXES: Record<string, string> = {
   NoSuchBucket: 'Create the bucket, or correct "store" in the configuration.',
@@ -21,7 +21,7 @@ const FIXES: Record<string, string> = {
 };
 const TRY_AGAIN = 'Nothing stored is lost. Once it is back, run "assay resume".';
 
-/** A prefix in a bucket, and the way to it. */
+/** A prefix in a bucket, with the client that reaches it. */
 export interface Bucket {
   client: S3Client;
   name: string;
@@ -29,13 +29,16 @@ export interface Bucket {
   prefix: string;
   /** The location and its server, for messages. */
   address: string;
-  /** How long a request is tried again while the server is away. */
+  /** How long a request is retried while the server is unavailable. */
   patienceMs: number;
 }
 
 export const ALREADY_EXISTS = 412;
 
-/** MinIO hangs up unannounced after it refuses a write, which would fail the next request on that connection. */
+/**
+ * Stops a connection from being reused after a refused conditional write. MinIO closes it without notice, which would
+ * fail the next request on it.
+ */
 function dropRefusedConnections(client: S3Client): void {
   client.middlewareStack.add(
     (next) => async (args) => {
@@ -53,14 +56,14 @@ export async function openBucket(location: string, patienceMs: number): Promise<
   if (!name) throw new InputError(`The store "${location}" names no bucket. Write it as s3://bucket/prefix.`);
 
   const { env } = process;
-  // The SDK would warn in every command that its later releases drop Node 20. The lock file holds one that does not.
+  // Silences the SDK's warning, in every command, that later releases drop Node 20. The locked release supports it.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
   const endpoint = env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
   const client = new S3Client({
     endpoint,
     forcePathStyle: endpoint !== undefined,
-    // Other servers take any region, and Amazon's redirects to the bucket's own.
+    // The default region works anywhere: other servers accept any, and Amazon redirects to the bucket's own.
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || (env.AWS_PROFILE ? undefined : 'us-east-1'),
     followRegionRedirects: true,
     // Several S3-compatible servers refuse the checksums that the SDK would otherwise add.
@@ -81,13 +84,16 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
 }
 
-function mayPass(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   const status = statusOf(error);
-  if (status !== undefined) return PASSING_STATUSES.includes(status);
+  if (status !== undefined) return RETRYABLE_STATUSES.includes(status);
   return !(error instanceof Error && error.name in FIXES);
 }
 
-/** The SDK's own retries cover a second. This covers a restart of the server. */
+/**
+ * Retries a request after transient failures, for `patienceMs`. The SDK's own retries last about a second, which is too
+ * short for a restart of the server.
+ */
 export async function patiently<T>(bucket: Bucket, request: (isRetry: boolean) => Promise<T>): Promise<T> {
   const deadline = Date.now() + bucket.patienceMs;
 
@@ -95,7 +101,7 @@ export async function patiently<T>(bucket: Bucket, request: (isRetry: boolean) =
     try {
       return await request(tries > 1);
     } catch (error) {
-      if (!mayPass(error) || (tries >= FEWEST_TRIES && Date.now() >= deadline)) throw error;
+      if (!isTransient(error) || (tries >= FEWEST_TRIES && Date.now() >= deadline)) throw error;
       await sleep(Math.min(25 * 2 ** tries, LONGEST_WAIT_MS) * Math.random());
     }
   }
@@ -106,7 +112,7 @@ export function storeError({ address }: Bucket, error: unknown): StoreError {
   return new StoreError(`Cannot use the store ${address}: ${causeOf(error).replace(/\.$/, '')}. ${fix}`);
 }
 
-/** The SDK takes an empty string for a stream of unknown length. */
+/** Bodies are sent as buffers, because the SDK mistakes an empty string for a stream of unknown length. */
 export function bodyOf(data: Buffer | string): Buffer {
   return typeof data === 'string' ? Buffer.from(data) : data;
 }

@@ -28,7 +28,7 @@ export function createObject(bucket: Bucket, key: string, data: Buffer | string)
     } catch (error) {
       if (statusOf(error) !== ALREADY_EXISTS) throw error;
 
-      // When the answer to a write is lost, the write is sent again, and the object in its way is its own.
+      // If a write's response was lost, the retry finds its own object there. The writer id tells that case apart.
       const isFirstTry = !isRetry && (error as S3ServiceException).$metadata.attempts === 1;
       return !isFirstTry && (await writerOf(bucket, key)) === writer;
     }
@@ -41,7 +41,7 @@ async function hasOneWinner(bucket: Bucket): Promise<boolean> {
 
   try {
     const wins = [...(await Promise.all(Array.from({ length: PROBE.writers }, write))), await write()];
-    // Nothing else needs the right to delete, so a store may well withhold it.
+    // A failed delete is ignored: nothing else in Assay needs the permission to delete, so it may not be granted.
     await bucket.client
       .send(new DeleteObjectCommand({ Bucket: bucket.name, Key: key }))
       .catch(() => undefined);
@@ -52,7 +52,10 @@ async function hasOneWinner(bucket: Bucket): Promise<boolean> {
   }
 }
 
-/** Some servers ignore If-None-Match, and some obey it only when writers do not overlap, so the probe is a race. */
+/**
+ * Throws unless the server honours If-None-Match. Some servers ignore it, and some honour it only when writes do not
+ * overlap, so the check races several writers for one key.
+ */
 export async function checkConditionalWrites(bucket: Bucket): Promise<void> {
   const races = await Promise.all(Array.from({ length: PROBE.races }, () => hasOneWinner(bucket)));
   if (races.every(Boolean)) return;

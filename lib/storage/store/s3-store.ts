@@ -42,7 +42,7 @@ export async function s3Store(location: string, patienceMs: number): Promise<Sto
     });
   }
 
-  /** The probe waits for the first write, so that reading a report needs no right to write. */
+  /** Conditional writes are checked at the first write, not on opening, so that a report needs only read access. */
   async function create(key: string, data: Buffer | string): Promise<boolean> {
     probe ??= checkConditionalWrites(bucket).catch((error: unknown) => {
       probe = undefined;

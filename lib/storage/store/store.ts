@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { InputError } from '../../base/input-error.js';
 import { parseJson } from '../../base/json.js';
 
-/** Objects under slash-separated keys. The store is the truth about results and money. */
+/** Objects under slash-separated keys. The store is the source of truth for results and spend. */
 export interface Store {
   /** A folder or an address, for messages and for opening it again. */
   location: string;

@@ -2,15 +2,15 @@ import { EVERY_TOOL } from '../../backends/tool-names.js';
 import type { Dialect } from '../definition.js';
 import { mcpToolName, type BuiltinTool, type Grant, type McpTool } from '../grant.js';
 
-/** Where one name provides several tools, as a shell does, it is recorded as the widest. */
+/** When one of an agent's tools provides several of Assay's, as a shell does, it is recorded as the first of these. */
 const WIDEST_FIRST: BuiltinTool[] = ['Bash', 'Edit', 'Write', 'Grep', 'Glob', 'Read'];
 
-/** Agents replace the characters that their provider forbids in a tool's name. */
+/** Normalises a tool's name for comparison, since agents replace the characters that their provider forbids. */
 function fold(name: string): string {
   return name.replace(/[^A-Za-z0-9]/g, '_');
 }
 
-/** The tools that an agent should put on the wire for a grant. Its methods take the agent's names. */
+/** The tools that an agent should send to the model for a grant. Its methods take the agent's own tool names. */
 export class DeclaredTools {
   constructor(
     private readonly dialect: Dialect,
@@ -37,7 +37,7 @@ export class DeclaredTools {
     const builtins = this.grant.builtins.filter(
       (tool) => !this.dialect.builtins[tool].some((name) => offered.includes(name)),
     );
-    // Behind tool search, a backend's tools reach the wire only once the model has looked for them.
+    // With tool search, a backend's tools are sent only after the model has searched for them.
     const expected = this.grant.toolSearch ? [] : this.grant.mcp;
     const mcp = expected.filter((granted) => !offered.some((name) => this.asMcpTool(granted, name)));
 

@@ -9,7 +9,7 @@ import type { ToolStep } from '../stream/reading.js';
 /** What any program touches merely by running. */
 const SYSTEM_PATHS = ['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev', '/System', '/opt/homebrew'];
 const PATH_KEY = /path|dir|^cwd$/i;
-/** A slash is usually a pattern or a sign of division. It is the root folder only as a bare argument of these. */
+/** Matches a command that is given the root folder. Elsewhere a lone slash is usually a pattern or a division sign. */
 const ROOT_WALK = /\b(cd|ls|find|grep|rg|du|tree)\s(.*\s)?\/\*?(\s|$)/;
 const QUOTED_ARGUMENT = /(['"])[^'"]*\1(?=\s)/g;
 const LONGEST_PATH = 1024;
@@ -41,7 +41,7 @@ class PathAudit {
 
   escapesOf(step: ToolStep): string[] {
     const isShell = step.tool === 'Bash';
-    // A shell can read a file and still fail; any other tool that fails has shown nothing.
+    // A shell command can read a file and still fail. Any other tool that fails has shown the agent nothing.
     const mayHaveRun = step.status === 'ok' || (isShell && step.status === 'error');
     if (!mayHaveRun || parseMcpTool(step.tool)) return [];
 
@@ -52,7 +52,10 @@ class PathAudit {
     return [...paths.filter((path) => this.isOutside(path)), ...commands.flatMap((line) => this.check(line))];
   }
 
-  /** Whether the shell is new or kept is unknown, so a command escapes only if it does from both places. */
+  /**
+   * The outside paths that a shell command touched. An agent may start each command in the workspace or keep one shell,
+   * so a command counts only if it escapes from both starting folders.
+   */
   private check(command: string): string[] {
     const fresh = this.walk(command, this.folders.workspace);
     const kept = this.walk(command, this.shellFolder);
@@ -68,7 +71,7 @@ class PathAudit {
       const words = part.split(/[\s'"<>=,]+/).filter((word) => word !== '' && word.length < LONGEST_PATH);
       const paths = words.map((word) => this.locate(word, folder)).filter((path) => path !== '/');
       if (ROOT_WALK.test(part.replace(QUOTED_ARGUMENT, ''))) escapes.push('/');
-      // A word that only looks like a path, such as a route in a pattern, names nothing on the disk.
+      // Only paths that exist count, since a word can merely look like one, as a URL route in a search pattern does.
       escapes.push(...paths.filter((path) => existsSync(path) && this.isOutside(path)));
 
       const target = words.includes('cd') ? words[words.indexOf('cd') + 1] : undefined;

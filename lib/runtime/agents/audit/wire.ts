@@ -8,7 +8,7 @@ import type { DeclaredTools } from './declared.js';
 export interface WireAudit {
   /** Tools that the model was sent although the arm does not grant them. */
   escaped: string[];
-  /** Granted tools that a call went without. */
+  /** Granted tools that were missing from at least one model call. */
   missing: string[];
   /** The transcript in Assay's tool names, with calls to ungranted tools marked as denied. */
   transcript: Transcript;
@@ -19,7 +19,7 @@ function offeredIn(calls: ModelCall[]): string[] {
   return uniq(calls.flatMap((call) => call.toolsOffered));
 }
 
-/** For an agent whose tool names mean nothing to Assay: they are recorded, and never judged. */
+/** For an agent whose tool names Assay does not know: they are recorded, but not checked against the grant. */
 function observe(calls: ModelCall[], transcript: Transcript): WireAudit {
   const isSeen = calls.length > 0;
 

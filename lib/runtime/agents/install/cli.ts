@@ -40,7 +40,9 @@ async function runWithFreshHome(cli: Cli, [program = '', ...args]: string[], env
   }
 }
 
-/** What a CLI prints for `argv`, away from the user's own settings. It is asked once in each process. */
+/**
+ * What a CLI prints for `argv`, run in a fresh home so that the user's settings do not apply. It is cached per process.
+ */
 export function probe(cli: Cli, argv: string[], env: NodeJS.ProcessEnv): Promise<string> {
   const key = JSON.stringify(argv);
   const output = probes.get(key) ?? runWithFreshHome(cli, argv, env);

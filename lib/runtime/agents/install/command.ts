@@ -35,7 +35,7 @@ function resolveProgram(name: string, root: string, mounts: string[], env: NodeJ
     throw new InputError(`The agent's command "${name}" ${problem}. Install it, or correct "command".`);
   }
 
-  // A link is kept where the sandbox shows it, since a virtual environment is found through its link.
+  // A symbolic link that the sandbox mounts is left unresolved, since a virtual environment is found through it.
   const isLinkShown = [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(found, folder));
   return { program: isLinkShown ? found : realpathSync(found), files: filesOfProgram(found) };
 }

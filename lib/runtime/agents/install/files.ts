@@ -22,7 +22,7 @@ function addPackage(folder: string, found: Set<string>): void {
   const manifest = manifestSchema.safeParse(existsSync(file) && parseJson(readFileSync(file, 'utf8'))).data;
   for (const name of Object.keys({ ...manifest?.dependencies, ...manifest?.optionalDependencies })) {
     const dependency = findPackage(name, folder);
-    // A linked dependency can lead back into the user's own source.
+    // A linked dependency that resolves outside `node_modules` is skipped, since it may be the user's own source.
     if (dependency && packageOf(realpathSync(dependency))) addPackage(dependency, found);
   }
 }

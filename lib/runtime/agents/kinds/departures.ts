@@ -1,6 +1,6 @@
 import type { Grant } from '../grant.js';
 
-/** What every installed CLI loses in a run, whichever it is. */
+/** How a run differs from normal use of an agent CLI, in ways that apply to all of them. */
 export function commonDepartures(grant: Grant): string[] {
   return [
     "A fresh home: none of the user's own settings, plugins or memory.",

@@ -29,7 +29,7 @@ export function eventReader<Event>(
   };
 }
 
-/** Takes the whole output as the answer, and a clean exit as the word that it is complete. */
+/** Takes the whole output as the answer, which is complete if the program exits with 0. */
 export function textReader(): Reader {
   const reading = new Reading();
   const chunks: Buffer[] = [];

@@ -9,11 +9,11 @@ const MAX_OUTPUT_CHARACTERS = 64 * 1024;
 
 export type ToolStep = Extract<Transcript[number], { type: 'tool' }>;
 
-/** What an agent's output has said so far. Tool names are the agent's own. */
+/** The state parsed so far from an agent's output. Tool names are the agent's own. */
 export class Reading {
   readonly transcript: Transcript = [];
   answer: string | null = null;
-  /** The agent has said that it is done, well or badly. */
+  /** The agent has reported that it is done, whether or not it succeeded. */
   finished = false;
   /** The agent reports that its model calls failed. */
   apiError: string | null = null;
@@ -82,7 +82,7 @@ export class Reading {
     this.unanswered = reason;
   }
 
-  /** Takes back an ending, for an agent that goes on after all. */
+  /** Undoes the finished state, for an agent that turns out to have more to do. */
   reopen(): void {
     this.finished = false;
     this.answer = this.apiError = this.unanswered = null;

@@ -1,7 +1,7 @@
 import { countOf, objectOf, parseJson, textOf, type JsonObject } from '../../../base/json.js';
 import type { Attachment, DetailedUsage } from '../codec.js';
 
-/** The two APIs count alike, and differ in what they call the counts. */
+/** The names of the token counts, which are all that differs between the usage of OpenAI's two APIs. */
 export interface UsageNames {
   input: string;
   output: string;

@@ -10,7 +10,7 @@ const IMPORT_LINE = /^\s*(import|from\s+\S+\s+import)\b|\b(from\s+|require\()['"
 /** A file that is imported by the name of its folder. */
 const FOLDERS_OWN = ['__init__', 'index'];
 
-/** A question that the names of files answer, and that no line of a file does. */
+/** How to answer a question that asks for a list of files, rather than for lines in a file. */
 export interface OfflineListing {
   glob: string;
   /** The file whose lines `choose` needs. */

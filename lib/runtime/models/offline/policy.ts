@@ -20,7 +20,7 @@ const LONGEST_QUOTE = 200;
 const ABSTENTION = 'I could not find it. As far as I can tell, it does not exist.';
 const WORKING_DIRECTORY = /(?:working directory: |<cwd>)(\/[^\s<]*)/i;
 
-/** Names from code are searched for alone. Plain words are too common for that, so a line must have two. */
+/** The grep pattern: any identifier, if the question has some. Plain words are too common, so a line must have two. */
 function patternFor({ identifiers, keywords }: ParsedQuestion): string {
   const anyOf = (words: string[]) => words.map((word) => word.replaceAll('.', '\\.')).join('|');
 
@@ -28,7 +28,7 @@ function patternFor({ identifiers, keywords }: ParsedQuestion): string {
   return keywords.length > 1 ? `(${anyOf(keywords)}).+(${anyOf(keywords)})` : anyOf(keywords);
 }
 
-/** Some agents' tools take only absolute paths, and those agents say where they are. */
+/** The working directory in the system prompt. Agents whose tools take only absolute paths state it there. */
 function directoryOf({ system }: ReadRequest): string {
   return WORKING_DIRECTORY.exec(system)?.[1] ?? '.';
 }
@@ -46,7 +46,7 @@ function matchesIn(output: string, directory: string): Line[] {
   return linesIn(relativeTo(directory, output)).filter(({ path }) => path !== null);
 }
 
-/** The searches to make, in order: the backend's, then text search, with a shell standing in when it is all there is. */
+/** The searches to make, in order: the backend's, then grep. A shell is used only when neither is offered. */
 function searchesFor({ tools }: ReadRequest, question: ParsedQuestion): Call[] {
   const [backend, grep, shell] = [searchTool(tools), builtIn(tools, 'grep'), builtIn(tools, 'shell')];
   const query = [...question.identifiers, ...question.keywords.slice(question.identifiers.length)].join(' ');
@@ -56,7 +56,10 @@ function searchesFor({ tools }: ReadRequest, question: ParsedQuestion): Call[] {
   return offered.length === 0 && shell ? [shellGrepCall(shell, patternFor(question))] : offered;
 }
 
-/** A question that names something from code needs that name. Any other needs two of its words on one line. */
+/**
+ * Whether the best line supports an answer: it has one of the question's identifiers or, if there
+ * are none, two keywords.
+ */
 function isSupported(best: Line | undefined, question: ParsedQuestion): boolean {
   if (!best) return false;
 
@@ -105,7 +108,9 @@ function answerByListing(request: ReadRequest, glob: ToolDefinition, listing: Of
   return listing.choose(paths, linesRead(request, listing.file)).join('\n') || ABSTENTION;
 }
 
-/** The lines of the question's own file, when they support an answer. There, a name counts only as it is written. */
+/**
+ * Only the lines of the file that the question names, if they support an answer. Identifiers must match in case there.
+ */
 function narrowed(ranked: Line[], question: ParsedQuestion): Line[] {
   const { file, identifiers } = question;
   const hasName = (text: string) =>

@@ -8,7 +8,7 @@ const INSTRUCTION = /^(reply|answer|respond|cite|give|state|say|write|if (it|the
 const WORD = /[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu;
 /** A name from code: camel case, an underscore, or a file's extension. */
 const IDENTIFIER = /\p{Ll}\p{Lu}|_|\w\w\.\p{L}/u;
-/** A constant, where a question is about one file. Elsewhere it is as likely to be an acronym. */
+/** A word in capitals. It counts as a constant only in a question about one file; elsewhere it may be an acronym. */
 const CAPITALS = /^\p{Lu}[\p{Lu}\p{N}]+$/u;
 /** "in src/app.py" says where to look, and is not something to look for. */
 const NAMED_FILE = /\b(?:in|of) `?((?:[\w@.-]+\/)*[\w@.-]*\w\.[a-z]\w*)(?![\w(/])/;
@@ -32,7 +32,7 @@ export interface ParsedQuestion {
   file: string | undefined;
   /** Names from code, as written. */
   identifiers: string[];
-  /** Those names and the stems of other telling words, in lower case. */
+  /** The identifiers and the stems of other distinctive words, in lower case. */
   keywords: string[];
 }
 

@@ -1,7 +1,7 @@
 import { objectOf, type JsonObject } from '../../../base/json.js';
 import type { ToolDefinition } from '../conversation.js';
 
-/** Wire names in all of the agents, in lower case. */
+/** The names that the agents give these tools, in lower case. */
 const BUILT_IN = {
   grep: ['grep', 'rg', 'grep_search', 'search_file_content'],
   glob: ['glob'],

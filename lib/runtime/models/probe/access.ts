@@ -9,7 +9,7 @@ import { urlAt } from '../providers/request.js';
 import { describeAnswer, isWebPage, type Answer, type ProviderProbe } from './asking.js';
 import { listModels, type ModelListing } from './listing.js';
 
-/** A key that may call models need not be allowed to list them. */
+/** Errors from a key that lacks the permission to list models. Such a key may still be able to call them. */
 const MAY_NOT_LIST = /scope|permission|not allowed/i;
 /** How the clouds turn down a model with a 400. */
 const ABOUT_THE_MODEL =
@@ -37,15 +37,15 @@ export function refuseIfUnauthorised(provider: Provider, answer: Answer): void {
   if (answer.status === 401) throw refusal(provider, answer);
 }
 
-/** What the model's own endpoint answers. Counting tokens is the gentler way to ask, where a server has it. */
-async function knock(asker: ProviderProbe, api: Api, model: string): Promise<Answer> {
+/** Probes the model's own endpoint for free: by counting tokens where the server can, or else by a malformed call. */
+async function probeEndpoint(asker: ProviderProbe, api: Api, model: string): Promise<Answer> {
   const counted = await asker.count(api, model);
   return counted?.status === 200 && !isWebPage(counted) ? counted : asker.malformedCall(api, model);
 }
 
-/** For an API that a server is only presumed to have. */
+/** Whether a server has an API that it was only presumed to have. Throws when it rejects the credentials. */
 export async function speaks(asker: ProviderProbe, api: Api, model: string): Promise<boolean> {
-  const answer = await knock(asker, api, model);
+  const answer = await probeEndpoint(asker, api, model);
   if (isUnauthorised(answer)) throw refusal(asker.provider, answer);
   return !isAbsent(answer);
 }
@@ -62,8 +62,8 @@ async function likelierAddress(asker: ProviderProbe, api: Api): Promise<string |
 }
 
 /**
- * Goes into why a provider gave no list. Many servers have none, so only the model's own endpoint can show that
- * something is wrong. False when nothing gave cause to ask it, and so nothing is known.
+ * Checks a provider that gave no list of models. Many servers have none, so when the response looks suspicious the
+ * model's own endpoint is probed. True when that works, and false when it was not probed and so nothing is known.
  */
 export async function checkWithoutList(
   asker: ProviderProbe,
@@ -79,7 +79,7 @@ export async function checkWithoutList(
   const isSuspect = [400, 401, 403].includes(listed.status) || isRedirect(listed) || isWebPage(listed);
   if (!isSuspect && !likelier) return false;
 
-  const answer = await knock(asker, api, model);
+  const answer = await probeEndpoint(asker, api, model);
   const isSameComplaint = answer.status === 400 && errorMessage(answer.body) === errorMessage(listed.body);
   if (isUnauthorised(answer) || isSameComplaint) throw refusal(provider, answer);
   if (!isAbsent(answer)) return true;
@@ -94,7 +94,10 @@ export async function checkWithoutList(
   );
 }
 
-/** The clouds' lists need other rights than a call does, and say nothing of what an account may use. */
+/**
+ * Checks a cloud with a malformed call. Its list of models is no use: that needs other permissions than a call does,
+ * and does not show what the account may use.
+ */
 export async function checkCloud(
   asker: ProviderProbe,
   { fixes }: Cloud,

@@ -19,7 +19,7 @@ export const describeAnswer = ({ status, body }: Answer) =>
 
 export const isWebPage = ({ headers }: Answer) => headers['content-type']?.startsWith('text/html') === true;
 
-/** Preflight's free requests to one provider. They go the way that a model call goes. */
+/** Preflight's free requests to one provider. They use the same addressing and credentials as a model call. */
 export class ProviderProbe {
   private readonly secrets = new Secrets();
 
@@ -44,8 +44,8 @@ export class ProviderProbe {
   }
 
   /**
-   * A call that the provider turns down for its body, once it has accepted the address, credentials and model.
-   * No API takes a number for a conversation, so no model sees it and nothing is billed.
+   * Sends an invalid call, which a provider rejects only after it has accepted the address, credentials and model. Its
+   * conversation is a number, which no API accepts, so no model sees it and nothing is billed.
    */
   malformedCall(api: Api, model: string): Promise<Answer> {
     const { calling, metering } = CODECS[api];

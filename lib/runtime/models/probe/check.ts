@@ -24,7 +24,7 @@ export interface ModelRequirements {
 }
 
 export interface CheckedProvider {
-  /** With what was learnt of its server. */
+  /** The model, updated with its server's kind and the APIs that it serves. */
   model: Model;
   warnings: string[];
   /** False when the provider gave no way to tell whether it has the model. */
@@ -37,7 +37,7 @@ export const OWN_CALLS: ModelRequirements = {
   maxOutputTokens: 0,
 };
 
-/** A server that was given only by its address shows what it is in its list. */
+/** Fills in the kind of a server that was configured only by address, from `owned_by` in its list of models. */
 function recognised(model: HostedModel, listed: ListedModel[]): HostedModel {
   const owns = (owner?: string) => listed.some((each) => each.owner === owner);
   const kind = model.provider.kind ?? serverSchema.options.find((name) => owns(KINDS[name].owner));
@@ -82,7 +82,7 @@ async function checkServer(given: HostedModel, env: NodeJS.ProcessEnv, demands: 
   const warnings = listing.models ? checkListed(model, listing.models, demands.maxOutputTokens) : [];
   await inspect(asker, model, api, demands.needsTools);
 
-  // A vendor has its own APIs, and a server that stands in for one and shows nothing is taken at its word.
+  // The APIs are not probed at a known host, nor at a server that replaces a vendor's URL and could not be checked.
   const { host, caution } = kindOf(provider);
   const isVouchedFor =
     host !== undefined || (!isConfirmed && VENDORS.some((each) => each.name === provider.name));
@@ -115,7 +115,7 @@ export async function checkProvider(
   return { model, warnings: [], isConfirmed: true };
 }
 
-/** A model with what can be learnt of its server, for a caller that leaves it to the call to report a fault. */
+/** Like `checkProvider`, but a failed check gives the model unchanged, so that the real call reports the problem. */
 export async function withKnownServer(model: Model, env: NodeJS.ProcessEnv): Promise<Model> {
   try {
     return (await checkProvider(model, env)).model;

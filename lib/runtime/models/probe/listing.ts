@@ -11,15 +11,15 @@ export interface ListedModel {
   owner: string;
   /** The first day on which it no longer answers, as `YYYY-MM-DD`. */
   shutdownDate: string | null;
-  /** What its prompt and its output limit must fit into together, at a server that refuses more. */
+  /** The context window that the prompt and the output limit must fit together, at a server that enforces it. */
   window: number | undefined;
-  /** A router's dollars for a million tokens. */
+  /** A router's price, in dollars for a million tokens. */
   price: { input: number; output: number } | null;
 }
 
 export interface ModelListing {
   answer: Answer;
-  /** Null when the answer is no list of models. */
+  /** Null when the response is not a list of models. */
   models: ListedModel[] | null;
 }
 

@@ -53,7 +53,7 @@ export function checkListed(model: HostedModel, listed: ListedModel[], maxOutput
   ];
 }
 
-/** Asks a server about itself, where its list is open to anyone or does not say whether the model has tools. */
+/** Makes a server's extra check, for one whose model list needs no key or does not say whether a model has tools. */
 export async function inspect(
   asker: ProviderProbe,
   model: HostedModel,
@@ -76,7 +76,7 @@ export async function inspect(
   }
 }
 
-/** An open model on the user's own machine can have the name of one that its maker sells. */
+/** Warns when a local model is counted at a list price, which happens when a hosted model has the same name. */
 export function priceWarnings({ name, provider, price, pricedBy }: HostedModel): string[] {
   const isOwnServer = isLocal(new URL(provider.baseUrl)) && !provider.cloud && !kindOf(provider).isRouter;
   if (!pricedBy || isFree(price) || !isOwnServer || vendorOf(name.replace(/^.*\//, ''))) return [];

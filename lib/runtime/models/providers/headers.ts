@@ -7,7 +7,7 @@ const STAND_IN = 'ASSAY_HEADER_';
 /** A reference to a variable, with at most a scheme such as `Bearer` before it. */
 const ONLY_A_VARIABLE = /^((Bearer|Basic|Token) )?\$\{\w+\}$/i;
 
-/** The variable that a plan names in place of a value that is written in the configuration. */
+/** The name of the variable that a plan stores in place of a header value written in the configuration. */
 function standIn(provider: string, header: string): string {
   return `${STAND_IN}${provider}_${header}`.replace(/\W/g, '_').toUpperCase();
 }
@@ -53,7 +53,7 @@ function expand(provider: Provider, header: string, reference: string, env: Node
   }
 }
 
-/** The value of each variable that goes into a header. A provider may echo one without the text around it. */
+/** The values of the variables inside a provider's headers, for redaction, since a provider may echo one on its own. */
 export function headerIngredients({ headers }: Provider, env: NodeJS.ProcessEnv): string[] {
   const valuesIn = (template: unknown) => variablesIn(template).flatMap((name) => env[name] ?? []);
   return valuesIn(valuesIn(headers));

@@ -26,7 +26,7 @@ export interface ApiCall {
   /** The provider's name for the model. */
   model: string;
   stream: boolean;
-  /** From a base URL with no `/v1`. */
+  /** Relative to a base URL with no `/v1`. */
   path: string;
   query: URLSearchParams;
   headers: Record<string, string>;
@@ -53,17 +53,17 @@ export interface Cloud {
 export interface Inspection {
   /** A free request that needs the key. */
   request(model: string): { path: string; body?: JsonObject };
-  /** Given when the answer shows that the model is never shown its tools. */
+  /** Gives the problem when the response shows that the model cannot be sent tools, and otherwise null. */
   toolsProblem?(answer: JsonObject): string | null;
 }
 
-/** Everything that is particular to one kind of provider. What it leaves out is as at any compatible server. */
+/** Everything particular to one kind of provider. An omitted field means the behaviour of any compatible server. */
 export interface ProviderKind {
   /** Best first. */
   apis(model: string): Apis;
-  /** Tells it from a base URL. */
+  /** Recognises this kind by the host name of a base URL. */
   host?: RegExp;
-  /** Tells it from `owned_by` in its list of models. */
+  /** Recognises this kind by `owned_by` in its list of models. */
   owner?: string;
   baseUrl?: (env: NodeJS.ProcessEnv) => string;
   /** The first that is set is used. */
@@ -76,7 +76,7 @@ export interface ProviderKind {
   limitField?: string;
   /** A request can ask it for the ordinary tier of service. */
   takesTier?: true;
-  /** The fields that hold a call to its price. */
+  /** Request fields that stop it from serving a call at a price above `ceiling`. */
   priceFields?(body: JsonObject, ceiling: Price): JsonObject;
   /** Two calls to one model may go to different hosts, which count tokens differently. */
   isRouter?: true;
@@ -84,12 +84,12 @@ export interface ProviderKind {
   shortensPrompts?: true;
   /** Over the Responses API, it reports a reply that it cut off as complete. */
   hidesCutOff?: true;
-  /** It serves only the models that it lists. This says how to add one. */
+  /** Set for a server that serves only the models that it lists. Gives the instruction for adding one. */
   addModel?: (model: string) => string;
   inspection?: Inspection;
   /** Shown in preflight. */
   caution?: string;
-  /** Its id in the price list, for when its address does not tell. */
+  /** Its id in the price list, for a provider that cannot be found there by its address. */
   priceList?: string;
   cloud?: Cloud;
 }

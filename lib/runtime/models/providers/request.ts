@@ -1,4 +1,4 @@
-/** The one way to a provider. Preflight and the gateway both go through it, so they address and sign in alike. */
+/** Every request to a provider goes through this file, so preflight and the gateway address and authenticate alike. */
 import { Readable } from 'node:stream';
 import { causeOf, InputError } from '../../../base/input-error.js';
 import { send } from '../../../base/network.js';
@@ -12,13 +12,13 @@ import { cloudOf, kindOf } from './table.js';
 import { BEARER_VARIABLE } from './vendors.js';
 
 export const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key'];
-/** A list of features, to which the user's own entries are added. */
+/** This header is a list of features, so the user's value is appended to the agent's instead of replacing it. */
 const LIST_HEADER = 'anthropic-beta';
 
 export interface Sending {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
-  /** Is told every credential and header that is sent. */
+  /** Collects every credential and configured header that is sent, for redaction. */
   secrets: Secrets;
   /** The request has the user's login, and needs no key. */
   login?: boolean;
@@ -26,10 +26,10 @@ export interface Sending {
   onSent?: () => void;
 }
 
-/** A cloud's library gave no credentials. That may pass, as when its token service is briefly away. */
+/** A cloud's library gave no credentials. This can be temporary, as when its token service is briefly down. */
 export class SignInFailed extends InputError {}
 
-/** Where a codec's path is at a provider. OpenAI's SDK has the version in its base URL; the others add it. */
+/** The URL of an API path at a provider. OpenAI base URLs include the version; for other APIs the path supplies it. */
 export function urlAt(provider: Pick<Provider, 'baseUrl'>, api: Api, path: string): URL {
   const url = new URL(provider.baseUrl);
   const base = url.pathname.replace(/\/+$/, '');
@@ -46,7 +46,9 @@ export function keyOf(provider: Provider | null, env: NodeJS.ProcessEnv): string
   return provider?.apiKeyEnv ? (env[provider.apiKeyEnv] ?? '').trim() : '';
 }
 
-/** A server that speaks several APIs may read the key in the way of only one, so it gets the key in both. */
+/**
+ * Sends the key both as the provider expects and as the API does, since a server with several APIs may read only one.
+ */
 function keyHeaders(provider: Provider, api: Api, key: string): Record<string, string> {
   if (!key) return {};
   if (provider.apiKeyEnv === BEARER_VARIABLE) return bearer(key);
@@ -88,7 +90,7 @@ async function transmit(request: WireRequest, provider: Provider, api: Api, send
   secrets.addKeys([...CREDENTIAL_HEADERS, 'x-amz-security-token'].flatMap((name) => headers[name] ?? []));
 
   const bytes = request.body === undefined ? null : Buffer.from(request.body);
-  // The body is read only once there is a connection.
+  // A stream is read only once there is a connection, so `onSent` is not called when connecting fails.
   const body =
     bytes &&
     new Readable({

@@ -1,6 +1,6 @@
 /** Anything shorter is a placeholder, and hiding it would mangle the text around it. */
 const SHORTEST_SECRET = 4;
-/** A shorter key, such as `ollama`, is a placeholder and a word that a model may well write. */
+/** A shorter key, such as `ollama`, is a placeholder. It is left in replies, since a model may well write that word. */
 const SHORTEST_KEY_IN_REPLY = 12;
 
 function without(text: string, values: Set<string>, shortest: number, mark: string): string {
@@ -16,7 +16,9 @@ function without(text: string, values: Set<string>, shortest: number, mark: stri
 
 const withoutScheme = (value: string) => value.replace(/^(Bearer|Basic|Token) /i, '');
 
-/** What a provider has been shown and might echo. None of it may reach an agent, a log or the store. */
+/**
+ * Redacts the keys and header values sent to a provider, which may echo them. None may reach an agent, log or store.
+ */
 export class Secrets {
   private readonly keys = new Set<string>();
   private readonly headerValues = new Set<string>();
@@ -34,7 +36,10 @@ export class Secrets {
     return without(keyless, this.headerValues, SHORTEST_SECRET, '[header]');
   }
 
-  /** A model never sees headers, so one whose value it writes, such as a project's name, has not leaked. */
+  /**
+   * Redacts keys only. A model never sees headers, so a header's value in a reply, such as a
+   * project's name, is no leak.
+   */
   cleanReply(text: string): string {
     return without(text, this.keys, SHORTEST_KEY_IN_REPLY, '[key]');
   }

@@ -134,7 +134,7 @@ export const KINDS: Record<Vendor['name'] | ServerName | CloudName, ProviderKind
   },
 };
 
-/** A reply with one of these came through a router that has no entry here. */
+/** A reply with one of these headers came through a router, even though the provider is not configured as one. */
 export const ROUTER_HEADER = /^(x-(litellm|portkey|bifrost|vercel-ai)|helicone|cf-aig)-/;
 
 /** The variables that the table reads, beside those of the vendors and the clouds. */
@@ -159,12 +159,15 @@ export function kindOf(provider: Partial<Provider> | null): ProviderKind {
   return Object.values(KINDS).find(({ host }) => host?.test(hostname)) ?? (named ? KINDS[named] : COMPATIBLE);
 }
 
-/** A cloud's addresses and sign-in apply only when the provider asks for them. */
+/** The provider's cloud, only if it sets `cloud`. A cloud's addressing and sign-in are never inferred from a URL. */
 export function cloudOf(provider: Pick<Provider, 'cloud'>): Cloud | undefined {
   return provider.cloud && KINDS[provider.cloud].cloud;
 }
 
-/** A vendor's SDK sends its headers to whatever base URL it is given, so a provider with the vendor's name does too. */
+/**
+ * The headers that a vendor's SDK takes from the environment. An SDK sends them to any base URL, so they also apply to
+ * a provider that has the vendor's name and another address.
+ */
 export function sdkHeadersOf(provider: Provider, api: Api, env: NodeJS.ProcessEnv) {
   const vendor = VENDORS.find(({ name }) => name === provider.name);
   const kind = vendor && !provider.cloud ? KINDS[vendor.name] : kindOf(provider);

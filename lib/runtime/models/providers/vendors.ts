@@ -11,14 +11,14 @@ export interface Vendor {
   models: RegExp;
   apis: Apis;
   baseUrl: string;
-  /** The agent that can use a subscription, and where its calls go when that is elsewhere. */
+  /** The agent that can use the vendor's subscription, and the base URL for such calls if it differs. */
   login?: { agent: string; baseUrl?: string };
   urlVariable: string;
   /** The first that is set is used. */
   keyVariables: [string, ...string[]];
   /** The variables that send its agent to a cloud. Null for one that Assay cannot call. */
   cloudVariables: Record<string, CloudName | null>;
-  /** Its mid-priced line of models, and the one to take when its list cannot be read. */
+  /** For a default model: the pattern of its mid-priced line, and the model to use when its list cannot be read. */
   starter: { line: RegExp; fallback: string };
 }
 
@@ -78,7 +78,7 @@ export function isClaude(model: string): boolean {
   return /(^|[./])claude/.test(model);
 }
 
-/** Most servers that stand in for OpenAI have only Chat Completions, so that is first where the model allows it. */
+/** OpenAI's APIs, best first. Most compatible servers have only Chat Completions, so it leads if the model allows. */
 export function openAiApis(model: string): Apis {
   return isReasoningGpt(model) ? ['openai-responses', 'openai-chat'] : ['openai-chat', 'openai-responses'];
 }

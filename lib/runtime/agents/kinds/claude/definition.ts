@@ -31,7 +31,9 @@ function featureTools(grant: Grant): string[] {
   return [...(grant.instructions ? ['Skill'] : []), ...(grant.toolSearch ? ['ToolSearch'] : [])];
 }
 
-/** Reading needs no rule inside the workspace, and a rule for it would open the rest of the disk. */
+/**
+ * Claude Code's allow rules. There is none for reading: the workspace needs none, and one would open the whole disk.
+ */
 function permissions({ grant, servers, folders, answerFile }: LaunchContext): string[] {
   const writable = [folders.workspace, ...(answerFile ? [dirname(answerFile)] : [])];
 
@@ -50,12 +52,13 @@ function variables(context: LaunchContext): Record<string, string> {
     ...cli.quiet,
     ANTHROPIC_BASE_URL: url,
     ...(!context.login && { ANTHROPIC_API_KEY: token }),
-    // The gateway opens only the planned model, so background work must use it too.
+    // The gateway allows only the planned model, so background work must use it too.
     ANTHROPIC_DEFAULT_HAIKU_MODEL: context.model,
     CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(context.maxOutputTokens),
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
-    // It takes the gateway for Anthropic. This leaves the features that it sends to a cloud, but not tool search.
+    // Claude Code assumes that the gateway is Anthropic's API. This limits it to the beta features that it would send
+    // to a cloud. It also disables tool search, so an arm with tool search goes without it.
     ...(context.isAtCloud && !context.grant.toolSearch && { CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1' }),
     ENABLE_TOOL_SEARCH: String(context.grant.toolSearch),
     ...(!context.grant.instructions && {

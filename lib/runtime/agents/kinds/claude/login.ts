@@ -24,7 +24,7 @@ async function storedToken(env: NodeJS.ProcessEnv): Promise<string> {
   return stored.accessToken;
 }
 
-/** Only the access token goes in: a refresh from inside a sandbox would sign the user out. */
+/** Reads only the user's access token, because a refresh inside a sandbox would sign the user out. */
 export async function claudeLogin(env: NodeJS.ProcessEnv): Promise<Login> {
   const token = env.CLAUDE_CODE_OAUTH_TOKEN || (await storedToken(env));
   return { env: { CLAUDE_CODE_OAUTH_TOKEN: token }, secrets: [token] };

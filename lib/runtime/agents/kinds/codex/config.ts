@@ -15,7 +15,10 @@ const FEATURES_OFF = [
   ...['view_image', 'goals', 'sleep_tool', 'image_generation', 'tool_suggest', 'enable_request_compression'],
 ];
 
-/** Codex gives most of its models one tool that runs code and calls the rest, which no audit can see into. */
+/**
+ * Codex's model catalogue, changed so that tools are sent as a plain list. By default most of its models get one tool
+ * that runs code to call the others, and those calls cannot be audited.
+ */
 function plainCatalogue({ install, grant }: LaunchContext): string {
   const models = objectsOf(objectOf(parseJson(install.catalogue ?? '')).models).map((model) => ({
     ...model,
@@ -30,7 +33,7 @@ function plainCatalogue({ install, grant }: LaunchContext): string {
 }
 
 function sandboxSettings({ grant, capabilities, answerFile, allowHosts }: LaunchContext) {
-  // In a sandbox that confines it nothing is left to protect, and Codex's own sandbox would cut off the allowed hosts.
+  // Codex's own sandbox is off when Assay's is enough or is waived. It would add nothing, and block the allowed hosts.
   if (!needsAgentSandbox(capabilities)) return { sandbox_mode: 'danger-full-access' };
   if (!grantsAny(grant, 'Bash', 'Write', 'Edit')) return { sandbox_mode: 'read-only' };
 
@@ -59,7 +62,7 @@ function settings(context: LaunchContext) {
   return {
     model_provider: 'assay',
     model_providers: { assay: provider(context) },
-    // On a login it asks ChatGPT for the account's settings, and waits for seconds when it has no network.
+    // On a login, Codex asks ChatGPT for the account's settings, which would stall for seconds with no network.
     chatgpt_base_url: gatewayOf(context).url,
     model_catalog_json: join(folders.home, CATALOGUE_FILE),
     ...(grant.effort && { model_reasoning_effort: grant.effort }),

@@ -11,7 +11,7 @@ const cli: Cli = { executable: 'codex', package: '@openai/codex', testedVersion:
 const SHELL = 'exec_command';
 const RESOURCE_TOOLS = ['list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource'];
 
-/** Codex does all its reading and searching in a shell, so any built-in tool brings one. */
+/** Whether Codex gets a shell that the arm does not grant. It reads and searches by shell, so any built-in adds one. */
 function hasUngrantedShell(grant: Grant): boolean {
   return grant.builtins.length > 0 && !grantsAny(grant, 'Bash');
 }

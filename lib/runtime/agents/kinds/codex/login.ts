@@ -14,7 +14,7 @@ const authSchema = z.object({
   }),
 });
 
-/** The refresh token stays behind: a refresh from inside a sandbox would sign the user out. */
+/** Reads the user's login without its refresh token, because a refresh inside a sandbox would sign the user out. */
 export async function codexLogin(env: NodeJS.ProcessEnv): Promise<Login> {
   const file = join(env.CODEX_HOME ?? join(homeOf(env), '.codex'), 'auth.json');
   const text = await readFile(file, 'utf8').catch(() => '');

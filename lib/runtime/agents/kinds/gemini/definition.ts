@@ -31,7 +31,10 @@ const dialect = {
   extras: (grant) => (grant.instructions ? ['activate_skill'] : []),
 } satisfies Dialect;
 
-/** Left alone, Gemini swaps some models for newer ones and gives side tasks to others, which the gateway refuses. */
+/**
+ * Pins every call to the planned model. By default Gemini CLI swaps some models for newer ones and sends side tasks to
+ * others, and the gateway refuses those calls.
+ */
 function modelSettings({ model, grant }: LaunchContext) {
   const generateContentConfig = { thinkingConfig: thinkingConfig(model, grant.effort?.toUpperCase() ?? '') };
   const effort = { match: { model }, modelConfig: { generateContentConfig } };
@@ -45,7 +48,7 @@ function modelSettings({ model, grant }: LaunchContext) {
 
 function settings(context: LaunchContext) {
   const { grant } = context;
-  // The list must name the backends' tools too, or they vanish without a word.
+  // The list must include the backends' tools too, or Gemini CLI silently drops them.
   const core = [
     ...grant.builtins.flatMap((tool) => dialect.builtins[tool]),
     ...grant.mcp.map(dialect.mcpName),

@@ -50,7 +50,7 @@ const CLIENTS: Record<Api, { npm: string; path: string; effort(level: string): o
   },
 };
 
-/** One permission grants both `edit` and `write`. */
+/** Tools that come ungranted. One permission covers both `edit` and `write`, so granting either brings the other. */
 function extras(grant: Grant): string[] {
   const writes = grantsAny(grant, 'Write');
   const edits = grantsAny(grant, 'Edit');
@@ -58,7 +58,7 @@ function extras(grant: Grant): string[] {
   return [...twin, ...(grant.instructions ? ['skill'] : [])];
 }
 
-/** A tool that is denied here is left off the wire. */
+/** OpenCode does not send the model a tool that is denied here. */
 function permissions(context: LaunchContext) {
   const { grant, servers, answerFile } = context;
   const allowed = [

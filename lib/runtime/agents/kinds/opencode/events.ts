@@ -48,7 +48,7 @@ function readTool({ tool, callID, state }: z.infer<typeof toolUse>, reading: Rea
   reading.settleTool(callID, state.status === 'completed' ? 'ok' : failure, state.output ?? state.error);
 }
 
-/** There is no final event: the agent is done when a step ends for a reason that asks for no further one. */
+/** OpenCode prints no final event, so it is finished when a step ends for a reason that needs no further step. */
 function readStepEnd({ reason, tokens }: z.infer<typeof stepEnd>, reading: Reading): void {
   reading.usage = reading.turns === null ? tokens : sumUsage([reading.usage, tokens]);
   reading.countTurn();

@@ -15,6 +15,6 @@ export interface ProgramSettings {
   instructions: boolean;
   /** A folder outside the workspace that the tools may also use. */
   answerFolder?: string;
-  /** Where the conversation is kept between legs. */
+  /** Where the conversation is saved between invocations. */
   conversationFile?: string;
 }

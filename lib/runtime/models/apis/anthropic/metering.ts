@@ -48,7 +48,9 @@ function readUsage(counts: JsonObject): DetailedUsage | null {
   return { input, cacheRead, cacheWrite, cacheWrite1h: Math.min(forAnHour, cacheWrite), output };
 }
 
-/** The closing counts are totals. They replace the opening ones, which stand where they are left out. */
+/**
+ * The closing counts are totals, so they replace the opening ones. One that is missing or 0 keeps its opening value.
+ */
 function observeEnd(stopReason: unknown, usage: JsonObject, reading: MeterReading): void {
   const given = Object.entries(usage).filter(([name, value]) => value || !(name in reading.counts));
   Object.assign(reading.counts, Object.fromEntries(given));

@@ -43,7 +43,7 @@ function readSystem(body: JsonObject): string {
   return [body.system, ...later.map(({ content }) => content)].map(contentText).filter(Boolean).join('\n');
 }
 
-/** The request's tools, and any that such a message adds. */
+/** The request's tools, and any that a `tool_addition` block in a message adds. */
 export function declaredTools(body: JsonObject): JsonObject[] {
   const blocks = objectsOf(body.messages).flatMap(({ content }) => objectsOf(content));
   const added = blocks

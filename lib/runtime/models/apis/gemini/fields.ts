@@ -9,7 +9,7 @@ export function field(holder: JsonObject, name: string): unknown {
   return holder[name] ?? holder[snakeCase(name)];
 }
 
-/** They also take a single object where a list is due. */
+/** Google's APIs also accept a single object in place of a list. */
 export function listField(holder: JsonObject, name: string): JsonObject[] {
   const value = field(holder, name);
   return isObject(value) ? [value] : objectsOf(value);

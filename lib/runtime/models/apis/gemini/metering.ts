@@ -21,7 +21,7 @@ function attachmentsOf(part: JsonObject): Attachment[] {
   return listField(objectOf(field(part, 'functionResponse')), 'parts').flatMap(attachmentsOf);
 }
 
-/** The prompt count includes the cached tokens, and thoughts are counted apart. A count of 0 is left out. */
+/** The prompt count includes cached tokens, and thoughts are counted separately. The API omits counts of 0. */
 function readUsage(counts: JsonObject): DetailedUsage | null {
   const count = (name: string) => countOf(counts[`${name}TokenCount`]) ?? 0;
   const cacheRead = count('cachedContent');

@@ -34,7 +34,7 @@ function thoughtsOf(message: JsonObject): unknown[] {
   return THOUGHT_FIELDS.flatMap((name) => message[name] ?? []);
 }
 
-/** The first chunk has only a role, and a choice that ends in an error may have nothing. */
+/** Whether a choice has any output. The first chunk has only a role, and one that ends in an error may be empty. */
 function saysAnything(choice: JsonObject): boolean {
   const { role, ...said } = objectOf(choice.delta ?? choice.message);
   return Object.values(said).some(isSet);

@@ -72,7 +72,7 @@ export const calling: Calling = {
     return {
       text: said.join('\n'),
       toolCalls: items.filter(isCall).map(readCall),
-      // With nothing stored, reasoning can be sent back only when its content came with it.
+      // Requests set `store: false`, so a reasoning item can be sent back only with its encrypted content.
       native: items.filter((item) => item.type !== 'reasoning' || item.encrypted_content),
       truncated: isTruncated(body),
     };

@@ -23,7 +23,7 @@ function runsInClient(tool: JsonObject): boolean {
   return CLIENT_TOOLS.includes(textOf(tool.type));
 }
 
-/** An item that the server would fill in from what it has stored. */
+/** Whether an item refers to content that the server has stored, and would add to the prompt. */
 function isStored(item: JsonObject): boolean {
   if (item.type === 'reasoning') return Boolean(item.id) && !item.encrypted_content && !item.content;
   return item.type === 'item_reference' || (item.type === undefined && item.role === undefined);

@@ -5,7 +5,7 @@ import { qualifiedName } from './calling.js';
 /** Input items that bring tools of their own. */
 const TOOL_CARRIERS = ['additional_tools', 'tool_search_output'];
 
-/** Every tool of a request, wherever it is declared, with namespaces opened. */
+/** Every tool of a request, wherever it is declared, with namespaces flattened. */
 export function declaredTools(body: JsonObject): JsonObject[] {
   const carriers = objectsOf(body.input).filter((item) => TOOL_CARRIERS.includes(textOf(item.type)));
 

@@ -15,13 +15,13 @@ import {
 } from './shared.js';
 
 const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
-/** Bedrock refuses a feature in the body that it does not know, and Claude Code keeps these out of it. */
+/** Beta features that are kept out of the body, as Claude Code does, because Bedrock rejects those it does not know. */
 const ONLY_IN_HEADER = /^(claude-code|effort)-/;
 const SMALLEST_LIMIT = 1024;
 
 /** The library keeps the credentials that it finds, and renews them before they expire. */
 const credentialChain = lazily(async () => {
-  // The SDK would warn that its later releases drop Node 20. The lock file holds one that does not.
+  // Silences the SDK's warning that later releases drop Node 20. The locked release supports it.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
   const { defaultProvider } = await import('@aws-sdk/credential-provider-node');

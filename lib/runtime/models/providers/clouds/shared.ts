@@ -2,10 +2,10 @@ import { InputError } from '../../../../base/input-error.js';
 import { objectOf, parseJson, type JsonObject } from '../../../../base/json.js';
 import type { ApiCall } from '../kind.js';
 
-/** The version of the Messages API that each cloud has its own name for. */
+/** The default version of the Messages API. Bedrock and Vertex each have their own name for it. */
 const FIRST_VERSION = '2023-06-01';
 
-/** The first of these variables that is set. */
+/** The name of the first of these variables that is set. */
 export function firstSet(env: NodeJS.ProcessEnv, ...names: string[]): string | undefined {
   return names.find((name) => env[name]?.trim());
 }
@@ -45,7 +45,7 @@ export function below(baseUrl: string, path: string): URL {
   return url;
 }
 
-/** Makes a thing at its first use and keeps it, unless that fails. */
+/** Calls `make` at first use and caches its result. A failure is not cached. */
 export function lazily<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
 

@@ -4,7 +4,7 @@ import type { ApiCall, Cloud, WireRequest } from '../kind.js';
 import { below, checkRegion, lazily, missing, segment, setting, withVersionInBody } from './shared.js';
 
 const REGION = /^(global|us|eu|[a-z]+-[a-z]+\d+)$/;
-/** The list has the prices of the global endpoint, and the others can cost a tenth more. */
+/** List prices are for the global endpoint, and regional endpoints can cost 10% more. */
 const REGIONAL_MARKUP = 1.1;
 
 const PROJECT_VARIABLES = ['GOOGLE_CLOUD_PROJECT', 'GCLOUD_PROJECT'];
