@@ -16,14 +16,14 @@ import { currentWorkflowRun, step } from './step.js';
 const LONGEST_ERROR = 500;
 const SPARE_MEMORY_BYTES = 1024 ** 3;
 
-/** macOS counts its caches as used, so only Linux's figure means anything. */
+/** Always false outside Linux: macOS counts its caches as used memory, so its figure would mislead. */
 function isMemoryShort(): boolean {
   const limit = Math.min(process.constrainedMemory() || Infinity, totalmem());
   const available = Math.min(freemem(), process.availableMemory());
   return process.platform === 'linux' && available < Math.min(SPARE_MEMORY_BYTES, limit / 10);
 }
 
-/** A cell that was reset outlives its matrix, so it brings the run's outputs up to date itself. */
+/** A cell that was reset can end after its matrix has closed, so it refreshes the run's outputs itself. */
 async function refreshIfClosed({ run, root, backends }: Cell): Promise<void> {
   const state = await run.state();
   if (state.status === 'running') return;
@@ -54,6 +54,7 @@ export function cellActivities(host: Host) {
       return {
         queue: agentQueue(cell.agent),
         hasSubject: hasSubject(cell),
+        // Whether the baseline needs no measuring. Stored workflow histories fix this field's name.
         hasFloor: (await storedBaseline(cell)) !== null,
         gradesAtOnce: gradesAtOnce(cell),
       };
@@ -70,14 +71,14 @@ export function cellActivities(host: Host) {
 
     grade: cellStep((cell, attempt: number) => gradeOnce(cell, attempt, currentWorkflowRun())),
 
-    /** With no steps, the cell was cancelled: its spend is shown, but it has no row. */
+    /** Writes the cell's row. `steps` is null for a cancelled cell, whose spend is shown but which gets no row. */
     ledger: cellStep(async (cell, steps: CellSteps | null): Promise<CellSummary | null> => {
       cell.views.touch();
       if (!steps) return null;
 
       const { outcome, score, error } = await writeRow(cell, steps, currentWorkflowRun());
       const stored = steps.attempt === undefined ? null : await cell.run.attempt(cell.id, steps.attempt);
-      // What an earlier run's attempt met says nothing about the provider now.
+      // Stop reasons and rate limits from an earlier workflow run are ignored, since they may no longer apply.
       const attempt = stored?.workflow_run === currentWorkflowRun() ? stored : null;
       const graded = steps.grade && cell.plan.judge ? await storedGrade(cell, steps.grade) : null;
       await refreshIfClosed(cell);

@@ -8,7 +8,7 @@ import { openStore } from '../lib/storage/store/open.js';
 
 /** A run that no activity has touched for this long is dropped from memory. */
 const FORGET_AFTER_MS = 600_000;
-/** A worker holds paid work that it has yet to store, so it waits out an outage that a command would report. */
+/** How long a worker waits out a store outage. It is longer than for a command, since paid work would be lost. */
 const STORE_PATIENCE_MS = 300_000;
 
 /** What a worker gives its activities. */
@@ -20,7 +20,7 @@ export class Host {
   private readonly runs = new Map<string, { open: Promise<OpenRun>; usedAt: number }>();
 
   constructor(
-    /** The repository of a matrix that names none, and the home of a worker with no checkout. */
+    /** The repository for a matrix that names none, and the working folder of a worker with no checkout. */
     readonly root: string,
     readonly client: Client,
     /** The service has Assay's search attributes. */

@@ -49,6 +49,7 @@ export function matrixActivities(host: Host) {
       };
     }),
 
+    /** Reads the run totals. Stored workflow histories fix this activity's name. */
     standing: step(host, async (_signal, ref: RunRef) => runTotalsOf(await runOf(ref))),
 
     setCap: step(host, async (_signal, ref: RunRef, usd: number) => {

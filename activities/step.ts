@@ -16,8 +16,8 @@ async function isAbandoned(host: Host, workflowId: string): Promise<boolean> {
 }
 
 /**
- * Heartbeats, and aborts `stop` when the work is no longer wanted. Temporal also "cancels" an activity that only
- * missed a heartbeat; that one carries on, since its successor will join it and its work is paid for.
+ * Heartbeats, and aborts `stop` when the work is no longer wanted. Temporal also cancels an activity that only missed a
+ * heartbeat. That one keeps running, because its work is paid for and its retry will wait for the result.
  */
 function watch(host: Host, context: Context, stop: AbortController): () => void {
   const onCancel = () => {

@@ -8,7 +8,10 @@ import { ProgressLine } from './progress-line.js';
 import type { Start } from './start.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
-/** Ctrl-C cancels the run, even one that is just starting, and waits for its spending to stop. A second ends the wait. */
+/**
+ * Ctrl-C cancels the run, even one that is still starting, and waits for its spending to stop. A second Ctrl-C
+ * exits at once.
+ */
 function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line: ProgressLine): void {
   let isInterrupted = false;
 
@@ -18,7 +21,7 @@ function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line:
 
     line.clear();
     note('Stopping the run…');
-    // A retry that was handed to an open matrix is "starting" until its cells end, so this cannot wait for that.
+    // Try to cancel before waiting for `starting`, which for a retry on an open matrix lasts while its cells run.
     follower
       .cancel()
       .catch(() => starting.then(() => follower.cancel()))
@@ -35,7 +38,7 @@ export async function followRun(
   starting: Promise<Start>,
 ) {
   const line = new ProgressLine();
-  // Workers on other machines cannot write this one's views and reports.
+  // With a remote store, the workers may be on other machines, so this command writes the local views and reports.
   const views = run.store.remote ? new LiveViews(run) : null;
   const follower = new Follower(project, link, run.id, (progress) => {
     line.show(progress);

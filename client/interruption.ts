@@ -1,6 +1,6 @@
 import { EXIT, note } from './terminal.js';
 
-/** Runs paid work that Ctrl-C stops in good order. It gives undefined when that happened. */
+/** Runs paid work with a signal that Ctrl-C aborts, so that it stops cleanly. Gives undefined if it was interrupted. */
 export async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();

@@ -31,13 +31,16 @@ async function planAndAsk(project: Project, options: RunOptions) {
   return checked;
 }
 
-/** Checks, asks, starts and follows a run, and gives the exit code. Each part is loaded while the one before waits. */
+/**
+ * Plans, confirms, starts and follows a run, and gives the exit code. Each stage's modules are imported only when
+ * needed, so that loading overlaps with the worker's start-up.
+ */
 export async function launchRun(project: Project, { json, ...flags }: RunFlags): Promise<number> {
   const options = parseRunOptions(flags, 'assay run');
   process.on('SIGINT', () => process.exit(EXIT.interrupted));
   if (options.preflightOnly) return showPlan(project, options, json);
 
-  // A folder with no configuration may be the wrong one, and a refusal must leave nothing in it.
+  // No early worker without a configuration: the folder may be the wrong one, and a refused run must leave no files.
   const startsAhead = !hasOwnService() && project.configFiles.length > 0;
   const spare = startsAhead ? await startSpareWorker(project.stateDir) : undefined;
   const checked = await planAndAsk(project, options).catch((error: unknown) => {

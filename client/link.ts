@@ -24,7 +24,7 @@ export interface Link {
 
 export type LinkOptions = Pick<ServiceRequest, 'replace' | 'keep' | 'spare' | 'onNote'>;
 
-/** The workers that poll a queue. The server remembers dead ones for minutes, so local ones are checked. */
+/** The workers that poll a queue. The server lists dead ones for minutes, so local process ids are checked. */
 export async function pollersOf(client: Client, queue = TASK_QUEUE): Promise<string[]> {
   const request = {
     namespace: client.options.namespace,

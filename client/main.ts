@@ -26,7 +26,7 @@ async function main(): Promise<void> {
   await program.parseAsync();
 }
 
-// A reader that has gone away, such as `head` or a closed terminal, is no reason to fail.
+// Ignore a closed output, as when it is piped to `head` or the terminal has closed.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') throw error;

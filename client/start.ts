@@ -13,7 +13,10 @@ import type { Link } from './link.js';
 /** `woken` and `handed over` both mean that the matrix was open already. */
 export type Start = 'started' | 'woken' | 'handed over';
 
-/** The embedded worker has this command's `PATH`. A cell whose agent is not on it would wait for ever. */
+/**
+ * Throws if an agent is not on this command's `PATH`, which the embedded worker shares. No worker would poll that
+ * agent's queue, so its cells would wait for ever.
+ */
 export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<void> {
   if (hasOwnService()) return;
 

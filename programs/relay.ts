@@ -1,4 +1,4 @@
-/** Runs a command in a namespace with no network, and leads one loopback port to the gateway's socket. */
+/** Runs a command in a namespace with no network, and forwards one loopback port to the gateway's socket. */
 import { spawn } from 'node:child_process';
 import { connect, createServer } from 'node:net';
 import { RELAY_PORT } from '../lib/domain/sandbox.js';

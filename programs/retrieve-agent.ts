@@ -7,7 +7,7 @@ import { useTool, type Tool } from './api-agent/tool.js';
 /** The deepest rank that a retrieval metric looks at. */
 const DEPTH = 64;
 const DEPTH_PARAMETER = /^(k|top_?k|n|limit|(max|num|n)_?results)$/i;
-/** Best first: `code_search` is a search, and `search_history` may be something else. */
+/** Patterns for a search tool's name, best first: `code_search` is a search, but `search_history` may not be. */
 const SEARCH_NAMES = [/(search|query|retrieve)[^_]*$/i, /search|query|retrieve/i];
 
 /** The parameter that takes the query: `query`, or else the tool's only required one. */

@@ -1,4 +1,4 @@
-/** Runs a command where there is no PID namespace, and ends all that it started when it ends or Assay dies. */
+/** Runs a command where there is no PID namespace, and kills all its descendants when it exits or Assay dies. */
 import { spawn } from 'node:child_process';
 import { processesWith, SANDBOX_MARK, signalProcess } from '../lib/base/processes.js';
 

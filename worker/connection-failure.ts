@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../lib/base/input-error.js';
 import type { Target } from './target.js';
 
-/** Commands connect with Node's gRPC client and workers with Rust's, and each has its own words. */
+/** Each pattern covers two wordings, because commands use Node's gRPC client and workers use Rust's. */
 const REFUSED = /UNAUTHENTICATED|PERMISSION_DENIED|valid authentication credentials|does not have permission/;
 const UNTRUSTED = /InvalidCertificate|unable to (verify|get)|self.signed|certificate has expired|altnames/;
 const NO_LISTENER = /ECONNREFUSED|ConnectionRefused|ENOTFOUND|Name resolution|dns error/;
@@ -18,7 +18,7 @@ function adviceFor({ tls }: Target['options'], cause: string): string {
   return 'Check that it is up; without TEMPORAL_ADDRESS, Assay starts its own.';
 }
 
-/** Says why a connection failed and what to check. A gateway may repeat the key, so it is taken out. */
+/** Says why a connection failed and what to check. The API key is redacted, since a proxy may echo it. */
 export function unreachable({ options }: Target, error: unknown): InputError {
   const { address, apiKey } = options;
   const said = messageOf(error).replace(/[.\s]*(Resolution note:\s*)?$/, '');

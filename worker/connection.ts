@@ -25,7 +25,7 @@ export function localTarget(address: string): Target {
   return { namespace: 'default', options: { address } };
 }
 
-/** The SDK says only that connecting took too long. One call with no retries fails with the reason. */
+/** Finds the real cause of a failure. The SDK reports only a timeout, so this makes one call with no retries. */
 async function reasonFor({ options }: Target, failure: unknown): Promise<unknown> {
   const { Connection, ServiceError } = await import('./temporal-client.js');
   if (failure instanceof ServiceError) return failure.cause ?? failure;

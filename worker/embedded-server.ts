@@ -12,7 +12,7 @@ const HOST = '127.0.0.1';
 const START_TIMEOUT_MS = 60_000;
 const START_TRIES = 3;
 
-/** A cell is a chain of short steps, so what matters is how soon the server hands on the next one. */
+/** Server settings, mainly to cut the delay between activities, since a cell is a chain of short steps. */
 export const SERVER_TUNING = [
   ...[
     'history.transferProcessorMaxPollRPS=10000',
@@ -28,7 +28,10 @@ export const SERVER_TUNING = [
 
 const OWNER = 'ASSAY_SERVER_OF';
 
-/** Every server of a project, even one whose command was killed before it could write the service file. */
+/**
+ * The process ids of a project's servers, including any that the service file does not list because the command that
+ * started it was killed first.
+ */
 export function serversOf(stateDir: string): number[] {
   return processesWith(`${OWNER}=${stateDir}`);
 }
@@ -40,7 +43,7 @@ export interface Server {
 }
 
 async function tryStart(binary: string, stateDir: string, ports: [number, number]): Promise<Server | null> {
-  // get-port holds back the ports that it has just given out, and a restarted server wants its own again.
+  // get-port will not reuse a port that it has just returned, but a restarted server should get its old ports.
   clearLockedPorts();
   const [port, uiPort, httpPort] = await Promise.all([
     getPort({ port: ports[0], host: HOST }),
@@ -60,7 +63,7 @@ async function tryStart(binary: string, stateDir: string, ports: [number, number
   const server = startDetached(stateDir, binary, args, {
     PATH: process.env.PATH,
     HOME: stateDir,
-    // Its heap is small and short-lived, so collecting less often saves more time than it costs memory.
+    // The server's heap is small and short-lived, so collecting garbage less often saves time for little memory.
     GOGC: '300',
     [OWNER]: stateDir,
   });
@@ -85,7 +88,7 @@ export async function startEmbeddedServer(
   const portOf = (address: string | undefined, usual: number) => Number(address?.split(':').at(-1) ?? usual);
 
   for (let tries = 0; tries < START_TRIES; tries++) {
-    // Another project may take a port between the look and the start.
+    // Another project may take a port between the check and the start, so later tries use any free ports.
     const ports: [number, number] =
       tries === 0 ? [portOf(before?.address, 7233), portOf(before?.ui, 8233)] : [0, 0];
     const server = await tryStart(binary, stateDir, ports);

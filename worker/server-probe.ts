@@ -1,4 +1,4 @@
-/** Asks a starting server over its HTTP API, so that a worker need not wait for this process to load Temporal's client. */
+/** Probes a starting server over its HTTP API, so that start-up does not wait for Temporal's client to load. */
 import { request } from 'node:http';
 
 const TIMEOUT_MS = 2000;
@@ -17,7 +17,10 @@ function ask(port: number, path: string, body?: object): Promise<number | undefi
   });
 }
 
-/** Whether the server is ready and has the namespace that only this project's server has. It also sets the retention. */
+/**
+ * Whether the server is ready. `foreign` means that the server on the port lacks this project's `marker` namespace, and
+ * so is another one. It also sets the retention period of the default namespace.
+ */
 export async function isReady(httpPort: number, marker: string): Promise<boolean | 'foreign'> {
   const status = await ask(httpPort, `namespaces/${marker}`);
   if (status !== 200) return status === 404 ? 'foreign' : false;

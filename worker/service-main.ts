@@ -14,13 +14,16 @@ const LOOK_EVERY_MS = 1000;
 
 const [stateDir = '', command] = process.argv.slice(2);
 
-/** The command that started this process names it in the service file once the server is up, or ends first. */
-async function adoption(): Promise<Service> {
+/**
+ * Waits until the command that started this process lists it in the service file, which it does once the server is up.
+ * Exits if that command ends first.
+ */
+async function waitUntilListed(): Promise<Service> {
   for (;;) {
-    const isAwaited = isRunning(Number(command));
+    const isCommandRunning = isRunning(Number(command));
     const service = await readService(stateDir);
     if (service?.pids.includes(process.pid)) return service;
-    if (!isAwaited) break;
+    if (!isCommandRunning) break;
     await sleep(20);
   }
 
@@ -48,7 +51,7 @@ async function retireIfIdle(worker: RunningWorker, started: Service): Promise<vo
   });
 }
 
-const service = await adoption();
+const service = await waitUntilListed();
 const target = service.ui === null ? await configuredTarget() : localTarget(service.address);
 const worker = await startWorker({ root: dirname(stateDir), target });
 

@@ -17,16 +17,16 @@ import {
 import { temporalBinary } from './temporal-binary.js';
 
 const STOP_TIMEOUT_MS = 8000;
-/** A heap that starts at the size that it would soon reach spares a fifth of the worker's start-up. */
-const ROOMY_HEAP = ['--min-semi-space-size=16', '--initial-old-space-size=128'];
+/** Starting with the heap size that the worker would soon reach cuts its start-up time by a fifth. */
+const HEAP_FLAGS = ['--min-semi-space-size=16', '--initial-old-space-size=128'];
 
 export interface ServiceRequest {
   stateDir: string;
   fingerprint: string;
-  /** Replace a worker with another fingerprint. Commands that only look leave it alone. */
+  /** Replace a running worker whose fingerprint differs. Commands that only read leave this unset. */
   replace?: boolean;
   keep?: boolean;
-  /** A worker from `startSpareWorker`, to take on if one is needed and to end if not. */
+  /** The process id from `startSpareWorker`. That worker is used if one is needed, and killed if not. */
   spare?: number;
   /** An existing Temporal service, for which only a worker is started. */
   address?: string;
@@ -35,12 +35,12 @@ export interface ServiceRequest {
 
 function startWorker(stateDir: string): number {
   const program = packagePath('dist', 'worker', 'service-main.js');
-  return startDetached(stateDir, process.execPath, [...ROOMY_HEAP, program, stateDir, String(process.pid)]);
+  return startDetached(stateDir, process.execPath, [...HEAP_FLAGS, program, stateDir, String(process.pid)]);
 }
 
 /**
- * Starts a worker unless the project has one, so that it loads while a command plans.
- * It does nothing until `ensureService` takes it on, and otherwise ends with the command.
+ * Starts a worker unless the project has one, so that it loads while the command plans the run. It stays idle until
+ * `ensureService` lists it in the service file, and exits if the command ends first.
  */
 export async function startSpareWorker(stateDir: string): Promise<number | undefined> {
   if (isOurs(stateDir, (await readService(stateDir))?.worker)) return undefined;
@@ -59,7 +59,7 @@ async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: 
   if (before?.ui && isOurs(stateDir, before.server))
     return { address: before.address, ui: before.ui, server: before.server };
 
-  // One that is not in use still holds the database.
+  // Stop any leftover server first, because it still holds the database.
   await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
   const last = before?.ui ? { address: before.address, ui: before.ui } : undefined;
   return startEmbeddedServer(await temporalBinary(onNote), stateDir, last);
@@ -110,7 +110,7 @@ function isDead(stateDir: string, { pids }: Service): boolean {
   return !pids.some((pid) => isOurs(stateDir, pid));
 }
 
-/** Tells the service that it is in use. */
+/** Updates the service file's modification time, which postpones the idle shutdown. */
 export async function touchService(stateDir: string): Promise<void> {
   await utimes(serviceFile(stateDir), new Date(), new Date()).catch(() => undefined);
 }
@@ -126,7 +126,7 @@ export async function endProcesses(stateDir: string, pids: number[], signal: Nod
   }
 }
 
-/** Ends a server that a command started and then died before it could write the service file. */
+/** Ends a server whose command died before it could write the service file. */
 export function endOrphanedServer(stateDir: string): Promise<void> {
   return withServiceLock(stateDir, async () => {
     if (!(await readService(stateDir))) await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');

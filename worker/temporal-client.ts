@@ -1,4 +1,4 @@
-/** Temporal's client takes half a second to load. Modules that have work to do before then import this when they must. */
+/** Temporal's client takes half a second to load, so modules with earlier work to do import this dynamically. */
 export {
   Client,
   Connection,

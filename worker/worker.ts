@@ -30,7 +30,7 @@ export interface RunningWorker {
   stopped: Promise<void>;
   /** Takes no new work, and stops when what it has is done. */
   drain: () => void;
-  /** Ends its attempts too. Their spend is settled, and they run again elsewhere or later. */
+  /** Like `drain`, but also aborts running attempts. Their spend is settled, and they run again elsewhere or later. */
   stop: () => void;
 }
 
@@ -55,7 +55,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     throw unreachable(target, error);
   });
   const client = new Client({ namespace: target.namespace, connection });
-  // Workflows load on a thread of their own, and this one uses the wait.
+  // Search attributes are registered on the next tick, while the workflow thread is loading.
   const host = new Host(
     root,
     client,

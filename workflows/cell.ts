@@ -15,7 +15,10 @@ import { classOf } from '../lib/domain/outcome.js';
 import { attributes } from './display.js';
 import { ACTIVITY_POLICY, rootCause } from './policy.js';
 
-/** `quick` work is a look-up or a small write. Work that may take long goes to any worker, or to one with the agent. */
+/**
+ * Where a step runs. `quick` is a look-up or a small write, and may be a local activity. `long` goes to any worker, and
+ * `taskQueue` to a worker that has the agent.
+ */
 type Placement = 'quick' | 'long' | { taskQueue: string };
 
 const SUMMARIES: Record<keyof CellActivities, string> = {
@@ -28,12 +31,12 @@ const SUMMARIES: Record<keyof CellActivities, string> = {
 };
 
 /**
- * A local activity spares two trips through the server, but it cannot heartbeat and the UI shows it only once
- * it has ended. So a step is local only when it is quick, in a run large enough for those trips to add up.
+ * A local activity saves two round trips to the server, but it cannot heartbeat and the UI shows it only once it has
+ * ended. So a step is local only when it is quick and the run is large enough for the saving to matter.
  */
 function step<Name extends keyof CellActivities>(ref: CellRef, name: Name, placement: Placement) {
   const { heartbeatTimeout, ...options } = { ...ACTIVITY_POLICY, summary: SUMMARIES[name] };
-  // A worker of an earlier release may have begun this cell, and knows no local steps.
+  // `patched` keeps replay valid for a cell that began on an earlier release, which had no local steps.
   const isLocal = placement === 'quick' && ref.large && patched('local-steps');
   if (isLocal) return proxyLocalActivities<CellActivities>(options)[name];
 
@@ -70,7 +73,7 @@ function ledger(ref: CellRef, steps: CellSteps | null): Promise<CellSummary | nu
   return CancellationScope.nonCancellable(() => step(ref, 'ledger', 'quick')(ref, steps));
 }
 
-/** One item × arm × agent × model × repetition. It writes its own row, since its parent never hears of a reset. */
+/** One item × arm × agent × model × repetition. It writes its own row, since the matrix is not told of a reset. */
 export async function cell(ref: CellRef): Promise<CellSummary | null> {
   const steps: CellSteps = {};
 

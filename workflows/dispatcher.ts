@@ -40,7 +40,7 @@ function startCell(ref: CellRef): Promise<CellSummary | null> {
   });
 }
 
-/** Starts cells as places and money allow. */
+/** Starts cells as the concurrency limit and the cap allow. */
 export class Dispatcher {
   private doneAtLastLook = -1;
 
@@ -111,7 +111,7 @@ export class Dispatcher {
       if (cause.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
     }
 
-    // A reset, or an earlier matrix, has this cell running.
+    // The cell is already running, started by a reset or by an earlier matrix, so wait for it.
     const joined = await joinCell(ref);
     this.scheduler.observe(joined.standing);
     return joined.isPending ? this.summaryOf(ref) : null;
@@ -171,7 +171,7 @@ export class Dispatcher {
     return this.scheduler.state.standing?.cellCost ?? this.execution.cellCost;
   }
 
-  /** With no projection, one block runs alone and gives one. */
+  /** When a cell's cost is unknown, one block runs alone to measure it. */
   private isAffordable(cells: number): boolean {
     const { running, state } = this.scheduler;
     const cellCost = this.cellCost();

@@ -13,7 +13,7 @@ export function attributes(values: Partial<Record<Name, string>>): SearchAttribu
   }));
 }
 
-/** The UI reads summaries as Markdown, in which two dollar signs enclose a formula. */
+/** Formats text as inline code, because the UI renders Markdown and would read `$…$` as a formula. */
 export function asCode(text: string): string {
   return `\`${text.replaceAll('`', "'").replace(/\s+/g, ' ')}\``;
 }

@@ -26,6 +26,7 @@ const { plan, survey, setCap, findCell, finish } = proxyActivities<MatrixActivit
 export interface StoredRunInput {
   execution: RunExecution;
   firstBlock?: number;
+  /** The scheduler state. Stored workflow histories fix this field's name. */
   board?: CarriedState;
 }
 
@@ -34,11 +35,11 @@ function refusal(message: string): ApplicationFailure {
 }
 
 /** Fails with the user's own message in place of "Activity task failed". */
-function plainly(error: unknown): never {
+function rethrowForUser(error: unknown): never {
   throw isCancellation(error) ? error : refusal(rootCause(error).message);
 }
 
-/** An update with no handler is rejected, so these are set at once, and wait until the run is planned. */
+/** Temporal rejects an update with no handler, so these are set at once and wait until the run is planned. */
 function handleUpdates(scheduler: SchedulerState, ready: PromiseLike<Dispatcher>): void {
   const demand = (isMet: boolean, message: string) => {
     if (!isMet) throw refusal(message);
@@ -46,13 +47,13 @@ function handleUpdates(scheduler: SchedulerState, ready: PromiseLike<Dispatcher>
 
   async function setBudget(usd: number) {
     const { execution } = await ready;
-    scheduler.observe(await setCap(execution, usd).catch(plainly));
+    scheduler.observe(await setCap(execution, usd).catch(rethrowForUser));
     return scheduler.progress(Date.now());
   }
 
   async function retryCell(prefix: string) {
     const dispatcher = await ready;
-    const id = await findCell(dispatcher.execution, prefix).catch(plainly);
+    const id = await findCell(dispatcher.execution, prefix).catch(rethrowForUser);
     demand(!scheduler.running.has(id), `${id} is running now.`);
 
     const summary = await dispatcher.runCell(id, true);
@@ -77,12 +78,12 @@ function close(
   given: RunEnding | null,
 ): Promise<Progress> {
   return CancellationScope.nonCancellable(async () => {
-    const isQuiet = () => scheduler.running.size === 0 && allHandlersFinished();
-    await condition(isQuiet);
-    const { ending, standing } = await finish(execution, given).catch(plainly);
+    const isIdle = () => scheduler.running.size === 0 && allHandlersFinished();
+    await condition(isIdle);
+    const { ending, standing } = await finish(execution, given).catch(rethrowForUser);
 
-    // An update that came in meanwhile is answered; its cell brings the outputs up to date itself.
-    await condition(isQuiet);
+    // Wait for any update that arrived during `finish`. A cell that it retries refreshes the outputs itself.
+    await condition(isIdle);
     scheduler.observe(standing);
 
     const result = { ...scheduler.progress(Date.now()), ...ending, secondsLeft: null };
@@ -108,13 +109,13 @@ export async function matrix(input?: RunOptions | StoredRunInput | null): Promis
   );
   setHandler(resumeSignal, () => void (scheduler.state.paused = null));
 
-  const planned = stored?.execution ?? (await plan(input, workflowId).catch(plainly));
+  const planned = stored?.execution ?? (await plan(input, workflowId).catch(rethrowForUser));
   if (!stored && (input as RunOptions | undefined)?.preflightOnly)
     return { ...scheduler.progress(Date.now()), status: 'complete' };
 
   try {
     const { blocks, next, standing, searchable } = await survey(planned, stored?.firstBlock ?? 0).catch(
-      plainly,
+      rethrowForUser,
     );
     const execution = { ...planned, searchable };
     const dispatcher = new Dispatcher(execution, scheduler);
@@ -124,7 +125,7 @@ export async function matrix(input?: RunOptions | StoredRunInput | null): Promis
     if (searchable) upsertSearchAttributes(attributes({ AssayRun: workflowId }));
     ready.resolve(dispatcher);
 
-    await dispatcher.runBlocks(blocks).catch(plainly);
+    await dispatcher.runBlocks(blocks).catch(rethrowForUser);
     await condition(allHandlersFinished);
     if (!scheduler.ending && next !== null)
       await continueAsNew<typeof matrix>({ execution, firstBlock: next, board: scheduler.state });

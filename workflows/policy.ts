@@ -1,8 +1,8 @@
 import { ActivityCancellationType, type ActivityOptions } from '@temporalio/workflow';
 
 /**
- * Activities bound their own time, so a missed heartbeat is what tells of a dead worker.
- * Retrying is safe, because every step looks in the store before it pays for anything.
+ * Activities enforce their own time limits, so the timeout here is long and a missed heartbeat detects a dead worker.
+ * Retrying is safe, because every step checks the store before it pays for anything.
  */
 export const ACTIVITY_POLICY = {
   startToCloseTimeout: '7 days',

@@ -5,17 +5,18 @@ import type { Outcome } from '../lib/domain/outcome.js';
 const FAULTS_IN_A_ROW = 3;
 const STAGGER_MS = 1000;
 
-/** The faults that stop a run when they keep coming. */
-const BREAKERS: Partial<Record<Outcome, string>> = {
+/** The outcomes that stop a run after `FAULTS_IN_A_ROW` consecutive cells, each with its wording for the message. */
+const STOPPING_FAULTS: Partial<Record<Outcome, string>> = {
   api_error: 'met a fault of the provider',
   host_stalled: 'found the host starved or asleep',
 };
 
 /** What a matrix carries over when it continues as new. */
 export interface CarriedState {
+  /** The run totals. Stored workflow histories fix this field's name. */
   standing: RunTotals | null;
   paused: { by: 'user' | 'quota'; reason: string } | null;
-  /** How many cells may run at a time, which shrinks under strain and grows back. */
+  /** How many cells may run at a time. It drops under rate limits or low memory, and then grows back. */
   limit: number;
   /** How many more cells must end before the limit may change again. */
   settling: number;
@@ -23,7 +24,7 @@ export interface CarriedState {
   started: { at: number; cells: number };
 }
 
-/** How a run stands, and what follows from each cell that ends. It is pure: the matrix does the acting. */
+/** The scheduler's state, and how each finished cell changes it. It has no side effects: the workflow acts on it. */
 export class SchedulerState {
   /** Once set, no more cells are admitted. */
   ending: RunEnding | null = null;
@@ -52,7 +53,10 @@ export class SchedulerState {
     return answered + failed + voided;
   }
 
-  /** Cells that start together end together, and queue for the processor at every turn. So the first ones are spread out. */
+  /**
+   * The next cell's start delay in milliseconds. The first cells are spread out, because cells that start together stay
+   * in lockstep and compete for the processor at every step.
+   */
   stagger(): number {
     const { started, limit } = this.state;
     return started.cells === 0 ? Math.round((STAGGER_MS * this.running.size) / limit) : 0;
@@ -94,7 +98,7 @@ export class SchedulerState {
       settled = 0,
       cap = 0,
     } = standing ?? {};
-    const isWinding = this.running.size > 0;
+    const hasRunningCells = this.running.size > 0;
     const secondsEach = started.cells > 0 ? (now - started.at) / 1000 / started.cells : null;
 
     return {
@@ -105,13 +109,16 @@ export class SchedulerState {
       ...{ planned, done: this.done, answered, failed, void: voided },
       running: this.running.size,
       concurrency: limit,
-      spentUsd: toUsd(isWinding ? settled : committed),
+      spentUsd: toUsd(hasRunningCells ? settled : committed),
       capUsd: toUsd(cap),
       secondsLeft: secondsEach === null ? null : Math.round(secondsEach * (planned - this.done)),
     };
   }
 
-  /** Halves the limit under strain and adds one after a calm round, at most once for each round of cells. */
+  /**
+   * Halves the limit after a strained cell, and otherwise adds one, up to `concurrency`. After a change, the limit
+   * stays until as many cells have ended as the old limit allowed at a time.
+   */
   private adapt(isStrained: boolean, concurrency: number): void {
     const { state } = this;
     state.settling = Math.max(0, state.settling - 1);
@@ -126,7 +133,7 @@ export class SchedulerState {
     const length = this.state.streak?.outcome === outcome ? this.state.streak.length + 1 : 1;
     this.state.streak = { outcome, length };
 
-    const fault = BREAKERS[outcome];
+    const fault = STOPPING_FAULTS[outcome];
     if (fault && length >= FAULTS_IN_A_ROW)
       this.end('stopped', `${length} cells in a row ${fault}. The last: ${error ?? outcome}`);
   }

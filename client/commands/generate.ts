@@ -34,7 +34,7 @@ async function generateQuestions(project: Project, { out, json, ...options }: Op
   else print(`Wrote ${out}: ${shares.join(', ')}.`);
 }
 
-/** A flag for tasks, which those for questions do not go with. */
+/** A flag for generating tasks, which conflicts with the flags for generating questions. */
 function taskOption(flags: string, description: string): Option {
   return new Option(flags, description).conflicts(['out', 'path', 'count', 'force']);
 }

@@ -24,7 +24,10 @@ import { terminalOptions } from '../report-output.js';
 import { EXIT, note, print, printJson } from '../terminal.js';
 
 const DEFAULT_CAP_USD = 0.25;
-/** A CLI sends a long prompt of its own, and Codex takes no output limit. These dollars are notional. */
+/**
+ * The default cap with `--login`. It is high because a CLI sends a long prompt of its own and Codex accepts no output
+ * limit. The dollars are notional, since a subscription pays.
+ */
 const LOGIN_CAP_USD = 25;
 const LOGIN_OUTPUT_TOKENS = 1024;
 

@@ -48,7 +48,7 @@ async function show(report: Report, run: RunStore, data: RunData, options: Optio
       return writeCharts(report, run, options);
     case 'html': {
       const { renderHtml, reportPath } = await import('../../lib/results/report/write.js');
-      // Nobody wants a page's source in a terminal.
+      // On a terminal, write the HTML to the run's report file instead of printing it.
       const fallback = process.stdout.isTTY ? reportPath(run) : undefined;
       return send(await renderHtml(report, run, data), options.out ?? fallback);
     }

@@ -10,7 +10,7 @@ import { isMatrixOpen, openLink, withLink, type Link } from '../link.js';
 import { checkAgentsHere, startMatrix, type Start } from '../start.js';
 import { note } from '../terminal.js';
 
-/** A workflow takes ten updates at a time. */
+/** Temporal allows a workflow ten updates in flight, so this stays below that. */
 const MOST_UPDATES = 8;
 
 interface Flags {

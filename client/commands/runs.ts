@@ -8,7 +8,7 @@ import { projectOf, withExample, withJson } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';
 import { note, print, printJson } from '../terminal.js';
 
-/** One damaged run does not hide the others. */
+/** Reports a damaged run, which is skipped so that the others are still listed. */
 function leaveOut(id: string, error: InputError): void {
   note(`Run ${id} is left out. ${error.message}`);
 }

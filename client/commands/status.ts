@@ -19,20 +19,20 @@ interface Status extends Omit<Progress, 'status'> {
 }
 
 async function storedStatus(run: RunStore): Promise<Status> {
-  const [{ status, reason }, standing] = await Promise.all([run.state(), runTotalsOf(run)]);
-  const { planned, answered, failed, void: voided } = standing;
+  const [{ status, reason }, totals] = await Promise.all([run.state(), runTotalsOf(run)]);
+  const { planned, answered, failed, void: voided } = totals;
 
   return {
     ...{ run: run.id, status, reason, planned, answered, failed, void: voided },
     done: answered + failed + voided,
-    spentUsd: toUsd(standing.committed),
-    capUsd: toUsd(standing.cap),
+    spentUsd: toUsd(totals.committed),
+    capUsd: toUsd(totals.cap),
     waitingForMoney: status === 'running' && (await isWaitingForMoney(run)),
     ...{ running: 0, concurrency: 0, secondsLeft: null, pausedBy: null, workerPolling: null, ui: null },
   };
 }
 
-/** The store says `running` even after a crash, so only Temporal can tell. */
+/** Asks Temporal for the status, because the store still says `running` after a crash. */
 async function liveStatus(project: Project, plan: Plan, stored: Status): Promise<Status> {
   const { existingLink, isMatrixOpen, pollersOf, uiAddress, withLink } = await import('../link.js');
   const { queryProgress } = await import('../follow.js');

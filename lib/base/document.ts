@@ -4,7 +4,7 @@ import { displayPath, readTextFile } from './text-file.js';
 
 export type KeyPath = readonly PropertyKey[];
 
-/** Data that a user wrote, with the means to point at any part of it. */
+/** A parsed file that the user wrote. It can give the line of any value, for error messages. */
 export interface Document {
   file: string;
   value: unknown;
@@ -14,7 +14,7 @@ export interface Document {
 
 const MAX_NESTING = 100;
 
-/** A name such as `_JAVA_OPTIONS`, which another program reads. */
+/** An environment variable such as `_JAVA_OPTIONS`, which begins with `_` but is not a comment key. */
 const VARIABLE_NAME = /^_+[A-Z][A-Z\d_]*$/;
 
 function isComment(key: string, value: unknown, parent: KeyPath): boolean {
@@ -55,7 +55,7 @@ export function isCodeFence(line: string): boolean {
   return line.startsWith('```');
 }
 
-/** What pasting leaves on a line, which a parser's own message would not name. */
+/** Describes a code fence or no-break space that was pasted into a line, since a parser's own message would not. */
 function pastingFault(text: string, offset: number): string | undefined {
   const line = text.split('\n')[lineAt(text, offset) - 1] ?? '';
 
@@ -66,7 +66,7 @@ function pastingFault(text: string, offset: number): string | undefined {
   return undefined;
 }
 
-/** Finds what the tree parser would hide or choke on: syntax errors, repeated keys and deep nesting. */
+/** Rejects syntax errors and repeated keys, which jsonc-parser ignores, and nesting that could overflow its stack. */
 function checkJson(text: string, file: string): void {
   const open: Set<string>[] = [];
   const fail = (message: string, offset: number): never => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { isRunning, processNamespace } from './processes.js';
 
-/** A socket's path must stay under about 100 bytes. */
+/** Scratch folders hold Unix sockets, whose paths must stay under about 100 bytes. */
 const LONGEST_SCRATCH_ROOT = 60;
 
 const namespace = processNamespace();
@@ -13,7 +13,7 @@ function scratchRoot(): Promise<string> {
   return realpath(Buffer.byteLength(tmpdir()) > LONGEST_SCRATCH_ROOT ? '/tmp' : tmpdir());
 }
 
-/** A private folder outside any repository, named for this process so that it can be swept up after a crash. */
+/** Makes a private folder outside any repository. Its name has this process's id, for clean-up after a crash. */
 export async function makeScratchFolder(): Promise<string> {
   return mkdtemp(join(await scratchRoot(), `assay-${namespace}-${process.pid}-`));
 }
@@ -39,7 +39,7 @@ export async function removeFolder(folder: string): Promise<void> {
   }
 }
 
-/** Copies a folder's content, sharing blocks where the file system can. */
+/** Copies a folder's content, using copy-on-write where the file system supports it. */
 export async function copyFolder(from: string, to: string): Promise<void> {
   await mkdir(to, { recursive: true });
   const flags =

@@ -30,7 +30,7 @@ export async function git(cwd: string, args: string[], { env, input }: GitOption
     allowEnvironment: Object.keys(variables),
     allowConfig: ['*'],
     unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeTemplateDir: true },
-    // By default it stops reading 50 ms after git exits, and takes a silent failure for success.
+    // By default simple-git stops reading 50 ms after git exits, and treats a failure with no stderr as success.
     completion: { onExit: false },
     errors: (error, { exitCode }) =>
       error ?? (exitCode === 0 ? undefined : new Error(`git ${args.join(' ')} failed.`)),

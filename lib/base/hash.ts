@@ -5,7 +5,7 @@ export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
-/** The hash of the files' bytes, end to end, in constant memory. */
+/** The hash of the files' concatenated bytes, computed in constant memory. */
 export async function sha256OfFiles(files: readonly string[]): Promise<string> {
   const hash = createHash('sha256');
   for (const file of files) {
@@ -22,7 +22,7 @@ export function canonicalJson(value: unknown): string {
   });
 }
 
-/** A short name for a value's content. */
+/** A short hash of a value's content, for use as an id. */
 export function contentKey(value: unknown): string {
   return sha256(canonicalJson(value)).slice(0, 24);
 }

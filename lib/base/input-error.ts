@@ -35,7 +35,7 @@ export function causeOf(error: unknown): string {
 }
 
 export function listOf(words: readonly string[]): string {
-  // The first use of Intl costs 25 ms, which most commands need never pay.
+  // The first use of Intl takes 25 ms, so it is skipped when there is nothing to join.
   return words.length < 2 ? words.join('') : new Intl.ListFormat('en-GB').format(words);
 }
 

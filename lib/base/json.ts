@@ -1,6 +1,6 @@
 /**
- * Lenient reading of vendors' JSON. Their formats gain fields and variants every month and proxies bend them,
- * so a reader takes what it knows and passes over the rest.
+ * Lenient readers for vendors' JSON. The formats often gain fields and variants, and proxies alter them, so these
+ * functions take what they recognise and ignore the rest.
  */
 export type JsonObject = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import { isNotNil } from 'es-toolkit';
 
-/** These keep keys in their first order and work out each sort key once, which es-toolkit's do not. */
+/** Unlike es-toolkit's versions, these keep groups in first-seen order and compute each sort key only once. */
 export { group as groupBy, sort as sortedBy } from 'd3-array';
 
 export function known<Value>(values: readonly (Value | null | undefined)[]): Value[] {

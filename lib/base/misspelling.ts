@@ -6,8 +6,8 @@ import { groupBy } from './lists.js';
 const sortedLetters = (word: string) => word.split('').sort().join('');
 
 /**
- * The known name that `word` can hardly be anything but a slip for.
- * It is stricter than `nearest`, for files in which names of the user's own are allowed: `repo` is not `rep`.
+ * The known name that `word` is almost certainly a typo of. It is stricter than `nearest`, for files that also allow
+ * the user's own keys: `repo` is not a typo of `rep`.
  */
 export function slipFor(word: string, known: readonly string[]): string | undefined {
   const lowered = word.toLowerCase();
@@ -19,7 +19,10 @@ export function slipFor(word: string, known: readonly string[]): string | undefi
   });
 }
 
-/** Warns of names that differ only as typing makes them differ, and that so split one `noun` in two. */
+/**
+ * Warns of names that differ only in case, outer spaces, Unicode form or a final full stop, since they would be counted
+ * as separate `noun`s.
+ */
 export function lookalikeWarnings(names: string[], noun: string): string[] {
   const asRead = (name: string) => name.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
 

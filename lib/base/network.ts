@@ -1,7 +1,7 @@
 import type { Agent as HttpAgent } from 'node:http';
 import type { Dispatcher, RequestInit } from 'undici';
 
-/** A model may think for many minutes before its first byte, or between two, but a judge must not wait for ever. */
+/** Long, because a model may think for minutes before or during its reply. Finite, so that a judge cannot hang. */
 const LONGEST_SILENCE_MS = 900_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const PRIVATE = /^((10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+|0\.0\.0\.0|[^.]+|.*\.(local|lan|internal))$/;
@@ -11,7 +11,7 @@ export const PROXY_VARIABLES = ['https_proxy', 'http_proxy', 'no_proxy'].flatMap
   name.toUpperCase(),
 ]);
 
-/** By proxy settings, and shared by every attempt, so that connections to a provider are reused. */
+/** One dispatcher for each set of proxy settings. All attempts share them, so that connections are reused. */
 const dispatchers = new Map<string, Promise<Dispatcher>>();
 
 /** Whether a server is on this machine or its private network. */
@@ -45,12 +45,12 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | null {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-/** Pools of connections that give up on a server once it has been silent for `silenceMs`. */
+/** Creates connection pools whose requests time out once the server has been silent for `silenceMs`. */
 export async function createDispatcher(env: NodeJS.ProcessEnv, silenceMs: number): Promise<Dispatcher> {
   const { Agent, Pool, ProxyAgent } = await import('undici');
   const timeouts = { headersTimeout: silenceMs, bodyTimeout: silenceMs };
 
-  // The choice is made for each server, since a redirect can lead to one that has another route.
+  // The proxy is chosen for each origin, since a redirect can lead to a server with different proxy settings.
   return new Agent({
     factory(origin) {
       const proxy = proxyFor(new URL(origin), env);
@@ -78,7 +78,7 @@ export async function send(
   return dispatcher.request({ ...options, origin: url.origin, path: url.pathname + url.search });
 }
 
-/** `fetch`, through the host's proxy. Node's own takes no notice of one. */
+/** `fetch`, through the host's proxy. Node's built-in `fetch` ignores the proxy variables. */
 export function proxiedFetch(env: NodeJS.ProcessEnv = process.env): typeof fetch {
   return async (url, init) => {
     const [undici, dispatcher] = await Promise.all([import('undici'), sharedDispatcher(env)]);

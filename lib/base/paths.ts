@@ -16,7 +16,7 @@ function isLink(path: string): boolean {
   }
 }
 
-/** Where an absolute path leads, whether or not anything is there yet. */
+/** Resolves the symbolic links in an absolute path. Unlike `realpath`, it works when the target does not exist. */
 export function destinationOf(path: string, linksFollowed = 0): string {
   if (existsSync(path)) return realpathSync(path);
 

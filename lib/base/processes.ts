@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
-/** Every process of a sandbox without namespaces inherits this variable, even one that leaves its group. */
+/** Marks the processes of a sandbox without namespaces. Even one that leaves its process group inherits it. */
 export const SANDBOX_MARK = 'ASSAY_SANDBOX';
 
-/** What a shell gives for a command that is not executable, and for one that is not there. */
+/** A shell's exit codes for a command that is not executable, and for one that is not found. */
 export const NOT_STARTED: readonly number[] = [126, 127];
 
 function readProc(pid: number | string, name: string): string {
@@ -15,7 +15,7 @@ function readProc(pid: number | string, name: string): string {
   }
 }
 
-/** A process id means something only inside its own namespace. This is that namespace's number, or 0. */
+/** The number of this process's PID namespace, or 0 if unknown. A process id is valid only in its own namespace. */
 export function processNamespace(): string {
   try {
     return readlinkSync('/proc/self/ns/pid').replace(/\D/g, '');
@@ -30,7 +30,7 @@ export function isRunning(pid: number): boolean {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EPERM') return false;
   }
-  // A container may have no init to reap the dead.
+  // A zombie counts as ended, because a container may have no init process to reap it.
   return !/\) Z /.test(readProc(pid, 'stat'));
 }
 

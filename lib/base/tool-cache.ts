@@ -19,7 +19,7 @@ export function cachedProgram(program: string): string | undefined {
   return existsSync(join(prefix, COMPLETE)) ? join(prefix, 'bin', program) : undefined;
 }
 
-/** Has `install` put `bin/<program>` under a prefix of the cache, once among racing processes. */
+/** Calls `install` to put `bin/<program>` in a cache folder. A lock ensures that concurrent processes install once. */
 export async function installProgram(
   program: string,
   install: (prefix: string) => Promise<void>,

@@ -5,7 +5,7 @@ export async function unpack(archive: Buffer, cwd: string, files: string[] = [])
   const tar = await import('tar');
   const unpacking = tar.extract({ cwd, preserveOwner: false }, files);
 
-  // The stream finishes before its last file is written, and closes after.
+  // The stream emits `finish` before its last file is written, so wait for `close`.
   const closed = once(unpacking, 'close');
   unpacking.end(archive);
   await closed;

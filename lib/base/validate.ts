@@ -16,7 +16,7 @@ const ENTRY_NAMES: Record<string, string> = {
   models: 'model',
 };
 
-/** An object whose unknown keys are refused, each with the nearest right one. */
+/** An object schema that rejects unknown keys and suggests the nearest known one. */
 export function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error(issue) {
@@ -63,7 +63,7 @@ export function errorAt(document: Document, path: KeyPath, message: string): Inp
   return new InputError(problemAt(document, path, message));
 }
 
-/** YAML reads `8080` and `true` as other than text, and some tools write every value as text. */
+/** Advice to add or remove quotes. YAML does not read `8080` or `true` as text, and some tools quote every value. */
 function quotingFix(expected: string, found: unknown): string {
   if (expected === 'string' && ['number', 'boolean'].includes(typeof found)) return ' Put it in quotes.';
 
@@ -87,7 +87,7 @@ export function validate<Schema extends z.ZodType>(document: Document, schema: S
   const result = schema.safeParse(document.value, { error: plainWords });
   if (result.success) return result.data;
 
-  // A misspelt key also leaves the right one missing, and is the better explanation.
+  // Unknown keys are listed first: a misspelt key also causes a "missing" error, and explains it.
   const isKey = (issue: z.core.$ZodIssue) => Number(issue.code === 'unrecognized_keys');
   const issues = result.error.issues.toSorted((a, b) => isKey(b) - isKey(a));
 

@@ -10,7 +10,7 @@ export function wholeNumber(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-/** With its sign, unless it rounds to 0. */
+/** Formats a number with a leading + or -, unless it rounds to 0. */
 export function signed(value: number, format = (size: number) => size.toFixed(2)): string {
   const size = format(Math.abs(value));
   if (!/[1-9]/.test(size)) return size;

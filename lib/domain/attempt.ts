@@ -3,16 +3,16 @@ import { outcomes } from './outcome.js';
 import { observationSchema } from './row.js';
 import { transcriptSchema } from './transcript.js';
 
-/** The end of an attempt. It is written once, so a superseded agent can never overwrite its successor's verdict. */
+/** The stored result of an attempt. It is written once, so an agent that was superseded cannot overwrite it. */
 export const attemptSchema = observationSchema.extend({
   schema_version: z.literal(1),
   attempt: z.number(),
   outcome: z.enum([...outcomes, 'interrupted']),
   /** Set when the fault will hit every other cell too. */
   stop: z.enum(['auth', 'quota']).nullable().default(null),
-  /** Why, for an attempt that was answered all the same. */
+  /** The message for `stop`. It is separate from `error` because the attempt may still have been answered. */
   stop_reason: z.string().nullable().default(null),
-  /** The provider asked it to slow down. */
+  /** The provider rate-limited a call of this attempt. */
   rate_limited: z.boolean().default(false),
   transcript: transcriptSchema.default([]),
   /** What the agent changed, as a binary git patch in base64. */

@@ -13,7 +13,7 @@ export const timeoutSchema = count.max(86_400_000);
 const version = z.literal(CONFIG_VERSION, {
   error: `this release reads version ${CONFIG_VERSION}. Upgrade Assay, or correct the number.`,
 });
-/** Keys of kgbench's files that do not concern a benchmark. */
+/** For keys in kgbench's configuration files that Assay accepts and ignores. */
 const tolerated = z.unknown().optional();
 
 const mcpSchema = strictObject({
@@ -35,12 +35,12 @@ const mcpSchema = strictObject({
   'give either "url" or "command".',
 );
 
-/** What describes a system under test, which is a backend or a `command` agent. */
+/** The fields that describe a system under test, which is a backend or a `command` agent. */
 const systemFields = {
   code: text.optional(),
   chunking: z.record(z.string(), z.unknown()).optional(),
   schemas: z.record(z.string(), text).optional(),
-  /** The text of the run's own entry of `schemas`, which the planner fills in. */
+  /** The content of the entry of `schemas` that this run uses. The planner fills it in. */
   schemaText: z.string().optional(),
 };
 export type SystemConfig = z.infer<z.ZodObject<typeof systemFields>>;
@@ -116,7 +116,7 @@ const armSchema = strictObject({
 export type Arm = z.infer<typeof armSchema>;
 
 export const agentSchema = strictObject({
-  /** `command`, or a built-in or extension's agent to configure. */
+  /** `command`, or the name of the built-in or extension agent that this entry configures. */
   kind: text,
   command: argv.optional(),
   answer: z.enum(['stdout', 'file']).optional(),

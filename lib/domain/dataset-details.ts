@@ -8,14 +8,14 @@ export const datasetDetailsSchema = z.object({
   mode: z.enum(MODES),
   /** Null when the files came from `--data`. */
   upstream: z.array(z.object({ host: z.string(), repo: z.string(), revision: z.string() })).nullable(),
-  /** Covers every selected question with its key, and every corpus. */
+  /** A hash of every selected question with its key, and of every corpus. */
   manifest_sha256: z.string(),
   /** The size of the selection, before `--only` and `--limit`. */
   n_questions: z.number(),
   corpora: z.array(
     z.object({ id: z.string(), n_documents: z.number(), bytes: z.number(), sha256: z.string() }),
   ),
-  /** The terms of some of its text forbid putting a trace in a repository. */
+  /** The licence of some of the dataset's text forbids committing a trace to a repository. */
   restricted: z.boolean(),
 });
 export type DatasetDetails = z.infer<typeof datasetDetailsSchema>;

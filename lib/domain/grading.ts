@@ -75,7 +75,7 @@ export interface Grader {
   judging(item: Item, isRetrieval?: boolean): 'never' | 'optional' | 'required';
   /** Whether grading starts a program, which may take long. */
   runsProgram?(item: Item): boolean;
-  /** Whether the judge is shown the same for two versions of an item, so that a verdict on one holds for the other. */
+  /** Whether two versions of an item give the judge the same prompt, so that stored verdicts can be reused. */
   asksJudgeAlike?(a: Item, b: Item): boolean;
   /** Throws when the fault is the grader's; the cell is then void, not wrong. */
   grade(submission: Submission, context: GradingContext): Promise<Grade>;

@@ -32,7 +32,7 @@ export const REPOSITORY_SUBJECT = 'repository';
 /** Text that must not be in the sandbox. */
 export interface LeakProbe {
   item: string;
-  /** Prompts and notes, which leak when a file repeats much of one. */
+  /** Prompts and notes. A file that repeats much of one is a leak. */
   texts: string[];
   /** One occurrence of any is a leak. */
   terms: string[];
@@ -45,7 +45,7 @@ export const sourceInfoSchema = z.object({
   file: z.string().optional(),
   /** What a reader of the report must know about these items. */
   caveats: z.array(z.string()).default([]),
-  /** Facts that only this kind of source understands. */
+  /** Extra data whose shape depends on the kind of source. */
   details: z.record(z.string(), z.unknown()).default({}),
 });
 export type SourceInfo = z.infer<typeof sourceInfoSchema>;
@@ -59,7 +59,7 @@ export interface LoadedItems {
   leakProbes: LeakProbe[];
   /** Absolute paths that hold the key, to be kept out of every sandbox. */
   keyPaths: string[];
-  /** Why a search alone cannot be scored on these items. */
+  /** Set when the `retrieve` agent cannot be scored on these items. It gives the reason. */
   retrievalRefusal?: string;
   /** The subjects are not the project's, so `sandbox.setup` does not apply to them. */
   isForeign?: boolean;

@@ -13,7 +13,10 @@ export const SEARCH_ATTRIBUTES = [
   'AssayOutcome',
 ] as const;
 
-/** The queue that only workers with this agent poll. One that names its own program need not be on any `PATH`. */
+/**
+ * The task queue for an agent, polled only by workers that have it. An agent that is configured with its own `command`
+ * need not be on `PATH`, so it uses the `command` queue.
+ */
 export function agentQueue({ kind, command }: { kind: string; command?: string[] }): string {
   return `${TASK_QUEUE}-${command ? 'command' : kind}`;
 }
@@ -22,7 +25,7 @@ export interface RunRef {
   run: string;
   repo: string;
   store: string;
-  /** When the plan was made, which tells a run from a deleted one of the same id. */
+  /** When the plan was made. It distinguishes this run from a deleted one with the same id. */
   planned: string;
 }
 
@@ -34,12 +37,12 @@ export interface CellRef extends RunRef {
   searchable?: boolean;
   /** The run has more than `LARGE_RUN_CELLS`, so its quick steps are local activities. */
   large?: boolean;
-  /** How long its preflight waits, to put it out of step with the cells that start beside it. */
+  /** A delay before the cell's preflight, so that cells that start together do not run in lockstep. */
   waitMs?: number;
 }
 
 export interface RunTotals {
-  /** Grows with every row, so that the newer of two standings can be told. */
+  /** Grows with every row, so that the newer of two `RunTotals` can be identified. */
   version: number;
   planned: number;
   answered: number;
@@ -48,7 +51,7 @@ export interface RunTotals {
   cap: Nano;
   committed: Nano;
   settled: Nano;
-  /** The largest that a call has had to make: at its lowest output limit, for one whose limit may be lowered. */
+  /** The largest reservation that a call has needed. If its output limit may be lowered, the lowest limit counts. */
   largestReservation: Nano;
   /** What a cell has cost on average; null until a block's worth have finished. */
   cellCost: Nano | null;
@@ -61,8 +64,9 @@ export interface CellSummary {
   error: string | null;
   /** A fault that every other cell would meet too. */
   stop: 'auth' | 'quota' | null;
-  /** The provider or the host's memory asks for fewer cells at a time. */
+  /** The provider rate-limited the cell or the host is short of memory, so concurrency should drop. */
   strained: boolean;
+  /** The run totals. Stored workflow histories fix this field's name. */
   standing: RunTotals;
 }
 
@@ -101,7 +105,7 @@ export interface Progress {
   spentUsd: number;
   capUsd: number;
   secondsLeft: number | null;
-  /** A call is waiting for others to settle. The workflow does not know of calls, so a command adds this. */
+  /** A call is waiting for room under the cap. The workflow does not see calls, so the client fills this in. */
   waitingForMoney?: boolean;
 }
 

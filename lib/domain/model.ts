@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { strictObject } from '../base/validate.js';
 
-/** The built-in keyword policy. */
+/** The built-in free model, which answers by keyword rules and is not a language model. */
 export const OFFLINE_MODEL = 'offline';
 /** The model of an agent that calls none. */
 export const NO_MODEL = 'none';
@@ -16,7 +16,7 @@ export const serverSchema = z.enum(['openrouter', 'ollama', 'vllm', 'llama.cpp']
 export type ServerName = z.infer<typeof serverSchema>;
 
 const text = z.string().min(1);
-/** It becomes part of a host's name or of a path. */
+/** Restricted to safe characters, because it becomes part of a host name or a URL path. */
 const label = z.string().regex(/^[\w][\w.:-]*$/, 'use only letters, digits, "-", "_", "." and ":".');
 const headerName = z
   .string()
@@ -43,7 +43,7 @@ const providerFields = {
   apiVersion: text.optional(),
 };
 
-/** An entry of `providers` in the configuration. A `kind` or a `cloud` knows its own APIs and address. */
+/** An entry of `providers` in the configuration. A `kind` or a `cloud` supplies defaults for the API and URL. */
 export const providerEntrySchema = strictObject({
   ...providerFields,
   api: apiSchema.optional(),
@@ -57,7 +57,7 @@ export const providerEntrySchema = strictObject({
   );
 export type ProviderEntry = z.infer<typeof providerEntrySchema>;
 
-/** A provider as a plan freezes it. Its key and its headers are only the names of variables, so it is safe to store. */
+/** A provider as stored in a plan. For its key and headers it holds only variable names, so it has no secret. */
 const providerSchema = z.object({ name: z.string(), ...providerFields });
 export type Provider = z.infer<typeof providerSchema>;
 
@@ -76,12 +76,12 @@ export const priceSchema = strictObject({
   tiers: z.array(strictObject({ above: z.number().positive(), ...rates })).optional(),
   /** Dollars for each call. */
   request: rate.optional(),
-  /** The dearer kinds of service, such as `us` or `priority`, that these rates already include. */
+  /** The surcharged service options, such as `us` or `priority`, that these rates already include. */
   covers: z.array(text).optional(),
 });
 export type Price = z.infer<typeof priceSchema>;
 
-/** A model as a plan freezes it. */
+/** A model as stored in a plan. */
 export const modelSchema = z.object({
   name: z.string(),
   /** Null for the offline model, which the gateway serves itself. */
@@ -91,7 +91,7 @@ export const modelSchema = z.object({
   /** The APIs over which it can be called, best first. */
   apis: z.array(apiSchema),
   price: priceSchema,
-  /** Whose list price that is; absent when the configuration gave it. */
+  /** The provider whose list price `price` is; absent when the configuration gave the price. */
   pricedBy: z.string().optional(),
 });
 export type Model = z.infer<typeof modelSchema>;
@@ -103,7 +103,10 @@ export function isHosted(model: Model): model is HostedModel {
   return model.provider !== null;
 }
 
-/** The API in which an agent calls a model. The provider's order decides, and the built-in model has none. */
+/**
+ * The API over which an agent calls a model: the first that both support, in the model's order of preference. For the
+ * built-in model, the agent's order decides.
+ */
 export function apiBetween(agent: { apis: Api[] }, model: Model): Api | undefined {
   const [ordered, other] = isHosted(model) ? [model, agent] : [agent, model];
   return ordered.apis.find((api) => other.apis.includes(api));

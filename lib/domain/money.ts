@@ -15,7 +15,7 @@ export function sumUsd(amounts: readonly number[]): number {
   return toUsd(amounts.reduce((total, usd) => total + toNano(usd), 0));
 }
 
-/** Cents for ordinary amounts, and four places below a dollar when cents would hide something. */
+/** Two decimal places, or four for an amount under a dollar that two would round. */
 export function formatUsd(usd: number): string {
   const isFine = usd < 1 && usd.toFixed(4) !== `${usd.toFixed(2)}00`;
   return `$${usd.toFixed(isFine ? 4 : 2)}`;

@@ -44,10 +44,10 @@ export function pairsOf<Side extends GroupIdentity>(groups: Side[], { reference,
     }),
   );
 
-  // An ablation asks nothing of two reduced arms, and every such pair would cost the real questions power.
+  // An ablation compares arms only with the whole set-up. Other pairs would cost statistical power for nothing.
   if (Object.values(arms).some(({ lacks }) => lacks)) return pairs.filter(({ headline }) => headline);
 
-  // A run of one arm on several agents or models has no reference arm to meet: it measures them against the first.
+  // With only one arm there is no reference arm to compare with, so the first group is the reference.
   if (groups.every(({ arm }) => arm === groups[0]?.arm)) {
     for (const pair of pairs) pair.headline = pair.b === groups[0];
   }

@@ -13,7 +13,7 @@ const level = z.enum(['enforced', 'not_enforced', 'ungated']);
 export const enforcementSchema = z.object({ mcp_servers: level, builtins: level });
 export type Enforcement = z.infer<typeof enforcementSchema>;
 
-/** What an arm makes of one subject. */
+/** The snapshots and prompt text that an arm uses for one subject. */
 const armSubjectSchema = z.object({
   /** The workspace; null when it is empty. */
   snapshot: z.string().nullable(),
@@ -38,7 +38,7 @@ const plannedArmSchema = z.object({
   label: z.string().optional(),
   /** In an ablation: the one component of the reference arm that this arm is without. */
   lacks: componentSchema.optional(),
-  /** The grant, in Assay's tool names. `mcp__<server>__*` stands for tools that are known only after ingest. */
+  /** The granted tools, by Assay's names. `mcp__<server>__*` stands for tools that are known only after ingest. */
   tools: z.array(z.string()),
   /** Ids in the plan's `backends`. */
   backends: z.array(z.string()),
@@ -62,7 +62,7 @@ const groupSchema = z.object({
   model: z.string(),
   /** Null for answers made elsewhere. */
   enforcement: enforcementSchema.nullable(),
-  /** Tools beyond the grant that the agent cannot be stripped of. */
+  /** Tools that the arm does not grant, but that cannot be disabled in this agent. */
   unremovable: z.array(z.string()).default([]),
   /** Where the run departs from the agent's defaults. */
   departures: z.array(z.string()).default([]),
@@ -100,7 +100,7 @@ export const planSchema = z.object({
   reps: z.number(),
   reference: z.string(),
   seed: z.number().default(0),
-  /** The next four are empty for answers made elsewhere. */
+  /** `arms`, `backends`, `agents` and `models` are empty for answers made elsewhere. */
   arms: z.record(z.string(), plannedArmSchema).default({}),
   backends: z.record(z.string(), backendSchema).default({}),
   agents: z.record(z.string(), plannedAgentSchema).default({}),
@@ -110,12 +110,12 @@ export const planSchema = z.object({
     .object({ model: z.string(), samples: z.number(), agent: agentSchema.optional() })
     .nullable()
     .default(null),
-  /** Where the values of providers' headers are written. */
+  /** The configuration file to read providers' header values from, since the plan does not store them. */
   configFile: z.string().optional(),
   predictions: z.array(predictionSchema).default([]),
   /** Half the width of the score interval inside which two groups are equivalent. */
   margin: z.number().default(0.05),
-  /** 0 when no floor is measured. */
+  /** 0 when no baseline is measured. */
   baselineReps: z.number().default(0),
   maxOutputTokens: z.number().default(DEFAULT_OUTPUT_TOKENS),
   isolation: z.enum(isolations).nullable().default(null),

@@ -68,7 +68,7 @@ export const recordSchema = z.object({
       subject: z.string(),
       cache_key: z.string(),
       ingest_cache_hit: z.boolean(),
-      /** What building it cost, in whichever run did so. */
+      /** What the index cost to build, even if an earlier run built it. */
       ingest_usage: totalsSchema.nullable(),
     }),
   ),
@@ -104,17 +104,17 @@ export const recordSchema = z.object({
     }),
   ),
   trace: z.object({
-    /** Beside the record, or within `repo`. Null when its terms keep it from the record's folder. */
+    /** Relative to the record's folder, or to `repo`. Null when the dataset's licence forbids filing the trace. */
     path: maybeText,
     sha256: z.string(),
     repo: maybeText,
     revision: maybeText,
-    /** How sending it to an OTLP endpoint went; null with no endpoint. */
+    /** The result of sending the trace to an OTLP endpoint; null when none is configured. */
     export: z.object({ error: maybeText }).nullable(),
   }),
-  /** Where it is filed, from the repository's root, or why it is not. */
+  /** The folder that the record is filed in, relative to the repository, or the reasons why it is not filed. */
   filing: z.object({ folder: maybeText, reasons: z.array(z.string()) }),
-  /** Of every other field. */
+  /** The hash of all the other fields. */
   record_sha256: z.string(),
 });
 export type RunRecord = z.infer<typeof recordSchema>;

@@ -12,7 +12,7 @@ const maybeNumber = z.number().nullable().default(null);
 const maybeText = z.string().nullable().default(null);
 const maybeNames = z.array(z.string()).nullable().default(null);
 
-/** What was seen of one attempt. Unknown is null. */
+/** What was observed and measured during one attempt. Unknown is null. */
 export const observationSchema = z.object({
   error: maybeText,
   answer: maybeText,

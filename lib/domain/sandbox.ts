@@ -4,11 +4,11 @@ export type Isolation = (typeof isolations)[number];
 
 /** What a kind of isolation provides. A capability that it does not declare is taken as absent. */
 export interface SandboxCapabilities {
-  /** Commands see no host file but those that the options show. */
+  /** Commands see only the host files that `SandboxOptions` exposes. */
   confinesFiles?: true;
-  /** Commands reach no network but the one that the options open. */
+  /** Commands reach only the network that `SandboxOptions` allows. */
   confinesNetwork?: true;
-  /** The user has asked for no protection, so nothing makes up for the absent capabilities. */
+  /** The user turned protection off, so no audit or agent sandbox compensates for missing capabilities. */
   waivesProtection?: true;
 }
 
@@ -39,7 +39,7 @@ export interface SandboxOptions {
   hide?: string[];
   /** A backend's index. Under `scratch` access, changes to it are private to this sandbox. */
   index?: { folder: string; access: 'read' | 'scratch' | 'write' };
-  /** `gateway` opens `RELAY_PORT` inside, leading to `socketPath`. It holds only with `confinesNetwork`. */
+  /** `gateway` forwards `RELAY_PORT` in the sandbox to `socketPath`. Enforced only with `confinesNetwork`. */
   network: 'none' | 'gateway' | 'host';
 }
 
@@ -89,7 +89,7 @@ export interface Sandbox {
   socketPath: string | undefined;
   /** Where commands see the index, if there is one. */
   indexDir: string;
-  /** For a caller that must hold the process's pipes itself. SIGTERM ends all of it. */
+  /** The host command line, for a caller that spawns it itself. SIGTERM ends it and all its descendants. */
   launch(command: SandboxCommand): HostCommand;
   /** Resolves once the command and all its descendants have ended. */
   run(command: SandboxCommand): Promise<CommandResult>;

@@ -33,7 +33,7 @@ export interface Exchange {
   response: string;
 }
 
-/** What a call asks of the cap. */
+/** The most and the least that a call may need to reserve under the cap. */
 export interface CostBounds {
   worstCase: Nano;
   /** Its worst case at the lowest output limit that it may be sent with. */
@@ -46,12 +46,12 @@ export interface Reservation {
   settle(call: ModelCall, exchange: Exchange): Promise<void>;
 }
 
-/** The right to spend under a run's cap, for one cell and purpose. */
+/** Reserves money under a run's cap, for one cell and purpose. */
 export interface SpendingAccount {
   /**
-   * Waits until the worst case fits under the cap. When no money can come back, it gives what is left if that
-   * is at least `least`, and otherwise rejects with `CapReached`. It rejects with the signal's reason when that
-   * aborts. After any rejection the call must not be sent.
+   * Waits until `worstCase` fits under the cap. If no open reservation could free more money, it reserves what is left,
+   * provided that is at least `least`, and otherwise rejects with `CapReached`. If `signal` aborts, it rejects with the
+   * signal's reason. After any rejection the call must not be sent.
    */
   reserve(worstCase: Nano, model: string, signal: AbortSignal, least?: Nano): Promise<Reservation>;
 }

@@ -5,8 +5,8 @@ import { mcpToolName } from '../../lib/runtime/agents/grant.js';
 import { Stop } from './program.js';
 import type { Tool } from './tool.js';
 
-/** The attempt's own time limit is the one that counts. */
-const PATIENT = { timeout: 86_400_000 };
+/** A 24-hour timeout for MCP requests, so that only the attempt's own time limit applies. */
+const LONG_TIMEOUT = { timeout: 86_400_000 };
 
 export interface BackendConnection {
   tools: Tool[];
@@ -14,14 +14,14 @@ export interface BackendConnection {
 }
 
 async function listTools(client: Client, server: string, cursor?: string): Promise<Tool[]> {
-  const page = await client.listTools({ cursor }, PATIENT);
+  const page = await client.listTools({ cursor }, LONG_TIMEOUT);
 
   const tools = page.tools.map(({ name, description = '', inputSchema }): Tool => ({
     name: mcpToolName({ server, tool: name.replace(/[^\w-]/g, '_') }),
     description,
     parameters: inputSchema,
     async run(input) {
-      const result = await client.callTool({ name, arguments: input }, undefined, PATIENT);
+      const result = await client.callTool({ name, arguments: input }, undefined, LONG_TIMEOUT);
       const text =
         contentText(result.content) ||
         (result.structuredContent ? JSON.stringify(result.structuredContent) : '');
@@ -33,14 +33,14 @@ async function listTools(client: Client, server: string, cursor?: string): Promi
 }
 
 async function connect(server: string, url: string): Promise<BackendConnection> {
-  // An arm with no backend never pays for loading the client.
+  // Imported here, so that an arm with no backend does not spend time loading the MCP client.
   const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
   const { StreamableHTTPClientTransport } =
     await import('@modelcontextprotocol/sdk/client/streamableHttp.js');
   const client = new Client({ name: 'assay', version: '1' });
 
   try {
-    await client.connect(new StreamableHTTPClientTransport(new URL(url)), PATIENT);
+    await client.connect(new StreamableHTTPClientTransport(new URL(url)), LONG_TIMEOUT);
     return { tools: await listTools(client, server), instructions: client.getInstructions() };
   } catch (error) {
     throw new Stop(

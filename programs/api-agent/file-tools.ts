@@ -50,7 +50,7 @@ export function writeTool(confine: Confine): Tool {
   };
 }
 
-/** One character for each byte, so that an edit keeps the rest of a file in any encoding. */
+/** The text's UTF-8 bytes, one character each. Editing as bytes leaves the rest of a file intact in any encoding. */
 function asBytes(text: string): string {
   return Buffer.from(text).toString('latin1');
 }

@@ -7,7 +7,10 @@ import { Stop } from './program.js';
 const MOST_TRIES = 3;
 const PAUSE_MS = 200;
 
-/** The gateway retries refusals. A reply that breaks midway is left to its client, and is asked for again here. */
+/**
+ * Calls the model, and retries failures such as a reply that breaks midway, which the gateway cannot retry. A 4xx
+ * status is final, because the gateway has already retried those that are worth it.
+ */
 export async function ask(request: ModelRequest, tries = 1): Promise<Reply> {
   try {
     return await callModel(request);

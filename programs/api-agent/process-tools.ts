@@ -17,7 +17,7 @@ const path: Parameter = {
   description: 'The folder or file to search. The workspace by default.',
 };
 
-/** Sorted, so that one search gives one result in every repetition. */
+/** Runs ripgrep. Results are sorted by path, so that a search gives the same output in every repetition. */
 function ripgrep(args: string[], input: JsonObject, confine: Confine): string {
   const place = relative('.', confine(textOf(input.path) || '.')) || '.';
   const common = ['--no-config', '--hidden', '--sort=path', '--glob=!.git'];

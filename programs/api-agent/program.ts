@@ -5,7 +5,7 @@ import type { ProgramSettings } from '../../lib/runtime/agents/kinds/own/protoco
 
 type Problem = NonNullable<Extract<ProgramEvent, { type: 'end' }>['problem']>;
 
-/** Ends the program in good order, with the reason for having no answer. */
+/** Thrown to end the program cleanly, with the reason why there is no answer. */
 export class Stop extends Error {
   constructor(
     readonly kind: Problem['kind'],

@@ -8,7 +8,7 @@ const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
 
 export function systemPrompt(backends: BackendConnection[], instructions: boolean): string {
   const files = instructions ? INSTRUCTION_FILES.filter((file) => existsSync(file)) : [];
-  // One of the files is often a link to the other.
+  // A set drops repeated text, since one of the files is often a link to the other.
   const fromProject = new Set(files.map((file) => readFileSync(file, 'utf8')));
 
   return [ROLE, ...backends.flatMap((backend) => backend.instructions ?? []), ...fromProject].join('\n\n');

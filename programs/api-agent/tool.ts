@@ -12,7 +12,7 @@ export interface ToolOutput {
   output: string;
 }
 
-/** The call was not carried out, because it reaches for something that the agent may not have. */
+/** Thrown when a tool call asks for something that the agent may not access. */
 export class Denied extends Error {}
 
 export interface Parameter {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { destinationOf, isWithin } from '../../lib/base/paths.js';
 import { Denied } from './tool.js';
 
-/** Gives the real path for one that the model wrote, and denies any that leads out of bounds. */
+/** Resolves a path that the model wrote, and throws `Denied` if it leads outside the allowed folders. */
 export type Confine = (path: string) => string;
 
 export function confineTo(folders: string[]): Confine {

@@ -5,7 +5,7 @@ import { classOf, isRedoneOnResume } from '../../domain/outcome.js';
 import { execute } from './execute.js';
 import type { Cell } from './open-run.js';
 
-/** Who wants the cell's attempt. */
+/** The workflow run that asks for the cell's attempt. */
 export interface AttemptRequest {
   workflowRun: string;
   /** The user asked for the cell again, by a retry or a reset. */
@@ -40,7 +40,7 @@ async function needsAnother(
   if (isRedoneOnResume(last.outcome)) return true;
   if (!asker.isRetry) return false;
 
-  // An answer is only graded again, so that nobody can retry their way to a better score.
+  // An answered cell is graded again but not run again, so that retrying cannot be used to improve a score.
   const row = await cell.run.rows.of(cell.id);
   const isInRow = row?.attempts.at(-1)?.attempt === last.attempt;
   return isInRow && (last.outcome !== 'ok' || row.outcome === 'contaminated');
@@ -94,8 +94,8 @@ async function makeAttempt(cell: Cell, number: number, asker: AttemptRequest): P
 }
 
 /**
- * The cell's finished attempt. Temporal runs an activity at least once, and a missed heartbeat does not stop
- * an agent, so this returns a stored attempt, joins a live one, or claims the next number.
+ * Gives the cell's finished attempt. Temporal may run an activity more than once, and an agent keeps running after a
+ * missed heartbeat. So this returns a stored attempt, waits for one in progress, or claims and runs the next.
  */
 export async function obtainAttempt(cell: Cell, asker: AttemptRequest): Promise<Attempt> {
   const { run, id, claims, signal } = cell;
@@ -111,7 +111,7 @@ export async function obtainAttempt(cell: Cell, asker: AttemptRequest): Promise<
     const hasEnded = async () => (await run.attempt(id, number)) !== null;
     const claim = run.cellKey(id, `claim-${number}.json`);
 
-    // Ending a dead holder's attempt is also what makes the gateway refuse its token, should it wake.
+    // If the claim's holder died, mark its attempt interrupted. The gateway then refuses it, should it come back.
     if (!(await claims.takeOrJoin(claim, () => makeAttempt(cell, number, asker), hasEnded, signal))) {
       await saveFinished(cell);
       await run.endAttempt(id, interrupted(number, 'Its worker died or went silent.'));

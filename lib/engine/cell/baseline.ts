@@ -9,7 +9,7 @@ import { execute } from './execute.js';
 import type { Cell } from './open-run.js';
 
 const ONE_WORD = 'Reply with the single word "ready". Do not use any tool.';
-/** A sample that keeps meeting faults is given up, or every later cell would pay for another try. */
+/** A sample that fails this often is stored as unknown, or every later cell would pay for another try. */
 const MOST_TRIES = 3;
 
 const sampleSchema = z.object({
@@ -36,8 +36,8 @@ async function measure(cell: Cell, key: string, tries: number): Promise<void> {
   const { outcome, stop, observation } = await execute(cell, job);
   const { usage, token_source: source, error } = observation;
 
-  const mayPass = outcome === 'halted' || stop !== null || tries < MOST_TRIES;
-  if (isRedoneOnResume(outcome) && mayPass) throw new SampleDeferred(error ?? outcome);
+  const mayRetryLater = outcome === 'halted' || stop !== null || tries < MOST_TRIES;
+  if (isRedoneOnResume(outcome) && mayRetryLater) throw new SampleDeferred(error ?? outcome);
 
   const tokens = usage && source !== 'unmeasured' && !isRedoneOnResume(outcome) ? inputTokens(usage) : null;
   await cell.run.store.create(
@@ -58,7 +58,7 @@ function baselineOf(samples: Sample[]): Baseline {
   };
 }
 
-/** The floor if nothing is left to measure; otherwise null. */
+/** The baseline if nothing is left to measure; otherwise null. */
 export async function storedBaseline(cell: Cell, samples = cell.plan.baselineReps): Promise<Baseline | null> {
   if (samples === 0) return { tokens: null, note: 'No baseline was taken.' };
   if (!cell.plan.models[cell.identity.model]) return { tokens: null, note: 'The agent has no model.' };

@@ -12,8 +12,8 @@ async function changesIn(root: string): Promise<Map<string, number | undefined>>
 }
 
 /**
- * Notes the state of the user's checkout, and gives the means to name a path that has changed since.
- * It watches only where an agent can run code with the host's files in reach, since the user's own edits look the same.
+ * Records the state of the user's checkout, and returns a function that gives a path that has changed since. It watches
+ * only when the agent can run code that reaches the host's files, because the user's own edits would be reported too.
  */
 export async function watchCheckout({
   plan,

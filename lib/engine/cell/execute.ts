@@ -100,7 +100,7 @@ async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise
     const execution = { ...result, patch: null, rateLimited };
     return job.produces === 'patch' ? await withPatch(cell, sandbox, execution) : execution;
   } finally {
-    // A workspace that cannot be removed is no reason to lose a paid answer.
+    // A failure to remove the workspace is ignored, so that the paid answer is not lost.
     await sandbox.dispose().catch(() => undefined);
   }
 }

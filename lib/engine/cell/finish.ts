@@ -19,7 +19,7 @@ export async function writeOutputs(run: RunStore, root: string): Promise<void> {
   for (const finisher of FINISHERS) await finisher(run, data, root);
 }
 
-/** How a run stands once all the work that was asked for is done, which for a retry may not be all of it. */
+/** The run's status once the requested work is done. After a retry, other cells may still be missing. */
 export async function endingFromRows(run: RunStore): Promise<RunEnding> {
   await run.rows.refresh();
   const plan = await run.plan();

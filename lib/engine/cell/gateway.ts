@@ -10,11 +10,11 @@ import type { Cell } from './open-run.js';
 
 interface Charge {
   spender: Omit<Spender, 'cell'>;
-  /** Throws when the spender has lost its right to spend. */
+  /** Throws when the spender may no longer spend, as when its attempt has been superseded. */
   guard?: () => Promise<void>;
 }
 
-/** A plan holds no header's value, so one that is written in the configuration is read from there. */
+/** The gateway's environment. A plan stores no header values, so literal ones are read from the configuration. */
 async function environmentFor({ configFile }: Cell['plan'], provider: Provider | null) {
   if (!configFile || !hasWrittenHeaders(provider)) return process.env;
 

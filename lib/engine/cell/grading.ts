@@ -23,7 +23,7 @@ const gradedSchema = z.object({
 });
 export type Graded = z.infer<typeof gradedSchema>;
 
-/** What grading needs of a cell. An answer made elsewhere has this much, though it has no arm or agent. */
+/** The parts of a cell that grading needs. An imported answer has these, though it has no planned arm or agent. */
 type GradedCell = JudgedCell & Pick<Cell, 'item' | 'storage'>;
 
 function asksJudge({ plan, item }: GradedCell): boolean {
@@ -93,7 +93,7 @@ export function storedGrade({ run, id }: Cell, name: string): Promise<Graded | n
   return getJson(run.store, run.cellKey(id, name), gradedSchema);
 }
 
-/** A worker holds a plan in memory, and a regrade may have corrected its keys or changed its judge since. */
+/** Reloads the plan, because a regrade may have changed its keys or judge since the worker cached it. */
 async function withLatestPlan(cell: Cell): Promise<Cell> {
   const plan = await cell.run.latestPlan();
   if (plan === cell.plan) return cell;
@@ -112,7 +112,7 @@ export async function gradeOnce(opened: Cell, number: number, workflowRun: strin
     await cell.run.store.create(key, JSON.stringify(await gradeAttempt(cell, attempt)));
   };
 
-  // Only a judge costs money, and so needs a claim.
+  // Only a judge costs money, so only then is a claim needed to keep two workers from both grading.
   if (cell.plan.judge) await cell.claims.once(key, () => storedGrade(cell, name), grade, cell.signal);
   else await grade();
   return name;

@@ -14,7 +14,7 @@ export type JudgedCell = Pick<Cell, 'plan' | 'root' | 'budget' | 'id' | 'signal'
 /** The plan's judge, for the grading of one attempt. */
 export interface Judging {
   judge: Judge;
-  /** Settles its calls, and tells how they went. */
+  /** Settles the judge's calls in the ledger, and gives the model that served them and any gateway fault. */
   close(): Promise<{ modelServed: string | null; fault: GatewayFault | null }>;
 }
 
@@ -51,7 +51,7 @@ export async function openJudging(cell: JudgedCell, attempt: number): Promise<Ju
       const { answer } = (await callOnLogin(call)).observation;
       return answer === null ? null : { text: answer, truncated: false };
     } catch (error) {
-      // A login that has expired leaves the answer waiting for its judge, as a refused key does.
+      // An expired login leaves the judge's verdict pending, as a rejected API key does.
       if (error instanceof InputError) return null;
       throw error;
     }

@@ -10,7 +10,7 @@ import { Leases } from '../../storage/runs/leases.js';
 import type { RunStore, Storage } from '../../storage/runs/run-store.js';
 import { LiveViews } from '../../storage/runs/views.js';
 
-/** A run as one process works on it. The cells in that process share one. */
+/** One process's state for a run, shared by all the cells in that process. */
 export interface OpenRun {
   run: RunStore;
   storage: Storage;
@@ -23,7 +23,7 @@ export interface OpenRun {
   claims: Claims;
   backends: BackendPool;
   views: LiveViews;
-  /** By cell: finished attempts that the store has not taken yet, as when its disk is full. */
+  /** Finished attempts that could not be stored yet, as when the disk is full. Keyed by cell id. */
   unsaved: Map<string, Attempt>;
 }
 

@@ -43,7 +43,7 @@ async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Prom
   const attempt = steps.attempt === undefined ? undefined : attempts.at(-1);
   const seen = observationSchema.parse(attempt ?? {});
 
-  // An agent that the gateway never saw may have spent elsewhere, and a call with no usage has only an estimate.
+  // The cost is unknown if the agent's calls bypassed the gateway, or if a call reported no usage.
   const costOf = ({ attempt: number }: Attempt) => toUsd(run.ledger.costOf(cell.id, number));
   const isCostKnown = seen.token_source === 'gateway' && seen.usage !== null;
 

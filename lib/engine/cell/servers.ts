@@ -10,7 +10,7 @@ export interface Servers {
   /** The arm's grant, with every wildcard resolved. */
   tools: string[];
   serve: NonNullable<GatewayOptions['serveBackend']>;
-  /** Why the agent did not have its tools throughout, if it did not. */
+  /** Describes the failure if a backend died or was unreachable during the attempt. */
   outage: () => string | undefined;
   close: () => Promise<void>;
 }
@@ -18,7 +18,7 @@ export interface Servers {
 /** Starts the arm's backends before the agent, so that no agent ever begins without its tools. */
 export async function startServers(cell: Cell): Promise<Servers> {
   const instances = new Map<string, Borrowed>();
-  // A backend that cannot be cleaned up after is no reason to lose a paid answer.
+  // Failures to close a backend are ignored, so that the paid answer is not lost.
   const close = async () => {
     await Promise.allSettled([...instances.values()].map((instance) => instance.close()));
   };
@@ -48,8 +48,8 @@ export async function startServers(cell: Cell): Promise<Servers> {
     tools,
     close,
     outage() {
-      const fallen = [...instances].find(([, instance]) => !instance.isUp())?.[0];
-      return fallen === undefined ? outage : `The server "${fallen}" died during the attempt.`;
+      const dead = [...instances].find(([, instance]) => !instance.isUp())?.[0];
+      return dead === undefined ? outage : `The server "${dead}" died during the attempt.`;
     },
     async serve(name, request, response) {
       const instance = instances.get(name);

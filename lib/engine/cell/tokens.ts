@@ -4,7 +4,7 @@ import { inputTokens } from '../../domain/usage.js';
 
 type Tokens = Partial<Pick<Row, Extract<keyof Row, `${string}_tokens`> | 'baseline_note'>>;
 
-/** A row's token counts. Those above the floor exist only when the floor was counted in the same way. */
+/** A row's token counts. Those net of the baseline are set only when it has the same token source as the attempt. */
 export function tokensOf(
   seen: Pick<Observation, 'usage' | 'token_source' | 'model_calls'>,
   baseline: Baseline,

@@ -54,7 +54,7 @@ async function ingest(cell: Cell, deployment: Deployment, model: string): Promis
   await saveIngest(cell.storage.store, indexId(deployment), { backend: deployment.id, model, bytes, usage });
 }
 
-/** A paid ingest that fails is not paid for again by every other cell, but only once the run is resumed. */
+/** Stores an ingest's failure, so that other cells do not pay to repeat it. A resume tries it again. */
 async function ingestOnce(cell: Cell, deployment: Deployment, model: string): Promise<void> {
   const { run } = cell;
   const key = run.key(`shared/${indexId(deployment)}.failed-${Date.parse((await run.state()).at)}`);

@@ -31,7 +31,7 @@ function expandAt<T>(project: Project, path: KeyPath, value: T, env: NodeJS.Proc
   }
 }
 
-/** The shipped backends count among "all" only for a project that has none of its own. */
+/** The backends that `$allBackendTools` covers: the project's enabled ones, or the shipped ones if it has none. */
 function enabledBackends({ config }: Project): string[] {
   const own = Object.keys(config.backends).length > 0 ? config.backends : shippedConfig().backends;
   return Object.keys(own).filter((id) => own[id]?.enabled !== false);

@@ -11,7 +11,7 @@ const EDITING_TOOLS = ['Write', 'Edit', 'Bash'];
 
 interface Choice {
   arms: ResolvedArm[];
-  /** Set when the arms are derived, and so not those that the configuration speaks of. */
+  /** Set for derived arms, to which the configuration's `reference` does not apply. */
   reference?: string;
   warnings: string[];
 }
@@ -26,7 +26,7 @@ function canEdit({ config }: Project, arm: ResolvedArm, options: RunOptions): bo
   );
 }
 
-/** Arms that were written for questions would spend money to fail every task, so they run only when named. */
+/** On coding tasks, an arm that cannot edit files would pay to fail every one, so it runs only if `--arms` names it. */
 function configuredArms(project: Project, loaded: LoadedItems, options: RunOptions): Choice {
   const arms = resolveArms(project, options.arms, loaded.defaults?.arms);
   if (!loaded.items.some(({ produces }) => produces === 'patch')) return { arms, warnings: [] };
@@ -54,8 +54,8 @@ export async function chooseArms(
     project,
     configured.arms.map(({ id }) => id),
   );
-  const model = configured.arms.find(({ id }) => id === reference);
-  if (!model || (!options.ablate && !options.against)) return configured;
+  const template = configured.arms.find(({ id }) => id === reference);
+  if (!template || (!options.ablate && !options.against)) return configured;
 
   if (options.ablate && (options.against !== undefined || (options.arms?.length ?? 0) > 1)) {
     throw new InputError(
@@ -64,7 +64,7 @@ export async function chooseArms(
   }
 
   const derived = options.against
-    ? { arms: await armsAgainst(project, model, options.against, loaded.keyPaths), warnings: [] }
-    : await ablationArms({ project, loaded, commit, components: options.components }, model);
+    ? { arms: await armsAgainst(project, template, options.against, loaded.keyPaths), warnings: [] }
+    : await ablationArms({ project, loaded, commit, components: options.components }, template);
   return { ...derived, reference: derived.arms[0]?.id };
 }

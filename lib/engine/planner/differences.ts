@@ -7,7 +7,7 @@ import { sourceOf } from '../../sources/table.js';
 const MOST_SHOWN = 8;
 const LONGEST_VALUE = 60;
 
-/** The parts of a plan that affect results. Where a provider lives, labels and warnings do not. */
+/** The parts of a plan that affect results. Providers' URLs, labels and warnings are left out. */
 function identityOf(plan: Plan): object {
   return {
     commit: sourceOf(plan).traits.dependsOnCommit ? plan.commit : null,

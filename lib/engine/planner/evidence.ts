@@ -11,7 +11,7 @@ function holds(paths: ReadonlySet<string>, path: string): boolean {
   return paths.has(path) || [...paths].some((other) => other.startsWith(`${path}/`));
 }
 
-/** Whether any of an item's evidence is among `paths`. An item that names none is not held against an arm. */
+/** Whether any of an item's evidence is among `paths`. True for an item that names no evidence. */
 export function reaches(item: Item, paths: ReadonlySet<string>): boolean {
   return item.evidence.length === 0 || item.evidence.some((entry) => holds(paths, evidencePath(entry)));
 }

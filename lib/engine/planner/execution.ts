@@ -13,7 +13,7 @@ import { isPending } from '../../storage/runs/totals.js';
 import { projectCost, type Projection } from './cost/projection.js';
 
 export const DEFAULT_CONCURRENCY = 4;
-/** A child costs its parent up to nine events, so a page keeps a history far below Temporal's limits. */
+/** A cell adds at most nine events to the matrix's history, so one page stays far below Temporal's limits. */
 const PAGE_CELLS = 500;
 
 /** How the matrix is to run a stored plan. */
@@ -60,7 +60,7 @@ export interface Page {
   next: number | null;
 }
 
-/** The next cells that have work to do, in whole blocks. Starting and resuming differ only in what this finds. */
+/** The next page of cells that have work to do, grouped by block. It serves new runs and resumes alike. */
 export async function pageOf(run: RunStore, retry: RunExecution['retry'], first: number): Promise<Page> {
   await run.rows.refresh();
 

@@ -7,7 +7,7 @@ import { vendorOf } from '../../runtime/models/providers/vendors.js';
 import { judgeName, resolveJudge, resolveModel } from '../../runtime/models/resolve.js';
 import type { Project } from '../../storage/project/project.js';
 
-/** What a run has that could judge. */
+/** The parts of a plan that decide which CLI a judge on the user's login is called through. */
 export type RunParts = Pick<Plan, 'groups' | 'agents'>;
 
 export const NO_RUN: RunParts = { groups: [], agents: {} };

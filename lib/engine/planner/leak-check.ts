@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { InputError } from '../../base/input-error.js';
 import type { LeakProbe } from '../../domain/item.js';
 import { LINK_MODE, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
@@ -10,7 +10,7 @@ import { treeFolder } from '../../storage/runs/trees.js';
 
 const MOST_SHOWN = 20;
 const LARGEST_SCANNED_BYTES = 256 * 1024 * 1024;
-const FILES_BETWEEN_BREATHS = 200;
+const FILES_BETWEEN_YIELDS = 200;
 
 /** A file's text; empty for one that is binary, absent or huge. */
 export function textOf(file: string): string {
@@ -59,7 +59,7 @@ export class LeakCheck {
     let read = 0;
 
     for (const { snapshot, path } of this.files.values()) {
-      if (++read % FILES_BETWEEN_BREATHS === 0) await breathe();
+      if (++read % FILES_BETWEEN_YIELDS === 0) await yieldToEventLoop();
       yield { path, text: textOf(join(await treeFolder(this.storage, snapshot), path)) };
     }
     yield* this.preambles;

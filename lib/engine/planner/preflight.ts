@@ -15,13 +15,13 @@ import { projectCost, type Projection } from './cost/projection.js';
 import { planDifferences } from './differences.js';
 import { planRun } from './planner.js';
 
-/** A run that has passed every check, and of which nothing is stored yet unless it is a resume. */
+/** A run that has passed every check. Unless it is a resume, it is not stored yet. */
 export interface Preflight {
   run: RunStore;
   plan: Plan;
   isResume: boolean;
   capUsd: number;
-  /** Of answering, judging and baselines. */
+  /** The projected cost of answering, judging and baselines, without ingest. */
   projection: Projection;
   ingest: IngestProjection;
   /** Null when cells are free. */
@@ -68,7 +68,7 @@ function refuseOverCap({ plan, projection, ingest, capUsd, reach }: Preflight, o
   );
 }
 
-/** Plans a run, finds the run that it resumes if there is one, and settles its cap. */
+/** Plans a run, finds the run that it resumes if there is one, and decides its cap. */
 export async function preflight(
   project: Project,
   options: RunOptions,

@@ -3,12 +3,12 @@ import type { Config } from '../../domain/config.js';
 import type { Model } from '../../domain/model.js';
 
 const SECRET_PARAMETER = /key|token|secret|^(sig|code)$/i;
-/** No model is sold for less than this for a million tokens, and every one costs less for a single token. */
+/** A price below this is probably per token: every model costs more per million tokens, and less per token. */
 const LOWEST_LIKELY_RATE = 0.001;
 
 const digitsOf = (name: string) => name.replace(/\D/g, '');
 
-/** Warnings of what the configuration allows for a model, but was probably not meant. */
+/** Warnings about a model's settings that are valid but probably mistakes. */
 export function providerSlips({ name, provider, price, pricedBy }: Model, config: Config): string[] {
   if (!provider) return [];
 

@@ -24,16 +24,20 @@ async function judgeFor(project: Project, parts: Parts, options: RunOptions) {
   const fallbacks = Object.keys(parts.models);
   const judge = isWanted ? await chooseJudgeModel(project, parts, fallbacks, options.login ?? false) : null;
 
-  const needy = judged.find((item) => graderFor(item).judging(item, isRetrieval) === 'required');
-  if (judge || !needy) return judge;
+  const needsJudge = judged.find((item) => graderFor(item).judging(item, isRetrieval) === 'required');
+  if (judge || !needsJudge) return judge;
 
   const fix = options.judge === false ? 'Leave out --no-judge' : 'Set "judge.model" in the configuration';
   throw new InputError(
-    `Only a judge can score "${needy.id}", and this run has none. ${fix}, or choose other items with --only.`,
+    `Only a judge can score "${needsJudge.id}", and this run has none. ${fix}, or choose other items with --only.`,
   );
 }
 
-function demandsOn({ name }: Model, { config }: Project, { groups, agents, arms }: Parts): ModelRequirements {
+function requirementsOf(
+  { name }: Model,
+  { config }: Project,
+  { groups, agents, arms }: Parts,
+): ModelRequirements {
   const own = groups.flatMap(({ model, arm, agent }) => {
     const kind = agents[agent]?.kind;
     return model === name && kind ? [{ arm, agent, definition: definitionOf(kind) }] : [];
@@ -77,7 +81,7 @@ export async function planModels(
   const env = withWrittenHeaders(config.providers, process.env);
   const keyed = Object.values(models).filter(({ name }) => !onLogin.includes(name));
   const checked = await Promise.all(
-    keyed.map((model) => checkProvider(model, env, demandsOn(model, project, parts))),
+    keyed.map((model) => checkProvider(model, env, requirementsOf(model, project, parts))),
   );
 
   for (const { model, isConfirmed } of checked) {

@@ -19,7 +19,7 @@ export function selectItems(loaded: LoadedItems, { only, limit }: RunOptions): L
   return { ...loaded, items, leakProbes: loaded.leakProbes.filter(({ item }) => kept.has(item)) };
 }
 
-/** What a run must say of items that it accepts, but that would mislead its reader. */
+/** Warnings about items that are valid but could make the report misleading. */
 export function itemWarnings(source: Source, items: Item[], options: RunOptions = {}): string[] {
   const classes = items.map(({ cls }) => cls);
   return [...(source.warnings?.(items, options) ?? []), ...lookalikeWarnings(classes, 'class')];

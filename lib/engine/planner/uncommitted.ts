@@ -4,8 +4,8 @@ import { uncommittedPaths, workingPaths } from '../../base/repository.js';
 import type { Backend } from '../../domain/config.js';
 
 /**
- * Uncommitted paths, less those of a backend's `code`, which runs from the working tree.
- * A `code` that is the whole repository excuses none, since the agent sees only the commit.
+ * The uncommitted paths that a run will not measure. A backend's `code` runs from the working tree, so it is left out,
+ * unless it is the whole repository: the agent still sees only the commit.
  */
 export async function unmeasuredPaths(root: string, backends: Backend[]): Promise<string[]> {
   const folders = backends.flatMap(({ code }) => (code && relative(root, resolve(root, code))) || []);

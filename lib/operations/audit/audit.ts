@@ -29,7 +29,7 @@ export async function auditRepository(folder: string, other?: string): Promise<A
   };
 }
 
-/** Files an audit and logs it. A second audit in the same second is numbered, so that neither is lost. */
+/** Saves an audit and logs it. A second audit in the same second is numbered, so that neither is lost. */
 export async function saveAudit(
   audit: Audit,
   stateDir: string,

@@ -41,7 +41,7 @@ function countDirectories(paths: readonly string[]): number {
   const directories = new Set<string>();
 
   for (const quoted of paths) {
-    // Git quotes a whole path for one odd character, which must not make its folder count twice.
+    // Git quotes a path that has a special character. Drop the quote, or its folder would be counted twice.
     const path = quoted.replace(/^"/, '');
     for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
       directories.add(path.slice(0, end));

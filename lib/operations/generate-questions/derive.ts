@@ -25,13 +25,13 @@ const GENERATED_CAVEAT =
 export interface DeriveOptions {
   count: number;
   isAskedAbout?: (path: string) => boolean;
-  /** The ids of those questions that the tree gives away. */
+  /** The ids of the questions that a file in the tree leaks, according to the leak scan. */
   leaked(questions: Question[]): Promise<string[]>;
 }
 
 export interface Derived {
   set: QuestionSet;
-  /** One sentence for each type that has no source. */
+  /** One sentence for each question type that the repository has no material for. */
   skipped: string[];
 }
 
@@ -55,7 +55,7 @@ function isSound(question: Question, tree: FileTree): boolean {
   return evidenceFindings(question, tree).length === 0;
 }
 
-/** A type's questions, less those that break a rule for authors, as when the prompt holds the answer. */
+/** A type's questions, except those that `assay verify` would flag, as when the prompt contains the answer. */
 function* soundQuestions(type: QuestionType, structure: Structure): Generator<Question> {
   const prompts = new Set<string>();
 
@@ -83,7 +83,7 @@ function take(questions: Iterator<Question>, count: number): Question[] {
 export async function deriveSet(tree: FileTree, options: DeriveOptions): Promise<Derived> {
   const structure = new Structure(tree, options.isAskedAbout);
   const supply = inTurn<Question>(QUESTION_TYPES.map((type) => soundQuestions(type, structure)));
-  // One of each type is always drawn, so that a small count is not mistaken for a missing source.
+  // Draw at least one of each type, so that with a small count no type is wrongly reported as skipped.
   const wanted = Math.max(options.count, QUESTION_TYPES.length);
   const drawn: Question[] = [];
 

@@ -15,7 +15,7 @@ export interface QuestionType {
   name: string;
   /** What the repository must have, for the message when it does not. */
   needs: string;
-  /** Best first. Only as many are made as are taken. */
+  /** The drafts, best first. They are generated lazily, since only some are used. */
   drafts(structure: Structure): Iterable<Draft>;
 }
 

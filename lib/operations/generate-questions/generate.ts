@@ -23,9 +23,9 @@ export interface GenerateOptions {
   path?: string;
   count?: number;
   force?: boolean;
-  /** False asks nothing about instruction files, for arms that will not see them. */
+  /** When false, no question is about an instruction file. For arms that will not see those files. */
   instructions?: boolean;
-  /** The JSON Schema for the set to link. */
+  /** The value of the set's `$schema` key. */
   schema?: string;
 }
 
@@ -40,7 +40,7 @@ function checkDestination(file: string, force = false): void {
   }
 }
 
-/** The folder as the tree names it. It may be given from the current folder or from the repository's root. */
+/** Converts `--path`, which is relative to the current folder or to the repository's root, to a path in the tree. */
 function folderIn(tree: FileTree, root: string, path: string): string {
   const found = [resolve(path), join(root, path)]
     .filter((folder) => existsSync(folder))

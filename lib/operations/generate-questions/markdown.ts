@@ -19,7 +19,7 @@ export interface Outline {
   tables: MarkdownTable[];
 }
 
-/** Inline Markdown as it reads. */
+/** The plain text of inline Markdown, without link targets, `<br>`, asterisks or backticks. */
 export function inlineText(markdown: string): string {
   return markdown
     .replace(/!?\[([^[\]]*)\]\([^()]*\)/g, '$1')
@@ -28,7 +28,7 @@ export function inlineText(markdown: string): string {
     .trim();
 }
 
-/** A document's headings and tables, without what only looks like them inside code blocks. */
+/** A document's headings and tables. Text inside code blocks is ignored. */
 export function parseMarkdown(text: string): Outline {
   const outline: Outline = { headings: [], tables: [] };
   let line = 1;
@@ -53,7 +53,7 @@ export function parseMarkdown(text: string): Outline {
   return outline;
 }
 
-/** Front matter would read as a heading. Its lines stay, so that line numbers hold. */
+/** Blanks out front matter, which would parse as a heading. The line breaks stay, so that line numbers are right. */
 function blankLines(text: string): string {
   return text.replace(/[^\n]/g, '');
 }

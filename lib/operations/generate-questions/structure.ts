@@ -12,7 +12,7 @@ const LANGUAGES = [javascript, python];
 const NOT_THE_PROJECTS_OWN = /(^|\/)(node_modules|vendor|third_party|dist|fixtures|\.?venv)\/|\.min\.js$/;
 const TEST_FILE = /(^|\/)(tests?|__tests__)\/|(^|\/)test_[^/]*$|[._](test|spec)\.\w+$/;
 const HISTORY = /(^|\/)(changelog|changes|history)[^/]*$/i;
-/** A longer file is generated, and slow to parse. */
+/** A longer file is skipped, since it is probably generated and is slow to parse. */
 const MOST_PARSED_CHARACTERS = 500_000;
 
 export interface SourceFile {
@@ -29,7 +29,7 @@ export function scattered<Entry>(entries: readonly Entry[], nameOf: (entry: Entr
   return sortedBy(entries, (entry) => sha256(nameOf(entry)));
 }
 
-/** What a repository is made of. Files are parsed on demand, so a large one costs only what is asked about. */
+/** A repository's source files and documents. Each is parsed on first use, so that a large repository stays fast. */
 export class Structure {
   /** The source files and documents to ask about, in scattered order. */
   readonly sources: string[];
@@ -37,7 +37,7 @@ export class Structure {
   private readonly parsed = new Map<string, SourceFile>();
   private readonly outlines = new Map<string, Outline>();
 
-  /** Answers may lie anywhere in the tree, whatever is asked about. */
+  /** `isAskedAbout` limits the files that questions are about. Their answers may still be anywhere in the tree. */
   constructor(
     readonly tree: FileTree,
     isAskedAbout: (path: string) => boolean = () => true,

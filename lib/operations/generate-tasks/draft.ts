@@ -13,7 +13,7 @@ import type { PastCommit } from './commits.js';
 import { checkFor, testScriptOf, type CheckFields } from './runners.js';
 import type { Split } from './split.js';
 
-/** A project's own tests often build it first. */
+/** The check's time limit. It is generous because a project's test command often builds the project first. */
 const CHECK_SECONDS = 300;
 
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
@@ -59,7 +59,7 @@ function importsOf(path: string, text: string): string[] {
   return [...relative, ...dotted];
 }
 
-/** No agent could guess the name of a new file that the hidden tests import. */
+/** The new files that the hidden tests import. The prompt lists them, since an agent could not guess their names. */
 async function newFilesNamed(project: Project, { fixture, checks, solution }: Split): Promise<string[]> {
   const folder = await folderOf(project, checks);
   const existing = new Set(fixture.map(({ path }) => path));

@@ -54,7 +54,7 @@ function nameFor(project: Project, commit: PastCommit): string {
   return words.join('-') + suffixOf(commit);
 }
 
-/** Proves a draft twice, since a test that passes only sometimes would be noise in every run. */
+/** Why a drafted task must be dropped, or null. Its check is proved twice, to catch flaky tests, which add noise. */
 async function faultOf(
   project: Project,
   path: string,
@@ -114,7 +114,7 @@ async function convert(
     const fault = await faultOf(project, draft, split, isolation);
     if (fault) return fault;
 
-    // The spec goes last, so that an interrupted command leaves no half of a task to be run.
+    // The spec is copied last, so that an interrupted command leaves no incomplete task that a run would load.
     const spec = join(OWN_TASKS, options.tier, basename(draft));
     await copyFolder(join(scratch, name), join(project.root, OWN_TASKS, options.tier, name));
     await copyFile(draft, join(project.root, spec));
@@ -134,7 +134,7 @@ export async function* tasksFromCommits(
   options: HistoryOptions,
 ): AsyncGenerator<Conversion> {
   const commits = await findCommits(project.root, revisions);
-  // Only the project's own committed tests run here, which is what the user asked for.
+  // No confirmation is needed: only the project's own committed tests run here, as the user asked.
   const { isolation } = await chooseIsolation(project, { yes: true }, true);
 
   for (const commit of commits) {

@@ -4,7 +4,7 @@ import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import { isTesting } from '../../sources/tasks/test-files.js';
 import type { Project } from '../../storage/project/project.js';
 
-/** A commit in the terms of a task. */
+/** A commit's files, divided into the parts of a task. */
 export interface Split {
   /** The parent's files, as an agent would be given them. */
   fixture: SubjectFile[];
@@ -15,7 +15,7 @@ export interface Split {
   deletes: string[];
 }
 
-/** Instruction files are the set-up under test, and no part of a task. */
+/** A commit's files without the set-up files, which are what a run tests and so are not part of a task. */
 async function filesOf(project: Project, commit: string): Promise<SubjectFile[]> {
   const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
   return files.filter(({ path }) => !isSetupFile(path));

@@ -56,7 +56,7 @@ function parseLooseLine(text: string, place: Place): Document {
   }
 }
 
-/** A slip in an optional key would otherwise lose its value without a word. */
+/** Rejects a likely typo of a known key. Unknown keys are allowed, so its value would otherwise be silently lost. */
 function checkSpelling(document: Document): void {
   const known = Object.keys(lineSchema.shape);
   const given = Object.keys(z.looseObject({}).safeParse(document.value).data ?? {});

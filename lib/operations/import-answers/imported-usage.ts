@@ -20,7 +20,7 @@ const assay = z.object({
   cacheWrite: optionalTokens,
 });
 
-/** Anthropic's Messages and OpenAI's Responses share their main names, and differ in where the cache goes. */
+/** Anthropic's Messages and OpenAI's Responses share field names, but only OpenAI counts cached tokens as input. */
 const messagesOrResponses = z
   .object({
     input_tokens: tokens,

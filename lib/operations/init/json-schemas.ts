@@ -8,7 +8,7 @@ export const SCHEMA_COMMENT = '"assay init" wrote this file, and rewrites it for
 function jsonSchemaOf(schema: z.ZodType, title: string): object {
   const converted = z.toJSONSchema(schema, {
     io: 'input',
-    // Editors know this draft best.
+    // Draft 7 has the best support in editors.
     target: 'draft-7',
     override({ jsonSchema }) {
       if (jsonSchema.type === 'object') jsonSchema.patternProperties = { '^_': {} };

@@ -19,8 +19,8 @@ async function listedBy(provider: Provider, env: NodeJS.ProcessEnv): Promise<Lis
 }
 
 /**
- * The newest model of a vendor's mid-priced line that it lists and that has a price, or else its newest of any line.
- * Null when it has none. Throws an `InputError` when the vendor is out of reach or refuses the key.
+ * The newest model that the vendor lists and that has a known price, preferring its mid-priced line. Null when there is
+ * none. Throws an `InputError` when the vendor is unreachable or rejects the key.
  */
 export async function newestListed(vendor: Vendor, env: NodeJS.ProcessEnv): Promise<string | null> {
   const provider = fromVendor(vendor, vendor.starter.fallback, { env, login: false }).provider();

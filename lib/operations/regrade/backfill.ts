@@ -9,13 +9,13 @@ import { prepareSubject } from '../../engine/cell/workspace.js';
 import { sourceOf } from '../../sources/table.js';
 import type { Spend } from '../../storage/runs/ledger.js';
 
-/** Whether a row lacks counts that could still be had. An agent with no model has no tokens to count. */
+/** Whether a row lacks token counts that a backfill could supply. An agent with no model has no tokens to count. */
 export function lacksTokens({ plan }: OpenRun, row: Row): boolean {
   const hasModel = !sourceOf(plan).traits.answeredElsewhere && row.model in plan.models;
   return hasModel && row.attempts.length > 0 && row.baseline_in_tokens === null;
 }
 
-/** The ledger may have settled an attempt's calls after its row was written. */
+/** Fills in missing usage from the ledger, which may have settled an attempt's calls after its row was written. */
 function withLedgerUsage(row: Row, spend: readonly Spend[]): Row {
   if (row.usage) return row;
 

@@ -38,7 +38,7 @@ function withGrade(row: Row, graded: Graded): Row {
   return rowSchema.parse({ ...Object.fromEntries(ungraded), ...gradedFields(graded) });
 }
 
-/** A judge that gives the stored verdicts again, so that fixing a matcher does not throw away what was paid for. */
+/** A judge that replays the stored verdicts, so that fixing a matcher does not discard verdicts that were paid for. */
 function replayingJudge({ row, was, item }: StoredAnswer): Judge {
   const stored = graderFor(item).asksJudgeAlike?.(was, item)
     ? z.array(z.unknown()).safeParse(row.judge_verdicts).data

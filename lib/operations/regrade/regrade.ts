@@ -62,7 +62,7 @@ async function amendedPlan(project: Project, plan: Plan, options: RegradeOptions
   return { amended, heldBack, hasNewJudge };
 }
 
-/** Grades a run's stored answers again, with today's keys. Each earlier grade stays in the row log. */
+/** Grades a run's stored answers again, with the current keys. Each earlier grade stays in the row log. */
 export async function regradeRun(
   project: Project,
   run: RunStore,
@@ -97,7 +97,7 @@ export async function regradeRun(
   const isWhole = (await Promise.allSettled(work)).every(({ status }) => status === 'fulfilled');
   await open.backends.stopIdle();
 
-  // The plan changes last, so that after a crash no old verdict passes for one on the new key.
+  // The plan is amended last, so that after a crash an old verdict is not mistaken for one made with the new key.
   if (!dryRun && isWhole && differ(plan, amended)) await run.amendPlan(amended);
   if (!dryRun) await writeOutputs(run, project.root);
 

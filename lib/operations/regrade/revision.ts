@@ -24,7 +24,7 @@ export interface RevisionInput {
   signal: AbortSignal;
 }
 
-/** Works out each cell's new row, and counts the work. A dry run counts what would cost money, and does the rest. */
+/** Works out each cell's new row, and counts the work. A dry run does the free steps, and only counts the paid ones. */
 export class Revision {
   readonly counts = { regraded: 0, judged: 0, backfilled: 0 };
   /** The cap refused a call. */
@@ -68,7 +68,7 @@ export class Revision {
     this.halted ||= halted;
     if (row.judge_score !== null) this.counts.judged++;
 
-    // A judge that is silent now takes back nothing that it said before.
+    // If the same judge gives no verdict this time, keep its earlier one.
     return row.judge_pending && !regraded.judge_pending && !hasNewJudge ? regraded : row;
   }
 }

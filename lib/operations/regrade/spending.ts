@@ -8,8 +8,8 @@ import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js
 import type { RunStore } from '../../storage/runs/run-store.js';
 
 /**
- * The judge and models of a plan whose judge is the one configured today, or else the one that it had.
- * It is on the user's login when `login` asks for that, or when it was before.
+ * The plan's fields for a regrade's judge: the one configured now, or else the one that the plan had. It uses the
+ * user's login when `login` is true, which by default follows the plan.
  */
 export async function chooseJudge(
   project: Project,
@@ -35,7 +35,7 @@ export async function chooseJudge(
   };
 }
 
-/** A run keeps its cap unless `budget` moves it. One of imported answers has none until it first spends. */
+/** Sets the cap when `budget` is given or the run has none, as is the case for imported answers until they spend. */
 export async function ensureCap(project: Project, run: RunStore, budget: number | undefined): Promise<void> {
   await run.ledger.refresh();
   if (budget === undefined && run.ledger.cap !== null) return;

@@ -7,8 +7,8 @@ import type { Question } from '../../sources/questions/set-schema.js';
 import { warning, type Finding } from './finding.js';
 import { requiredFacts } from './required-facts.js';
 
-/** What a backend puts before the model in every cell: its instructions, and its tools' descriptions. */
-async function ownWordsOf(deployment: Deployment): Promise<AnswerText> {
+/** The text that a backend shows the model in every cell: its instructions, and its tools' names and descriptions. */
+async function instructionsOf(deployment: Deployment): Promise<AnswerText> {
   if (deployment.backend.build) await ensureIndex(deployment);
 
   const { openInstance } = await import('../../runtime/backends/instance.js');
@@ -19,13 +19,13 @@ async function ownWordsOf(deployment: Deployment): Promise<AnswerText> {
   return new AnswerText(words.join('\n'));
 }
 
-/** Finds the facts that an arm could state from its backend's own words, with no retrieval. */
+/** Finds the required facts that a backend's instructions or tool descriptions give away, with no retrieval. */
 export async function backendFindings(deployment: Deployment, questions: Question[]): Promise<Finding[]> {
   const unchecked = `The instructions of backend "${deployment.id}" were not checked`;
   if (deployment.backend.model) return [warning(`${unchecked}, since its build calls a model.`)];
 
   try {
-    const words = await ownWordsOf(deployment);
+    const words = await instructionsOf(deployment);
 
     return questions.flatMap((question) => {
       const held = Object.entries(matchFacts(requiredFacts(question), words));

@@ -8,7 +8,10 @@ import type { FileTree } from './file-tree.js';
 import { error, warning, type Finding } from './finding.js';
 import { requiredFacts } from './required-facts.js';
 
-/** A pattern or a choice of words describes the answer's wording, which the source need not share. */
+/**
+ * Whether the evidence must contain the matcher's value. Patterns and lists of alternatives describe an answer's
+ * wording, which the evidence need not share.
+ */
 function isLiteral(match: Matcher): boolean {
   return match.type === 'any-of' ? match.value.length === 1 : match.type !== 'regex' && match.type !== 'near';
 }

@@ -11,10 +11,10 @@ import { keyOf, type Question } from '../../sources/questions/set-schema.js';
 import type { Project } from '../../storage/project/project.js';
 import { error, quoted, warning, type Finding } from './finding.js';
 
-/** Token F1 is seldom 1 for a right answer in other words. */
+/** The token F1 from which an answer counts as accepted, since a right answer in other words seldom scores 1. */
 const ACCEPTED_F1 = 0.5;
 
-/** A key, with what the user's own program made of each trial answer when that is its grader. */
+/** A key, with the mark for each trial answer when its grader is the user's own program. */
 type TriedKey = QuestionKey & { programMarks?: ReadonlyMap<string, Mark> };
 
 function tryAnswer(key: TriedKey, answer: string): { accepted: boolean; mark: Mark | null } {
@@ -39,7 +39,7 @@ function* checkExamples({ examples }: Question, key: TriedKey): Generator<Findin
 }
 
 function* checkEcho({ prompt }: Question, key: TriedKey): Generator<Finding> {
-  // An abstain prompt has to offer the words "it does not exist".
+  // An abstain prompt must itself offer the answer "it does not exist", so only its stem is tried.
   const { accepted, mark } = tryAnswer(key, key.type === 'abstain' ? promptStem(prompt) : prompt);
   if (accepted) {
     yield error('the key accepts the question itself as an answer. Ask for something that it does not say.');

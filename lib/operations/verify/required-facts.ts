@@ -2,7 +2,7 @@ import { isRequired } from '../../sources/matching/checklist.js';
 import type { Fact, Matcher } from '../../sources/matching/question-key.js';
 import { keyOf, type Question } from '../../sources/questions/set-schema.js';
 
-/** What a right answer must hold. Whole-answer truths become facts, so that one check serves every grader. */
+/** The facts that a right answer must contain. A grader's `gt` values become facts too, so one check serves all. */
 export function requiredFacts(question: Question): Fact[] {
   const key = keyOf(question);
   const each = (match: (truth: string) => Matcher) => key.gt.map((id) => ({ id, match: match(id) }));

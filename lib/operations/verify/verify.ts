@@ -73,7 +73,7 @@ function unchecked(questions: Question[]): Finding[] {
   ];
 }
 
-/** Builds each arm's snapshot as a run would, which scans it for leaks, and then reads its backends' own words. */
+/** Builds each arm's snapshot as a run would, which scans it for leaks, and then checks its backends' instructions. */
 async function* checkArms(
   { project, loaded, questions, options }: Job,
   commit: string,
@@ -115,7 +115,7 @@ async function* checkCommit(job: Job): AsyncGenerator<Finding> {
   const tree = await committedTree(project, commit, loaded.keyPaths);
   yield* eachQuestion(questions, (question) => evidenceFindings(question, tree));
 
-  // Evidence that is absent has just been reported, and would be again for every arm.
+  // Missing evidence was reported above. Drop it here, or it would be reported again for every arm.
   const items = loaded.items.map((item) => ({
     ...item,
     evidence: item.evidence.filter((entry) => tree.has(normalPath(entry))),

@@ -36,14 +36,17 @@ function choose(found: Component[], asked: string[] | undefined): Component[] {
   return found.filter(({ name, kind }) => !asked || asked.includes(name) || asked.includes(kind));
 }
 
-/** What an arm's agents get of its set-up. A fixture has no place for a nested file, and an overlay can cover one. */
+/**
+ * A hash of the set-up that an arm's agents really receive. Removing a component may not change it, because a task's
+ * fixture gets no nested set-up files, and an overlay can replace a file.
+ */
 async function effectOf(project: Project, arm: SetupArm, subjects: Subject[]): Promise<string> {
   const given = subjects.map((subject) => armFiles(project, { ...arm, inject: undefined }, subject, [], []));
   return contentKey([(await Promise.all(given)).map(({ files }) => hashFiles(files)), arm.tools, arm.inject]);
 }
 
-/** The whole set-up on `model`'s tools, and one arm for each component with only that taken away. */
-export async function ablationArms(request: Request, model: ResolvedArm) {
+/** One arm with the whole set-up, and one without each component. All are derived from the arm `template`. */
+export async function ablationArms(request: Request, template: ResolvedArm) {
   const { project, loaded, components: asked } = request;
   const repository: Subject = {
     kind: 'commit',
@@ -54,7 +57,7 @@ export async function ablationArms(request: Request, model: ResolvedArm) {
   );
   const folder = await treeFolder(project, await storeFiles(project, setup));
 
-  const base = { ...model, id: WHOLE_ARM, label: 'The whole set-up', instructions: true, setup };
+  const base = { ...template, id: WHOLE_ARM, label: 'The whole set-up', instructions: true, setup };
   const whole = await withProjectServers(
     base,
     folder,

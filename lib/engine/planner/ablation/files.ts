@@ -23,7 +23,7 @@ function componentAt(path: string): Pick<Component, 'name' | 'kind'> | undefined
   return undefined;
 }
 
-/** Where each link among the files leads. `folder` holds them. */
+/** The target of each symbolic link among `files`, which are stored in `folder`. */
 async function linkTargets(files: SubjectFile[], folder: string): Promise<Map<string, string>> {
   const targets = new Map<string, string>();
 
@@ -39,12 +39,12 @@ function without(arm: SetupArm, isPart: (path: string) => boolean): SetupArm {
   const matches = (glob: string, files: SubjectFile[]) =>
     files.map(({ path }) => path).some(globMatcher([glob]));
 
-  // A glob that is left with nothing to inject would be refused as a mistake.
+  // Drop the `inject` globs that matched only removed files, since a glob that matches nothing is an error.
   const inject = arm.inject?.filter((glob) => matches(glob, setup) || !matches(glob, arm.setup));
   return { ...arm, setup, inject };
 }
 
-/** Instruction files, skills and the like. A link, such as CLAUDE.md to AGENTS.md, goes with what it leads to. */
+/** Instruction files, skills and the like. A link, such as CLAUDE.md to AGENTS.md, is removed with its target. */
 export async function fileComponents(setup: SubjectFile[], folder: string): Promise<Component[]> {
   const targets = await linkTargets(setup, folder);
   const owners = setup.filter(({ path }) => !componentAt(targets.get(path) ?? ''));

@@ -21,7 +21,7 @@ const SETTINGS_FILES = [
 const matcherSchema = z.object({
   hooks: z.array(z.object({ command: z.string().optional(), prompt: z.string().optional() })),
 });
-/** Gemini keeps switches beside its events, and those hold no hooks. */
+/** Gemini's `hooks` object has settings as well as events. Those are read as empty lists. */
 const settingsSchema = z.object({
   hooks: z.record(z.string(), z.array(matcherSchema).catch([])).default({}),
 });

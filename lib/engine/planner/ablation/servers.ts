@@ -15,8 +15,8 @@ const serversSchema = z.object({ mcpServers: z.record(z.string(), z.unknown()).d
 const componentName = (server: string) => `mcp:${server}`;
 
 /**
- * Adds the servers of `.mcp.json` as backends. No agent is left to start them itself, since Assay could
- * then not tell that the tools were there. `folder` holds the set-up's files.
+ * Adds the servers of `.mcp.json` as backends. Assay starts them instead of the agent, because otherwise it could not
+ * check that their tools were available. `folder` holds the set-up's files.
  */
 export async function withProjectServers(
   arm: SetupArm,

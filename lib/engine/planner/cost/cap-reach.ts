@@ -6,8 +6,8 @@ import { fewestItems, hasHeadline } from '../../../results/analysis/power.js';
 import { costOf } from '../../../runtime/models/price.js';
 
 /**
- * What an attempt is taken to use until a run has shown it: a question in 6 turns that grow to 25,000 tokens,
- * and a task in 20 turns that grow to 62,000, each turn reading the one before from the cache.
+ * The usage assumed when no earlier run gives a figure: a question takes 6 turns that grow to 25,000 tokens, and a task
+ * 20 turns that grow to 62,000. Each turn reads the one before from the cache.
  */
 const TYPICAL_USAGE = {
   answer: { input: 0, cacheRead: 85_000, cacheWrite: 25_000, output: 1500 },
@@ -16,23 +16,23 @@ const TYPICAL_USAGE = {
   judge: { input: 1500, cacheRead: 0, cacheWrite: 0, output: 100 },
 };
 
-/** How far a cap goes. */
+/** How much of a run its cap can pay for. */
 export interface CapReach {
   /** The items that get at least one repetition in every group. */
   items: number;
   /** What one item costs in every group, once. */
   itemUsd: number;
-  /** What is spent before any item, beyond that. */
+  /** The cost of the baselines, which are paid before any item. 0 when `itemUsd` already includes it. */
   baselinesUsd: number;
-  /** Nothing has shown what a cell costs, so this rests on typical attempts. */
+  /** There is no cost projection, so the figures come from `TYPICAL_USAGE`. */
   isGuess: boolean;
-  /** Those items could not give a verdict, though the whole run could. */
+  /** The cap cuts the run short, and pays for too few items to give a verdict. */
   isTooFew: boolean;
 }
 
-/** What so much usage costs in every group, once: on the group's own model, or on the one that is named. */
+/** The cost of `usage` once in every group, on each group's own model or else on the model `named`. */
 function inEveryGroup({ groups, models }: Plan, usage: Usage, named?: string): number {
-  // A dearer tier is for one long call, and an attempt is the sum of many.
+  // Price tiers are ignored: they apply to one long call, and this usage is the sum of many calls.
   const prices = groups.flatMap(({ model }) => models[named ?? model]?.price ?? []);
   return sumUsd(prices.map((price) => toUsd(costOf(usage, { ...price, tiers: [] }))));
 }
@@ -50,7 +50,7 @@ export function capReach(plan: Plan, projectedUsd: number | null, availableUsd: 
     projectedUsd === null ? typicalItemUsd(plan) : projectedUsd / (plan.items.length * plan.reps);
   if (itemUsd === 0) return null;
 
-  // A projection has the baselines in it.
+  // A projection already includes the baselines.
   const baselinesUsd =
     projectedUsd === null ? inEveryGroup(plan, TYPICAL_USAGE.baseline) * plan.baselineReps : 0;
   const items = Math.min(

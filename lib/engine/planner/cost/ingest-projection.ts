@@ -7,14 +7,14 @@ import type { Storage } from '../../../storage/runs/run-store.js';
 import { findTree } from '../../../storage/runs/trees.js';
 
 export interface IngestProjection {
-  /** The indexes whose build calls a model: those still to build, and those that an earlier ingest left. */
+  /** Counts of the indexes whose build calls a model: those still to build, and those already built. */
   toBuild: number;
   reused: number;
   /** Null when this backend has never finished an ingest with its model. */
   usd: number | null;
 }
 
-/** What is left to ingest, at the rate for each byte of the backend's latest ingest with the same model. */
+/** Projects the cost of the remaining ingests, at the cost per byte of the backend's latest with the same model. */
 export async function projectIngest(storage: Storage, plan: Plan): Promise<IngestProjection> {
   const indexes = (plan.provenance?.indexes ?? []).filter(({ backend }) => plan.backends[backend]?.model);
   const earlier = indexes.length > 0 ? await listIngests(storage.store) : [];

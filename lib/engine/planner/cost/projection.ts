@@ -10,7 +10,7 @@ import { listRuns } from '../../../storage/runs/runs.js';
 const RUNS_CONSULTED = 5;
 
 export interface Projection {
-  /** Null when nothing says what some cell will cost. */
+  /** Null when some cell's cost cannot be estimated. */
   usd: number | null;
   basis: 'free models' | 'earlier runs' | 'task targets' | 'unknown';
 }
@@ -32,7 +32,7 @@ async function earlierRuns(storage: Storage, plan: Plan): Promise<RunData[]> {
     try {
       if (found.push(await run.read()) === RUNS_CONSULTED) break;
     } catch (error) {
-      // A damaged earlier run is no evidence, and no reason to refuse this one.
+      // A damaged earlier run is skipped, so that it does not block this one.
       if (!(error instanceof InputError)) throw error;
     }
   }
@@ -52,7 +52,7 @@ function cellCosts(runs: RunData[]): Map<string, number[]> {
   return costs;
 }
 
-/** What the latest run that had them paid for a judge (for each cell) and for baselines (for each group). */
+/** The judge's cost per cell and the baselines' cost per group, each from the latest run that paid for it. */
 function overheads(runs: RunData[], plan: Plan): { cell: number; group: number } {
   const share = (purpose: string, units: (run: RunData) => number) => {
     const spent = (run: RunData) =>

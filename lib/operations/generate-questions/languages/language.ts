@@ -14,7 +14,7 @@ export interface Binding {
 /** What the generator needs to know of a programming language. */
 export interface Language {
   extensions: string[];
-  /** What prompts call the imports that `imports` follows. */
+  /** The phrase that prompts use for the imports that `imports` finds, such as "relative imports". */
   importsAre: string;
   parse(path: string, text: string): Tree;
   bindings(syntax: Tree, text: string): Binding[];

@@ -53,7 +53,7 @@ export const python: Language = {
       if (node.name === 'FunctionDefinition') return defaultsOf(node, text, GRAMMAR);
       if (!isSingleAssignment(node)) return [];
 
-      // Only its capitals say that a Python variable is a constant.
+      // Python has no `const`, so a name in capitals is taken as a constant.
       return bindingsIn(node, text, GRAMMAR).filter(({ name }) => name === name.toUpperCase());
     });
   },

@@ -7,7 +7,7 @@ const MOST_MEMBERS = 12;
 
 const isListable = (members: unknown[]) => members.length >= FEWEST_MEMBERS && members.length <= MOST_MEMBERS;
 
-/** Files of one kind in one folder have the same category. */
+/** Files with the same extension in the same folder have the same category. */
 const categoryOf = (path: string) => `${posix.dirname(path)}/*${posix.extname(path)}`;
 
 function* folderDrafts({ sources, tree }: Structure): Generator<Draft> {

@@ -7,7 +7,7 @@ import type { Structure } from '../structure.js';
 
 const NUMBER = /^-?\d[\d_]*(\.\d+)?$/;
 const STRING = /^(['"])([^'"\\*`\n]{2,60})\1$/;
-/** A set is committed and its answers go into reports, which is no place for these. */
+/** Names that may hold a secret. They are skipped, because a set is committed and its answers appear in reports. */
 const MAY_BE_SECRET = /secret|passw|credential|token$|key$|salt$/i;
 /** A guess gets these right too often. */
 const GUESSABLE = [-1, 0, 1];

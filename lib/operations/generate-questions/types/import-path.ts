@@ -4,7 +4,7 @@ import { languageOf, scattered, type Structure } from '../structure.js';
 const MOST_STEPS = 3;
 const MOST_LISTED_IMPORTS = 8;
 
-/** The chains from a file that are the only shortest way to their last file, longest first. */
+/** The import chains from `start` that are the only shortest path to their last file, longest first. */
 function uniqueChains(structure: Structure, start: string): string[][] {
   const seen = new Set([start]);
   const chains: string[][] = [];
@@ -54,7 +54,7 @@ function directDrafts(structure: Structure, path: string): Draft[] {
   ];
 }
 
-/** Chains come first. A file's direct imports serve where the repository is too shallow for them. */
+/** Questions about import chains come first. Those about direct imports fill in when there are too few chains. */
 export const importPath: QuestionType = {
   cls: 'T3',
   name: 'path',

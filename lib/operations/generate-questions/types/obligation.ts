@@ -54,7 +54,7 @@ function* drafts(structure: Structure): Generator<Draft> {
   const isObligation = ({ columns }: MarkdownTable) => columns.some((column) => OBLIGATION.test(column));
   const all = [...draftsWhere(isObligation), ...draftsWhere((table) => !isObligation(table))];
 
-  // Two rows that read alike and differ would give one prompt two right answers.
+  // Drop a prompt that several rows give with different answers, since it would have no single right answer.
   const answers = new Map<string, Set<string>>();
   for (const { prompt, answer } of all) answers.set(prompt, (answers.get(prompt) ?? new Set()).add(answer));
   yield* all.filter(({ prompt }) => answers.get(prompt)?.size === 1);
