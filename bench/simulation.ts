@@ -1,6 +1,6 @@
 import { mean } from 'simple-statistics';
 import { blocksOf } from '../lib/domain/blocks.js';
-import { fixedEvidence, judgeFamily } from '../lib/results/analysis/evidence.js';
+import { fixedSampleEvidence, verdictsForFamily } from '../lib/results/analysis/evidence.js';
 import { buildReport } from '../lib/results/analysis/report.js';
 import { isDecided } from '../lib/results/analysis/sequential.js';
 import { boundedInterval, SCORE_RANGE, type Interval } from '../lib/results/analysis/statistics/intervals.js';
@@ -46,8 +46,8 @@ export function simulateFixed([a, b]: [Arm, Arm], items: number, trials: number)
   const random = uniform(items);
   const results = Array.from({ length: trials }, () => {
     const scores = Array.from({ length: items }, () => a.draw(random));
-    const evidence = fixedEvidence(scores.map((score) => score - b.draw(random)));
-    const verdict = judgeFamily([{ evidence, margin: MARGIN }])[0]?.verdict;
+    const evidence = fixedSampleEvidence(scores.map((score) => score - b.draw(random)));
+    const verdict = verdictsForFamily([{ evidence, margin: MARGIN }])[0]?.verdict;
     return { verdict, difference: evidence.ci, own: boundedInterval(scores, SCORE_RANGE) };
   });
   const share = (isCounted: (result: (typeof results)[number]) => boolean) =>

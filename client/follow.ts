@@ -11,9 +11,9 @@ import type { Progress } from '../lib/domain/matrix.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { RunStore } from '../lib/storage/runs/run-store.js';
 import { isWaitingForMoney } from '../lib/storage/runs/waiting.js';
-import { hasOwnService } from '../worker/connection.js';
+import { usesExternalService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
-import { isOurs, readService } from '../worker/service-file.js';
+import { isProjectProcess, readService } from '../worker/service-file.js';
 import { touchService } from '../worker/service.js';
 import { isMatrixOpen, openLink, type Link } from './link.js';
 
@@ -127,13 +127,14 @@ export class Follower {
   private async heal(): Promise<void> {
     const { stateDir } = this.project;
     const service = await readService(stateDir);
-    if (!service && hasOwnService()) return;
+    if (!service && usesExternalService()) return;
     if (!service)
       throw new InputError(`The service was stopped. "assay resume ${this.run}" goes on with the run.`);
 
     await touchService(stateDir);
     const isWhole =
-      isOurs(stateDir, service.worker) && (service.ui === null || isOurs(stateDir, service.server));
+      isProjectProcess(stateDir, service.worker) &&
+      (service.ui === null || isProjectProcess(stateDir, service.server));
     if (isWhole && service.address === this.link.address) return;
 
     if (++this.restarts > MOST_RESTARTS_WITHOUT_PROGRESS)

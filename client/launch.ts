@@ -1,6 +1,6 @@
 import { parseRunOptions, type RunOptions } from '../lib/domain/run-options.js';
 import type { Project } from '../lib/storage/project/project.js';
-import { hasOwnService } from '../worker/connection.js';
+import { usesExternalService } from '../worker/connection.js';
 import { endSpareWorker, startSpareWorker } from '../worker/service.js';
 import { openLink, withLink } from './link.js';
 import { EXIT, note, print, printJson } from './terminal.js';
@@ -41,7 +41,7 @@ export async function launchRun(project: Project, { json, ...flags }: RunFlags):
   if (options.preflightOnly) return showPlan(project, options, json);
 
   // No early worker without a configuration: the folder may be the wrong one, and a refused run must leave no files.
-  const startsAhead = !hasOwnService() && project.configFiles.length > 0;
+  const startsAhead = !usesExternalService() && project.configFiles.length > 0;
   const spare = startsAhead ? await startSpareWorker(project.stateDir) : undefined;
   const checked = await planAndAsk(project, options).catch((error: unknown) => {
     endSpareWorker(project.stateDir, spare);

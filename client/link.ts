@@ -4,9 +4,9 @@ import { InputError } from '../lib/base/input-error.js';
 import { isRunning } from '../lib/base/processes.js';
 import { TASK_QUEUE } from '../lib/domain/matrix.js';
 import type { Project } from '../lib/storage/project/project.js';
-import { configuredTarget, connect, hasOwnService, localTarget } from '../worker/connection.js';
+import { configuredTarget, connect, usesExternalService, localTarget } from '../worker/connection.js';
 import { fingerprintOf } from '../worker/fingerprint.js';
-import { isOurs, readService } from '../worker/service-file.js';
+import { isProjectProcess, readService } from '../worker/service-file.js';
 import { ensureService, type ServiceRequest } from '../worker/service.js';
 
 /** A long poll lasts a minute, so a live worker has been seen more recently than this. */
@@ -54,13 +54,13 @@ export async function openLink(project: Project, options: LinkOptions = {}): Pro
   const { stateDir } = project;
   const request = { ...options, stateDir, fingerprint: fingerprintOf(project.config) };
 
-  if (!hasOwnService()) {
+  if (!usesExternalService()) {
     const { address, ui } = await ensureService(request);
     return { client: await connect(localTarget(address)), address, ui };
   }
 
   const link = await ownLink();
-  const hasLocalWorker = isOurs(stateDir, (await readService(stateDir))?.worker);
+  const hasLocalWorker = isProjectProcess(stateDir, (await readService(stateDir))?.worker);
   if (options.keep || hasLocalWorker || (await pollersOf(link.client)).length === 0) {
     await ensureService({ ...request, address: link.address });
   }
@@ -69,10 +69,10 @@ export async function openLink(project: Project, options: LinkOptions = {}): Pro
 
 /** Connects to the project's service only if its server is already running. */
 export async function existingLink({ stateDir }: Project): Promise<Link | null> {
-  if (hasOwnService()) return ownLink();
+  if (usesExternalService()) return ownLink();
 
   const service = await readService(stateDir);
-  if (!service?.ui || !isOurs(stateDir, service.server)) return null;
+  if (!service?.ui || !isProjectProcess(stateDir, service.server)) return null;
   return { client: await connect(localTarget(service.address)), address: service.address, ui: service.ui };
 }
 

@@ -45,8 +45,8 @@ export function withRunFlags(command: Command): Command {
     .option('--concurrency <n>', 'the most cells at a time (default: 4)', wholeNumber)
     .option('--preflight-only', 'check everything and stop before any spend')
     .option('--no-judge', 'call no judge')
-    .option('--no-baseline', 'measure no token floor')
-    .option('--baseline-reps <n>', 'samples for each token floor (default: 3)', wholeNumber)
+    .option('--no-baseline', 'measure no token baseline')
+    .option('--baseline-reps <n>', 'samples for each token baseline (default: 3)', wholeNumber)
     .option('--no-sandbox', 'run agents unconfined; the run is marked as not for publication')
     .option('--detach', 'start the run and return');
 }

@@ -6,7 +6,7 @@ import type { RunOptions } from '../lib/domain/run-options.js';
 import { executionOf } from '../lib/engine/planner/execution.js';
 import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
 import type { Project } from '../lib/storage/project/project.js';
-import { hasOwnService } from '../worker/connection.js';
+import { usesExternalService } from '../worker/connection.js';
 import type { StoredRunInput } from '../workflows/matrix.js';
 import type { Link } from './link.js';
 
@@ -18,7 +18,7 @@ export type Start = 'started' | 'woken' | 'handed over';
  * agent's queue, so its cells would wait for ever.
  */
 export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<void> {
-  if (hasOwnService()) return;
+  if (usesExternalService()) return;
 
   const { findAgent } = await import('../lib/runtime/agents/agents.js');
   for (const { version, ...config } of Object.values(plan.agents)) await findAgent(config, root, process.env);

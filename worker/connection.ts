@@ -5,7 +5,7 @@ import type { Target } from './target.js';
 const PROBE_MS = 2000;
 
 /** Whether the environment selects an existing Temporal service. */
-export function hasOwnService(env = process.env): boolean {
+export function usesExternalService(env = process.env): boolean {
   return (
     Boolean(env.TEMPORAL_ADDRESS?.trim() ?? '') ||
     Boolean(env.TEMPORAL_PROFILE) ||

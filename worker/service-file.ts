@@ -70,6 +70,6 @@ function commandLine(pid: number): string {
 }
 
 /** Whether `pid` is still this project's process. After a restart the number may belong to anything. */
-export function isOurs(stateDir: string, pid: number | null | undefined): pid is number {
+export function isProjectProcess(stateDir: string, pid: number | null | undefined): pid is number {
   return typeof pid === 'number' && isRunning(pid) && commandLine(pid).includes(stateDir);
 }

@@ -6,7 +6,7 @@ import { ensureStateDir } from '../lib/storage/runs/run-store.js';
 import { startDetached } from './detach.js';
 import { serversOf, startEmbeddedServer } from './embedded-server.js';
 import {
-  isOurs,
+  isProjectProcess,
   readService,
   removeService,
   serviceFile,
@@ -43,20 +43,20 @@ function startWorker(stateDir: string): number {
  * `ensureService` lists it in the service file, and exits if the command ends first.
  */
 export async function startSpareWorker(stateDir: string): Promise<number | undefined> {
-  if (isOurs(stateDir, (await readService(stateDir))?.worker)) return undefined;
+  if (isProjectProcess(stateDir, (await readService(stateDir))?.worker)) return undefined;
 
   await ensureStateDir(stateDir);
   return startWorker(stateDir);
 }
 
 export function endSpareWorker(stateDir: string, spare: number | undefined): void {
-  if (isOurs(stateDir, spare)) signalProcess(spare, 'SIGKILL');
+  if (isProjectProcess(stateDir, spare)) signalProcess(spare, 'SIGKILL');
 }
 
 async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: Service | null) {
   if (address !== undefined)
-    return { address, ui: null, server: isOurs(stateDir, before?.server) ? before.server : null };
-  if (before?.ui && isOurs(stateDir, before.server))
+    return { address, ui: null, server: isProjectProcess(stateDir, before?.server) ? before.server : null };
+  if (before?.ui && isProjectProcess(stateDir, before.server))
     return { address: before.address, ui: before.ui, server: before.server };
 
   // Stop any leftover server first, because it still holds the database.
@@ -71,10 +71,11 @@ export function ensureService(request: ServiceRequest): Promise<Service> {
 
   return withServiceLock(stateDir, async () => {
     const before = await readService(stateDir);
-    const isUsable = isOurs(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
+    const isUsable =
+      isProjectProcess(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
 
     // A new worker loads while the server starts, and waits for the service file to name it.
-    const newWorker = () => (isOurs(stateDir, spare) ? spare : startWorker(stateDir));
+    const newWorker = () => (isProjectProcess(stateDir, spare) ? spare : startWorker(stateDir));
     const early = isUsable ? undefined : newWorker();
     if (isUsable) endSpareWorker(stateDir, spare);
 
@@ -85,7 +86,7 @@ export function ensureService(request: ServiceRequest): Promise<Service> {
     const worker = early ?? (before?.address === server.address ? before.worker : startWorker(stateDir));
 
     const isReplaced = worker !== before?.worker;
-    if (isReplaced && isOurs(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
+    if (isReplaced && isProjectProcess(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
 
     const service: Service = {
       schema_version: 1,
@@ -95,7 +96,7 @@ export function ensureService(request: ServiceRequest): Promise<Service> {
         ...new Set([
           server.server ?? worker,
           worker,
-          ...(before?.pids.filter((pid) => isOurs(stateDir, pid)) ?? []),
+          ...(before?.pids.filter((pid) => isProjectProcess(stateDir, pid)) ?? []),
         ]),
       ],
       fingerprint: isReplaced ? fingerprint : before.fingerprint,
@@ -107,7 +108,7 @@ export function ensureService(request: ServiceRequest): Promise<Service> {
 }
 
 function isDead(stateDir: string, { pids }: Service): boolean {
-  return !pids.some((pid) => isOurs(stateDir, pid));
+  return !pids.some((pid) => isProjectProcess(stateDir, pid));
 }
 
 /** Updates the service file's modification time, which postpones the idle shutdown. */
@@ -116,7 +117,7 @@ export async function touchService(stateDir: string): Promise<void> {
 }
 
 export async function endProcesses(stateDir: string, pids: number[], signal: NodeJS.Signals): Promise<void> {
-  const living = () => pids.filter((pid) => isOurs(stateDir, pid));
+  const living = () => pids.filter((pid) => isProjectProcess(stateDir, pid));
   for (const pid of living()) signalProcess(pid, signal);
 
   const deadline = Date.now() + STOP_TIMEOUT_MS;
@@ -137,7 +138,8 @@ export function endOrphanedServer(stateDir: string): Promise<void> {
 export function stopService(stateDir: string): Promise<boolean> {
   return withServiceLock(stateDir, async () => {
     const service = await readService(stateDir);
-    const workers = service?.pids.filter((pid) => pid !== service.server && isOurs(stateDir, pid)) ?? [];
+    const workers =
+      service?.pids.filter((pid) => pid !== service.server && isProjectProcess(stateDir, pid)) ?? [];
     const servers = serversOf(stateDir);
 
     await removeService(stateDir);

@@ -24,7 +24,7 @@ type Placement = 'quick' | 'long' | { taskQueue: string };
 const SUMMARIES: Record<keyof CellActivities, string> = {
   preflight: 'Check the plan and the ledger',
   sandbox: 'Store the snapshot and its indexes',
-  baseline: "Find the group's token floor",
+  baseline: "Find the group's token baseline",
   invokeAgent: 'Run the agent',
   grade: 'Grade the attempt',
   ledger: 'Write the row',

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, processesWith, signalProcess } from '../../lib/base/processes.js';
 import type { Cli } from '../../test/support/cli.js';
-import { isOurs, readService } from '../../worker/service-file.js';
+import { isProjectProcess, readService } from '../../worker/service-file.js';
 
 /** Longer than a heartbeat's 8 s, and sometimes longer than a lease's 12 s. */
 const FREEZE_MS = { least: 9000, spread: 14_000 };
@@ -52,7 +52,7 @@ export class Targets {
   /** Each fault tells whether it found something to hit. */
   async killServer(): Promise<boolean> {
     const server = (await readService(this.stateDir))?.server;
-    return this.kill(isOurs(this.stateDir, server) ? [server] : []);
+    return this.kill(isProjectProcess(this.stateDir, server) ? [server] : []);
   }
 
   async killWorker(): Promise<boolean> {
@@ -85,7 +85,7 @@ export class Targets {
   private async workers(): Promise<number[]> {
     const embedded = (await readService(this.stateDir))?.worker;
     const living = [
-      isOurs(this.stateDir, embedded) ? embedded : [],
+      isProjectProcess(this.stateDir, embedded) ? embedded : [],
       this.second && isRunning(this.second) ? this.second : [],
     ];
     return living.flat().filter((pid) => !this.frozen.has(pid));

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { InputError } from '../../lib/base/input-error.js';
 import type { Model } from '../../lib/domain/model.js';
 import { formatUsd, sumUsd } from '../../lib/domain/money.js';
-import { NO_RUN, onLogin } from '../../lib/engine/planner/judge-choice.js';
+import { NO_RUN, resolveLoginModel } from '../../lib/engine/planner/judge-choice.js';
 import { documentOf, tableOf, type ReportDocument } from '../../lib/results/report/document.js';
 import { layOut } from '../../lib/results/report/terminal-layout.js';
 import { callOnLogin } from '../../lib/runtime/agents/login-call.js';
@@ -13,7 +13,7 @@ import {
   type Caller,
   type TestCall,
 } from '../../lib/runtime/gateway/test-call.js';
-import { resolveNamed, type Callable, type Named } from '../../lib/runtime/models/named.js';
+import { resolveNamed, type Callable, type ModelResolution } from '../../lib/runtime/models/named.js';
 import { isFree } from '../../lib/runtime/models/price.js';
 import { withKnownServer } from '../../lib/runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../lib/runtime/models/providers/headers.js';
@@ -60,7 +60,7 @@ function documentFor(lines: Line[], spentUsd: number): ReportDocument {
   return documentOf([], [{ title: 'Models', table, notes: [`Spent ${formatUsd(spentUsd)}.`] }]);
 }
 
-async function confirm(named: Named[], capUsd: number, flags: Flags): Promise<void> {
+async function confirm(named: ModelResolution[], capUsd: number, flags: Flags): Promise<void> {
   const paid = named.flatMap((entry) =>
     'model' in entry && !isFree(entry.model.price) ? [entry.model] : [],
   );
@@ -104,7 +104,7 @@ export function define(command: Command): void {
 
   command.action(async (flags: Flags) => {
     const project = await projectOf(command);
-    const subscribed = flags.login ? (name: string) => onLogin(project, name, NO_RUN) : undefined;
+    const subscribed = flags.login ? (name: string) => resolveLoginModel(project, name, NO_RUN) : undefined;
     const named = await resolveNamed(flags.models ?? [], project.config, process.env, subscribed);
     if (named.length === 0) {
       throw new InputError(

@@ -9,7 +9,7 @@ const sortedLetters = (word: string) => word.split('').sort().join('');
  * The known name that `word` is almost certainly a typo of. It is stricter than `nearest`, for files that also allow
  * the user's own keys: `repo` is not a typo of `rep`.
  */
-export function slipFor(word: string, known: readonly string[]): string | undefined {
+export function likelyTypoOf(word: string, known: readonly string[]): string | undefined {
   const lowered = word.toLowerCase();
 
   return known.find((name) => {

@@ -17,13 +17,13 @@ function isLink(path: string): boolean {
 }
 
 /** Resolves the symbolic links in an absolute path. Unlike `realpath`, it works when the target does not exist. */
-export function destinationOf(path: string, linksFollowed = 0): string {
+export function resolveLinks(path: string, linksFollowed = 0): string {
   if (existsSync(path)) return realpathSync(path);
 
-  const folder = destinationOf(dirname(path), linksFollowed);
+  const folder = resolveLinks(dirname(path), linksFollowed);
   const entry = join(folder, basename(path));
   const isFollowed = linksFollowed < MOST_LINKS && isLink(entry);
-  return isFollowed ? destinationOf(resolve(folder, readlinkSync(entry)), linksFollowed + 1) : entry;
+  return isFollowed ? resolveLinks(resolve(folder, readlinkSync(entry)), linksFollowed + 1) : entry;
 }
 
 export function homeOf(env: NodeJS.ProcessEnv): string {

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 export const SANDBOX_MARK = 'ASSAY_SANDBOX';
 
 /** A shell's exit codes for a command that is not executable, and for one that is not found. */
-export const NOT_STARTED: readonly number[] = [126, 127];
+export const NOT_STARTED_EXIT_CODES: readonly number[] = [126, 127];
 
 function readProc(pid: number | string, name: string): string {
   try {

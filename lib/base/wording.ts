@@ -29,7 +29,7 @@ export function times(ratio: number): string {
 }
 
 /** The first few names, and how many more there are. */
-export function someOf(names: readonly string[]): string {
+export function shortListOf(names: readonly string[]): string {
   const rest = names.length - MOST_NAMED;
   return listOf(rest > 1 ? [...names.slice(0, MOST_NAMED), `${rest} more`] : names);
 }

@@ -5,7 +5,12 @@ import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { objectOf, parseJson, type JsonObject } from '../../lib/base/json.js';
 import type { Api, Price, Provider } from '../../lib/domain/model.js';
-import { askedOf, findRoute, formatEvent, type Route } from '../../lib/runtime/models/apis/route.js';
+import {
+  requestedModelAndStream,
+  findRoute,
+  formatEvent,
+  type Route,
+} from '../../lib/runtime/models/apis/route.js';
 import { CODECS } from '../../lib/runtime/models/apis/table.js';
 import type { DetailedUsage, ReadRequest, ServedReply } from '../../lib/runtime/models/codec.js';
 import { Bill } from './provider-bill.js';
@@ -152,7 +157,11 @@ export async function startProvider(
     response: ServerResponse,
   ): Promise<void> {
     const { serving } = CODECS[route.api];
-    const asked = { api: route.api, ...askedOf(route, sent.body), ...serving.readRequest(sent.body) };
+    const asked = {
+      api: route.api,
+      ...requestedModelAndStream(route, sent.body),
+      ...serving.readRequest(sent.body),
+    };
     const request = { ...asked, ...sent, index: requests.length };
     requests.push(request);
 

@@ -4,7 +4,7 @@ import { probeBubblewrap } from '../../lib/runtime/sandbox/bubblewrap.js';
 import { makePatch } from '../../lib/runtime/sandbox/patch.js';
 import { storeSnapshot } from '../../lib/runtime/sandbox/snapshot.js';
 import { listSubject } from '../../lib/runtime/sandbox/subject-files.js';
-import { inFreshSandbox, workspaceOver } from '../../lib/sources/tasks/check/workspace.js';
+import { inFreshSandbox, workspaceFromStorage } from '../../lib/sources/tasks/check/workspace.js';
 import { taskGrader } from '../../lib/sources/tasks/grader.js';
 import { taskKeySchema } from '../../lib/sources/tasks/key.js';
 import { loadTier } from '../../lib/sources/tasks/load.js';
@@ -70,7 +70,7 @@ export async function openTask(root: string, name: string) {
 
   const snapshot = await storeSnapshot(project, (await listSubject(root, subject)).files);
   const isolation = 'path' in (await probeBubblewrap()) ? 'namespace' : 'copy';
-  const workspace = workspaceOver(project, { isolation, snapshot, packages: item.packages });
+  const workspace = workspaceFromStorage(project, { isolation, snapshot, packages: item.packages });
   const key = taskKeySchema.parse(item.key);
 
   async function prove() {

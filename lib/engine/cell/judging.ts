@@ -4,7 +4,7 @@ import { callOnLogin } from '../../runtime/agents/login-call.js';
 import type { Gateway, GatewayFault, GatewayOptions } from '../../runtime/gateway/contract.js';
 import type { Message } from '../../runtime/models/conversation.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
-import { judgeOver, type CallJudge } from '../../sources/judge/asking.js';
+import { retryingJudge, type CallJudge } from '../../sources/judge/asking.js';
 import { createJudge } from '../../sources/judge/judge.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
@@ -59,7 +59,7 @@ export async function openJudging(cell: JudgedCell, attempt: number): Promise<Ju
 
   return {
     judge: agent
-      ? judgeOver(callThroughCli, samples)
+      ? retryingJudge(callThroughCli, samples)
       : createJudge({ model, samples, gateway: await openGateway(), signal }),
 
     async close() {

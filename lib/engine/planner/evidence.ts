@@ -12,7 +12,7 @@ function holds(paths: ReadonlySet<string>, path: string): boolean {
 }
 
 /** Whether any of an item's evidence is among `paths`. True for an item that names no evidence. */
-export function reaches(item: Item, paths: ReadonlySet<string>): boolean {
+export function hasEvidenceIn(item: Item, paths: ReadonlySet<string>): boolean {
   return item.evidence.length === 0 || item.evidence.some((entry) => holds(paths, evidencePath(entry)));
 }
 

@@ -34,7 +34,11 @@ function loginAgentFor({ config }: Project, name: string, run: RunParts): AgentC
 }
 
 /** A model on the user's login, with its CLI. Throws when the CLI or the login is missing. */
-export async function onLogin(project: Project, name: string, run: RunParts): Promise<Callable | null> {
+export async function resolveLoginModel(
+  project: Project,
+  name: string,
+  run: RunParts,
+): Promise<Callable | null> {
   const agent = loginAgentFor(project, name, run);
   if (!agent) return null;
 
@@ -51,7 +55,7 @@ export async function chooseJudgeModel(
   login: boolean,
 ): Promise<Callable | null> {
   const name = judgeName(project.config, process.env, fallbacks);
-  const choice = name && login ? await onLogin(project, name, run) : null;
+  const choice = name && login ? await resolveLoginModel(project, name, run) : null;
   if (choice) return choice;
 
   const model = await resolveJudge(project.config, process.env, fallbacks);

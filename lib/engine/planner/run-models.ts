@@ -12,7 +12,7 @@ import { graderFor } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
 import { chooseJudgeModel } from './judge-choice.js';
-import { providerSlips } from './provider-slips.js';
+import { providerWarnings } from './provider-warnings.js';
 
 type Parts = Pick<Plan, 'items' | 'groups' | 'agents' | 'models' | 'backends'> & { arms: ResolvedArm[] };
 
@@ -96,6 +96,6 @@ export async function planModels(
     models,
     judge: judge && { model: judge.model.name, samples: config.judge.samples ?? 1, agent: judge.agent },
     configFile: project.configFiles[0],
-    warnings: checked.flatMap(({ model, warnings }) => [...warnings, ...providerSlips(model, config)]),
+    warnings: checked.flatMap(({ model, warnings }) => [...warnings, ...providerWarnings(model, config)]),
   };
 }

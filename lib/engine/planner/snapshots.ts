@@ -12,7 +12,7 @@ import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { ResolvedArm } from './arms.js';
-import { checkEvidence, reaches } from './evidence.js';
+import { checkEvidence, hasEvidenceIn } from './evidence.js';
 import { LeakCheck } from './leak-check.js';
 
 export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupHash'>;
@@ -92,7 +92,9 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
         indexed: hasBackends ? stored : null,
         preamble,
       };
-      snapshots.unreachable.push(...items.filter((item) => !reaches(item, reachable)).map((item) => item.id));
+      snapshots.unreachable.push(
+        ...items.filter((item) => !hasEvidenceIn(item, reachable)).map((item) => item.id),
+      );
       snapshots.setupHash ||= hashFiles(files.filter(({ path }) => isSetupFile(path))).slice(0, 12);
     }
   }

@@ -7,7 +7,7 @@ import {
 import { evidenceFindings } from '../verify/evidence-rules.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { keyFindings } from '../verify/key-rules.js';
-import { inTurn, type Draft, type QuestionType } from './draft.js';
+import { roundRobin, type Draft, type QuestionType } from './draft.js';
 import { Structure } from './structure.js';
 import { aggregate } from './types/aggregate.js';
 import { crossLink } from './types/cross-link.js';
@@ -82,7 +82,7 @@ function take(questions: Iterator<Question>, count: number): Question[] {
 /** Derives up to `count` questions, shared evenly among the types. The same tree gives the same set. */
 export async function deriveSet(tree: FileTree, options: DeriveOptions): Promise<Derived> {
   const structure = new Structure(tree, options.isAskedAbout);
-  const supply = inTurn<Question>(QUESTION_TYPES.map((type) => soundQuestions(type, structure)));
+  const supply = roundRobin<Question>(QUESTION_TYPES.map((type) => soundQuestions(type, structure)));
   // Draw at least one of each type, so that with a small count no type is wrongly reported as skipped.
   const wanted = Math.max(options.count, QUESTION_TYPES.length);
   const drawn: Question[] = [];

@@ -25,7 +25,7 @@ export function factsFor(texts: readonly string[], match: (text: string) => Matc
 }
 
 /** Takes one entry from each list in turn, so that no file or type crowds out the others. */
-export function* inTurn<Entry>(lists: Iterable<Iterable<Entry>>): Generator<Entry> {
+export function* roundRobin<Entry>(lists: Iterable<Iterable<Entry>>): Generator<Entry> {
   const unfinished: Iterator<Entry>[] = [];
   const takeOne = function* (iterator: Iterator<Entry>) {
     const next = iterator.next();
@@ -46,5 +46,5 @@ export function fileByFile(
   const lists = function* () {
     for (const path of paths) yield draftsOf(path);
   };
-  return inTurn(lists());
+  return roundRobin(lists());
 }

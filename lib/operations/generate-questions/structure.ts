@@ -25,7 +25,7 @@ export function languageOf(path: string): Language | undefined {
 }
 
 /** A fixed order that does not favour the start of the alphabet. */
-export function scattered<Entry>(entries: readonly Entry[], nameOf: (entry: Entry) => string): Entry[] {
+export function sortedByHash<Entry>(entries: readonly Entry[], nameOf: (entry: Entry) => string): Entry[] {
   return sortedBy(entries, (entry) => sha256(nameOf(entry)));
 }
 
@@ -43,7 +43,7 @@ export class Structure {
     isAskedAbout: (path: string) => boolean = () => true,
   ) {
     const own = tree.paths.filter((path) => !NOT_THE_PROJECTS_OWN.test(path) && !TEST_FILE.test(path));
-    const paths = scattered(own.filter(isAskedAbout), String);
+    const paths = sortedByHash(own.filter(isAskedAbout), String);
 
     this.sources = paths.filter((path) => languageOf(path) !== undefined);
     this.documents = paths.filter((path) => /\.md$/i.test(path) && !HISTORY.test(path));

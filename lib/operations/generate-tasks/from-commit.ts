@@ -7,7 +7,7 @@ import type { Isolation } from '../../domain/sandbox.js';
 import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { withSetup } from '../../runtime/sandbox/setup.js';
 import { storeSnapshot } from '../../runtime/sandbox/snapshot.js';
-import { workspaceOver } from '../../sources/tasks/check/workspace.js';
+import { workspaceFromStorage } from '../../sources/tasks/check/workspace.js';
 import { proveCheck } from '../../sources/tasks/proof.js';
 import { projectRubrics } from '../../sources/tasks/rubrics/preset.js';
 import { readSpec, specName } from '../../sources/tasks/spec.js';
@@ -68,7 +68,7 @@ async function faultOf(
   const { setup } = project.config.sandbox;
   const stored = await storeSnapshot(project, split.fixture);
   const snapshot = setup === undefined ? stored : await withSetup(project, stored, setup, isolation);
-  const workspace = workspaceOver(project, {
+  const workspace = workspaceFromStorage(project, {
     isolation,
     snapshot,
     packages: item.packages,

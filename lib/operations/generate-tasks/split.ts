@@ -1,7 +1,7 @@
 import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import { isTesting } from '../../sources/tasks/test-files.js';
+import { isTestOrTestSetting } from '../../sources/tasks/test-files.js';
 import type { Project } from '../../storage/project/project.js';
 
 /** A commit's files, divided into the parts of a task. */
@@ -32,8 +32,10 @@ export async function splitCommit(project: Project, parent: string, commit: stri
   return {
     fixture,
     finished,
-    checks: changed.filter(({ path }) => isTesting(path)),
-    solution: changed.filter(({ path }) => !isTesting(path)),
-    deletes: fixture.map(({ path }) => path).filter((path) => !remaining.has(path) && !isTesting(path)),
+    checks: changed.filter(({ path }) => isTestOrTestSetting(path)),
+    solution: changed.filter(({ path }) => !isTestOrTestSetting(path)),
+    deletes: fixture
+      .map(({ path }) => path)
+      .filter((path) => !remaining.has(path) && !isTestOrTestSetting(path)),
   };
 }

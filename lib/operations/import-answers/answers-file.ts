@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CODE_FENCE_FAULT, isCodeFence, parseJsonDocument, type Document } from '../../base/document.js';
 import { InputError, suggest, type Place } from '../../base/input-error.js';
-import { slipFor } from '../../base/misspelling.js';
+import { likelyTypoOf } from '../../base/misspelling.js';
 import { displayPath, readTextFile } from '../../base/text-file.js';
 import { errorAt, validate } from '../../base/validate.js';
 import { cellId, type CellIdentity } from '../../domain/cell-id.js';
@@ -63,7 +63,7 @@ function checkSpelling(document: Document): void {
   const absent = known.filter((field) => !given.includes(field));
 
   for (const key of given.filter((entry) => !known.includes(entry) && !entry.startsWith('_'))) {
-    const meant = slipFor(key, absent);
+    const meant = likelyTypoOf(key, absent);
     if (meant === undefined) continue;
 
     const fix = `Did you mean "${meant}"? A key that begins with "_" is a comment.`;

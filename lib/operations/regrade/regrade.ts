@@ -10,7 +10,7 @@ import type { HeldBack, ReloadedKeys } from '../../sources/source.js';
 import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
-import { Revision, type RevisionOptions } from './revision.js';
+import { RowRegrader, type RevisionOptions } from './row-regrader.js';
 import { chooseJudge, ensureCap } from './spending.js';
 
 export interface RegradeOptions extends RevisionOptions {
@@ -83,7 +83,7 @@ export async function regradeRun(
   const earlier = new Map(plan.items.map((item) => [item.id, item]));
   for (const { id } of heldBack) earlier.delete(id);
 
-  const revision = new Revision({ open, earlier, hasNewJudge, spend, signal }, options);
+  const revision = new RowRegrader({ open, earlier, hasNewJudge, spend, signal }, options);
   const limit = pLimit(project.config.defaults.concurrency ?? DEFAULT_CONCURRENCY);
   const revise = async (before: Row) => {
     signal.throwIfAborted();

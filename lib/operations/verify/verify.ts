@@ -2,7 +2,7 @@ import { zip } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { resolveCommit } from '../../base/repository.js';
 import { displayPath } from '../../base/text-file.js';
-import { someOf } from '../../base/wording.js';
+import { shortListOf } from '../../base/wording.js';
 import { REPOSITORY_SUBJECT, type Item, type LoadedItems } from '../../domain/item.js';
 import { resolveArms } from '../../engine/planner/arms.js';
 import { prepareSnapshots } from '../../engine/planner/snapshots.js';
@@ -61,7 +61,7 @@ async function checkKeys(project: Project, questions: Question[], items: Item[])
 function unchecked(questions: Question[]): Finding[] {
   const lacking = (what: string, lacks: (question: Question) => boolean) => {
     const ids = questions.filter(lacks).map(({ id }) => id);
-    return ids.length > 0 ? [warning(`There is no ${what} to check for ${someOf(ids)}.`)] : [];
+    return ids.length > 0 ? [warning(`There is no ${what} to check for ${shortListOf(ids)}.`)] : [];
   };
 
   return [
@@ -97,7 +97,7 @@ async function* checkArms(
 
   for (const { arm, snapshots } of prepared) {
     if (snapshots.unreachable.length > 0) {
-      yield warning(`Arm "${arm.id}" cannot reach the evidence of ${someOf(snapshots.unreachable)}.`);
+      yield warning(`Arm "${arm.id}" cannot reach the evidence of ${shortListOf(snapshots.unreachable)}.`);
     }
 
     const snapshot = snapshots.subjects[REPOSITORY_SUBJECT]?.indexed;

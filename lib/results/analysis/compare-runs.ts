@@ -1,6 +1,6 @@
 import { InputError } from '../../base/input-error.js';
 import { known } from '../../base/lists.js';
-import { someOf } from '../../base/wording.js';
+import { shortListOf } from '../../base/wording.js';
 import { sumUsd } from '../../domain/money.js';
 import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
@@ -115,7 +115,7 @@ function runWarnings(
     plan.untilDecided
       ? `${plan.id} could stop early on its own results, which these intervals do not allow for.`
       : null,
-    unmatched.length > 0 ? `Not compared: ${someOf(unmatched)} of ${plan.id}.` : null,
+    unmatched.length > 0 ? `Not compared: ${shortListOf(unmatched)} of ${plan.id}.` : null,
     ...setupWarnings(plan, rows),
   ];
 }

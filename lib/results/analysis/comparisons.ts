@@ -3,7 +3,13 @@ import { known } from '../../base/lists.js';
 import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { countedScore, differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
-import { fixedEvidence, judgeFamily, type Claim, type ClaimVerdict, type Verdict } from './evidence.js';
+import {
+  fixedSampleEvidence,
+  verdictsForFamily,
+  type Claim,
+  type ClaimVerdict,
+  type Verdict,
+} from './evidence.js';
 import { SCORE, tokenSources, valuesOf, type Metric } from './metrics.js';
 import { sensitivityOf, type Sensitivity } from './sensitivity.js';
 import { sequentialEvidence, significanceLevel } from './sequential.js';
@@ -11,7 +17,7 @@ import { detectableDifference, itemsToDetect, noiseOf } from './statistics/detec
 import {
   ALPHA,
   NEGLIGIBLE,
-  openInterval,
+  unboundedInterval,
   ratioInterval,
   tInterval,
   type Interval,
@@ -75,7 +81,7 @@ function expenseClaim(values: [number, number][]): Claim {
 
   const differences = differencesOf(values);
   const p = signFlipP(differences, EXPLORATORY_DRAWS);
-  const evidence = { diff: mean(differences), ci: openInterval(differences, meanB), p };
+  const evidence = { diff: mean(differences), ci: unboundedInterval(differences, meanB), p };
   // A handful of items can agree closely by chance, and Student's interval would then call them equivalent.
   const isEnough = detectableDifference(noiseOf(differences, meanB), values.length, ALPHA) !== null;
   return { evidence, margin: isEnough ? EXPENSE_MARGIN * meanB : 0, lessIsBetter: true };
@@ -162,12 +168,12 @@ function compareFamily(
         return { ...member, evidence: sequentialEvidence(plan, [side(pair.a), side(pair.b)], items) };
       }
       const draws = metric === SCORE && cls === null ? undefined : EXPLORATORY_DRAWS;
-      return { ...member, evidence: fixedEvidence(differencesOf(values), draws) };
+      return { ...member, evidence: fixedSampleEvidence(differencesOf(values), draws) };
     }),
   );
 
   const alpha = significanceLevel(plan, members.length);
-  return judgeFamily(members).map((member) => describe(plan, metric, member, alpha));
+  return verdictsForFamily(members).map((member) => describe(plan, metric, member, alpha));
 }
 
 /** Each pair on each metric, overall and by class. Overall scores come first. */

@@ -18,7 +18,7 @@ export interface ClaimVerdict {
 }
 
 /** The evidence for paired differences in a metric from 0 to 1, in a run that could not stop early. */
-export function fixedEvidence(differences: number[], draws?: number): PairedEvidence {
+export function fixedSampleEvidence(differences: number[], draws?: number): PairedEvidence {
   const ci = boundedInterval(differences, DIFFERENCE_RANGE);
   return { diff: mean(differences), ci, p: signFlipP(differences, draws) };
 }
@@ -39,7 +39,7 @@ function verdictOf({ evidence, margin, lessIsBetter = false }: Claim, adjusted: 
 }
 
 /** Gives each comparison its verdict. Holm's method holds the chance of any false verdict in the family to 5%. */
-export function judgeFamily<Member extends Claim>(family: Member[]): (Member & ClaimVerdict)[] {
+export function verdictsForFamily<Member extends Claim>(family: Member[]): (Member & ClaimVerdict)[] {
   const adjusted = holm(family.map(({ evidence }) => evidence?.p ?? 1));
 
   return family.map((member, index) => {

@@ -17,7 +17,7 @@ import { COST, SCORE, TOKENS, tokenSources, valuesOf, type Metric } from './metr
 import { sequentialInterval } from './sequential.js';
 import {
   boundedInterval,
-  openInterval,
+  unboundedInterval,
   SCORE_RANGE,
   wilsonInterval,
   type Interval,
@@ -78,7 +78,7 @@ function summarise(
     if (metric.kind === 'share') return boundedInterval(values, SCORE_RANGE);
     if (values.every((value) => value === 0)) return null;
 
-    const [low, high] = openInterval(values, centre);
+    const [low, high] = unboundedInterval(values, centre);
     return [min(values) >= 0 ? Math.max(0, low) : low, high];
   };
   const quartiles = [0, 0.25, 0.5, 0.75, 1].map((share) => quantileSorted(values, share));

@@ -1,6 +1,6 @@
 import { listOf } from '../../base/input-error.js';
 import { groupBy, known } from '../../base/lists.js';
-import { counted, signed, someOf, span, times, wholeNumber } from '../../base/wording.js';
+import { counted, signed, shortListOf, span, times, wholeNumber } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
 import type { ComponentVerdict } from './ablation-verdicts.js';
 import { findComparison, type Comparison } from './comparisons.js';
@@ -25,13 +25,13 @@ function answerLine(leads: Comparison[], regressions: Regression[]): string {
   const spelled = ({ a, b, verdict, diff, ci }: Comparison) =>
     `${a} ${RELATION[verdict]} ${b} (score ${signed(diff)}, 95% interval ${span(ci)})`;
   const tally = [...groupBy(leads, ({ verdict }) => verdict)].map(
-    ([verdict, members]) => `${verdict}: ${someOf(members.map(({ a }) => a))}`,
+    ([verdict, members]) => `${verdict}: ${shortListOf(members.map(({ a }) => a))}`,
   );
 
   const opening = leads.every(({ verdict }) => verdict === 'undecided') ? 'Undecided' : 'Verdict';
   const body = leads.length > MOST_SPELLED_OUT ? tally : leads.map(spelled);
   const regressed = [...new Set(regressions.map(({ item }) => item))];
-  return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${someOf(regressed)}.` : ''}`;
+  return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${shortListOf(regressed)}.` : ''}`;
 }
 
 function ablationLine(components: ComponentVerdict[]): string {
@@ -40,7 +40,7 @@ function ablationLine(components: ComponentVerdict[]): string {
     isRepeated ? `${component} (${agent}/${model})` : component;
 
   const tally = [...groupBy(components, ({ verdict }) => verdict)].sort(([a], [b]) => a.localeCompare(b));
-  return `Verdict: ${tally.map(([verdict, members]) => `${verdict} ${someOf(members.map(nameOf))}`).join('; ')}.`;
+  return `Verdict: ${tally.map(([verdict, members]) => `${verdict} ${shortListOf(members.map(nameOf))}`).join('; ')}.`;
 }
 
 function costLine(leads: Comparison[], comparisons: Comparison[]): string {
@@ -105,7 +105,7 @@ export function comparisonHeadline(
 }
 
 /** The headline of a run that compares nothing. */
-export function loneHeadline(groups: GroupReport[]): Headline {
+export function headlineWithoutComparison(groups: GroupReport[]): Headline {
   const scored = groups.filter(({ metrics }) => (metrics.score?.n ?? 0) > 0).slice(0, MOST_SPELLED_OUT);
   if (scored.length === 0) {
     return [

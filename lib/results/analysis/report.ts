@@ -7,7 +7,7 @@ import { comparePairs } from './comparisons.js';
 import type { Findings } from './findings.js';
 import { findSuspectKeys, reviewJudge } from './grading-review.js';
 import { describeGroups } from './groups.js';
-import { comparisonHeadline, loneHeadline, type Headline } from './headline.js';
+import { comparisonHeadline, headlineWithoutComparison, type Headline } from './headline.js';
 import { metricsOf } from './metrics.js';
 import { scorePredictions } from './predictions.js';
 import { findRegressions } from './regressions.js';
@@ -55,7 +55,7 @@ export function buildReport(data: RunData): Report {
     schema_version: 1,
     headline:
       comparisonHeadline(comparisons, findings.regressions, findings.components) ??
-      loneHeadline(findings.groups),
+      headlineWithoutComparison(findings.groups),
     ...findings,
     warnings: [...new Set([...setupWarnings(plan, rows), ...resultWarnings(findings, cells)])],
   };

@@ -1,6 +1,6 @@
 import { listOf } from '../../base/input-error.js';
 import { known } from '../../base/lists.js';
-import { counted, someOf } from '../../base/wording.js';
+import { counted, shortListOf } from '../../base/wording.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
 import { formatUsd } from '../../domain/money.js';
 import type { GroupCells } from './cells.js';
@@ -43,7 +43,7 @@ function cellWarnings(
 
   return [
     voided.length > 0
-      ? `Void cells are left out: ${someOf(voided.map((group) => `${group.cells.void} of ${group.name}`))}.`
+      ? `Void cells are left out: ${shortListOf(voided.map((group) => `${group.cells.void} of ${group.name}`))}.`
       : null,
     unscored > 0 ? `Answers with no score yet are left out: ${unscored}.` : null,
     judge && judge.pending > 0
@@ -53,7 +53,7 @@ function cellWarnings(
       ? `A reply was cut off at the output limit in ${counted(cutOff.length, 'cell')}. Raise "maxOutputTokens" if that is not the agent's fault.`
       : null,
     suspects.length > 0
-      ? `Check the key of ${someOf(suspects.map(({ item }) => item))}: every group fails in the same way.`
+      ? `Check the key of ${shortListOf(suspects.map(({ item }) => item))}: every group fails in the same way.`
       : null,
   ];
 }
@@ -79,7 +79,7 @@ function tokenWarnings(cells: GroupCells[]): (string | null)[] {
 
   return [
     mixed.length > 0
-      ? `The tokens of ${someOf(mixed)} come from several sources; only the commonest is counted.`
+      ? `The tokens of ${shortListOf(mixed)} come from several sources; only the commonest is counted.`
       : null,
     sources.length > 1
       ? `Tokens come from ${listOf(sources)}. Groups with different sources are not compared on tokens.`

@@ -1,7 +1,7 @@
 import { contentKey } from '../../base/hash.js';
 import { listOf } from '../../base/input-error.js';
 import { known } from '../../base/lists.js';
-import { someOf } from '../../base/wording.js';
+import { shortListOf } from '../../base/wording.js';
 import type { RunData } from '../../storage/runs/run-store.js';
 import type { GroupCells } from './cells.js';
 import type { Match } from './matching-groups.js';
@@ -28,10 +28,10 @@ function itemDifferences(before: RunData, after: RunData): (string | null)[] {
   const lone = [...earlier.keys(), ...later.keys()].filter((id) => earlier.has(id) !== later.has(id));
   return [
     changed.length > 0
-      ? `The definitions differ: ${someOf(changed.map(([id]) => id))} changed in prompt or key.`
+      ? `The definitions differ: ${shortListOf(changed.map(([id]) => id))} changed in prompt or key.`
       : null,
     lone.length > 0
-      ? `The items differ: only one run has ${someOf(lone)}, which the totals leave out.`
+      ? `The items differ: only one run has ${shortListOf(lone)}, which the totals leave out.`
       : null,
   ];
 }

@@ -1,7 +1,7 @@
 import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { countedScore, differencesOf, itemMeans, paired, type GroupCells, type ScoredCell } from './cells.js';
-import { fixedEvidence, judgeFamily, type Verdict } from './evidence.js';
+import { fixedSampleEvidence, verdictsForFamily, type Verdict } from './evidence.js';
 import { sequentialEvidence } from './sequential.js';
 
 /** What the verdict on `a` would be, had the void and unscored cells been scored. */
@@ -25,9 +25,12 @@ function verdictsWith(plan: Plan, pairs: Pair<GroupCells>[], scoreForA: 0 | 1): 
     if (plan.untilDecided) return { margin: plan.margin, evidence: sequentialEvidence(plan, [a, b], items) };
 
     const values = paired(itemMeans(a.group, a.scorer), itemMeans(b.group, b.scorer), items);
-    return { margin: plan.margin, evidence: values.length > 0 ? fixedEvidence(differencesOf(values)) : null };
+    return {
+      margin: plan.margin,
+      evidence: values.length > 0 ? fixedSampleEvidence(differencesOf(values)) : null,
+    };
   });
-  return judgeFamily(family).map(({ verdict }) => verdict);
+  return verdictsForFamily(family).map(({ verdict }) => verdict);
 }
 
 /** Each pair's best-case and worst-case verdicts, or null if it left out no cell. Empty if no pair left one out. */

@@ -14,7 +14,7 @@ import {
   type GroupCells,
   type ScoredCell,
 } from './cells.js';
-import { judgeFamily, type PairedEvidence } from './evidence.js';
+import { verdictsForFamily, type PairedEvidence } from './evidence.js';
 import { bettingInterval, bettingP } from './statistics/betting.js';
 import {
   ALPHA,
@@ -169,6 +169,6 @@ export function isDecided(
   const family = pairsOf(groupCells(plan, cells), plan).map(({ a, b, headline }) => {
     return { headline, margin: plan.margin, evidence: sequentialEvidence(plan, [side(a), side(b)], items) };
   });
-  const headlines = judgeFamily(family).filter(({ headline }) => headline);
+  const headlines = verdictsForFamily(family).filter(({ headline }) => headline);
   return headlines.length > 0 && headlines.every(({ verdict }) => verdict !== 'undecided');
 }

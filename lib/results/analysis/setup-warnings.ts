@@ -1,7 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { listOf } from '../../base/input-error.js';
 import { groupBy, known } from '../../base/lists.js';
-import { counted, someOf } from '../../base/wording.js';
+import { counted, shortListOf } from '../../base/wording.js';
 import { NO_MODEL, OFFLINE_MODEL } from '../../domain/model.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
@@ -24,7 +24,7 @@ function modelWarnings(plan: Plan, rows: Row[]): string[] {
     );
     if (others.length === 0 || model === NO_MODEL) continue;
     warnings.push(
-      `The provider served ${someOf(uniq(others))} in place of ${model}, in ${counted(others.length, 'cell')}.`,
+      `The provider served ${shortListOf(uniq(others))} in place of ${model}, in ${counted(others.length, 'cell')}.`,
     );
   }
   return warnings;
@@ -45,7 +45,7 @@ function judgeWarnings({ judge, groups, models }: Plan, rows: Row[]): string[] {
   }
   if (otherModels.length > 0) {
     warnings.push(
-      `The provider served ${someOf(uniq(otherModels))} in place of the judge ${judge.model}, in ${counted(otherModels.length, 'cell')}. Scores from different judges are not comparable.`,
+      `The provider served ${shortListOf(uniq(otherModels))} in place of the judge ${judge.model}, in ${counted(otherModels.length, 'cell')}. Scores from different judges are not comparable.`,
     );
   }
   return warnings;
@@ -99,7 +99,7 @@ function reachWarnings({ arms }: Plan): string[] {
   return Object.entries(arms)
     .filter(([, { unreachable }]) => unreachable.length > 0)
     .map(([arm, { unreachable }]) => {
-      return `${arm} cannot reach the evidence of ${someOf(unreachable)}, so a loss there says nothing of how well it searches.`;
+      return `${arm} cannot reach the evidence of ${shortListOf(unreachable)}, so a loss there says nothing of how well it searches.`;
     });
 }
 

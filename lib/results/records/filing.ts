@@ -71,7 +71,7 @@ export function filingObstacles(
 }
 
 /** Whether `folder` holds the record of another run that had the same id. */
-export async function isTaken(folder: string, record: RecordBody): Promise<boolean> {
+export async function holdsAnotherRunsRecord(folder: string, record: RecordBody): Promise<boolean> {
   const file = join(folder, RECORD_FILE);
   return (
     existsSync(file) && objectOf(parseJson(await readFile(file, 'utf8'))).created_at !== record.created_at

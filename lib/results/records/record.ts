@@ -76,7 +76,7 @@ function scoresOf({ plan, rows }: RunData): Pick<RecordBody, 'aggregation' | 'gr
  * Builds a run's record. Records are committed and must hold no dataset text, so fields are copied one by one: a
  * field that is later added to a plan or a row is not included by accident.
  */
-export async function describeRun(run: RunStore, data: RunData): Promise<RecordBody> {
+export async function buildRecordBody(run: RunStore, data: RunData): Promise<RecordBody> {
   const { plan, state } = data;
   const { source, items, reps, seed, isolation } = plan;
 

@@ -9,9 +9,15 @@ import {
 } from '../../domain/record.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
-import { fileRecord, filingObstacles, hasCodeChanged, isTaken, RESULTS_FOLDER } from './filing.js';
+import {
+  fileRecord,
+  filingObstacles,
+  hasCodeChanged,
+  holdsAnotherRunsRecord,
+  RESULTS_FOLDER,
+} from './filing.js';
 import { readRecord } from './read.js';
-import { describeRun } from './record.js';
+import { buildRecordBody } from './record.js';
 import { exportTrace } from './trace/export.js';
 import { TRACE_FILE, writeTrace } from './trace/file.js';
 import { uploadObstacle, uploadTrace } from './upload.js';
@@ -46,7 +52,7 @@ export async function writeRecord(
   env = process.env,
 ): Promise<RunRecord> {
   const recordFile = join(run.folder, RECORD_FILE);
-  const body = await describeRun(run, data);
+  const body = await buildRecordBody(run, data);
   const sha256 = await writeTrace(run, data);
 
   const earlier = await readRecord(recordFile).catch(() => null);
@@ -58,7 +64,7 @@ export async function writeRecord(
   const folder = `${RESULTS_FOLDER}/${body.dataset?.mode ?? ''}/${run.id}`;
   const isCodeChanged = earlier && sent ? earlier.code_changed : await hasCodeChanged(root, data.plan);
   const reasons = filingObstacles(data, body, isCodeChanged);
-  if (reasons.length === 0 && (await isTaken(join(root, folder), body))) {
+  if (reasons.length === 0 && (await holdsAnotherRunsRecord(join(root, folder), body))) {
     reasons.push(`${folder} holds the record of another run`);
   }
   if (reasons.length === 0) {

@@ -14,7 +14,7 @@ const markerPathOf = (stateDir: string, content: string | Buffer) =>
   join(stateDir, 'generated', sha256(content));
 
 /** Whether writing to `path` would lose something that Assay did not write. */
-export async function holdsOthersWork(stateDir: string, path: string): Promise<boolean> {
+export async function wouldOverwriteUserFile(stateDir: string, path: string): Promise<boolean> {
   const found = await stat(path).catch(() => null);
   if (!found?.isFile() || found.size === 0) return false;
   return !existsSync(markerPathOf(stateDir, await readFile(path)));
@@ -27,7 +27,7 @@ export async function writeGenerated(
   force = false,
 ): Promise<void> {
   for (const path of force ? [] : files.keys()) {
-    if (!(await holdsOthersWork(stateDir, path))) continue;
+    if (!(await wouldOverwriteUserFile(stateDir, path))) continue;
     throw new InputError(
       'this file is not a report as Assay left it. Name another with --out, or replace it with --force.',
       {

@@ -1,9 +1,9 @@
 import { uniq } from 'es-toolkit';
 import { groupBy } from '../../base/lists.js';
-import { someOf } from '../../base/wording.js';
+import { shortListOf } from '../../base/wording.js';
 import type { GroupIdentity, NamedGroup } from '../../domain/pairs.js';
 import { escapePattern } from '../../sources/matching/answer-text.js';
-import { comparisonHeadline, loneHeadline, type Headline } from '../analysis/headline.js';
+import { comparisonHeadline, headlineWithoutComparison, type Headline } from '../analysis/headline.js';
 import type { Report } from '../analysis/report.js';
 
 const PARTS = ['arm', 'agent', 'model'] as const;
@@ -20,18 +20,19 @@ export function labeller(groups: NamedGroup[]): (name: string) => string {
  * Whether all the groups have the same arm. They are then competing agents or models, not a set-up before and after a
  * change, so a task that only one of them fails is not called a regression.
  */
-export function areRivals(groups: GroupIdentity[]): boolean {
+export function shareOneArm(groups: GroupIdentity[]): boolean {
   return uniq(groups.map(({ arm }) => arm)).length === 1;
 }
 
 function headlineOf({ groups, comparisons, regressions, components }: Report): Headline {
-  const [regressed, lost] = areRivals(groups) ? [[], regressions] : [regressions, []];
-  const [answer, ...rest] = comparisonHeadline(comparisons, regressed, components) ?? loneHeadline(groups);
+  const [regressed, lost] = shareOneArm(groups) ? [[], regressions] : [regressions, []];
+  const [answer, ...rest] =
+    comparisonHeadline(comparisons, regressed, components) ?? headlineWithoutComparison(groups);
 
   const losses = [...groupBy(lost, ({ a, b }) => `${b} passed and ${a} failed`)].map(
-    ([result, tasks]) => `${result} ${someOf(tasks.map(({ item }) => item))}`,
+    ([result, tasks]) => `${result} ${shortListOf(tasks.map(({ item }) => item))}`,
   );
-  return [losses.length > 0 ? `${answer.replace(/\.$/, '')}; ${someOf(losses)}.` : answer, ...rest];
+  return [losses.length > 0 ? `${answer.replace(/\.$/, '')}; ${shortListOf(losses)}.` : answer, ...rest];
 }
 
 /** The report with short group labels, for people to read. JSON and JUnit keep the full names, for scripts. */

@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
 import { groupBy, known } from '../../base/lists.js';
-import { counted, someOf } from '../../base/wording.js';
+import { counted, shortListOf } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
 import type { Report } from '../analysis/report.js';
 import { componentsSection } from './ablation-section.js';
@@ -8,7 +8,7 @@ import { classDifferencesSection, differencesSection, ratiosSection } from './co
 import { documentOf, tableOf, type ReportDocument, type Section } from './document.js';
 import { clipped, places, score, verdictCell } from './figures.js';
 import { groupSections } from './group-sections.js';
-import { areRivals } from './labels.js';
+import { shareOneArm } from './labels.js';
 
 /** Longer lists are cut; the JSON has them whole. */
 const MOST_LISTED = 15;
@@ -21,8 +21,8 @@ function cut(lines: string[]): string[] {
   return rest > 1 ? [...lines.slice(0, MOST_LISTED), `${rest} more are in the JSON report.`] : lines;
 }
 
-export function describeRun({ run, groups }: Report): string {
-  const named = (names: string[]) => someOf(uniq(names));
+export function runSummaryLine({ run, groups }: Report): string {
+  const named = (names: string[]) => shortListOf(uniq(names));
   const commit = run.commit === null ? '' : ` at ${run.commit.slice(0, 10)}`;
   const cap = run.cap_usd === null ? '' : ` of a ${formatUsd(run.cap_usd)} cap`;
   const outside =
@@ -123,13 +123,13 @@ export function reportDocument(report: Report): ReportDocument {
   });
 
   return documentOf(
-    [...report.headline, describeRun(report)],
+    [...report.headline, runSummaryLine(report)],
     [
       componentsSection(report.components),
       { title: CAVEATS, list: report.warnings },
       regressionsSection(
         report.regressions,
-        areRivals(report.groups) ? 'Tasks passed by one and not the other' : undefined,
+        shareOneArm(report.groups) ? 'Tasks passed by one and not the other' : undefined,
       ),
       differencesSection(report.comparisons, report.run.margin),
       ratiosSection(report.comparisons),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
 import { buildReport, type Report } from '../analysis/report.js';
-import { holdsOthersWork, writeGenerated } from './generated-files.js';
+import { wouldOverwriteUserFile, writeGenerated } from './generated-files.js';
 import { withLabels } from './labels.js';
 import { readPageData } from './page/page-data.js';
 import { renderPage } from './page/page.js';
@@ -17,7 +17,7 @@ export async function renderHtml(report: Report, run: RunStore, data: RunData): 
 /** Brings the run's `report.html` up to date. One that someone has edited is left as it is. */
 export async function writeReport(run: RunStore, data: RunData): Promise<void> {
   const { stateDir } = run.storage;
-  if (await holdsOthersWork(stateDir, reportPath(run))) return;
+  if (await wouldOverwriteUserFile(stateDir, reportPath(run))) return;
 
   const html = await renderHtml(buildReport(data), run, data);
   await writeGenerated(stateDir, new Map([[reportPath(run), html]]), true);

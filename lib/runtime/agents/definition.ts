@@ -139,7 +139,7 @@ export function usesSeatbelt({ capabilities }: LaunchContext): boolean {
 }
 
 /** Whether to turn off an agent's own path checks, which would deny its shell the `/tmp` that other agents can use. */
-export function mayRoam({ capabilities, grant }: LaunchContext): boolean {
+export function skipsPathChecks({ capabilities, grant }: LaunchContext): boolean {
   return !needsAgentSandbox(capabilities) && grantsAny(grant, 'Bash');
 }
 

@@ -1,5 +1,5 @@
 import type { Sandbox, SandboxCommand } from '../../domain/sandbox.js';
-import type { Reader, Reading } from './stream/reading.js';
+import type { Reader, ParsedOutput } from './stream/reading.js';
 
 /** How long an agent may take to exit after its final event. */
 const GRACE_MS = 3000;
@@ -7,7 +7,7 @@ const MAX_RAW_BYTES = 8 * 1024 * 1024;
 
 /** One start of the agent's program. */
 export interface Invocation {
-  reading: Reading;
+  reading: ParsedOutput;
   exitCode: number | null;
   stderr: string;
   /** The start of its standard output. */

@@ -1,5 +1,5 @@
 import { listOf } from '../../base/input-error.js';
-import { NOT_STARTED } from '../../base/processes.js';
+import { NOT_STARTED_EXIT_CODES } from '../../base/processes.js';
 import type { Outcome } from '../../domain/outcome.js';
 import type { ModelCall } from '../../domain/spending-account.js';
 import type { GatewayFault } from '../gateway/contract.js';
@@ -88,7 +88,7 @@ function timeLimit(
 function unfinished({ conversation: { last }, calls, isKnown }: AttemptEvidence): AttemptEnding {
   const { exitCode, reading } = last;
   const neverBegan = isKnown && calls.length === 0 && reading.transcript.length === 0;
-  const isHostsDoing = exitCode === null || [...NOT_STARTED, KILLED].includes(exitCode);
+  const isHostsDoing = exitCode === null || [...NOT_STARTED_EXIT_CODES, KILLED].includes(exitCode);
   return ending(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
 }
 
@@ -125,7 +125,7 @@ function unrecoveredCall({ calls, conversation }: AttemptEvidence): ModelCall | 
 }
 
 /** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
-export function decide(evidence: AttemptEvidence): AttemptEnding {
+export function decideOutcome(evidence: AttemptEvidence): AttemptEnding {
   const { conversation, fault, calls } = evidence;
   const own = agentEnding(evidence);
   // If every model call failed, the agent's output can only be an error message and not an answer.

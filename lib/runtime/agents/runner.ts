@@ -5,10 +5,10 @@ import type { Transcript } from '../../domain/transcript.js';
 import type { GatewayFault } from '../gateway/contract.js';
 import { DeclaredTools } from './audit/declared.js';
 import { escapedPaths } from './audit/paths.js';
-import { auditWire } from './audit/wire.js';
+import { auditToolsSent } from './audit/wire.js';
 import { converse, type AgentConversation } from './conversation.js';
 import { meter } from './metering.js';
-import { decide, type AttemptEvidence } from './outcome.js';
+import { decideOutcome, type AttemptEvidence } from './outcome.js';
 import { prepareAgent, type PreparedAgent } from './prepare.js';
 import type { AgentRequest } from './request.js';
 
@@ -50,11 +50,11 @@ function assess(
   if (fault?.kind === 'harness') throw new Error(fault.message);
 
   const steps = conversation.invocations.flatMap(({ reading }) => reading.transcript);
-  const wire = auditWire(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
+  const wire = auditToolsSent(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
   const auditsPaths = needsPathAudit(sandbox.capabilities);
   const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';
 
-  const { outcome, error } = decide({
+  const { outcome, error } = decideOutcome({
     conversation,
     calls,
     fault,

@@ -11,7 +11,7 @@ import { CallHistory } from './history.js';
 import type { PreparedRequest } from './prepare.js';
 import { RefusedRequest, STOP_STATUS } from './refusal.js';
 import { relay } from './relay.js';
-import { learnsOfNoTier } from './service-tier.js';
+import { recordTierRejection } from './service-tier.js';
 import { callOf } from './settlement.js';
 import type { TryResult } from './try-result.js';
 
@@ -68,7 +68,7 @@ export class Forwarder {
       // Once part of a reply has gone to the agent, only the agent can start it again.
       const cannotRetry = response.headersSent || gone.aborted;
       const isAboutTier = failure?.kind === 'request' && request.asksTier && !cannotRetry;
-      if (isAboutTier && learnsOfNoTier(request.model, result.received)) {
+      if (isAboutTier && recordTierRejection(request.model, result.received)) {
         request = prepare();
         continue;
       }

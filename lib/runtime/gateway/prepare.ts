@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { listOf } from '../../base/input-error.js';
 import { isObject, parseJson } from '../../base/json.js';
 import type { Api, Model } from '../../domain/model.js';
-import { askedOf, type Route } from '../models/apis/route.js';
+import { requestedModelAndStream, type Route } from '../models/apis/route.js';
 import { CODECS } from '../models/apis/table.js';
 import { isSameModel } from '../models/names.js';
 import { unboundedCost } from './bound.js';
@@ -58,7 +58,7 @@ export function prepare(incoming: Incoming, options: GatewayOptions, history: Ca
 
   const { api, action } = route;
   const { serving, metering } = CODECS[api];
-  const { model: name, stream } = askedOf(route, asked);
+  const { model: name, stream } = requestedModelAndStream(route, asked);
   const model = findModel(options.models, name, api);
 
   // The planned model is the one that has a price, so its name replaces the agent's own spelling.

@@ -5,7 +5,7 @@ import { CODECS } from '../models/apis/table.js';
 import { errorMessage } from '../models/client.js';
 import { statusInReply, type ErrorResponse } from '../models/failure.js';
 import type { WireResponse } from '../models/providers/kind.js';
-import { SignInFailed, type Sending } from '../models/providers/request.js';
+import { SignInFailed, type SendOptions } from '../models/providers/request.js';
 import type { Secrets } from '../models/providers/secrets.js';
 import { ROUTER_HEADER } from '../models/providers/table.js';
 import { headersForAgent } from './headers.js';
@@ -133,7 +133,7 @@ function unsent(error: unknown, secrets: Secrets): Failure {
 export async function relay(
   request: PreparedRequest,
   response: ServerResponse,
-  sending: Sending,
+  sending: SendOptions,
 ): Promise<TryResult> {
   const { secrets } = sending;
   let usage: TryResult['usage'] = NOTHING_BILLED;

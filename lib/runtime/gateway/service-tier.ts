@@ -21,7 +21,7 @@ export function tierField(asked: JsonObject, api: Api, { name, provider, price }
 }
 
 /** Whether a provider's error is about `service_tier`. If so, the field is not sent to that provider again. */
-export function learnsOfNoTier({ provider }: Model, complaint: string): boolean {
+export function recordTierRejection({ provider }: Model, complaint: string): boolean {
   if (!provider || !complaint.includes('service_tier')) return false;
 
   tierless.add(provider.baseUrl);

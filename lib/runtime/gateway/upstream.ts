@@ -2,11 +2,11 @@ import { Readable } from 'node:stream';
 import { objectOf, parseJson } from '../../base/json.js';
 import { serveOffline } from '../models/offline/serve.js';
 import type { WireResponse } from '../models/providers/kind.js';
-import { callProvider, type Sending } from '../models/providers/request.js';
+import { callProvider, type SendOptions } from '../models/providers/request.js';
 import type { PreparedRequest } from './prepare.js';
 
 /** Sends a request to its provider, or answers it from the built-in model. */
-export function sendUpstream(request: PreparedRequest, sending: Sending): Promise<WireResponse> {
+export function sendUpstream(request: PreparedRequest, sending: SendOptions): Promise<WireResponse> {
   const { api, action, model, stream, body } = request;
   if (model.provider)
     return callProvider(model.provider, { ...request, model: model.id ?? model.name }, sending);

@@ -5,7 +5,7 @@ import { APIS } from './apis/table.js';
 import { resolveJudge, resolveModel } from './resolve.js';
 
 /** A model that the user has named, or why it cannot be called. */
-export type Named = { name: string } & (Callable | { problem: string });
+export type ModelResolution = { name: string } & (Callable | { problem: string });
 
 /** `agent` is the CLI that a model on the user's login is called through. */
 export interface Callable {
@@ -30,11 +30,11 @@ export function resolveNamed(
   config: Config,
   env: NodeJS.ProcessEnv,
   onLogin?: (name: string) => Promise<Callable | null>,
-): Promise<Named[]> {
+): Promise<ModelResolution[]> {
   const names = new Set(given.length > 0 ? given : namesIn(config, env));
   names.delete(NO_MODEL);
 
-  async function resolveOne(name: string): Promise<Named> {
+  async function resolveOne(name: string): Promise<ModelResolution> {
     // The offline model cannot judge, and `resolveJudge` would give another model in its place.
     const isJudge = name !== OFFLINE_MODEL && name === (config.judge.model || env.EVAL_JUDGE_MODEL_ID);
     try {

@@ -17,7 +17,7 @@ function instructionsFor(schema: z.ZodType): string {
 }
 
 /** A judge that asks again, saying what was wrong, when it cannot read a verdict. */
-export function judgeOver(call: CallJudge, samples: number): Judge {
+export function retryingJudge(call: CallJudge, samples: number): Judge {
   return {
     samples,
 

@@ -3,7 +3,7 @@ import type { Model } from '../../domain/model.js';
 import type { Gateway } from '../../runtime/gateway/contract.js';
 import { callModel, ModelError } from '../../runtime/models/client.js';
 import type { Message, Reply } from '../../runtime/models/conversation.js';
-import { judgeOver } from './asking.js';
+import { retryingJudge } from './asking.js';
 
 export interface JudgeOptions {
   model: Model;
@@ -46,5 +46,5 @@ export function createJudge({ model, samples, gateway, signal }: JudgeOptions): 
     }
   }
 
-  return judgeOver(call, samples);
+  return retryingJudge(call, samples);
 }

@@ -1,4 +1,4 @@
-import { someOf } from '../../base/wording.js';
+import { shortListOf } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
 import { isRequired } from '../matching/checklist.js';
 import { questionKeySchema } from '../matching/question-key.js';
@@ -13,6 +13,6 @@ export function optionalFactWarnings(items: Item[]): string[] {
   if (lax.length === 0) return [];
 
   return [
-    `Every fact of ${someOf(lax)} is optional, so an answer passes without any of them. Remove "must": false from a fact that a right answer needs.`,
+    `Every fact of ${shortListOf(lax)} is optional, so an answer passes without any of them. Remove "must": false from a fact that a right answer needs.`,
   ];
 }

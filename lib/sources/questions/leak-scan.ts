@@ -1,5 +1,5 @@
 import { lineAt } from '../../base/document.js';
-import { someOf } from '../../base/wording.js';
+import { shortListOf } from '../../base/wording.js';
 import type { LeakProbe } from '../../domain/item.js';
 import { escapePattern } from '../matching/answer-text.js';
 import { WindowIndex, type Overlap } from './window-index.js';
@@ -61,7 +61,9 @@ function warningsOf(nearMisses: NearMiss[]): string[] {
       ({ item, path, line, reason }) =>
         `Question "${item}": ${path}:${line} ${reason}. That is too few to be a leak, but text search will favour the file.`,
     );
-  return rest.length > 0 ? [...warnings, `Files also share a few phrases with ${someOf(rest)}.`] : warnings;
+  return rest.length > 0
+    ? [...warnings, `Files also share a few phrases with ${shortListOf(rest)}.`]
+    : warnings;
 }
 
 /** Finds the texts that give a question away. A lesser overlap is a warning. */

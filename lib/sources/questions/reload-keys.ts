@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { Item } from '../../domain/item.js';
 import { extensionRefSchema, type Plan } from '../../domain/plan.js';
-import { asksJudgeAlike } from '../../sources/questions/judge.js';
-import { loadSet } from '../../sources/questions/load.js';
 import type { Project } from '../../storage/project/project.js';
 import type { HeldBack, ReloadedKeys, ReloadOptions } from '../source.js';
 import { questionGrader } from './grader.js';
+import { asksJudgeAlike } from './judge.js';
+import { loadSet } from './load.js';
 
 function reasonToHold(asked: Item, now: Item, rejudge: boolean): string | undefined {
   if (now.prompt !== asked.prompt)

@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 import * as z from 'zod';
 import { CODE_FENCE_FAULT, isCodeFence, type Document } from '../../base/document.js';
 import { InputError, listOf, messageOf, type Place } from '../../base/input-error.js';
-import { slipFor } from '../../base/misspelling.js';
+import { likelyTypoOf } from '../../base/misspelling.js';
 
 /** The headings that each column may have. */
 const COLUMNS = {
@@ -79,7 +79,7 @@ function columnOf(heading: string, place: Place): Column | undefined {
   const column = knownColumn(heading);
   if (column || heading.startsWith('_')) return column;
 
-  const meant = slipFor(headingName(heading), Object.values(COLUMNS).flat());
+  const meant = likelyTypoOf(headingName(heading), Object.values(COLUMNS).flat());
   if (meant === undefined) return undefined;
   throw new InputError(
     `unknown column "${heading}".\nDid you mean "${meant}"? A heading that begins with "_" is ignored.`,

@@ -1,8 +1,8 @@
 import { listOf } from '../../base/input-error.js';
 import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
+import type { WorkCheck } from './check/agent-work.js';
 import { changesIn, type Change } from './check/changes.js';
-import type { WorkCheck } from './check/examine.js';
 import { taskKeySchema, type TaskKey } from './key.js';
 import { patchText } from './patch-text.js';
 import { judgeWork, type Judgement } from './rubrics/judge.js';
@@ -98,10 +98,10 @@ export const taskGrader: Grader = {
 
     const key = taskKeySchema.parse(item.key);
     const changes = changesIn(patch);
-    const { examine } = await import('./check/examine.js');
+    const { checkAgentWork } = await import('./check/agent-work.js');
     const grade = gradeByRunning(
       key,
-      await examine(key, changes, { workspace, seconds: key.seconds, signal }),
+      await checkAgentWork(key, changes, { workspace, seconds: key.seconds, signal }),
     );
 
     if (key.preset && judge) return judged(grade, judge, key.preset, item, changes);

@@ -9,7 +9,7 @@ import type { Plan } from '../../domain/plan.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
-import { workspaceOver } from './check/workspace.js';
+import { workspaceFromStorage } from './check/workspace.js';
 import { taskKeySchema, type Check, type TaskKey } from './key.js';
 import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
@@ -48,7 +48,7 @@ async function provedTests(
 
   const started = performance.now();
   const proof = await proveCheck(key, check, {
-    workspace: workspaceOver(project, place),
+    workspace: workspaceFromStorage(project, place),
     seconds: key.seconds,
   });
   if ('flaw' in proof) throw await refusal(project, plan, item, key, proof.flaw);

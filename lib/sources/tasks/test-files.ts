@@ -39,7 +39,7 @@ export const isTestFile = matcherOf([...anywhere(TEST_NAMES), ...TEST_FOLDERS]);
 export const isTestConfiguration = matcherOf([...anywhere(CONFIGURATION), ...RUNNERS]);
 
 /** A test or its configuration, as opposed to the work that it tests. */
-export const isTesting = (path: string) => isTestFile(path) || isTestConfiguration(path);
+export const isTestOrTestSetting = (path: string) => isTestFile(path) || isTestConfiguration(path);
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rb|rs|java|kt|php|sh)$/;
 

@@ -94,7 +94,7 @@ function isTransient(error: unknown): boolean {
  * Retries a request after transient failures, for `patienceMs`. The SDK's own retries last about a second, which is too
  * short for a restart of the server.
  */
-export async function patiently<T>(bucket: Bucket, request: (isRetry: boolean) => Promise<T>): Promise<T> {
+export async function withRetries<T>(bucket: Bucket, request: (isRetry: boolean) => Promise<T>): Promise<T> {
   const deadline = Date.now() + bucket.patienceMs;
 
   for (let tries = 1; ; tries++) {

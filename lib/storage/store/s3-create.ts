@@ -6,7 +6,7 @@ import {
   type S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { InputError } from '../../base/input-error.js';
-import { ALREADY_EXISTS, bodyOf, patiently, statusOf, type Bucket } from './s3-client.js';
+import { ALREADY_EXISTS, bodyOf, withRetries, statusOf, type Bucket } from './s3-client.js';
 
 const NOT_IMPLEMENTED = 501;
 const PROBE = { races: 3, writers: 4 };
@@ -21,7 +21,7 @@ export function createObject(bucket: Bucket, key: string, data: Buffer | string)
   const writer = randomUUID();
   const input = { Bucket: bucket.name, Key: key, Body: bodyOf(data), IfNoneMatch: '*', Metadata: { writer } };
 
-  return patiently(bucket, async (isRetry) => {
+  return withRetries(bucket, async (isRetry) => {
     try {
       await bucket.client.send(new PutObjectCommand(input));
       return true;

@@ -1,6 +1,6 @@
 import { GetObjectCommand, NoSuchKey, paginateListObjectsV2, PutObjectCommand } from '@aws-sdk/client-s3';
 import { InputError } from '../../base/input-error.js';
-import { bodyOf, openBucket, patiently, storeError, type Bucket } from './s3-client.js';
+import { bodyOf, openBucket, withRetries, storeError, type Bucket } from './s3-client.js';
 import { checkConditionalWrites, createObject } from './s3-create.js';
 import type { Store } from './store.js';
 
@@ -55,12 +55,12 @@ export async function s3Store(location: string, patienceMs: number): Promise<Sto
   return {
     location: location.replace(/\/+$/, ''),
     remote: true,
-    get: (key) => explained(patiently(bucket, () => getObject(bucket, prefix + key))),
+    get: (key) => explained(withRetries(bucket, () => getObject(bucket, prefix + key))),
     create: (key, data) => explained(create(key, data)),
-    list: (folder) => explained(patiently(bucket, () => listNames(bucket, `${prefix}${folder}/`))),
+    list: (folder) => explained(withRetries(bucket, () => listNames(bucket, `${prefix}${folder}/`))),
     async put(key, data) {
       const input = { Bucket: name, Key: prefix + key, Body: bodyOf(data) };
-      await explained(patiently(bucket, () => client.send(new PutObjectCommand(input))));
+      await explained(withRetries(bucket, () => client.send(new PutObjectCommand(input))));
     },
   };
 }

@@ -5,7 +5,7 @@ import { holm } from '../../../lib/results/analysis/statistics/holm.js';
 import {
   boundedInterval,
   DIFFERENCE_RANGE,
-  openInterval,
+  unboundedInterval,
   SCORE_RANGE,
   wilsonInterval,
 } from '../../../lib/results/analysis/statistics/intervals.js';
@@ -56,7 +56,7 @@ describe('intervals', () => {
   test('never have zero width', () => {
     expect(boundedInterval(repeated(1, 10), SCORE_RANGE)).toEqual(near(0.6915, 1));
     expect(boundedInterval(repeated(0, 10), DIFFERENCE_RANGE)).toEqual(near(-0.3085, 0.3085));
-    expect(openInterval(repeated(0, 10), 100)[1]).toBeGreaterThan(30);
+    expect(unboundedInterval(repeated(0, 10), 100)[1]).toBeGreaterThan(30);
   });
 
   test('hold the mean of a dataset that scores below 0', () => {

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { decide, type AttemptEvidence } from '../../../lib/runtime/agents/outcome.js';
+import { decideOutcome, type AttemptEvidence } from '../../../lib/runtime/agents/outcome.js';
 
 function timedOutAfter(elapsedMs: number, lastCall: { status: number | null; durationMs: number }): string {
   const last = { reading: { transcript: [] } };
@@ -8,7 +8,7 @@ function timedOutAfter(elapsedMs: number, lastCall: { status: number | null; dur
     calls: [{ ...lastCall, startedAt: elapsedMs - lastCall.durationMs, error: 'ended' }],
     ...{ fault: null, escapedTools: [], missingTools: [], escapedPaths: [] },
   };
-  return decide(evidence as unknown as AttemptEvidence).outcome;
+  return decideOutcome(evidence as unknown as AttemptEvidence).outcome;
 }
 
 it('blames a timeout on a provider that sent nothing for most of it, and otherwise on the agent', () => {

@@ -2,9 +2,9 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { definitionOf } from '../../../lib/runtime/agents/kinds/table.js';
 import { LineSplitter } from '../../../lib/runtime/agents/stream/lines.js';
-import type { Reading } from '../../../lib/runtime/agents/stream/reading.js';
+import type { ParsedOutput } from '../../../lib/runtime/agents/stream/reading.js';
 
-function read(kind: string, ...events: unknown[]): Reading {
+function read(kind: string, ...events: unknown[]): ParsedOutput {
   const reader = definitionOf(kind).reader();
   reader.push(Buffer.from(events.map((event) => JSON.stringify(event)).join('\n')));
   reader.end(0);

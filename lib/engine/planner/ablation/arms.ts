@@ -1,7 +1,7 @@
 import { contentKey } from '../../../base/hash.js';
 import { InputError, suggest } from '../../../base/input-error.js';
 import { resolveCommit } from '../../../base/repository.js';
-import { someOf } from '../../../base/wording.js';
+import { shortListOf } from '../../../base/wording.js';
 import type { LoadedItems, Subject } from '../../../domain/item.js';
 import { componentSchema } from '../../../domain/plan.js';
 import { armFiles, cleanFiles } from '../../../runtime/sandbox/arm-files.js';
@@ -89,12 +89,14 @@ export async function ablationArms(request: Request, template: ResolvedArm) {
   }
 
   const warnings =
-    unseen.length > 0 ? [`No item's agent would be given ${someOf(unseen)}, so that is not tested.`] : [];
+    unseen.length > 0
+      ? [`No item's agent would be given ${shortListOf(unseen)}, so that is not tested.`]
+      : [];
   if (arms.length > 1) return { arms, warnings };
 
   throw new InputError(
     unseen.length > 0
-      ? `There is nothing to take away: no item's agent would be given ${someOf(unseen)}. Use items about the repository itself.`
+      ? `There is nothing to take away: no item's agent would be given ${shortListOf(unseen)}. Use items about the repository itself.`
       : 'There is nothing to take away: the commit has no instruction file, skill, hook or MCP server. Commit your set-up first.',
   );
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { factsFor, fileByFile, inTurn, type Draft, type QuestionType } from '../draft.js';
+import { factsFor, fileByFile, roundRobin, type Draft, type QuestionType } from '../draft.js';
 import type { Structure } from '../structure.js';
 
 const FEWEST_MEMBERS = 2;
@@ -49,7 +49,7 @@ export const aggregate: QuestionType = {
   name: 'aggregate',
   needs: `folder or document with ${FEWEST_MEMBERS} to ${MOST_MEMBERS} source files or sections`,
   drafts: (structure) =>
-    inTurn([
+    roundRobin([
       folderDrafts(structure),
       fileByFile(structure.documents, (path) => headingDrafts(structure, path)),
     ]),

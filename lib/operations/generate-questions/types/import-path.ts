@@ -1,5 +1,5 @@
 import { factsFor, fileByFile, type Draft, type QuestionType } from '../draft.js';
-import { languageOf, scattered, type Structure } from '../structure.js';
+import { languageOf, sortedByHash, type Structure } from '../structure.js';
 
 const MOST_STEPS = 3;
 const MOST_LISTED_IMPORTS = 8;
@@ -21,7 +21,7 @@ function uniqueChains(structure: Structure, start: string): string[][] {
 
     for (const target of next.keys()) seen.add(target);
     const unique = [...next.values()].filter((chain) => chain !== null);
-    if (step > 1) chains.unshift(...scattered(unique, String));
+    if (step > 1) chains.unshift(...sortedByHash(unique, String));
     level = next;
   }
   return chains;

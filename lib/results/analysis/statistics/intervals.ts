@@ -56,7 +56,7 @@ export function tInterval(values: number[]): Interval | null {
  * values are equal and that would have no width. Then it allows for the largest share of items that the sample could
  * have missed, each differing by the mean itself or, if the mean is 0, by `scale`.
  */
-export function openInterval(values: number[], scale: number): Interval {
+export function unboundedInterval(values: number[], scale: number): Interval {
   const centre = mean(values);
   const unseenShare = 1 - (ALPHA / 2) ** (1 / values.length);
   const reach = unseenShare * (Math.abs(centre) > NEGLIGIBLE ? Math.abs(centre) : scale);
@@ -68,7 +68,7 @@ export function ratioInterval(pairs: [a: number, b: number][]): Interval {
   const meanA = mean(pairs.map(([a]) => a));
   const meanB = mean(pairs.map(([, b]) => b));
   const influences = pairs.map(([a, b]) => Math.log(meanA / meanB) + a / meanA - b / meanB);
-  const [low, high] = openInterval(influences, 1);
+  const [low, high] = unboundedInterval(influences, 1);
   return [Math.exp(low), Math.exp(high)];
 }
 

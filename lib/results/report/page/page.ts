@@ -5,7 +5,7 @@ import { chartsOf } from '../charts/charts.js';
 import { svgOf, type Chart } from '../charts/frame.js';
 import { VERDICT_TONES } from '../figures.js';
 import { Markup, tag, type Child } from '../markup.js';
-import { CAVEATS, describeRun, reportDocument } from '../report-document.js';
+import { CAVEATS, runSummaryLine, reportDocument } from '../report-document.js';
 import type { PageData } from './page-data.js';
 import { sectionMarkup } from './sections.js';
 
@@ -86,7 +86,7 @@ function verdict(report: Report): Markup {
     { class: `card verdict ${toneOf(report)}` },
     tag('h1', {}, headlineParts(answer)),
     rest.map((line) => tag('p', {}, headlineParts(line))),
-    tag('footer', { class: 'note' }, describeRun(report)),
+    tag('footer', { class: 'note' }, runSummaryLine(report)),
   );
 }
 

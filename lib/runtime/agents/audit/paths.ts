@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { destinationOf, isWithin } from '../../../base/paths.js';
+import { resolveLinks, isWithin } from '../../../base/paths.js';
 import type { Folders } from '../../../domain/sandbox.js';
 import type { Transcript } from '../../../domain/transcript.js';
 import { parseMcpTool } from '../grant.js';
@@ -34,7 +34,7 @@ class PathAudit {
   ) {
     const { workspace, home, tmp } = folders;
     this.allowed = [workspace, home, tmp, process.execPath, ...mounts, ...SYSTEM_PATHS].map((path) =>
-      destinationOf(path),
+      resolveLinks(path),
     );
     this.shellFolder = workspace;
   }
@@ -86,7 +86,7 @@ class PathAudit {
   }
 
   private isOutside(path: string): boolean {
-    const real = destinationOf(path);
+    const real = resolveLinks(path);
     return !this.allowed.some((folder) => isWithin(real, folder));
   }
 }

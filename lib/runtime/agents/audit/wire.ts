@@ -44,7 +44,11 @@ function missingIn(calls: ModelCall[], declared: DeclaredTools): string[] {
 }
 
 /** Checks the tools in every model call against those that the agent declares for the grant. */
-export function auditWire(calls: ModelCall[], raw: Transcript, declared: DeclaredTools | null): WireAudit {
+export function auditToolsSent(
+  calls: ModelCall[],
+  raw: Transcript,
+  declared: DeclaredTools | null,
+): WireAudit {
   if (!declared) return observe(calls, raw);
 
   const offered = offeredIn(calls);

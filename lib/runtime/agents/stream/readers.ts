@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { parseJson } from '../../../base/json.js';
 import { LineSplitter } from './lines.js';
-import { MAX_ANSWER_BYTES, Reading, type Reader } from './reading.js';
+import { MAX_ANSWER_BYTES, ParsedOutput, type Reader } from './reading.js';
 
 /** Room for the largest answer after JSON has escaped it. */
 const MAX_LINE_BYTES = 3 * MAX_ANSWER_BYTES;
@@ -9,9 +9,9 @@ const MAX_LINE_BYTES = 3 * MAX_ANSWER_BYTES;
 /** Reads one JSON event from each line. Lines that `schema` does not describe are passed over. */
 export function eventReader<Event>(
   schema: z.ZodType<Event>,
-  apply: (event: Event, reading: Reading) => void,
+  apply: (event: Event, reading: ParsedOutput) => void,
 ): Reader {
-  const reading = new Reading();
+  const reading = new ParsedOutput();
   const splitter = new LineSplitter(MAX_LINE_BYTES);
 
   function read(lines: string[]): void {
@@ -31,7 +31,7 @@ export function eventReader<Event>(
 
 /** Takes the whole output as the answer, which is complete if the program exits with 0. */
 export function textReader(): Reader {
-  const reading = new Reading();
+  const reading = new ParsedOutput();
   const chunks: Buffer[] = [];
   let length = 0;
 

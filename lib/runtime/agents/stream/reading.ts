@@ -10,7 +10,7 @@ const MAX_OUTPUT_CHARACTERS = 64 * 1024;
 export type ToolStep = Extract<Transcript[number], { type: 'tool' }>;
 
 /** The state parsed so far from an agent's output. Tool names are the agent's own. */
-export class Reading {
+export class ParsedOutput {
   readonly transcript: Transcript = [];
   answer: string | null = null;
   /** The agent has reported that it is done, whether or not it succeeded. */
@@ -98,7 +98,7 @@ export class Reading {
 }
 
 export interface Reader {
-  readonly reading: Reading;
+  readonly reading: ParsedOutput;
   push(chunk: Buffer): void;
   /** Called once, when the agent has ended. `exitCode` is null when it was killed. */
   end(exitCode: number | null): void;

@@ -17,7 +17,7 @@ export function findRoute(path: string): Route | null {
 }
 
 /** The model that a request asks for, and whether it wants a stream. */
-export function askedOf(route: Route, body: JsonObject): { model: string; stream: boolean } {
+export function requestedModelAndStream(route: Route, body: JsonObject): { model: string; stream: boolean } {
   return { model: route.model ?? textOf(body.model), stream: route.stream ?? body.stream === true };
 }
 

@@ -6,7 +6,7 @@ import { errorMessage } from '../client.js';
 import { kindOfFailure } from '../failure.js';
 import type { Cloud } from '../providers/kind.js';
 import { urlAt } from '../providers/request.js';
-import { describeAnswer, isWebPage, type Answer, type ProviderProbe } from './asking.js';
+import { describeAnswer, isWebPage, type ProbeResponse, type ProviderProbe } from './asking.js';
 import { listModels, type ModelListing } from './listing.js';
 
 /** Errors from a key that lacks the permission to list models. Such a key may still be able to call them. */
@@ -17,14 +17,14 @@ const ABOUT_THE_MODEL =
 /** Where servers usually have their API. */
 const USUAL_PATHS = ['/v1', '/api/v1', '/openai/v1'];
 
-const isAbsent = (answer: Answer) =>
+const isAbsent = (answer: ProbeResponse) =>
   [404, 405, 501].includes(answer.status) ||
   isRedirect(answer) ||
   (answer.status === 200 && isWebPage(answer));
-const isRedirect = ({ status }: Answer) => status >= 300 && status < 400;
-const isUnauthorised = (answer: Answer) => answer.status >= 400 && kindOfFailure(answer) === 'auth';
+const isRedirect = ({ status }: ProbeResponse) => status >= 300 && status < 400;
+const isUnauthorised = (answer: ProbeResponse) => answer.status >= 400 && kindOfFailure(answer) === 'auth';
 
-function refusal({ name, apiKeyEnv }: Provider, answer: Answer): InputError {
+function refusal({ name, apiKeyEnv }: Provider, answer: ProbeResponse): InputError {
   const key = apiKeyEnv ? `Set ${apiKeyEnv} to a key that it accepts` : 'Give it a key with "apiKeyEnv"';
   const what = answer.status === 401 ? 'the key' : 'the key or a header';
 
@@ -33,18 +33,18 @@ function refusal({ name, apiKeyEnv }: Provider, answer: Answer): InputError {
   );
 }
 
-export function refuseIfUnauthorised(provider: Provider, answer: Answer): void {
+export function refuseIfUnauthorised(provider: Provider, answer: ProbeResponse): void {
   if (answer.status === 401) throw refusal(provider, answer);
 }
 
 /** Probes the model's own endpoint for free: by counting tokens where the server can, or else by a malformed call. */
-async function probeEndpoint(asker: ProviderProbe, api: Api, model: string): Promise<Answer> {
+async function probeEndpoint(asker: ProviderProbe, api: Api, model: string): Promise<ProbeResponse> {
   const counted = await asker.count(api, model);
   return counted?.status === 200 && !isWebPage(counted) ? counted : asker.malformedCall(api, model);
 }
 
 /** Whether a server has an API that it was only presumed to have. Throws when it rejects the credentials. */
-export async function speaks(asker: ProviderProbe, api: Api, model: string): Promise<boolean> {
+export async function servesApi(asker: ProviderProbe, api: Api, model: string): Promise<boolean> {
   const answer = await probeEndpoint(asker, api, model);
   if (isUnauthorised(answer)) throw refusal(asker.provider, answer);
   return !isAbsent(answer);

@@ -6,18 +6,19 @@ import { CODECS } from '../apis/table.js';
 import { errorMessage } from '../client.js';
 import type { ErrorResponse } from '../failure.js';
 import type { WireResponse } from '../providers/kind.js';
-import { askProvider, callProvider, type Sending } from '../providers/request.js';
+import { askProvider, callProvider, type SendOptions } from '../providers/request.js';
 import { Secrets } from '../providers/secrets.js';
 import { cloudOf } from '../providers/table.js';
 
 const TIMEOUT_MS = 15_000;
 
-export type Answer = ErrorResponse;
+export type ProbeResponse = ErrorResponse;
 
-export const describeAnswer = ({ status, body }: Answer) =>
+export const describeAnswer = ({ status, body }: ProbeResponse) =>
   `${status}: ${errorMessage(body).replace(/\s+/g, ' ').slice(0, 300)}`;
 
-export const isWebPage = ({ headers }: Answer) => headers['content-type']?.startsWith('text/html') === true;
+export const isWebPage = ({ headers }: ProbeResponse) =>
+  headers['content-type']?.startsWith('text/html') === true;
 
 /** Preflight's free requests to one provider. They use the same addressing and credentials as a model call. */
 export class ProviderProbe {
@@ -28,13 +29,13 @@ export class ProviderProbe {
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  ask(api: Api, url: URL, body?: JsonObject): Promise<Answer> {
+  ask(api: Api, url: URL, body?: JsonObject): Promise<ProbeResponse> {
     const request = { url, body: body && JSON.stringify(body) };
     return this.read((sending) => askProvider(this.provider, api, request, sending));
   }
 
   /** Counts the tokens of one word. Null in an API that cannot. */
-  async count(api: Api, model: string): Promise<Answer | null> {
+  async count(api: Api, model: string): Promise<ProbeResponse | null> {
     const { calling, metering } = CODECS[api];
     if (!calling.countPath) return null;
 
@@ -47,7 +48,7 @@ export class ProviderProbe {
    * Sends an invalid call, which a provider rejects only after it has accepted the address, credentials and model. Its
    * conversation is a number, which no API accepts, so no model sees it and nothing is billed.
    */
-  malformedCall(api: Api, model: string): Promise<Answer> {
+  malformedCall(api: Api, model: string): Promise<ProbeResponse> {
     const { calling, metering } = CODECS[api];
     const { model: named } = calling.writeRequest({ model, messages: [] });
     return this.call(api, 'generate', model, calling.path(model), { model: named, [metering.turnsField]: 0 });
@@ -60,7 +61,7 @@ export class ProviderProbe {
     );
   }
 
-  private async read(request: (sending: Sending) => Promise<WireResponse>): Promise<Answer> {
+  private async read(request: (sending: SendOptions) => Promise<WireResponse>): Promise<ProbeResponse> {
     const { provider, env, secrets } = this;
 
     try {

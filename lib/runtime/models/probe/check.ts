@@ -10,7 +10,7 @@ import {
 import { APIS } from '../apis/table.js';
 import { cloudOf, kindOf, KINDS } from '../providers/table.js';
 import { VENDORS } from '../providers/vendors.js';
-import { checkCloud, checkWithoutList, speaks } from './access.js';
+import { checkCloud, checkWithoutList, servesApi } from './access.js';
 import { ProviderProbe } from './asking.js';
 import { listModels, type ListedModel } from './listing.js';
 import { checkListed, inspect, priceWarnings } from './offer.js';
@@ -62,7 +62,7 @@ async function confirmedApis(
           `${caller.name} speaks ${listOf(caller.apis)}, which the provider "${provider.name}" at ${provider.baseUrl} does not serve. Choose another agent, or put LiteLLM in front: see docs/providers.md.`,
         );
       }
-      if (served.has(api) || (await speaks(asker, api, id))) {
+      if (served.has(api) || (await servesApi(asker, api, id))) {
         served.add(api);
         break;
       }

@@ -2,7 +2,7 @@ import { countOf, objectOf, objectsOf, parseJson, textOf, type JsonObject } from
 import type { Api } from '../../../domain/model.js';
 import { CODECS } from '../apis/table.js';
 import { urlAt } from '../providers/request.js';
-import type { Answer, ProviderProbe } from './asking.js';
+import type { ProbeResponse, ProviderProbe } from './asking.js';
 
 const MOST_PAGES = 20;
 
@@ -18,7 +18,7 @@ export interface ListedModel {
 }
 
 export interface ModelListing {
-  answer: Answer;
+  answer: ProbeResponse;
   /** Null when the response is not a list of models. */
   models: ListedModel[] | null;
 }
@@ -38,7 +38,7 @@ function readModel(entry: JsonObject): ListedModel {
   };
 }
 
-function entriesIn({ status, body }: Answer): JsonObject[] | null {
+function entriesIn({ status, body }: ProbeResponse): JsonObject[] | null {
   const page = status === 200 ? parseJson(body) : undefined;
   const { object, data, models } = objectOf(page);
   const entries = [data, models, page].find(Array.isArray);
@@ -47,7 +47,7 @@ function entriesIn({ status, body }: Answer): JsonObject[] | null {
 }
 
 /** The parameter that asks Anthropic or Google for the page after this one. */
-function nextPage({ body }: Answer): [string, string] | null {
+function nextPage({ body }: ProbeResponse): [string, string] | null {
   const { has_more: hasMore, last_id: lastId, nextPageToken } = objectOf(parseJson(body));
   if (hasMore === true) return ['after_id', textOf(lastId)];
   return nextPageToken ? ['pageToken', textOf(nextPageToken)] : null;

@@ -54,7 +54,7 @@ function expand(provider: Provider, header: string, reference: string, env: Node
 }
 
 /** The values of the variables inside a provider's headers, for redaction, since a provider may echo one on its own. */
-export function headerIngredients({ headers }: Provider, env: NodeJS.ProcessEnv): string[] {
+export function headerVariableValues({ headers }: Provider, env: NodeJS.ProcessEnv): string[] {
   const valuesIn = (template: unknown) => variablesIn(template).flatMap((name) => env[name] ?? []);
   return valuesIn(valuesIn(headers));
 }

@@ -5,7 +5,7 @@ import { send } from '../../../base/network.js';
 import type { Api, Provider } from '../../../domain/model.js';
 import { bearer } from '../apis/openai.js';
 import { CODECS } from '../apis/table.js';
-import { headerIngredients, userHeaders } from './headers.js';
+import { headerVariableValues, userHeaders } from './headers.js';
 import type { ApiCall, WireRequest, WireResponse } from './kind.js';
 import type { Secrets } from './secrets.js';
 import { cloudOf, kindOf } from './table.js';
@@ -15,7 +15,7 @@ export const CREDENTIAL_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key
 /** This header is a list of features, so the user's value is appended to the agent's instead of replacing it. */
 const LIST_HEADER = 'anthropic-beta';
 
-export interface Sending {
+export interface SendOptions {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   /** Collects every credential and configured header that is sent, for redaction. */
@@ -73,16 +73,16 @@ async function credentialsFor(request: WireRequest, provider: Provider, api: Api
   });
 }
 
-function withUserHeaders(own: Record<string, string>, provider: Provider, api: Api, sending: Sending) {
+function withUserHeaders(own: Record<string, string>, provider: Provider, api: Api, sending: SendOptions) {
   const set = userHeaders(provider, api, sending.env);
-  sending.secrets.addHeaderValues([...Object.values(set), ...headerIngredients(provider, sending.env)]);
+  sending.secrets.addHeaderValues([...Object.values(set), ...headerVariableValues(provider, sending.env)]);
 
   const headers = { ...CODECS[api].calling.versionHeaders, ...own, ...set };
   if (own[LIST_HEADER] && set[LIST_HEADER]) headers[LIST_HEADER] = `${own[LIST_HEADER]},${set[LIST_HEADER]}`;
   return headers;
 }
 
-async function transmit(request: WireRequest, provider: Provider, api: Api, sending: Sending) {
+async function transmit(request: WireRequest, provider: Provider, api: Api, sending: SendOptions) {
   const { env, signal, secrets, login, onSent } = sending;
   const credentials = login ? {} : await credentialsFor(request, provider, api, env);
   // A credential that the user has set as a header is the one to send, as in the vendors' SDKs.
@@ -124,7 +124,7 @@ function addressOf(call: ApiCall, provider: Provider): WireRequest {
 export async function callProvider(
   provider: Provider,
   call: ApiCall,
-  sending: Sending,
+  sending: SendOptions,
 ): Promise<WireResponse> {
   const cloud = cloudOf(provider);
   const own = { ...call.headers, 'content-type': 'application/json' };
@@ -140,7 +140,7 @@ export function askProvider(
   provider: Provider,
   api: Api,
   { url, body }: Pick<WireRequest, 'url' | 'body'>,
-  sending: Sending,
+  sending: SendOptions,
 ): Promise<WireResponse> {
   const own: Record<string, string> = body === undefined ? {} : { 'content-type': 'application/json' };
   const headers = withUserHeaders(own, provider, api, sending);

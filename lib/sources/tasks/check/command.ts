@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { NOT_STARTED } from '../../../base/processes.js';
+import { NOT_STARTED_EXIT_CODES } from '../../../base/processes.js';
 import type { Sandbox } from '../../../domain/sandbox.js';
 import type { Workspace } from './workspace.js';
 
@@ -45,7 +45,7 @@ export async function runCommand(
   if (exitCode === 0) return { ending: 'passed', summary: 'passed', output };
   if (limit.aborted) return { ending: 'hung', summary: `was ended after ${seconds} s`, output };
   if (exitCode === null) return { ending: 'failed', summary: 'was killed', output };
-  if (NOT_STARTED.includes(exitCode)) {
+  if (NOT_STARTED_EXIT_CODES.includes(exitCode)) {
     return { ending: 'unrunnable', summary: `could not run (exit code ${exitCode})`, output };
   }
   return { ending: 'failed', summary: `failed with exit code ${exitCode}`, output };

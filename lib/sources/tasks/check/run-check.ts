@@ -4,7 +4,7 @@ import type { Change } from './changes.js';
 import { runCommand, type CheckRun, type CheckContext } from './command.js';
 import { applyWork } from './protection.js';
 import { missingTests, passedTests } from './test-report.js';
-import { clearPath, inFreshSandbox, layFolder, readWorkspaceFile } from './workspace.js';
+import { clearPath, inFreshSandbox, copyIntoWorkspace, readWorkspaceFile } from './workspace.js';
 
 export interface CheckResult extends CheckRun {
   /** The tests that its report shows as passed. */
@@ -36,7 +36,7 @@ export function runCheck(check: Check, changes: Change[], trial: CheckContext): 
       return { ending: 'failed', summary, output: '', tests: [], setAside };
     }
 
-    if (check.tree) await layFolder(sandbox, await trial.workspace.tree(check.tree), check.at);
+    if (check.tree) await copyIntoWorkspace(sandbox, await trial.workspace.tree(check.tree), check.at);
     if (check.report) await clearPath(sandbox, check.report);
 
     const ran = await runCommand(sandbox, check.command, trial);

@@ -2,7 +2,7 @@ import { NEUTRAL_GIT } from '../../../base/git.js';
 import { listFolder } from '../../../runtime/sandbox/subject-files.js';
 import type { Check } from '../key.js';
 import { changesIn, type Change } from './changes.js';
-import { clearPath, inFreshSandbox, layFolder, type Workspace } from './workspace.js';
+import { clearPath, inFreshSandbox, copyIntoWorkspace, type Workspace } from './workspace.js';
 
 const DIFF_SCRIPT = [
   'git --literal-pathspecs update-index --add --remove --replace -z --stdin',
@@ -14,7 +14,7 @@ export function solutionChanges({ solution }: Check, workspace: Workspace): Prom
   return inFreshSandbox(workspace, async (sandbox) => {
     const folder = solution.tree === null ? null : await workspace.tree(solution.tree);
     for (const path of solution.deletes) await clearPath(sandbox, path);
-    if (folder) await layFolder(sandbox, folder, '.');
+    if (folder) await copyIntoWorkspace(sandbox, folder, '.');
 
     const laid = folder ? (await listFolder(folder)).map(({ path }) => path) : [];
     const chunks: Buffer[] = [];

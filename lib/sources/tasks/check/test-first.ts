@@ -1,6 +1,6 @@
 import { applyPatch } from '../../../runtime/sandbox/patch.js';
 import type { TaskKey } from '../key.js';
-import { isTesting, runnableTests, withFiles } from '../test-files.js';
+import { isTestOrTestSetting, runnableTests, withFiles } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';
 import { runCommand, type CheckRun, type CheckContext } from './command.js';
 import { inFreshSandbox } from './workspace.js';
@@ -33,7 +33,7 @@ export async function runTestFirst(
   if (after.ending !== 'passed') return { ...after, summary: `the patch's own tests ${after.summary}` };
 
   // Changes to test configuration are applied in both runs, so that they cannot be what makes the tests pass.
-  const testing = changes.filter(({ path }) => isTesting(path));
+  const testing = changes.filter(({ path }) => isTestOrTestSetting(path));
   const before = await runWith(testing, running, trial);
   if (before.ending === 'passed') {
     return { ...before, ending: 'failed', summary: "the patch's own tests pass without its other changes" };

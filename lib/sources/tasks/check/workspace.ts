@@ -10,7 +10,7 @@ import { treeFolder } from '../../../storage/runs/trees.js';
 export type Workspace = NonNullable<GradingContext['workspace']>;
 
 /** A task's workspace outside any cell. Here `snapshot` and `packages` are the ids of stored trees. */
-export function workspaceOver(
+export function workspaceFromStorage(
   storage: Storage,
   place: Pick<SandboxOptions, 'isolation' | 'snapshot' | 'packages' | 'hide'>,
 ): Workspace {
@@ -70,7 +70,7 @@ export async function readWorkspaceFile(sandbox: Sandbox, path: string): Promise
 }
 
 /** Copies a folder's files into the workspace under `at`, replacing any that exist. */
-export async function layFolder(sandbox: Sandbox, folder: string, at: string): Promise<void> {
+export async function copyIntoWorkspace(sandbox: Sandbox, folder: string, at: string): Promise<void> {
   for (const { path } of await listFolder(folder)) {
     await cp(join(folder, path), await clearPath(sandbox, join(at, path)), { verbatimSymlinks: true });
   }

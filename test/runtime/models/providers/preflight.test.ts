@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { parseJson } from '../../../../lib/base/json.js';
 import { configSchema } from '../../../../lib/domain/config.js';
 import { apiBetween, type Api } from '../../../../lib/domain/model.js';
-import { providerSlips } from '../../../../lib/engine/planner/provider-slips.js';
+import { providerWarnings } from '../../../../lib/engine/planner/provider-warnings.js';
 import { APIS, CODECS } from '../../../../lib/runtime/models/apis/table.js';
 import { checkProvider, OWN_CALLS } from '../../../../lib/runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../../../lib/runtime/models/providers/headers.js';
@@ -272,7 +272,7 @@ test.each<[object, object, RegExp | null]>([
     models,
   });
   const model = await resolveModel(SONNET, config, {}, { apis: APIS });
-  expect(providerSlips(model, config)).toEqual(warning ? [expect.stringMatching(warning)] : []);
+  expect(providerWarnings(model, config)).toEqual(warning ? [expect.stringMatching(warning)] : []);
 });
 
 test('"assay models" calls in the API that a run would, and takes a model\'s id for the model', async () => {

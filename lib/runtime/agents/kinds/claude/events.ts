@@ -3,7 +3,7 @@ import { contentText } from '../../../../base/json.js';
 import { sumUsage } from '../../../../domain/usage.js';
 import { isCutOff } from '../../../models/apis/stop-reasons.js';
 import { eventReader } from '../../stream/readers.js';
-import { CUT_OFF, type Reader, type Reading } from '../../stream/reading.js';
+import { CUT_OFF, type Reader, type ParsedOutput } from '../../stream/reading.js';
 
 const blockSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -52,7 +52,7 @@ const eventSchema = z.discriminatedUnion('type', [
   resultSchema,
 ]);
 
-function readResult(event: z.infer<typeof resultSchema>, reading: Reading): void {
+function readResult(event: z.infer<typeof resultSchema>, reading: ParsedOutput): void {
   // Each `assistant` event repeats its message's opening usage, so only this closing total counts.
   const usages = Object.values(event.modelUsage);
   reading.usage = usages.length > 0 ? sumUsage(usages) : null;
@@ -67,7 +67,7 @@ function readResult(event: z.infer<typeof resultSchema>, reading: Reading): void
   else reading.answer = event.result ?? null;
 }
 
-function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
+function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): void {
   if (event.type === 'result') {
     readResult(event, reading);
     return;

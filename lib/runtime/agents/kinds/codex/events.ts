@@ -3,7 +3,7 @@ import { contentText } from '../../../../base/json.js';
 import { errorMessage } from '../../../models/client.js';
 import { mcpToolName } from '../../grant.js';
 import { eventReader } from '../../stream/readers.js';
-import type { Reader, Reading } from '../../stream/reading.js';
+import type { Reader, ParsedOutput } from '../../stream/reading.js';
 
 const step = { id: z.string(), status: z.string() };
 const failure = z.object({ message: z.string() });
@@ -66,7 +66,7 @@ function describeCall(item: ToolItem): { tool: string; input: unknown; output: s
   }
 }
 
-function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
+function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): void {
   if (event.type === 'turn.completed') {
     reading.finished = true;
     reading.usage = event.usage;

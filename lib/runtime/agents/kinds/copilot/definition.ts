@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { EVERY_TOOL } from '../../../backends/tool-names.js';
 import {
   gatewayOf,
-  mayRoam,
+  skipsPathChecks,
   serverEntries,
   usesSeatbelt,
   type AgentDefinition,
@@ -91,7 +91,7 @@ export const copilot: AgentDefinition = {
       args: [
         ...['--output-format', 'json', '--allow-all-tools', '--no-ask-user', '--no-auto-update'],
         ...['--disable-client-telemetry', '--disable-builtin-mcps'],
-        ...(mayRoam(context) ? ['--allow-all-paths', '--allow-all-urls'] : ['--disallow-temp-dir']),
+        ...(skipsPathChecks(context) ? ['--allow-all-paths', '--allow-all-urls'] : ['--disallow-temp-dir']),
         ...['--usage-output-file', join(folders.home, USAGE_FILE)],
         ...['--additional-mcp-config', `@${join(folders.home, MCP_FILE)}`],
         `--available-tools=${availableTools(grant)}`,

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { parseJson } from '../../../../base/json.js';
 import { sumUsage, type Usage } from '../../../../domain/usage.js';
 import { eventReader } from '../../stream/readers.js';
-import type { Reader, Reading } from '../../stream/reading.js';
+import type { Reader, ParsedOutput } from '../../stream/reading.js';
 
 const toolRequest = z.object({ toolCallId: z.string(), name: z.string(), arguments: z.unknown() });
 const toolEnd = z.object({
@@ -36,7 +36,7 @@ const usageFileSchema = z.object({ modelMetrics: z.record(z.string(), z.object({
 
 function readToolEnd(
   { toolCallId, success, result, error }: z.infer<typeof toolEnd>,
-  reading: Reading,
+  reading: ParsedOutput,
 ): void {
   const failure = error?.code === 'denied' ? 'denied' : 'error';
   reading.settleTool(toolCallId, success ? 'ok' : failure, result?.content ?? error?.message);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { eventReader } from '../../stream/readers.js';
-import type { Reader, Reading } from '../../stream/reading.js';
+import type { Reader, ParsedOutput } from '../../stream/reading.js';
 
 const failure = z.object({ type: z.string().optional(), message: z.string().optional() }).optional();
 
@@ -37,7 +37,7 @@ const eventSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
+function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): void {
   switch (event.type) {
     case 'message':
       reading.sayMore(event.content);

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Api } from '../../../../domain/model.js';
 import {
   gatewayOf,
-  mayRoam,
+  skipsPathChecks,
   serverEntries,
   type AgentDefinition,
   type Cli,
@@ -71,7 +71,7 @@ function permissions(context: LaunchContext) {
     '*': 'deny',
     ...Object.fromEntries(allowed.map((name) => [name, 'allow'])),
     ...(answerFile && { external_directory: { [`${dirname(answerFile)}/*`]: 'allow' } }),
-    ...(mayRoam(context) && { external_directory: 'allow' }),
+    ...(skipsPathChecks(context) && { external_directory: 'allow' }),
   };
 }
 

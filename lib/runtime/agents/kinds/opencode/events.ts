@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { sumUsage } from '../../../../domain/usage.js';
 import { eventReader } from '../../stream/readers.js';
-import { CUT_OFF, type Reader, type Reading } from '../../stream/reading.js';
+import { CUT_OFF, type Reader, type ParsedOutput } from '../../stream/reading.js';
 
 const tokensSchema = z
   .object({
@@ -40,7 +40,7 @@ const eventSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-function readTool({ tool, callID, state }: z.infer<typeof toolUse>, reading: Reading): void {
+function readTool({ tool, callID, state }: z.infer<typeof toolUse>, reading: ParsedOutput): void {
   const isDenied = /rule which prevents you|rejected permission/.test(state.error ?? '');
   const failure = isDenied ? 'denied' : 'error';
 
@@ -49,14 +49,14 @@ function readTool({ tool, callID, state }: z.infer<typeof toolUse>, reading: Rea
 }
 
 /** OpenCode prints no final event, so it is finished when a step ends for a reason that needs no further step. */
-function readStepEnd({ reason, tokens }: z.infer<typeof stepEnd>, reading: Reading): void {
+function readStepEnd({ reason, tokens }: z.infer<typeof stepEnd>, reading: ParsedOutput): void {
   reading.usage = reading.turns === null ? tokens : sumUsage([reading.usage, tokens]);
   reading.countTurn();
   reading.finished = !['tool-calls', 'unknown'].includes(reason);
   if (reason === 'length') reading.giveUp(CUT_OFF);
 }
 
-function readEvent(event: z.infer<typeof eventSchema>, reading: Reading): void {
+function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): void {
   switch (event.type) {
     case 'step_start':
       reading.reopen();

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { eventReader } from '../../stream/readers.js';
-import type { Reader, Reading } from '../../stream/reading.js';
+import type { Reader, ParsedOutput } from '../../stream/reading.js';
 
 const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -22,7 +22,7 @@ const eventSchema = z.discriminatedUnion('type', [
 /** A line of output from one of Assay's own agent programs. */
 export type ProgramEvent = z.infer<typeof eventSchema>;
 
-function readEvent(event: ProgramEvent, reading: Reading): void {
+function readEvent(event: ProgramEvent, reading: ParsedOutput): void {
   switch (event.type) {
     case 'text':
       reading.say(event.text);

@@ -1,6 +1,6 @@
 import { bearer } from '../../apis/openai.js';
 import type { Cloud } from '../kind.js';
-import { below, firstSet, lazily, missing, segment, setting } from './shared.js';
+import { appendPath, firstSet, lazily, missing, segment, setting } from './shared.js';
 
 /** A resource serves Claude and OpenAI's APIs under different paths, with different keys and scopes. */
 const SERVICES = {
@@ -51,15 +51,15 @@ export const azure: Cloud = {
   address({ api, model, path, query, headers, body }, { baseUrl, apiVersion }) {
     const request = { method: 'POST' as const, headers, body };
     if (api === 'anthropic') {
-      const url = below(baseUrl, `/anthropic${path}`);
+      const url = appendPath(baseUrl, `/anthropic${path}`);
       url.search = query.toString();
       return { ...request, url };
     }
-    if (!apiVersion) return { ...request, url: below(baseUrl, `/openai${path}`) };
+    if (!apiVersion) return { ...request, url: appendPath(baseUrl, `/openai${path}`) };
 
     // The dated API has the deployment in the path of Chat Completions.
     const deployment = api === 'openai-chat' ? `/deployments/${segment(model)}` : '';
-    const url = below(
+    const url = appendPath(
       baseUrl,
       path.replace(/^\/v1/, () => `/openai${deployment}`),
     );

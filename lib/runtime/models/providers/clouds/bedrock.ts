@@ -4,7 +4,7 @@ import { bearer } from '../../apis/openai.js';
 import type { ApiCall, Cloud, WireRequest } from '../kind.js';
 import { decodeBedrock } from './bedrock-replies.js';
 import {
-  below,
+  appendPath,
   checkRegion,
   firstSet,
   lazily,
@@ -71,7 +71,7 @@ function invocation(call: ApiCall, baseUrl: string): WireRequest {
   const action = call.action === 'count' ? 'count-tokens' : invoke;
   return {
     method: 'POST',
-    url: below(baseUrl, `/model/${segment(call.model)}/${action}`),
+    url: appendPath(baseUrl, `/model/${segment(call.model)}/${action}`),
     headers,
     body: JSON.stringify(call.action === 'count' ? countingBody(body) : body),
   };
@@ -103,7 +103,7 @@ export const bedrock: Cloud = {
       ? invocation(call, baseUrl)
       : {
           method: 'POST',
-          url: below(baseUrl, `/openai${call.path}`),
+          url: appendPath(baseUrl, `/openai${call.path}`),
           headers: call.headers,
           body: call.body,
         },

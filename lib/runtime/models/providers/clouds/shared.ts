@@ -39,7 +39,7 @@ export function segment(text: string): string {
   return encodeURIComponent(text).replace(/%3A|%40/g, decodeURIComponent);
 }
 
-export function below(baseUrl: string, path: string): URL {
+export function appendPath(baseUrl: string, path: string): URL {
   const url = new URL(baseUrl);
   url.pathname = url.pathname.replace(/\/+$/, '') + path;
   return url;

@@ -1,7 +1,7 @@
 import type { Provider } from '../../../../domain/model.js';
 import { bearer } from '../../apis/openai.js';
 import type { ApiCall, Cloud, WireRequest } from '../kind.js';
-import { below, checkRegion, lazily, missing, segment, setting, withVersionInBody } from './shared.js';
+import { appendPath, checkRegion, lazily, missing, segment, setting, withVersionInBody } from './shared.js';
 
 const REGION = /^(global|us|eu|[a-z]+-[a-z]+\d+)$/;
 /** List prices are for the global endpoint, and regional endpoints can cost 10% more. */
@@ -39,7 +39,7 @@ function modelUrl(provider: Provider, version: string, publisher: string, method
   const { baseUrl, project = '', region = '' } = provider;
   const place = `/projects/${segment(project)}/locations/${region}`;
   const versioned = /\/v1(beta1)?\/?$/.test(baseUrl) ? '' : version;
-  return below(baseUrl, `${versioned}${place}/publishers/${publisher}/models/${method}`);
+  return appendPath(baseUrl, `${versioned}${place}/publishers/${publisher}/models/${method}`);
 }
 
 function toClaude(call: ApiCall, provider: Provider): WireRequest {

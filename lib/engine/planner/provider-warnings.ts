@@ -9,7 +9,7 @@ const LOWEST_LIKELY_RATE = 0.001;
 const digitsOf = (name: string) => name.replace(/\D/g, '');
 
 /** Warnings about a model's settings that are valid but probably mistakes. */
-export function providerSlips({ name, provider, price, pricedBy }: Model, config: Config): string[] {
+export function providerWarnings({ name, provider, price, pricedBy }: Model, config: Config): string[] {
   if (!provider) return [];
 
   // Names with other numbers are other versions, and not misspellings.

@@ -25,7 +25,7 @@ export interface RevisionInput {
 }
 
 /** Works out each cell's new row, and counts the work. A dry run does the free steps, and only counts the paid ones. */
-export class Revision {
+export class RowRegrader {
   readonly counts = { regraded: 0, judged: 0, backfilled: 0 };
   /** The cap refused a call. */
   halted = false;

@@ -31,7 +31,7 @@ async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Pro
  * A command that hangs or cannot start may be the fault of the agent or of this host. To tell which, the check is run
  * on the task's solution: if it does not pass there either, this throws and the agent is not blamed.
  */
-export async function examine(
+export async function checkAgentWork(
   key: TaskKey,
   changes: Change[],
   trial: CheckContext,
