@@ -4,7 +4,8 @@ import type { Dispatcher, RequestInit } from 'undici';
 /** Long, because a model may think for minutes before or during its reply. Finite, so that a judge cannot hang. */
 const LONGEST_SILENCE_MS = 900_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-const PRIVATE = /^((10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+|0\.0\.0\.0|[^.]+|.*\.(local|lan|internal))$/;
+const PRIVATE =
+  /^((10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+|0\.0\.0\.0|[^.:]+|\[f[cde].*\]|.*\.(local|lan|internal))$/;
 
 export const PROXY_VARIABLES = ['https_proxy', 'http_proxy', 'no_proxy'].flatMap((name) => [
   name,

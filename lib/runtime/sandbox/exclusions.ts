@@ -12,6 +12,9 @@ const KEY_FOLDERS = [
 /** Folders of runs and chat logs, at any depth. */
 const LOG_FOLDER = /(^|\/)(\.assay|\.specstory|\.coding|\.data)\//;
 
+/** Assay reads these, but they are part of the project that is asked about. */
+const KGBENCH_CONFIG = /^config\/(kgbench\/|code-graph\.json$)/;
+
 const SETUP_FILE = [
   /(^|\/)(CLAUDE|CLAUDE\.local|AGENTS|AGENTS\.override|GEMINI)\.md$/i,
   /(^|\/)(\.mcp\.json|opencode\.jsonc?|\.cursorrules|\.windsurfrules|\.clinerules)$/,
@@ -45,7 +48,7 @@ export function hiddenPaths(project: Project, keyPaths: string[]): string[] {
 /** Whether a path of the repository is left out of every snapshot, whatever the configuration says. */
 export function alwaysExcluded(project: Project, keyPaths: string[]): (path: string) => boolean {
   const overlays = Object.values(project.config.arms ?? {}).flatMap(({ overlay }) => overlay ?? []);
-  const ownFiles = project.configFiles.filter((file) => !file.includes('/config/'));
+  const ownFiles = project.configFiles.filter((file) => !KGBENCH_CONFIG.test(relative(project.root, file)));
 
   const paths = [...hiddenPaths(project, keyPaths), ...ownFiles, ...overlays, 'assay'].map((path) =>
     relative(project.root, resolve(project.root, path)),

@@ -51,6 +51,13 @@ describe('what an arm sees', () => {
     expect(git(repo, 'status', '--porcelain')).toBe('');
   });
 
+  it("never includes Assay's configuration, even in a folder named config", async () => {
+    const repo = repository({}, { 'config/assay.json': base });
+    const project = await openProject({ repo, config: join(repo, 'config/assay.json') });
+
+    expect(filesOf(repo, (await planRun(project, {})).plan)).toEqual(['src/answer.txt']);
+  });
+
   it('follows instructions, overlay, remove, inject and workspace', async () => {
     const arms = {
       grep: {},
