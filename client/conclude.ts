@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { known } from '../lib/base/lists.js';
 import { sumUsd } from '../lib/domain/money.js';
 import { RECORD_FILE } from '../lib/domain/record.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
@@ -6,6 +7,7 @@ import { trippedGates } from '../lib/results/analysis/gates.js';
 import { buildReport } from '../lib/results/analysis/report.js';
 import { readRecord } from '../lib/results/records/read.js';
 import { recordNotes } from '../lib/results/records/write.js';
+import { sourceOf } from '../lib/sources/table.js';
 import type { RunData, RunStore } from '../lib/storage/runs/run-store.js';
 import type { ProgressLine } from './progress-line.js';
 import { announceGates } from './report-output.js';
@@ -14,8 +16,27 @@ import { EXIT, note } from './terminal.js';
 
 export type FollowOptions = Pick<RunOptions, 'detach' | 'failOn' | 'minScore'> & { json?: boolean };
 
+/** A retry uses the graders and extensions that the plan stored, so a fix to one needs another command. */
+function adviceOnFixes({ plan, rows }: RunData): string[] {
+  const canRegrade = sourceOf(plan).reloadKeys && rows.some(({ outcome }) => outcome === 'grader_error');
+  const hasBrokenAgent = rows.some(
+    ({ outcome, agent }) => outcome === 'spawn_error' && plan.agents[agent]?.extension,
+  );
+
+  return known([
+    canRegrade ? `After a fix to a grader, "assay regrade ${plan.id}" applies it.` : null,
+    hasBrokenAgent ? "After a fix to an extension's agent, start a new run." : null,
+  ]);
+}
+
 /** Says what is left to do, and gives the exit code. */
-function advise({ plan: { id }, state, rows }: RunData, tripped: string[]): number {
+function advise(data: RunData, tripped: string[]): number {
+  const {
+    plan: { id },
+    state,
+    rows,
+  } = data;
+
   if (state.status === 'halted') {
     note(`Halted: ${state.reason ?? ''} "assay resume ${id} --budget USD" goes on under a higher cap.`);
     return EXIT.halted;
@@ -26,7 +47,8 @@ function advise({ plan: { id }, state, rows }: RunData, tripped: string[]): numb
   }
 
   const voided = describeVoidCells(rows);
-  if (voided) note(`${voided}\n"assay retry ${id} --failed" runs them again.`);
+  if (voided)
+    note([voided, `"assay retry ${id} --failed" runs them again.`, ...adviceOnFixes(data)].join('\n'));
 
   announceGates(tripped);
   if (tripped.length > 0) return EXIT.gateTripped;

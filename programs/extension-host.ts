@@ -1,5 +1,6 @@
 /** Imports a user's bundled extension, and describes it or calls one of its graders, sources or agents. */
 import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
@@ -18,7 +19,9 @@ type Module = Extension & Record<string, unknown>;
 const BROKEN = 126;
 /** Assay reads this descriptor, and leads standard output elsewhere, so that an extension is free to print. */
 const RESULT_DESCRIPTOR = 3;
-const OWN_FRAME = /^\s+at .*(node:internal|extension-host)/;
+/** Assay shows the last thousand characters of an agent's error output, and the message must be among them. */
+const MOST_MESSAGE_CHARACTERS = 500;
+const MOST_FRAMES = 3;
 
 const [bundle = '', part = '', name = ''] = process.argv.slice(2);
 const { env } = process;
@@ -34,15 +37,36 @@ function exit(code: number): never {
   process.exit(code);
 }
 
-function fail(reason: unknown): never {
-  const lines = (typeof reason === 'string' ? reason : inspect(reason)).split('\n');
-  console.error(lines.filter((line) => !OWN_FRAME.test(line)).join('\n'));
+/** The message and its cause, then the first frames that are in the user's own files. */
+function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return typeof error === 'string' ? error : inspect(error);
+
+  const cause = error.cause instanceof Error ? ` (${error.cause.message})` : '';
+  const frames = (error.stack ?? '')
+    .replaceAll(`${resolve(dirname(bundle))}/`, '')
+    .split('\n')
+    .filter((line) => /^\s+at .*:\d+/.test(line) && !/node:|node_modules|extension-host/.test(line));
+  return [`${String(error)}${cause}`.slice(0, MOST_MESSAGE_CHARACTERS), ...frames.slice(0, MOST_FRAMES)].join(
+    '\n',
+  );
+}
+
+function fail(error: unknown): never {
+  console.error(describeError(error));
+  if (env.ASSAY_MODEL === 'none')
+    console.error('This run has no model. If the agent calls one, give --models.');
   exit(BROKEN);
 }
 
 /** What Assay checks of a grader, a source or an agent. A function cannot be sent, so its type is. */
 function outlineOf(entry: unknown, method: string): unknown {
-  return isObject(entry) ? { [method]: typeof entry[method], timeoutMs: entry.timeoutMs } : typeof entry;
+  return isObject(entry)
+    ? {
+        ...mapValues(entry, (value) => typeof value),
+        [method]: typeof entry[method],
+        timeoutMs: entry.timeoutMs,
+      }
+    : typeof entry;
 }
 
 function describe(module: Module): unknown {
@@ -70,6 +94,11 @@ async function runAgent({ agents }: Module, prompt: string): Promise<string> {
   return fail(`The agent "${name}" returned ${inspect(answer)}. Return its answer as a string.`);
 }
 
+/** JSON would turn NaN into null, and the error should show what was given. */
+function keepingNaN(_key: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
 function resultOf(module: Module, input: string): unknown {
   if (part === 'graders') return module.graders?.[name]?.grade(JSON.parse(input) as GraderInput);
   if (part !== 'sources') return describe(module);
@@ -81,12 +110,12 @@ function resultOf(module: Module, input: string): unknown {
 
 async function main(): Promise<void> {
   const input = await text(process.stdin);
-  const module = (await import(pathToFileURL(bundle).href)) as Module;
+  const { default: module } = (await import(pathToFileURL(bundle).href)) as { default: Module };
 
   const result =
     part === 'agents'
       ? await runAgent(module, input)
-      : JSON.stringify((await resultOf(module, input)) ?? null);
+      : JSON.stringify((await resultOf(module, input)) ?? null, keepingNaN);
   writeFileSync(RESULT_DESCRIPTOR, result);
 }
 

@@ -15,6 +15,7 @@ const SOURCES: Record<SourceInfo['kind'], Source> = {
   dataset: datasetSource,
 };
 
+/** The names of graders are shared by all sources, since an item gives only the name. */
 const GRADERS = new Map(Object.values(SOURCES).flatMap(({ graders }) => Object.entries(graders)));
 
 /** The source that the options ask for. When they ask for none, it is the project's question set. */

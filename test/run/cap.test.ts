@@ -9,21 +9,23 @@ beforeAll(async () => {
 });
 
 it('voids a cell that the cap cuts short, and finishes it under a higher cap with every attempt counted', async () => {
-  run.use(() => RIGHT);
-  await run.cli.assay(...run.args('probe', '--only', 'Q1', '--budget', '0'));
-  const worstCase = Number(/could cost \$([\d.]+\d)/.exec(run.cli.rows('probe')[0]?.error ?? '')?.[1]);
+  // A project of its own, since the cost of an earlier run would have this one refused before it starts.
+  const own = await ScriptedRun.create(1, {}, 2);
+  own.use(() => RIGHT);
+  await own.cli.assay(...own.args('probe', '--only', 'Q1', '--budget', '0'));
+  const worstCase = Number(/could cost \$([\d.]+\d)/.exec(own.cli.rows('probe')[0]?.error ?? '')?.[1]);
 
-  const halted = await run.cli.assay(
-    ...run.args('short', '--only', 'Q1', '--budget', String(worstCase + 0.001)),
+  const halted = await own.cli.assay(
+    ...own.args('short', '--only', 'Q1', '--budget', String(worstCase + 0.001)),
   );
   expect(halted.exitCode).toBe(2);
-  expect(run.cli.rows('short')).toMatchObject([{ outcome: 'halted', score: null }]);
+  expect(own.cli.rows('short')).toMatchObject([{ outcome: 'halted', score: null }]);
 
-  await run.cli.ok('resume', 'short', '--budget', '1');
-  expect(run.cli.rows('short')).toMatchObject([
+  await own.cli.ok('resume', 'short', '--budget', '1');
+  expect(own.cli.rows('short')).toMatchObject([
     { outcome: 'ok', cost_usd: 0.004, attempts: [{ outcome: 'halted', cost_usd: 0.002 }, { outcome: 'ok' }] },
   ]);
-  expect(run.ledgerUsd('short')).toBe(run.billUsd);
+  expect(own.ledgerUsd('short')).toBe(own.billUsd);
 });
 
 it('buys whole cells with a cap that is too small, exits 2 and reports the part that ran', async () => {

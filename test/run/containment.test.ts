@@ -114,6 +114,7 @@ it('voids a cell that changed the real checkout from a private copy', async () =
   writeFiles(cli.root, { 'assay/config.json': { ...config, sandbox: { isolation: 'copy' } } });
   const rows = await run('escaped', '--agents', 'escaper', '--limit', '1');
   writeFiles(cli.root, { 'assay/config.json': config });
+  git(cli.root, 'clean', '--force', 'escaped.txt');
 
   expect(rows).toMatchObject([
     { outcome: 'sandbox_escape', isolation: 'copy', error: expect.stringContaining('escaped.txt') },

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { beforeAll, expect, it } from '@jest/globals';
+import { beforeEach, expect, it } from '@jest/globals';
 import { sumUsd } from '../../lib/domain/money.js';
 import type { Report } from '../../lib/results/analysis/report.js';
 import type { Cli } from '../support/cli.js';
@@ -15,7 +15,7 @@ let provider: ScriptedProvider;
 const temporal = async (...args: string[]) =>
   (await cli.ok('temporal', 'workflow', ...args, '--output', 'json')).stdout;
 
-beforeAll(async () => {
+beforeEach(async () => {
   provider = await testProvider(
     ({ messages, tools }) => {
       const search = tools.find(({ name }) => name.includes('search'));
@@ -82,8 +82,9 @@ it('runs a matrix whose rows, ledger and report agree with the bill', async () =
 });
 
 it('runs nothing twice for the same id, and refuses a changed plan under it', async () => {
+  const same = ['run', '--run-id', 'first', '--limit', '1', ...BARE, '--yes'];
+  await cli.ok(...same, '--arms', 'grep,bm25');
   const { calls } = provider.bill;
-  const same = ['run', '--run-id', 'first', '--no-judge', '--baseline-reps', '2', '--yes'];
 
   expect((await cli.ok(...same, '--arms', 'grep,bm25')).stderr).toContain('Resuming run first');
   expect(await cli.assay(...same, '--arms', 'grep')).toMatchObject({
@@ -94,6 +95,7 @@ it('runs nothing twice for the same id, and refuses a changed plan under it', as
 });
 
 it('refuses a run that earlier ones project past its cap', async () => {
+  await cli.ok('run', '--arms', 'grep', '--yes', ...BARE);
   const { exitCode, stderr } = await cli.assay(
     'run',
     '--arms',
@@ -201,6 +203,7 @@ it('fails a workflow with the message that the command gives for the same mistak
 });
 
 it('replaces a worker that was started with another key', async () => {
+  await cli.ok('up');
   const before = cli.service();
   await cli.spawn(['up'], { SCRIPTED_KEY: 'another' });
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { beforeAll, beforeEach, expect, test } from '@jest/globals';
+import { afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { packagePath } from '../../lib/base/package-paths.js';
 import { until, type Cli } from '../support/cli.js';
 import { graphragFiles } from '../support/dataset-files.js';
@@ -64,13 +64,14 @@ beforeAll(async () => {
       backends: { notes: { ...notes, ...backend } },
     },
   });
-  cli = testProject(configWith(), KEY_ENV);
 });
+
+afterEach(() => cli.assay('down'));
 
 beforeEach(() => {
   events.length = 0;
   answerBuild = (response) => response.end();
-  commit(cli.root, configWith());
+  cli = testProject(configWith(), KEY_ENV);
 });
 
 test('each corpus is ingested and served alone, under the cap, and its server is stopped', async () => {
@@ -96,6 +97,8 @@ test('each corpus is ingested and served alone, under the cap, and its server is
 });
 
 test('a second run skips ingest, and its record still says what that cost', async () => {
+  await cli.ok(...flags('first'));
+  events.length = 0;
   await cli.ok(...flags('second'));
   const [first, second] = await Promise.all([recordOf(cli, 'first'), recordOf(cli, 'second')]);
 
@@ -107,6 +110,7 @@ test('a second run skips ingest, and its record still says what that cost', asyn
 });
 
 test('a change to the corpus, code, chunking, schema or model is a miss, projected apart', async () => {
+  await cli.ok(...flags('first'));
   const after = (files: Files) => {
     commit(cli.root, { ...configWith(), ...files });
     return ingestPlan();

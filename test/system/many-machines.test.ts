@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect, test } from '@jest/globals';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { LARGE_RUN_CELLS } from '../../lib/domain/matrix.js';
 import { sumUsd } from '../../lib/domain/money.js';
 import { until, type Cli, type CliResult } from '../support/cli.js';
@@ -19,7 +19,7 @@ import {
   scriptedModel,
   widgetOf,
 } from '../support/samples.js';
-import { atEnd, scratchFolder } from '../support/scratch.js';
+import { scratchFolder } from '../support/scratch.js';
 import { latch, RIGHT } from '../support/scripted-run.js';
 
 /** Enough for the quick steps to be local activities, which a killed worker takes with it. */
@@ -31,12 +31,10 @@ let script: Script;
 let provider: ScriptedProvider;
 let cluster: Cluster;
 let cli: Cli;
-let machines: Machine[];
 
-beforeAll(async () => {
+beforeEach(async () => {
   provider = await testProvider((request) => script(request), { price: PRICE, key: KEY });
   cluster = await Cluster.start(scratchFolder(), [provider.port]);
-  atEnd(() => cluster.stop());
 
   const config = {
     store: `s3://${BUCKET}/team`,
@@ -46,10 +44,15 @@ beforeAll(async () => {
     ...scriptedModel(provider),
   };
   cli = testProject(sampleFiles(ITEMS, config), { ...KEY_ENV, ...cluster.env });
-
-  machines = [];
-  while (machines.length < 3) machines.push(await cluster.addMachine(cli, SLOTS));
 });
+
+afterEach(() => cluster.stop());
+
+async function addMachines(count: number): Promise<Machine[]> {
+  const machines = [];
+  while (machines.length < count) machines.push(await cluster.addMachine(cli, SLOTS));
+  return machines;
+}
 
 /** Waits for something that must happen before a command ends. */
 async function during(command: Promise<CliResult>, hasHappened: () => boolean): Promise<void> {
@@ -65,6 +68,7 @@ const ledgerUsd = (run: string) => sumUsd(cli.spend(run).map(({ costUsd }) => co
 test(
   'three workers with no checkout finish a run under its cap, though one is killed midway',
   async () => {
+    const machines = await addMachines(3);
     // The first block runs alone. The next calls are held until every slot of every worker has one.
     const killed = latch();
     script = ({ index }) => (index === 0 ? RIGHT : killed.opened.then(() => RIGHT));
@@ -105,6 +109,11 @@ test(
 test(
   'a worker that is sent SIGTERM finishes its attempts before it exits',
   async () => {
+    const machines = await addMachines(2);
+    // An earlier run gives a projection, without which the first block would run alone.
+    script = () => RIGHT;
+    await cli.ok('run', '--run-id', 'earlier', '--limit', '1', '--yes', ...BARE);
+
     const before = provider.requests.length;
     const signalled = latch();
     script = () => signalled.opened.then(() => RIGHT);
@@ -124,6 +133,7 @@ test(
 test(
   'a call that ends while the store is down is kept, and not paid for again',
   async () => {
+    await addMachines(1);
     const before = provider.requests.length;
     const stopped = latch();
     script = () => stopped.opened.then(() => RIGHT);

@@ -39,7 +39,7 @@ async function build(root: string, options: BuildOptions) {
 
 function describeFailure(error: unknown, file: string): InputError {
   const [first] = (error as Partial<BuildFailure>).errors ?? [];
-  const place = first?.location ?? { file };
+  const place = first?.location && first.location.file !== '<stdin>' ? first.location : { file };
   const reason = (first?.text ?? messageOf(error)).replace(/\.$/, '');
   return new InputError(
     `the extension cannot be loaded: ${reason}. Fix it, or install what it imports.`,
@@ -53,12 +53,15 @@ function describeFailure(error: unknown, file: string): InputError {
  */
 export async function storeBundle(project: Project, file: string, part?: ExtensionPart): Promise<Bundle> {
   const path = resolve(project.root, file);
-  const entry: BuildOptions = part
-    ? { stdin: { contents: `export { ${part} } from ${JSON.stringify(path)};`, resolveDir: project.root } }
-    : { entryPoints: [path] };
+  // One default export serves for ES modules and for CommonJS, whose exports cannot be named in advance.
+  const from = JSON.stringify(path);
+  const contents = part
+    ? `import { ${part} } from ${from}; export default { ${part} };`
+    : `import * as all from ${from}; export default all;`;
 
   const { outputFiles } = await build(project.root, {
-    ...entry,
+    stdin: { contents, resolveDir: project.root },
+    define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
     banner: { js: REQUIRE_BANNER },
     sourcemap: 'linked',
     sourcesContent: false,

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import { InputError, listOf, messageOf } from '../../base/input-error.js';
 import { objectOf } from '../../base/json.js';
+import { likelyTypoOf } from '../../base/misspelling.js';
 import { validate } from '../../base/validate.js';
 import { timeoutSchema } from '../../domain/config.js';
 import { EXTENSION_METHODS, type ExtensionPart } from '../../domain/extension.js';
@@ -37,7 +38,8 @@ function partSchema(part: ExtensionPart) {
   const error = `give an object with a function "${method}".`;
   const entry = z
     .looseObject({ timeoutMs: timeoutSchema.optional() }, { error })
-    .refine((fields) => fields[method] === 'function', error);
+    .refine((fields) => fields[method] === 'function', error)
+    .refine((fields) => !('timeout' in fields), 'unknown key "timeout". Did you mean "timeoutMs"?');
 
   return z.record(z.string(), entry, { error: `give an object that has the ${part} by name.` }).default({});
 }
@@ -54,17 +56,24 @@ async function describeModule(project: Project, { file, tree }: Bundle) {
   const value = await callProgram(extensionCommand('.'), { ...call, timeoutMs: IMPORT_TIMEOUT_MS }).catch(
     (error: unknown) => {
       const advice =
-        'It is imported away from your repository, so do any slow work or reading of files inside its functions.';
+        'It is imported away from your repository, so do slow work, and whatever needs your files or variables, inside its functions.';
       throw new InputError(`${messageOf(error)}\n${advice}`, { file });
     },
   );
 
   const outline = validate({ file, value, lineOf: () => undefined }, outlineSchema);
+  const exported = Object.keys(objectOf(value));
+  const absent = PARTS.filter((part) => !exported.includes(part));
+
+  for (const name of exported) {
+    const meant = likelyTypoOf(name, absent);
+    if (meant) throw new InputError(`it exports "${name}". Did you mean "${meant}"?`, { file });
+  }
   if (PARTS.some((part) => Object.keys(outline[part]).length > 0)) return outline;
 
-  const found = Object.keys(objectOf(value)).map((name) => `"${name}"`);
+  const found = exported.map((name) => `"${name}"`);
   throw new InputError(
-    `the extension adds nothing: it exports ${listOf(found) || 'nothing'}. Write an ES module with "export const graders = { … }", "sources" or "agents".`,
+    `the extension adds nothing: it exports ${listOf(found) || 'nothing'}. Give it a named export: "export const graders = { … }", "sources" or "agents".`,
     { file },
   );
 }

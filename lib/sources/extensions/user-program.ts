@@ -8,6 +8,7 @@ import { programPath } from '../../base/package-paths.js';
 import { MAX_FILE_BYTES } from '../../base/text-file.js';
 import type { ExtensionPart } from '../../domain/extension.js';
 import type { Sandbox } from '../../domain/sandbox.js';
+import { sdkVariables } from '../../runtime/gateway/sdk-variables.js';
 import { PORTABLE_ISOLATION } from '../../runtime/sandbox/isolations.js';
 import { withSandbox } from '../../runtime/sandbox/sandbox.js';
 import { BUNDLE_FILE } from './bundle.js';
@@ -18,6 +19,13 @@ const MOST_ERROR_CHARACTERS = 1500;
 /** Gives the extension host standard output as descriptor 3, and sends what the extension prints to standard error. */
 const REDIRECT = 'exec "$@" 3>&1 1>&2';
 
+/** An SDK's client may be made as its module is imported, and then wants a key. These lead nowhere. */
+const NO_MODEL_VARIABLES = sdkVariables({ url: 'http://only-agents-call-models.invalid', token: 'none' }, [
+  'anthropic',
+  'openai',
+  'gemini',
+]);
+
 /** One call of a program of the user's own. */
 export interface ProgramCall {
   /** What an error calls it, such as `the grader "node grade.js"`. */
@@ -26,13 +34,13 @@ export interface ProgramCall {
   folder: string;
   input: unknown;
   timeoutMs: number;
-  /** Its variables, beyond those that every sandbox sets. */
+  /** Its variables, beyond those that every sandbox sets. By default it has no real key. */
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
 }
 
 async function outputOf(sandbox: Sandbox, argv: string[], call: ProgramCall): Promise<string> {
-  const { name, input, timeoutMs, env, signal } = call;
+  const { name, input, timeoutMs, env = NO_MODEL_VARIABLES, signal } = call;
   const timeout = AbortSignal.timeout(timeoutMs);
   const flood = new AbortController();
   const chunks: Buffer[] = [];
@@ -59,6 +67,10 @@ async function outputOf(sandbox: Sandbox, argv: string[], call: ProgramCall): Pr
   // Without the temporary folder, a stack trace names the user's own files.
   const folder = new RegExp(`(file://)?${escapeRegExp(sandbox.inside.workspace)}/`, 'g');
   const said = stderr.replace(folder, '').trim().slice(-MOST_ERROR_CHARACTERS);
+  if (said.startsWith('spawn ')) {
+    const advice = 'Check that it is installed and executable, and that each word is an entry of the list';
+    throw new InputError(`${name} could not be started (${said}). ${advice}.`);
+  }
   throw new InputError(`${name} failed:\n${said || `It exited with code ${String(exitCode)}.`}`);
 }
 

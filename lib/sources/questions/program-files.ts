@@ -16,6 +16,9 @@ export interface StoredCommand {
   script?: string;
 }
 
+const INSTALLED = /(^|\/)(\.?venv|node_modules)\//;
+const SCRIPT = /^[\w./-]+\.([cm]?[jt]s|py|sh|rb)$/;
+
 const statOf = (path: string) => {
   try {
     return statSync(path);
@@ -41,6 +44,21 @@ async function filesAt(root: string, path: string): Promise<SubjectFile[]> {
   return (await listFolder(given)).map((file) => ({ ...file, path: join(stored, file.path) }));
 }
 
+/** A word of a command as the stored copy has it. */
+function storedWord(root: string, word: string, index: number): string {
+  const path = resolve(root, word);
+  const isOnPath = index === 0 && !word.includes('/');
+  if (isOnPath || !isWithin(path, root) || !statOf(path)?.isFile()) return word;
+
+  // An interpreter finds its packages by its own place, so it runs where it is installed.
+  const real = realpathSync(path);
+  if (index === 0 && (INSTALLED.test(relative(root, path)) || !isWithin(real, root))) return path;
+
+  // A linked script's imports are beside the file that it leads to.
+  if (real !== path && isWithin(real, root)) return `./${relative(root, real)}`;
+  return isAbsolute(word) ? `./${relative(root, path)}` : word;
+}
+
 /** Stores the files that a command names, the files that those import, and `extra`. */
 export async function storeCommand(
   project: Project,
@@ -48,13 +66,13 @@ export async function storeCommand(
   extra: string[],
 ): Promise<StoredCommand> {
   const { root } = project;
-  const command = written.map((word) =>
-    isAbsolute(word) && isWithin(word, root) && word !== root ? `./${relative(root, word)}` : word,
-  );
+  const command = written.map((word, index) => storedWord(root, word, index));
 
   // A first word with no slash is looked up on PATH, whatever the repository holds.
   const words = command.filter((word, index) => !isAbsolute(word) && (index > 0 || word.includes('/')));
-  const named = words.filter((word) => statOf(resolve(root, word))?.isFile());
+  const named = words.filter(
+    (word) => statOf(resolve(root, word))?.isFile() ?? (SCRIPT.test(word) && command.indexOf(word) < 2),
+  );
   const imported = await Promise.all(named.map((file) => importedFiles(root, file)));
 
   const files = await Promise.all(

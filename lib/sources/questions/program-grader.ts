@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../../base/input-error.js';
+import { objectOf } from '../../base/json.js';
+import { likelyTypoOf } from '../../base/misspelling.js';
 import type { GraderInput } from '../../domain/extension.js';
 import type { GradingContext } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
@@ -48,6 +50,11 @@ export async function markByProgram(
     throw new InputError(
       `${name} gave ${shown}${field}. Give { "score": a number from 0 to 1 }, and if you like "detail" as text, "passed" as true or false and "metrics" as numbers by name.`,
     );
+  }
+
+  for (const key of Object.keys(objectOf(given))) {
+    const meant = likelyTypoOf(key, Object.keys(resultSchema.shape));
+    if (meant && meant !== key) throw new InputError(`${name} gave "${key}". Did you mean "${meant}"?`);
   }
 
   const { score, detail, passed = score === 1, metrics = {} } = data;

@@ -35,12 +35,15 @@ export function programContext(project: Project): Pick<GradingContext, 'programF
   return { programFolder: (tree) => treeFolder(project, tree) };
 }
 
-/** Tries each distinct program once, so that a broken one is named before any spend. */
+/** Tries each program once with each of its options, so that a broken one is named before any spend. */
 async function tryPrograms(project: Project, set: SetFile, items: Item[]): Promise<void> {
-  const programOf = (item: Item) => questionKeySchema.parse(item.key).program;
+  const keyIn = (item: Item) => questionKeySchema.parse(item.key);
+  const programOf = (item: Item) => keyIn(item).program;
   const limit = pLimit(availableParallelism());
 
-  const trials = uniqBy(items.filter(programOf), (item) => contentKey(programOf(item))).map((item) => {
+  const trials = uniqBy(items.filter(programOf), (item) =>
+    contentKey([programOf(item), keyIn(item).options ?? {}]),
+  ).map((item) => {
     const isCommand = 'command' in (programOf(item) ?? {});
     const advice = `It was tried on the answer "${TRIAL_ANSWER}", and must score a wrong answer within "timeoutMs". ${isCommand ? COMMAND_ADVICE : ''}`;
     return limit(() => at(set, item.id, markByProgram(item, TRIAL_ANSWER, programContext(project)), advice));

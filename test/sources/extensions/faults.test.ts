@@ -32,6 +32,12 @@ describe('a module is named, with the fix, when it', () => {
     ['waits for ever', 'await new Promise(() => {});', /mine\.js {2}importing[^]*never settles/],
     ['exits', 'process.exit(0);', /mine\.js {2}importing[^]*It exited/],
     ['has only a default export', 'export default { graders: {} };', /adds nothing: it exports "default"/],
+    ['misspells an export', 'export const grader = {};', /exports "grader"\. Did you mean "graders"/],
+    [
+      'misnames the time limit',
+      'export const graders = { a: { grade() {}, timeout: 5 } };',
+      /Did you mean "timeoutMs"/,
+    ],
     ['has a list of graders', 'export const graders = [];', /mine\.js {2}graders: give an object/],
     [
       'has a bare function',
@@ -60,9 +66,10 @@ describe("an extension's grader is named before any run when it", () => {
       /own\.json:\d+ {2}question "Q1": the grader "mine"[^]*SyntaxError[^]*mine\.js:3/,
     ],
     ['returns nothing', '', /gave null\. Give \{ "score"/],
+    ['misspells a field', "return { score: 1, details: '' };", /gave "details"\. Did you mean "detail"/],
     ['returns a bare number', 'return 1;', /gave 1\. Give/],
     ['returns a percentage', 'return { score: 80 };', /whose "score" cannot be used/],
-    ['returns NaN', 'return { score: 0 / 0 };', /whose "score" cannot be used/],
+    ['returns NaN', 'return { score: 0 / 0 };', /"NaN"\}, whose "score" cannot be used/],
   ])('%s', async (_how, body, message) => {
     await expect(load(grading(body))).rejects.toThrow(message);
   });
@@ -70,6 +77,20 @@ describe("an extension's grader is named before any run when it", () => {
   it('hangs', async () => {
     const files = { ...grading('for (;;);'), ...asking({ type: 'mine', timeoutMs: 500 }) };
     await expect(load(files)).rejects.toThrow(`the grader "mine" of ${MODULE} did not finish in 0.5 s`);
+  });
+
+  it('fails only on the options of a later question', async () => {
+    const question = (id: string, options: object) => ({
+      id,
+      cls: 'a',
+      prompt: id,
+      grader: { type: 'mine', options },
+    });
+    const files = {
+      ...grading('return { score: input.item.options.top };'),
+      'assay/questions/own.json': [question('Q1', { top: 1 }), question('Q2', { tpo: 1 })],
+    };
+    await expect(load(files)).rejects.toThrow('question "Q2"');
   });
 
   it('is misspelt', async () => {
@@ -103,11 +124,11 @@ describe('a command grader is named before any run when it', () => {
   it.each([
     ['has no command', {}, /has no program\. Add a "command"/],
     ['is one text', { command: 'node grade.js' }, /give a list of words/],
-    ['is not installed', { command: ['none-such'] }, /the grader "none-such" failed[^]*ENOENT/],
+    ['is not installed', { command: ['none-such'] }, /the grader "none-such" could not be started/],
     [
       'names no file that is there',
       { command: ['node', 'assay/gone.js'] },
-      /Cannot find module 'assay\/gone\.js'/,
+      /file assay\/gone\.js does not exist/,
     ],
     [
       'reads a file that is not stored',

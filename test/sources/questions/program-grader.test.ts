@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import type { Item } from '../../../lib/domain/item.js';
@@ -132,4 +132,32 @@ it('bundles a TypeScript extension with its packages and data, and lets it print
   rmSync(join(root, 'node_modules'), { recursive: true });
 
   expect(await grade('any')).toMatchObject({ score: 0.25 });
+});
+
+it('loads CommonJS that looks at its own path, and makes an SDK client as it is imported', async () => {
+  const { load } = repository(
+    { type: 'mine' },
+    {
+      'assay/config.json': { extensions: ['assay/mine.cjs'] },
+      'assay/mine.cjs': `require('node:assert').ok(__filename.startsWith(__dirname) && process.env.OPENAI_API_KEY);
+        module.exports = { graders: { mine: { grade: () => ({ score: 0.5 }) } } };`,
+    },
+  );
+
+  expect(await (await load()).grade('any')).toMatchObject({ score: 0.5 });
+});
+
+it("runs a virtual environment's interpreter where it is, and a linked script beside its imports", async () => {
+  const { root, load } = repository(
+    { type: 'command', command: ['.venv/bin/run', 'link.mjs'] },
+    {
+      ...NODE_GRADER,
+      '.venv/bin/run': '#!/bin/sh\n[ -f "$(dirname "$0")/../package" ] && exec node "$@"',
+      '.venv/package': '',
+    },
+  );
+  chmodSync(join(root, '.venv/bin/run'), 0o755);
+  symlinkSync('tools/grade.mjs', join(root, 'link.mjs'));
+
+  expect(await (await load()).grade('right')).toMatchObject({ score: 1 });
 });

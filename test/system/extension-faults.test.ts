@@ -41,7 +41,10 @@ const byId = (cli: Cli, run: string) => cli.rows(run).sort((a, b) => a.id.locale
 it('voids a cell whose grader throws, and regrades it with the corrected extension and no agent', async () => {
   const cli = project("throw new Error('Unready.');");
 
-  expect(await cli.assay('run', '--run-id', 'own', ...BARE)).toMatchObject({ exitCode: 1 });
+  expect(await cli.assay('run', '--run-id', 'own', ...BARE)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('"assay regrade own" applies it'),
+  });
   expect(byId(cli, 'own')).toMatchObject([
     { outcome: 'ok', score: 1, answer: 'Say 1' },
     { outcome: 'grader_error', score: null, error: expect.stringMatching(/"echo" of .*mine\.js[^]*Unready/) },

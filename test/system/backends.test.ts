@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from '@jest/globals';
+import { beforeAll, beforeEach, expect, it } from '@jest/globals';
 import getPort from 'get-port';
-import { packagePath } from '../../../lib/base/package-paths.js';
-import { until, type Cli } from '../../support/cli.js';
-import { testProject, testProvider } from '../../support/project.js';
-import { BARE, KEY_ENV, sampleFiles, scriptedModel } from '../../support/samples.js';
-import { atEnd, commit, scratchFolder, writeFiles } from '../../support/scratch.js';
+import { packagePath } from '../../lib/base/package-paths.js';
+import { until, type Cli } from '../support/cli.js';
+import { testProject, testProvider } from '../support/project.js';
+import { BARE, KEY_ENV, sampleFiles, scriptedModel } from '../support/samples.js';
+import { atEnd, commit, scratchFolder, writeFiles } from '../support/scratch.js';
 
 const SERVER = packagePath('test', 'fixtures', 'notes-server.mjs');
 const TOKEN = 'hosted-token-0123456789';
@@ -70,7 +71,27 @@ beforeAll(async () => {
   );
 });
 
+/** Starts the remote server that the backends `hosted` and `failing` name. */
+async function startHosted() {
+  const index = scratchFolder({ names: 'src/answer.txt' });
+  const env = {
+    ASSAY_PORT: String(hostedPort),
+    ASSAY_INDEX_DIR: index,
+    EXPECTED_AUTHORIZATION: `Bearer ${TOKEN}`,
+  };
+  const server = spawn(process.execPath, [SERVER, 'http'], { env });
+  atEnd(() => server.kill());
+  await until(() => fetch(`http://127.0.0.1:${hostedPort}`).catch(() => false));
+}
+
+beforeAll(startHosted);
+beforeEach(() => writeFileSync(eventsFile, ''));
+
+/** Commits a file with new content, so that no earlier test has built this tree's index. */
+const commitNewTree = () => commit(cli.root, { 'README.md': randomUUID() });
+
 it('builds an index once from the cleaned snapshot, and keeps cells from changing it for each other', async () => {
+  commitNewTree();
   writeFiles(cli.root, { 'uncommitted.txt': '' });
   await run('one', 'notes');
   await run('two', 'notes');
@@ -84,8 +105,10 @@ it('builds an index once from the cleaned snapshot, and keeps cells from changin
 });
 
 it('builds it again for another tree', async () => {
-  commit(cli.root, {});
-  await cli.ok('run', '--arms', 'notes', '--preflight-only');
+  for (let trees = 0; trees < 2; trees++) {
+    commitNewTree();
+    await cli.ok('run', '--arms', 'notes', '--preflight-only');
+  }
   expect(events().filter((event) => event === 'build')).toHaveLength(2);
 });
 
@@ -104,7 +127,6 @@ it("discovers a server's tools, and voids a cell whose server dies", async () =>
 });
 
 it('starts one server for the cells of a subject, and stops it afterwards', async () => {
-  writeFileSync(eventsFile, '');
   await run('started', 'started');
 
   expect(cli.rows('started').map(({ score }) => score)).toEqual([1, 1]);
@@ -112,16 +134,6 @@ it('starts one server for the cells of a subject, and stops it afterwards', asyn
 });
 
 it('adds the headers of a remote server outside the sandbox, and stores them nowhere', async () => {
-  const index = scratchFolder({ names: 'src/answer.txt' });
-  const env = {
-    ASSAY_PORT: String(hostedPort),
-    ASSAY_INDEX_DIR: index,
-    EXPECTED_AUTHORIZATION: `Bearer ${TOKEN}`,
-  };
-  const server = spawn(process.execPath, [SERVER, 'http'], { env });
-  atEnd(() => server.kill());
-  await until(() => fetch(`http://127.0.0.1:${hostedPort}`).catch(() => false));
-
   await run('hosted', 'hosted');
   expect(cli.rows('hosted').map(({ score }) => score)).toEqual([1, 1]);
   expect(readFileSync(cli.runFile('hosted', 'run.json'), 'utf8')).not.toContain(TOKEN);

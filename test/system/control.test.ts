@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, describe, expect, it } from '@jest/globals';
+import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import type { Progress } from '../../lib/domain/matrix.js';
 import { until } from '../support/cli.js';
 import { widgetOf } from '../support/samples.js';
@@ -102,16 +102,20 @@ it('hands a retry to a matrix that is open, and stops it on Ctrl-C', async () =>
 });
 
 describe('after the matrix has closed', () => {
-  beforeAll(async () => {
+  let id: string;
+  let made = 0;
+
+  beforeEach(async () => {
+    id = `closed-${++made}`;
     run.use((request) => ({ ...RIGHT, text: widgetOf(request) === 1 ? 'wrong' : ' ' }));
-    await run.cli.ok(...run.args('closed'));
+    await run.cli.ok(...run.args(id));
   });
 
   it('only grades an answered cell again, so that nobody retries their way to a better score', async () => {
-    const before = run.cli.rows('closed').find(({ id }) => id === 'Q1');
+    const before = run.cli.rows(id).find((row) => row.id === 'Q1');
     run.use(() => RIGHT);
-    await run.cli.ok('retry', 'closed', '--cell', 'Q1');
-    const after = run.cli.rows('closed').find(({ id }) => id === 'Q1');
+    await run.cli.ok('retry', id, '--cell', 'Q1');
+    const after = run.cli.rows(id).find((row) => row.id === 'Q1');
 
     expect([run.asked, after?.score]).toEqual([[], 0]);
     expect(after?.workflow_run).not.toBe(before?.workflow_run);
@@ -119,30 +123,28 @@ describe('after the matrix has closed', () => {
 
   it('runs a failed cell again on a reset, and no other, and brings the ledger and report along', async () => {
     run.use(() => RIGHT);
-    expect((await temporal('describe', `closed/${cell('Q2')}`)).stdout).toMatch(/FAILED[^]*no_result/);
+    expect((await temporal('describe', `${id}/${cell('Q2')}`)).stdout).toMatch(/FAILED[^]*no_result/);
 
-    await temporal('reset', `closed/${cell('Q2')}`, '--type', 'FirstWorkflowTask', '--reason', 'retry');
-    await temporal('result', `closed/${cell('Q2')}`);
+    await temporal('reset', `${id}/${cell('Q2')}`, '--type', 'FirstWorkflowTask', '--reason', 'retry');
+    await temporal('result', `${id}/${cell('Q2')}`);
 
-    expect([run.asked, run.outcomes('closed')]).toEqual([[2], { Q1: 'ok', Q2: 'ok', Q3: 'no_result' }]);
-    expect(run.ledgerUsd('closed')).toBe(0.008);
+    expect([run.asked, run.outcomes(id)]).toEqual([[2], { Q1: 'ok', Q2: 'ok', Q3: 'no_result' }]);
+    expect(run.ledgerUsd(id)).toBe(0.008);
   });
 
-  it('cancels a cell that a reset started', async () => {
+  it('cancels a cell that a reset started, and runs it and every other failed cell again with --failed', async () => {
     run.use(() => ({ ...RIGHT, delayMs: 60_000 }));
-    await temporal('reset', `closed/${cell('Q3')}`, '--type', 'FirstWorkflowTask', '--reason', 'retry');
+    await temporal('reset', `${id}/${cell('Q3')}`, '--type', 'FirstWorkflowTask', '--reason', 'retry');
     await until(() => run.asked.length === 1);
 
-    expect((await run.cli.ok('cancel', 'closed')).stdout).toContain('is stopped');
+    expect((await run.cli.ok('cancel', id)).stdout).toContain('is stopped');
     expect(run.agentProcesses()).toEqual([]);
-  });
 
-  it('runs every failed cell again with --failed', async () => {
     run.use(() => RIGHT);
-    await run.cli.ok('retry', 'closed', '--failed');
+    await run.cli.ok('retry', id, '--failed');
 
-    expect([run.asked, run.cli.rows('closed').length]).toEqual([[3], 3]);
-    expect(run.cli.rows('closed').find(({ id }) => id === 'Q3')?.attempts).toMatchObject([
+    expect([run.asked.toSorted(), run.cli.rows(id).length]).toEqual([[2, 3], 3]);
+    expect(run.cli.rows(id).find((row) => row.id === 'Q3')?.attempts).toMatchObject([
       { outcome: 'no_result' },
       { outcome: 'interrupted' },
       { outcome: 'ok' },

@@ -1,5 +1,6 @@
 import { beforeAll, expect, it } from '@jest/globals';
 import { LARGE_RUN_CELLS } from '../../lib/domain/matrix.js';
+import type { Row } from '../../lib/domain/row.js';
 import { until } from '../support/cli.js';
 import { SIX_STEPS, stepsIn } from '../support/history.js';
 import type { Script } from '../support/provider.js';
@@ -11,6 +12,8 @@ const AT_A_TIME = 4;
 const ANSWERED_FIRST = 20;
 
 let run: ScriptedRun;
+/** The items that had ended when the run was cancelled, and what its resume asked and left. */
+let resumed: { finished: number[]; asked: number[]; rows: Row[] };
 
 const cellOf = (item: number | undefined) => [
   '--workflow-id',
@@ -20,9 +23,6 @@ const temporal = async (...args: string[]) => (await run.cli.ok('temporal', 'wor
 
 beforeAll(async () => {
   run = await ScriptedRun.create(CELLS, { concurrency: AT_A_TIME });
-});
-
-it('stops a large run on request, and on resume asks only what is unanswered', async () => {
   const answer: Script = (request) => (widgetOf(request) === 1 ? { ...RIGHT, text: ' ' } : RIGHT);
   run.use((request) => (request.index < ANSWERED_FIRST ? answer(request) : { ...RIGHT, delayMs: 60_000 }));
   await run.cli.ok('run', '--run-id', 'large', '--yes', '--no-judge', '--baseline-reps', '1', '--detach');
@@ -33,10 +33,16 @@ it('stops a large run on request, and on resume asks only what is unanswered', a
   run.use(answer);
   await run.cli.ok('resume', 'large');
 
+  resumed = { finished, asked: run.asked, rows: run.cli.rows('large') };
+});
+
+it('stops a large run on request, and on resume asks only what is unanswered', () => {
+  const { finished, asked, rows } = resumed;
+
   // One of the first requests was the baseline's.
   expect(finished).toHaveLength(ANSWERED_FIRST - 1);
-  expect(run.asked.filter((item) => finished.includes(item))).toEqual([]);
-  expect(run.cli.rows('large').filter(({ score }) => score === 1)).toHaveLength(CELLS - 1);
+  expect(asked.filter((item) => finished.includes(item))).toEqual([]);
+  expect(rows.filter(({ score }) => score === 1)).toHaveLength(CELLS - 1);
   expect(run.ledgerUsd('large')).toBeGreaterThanOrEqual(run.provider.bill.usd);
 });
 
@@ -48,7 +54,7 @@ it("keeps all six steps in a cell's history, and runs only the quick ones as loc
   const first = Number(run.cli.spend('large')[0]?.cell.match(/\d+/)?.[0]);
 
   expect(await stepsOf(first)).toEqual(withLocal('baseline', 'invokeAgent'));
-  expect(await stepsOf(run.asked.at(-1))).toEqual(withLocal('invokeAgent'));
+  expect(await stepsOf(resumed.asked.findLast((item) => item !== 1))).toEqual(withLocal('invokeAgent'));
 });
 
 it('runs a failed cell of a large run again when it is reset', async () => {
