@@ -9,7 +9,7 @@ RUN apt-get update \
 WORKDIR /opt/assay
 COPY . .
 RUN npm ci --no-audit --no-fund \
-  && node scripts/install-agents.js \
+  && node scripts/run-typescript.js test/real-agents/install.ts \
   && npm prune --omit=dev --ignore-scripts \
   && npm cache clean --force \
   && ln -s /opt/assay/dist/client/main.js /usr/local/bin/assay \

@@ -7,7 +7,7 @@ import { packagePath } from '../../lib/base/package-paths.js';
 import type { Cli } from '../support/cli.js';
 import type { Files } from '../support/files.js';
 import { testProject } from '../support/project.js';
-import { shellAgent } from '../support/samples.js';
+import { sampleFiles, shellAgent } from '../support/samples.js';
 import { commit, scratchFolder, writeFiles } from '../support/scratch.js';
 
 const INSTALL_TIMEOUT_MS = 400_000;
@@ -110,9 +110,10 @@ it('is a typed library too', async () => {
   writeFiles(prefix, { 'program.ts': PROGRAM });
   await compile('program.ts');
 
-  const { stdout } = await execa(process.execPath, ['program.js', cli.root], {
+  const project = testProject(sampleFiles(2, {}));
+  const { stdout } = await execa(process.execPath, ['program.js', project.root], {
     cwd: prefix,
-    env: cli.env,
+    env: project.env,
     extendEnv: false,
   });
   expect(stdout).toBe('complete 2 true');

@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
+import { beforeEach, describe, expect, test } from '@jest/globals';
 import type { Report } from '../../lib/results/analysis/report.js';
 import type { Canary } from '../../lib/results/canary/canary.js';
 import type { Cli } from '../support/cli.js';
@@ -35,17 +35,22 @@ describe('agents on a task whose check is npm test', () => {
     ),
     quitter: shellAgent('echo "process.exit(0)" > add.js; echo Done.'),
   };
-  const cli = testProject({
-    'CLAUDE.md': 'Be brief.',
-    'assay/config.json': { agents, label: 'rules-v2' },
-    ...taskFiles('01-add', ['check: npm test', 'check_report: report.xml'], {
-      'fixture/add.js': 'exports.add = () => 0;',
-      'fixture/package.json': { scripts: { test: NODE_CHECK } },
-      'fixture/test/add.test.js': nodeTest('adds two numbers', '../add.js', 'subject.add(2, 3) === 5'),
-      'solution/add.js': RIGHT_ADD,
-    }),
-    'assay/tasks/full/02-heavy-spec.md': 'Build it all.',
+  let cli: Cli;
+
+  beforeEach(() => {
+    cli = testProject({
+      'CLAUDE.md': 'Be brief.',
+      'assay/config.json': { agents, label: 'rules-v2' },
+      ...taskFiles('01-add', ['check: npm test', 'check_report: report.xml'], {
+        'fixture/add.js': 'exports.add = () => 0;',
+        'fixture/package.json': { scripts: { test: NODE_CHECK } },
+        'fixture/test/add.test.js': nodeTest('adds two numbers', '../add.js', 'subject.add(2, 3) === 5'),
+        'solution/add.js': RIGHT_ADD,
+      }),
+      'assay/tasks/full/02-heavy-spec.md': 'Build it all.',
+    });
   });
+
   const run = (id: string, ...names: string[]) =>
     cli.ok('run', '--tier', 'quick', '--agents', names.join(), '--run-id', id);
 
@@ -72,6 +77,7 @@ describe('agents on a task whose check is npm test', () => {
   });
 
   test('a FAIL is not run again, and a run is logged once however often it finishes', async () => {
+    await run('earlier', 'deleter');
     await run('failing', 'boaster');
     await run('failing', 'boaster');
     await cli.ok('retry', 'failing', '--cell', '01-add');
@@ -86,7 +92,7 @@ describe('agents on a task whose check is npm test', () => {
       summary: { passed: 0, warned: 0, failed: 1, average_score: 0 },
     });
     expect(readJson(join(cli.root, '.assay/cost-log.json'))).toMatchObject([
-      { run_id: 'all' },
+      { run_id: 'earlier' },
       { run_id: 'failing', pass_rate: 0 },
     ]);
     expect(
@@ -95,6 +101,7 @@ describe('agents on a task whose check is npm test', () => {
   });
 
   test('a task that passed and now fails is a regression, and the page shows the patch and the check', async () => {
+    await run('failing', 'boaster');
     await run('passing', 'honest');
     const compared = await cli.assay('compare', 'passing', 'failing', '--fail-on', 'worse');
     expect(compared.exitCode).toBe(3);
