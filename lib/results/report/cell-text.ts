@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import type { Item } from '../../domain/item.js';
 import type { CellPassage, CellView } from './cell-view.js';
 import { printable } from './printable.js';
