@@ -40,10 +40,16 @@ export function sendJson(response: ServerResponse, status: number, body: object)
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
+/** Tests compare two replies whole, so these must not differ by the second in which each was made. */
+function atFixedTime<Value>(value: Value): Value {
+  const fixed = (key: string, entry: unknown) => (key === 'created' || key === 'created_at' ? 1 : entry);
+  return JSON.parse(JSON.stringify(value, fixed)) as Value;
+}
+
 function reply({ path, body: bytes }: Received, response: ServerResponse): void {
   const body = objectOf(parseJson(bytes.toString()));
   const { serving } = CODECS[apiAt(path)];
-  const events = serving.writeStream(REPLY, body);
+  const events = atFixedTime(serving.writeStream(REPLY, body));
 
   if (path === '/token') sendJson(response, 200, { access_token: GOOGLE_TOKEN, expires_in: 3600 });
   else if (path.endsWith('/count-tokens')) sendJson(response, 200, { inputTokens: 7 });
@@ -58,7 +64,7 @@ function reply({ path, body: bytes }: Received, response: ServerResponse): void 
       .end(Buffer.concat(frames));
   } else if (body.stream === true || path.includes(':stream')) {
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(formatEvent).join(''));
-  } else sendJson(response, 200, serving.writeReply(REPLY, body));
+  } else sendJson(response, 200, atFixedTime(serving.writeReply(REPLY, body)));
 }
 
 /** Answers at every cloud's paths, in that cloud's form, and is Google's token service too. */
