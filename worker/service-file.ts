@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import * as z from 'zod';
 import { isRunning } from '../lib/base/processes.js';
-import { ensureStateDir } from '../lib/storage/runs/run-store.js';
+import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { writeAtomically } from '../lib/storage/store/folder-store.js';
 
 const serviceSchema = z.object({

@@ -2,7 +2,7 @@ import { utimes } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../lib/base/package-paths.js';
 import { signalProcess } from '../lib/base/processes.js';
-import { ensureStateDir } from '../lib/storage/runs/run-store.js';
+import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { startDetached } from './detach.js';
 import { serversOf, startEmbeddedServer } from './embedded-server.js';
 import {

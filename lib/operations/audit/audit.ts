@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { logTraceEvent } from '../../results/canary/logs.js';
-import { ensureStateDir } from '../../storage/runs/run-store.js';
+import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { folderStore } from '../../storage/store/folder-store.js';
 import { compareRepositories, type RepositoryComparison } from './comparison.js';
 import { fingerprint, repositoryAt, type Fingerprint } from './fingerprint.js';

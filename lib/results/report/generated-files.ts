@@ -3,7 +3,7 @@ import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../base/hash.js';
 import { InputError, messageOf } from '../../base/input-error.js';
-import { ensureStateDir } from '../../storage/runs/run-store.js';
+import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
 
 /**

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/paths.js';
 import { displayPath } from '../../base/text-file.js';
 import type { DatasetDetails, Mode } from '../../domain/dataset-details.js';
 import type { Item, LoadedItems } from '../../domain/item.js';
-import { ensureStateDir } from '../../storage/runs/run-store.js';
+import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { describeCorpus, writeCorpus } from './corpus.js';
 import type { Dataset, DatasetQuestion } from './dataset.js';
 import { localFiles } from './files/data-files.js';

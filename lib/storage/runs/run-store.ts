@@ -1,4 +1,3 @@
-import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
@@ -12,6 +11,7 @@ import type { Exchange, ModelCall } from '../../domain/spending-account.js';
 import { getJson, type Store } from '../store/store.js';
 import { Ledger, type Spend } from './ledger.js';
 import { RowLog } from './row-log.js';
+import { ensureStateDir } from './state-dir.js';
 
 const LONGEST_FOLDER_NAME = 200;
 
@@ -42,11 +42,6 @@ export interface Storage {
   stateDir: string;
   /** True on a worker with no checkout. Nobody reads its `stateDir`, so no views or reports are written there. */
   isAway?: boolean;
-}
-
-export async function ensureStateDir(stateDir: string): Promise<void> {
-  await mkdir(stateDir, { recursive: true });
-  await writeFile(join(stateDir, '.gitignore'), '*\n');
 }
 
 export function isRunId(id: string): boolean {

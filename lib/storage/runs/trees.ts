@@ -6,7 +6,8 @@ import { buffer } from 'node:stream/consumers';
 import { removeFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
 import { unpack } from '../../base/unpack.js';
-import { ensureStateDir, type Storage } from './run-store.js';
+import type { Storage } from './run-store.js';
+import { ensureStateDir } from './state-dir.js';
 
 type Build = (folder: string) => Promise<void>;
 
