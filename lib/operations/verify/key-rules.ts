@@ -2,8 +2,9 @@ import { messageOf } from '../../base/input-error.js';
 import type { Item } from '../../domain/item.js';
 import { AnswerText } from '../../sources/matching/answer-text.js';
 import { isRequired, type Mark } from '../../sources/matching/checklist.js';
-import type { QuestionKey } from '../../sources/matching/question-key.js';
+import type { AskedKey } from '../../sources/matching/question-key.js';
 import { markAnswer } from '../../sources/questions/grader.js';
+import { askedKey } from '../../sources/questions/older-keys.js';
 import { markByProgram } from '../../sources/questions/program-grader.js';
 import { programContext } from '../../sources/questions/programs.js';
 import { promptStem } from '../../sources/questions/prompt-stem.js';
@@ -15,7 +16,7 @@ import { error, quoted, warning, type Finding } from './finding.js';
 const ACCEPTED_F1 = 0.5;
 
 /** A key, with the mark for each trial answer when its grader is the user's own program. */
-type TriedKey = QuestionKey & { programMarks?: ReadonlyMap<string, Mark> };
+type TriedKey = AskedKey & { programMarks?: ReadonlyMap<string, Mark> };
 
 function tryAnswer(key: TriedKey, answer: string): { accepted: boolean; mark: Mark | null } {
   const mark = markAnswer(new AnswerText(answer), key, key.programMarks?.get(answer));
@@ -68,7 +69,7 @@ function* checkKey(question: Question, key: TriedKey): Generator<Finding> {
 /** Tries a question's key on its examples, the empty answer and the question itself. */
 export function keyFindings(question: Question, programMarks?: TriedKey['programMarks']): Finding[] {
   try {
-    return [...checkKey(question, { ...keyOf(question), programMarks })];
+    return [...checkKey(question, { ...askedKey(question.prompt, keyOf(question)), programMarks })];
   } catch (cause) {
     return [error(messageOf(cause))];
   }

@@ -10,7 +10,7 @@ import { EXTENSION_METHODS, type ExtensionPart } from '../../domain/extension.js
 import { agentKinds } from '../../runtime/agents/agents.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
-import { graderTypes } from '../matching/question-key.js';
+import { graderTypes, replaceableTypes } from '../matching/question-key.js';
 import { storeBundle, type Bundle } from './bundle.js';
 import { callProgram, extensionCommand } from './user-program.js';
 
@@ -28,7 +28,7 @@ export type Extensions = Record<ExtensionPart, Map<string, ExtensionEntry>>;
 
 const PARTS = ['graders', 'sources', 'agents'] as const;
 const BUILT_IN: Record<ExtensionPart, readonly string[]> = {
-  graders: graderTypes,
+  graders: graderTypes.filter((type) => !replaceableTypes.some((name) => name === type)),
   sources: [],
   agents: agentKinds,
 };

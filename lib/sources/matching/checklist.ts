@@ -14,6 +14,8 @@ export interface Mark {
   hallucinated?: boolean;
   facts?: Record<string, boolean>;
   metrics?: Record<string, number>;
+  /** Why the rules cannot tell whether the answer is right. The part in doubt has earned nothing. */
+  review?: string;
 }
 
 export function isRequired(fact: Fact): boolean {

@@ -83,8 +83,12 @@ export type Fact = z.infer<typeof factSchema>;
 
 export const factsSchema = z.array(factSchema).superRefine(uniqueIds);
 
+/** An extension may use one of these names for its own grader, which then takes precedence, since it may be older. */
+export const replaceableTypes = ['value', 'number', 'list', 'chain', 'text'] as const;
+
 export const graderTypes = [
   'checklist',
+  ...replaceableTypes,
   'abstain',
   'path',
   'contains',
@@ -111,8 +115,14 @@ export const questionKeySchema = z.object({
   profile: z.enum(f1Profiles),
   rubric: z.string(),
   abstainMarkers: z.array(z.string()),
+  rivals: z.array(z.string()).optional(),
+  /** Present when the judge decides the answers that the rules cannot. */
+  review: z.literal('judge').optional(),
   /** These two are only for the type `command`, which is also what an extension's grader is stored as. */
   program: programSchema.optional(),
   options: z.record(z.string(), z.unknown()).optional(),
 });
 export type QuestionKey = z.infer<typeof questionKeySchema>;
+
+/** A key with its question, which tells a grader what is asked about and what is already given. */
+export type AskedKey = QuestionKey & { prompt: string };

@@ -4,9 +4,12 @@ import { abstains } from '../matching/abstain.js';
 import { AnswerText } from '../matching/answer-text.js';
 import { assertedFacts, markChecklist, matchFacts, type Mark } from '../matching/checklist.js';
 import { contaminationOf, suspectsTest } from '../matching/contamination.js';
-import { questionKeySchema, type QuestionKey } from '../matching/question-key.js';
+import { markChain, markList, markValue } from '../matching/first-reader.js';
+import { questionKeySchema, type AskedKey, type QuestionKey } from '../matching/question-key.js';
 import { markContains, markPath, markRegex, markSet, markTokenF1 } from '../matching/whole-answer.js';
 import { asksJudgeAlike, judgeChecklist, judgeRubric, MOST_JUDGED_CHARACTERS, PENDING } from './judge.js';
+import { askedKey } from './older-keys.js';
+import { keyOf, type Question } from './set-schema.js';
 
 function markAbstention(answer: AnswerText, key: QuestionKey): Mark {
   if (abstains(answer, key.abstainMarkers)) return { score: 1, passed: true, grade_detail: 'abstained' };
@@ -14,7 +17,12 @@ function markAbstention(answer: AnswerText, key: QuestionKey): Mark {
 }
 
 /** Null when only the judge or the user's own program can score. */
-const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: QuestionKey) => Mark | null> = {
+const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: AskedKey) => Mark | null> = {
+  value: markValue,
+  number: markValue,
+  list: markList,
+  chain: markChain,
+  text: markValue,
   checklist: (answer, { checklist }) => markChecklist(checklist, matchFacts(checklist, answer)),
   abstain: markAbstention,
   path: markPath,
@@ -27,13 +35,18 @@ const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: QuestionKey
 };
 
 /** What a key makes of an answer with no judge, given its program's mark if it has one. Null when only the judge can score it. */
-export function markAnswer(answer: AnswerText, key: QuestionKey, byProgram?: Mark): Mark | null {
+export function markAnswer(answer: AnswerText, key: AskedKey, byProgram?: Mark): Mark | null {
   const mark = byProgram ?? MARKERS[key.type](answer, key);
   const asserted = assertedFacts(key.forbidden, answer);
   if (asserted.length === 0) return mark && { hallucinated: false, ...mark };
 
   const detail = `forbidden fact asserted: ${asserted.join(', ')}`;
   return { ...mark, score: 0, passed: false, hallucinated: true, grade_detail: detail };
+}
+
+/** As `markAnswer`, for a question as its author wrote it. */
+export function markQuestion(question: Question, answer: string): Mark | null {
+  return markAnswer(new AnswerText(answer), askedKey(question.prompt, keyOf(question)));
 }
 
 async function gradeByRubric(item: Item, answer: string, key: QuestionKey, judge: Judge | null) {
@@ -66,7 +79,7 @@ export const questionGrader: Grader = {
 
   async grade({ item, answer }, context) {
     const { judge, setFile } = context;
-    const key = questionKeySchema.parse(item.key);
+    const key = askedKey(item.prompt, questionKeySchema.parse(item.key));
     const text = new AnswerText(answer);
     const byProgram =
       key.program && (await (await import('./program-grader.js')).markByProgram(item, answer, context));

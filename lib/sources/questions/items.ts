@@ -13,7 +13,7 @@ export function itemOf(question: Question, program?: GraderProgram): Item {
     subject: REPOSITORY_SUBJECT,
     produces: 'answer',
     grader: 'question',
-    key: { ...keyOf(question), ...(program && { program }) },
+    key: { ...keyOf(question), ...(program && { type: 'command', program }) },
     evidence: provenance?.evidence ?? [],
   };
 }

@@ -46,7 +46,11 @@ function validateAnyShape(
 function parseSet(path: string, document: Document, { graders }: Extensions): SetFile {
   const { set, listPath } = validateAnyShape(document, [...graders.keys()]);
 
-  const questions = set.questions.filter(({ enabled }) => enabled !== false);
+  const questions = set.questions
+    .filter(({ enabled }) => enabled !== false)
+    .map((question) =>
+      set.review ? { ...question, grader: { review: set.review, ...question.grader } } : question,
+    );
   if (questions.length === 0) {
     const fix = set.questions.length > 0 ? 'Every one has "enabled": false; enable one.' : 'Add one.';
     throw new InputError(`the set has no question to run. ${fix}`, { file: document.file });

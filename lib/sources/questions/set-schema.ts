@@ -10,6 +10,7 @@ import {
   uniqueIds,
   type QuestionKey,
 } from '../matching/question-key.js';
+import { isQuantity } from '../matching/reader/numbers.js';
 import { f1Profiles } from '../matching/token-f1.js';
 
 export const SET_VERSION = 1;
@@ -18,13 +19,22 @@ const text = z.string().refine((value) => value.trim() !== '', 'this is empty. F
 const truth = z.union([z.string(), z.array(z.string())], {
   error: 'give text, or a list of texts. Put a number in quotes.',
 });
+const review = z
+  .enum(['list', 'judge'])
+  .optional()
+  .describe('What becomes of an answer that the rules cannot tell: it is listed, or the judge decides it.');
 
 /** A whole number is a natural id in YAML and in other tools' files. */
 export const idSchema = z.union([text, z.int().transform(String)], { error: 'give an id, as text.' });
 
 const graderSchema = strictObject({
   type: z.string().optional(),
-  gt: truth.optional().describe('The truth, for path, contains, regex, set, token-f1 and your own graders.'),
+  gt: truth.optional().describe('The truth, for every type but checklist, abstain and llm.'),
+  rivals: z
+    .array(literalSchema)
+    .optional()
+    .describe('Wrong answers of the same kind, for value, list and chain.'),
+  review,
   profile: z.enum(f1Profiles).optional().describe('The tokeniser of token-f1.'),
   rubric: text.optional().describe('What the judge scores against, for llm.'),
   checklist: factsSchema.optional(),
@@ -75,12 +85,23 @@ export function keyOf({ cls, grader = {}, checklist, forbidden }: Question): Que
     profile: grader.profile ?? 'squad',
     rubric: grader.rubric ?? '',
     abstainMarkers: grader.abstainMarkers ?? [],
+    ...(grader.rivals && { rivals: grader.rivals }),
+    ...(grader.review === 'judge' && { review: grader.review }),
     ...(grader.options && { options: grader.options }),
   };
 }
 
+const numberSchema = z
+  .string()
+  .refine(isQuantity, 'this is not a number. Write it as 30000, -0.5 or "30 s", or use the type "value".');
+
 /** What each entry of `gt` must be, for the graders that read it. */
 const TRUTHS: Partial<Record<QuestionKey['type'], z.ZodType>> = {
+  value: literalSchema,
+  number: numberSchema,
+  list: literalSchema,
+  chain: literalSchema,
+  text: literalSchema,
   path: pathSchema,
   set: pathSchema,
   contains: literalSchema,
@@ -88,11 +109,10 @@ const TRUTHS: Partial<Record<QuestionKey['type'], z.ZodType>> = {
   'token-f1': text,
 };
 
-function checkGradable(question: Question, context: z.RefinementCtx): void {
+function checkGradable(question: Question, key: QuestionKey, context: z.RefinementCtx): void {
   if (question.enabled === false) return;
 
   const { grader = {} } = question;
-  const key = keyOf(question);
   const truthSchema = TRUTHS[key.type];
   const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
 
@@ -125,7 +145,12 @@ export function setSchemas(addedGraders: readonly string[] = []) {
     .extend({ type: z.enum([...graderTypes, ...addedGraders]).optional() })
     .optional();
   const questionsSchema = z
-    .array(fieldsSchema.extend({ grader }).superRefine(checkGradable))
+    .array(
+      fieldsSchema.extend({ grader }).superRefine((question, context) => {
+        const isAdded = addedGraders.includes(question.grader?.type ?? '');
+        checkGradable(question, isAdded ? { ...keyOf(question), type: 'command' } : keyOf(question), context);
+      }),
+    )
     .superRefine(uniqueIds);
 
   const setSchema = strictObject({
@@ -137,6 +162,7 @@ export function setSchemas(addedGraders: readonly string[] = []) {
       .optional(),
     set: text.optional().describe("The name in reports. The default is the file's name."),
     caveats: z.array(text).optional().describe('What every report on this set must tell its reader.'),
+    review,
     questions: questionsSchema,
   });
   return { questionsSchema, setSchema };
