@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatUsd, toUsd, type Nano } from '../../domain/money.js';
 import {
@@ -7,12 +8,14 @@ import {
   type Reservation,
   type SpendingAccount,
 } from '../../domain/spending-account.js';
+import { keepTrying } from './keep-trying.js';
 import { HOLDER, type Leases } from './leases.js';
-import type { Spender } from './ledger.js';
+import type { Ledger, Spender } from './ledger.js';
 import type { RunStore } from './run-store.js';
 import { WaitNotice } from './waiting.js';
 
 const POLL_MS = 20;
+const NO_TOKENS = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
 /** Makes this process's reservations under a run's cap. Calls that do not fit wait, and the oldest cell goes first. */
 export class Budget {
@@ -22,6 +25,8 @@ export class Budget {
    * because other calls may be waiting for the money that they hold.
    */
   private readonly unsettled = new Map<number, ModelCall>();
+  /** The tickets of reservations whose write threw. It may have landed all the same, but no call was sent on it. */
+  private readonly abandoned = new Set<string>();
   private readonly notice: WaitNotice;
 
   constructor(
@@ -41,7 +46,7 @@ export class Budget {
         const reserve = async (amount: Nano) => {
           await guard?.();
           await this.settleLate();
-          const number = await this.run.ledger.reserve(amount, claim);
+          const number = await this.write(amount, claim);
           return number === null ? null : this.reservation(number, amount < worstCase ? amount : undefined);
         };
         return this.leases.hold(() => this.inTurn({ since }, { worstCase, least }, reserve, signal));
@@ -91,7 +96,31 @@ export class Budget {
     return returnable === 0 ? reserve(Math.min(left, worstCase)) : null;
   }
 
+  private async write(amount: Nano, claim: Parameters<Ledger['reserve']>[1]): Promise<number | null> {
+    const ticket = randomBytes(6).toString('hex');
+
+    try {
+      return await this.run.ledger.reserve(amount, { ...claim, ticket });
+    } catch (error) {
+      this.abandoned.add(ticket);
+      this.settleOnceStoreIsBack();
+      throw error;
+    }
+  }
+
+  /** Other processes wait for this one's money for as long as it lives, and it may never make another call. */
+  private settleOnceStoreIsBack(): void {
+    keepTrying(async () => {
+      await this.run.ledger.refresh();
+      await this.settleLate();
+    });
+  }
+
   private async settleLate(): Promise<void> {
+    for (const [number, { ticket = '' }] of [...this.run.ledger.open]) {
+      if (this.abandoned.has(ticket)) await this.run.ledger.settle(number, 0, NO_TOKENS);
+    }
+
     for (const [number, { cost, usage }] of this.unsettled) {
       await this.run.ledger.settle(number, cost, usage);
       this.unsettled.delete(number);
@@ -126,6 +155,7 @@ export class Budget {
           ]);
         } catch (error) {
           this.unsettled.set(number, call);
+          this.settleOnceStoreIsBack();
           throw error;
         }
       },

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { getJson, type Store } from '../store/store.js';
+import { keepTrying } from './keep-trying.js';
 import { HOLDER, type Leases } from './leases.js';
 
 const POLL_MS = 100;
@@ -27,7 +28,13 @@ export class Claims {
     isDone: () => Promise<boolean>,
     signal: AbortSignal,
   ) {
-    if (await this.take(key, work)) return true;
+    try {
+      if (await this.take(key, work)) return true;
+    } catch (error) {
+      // A claim whose own write threw may have landed too, and other processes wait on it while this one lives.
+      await this.release(key).catch(() => keepTrying(() => this.release(key)));
+      throw error;
+    }
 
     const holder = (await getJson(this.store, key, claimSchema))?.holder ?? '';
     while (!(await isDone()) && (await this.isHeld(key, holder))) await sleep(POLL_MS, undefined, { signal });
@@ -39,6 +46,14 @@ export class Claims {
     return (await this.store.get(`${key}.released`)) === null && this.leases.isAlive(holder);
   }
 
+  private async release(key: string): Promise<void> {
+    const claim = await getJson(this.store, key, claimSchema);
+    if (claim?.holder !== HOLDER) return;
+    if (this.held.has(key)) throw new Error(`Another caller in this process is taking ${key}.`);
+
+    await this.store.create(`${key}.released`, '');
+  }
+
   private async take(key: string, work: () => Promise<void>): Promise<boolean> {
     this.held.set(key, (this.held.get(key) ?? 0) + 1);
 
@@ -47,10 +62,7 @@ export class Claims {
         if (!(await this.store.create(key, JSON.stringify({ schema_version: 1, holder: HOLDER }))))
           return false;
 
-        await work().catch(async (error: unknown) => {
-          await this.store.create(`${key}.released`, '').catch(() => undefined);
-          throw error;
-        });
+        await work();
         return true;
       });
     } finally {

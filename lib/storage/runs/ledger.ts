@@ -22,6 +22,8 @@ const reserveSchema = spenderSchema.extend({
   least: nano.optional(),
   /** The process that will settle it. */
   holder: z.string(),
+  /** Lets its holder recognise it, when the write landed but its reply was lost. */
+  ticket: z.string().optional(),
 });
 type Reserve = z.infer<typeof reserveSchema>;
 
@@ -93,7 +95,7 @@ export class Ledger {
   /** The reservation's number, or null when it does not fit. */
   reserve(
     amount: Nano,
-    claim: Spender & { model: string; holder: string; least?: Nano },
+    claim: Spender & { model: string; holder: string; least?: Nano; ticket?: string },
   ): Promise<number | null> {
     const fits = () => this.cap !== null && this.committed + amount <= this.cap;
     return this.log.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
