@@ -3,8 +3,8 @@ import { known } from '../lib/base/lists.js';
 import { sumUsd } from '../lib/domain/money.js';
 import { RECORD_FILE } from '../lib/domain/record.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
-import { trippedGates } from '../lib/results/analysis/gates.js';
-import { buildReport } from '../lib/results/analysis/report.js';
+import { missingScoreTrips, trippedGates } from '../lib/results/analysis/gates.js';
+import { buildReport, type Report } from '../lib/results/analysis/report.js';
 import { readRecord } from '../lib/results/records/read.js';
 import { recordNotes } from '../lib/results/records/write.js';
 import { sourceOf } from '../lib/sources/table.js';
@@ -30,7 +30,7 @@ function adviceOnFixes({ plan, rows }: RunData): string[] {
 }
 
 /** Says what is left to do, and gives the exit code. */
-function advise(data: RunData, tripped: string[]): number {
+function advise(data: RunData, report: Report, options: FollowOptions): number {
   const {
     plan: { id },
     state,
@@ -50,9 +50,12 @@ function advise(data: RunData, tripped: string[]): number {
   if (voided)
     note([voided, `"assay retry ${id} --failed" runs them again.`, ...adviceOnFixes(data)].join('\n'));
 
+  const tripped = trippedGates(report, options);
   announceGates(tripped);
-  if (tripped.length > 0) return EXIT.gateTripped;
-  return voided ? EXIT.refused : EXIT.done;
+
+  // Void cells have an exit code of their own, unless the scores that are there trip a gate too.
+  if (voided && tripped.length === missingScoreTrips(report, options).length) return EXIT.refused;
+  return tripped.length > 0 ? EXIT.gateTripped : EXIT.done;
 }
 
 /** Prints the report of a run that has closed, and gives the exit code. */
@@ -64,5 +67,5 @@ export async function conclude(run: RunStore, options: FollowOptions, line: Prog
   printResults(run, report, options);
   const record = await readRecord(join(run.folder, RECORD_FILE)).catch(() => null);
   if (record) recordNotes(record).forEach((text) => note(text));
-  return advise(data, trippedGates(report, options));
+  return advise(data, report, options);
 }

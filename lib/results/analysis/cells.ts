@@ -13,6 +13,8 @@ export interface GroupCells<Cell = Row> extends NamedGroup {
   cells: Cell[];
   /** In the order of the plan's items, and of repetitions. */
   byItem: Map<string, Cell[]>;
+  /** How many times its arm lets a cell fail before the failure counts. */
+  maxAttempts: number;
 }
 
 /** One figure for each item. */
@@ -26,7 +28,8 @@ export function groupCells<Cell extends ScoredCell>(plan: Plan, cells: readonly 
 
   return namedGroups(plan).map((group) => {
     const own = (byGroup.get(groupKey(group)) ?? []).sort(inPlanOrder);
-    return { ...group, cells: own, byItem: groupBy(own, ({ id }) => id) };
+    const maxAttempts = plan.arms[group.arm]?.maxAttempts ?? 1;
+    return { ...group, cells: own, byItem: groupBy(own, ({ id }) => id), maxAttempts };
   });
 }
 

@@ -12,8 +12,10 @@ import { describeGroups, type GroupReport } from './groups.js';
 import { comparisonHeadline, type Headline } from './headline.js';
 import { matchGroups, type Match } from './matching-groups.js';
 import { COST, metricsOf, SCORE, valuesOf } from './metrics.js';
+import { missingScores, type MissingScores } from './missing-scores.js';
 import { findRegressions, type Regression } from './regressions.js';
 import { comparisonWarnings } from './result-warnings.js';
+import { retryWarnings } from './retry-warnings.js';
 import { describeDifferences } from './run-differences.js';
 import { significanceLevel } from './sequential.js';
 import { setupWarnings } from './setup-warnings.js';
@@ -52,6 +54,8 @@ export interface RunComparison {
   groups: GroupReport[];
   comparisons: Comparison[];
   regressions: Regression[];
+  /** In the later run, and on the items of the earlier run that both have. */
+  missing_scores: MissingScores[];
   tables: ItemTable[];
   warnings: string[];
 }
@@ -156,24 +160,15 @@ export function compareRuns(
   checkMinScore(options);
   checkEnoughItems(options, plan.items, fewestWins(significanceLevel(plan, pairs.length)));
 
-  const groups = describeGroups(
-    after.plan,
-    pairs.map(({ a }) => a),
-    metrics,
-  );
-  const everyGroup = [
-    ...groups,
-    ...describeGroups(
-      before.plan,
-      pairs.map(({ b }) => b),
-      [],
-    ),
-  ];
+  const [laterSides, earlierSides] = [pairs.map(({ a }) => a), pairs.map(({ b }) => b)];
+  const groups = describeGroups(after.plan, laterSides, metrics);
+  const everyGroup = [...groups, ...describeGroups(before.plan, earlierSides, [SCORE])];
   const ids = [...new Set([...earlierIds, ...after.plan.items.map(({ id }) => id)])];
   const warnings = known([
     ...describeDifferences(before, after, matches),
     ...runWarnings(before, matches, earlier),
     ...runWarnings(after, matches, later),
+    ...retryWarnings(plan, pairs, everyGroup, comparisons),
     ...comparisonWarnings(comparisons, everyGroup),
   ]);
 
@@ -186,6 +181,7 @@ export function compareRuns(
     groups,
     comparisons,
     regressions,
+    missing_scores: [...missingScores(after, laterSides), ...missingScores(before, earlierSides, plan.items)],
     tables: pairs.map((pair) => tableOf(pair, ids)),
     warnings: [...new Set(warnings)],
   };

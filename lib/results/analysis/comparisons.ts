@@ -10,6 +10,7 @@ import {
   type ClaimVerdict,
   type Verdict,
 } from './evidence.js';
+import { pairsOnFirstAttempts } from './first-attempts.js';
 import { SCORE, tokenSources, valuesOf, type Metric } from './metrics.js';
 import { sensitivityOf, type Sensitivity } from './sensitivity.js';
 import { sequentialEvidence, significanceLevel } from './sequential.js';
@@ -62,6 +63,8 @@ export interface Comparison {
   needed: { items: number; difference: number } | null;
   /** Set only for an overall score that left out void or unscored cells. */
   sensitivity: Sensitivity | null;
+  /** For an overall score, when retries replaced failed cells: the verdict had those failures stood. */
+  first_verdict: Verdict | null;
 }
 
 interface Member extends Claim {
@@ -139,6 +142,7 @@ function describe(
     note: noteOn(member),
     needed: isPrimary && verdict === 'undecided' ? { items: neededItems(), difference: target } : null,
     sensitivity: null,
+    first_verdict: null,
   };
 }
 
@@ -195,6 +199,10 @@ export function comparePairs(plan: Plan, pairs: Pair<GroupCells>[], metrics: Met
     if (!primary || !verdicts) return;
     const survives = verdicts.best === primary.verdict && verdicts.worst === primary.verdict;
     primary.sensitivity = { ...verdicts, survives };
+  });
+  compareFamily(plan, SCORE, pairsOnFirstAttempts(pairs), overall).forEach((first, index) => {
+    const primary = comparisons[index];
+    if (primary && first) primary.first_verdict = first.verdict;
   });
   return known(comparisons);
 }

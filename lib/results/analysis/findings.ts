@@ -5,6 +5,7 @@ import type { DatasetFigures } from './aggregates.js';
 import type { Comparison } from './comparisons.js';
 import type { JudgeReview, SuspectKey } from './grading-review.js';
 import type { GroupReport } from './groups.js';
+import type { MissingScores } from './missing-scores.js';
 import type { ScoredPrediction } from './predictions.js';
 import type { Regression } from './regressions.js';
 import type { RunSummary } from './run-summary.js';
@@ -22,6 +23,7 @@ export interface Findings {
   predictions: ScoredPrediction[];
   judge: JudgeReview | null;
   suspect_keys: SuspectKey[];
+  missing_scores: MissingScores[];
   /** Every failed or void cell. */
   unanswered: { cell: string; outcome: Outcome; error: string | null }[];
 }

@@ -3,6 +3,7 @@ import { counted, signed, span } from '../../base/wording.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Comparison } from './comparisons.js';
 import type { GroupReport } from './groups.js';
+import { describeMissing, type MissingScores } from './missing-scores.js';
 import { fewestItems, hasHeadline } from './power.js';
 import type { Regression } from './regressions.js';
 import type { RunSummary } from './run-summary.js';
@@ -19,6 +20,8 @@ export interface Gated {
   groups: GroupReport[];
   comparisons: Comparison[];
   regressions: Regression[];
+  /** Absent from a report that release 0.1.0 wrote. */
+  missing_scores?: MissingScores[];
 }
 
 export function checkMinScore({ minScore }: Gates): void {
@@ -74,20 +77,38 @@ function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn
   return reasons.map((reason) => `--fail-on ${failOn}: ${reason}.`);
 }
 
-function scoreTrips({ run, groups }: Gated, minScore: number | undefined): string[] {
+/** With `--against`, the reference arm is the old set-up. It is exempt, or a change that fixes a low score would fail. */
+function heldToMinScore({ run, groups }: Gated): GroupReport[] {
+  return groups.filter(({ arm }) => !run?.against || arm !== run.reference);
+}
+
+function scoreTrips(report: Gated, minScore: number | undefined): string[] {
   if (minScore === undefined) return [];
 
-  // With `--against`, the reference arm is the old set-up. It is exempt, or a change that fixes a low score would fail.
-  const tested = groups.filter(({ arm }) => !run?.against || arm !== run.reference);
-
-  return tested.flatMap(({ name, metrics }) => {
+  return heldToMinScore(report).flatMap(({ name, metrics }) => {
     const score = metrics.score?.mean ?? null;
     if (score === null) return [`--min-score ${minScore}: ${name} has no score.`];
     return score < minScore - 1e-9 ? [`--min-score ${minScore}: ${name} scores ${score.toFixed(4)}.`] : [];
   });
 }
 
+/** The reasons to fail that come from missing scores. No gate passes on those: any of them could have tripped it. */
+export function missingScoreTrips(report: Gated, { failOn, minScore }: Gates): string[] {
+  const missing = report.missing_scores ?? [];
+  if (failOn !== undefined) return missing.map((each) => `--fail-on ${failOn}: ${describeMissing(each)}.`);
+  if (minScore === undefined) return [];
+
+  const tested = new Set(heldToMinScore(report).map(({ name }) => name));
+  return missing
+    .filter(({ group }) => tested.has(group))
+    .map((each) => `--min-score ${minScore}: ${describeMissing(each)}.`);
+}
+
 /** One sentence for each reason to fail. Empty when every gate holds. */
 export function trippedGates(report: Gated, gates: Gates): string[] {
-  return [...verdictTrips(report, gates.failOn), ...scoreTrips(report, gates.minScore)];
+  return [
+    ...verdictTrips(report, gates.failOn),
+    ...scoreTrips(report, gates.minScore),
+    ...missingScoreTrips(report, gates),
+  ];
 }

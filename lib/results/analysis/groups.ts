@@ -13,6 +13,7 @@ import {
   type GroupCells,
   type ItemValues,
 } from './cells.js';
+import { countReplaced, onFirstAttempts } from './first-attempts.js';
 import { COST, SCORE, TOKENS, tokenSources, valuesOf, type Metric } from './metrics.js';
 import { sequentialInterval } from './sequential.js';
 import {
@@ -40,6 +41,8 @@ export interface GroupReport extends NamedGroup {
   metrics: Record<string, Summary>;
   /** The mean score without the agent's own failures. */
   answered_score: number | null;
+  /** How many failed cells were replaced by retries, and the mean score had they stood. Null when none was. */
+  retried: { cells: number; first_score: number | null } | null;
   /** How many counted cells scored 0, in between, and 1. */
   distribution: { zero: number; partial: number; full: number };
   /** The share of cells that passed, with Wilson's interval on the number of items. */
@@ -107,6 +110,12 @@ function passRateOf(group: GroupCells): GroupReport['pass_rate'] {
   ];
   if (rates.length === 0) return null;
   return { value: mean(rates), ci: wilsonInterval(mean(rates) * rates.length, rates.length) };
+}
+
+function retriedOf(group: GroupCells): GroupReport['retried'] {
+  const cells = countReplaced(group);
+  if (cells === 0) return null;
+  return { cells, first_score: meanOrNull([...valuesOf(onFirstAttempts(group), SCORE).values()]) };
 }
 
 function baselineOf({ cells }: GroupCells): number | null {
@@ -182,6 +191,7 @@ export function describeGroups(plan: Plan, groups: GroupCells[], metrics: Metric
       answered_score: meanOrNull([
         ...itemMeans(group, (row) => (row.outcome === 'ok' ? row.score : null)).values(),
       ]),
+      retried: retriedOf(group),
       pass_rate: passRate,
       usd_per_correct: quotient(summaries[COST.name]?.mean ?? null, passRate?.value ?? null),
       token_source: tokenSources(group)[0] ?? null,

@@ -101,7 +101,9 @@ export function comparisonHeadline(
   if (leads.length === 0) return null;
 
   const answer = components.length > 0 ? ablationLine(components) : answerLine(leads, regressions);
-  return [answer, costLine(leads, comparisons), trustLine(leads)];
+  const restsOnRetries = leads.some(({ verdict, first_verdict: first }) => (first ?? verdict) !== verdict);
+  const caveat = restsOnRetries ? ' First attempts give another verdict: failed cells were retried.' : '';
+  return [answer, costLine(leads, comparisons), trustLine(leads) + caveat];
 }
 
 /** The headline of a run that compares nothing. */

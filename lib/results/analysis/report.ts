@@ -9,9 +9,11 @@ import { findSuspectKeys, reviewJudge } from './grading-review.js';
 import { describeGroups } from './groups.js';
 import { comparisonHeadline, headlineWithoutComparison, type Headline } from './headline.js';
 import { metricsOf } from './metrics.js';
+import { missingScores } from './missing-scores.js';
 import { scorePredictions } from './predictions.js';
 import { findRegressions } from './regressions.js';
 import { resultWarnings } from './result-warnings.js';
+import { retryWarnings } from './retry-warnings.js';
 import { summariseRun } from './run-summary.js';
 import { setupWarnings } from './setup-warnings.js';
 
@@ -42,6 +44,7 @@ export function buildReport(data: RunData): Report {
     predictions: scorePredictions(plan, comparisons),
     judge: reviewJudge(plan, rows),
     suspect_keys: findSuspectKeys(plan, rows),
+    missing_scores: missingScores(data, cells),
     unanswered: rows
       .filter(({ outcome }) => outcome !== 'ok')
       .map(({ cell, outcome, error, contamination }) => ({
@@ -57,6 +60,12 @@ export function buildReport(data: RunData): Report {
       comparisonHeadline(comparisons, findings.regressions, findings.components) ??
       headlineWithoutComparison(findings.groups),
     ...findings,
-    warnings: [...new Set([...setupWarnings(plan, rows), ...resultWarnings(findings, cells)])],
+    warnings: [
+      ...new Set([
+        ...setupWarnings(plan, rows),
+        ...retryWarnings(plan, pairs, groups, comparisons),
+        ...resultWarnings(findings, cells),
+      ]),
+    ],
   };
 }

@@ -4,6 +4,7 @@ import type { RunData } from '../../storage/runs/run-store.js';
 import { countedScore, groupCells, hasPassed } from '../analysis/cells.js';
 import type { Comparison } from '../analysis/comparisons.js';
 import type { Gated } from '../analysis/gates.js';
+import { describeMissing, type MissingScores } from '../analysis/missing-scores.js';
 import type { Report } from '../analysis/report.js';
 import { clipped } from './figures.js';
 import { tag, xmlFile } from './markup.js';
@@ -66,18 +67,24 @@ function verdictCase({ a, b, verdict, diff, ci }: Comparison): Case {
   return verdict === 'undecided' ? { name, problem: { kind: 'skipped', message } } : { name };
 }
 
-function verdictSuite({ comparisons, regressions }: Gated): Suite {
+function verdictSuite({ comparisons, regressions }: Gated, missing: MissingScores[] = []): Suite {
+  const incomplete = missing.map((each): Case => {
+    return {
+      name: `${each.group} has every score`,
+      problem: { kind: 'error', message: describeMissing(each) },
+    };
+  });
   const regressed = regressions.map(({ item, a, b }): Case => {
     const message = `regression: ${b} passed in every repetition, and ${a} in none`;
     return { name: `${a} still passes ${item}`, problem: { kind: 'failure', message } };
   });
   return {
     name: 'verdicts',
-    cases: [...comparisons.filter(({ headline }) => headline).map(verdictCase), ...regressed],
+    cases: [...comparisons.filter(({ headline }) => headline).map(verdictCase), ...regressed, ...incomplete],
   };
 }
 
-/** A void cell is an error, never a failure: it says nothing of the agent. */
+/** A void or unscored cell is an error, never a failure: it says nothing of the agent. */
 function problemOf(row: Row): Case['problem'] {
   const score = countedScore(row);
   if (hasPassed(row)) return undefined;
@@ -85,7 +92,7 @@ function problemOf(row: Row): Case['problem'] {
   if (row.outcome !== 'ok') {
     return { kind: score === null ? 'error' : 'failure', message: row.outcome, body: row.error ?? '' };
   }
-  if (score === null) return { kind: 'skipped', message: 'not scored yet' };
+  if (score === null) return { kind: 'error', message: 'not scored yet' };
 
   const message = `score ${score.toFixed(2)}${row.grade_detail === null ? '' : `: ${row.grade_detail}`}`;
   return { kind: 'failure', message, body: clipped(row.check_output ?? row.answer ?? '', LONGEST_ANSWER) };
@@ -101,9 +108,11 @@ export function renderJunit(report: Report, { plan, rows }: RunData): string {
       problem: problemOf(row),
     })),
   }));
-  return xmlOf(`assay ${plan.id}`, [verdictSuite(report), ...groups]);
+  // A void or unscored cell has a test of its own, but one that never ran has none.
+  const unfinished = report.missing_scores.filter(({ not_run: notRun }) => notRun > 0);
+  return xmlOf(`assay ${plan.id}`, [verdictSuite(report, unfinished), ...groups]);
 }
 
 export function renderVerdictsJunit(gated: Gated): string {
-  return xmlOf('assay compare', [verdictSuite(gated)]);
+  return xmlOf('assay compare', [verdictSuite(gated, gated.missing_scores)]);
 }

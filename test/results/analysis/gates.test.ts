@@ -56,8 +56,11 @@ test('a task regresses only when it always passed and now always fails', () => {
 
   expect(tripped({ items: 3, arms, item: task, plan: { reps: 2 } }, { failOn: 'worse' })).toEqual([
     expect.stringContaining('regression on Q0'),
+    expect.stringContaining('no score: 2 void'),
   ]);
-  expect(tripped({ items: 3, arms, plan: { reps: 2 } }, { failOn: 'worse' })).toEqual([]);
+  expect(tripped({ items: 3, arms, plan: { reps: 2 } }, { failOn: 'worse' })).toEqual([
+    expect.stringContaining('no score: 2 void'),
+  ]);
 });
 
 test('--min-score trips for a group that is under it or has no score', () => {
@@ -65,6 +68,7 @@ test('--min-score trips for a group that is under it or has no score', () => {
   expect(tripped({ items: 3, arms }, { minScore: 0.7 })).toEqual([
     '--min-score 0.7: under scores 0.6900.',
     '--min-score 0.7: none has no score.',
+    expect.stringContaining('none has cells with no score: 3 void'),
   ]);
 });
 
