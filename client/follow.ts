@@ -13,7 +13,7 @@ import { RunStore } from '../lib/storage/runs/run-store.js';
 import { isWaitingForMoney } from '../lib/storage/runs/waiting.js';
 import { usesExternalService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
-import { isProjectProcess, readService } from '../worker/service-file.js';
+import { isProjectProcess, readService, runningServer } from '../worker/service-file.js';
 import { touchService } from '../worker/service.js';
 import { isMatrixOpen, openLink, type Link } from './link.js';
 
@@ -134,7 +134,7 @@ export class Follower {
     await touchService(stateDir);
     const isWhole =
       isProjectProcess(stateDir, service.worker) &&
-      (service.ui === null || isProjectProcess(stateDir, service.server));
+      (service.ui === null || runningServer(stateDir, service) !== undefined);
     if (isWhole && service.address === this.link.address) return;
 
     if (++this.restarts > MOST_RESTARTS_WITHOUT_PROGRESS)

@@ -55,8 +55,8 @@ export async function openLink(project: Project, options: LinkOptions = {}): Pro
   const request = { ...options, stateDir, fingerprint: fingerprintOf(project.config) };
 
   if (!usesExternalService()) {
-    const { address, ui } = await ensureService(request);
-    return { client: await connect(localTarget(address)), address, ui };
+    const service = await ensureService(request);
+    return { client: await connect(localTarget(service)), address: service.address, ui: service.ui };
   }
 
   const link = await ownLink();
@@ -73,7 +73,7 @@ export async function existingLink({ stateDir }: Project): Promise<Link | null> 
 
   const service = await readService(stateDir);
   if (!service?.ui || !isProjectProcess(stateDir, service.server)) return null;
-  return { client: await connect(localTarget(service.address)), address: service.address, ui: service.ui };
+  return { client: await connect(localTarget(service)), address: service.address, ui: service.ui };
 }
 
 export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => Promise<T>): Promise<T> {

@@ -59,7 +59,7 @@ const requireTemporal = {
 function bundleEntries() {
   return build({
     ...node,
-    entryPoints: ['client/main.ts', 'client/index.ts', 'worker/service-main.ts'],
+    entryPoints: ['client/main.ts', 'client/index.ts', 'worker/service-main.ts', 'worker/front/main.ts'],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,

@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { unreachable } from './connection-failure.js';
+import { SERVER_NAME } from './server-certificate.js';
 import type { Target } from './target.js';
 
 const PROBE_MS = 2000;
@@ -21,8 +22,15 @@ export async function configuredTarget(): Promise<Target> {
   return { namespace, options: { address, tls, apiKey, metadata } };
 }
 
-export function localTarget(address: string): Target {
-  return { namespace: 'default', options: { address } };
+/**
+ * A project's embedded server. Only its own certificate is trusted, so a server that takes its port is never used. A
+ * server that release 0.1.0 started has none.
+ */
+export function localTarget({ address, certificate }: { address: string; certificate?: string }): Target {
+  const tls = certificate
+    ? { serverNameOverride: SERVER_NAME, serverRootCACertificate: Buffer.from(certificate) }
+    : undefined;
+  return { namespace: 'default', options: { address, tls } };
 }
 
 /** Finds the real cause of a failure. The SDK reports only a timeout, so this makes one call with no retries. */

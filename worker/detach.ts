@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -6,22 +6,33 @@ const LARGEST_LOG_BYTES = 10 * 1024 * 1024;
 
 export const logFile = (stateDir: string) => join(stateDir, 'service.log');
 
-/** Starts a process that outlives this one and its terminal, and gives its id. */
-export function startDetached(stateDir: string, command: string, args: string[], env = process.env): number {
+/** Starts a process that outlives this one and its terminal. `more` are its descriptors from 3 on. */
+export function spawnDetached(
+  stateDir: string,
+  [command = '', ...args]: string[],
+  env = process.env,
+  more: (number | 'ipc')[] = [],
+): ChildProcess {
   const isLarge = (statSync(logFile(stateDir), { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG_BYTES;
-  const log = openSync(logFile(stateDir), isLarge ? 'w' : 'a');
+  const log = openSync(logFile(stateDir), isLarge ? 'w' : 'a', 0o600);
 
   const child = spawn(command, args, {
     cwd: join(stateDir, '..'),
     env,
     detached: true,
-    stdio: ['ignore', log, log],
+    stdio: ['ignore', log, log, ...more],
   });
   child.on('error', () => undefined).unref();
   closeSync(log);
 
-  if (child.pid === undefined) throw new Error(`${command} could not be started.`);
-  return child.pid;
+  return child;
+}
+
+/** Like `spawnDetached`, and gives the process's id. */
+export function startDetached(stateDir: string, command: string, args: string[], env = process.env): number {
+  const { pid } = spawnDetached(stateDir, [command, ...args], env);
+  if (pid === undefined) throw new Error(`${command} could not be started.`);
+  return pid;
 }
 
 export function endOfLog(stateDir: string): string {

@@ -1,98 +1,77 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import getPort, { clearLockedPorts } from 'get-port';
-import { contentKey } from '../lib/base/hash.js';
 import { InputError } from '../lib/base/input-error.js';
-import { isRunning, processesWith, signalProcess } from '../lib/base/processes.js';
-import { SEARCH_ATTRIBUTES } from '../lib/domain/matrix.js';
-import { endOfLog, startDetached } from './detach.js';
-import { isReady } from './server-probe.js';
+import { processesWith, signalProcess } from '../lib/base/processes.js';
+import { stateDirWarning } from '../lib/storage/runs/state-dir.js';
+import { endOfLog } from './detach.js';
+import { startFront } from './front/start.js';
+import { networkNamespace } from './network-namespace.js';
+import { ensureCertificate } from './server-certificate.js';
+import { userVariable } from './temporal-binary.js';
 
-const HOST = '127.0.0.1';
-const START_TIMEOUT_MS = 60_000;
+/** Without a namespace, another program may take a port between its choice and the server's start. */
 const START_TRIES = 3;
 
-/** Server settings, mainly to cut the delay between activities, since a cell is a chain of short steps. */
-export const SERVER_TUNING = [
-  ...[
-    'history.transferProcessorMaxPollRPS=10000',
-    'system.enableActivityEagerExecution=true',
-    'system.forceSearchAttributesCacheRefreshOnRead=false',
-    // By default it keeps 8,000 workflows in memory, nearly all of them closed cells.
-    'history.hostLevelCacheMaxSize=1024',
-    'matching.numTaskqueueReadPartitions=1',
-    'matching.numTaskqueueWritePartitions=1',
-  ].flatMap((prepared) => ['--dynamic-config-value', prepared]),
-  ...['journal_mode=WAL', 'synchronous=NORMAL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
-];
-
+/** Marks a project's server and its front. */
 const OWNER = 'ASSAY_SERVER_OF';
+/** Marks one server alone. In a namespace, its front does not know its process id on the host. */
+const INSTANCE = 'ASSAY_SERVER_ID';
 
 /**
- * The process ids of a project's servers, including any that the service file does not list because the command that
- * started it was killed first.
+ * The process ids of a project's servers and their fronts, including any that the service file does not list because
+ * the command that started it was killed first.
  */
 export function serversOf(stateDir: string): number[] {
   return processesWith(`${OWNER}=${stateDir}`);
 }
 
 export interface Server {
+  /** Temporal's own process. Its front ends when it does. */
   server: number;
+  front: number;
   address: string;
   ui: string;
+  certificate: string;
 }
 
-async function tryStart(binary: string, stateDir: string, ports: [number, number]): Promise<Server | null> {
-  // get-port will not reuse a port that it has just returned, but a restarted server should get its old ports.
-  clearLockedPorts();
-  const [port, uiPort, httpPort] = await Promise.all([
-    getPort({ port: ports[0], host: HOST }),
-    getPort({ port: ports[1], host: HOST }),
-    getPort({ host: HOST }),
-  ]);
-  const address = `${HOST}:${String(port)}`;
-  const marker = `assay-${contentKey(stateDir).slice(0, 12)}`;
+const portOf = (address: string | undefined, usual: number) => Number(address?.split(':').at(-1) ?? usual);
 
-  const args = [
-    ...['server', 'start-dev', '--ip', HOST, '--port', String(port), '--ui-port', String(uiPort)],
-    ...['--http-port', String(httpPort)],
-    ...['--db-filename', join(stateDir, 'temporal.db'), '--namespace', marker, '--log-level', 'error'],
-    ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
-    ...SERVER_TUNING,
-  ];
-  const server = startDetached(stateDir, binary, args, {
-    PATH: process.env.PATH,
-    HOME: stateDir,
-    // The server's heap is small and short-lived, so collecting garbage less often saves time for little memory.
-    GOGC: '300',
-    [OWNER]: stateDir,
-  });
-
-  for (const deadline = Date.now() + START_TIMEOUT_MS; isRunning(server) && Date.now() < deadline;) {
-    const ready = await isReady(httpPort, marker);
-    if (ready === true) return { server, address, ui: `http://${HOST}:${String(uiPort)}` };
-    if (ready === 'foreign') break;
-    await sleep(25);
-  }
-
-  signalProcess(server, 'SIGKILL');
-  return null;
+function notPrivate(problem: string): string {
+  return `The embedded Temporal server is not private here: ${problem}. Another account on this machine, or a web page that finds one of its inner ports, could start runs with your keys and run commands as you. On a shared machine, set TEMPORAL_ADDRESS to a service that asks for a key.`;
 }
 
-/** Starts this project's Temporal server on loopback, on the ports that it had before if they are free. */
+/**
+ * Starts this project's Temporal server, behind a front that admits only this account, on the ports that it had before
+ * if they are free. `onNote` is told if the system cannot keep others out.
+ */
 export async function startEmbeddedServer(
   binary: string,
   stateDir: string,
-  before?: Omit<Server, 'server'>,
+  before?: Pick<Server, 'address' | 'ui'>,
+  onNote?: (message: string) => void,
 ): Promise<Server> {
-  const portOf = (address: string | undefined, usual: number) => Number(address?.split(':').at(-1) ?? usual);
+  const [namespace, certificate] = await Promise.all([networkNamespace(), ensureCertificate(stateDir)]);
+  const warning = await stateDirWarning(stateDir);
+  if (warning) onNote?.(warning);
 
   for (let tries = 0; tries < START_TRIES; tries++) {
-    // Another project may take a port between the check and the start, so later tries use any free ports.
-    const ports: [number, number] =
-      tries === 0 ? [portOf(before?.address, 7233), portOf(before?.ui, 8233)] : [0, 0];
-    const server = await tryStart(binary, stateDir, ports);
-    if (server) return server;
+    const instance = randomUUID();
+    const front = await startFront({
+      launcher: 'launcher' in namespace ? namespace.launcher : [],
+      stateDir,
+      // The server's heap is small and short-lived, so collecting garbage less often saves time for little memory.
+      settings: { binary, env: { GOGC: '300', [INSTANCE]: instance } },
+      env: { PATH: process.env.PATH, HOME: stateDir, ...userVariable(), [OWNER]: stateDir },
+      ports: { grpc: portOf(before?.address, 7233), ui: portOf(before?.ui, 8233) },
+    });
+
+    const [server] = processesWith(`${INSTANCE}=${instance}`);
+    if (front && server !== undefined) {
+      if ('problem' in namespace) onNote?.(notPrivate(namespace.problem));
+      else if (!front.checksOwner) onNote?.(notPrivate('/proc/net/tcp does not say who connects'));
+      return { server, front: front.pid, address: front.address, ui: front.ui, certificate };
+    }
+    for (const pid of serversOf(stateDir)) signalProcess(pid, 'SIGKILL');
   }
 
   throw new InputError(

@@ -2,11 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { lock } from 'proper-lockfile';
 import * as z from 'zod';
+import { withLock } from '../lib/base/lock.js';
 import { isRunning } from '../lib/base/processes.js';
 import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { writeAtomically } from '../lib/storage/store/folder-store.js';
+import type { Server } from './embedded-server.js';
 
 const serviceSchema = z.object({
   schema_version: z.literal(1),
@@ -14,6 +15,9 @@ const serviceSchema = z.object({
   /** Null, like `server`, when the worker serves an existing Temporal service. */
   ui: z.string().nullable(),
   server: z.number().nullable(),
+  /** The embedded server's front, and the certificate that it shows. A server of release 0.1.0 has neither. */
+  front: z.number().optional(),
+  certificate: z.string().optional(),
   worker: z.number(),
   /** The server, the worker, and replaced workers that are still finishing their attempts. */
   pids: z.array(z.number()),
@@ -43,21 +47,13 @@ export function removeService(stateDir: string): Promise<void> {
 }
 
 /** Lets one process at a time start or stop a project's service. */
-export async function withServiceLock<T>(stateDir: string, work: () => Promise<T>): Promise<T> {
+export async function withServiceLock<T>(
+  stateDir: string,
+  work: () => Promise<T>,
+  onWait?: () => void,
+): Promise<T> {
   await ensureStateDir(stateDir);
-  const retries = { retries: 1200, factor: 1, minTimeout: 100 };
-  const release = await lock(serviceFile(stateDir), {
-    realpath: false,
-    stale: 4000,
-    retries,
-    onCompromised: () => undefined,
-  });
-
-  try {
-    return await work();
-  } finally {
-    await release().catch(() => undefined);
-  }
+  return withLock(serviceFile(stateDir), work, { staleMs: 4000, onWait });
 }
 
 function commandLine(pid: number): string {
@@ -72,4 +68,13 @@ function commandLine(pid: number): string {
 /** Whether `pid` is still this project's process. After a restart the number may belong to anything. */
 export function isProjectProcess(stateDir: string, pid: number | null | undefined): pid is number {
   return typeof pid === 'number' && isRunning(pid) && commandLine(pid).includes(stateDir);
+}
+
+/** The embedded server that the service file lists, if both it and its front are running. */
+export function runningServer(stateDir: string, service: Service | null): Server | undefined {
+  if (!service?.ui || !service.certificate) return undefined;
+
+  const { server, front, address, ui, certificate } = service;
+  const isWhole = isProjectProcess(stateDir, server) && isProjectProcess(stateDir, front);
+  return isWhole ? { server, front, address, ui, certificate } : undefined;
 }

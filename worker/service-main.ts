@@ -31,9 +31,9 @@ async function waitUntilListed(): Promise<Service> {
   process.exit(1);
 }
 
-async function retire(worker: RunningWorker, { server }: Service): Promise<never> {
+async function retire(worker: RunningWorker, { server, front }: Service): Promise<never> {
   await worker.host.stopBackends();
-  if (server !== null) await endProcesses(stateDir, [server], 'SIGTERM');
+  if (server !== null) await endProcesses(stateDir, [server, front ?? server], 'SIGTERM');
   process.exit(0);
 }
 
@@ -52,7 +52,7 @@ async function retireIfIdle(worker: RunningWorker, started: Service): Promise<vo
 }
 
 const service = await waitUntilListed();
-const target = service.ui === null ? await configuredTarget() : localTarget(service.address);
+const target = service.ui === null ? await configuredTarget() : localTarget(service);
 const worker = await startWorker({ root: dirname(stateDir), target });
 
 process.on('SIGTERM', worker.drain).on('SIGINT', worker.stop);

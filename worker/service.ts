@@ -4,11 +4,12 @@ import { packagePath } from '../lib/base/package-paths.js';
 import { signalProcess } from '../lib/base/processes.js';
 import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { startDetached } from './detach.js';
-import { serversOf, startEmbeddedServer } from './embedded-server.js';
+import { serversOf, startEmbeddedServer, type Server } from './embedded-server.js';
 import {
   isProjectProcess,
   readService,
   removeService,
+  runningServer,
   serviceFile,
   withServiceLock,
   writeService,
@@ -53,58 +54,67 @@ export function endSpareWorker(stateDir: string, spare: number | undefined): voi
   if (isProjectProcess(stateDir, spare)) signalProcess(spare, 'SIGKILL');
 }
 
-async function serverFor({ stateDir, address, onNote }: ServiceRequest, before: Service | null) {
+async function serverFor(
+  { stateDir, address, onNote }: ServiceRequest,
+  before: Service | null,
+): Promise<Pick<Service, keyof Server>> {
   if (address !== undefined)
     return { address, ui: null, server: isProjectProcess(stateDir, before?.server) ? before.server : null };
-  if (before?.ui && isProjectProcess(stateDir, before.server))
-    return { address: before.address, ui: before.ui, server: before.server };
+
+  const running = runningServer(stateDir, before);
+  if (running) return running;
 
   // Stop any leftover server first, because it still holds the database.
   await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
   const last = before?.ui ? { address: before.address, ui: before.ui } : undefined;
-  return startEmbeddedServer(await temporalBinary(onNote), stateDir, last);
+  return startEmbeddedServer(await temporalBinary(onNote), stateDir, last, onNote);
 }
 
 /** Makes sure that the project's detached server and worker are running, starting whichever is not. */
 export function ensureService(request: ServiceRequest): Promise<Service> {
   const { stateDir, fingerprint, replace, spare } = request;
 
-  return withServiceLock(stateDir, async () => {
-    const before = await readService(stateDir);
-    const isUsable =
-      isProjectProcess(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
+  return withServiceLock(
+    stateDir,
+    async () => {
+      const before = await readService(stateDir);
+      const isUsable =
+        isProjectProcess(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
 
-    // A new worker loads while the server starts, and waits for the service file to name it.
-    const newWorker = () => (isProjectProcess(stateDir, spare) ? spare : startWorker(stateDir));
-    const early = isUsable ? undefined : newWorker();
-    if (isUsable) endSpareWorker(stateDir, spare);
+      // A new worker loads while the server starts, and waits for the service file to name it.
+      const newWorker = () => (isProjectProcess(stateDir, spare) ? spare : startWorker(stateDir));
+      const early = isUsable ? undefined : newWorker();
+      if (isUsable) endSpareWorker(stateDir, spare);
 
-    const server = await serverFor(request, before).catch((error: unknown) => {
-      if (early) signalProcess(early, 'SIGKILL');
-      throw error;
-    });
-    const worker = early ?? (before?.address === server.address ? before.worker : startWorker(stateDir));
+      const server = await serverFor(request, before).catch((error: unknown) => {
+        if (early) signalProcess(early, 'SIGKILL');
+        throw error;
+      });
+      const isSameServer = before?.address === server.address && before.certificate === server.certificate;
+      const worker = early ?? (isSameServer ? before.worker : startWorker(stateDir));
 
-    const isReplaced = worker !== before?.worker;
-    if (isReplaced && isProjectProcess(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
+      const isReplaced = worker !== before?.worker;
+      if (isReplaced && isProjectProcess(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
 
-    const service: Service = {
-      schema_version: 1,
-      ...server,
-      worker,
-      pids: [
-        ...new Set([
-          server.server ?? worker,
-          worker,
-          ...(before?.pids.filter((pid) => isProjectProcess(stateDir, pid)) ?? []),
-        ]),
-      ],
-      fingerprint: isReplaced ? fingerprint : before.fingerprint,
-      keep: request.keep ?? (before?.keep === true && !isDead(stateDir, before)),
-    };
-    await writeService(stateDir, service);
-    return service;
-  });
+      const service: Service = {
+        schema_version: 1,
+        ...server,
+        worker,
+        pids: [
+          ...new Set([
+            server.server ?? worker,
+            worker,
+            ...(before?.pids.filter((pid) => isProjectProcess(stateDir, pid)) ?? []),
+          ]),
+        ],
+        fingerprint: isReplaced ? fingerprint : before.fingerprint,
+        keep: request.keep ?? (before?.keep === true && !isDead(stateDir, before)),
+      };
+      await writeService(stateDir, service);
+      return service;
+    },
+    () => request.onNote?.('Waiting for another command, which is starting or stopping the service.'),
+  );
 }
 
 function isDead(stateDir: string, { pids }: Service): boolean {
@@ -119,6 +129,8 @@ export async function touchService(stateDir: string): Promise<void> {
 export async function endProcesses(stateDir: string, pids: number[], signal: NodeJS.Signals): Promise<void> {
   const living = () => pids.filter((pid) => isProjectProcess(stateDir, pid));
   for (const pid of living()) signalProcess(pid, signal);
+  // A frozen process acts on no signal until it is continued.
+  for (const pid of living()) signalProcess(pid, 'SIGCONT');
 
   const deadline = Date.now() + STOP_TIMEOUT_MS;
   while (living().length > 0) {

@@ -70,3 +70,9 @@ export async function temporalBinary(
     );
   }
 }
+
+/** The `temporal` program does not start for a user id with no line in /etc/passwd, unless `USER` gives it a name. */
+export function userVariable(): { USER: string } {
+  const { USER = '' } = process.env;
+  return { USER: USER === '' ? 'assay' : USER };
+}

@@ -3,8 +3,8 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { lock } from 'proper-lockfile';
 import { findProgram } from './find-program.js';
+import { withLock } from './lock.js';
 
 const COMPLETE = '.complete';
 
@@ -25,19 +25,18 @@ export async function installProgram(
   install: (prefix: string) => Promise<void>,
 ): Promise<string> {
   const prefix = prefixOf(program);
-  await mkdir(join(prefix, '..'), { recursive: true });
-  const release = await lock(prefix, { realpath: false, retries: { retries: 600, factor: 1 } });
+  await mkdir(join(prefix, '..'), { recursive: true, mode: 0o755 });
 
-  try {
-    if (!cachedProgram(program)) {
-      await rm(prefix, { recursive: true, force: true });
-      await install(prefix);
-      await writeFile(join(prefix, COMPLETE), '');
-    }
-    return join(prefix, 'bin', program);
-  } finally {
-    await release();
-  }
+  await withLock(prefix, async () => {
+    if (cachedProgram(program)) return;
+
+    await rm(prefix, { recursive: true, force: true });
+    await install(prefix);
+    // Whatever the umask, no other account may replace a program that this one will run.
+    await execa('chmod', ['-R', 'go-w', prefix], { reject: false });
+    await writeFile(join(prefix, COMPLETE), '');
+  });
+  return join(prefix, 'bin', program);
 }
 
 export function findConda(): string | undefined {

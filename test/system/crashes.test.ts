@@ -86,11 +86,14 @@ it('ends a server that a killed command never recorded, before it starts another
   const stateDir = join(run.cli.root, '.assay');
   await run.cli.ok('up');
   const { worker } = run.cli.service();
+  const unrecorded = serversOf(stateDir);
   signalProcess(worker, 'SIGKILL');
   rmSync(join(stateDir, 'service.json'));
 
   await run.cli.ok('up');
-  expect(serversOf(stateDir)).toEqual([run.cli.service().server]);
+  expect(unrecorded.filter(isRunning)).toEqual([]);
+  expect(serversOf(stateDir)).toContain(run.cli.service().server);
+  expect(serversOf(stateDir)).toHaveLength(unrecorded.length);
 });
 
 it('goes on when its terminal is closed, and ends by itself once idle', async () => {

@@ -15,7 +15,7 @@ import type {
   RunTotals,
 } from '../../lib/domain/matrix.js';
 import { toNano } from '../../lib/domain/money.js';
-import { SERVER_TUNING } from '../../worker/embedded-server.js';
+import { SERVER_TUNING } from '../../worker/front/temporal-server.js';
 import { temporalBinary } from '../../worker/temporal-binary.js';
 
 const QUEUE = 'test';

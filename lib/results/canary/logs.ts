@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import lockfile from 'proper-lockfile';
 import { InputError } from '../../base/input-error.js';
 import { objectOf, parseJson } from '../../base/json.js';
+import { withLock } from '../../base/lock.js';
 import { displayPath, readTextFile } from '../../base/text-file.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
 
@@ -25,20 +25,10 @@ export interface CostEntry {
   total_cost_usd: number;
 }
 
-/** The retries last longer than `stale`, so a lock left by a killed process expires and is taken over. */
-const LOCKING = {
-  realpath: false,
-  stale: 10_000,
-  retries: { retries: 200, minTimeout: 20, maxTimeout: 100 },
-};
-
-async function rewrite(file: string, change: (text: string) => string): Promise<void> {
-  const release = await lockfile.lock(file, LOCKING);
-  try {
+function rewrite(file: string, change: (text: string) => string): Promise<void> {
+  return withLock(file, async () => {
     await writeAtomically(file, change(existsSync(file) ? await readTextFile(file) : ''));
-  } finally {
-    await release();
-  }
+  });
 }
 
 function isOfRun(entry: unknown, runId: string): boolean {

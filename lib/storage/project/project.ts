@@ -5,6 +5,7 @@ import { InputError } from '../../base/input-error.js';
 import { errorAt, validate } from '../../base/validate.js';
 import { configSchema, registrySchema, type Config } from '../../domain/config.js';
 import type { Storage } from '../runs/run-store.js';
+import { restrictStateDir } from '../runs/state-dir.js';
 import { openStore } from '../store/open.js';
 
 const CONFIG_FILES = ['assay/config.json', 'assay/config.jsonc', 'assay/config.yaml', 'assay/config.yml'];
@@ -61,6 +62,7 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
   if (registry) config.backends = { ...validate(registry, registrySchema).backends, ...config.backends };
 
   const stateDir = join(root, '.assay');
+  await restrictStateDir(stateDir);
   const location = config.store?.includes('://') ? config.store : resolve(root, config.store ?? stateDir);
 
   return {

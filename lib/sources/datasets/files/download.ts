@@ -97,10 +97,9 @@ export async function download(request: Download, progress: Progress): Promise<v
   if (await isInPlace()) return;
 
   await mkdir(dirname(file), { recursive: true });
-  const { lock } = await import('proper-lockfile');
-  const release = await lock(file, { realpath: false, retries: { forever: true, maxTimeout: 1000 } });
+  const { withLock } = await import('../../../base/lock.js');
 
-  try {
+  await withLock(file, async () => {
     if (await isInPlace()) return;
 
     const partial = `${file}.partial`;
@@ -117,7 +116,5 @@ export async function download(request: Download, progress: Progress): Promise<v
       `the download from ${url} has the SHA-256 ${found}, not the pinned ${sha256}, and was discarded. Try again, or give --data a local copy.`,
       { file: displayPath(file) },
     );
-  } finally {
-    await release();
-  }
+  });
 }
