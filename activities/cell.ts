@@ -5,7 +5,7 @@ import { agentQueue, type CellRef, type CellSummary } from '../lib/domain/matrix
 import { obtainAttempt } from '../lib/engine/cell/attempts.js';
 import { measureBaseline, storedBaseline } from '../lib/engine/cell/baseline.js';
 import { endingFromRows, finishRun } from '../lib/engine/cell/finish.js';
-import { gradeOnce, gradesAtOnce, storedGrade } from '../lib/engine/cell/grading.js';
+import { gradeOnce, gradesAtOnce, judgeTrouble, storedGrade } from '../lib/engine/cell/grading.js';
 import { openCell, type Cell } from '../lib/engine/cell/open-run.js';
 import { writeRow } from '../lib/engine/cell/rows.js';
 import { hasSubject, prepareSubject } from '../lib/engine/cell/workspace.js';
@@ -52,7 +52,7 @@ export function cellActivities(host: Host) {
       await cell.run.ledger.refresh();
 
       return {
-        queue: agentQueue(cell.agent),
+        queue: agentQueue(cell.agent, ref.queue),
         hasSubject: hasSubject(cell),
         // Whether the baseline needs no measuring. Stored workflow histories fix this field's name.
         hasFloor: (await storedBaseline(cell)) !== null,
@@ -81,14 +81,16 @@ export function cellActivities(host: Host) {
       // Stop reasons and rate limits from an earlier workflow run are ignored, since they may no longer apply.
       const attempt = stored?.workflow_run === currentWorkflowRun() ? stored : null;
       const graded = steps.grade && cell.plan.judge ? await storedGrade(cell, steps.grade) : null;
+      const judging = graded && judgeTrouble(graded);
       await refreshIfClosed(cell);
 
       return {
         cell: cell.id,
         outcome,
         score,
-        error: (graded?.overcharged ?? attempt?.stop_reason ?? error)?.slice(0, LONGEST_ERROR) ?? null,
-        stop: graded?.overcharged ? 'auth' : (attempt?.stop ?? null),
+        error: (judging?.message ?? attempt?.stop_reason ?? error)?.slice(0, LONGEST_ERROR) ?? null,
+        stop: judging?.stop ?? attempt?.stop ?? null,
+        ...(judging && !judging.stop && { judgeFailed: true }),
         strained: attempt?.rate_limited === true || isMemoryShort(),
         standing: await runTotalsOf(cell.run),
       };

@@ -25,6 +25,8 @@ export class Host {
     readonly client: Client,
     /** The service has Assay's search attributes. */
     readonly searchable: Promise<boolean>,
+    /** The task queue for a run that this worker plans, so that the run keeps its keys. None for one of a pool. */
+    readonly queueForRuns: () => Promise<string | undefined>,
   ) {}
 
   open(ref: RunRef): Promise<OpenRun> {

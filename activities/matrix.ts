@@ -25,7 +25,10 @@ async function planFromInput(host: Host, input: unknown, runId: string): Promise
   const checked = await preflight(project, options);
   const plan = options.preflightOnly ? checked.plan : await commitRun(checked);
 
-  return executionOf(project, plan, options, checked.projection);
+  return {
+    ...(await executionOf(project, plan, options, checked.projection)),
+    queue: await host.queueForRuns(),
+  };
 }
 
 /** The steps of a run as a whole. */

@@ -1,3 +1,4 @@
+import { TASK_QUEUE } from '../lib/domain/matrix.js';
 import type { Project } from '../lib/storage/project/project.js';
 import type { RunStore } from '../lib/storage/runs/run-store.js';
 import { LiveViews } from '../lib/storage/runs/views.js';
@@ -6,6 +7,7 @@ import { Follower, queryProgress } from './follow.js';
 import { uiAddress, type Link } from './link.js';
 import { ProgressLine } from './progress-line.js';
 import type { Start } from './start.js';
+import { openWorkflow } from './stranded.js';
 import { EXIT, note, print, printJson } from './terminal.js';
 
 /**
@@ -29,6 +31,18 @@ function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line:
   });
 }
 
+async function describeStart(link: Link, run: string, start: Start): Promise<void> {
+  if (start === 'started') return;
+  if (start === 'moved') return note(`Run ${run} goes on with this terminal's keys and variables.`);
+  if (start === 'woken') note(`Run ${run} is already running, so no second one was started.`);
+
+  const queue = (await openWorkflow(link, run))?.queue ?? TASK_QUEUE;
+  if (queue !== TASK_QUEUE && queue !== link.queue)
+    note(
+      `It keeps the keys and variables that it started with. To use this terminal's, "assay cancel ${run}" and then resume.`,
+    );
+}
+
 /** Follows a run that is being started, unless detached, and gives the exit code. */
 export async function followRun(
   project: Project,
@@ -46,7 +60,7 @@ export async function followRun(
   });
   cancelOnInterrupt(follower, starting, line);
 
-  if ((await starting) === 'woken') note(`Run ${run.id} is already running, so no second one was started.`);
+  await describeStart(link, run.id, await starting);
   const ui = uiAddress(link, run.id);
   if (ui) note(`Temporal UI: ${ui}`);
 

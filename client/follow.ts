@@ -13,14 +13,17 @@ import { RunStore } from '../lib/storage/runs/run-store.js';
 import { isWaitingForMoney } from '../lib/storage/runs/waiting.js';
 import { usesExternalService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
-import { isProjectProcess, readService, runningServer } from '../worker/service-file.js';
+import { livingWorkers, readService, runningServer } from '../worker/service-file.js';
 import { touchService } from '../worker/service.js';
 import { isMatrixOpen, openLink, type Link } from './link.js';
+import { endStranded, isServed, listedCells, openWorkflow } from './stranded.js';
 
 const LOOK_EVERY_MS = 1000;
 const QUERY_TIMEOUT_MS = 3000;
 const MOST_RESTARTS_WITHOUT_PROGRESS = 8;
 const UNREACHABLE_FOR_MS = 120_000;
+/** Long enough for another command that follows the run, and has its keys, to start its worker again. */
+const STRANDED_FOR_MS = 15_000;
 
 export type FollowResult = 'closed' | 'cancelled' | 'quota';
 
@@ -33,6 +36,7 @@ export async function queryProgress({ client }: Link, run: string): Promise<Prog
 export class Follower {
   private restarts = 0;
   private lastHeard = Date.now();
+  private lastServed = Date.now();
 
   constructor(
     private readonly project: Project,
@@ -47,17 +51,19 @@ export class Follower {
 
   /** Cancels the run, and any cell that a reset started, and waits for them to close. False when none was open. */
   async stop(): Promise<boolean> {
-    let wasOpen = await isMatrixOpen(this.link, this.run);
-    if (wasOpen) {
+    const { project, run } = this;
+    let wasOpen = await isMatrixOpen(this.link, run);
+
+    if (await endStranded(project, this.link, run)) {
+      const { finishRun } = await import('../lib/engine/cell/finish.js');
+      await finishRun(new RunStore(project, run), project.root, { status: 'cancelled', reason: null });
+    } else if (wasOpen) {
       await this.cancel();
       await this.follow();
     }
 
-    const { workflow } = this.link.client;
-    for await (const { workflowId } of workflow.list({
-      query: `WorkflowId STARTS_WITH "${this.run}/" AND ExecutionStatus = "Running"`,
-    })) {
-      const cell = workflow.getHandle(workflowId);
+    for (const id of await listedCells(this.link, run)) {
+      const cell = this.link.client.workflow.getHandle(id);
       wasOpen = true;
       // A cancelled cell ends by failing, and one that has just ended cannot be cancelled.
       await cell
@@ -104,6 +110,7 @@ export class Follower {
     for (;;) {
       await sleep(LOOK_EVERY_MS, undefined, { signal: done });
       await this.heal();
+      await this.checkServed();
 
       const progress = await queryProgress(this.link, this.run);
       done.throwIfAborted();
@@ -124,7 +131,28 @@ export class Follower {
     }
   }
 
+  /** Throws if the run's worker had other keys than this command, and has ended. */
+  private async checkServed(): Promise<void> {
+    const { project, link, run } = this;
+    const look = async () => {
+      const matrix = await openWorkflow(link, run);
+      return !matrix || matrix.queue === link.queue || isServed(project, link, matrix.queue);
+    };
+
+    // A service that cannot be reached says nothing of the worker.
+    if (await link.client.withDeadline(Date.now() + QUERY_TIMEOUT_MS, look).catch(() => true))
+      this.lastServed = Date.now();
+    if (Date.now() - this.lastServed > STRANDED_FOR_MS) {
+      throw new InputError(
+        `The worker that had the keys of run ${run} has ended. "assay resume ${run}" goes on with this terminal's.`,
+      );
+    }
+  }
+
   private async heal(): Promise<void> {
+    // A pool's workers are not this command's to start.
+    if (!this.link.queue) return;
+
     const { stateDir } = this.project;
     const service = await readService(stateDir);
     if (!service && usesExternalService()) return;
@@ -132,10 +160,9 @@ export class Follower {
       throw new InputError(`The service was stopped. "assay resume ${this.run}" goes on with the run.`);
 
     await touchService(stateDir);
-    const isWhole =
-      isProjectProcess(stateDir, service.worker) &&
-      (service.ui === null || runningServer(stateDir, service) !== undefined);
-    if (isWhole && service.address === this.link.address) return;
+    const hasWorker = livingWorkers(stateDir, service).some(({ queue }) => queue === this.link.queue);
+    const hasServer = runningServer(stateDir, service)?.address === this.link.address;
+    if (hasWorker && (hasServer || usesExternalService())) return;
 
     if (++this.restarts > MOST_RESTARTS_WITHOUT_PROGRESS)
       throw new InputError(`The worker keeps dying.\n${endOfLog(stateDir)}`);

@@ -1,6 +1,7 @@
 import { parseRunOptions, type RunOptions } from '../lib/domain/run-options.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { usesExternalService } from '../worker/connection.js';
+import { ownQueue } from '../worker/fingerprint.js';
 import { endSpareWorker, startSpareWorker } from '../worker/service.js';
 import { openLink, withLink } from './link.js';
 import { EXIT, note, print, printJson } from './terminal.js';
@@ -42,7 +43,7 @@ export async function launchRun(project: Project, { json, ...flags }: RunFlags):
 
   // No early worker without a configuration: the folder may be the wrong one, and a refused run must leave no files.
   const startsAhead = !usesExternalService() && project.configFiles.length > 0;
-  const spare = startsAhead ? await startSpareWorker(project.stateDir) : undefined;
+  const spare = startsAhead ? await startSpareWorker(project.stateDir, ownQueue(project)) : undefined;
   const checked = await planAndAsk(project, options).catch((error: unknown) => {
     endSpareWorker(project.stateDir, spare);
     throw error;

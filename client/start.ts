@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { InputError, messageOf } from '../lib/base/input-error.js';
-import { TASK_QUEUE, type RunExecution } from '../lib/domain/matrix.js';
+import { TASK_QUEUE, type RunExecution, type RunLimits } from '../lib/domain/matrix.js';
 import type { Plan } from '../lib/domain/plan.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
 import { executionOf } from '../lib/engine/planner/execution.js';
@@ -8,10 +9,14 @@ import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { usesExternalService } from '../worker/connection.js';
 import type { StoredRunInput } from '../workflows/matrix.js';
+import { queryProgress } from './follow.js';
 import type { Link } from './link.js';
+import { endStranded, openWorkflow } from './stranded.js';
 
-/** `woken` and `handed over` both mean that the matrix was open already. */
-export type Start = 'started' | 'woken' | 'handed over';
+const LOOK_EVERY_MS = 500;
+
+/** `woken` and `handed over` mean that the matrix was open already, and `moved` that it was open on other keys. */
+export type Start = 'started' | 'moved' | 'woken' | 'handed over';
 
 /**
  * Throws if an agent is not on this command's `PATH`, which the embedded worker shares. No worker would poll that
@@ -24,35 +29,76 @@ export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<vo
   for (const { version, ...config } of Object.values(plan.agents)) await findAgent(config, root, process.env);
 }
 
-/** Starts the matrix of a stored plan. False when it is already running. */
-export async function startMatrix({ client }: Link, execution: RunExecution): Promise<boolean> {
+/** Starts the matrix of a stored plan, on this command's keys. Null when it is already running. */
+export async function startMatrix(
+  project: Project,
+  link: Link,
+  execution: RunExecution,
+): Promise<Start | null> {
+  const { client, queue } = link;
+  const wasStranded = await endStranded(project, link, execution.run);
+
   try {
     await client.workflow.start('matrix', {
       workflowId: execution.run,
-      taskQueue: TASK_QUEUE,
-      args: [{ execution } satisfies StoredRunInput],
+      taskQueue: queue ?? TASK_QUEUE,
+      args: [{ execution: { ...execution, queue } } satisfies StoredRunInput],
       workflowTaskTimeout: '5 seconds',
       staticSummary: execution.retry ? 'Assay retry' : 'Assay run',
     });
-    return true;
+    return wasStranded ? 'moved' : 'started';
   } catch (error) {
-    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return null;
     throw error;
   }
 }
 
-/** Starts a run, or wakes it if it is already open, and tells which. `capUsd` is the cap that the store now has. */
-export async function startOrWake(link: Link, execution: RunExecution, capUsd: number): Promise<Start> {
-  if (await startMatrix(link, execution)) return 'started';
+/**
+ * Ends the matrix if its key has run out of quota and this command has other keys, and tells whether it did. Cells in
+ * flight are paid for, so it waits for them.
+ */
+async function endIfOutOfQuota(link: Link, plan: Plan): Promise<boolean> {
+  const keys = Object.values(plan.models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
+  const matrix = await openWorkflow(link, plan.id);
+  if (!matrix || !link.queue || matrix.queue === link.queue || !keys.every((name) => process.env[name]))
+    return false;
+
+  for (;;) {
+    const progress = await queryProgress(link, plan.id);
+    if (progress?.pausedBy !== 'quota') return false;
+    if (progress.running === 0) break;
+    await sleep(LOOK_EVERY_MS);
+  }
+
+  await matrix.handle.terminate('Resumed with other keys.');
+  return true;
+}
+
+export interface Resumption extends RunLimits {
+  plan: Plan;
+  execution: RunExecution;
+  /** The cap that the store now has. */
+  capUsd: number;
+}
+
+/** Starts a run, or wakes it under the given limits if it is already open, and tells which. */
+export async function startOrWake(project: Project, link: Link, resumption: Resumption): Promise<Start> {
+  const { plan, execution, capUsd, concurrency, maxCells } = resumption;
+  const wasOutOfQuota = await endIfOutOfQuota(link, plan);
+  const start = await startMatrix(project, link, execution);
+  if (start) return wasOutOfQuota ? 'moved' : start;
 
   const handle = link.client.workflow.getHandle(execution.run);
   try {
+    if (concurrency ?? maxCells)
+      await handle.executeUpdate('setLimits', { args: [{ concurrency, maxCells }] });
     await handle.executeUpdate('setBudget', { args: [capUsd] });
     await handle.signal('resume');
     return 'woken';
   } catch (error) {
     // It may have closed since.
-    if (await startMatrix(link, execution)) return 'started';
+    const restart = await startMatrix(project, link, execution);
+    if (restart) return restart;
     throw error instanceof WorkflowUpdateFailedError ? new InputError(messageOf(error.cause)) : error;
   }
 }
@@ -64,6 +110,7 @@ export async function commitAndStart(
   checked: Preflight,
   options: RunOptions,
 ): Promise<Start> {
-  const execution = await executionOf(project, await commitRun(checked), options, checked.projection);
-  return startOrWake(link, execution, checked.capUsd);
+  const plan = await commitRun(checked);
+  const execution = await executionOf(project, plan, options, checked.projection);
+  return startOrWake(project, link, { ...options, plan, execution, capUsd: checked.capUsd });
 }

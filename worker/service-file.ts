@@ -9,6 +9,16 @@ import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { writeAtomically } from '../lib/storage/store/folder-store.js';
 import type { Server } from './embedded-server.js';
 
+const workerSchema = z.object({
+  pid: z.number(),
+  /** The task queue of the runs that have this worker's keys. */
+  queue: z.string(),
+  build: z.string(),
+  /** The existing Temporal service that it works for. Null for the embedded one. */
+  address: z.string().nullable(),
+});
+export type ListedWorker = z.infer<typeof workerSchema>;
+
 const serviceSchema = z.object({
   schema_version: z.literal(1),
   address: z.string(),
@@ -18,10 +28,13 @@ const serviceSchema = z.object({
   /** The embedded server's front, and the certificate that it shows. A server of release 0.1.0 has neither. */
   front: z.number().optional(),
   certificate: z.string().optional(),
+  /** The latest command's worker. */
   worker: z.number(),
-  /** The server, the worker, and replaced workers that are still finishing their attempts. */
+  /** One for each set of keys. The first that lives, of each Temporal service, polls the shared queue too. */
+  workers: z.array(workerSchema).default([]),
+  /** The server, the workers, and replaced workers that are still finishing their attempts. */
   pids: z.array(z.number()),
-  /** Identifies the build and the keys that the worker was started with. */
+  /** The build of `worker`. Release 0.1.0 cannot read the file without it. */
   fingerprint: z.string(),
   /** `assay up` asked it not to end when idle. */
   keep: z.boolean(),
@@ -77,4 +90,13 @@ export function runningServer(stateDir: string, service: Service | null): Server
   const { server, front, address, ui, certificate } = service;
   const isWhole = isProjectProcess(stateDir, server) && isProjectProcess(stateDir, front);
   return isWhole ? { server, front, address, ui, certificate } : undefined;
+}
+
+export function livingWorkers(stateDir: string, service: Service | null): ListedWorker[] {
+  return service?.workers.filter(({ pid }) => isProjectProcess(stateDir, pid)) ?? [];
+}
+
+/** Whether one of the project's own workers has been started for this task queue. */
+export async function hasWorkerFor(stateDir: string, queue: string): Promise<boolean> {
+  return livingWorkers(stateDir, await readService(stateDir)).some((worker) => worker.queue === queue);
 }

@@ -1,16 +1,29 @@
-/** The detached worker of a project. It ends, with the embedded server, when nothing has used them for a while. */
+/** A detached worker of a project. It ends when nothing has used it for a while, and the last one ends the server. */
 import { existsSync } from 'node:fs';
+import { stat, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { known } from '../lib/base/lists.js';
 import { isRunning } from '../lib/base/processes.js';
 import { configuredTarget, localTarget } from './connection.js';
 import { serversOf } from './embedded-server.js';
 import { isIdle } from './idle.js';
-import { readService, removeService, withServiceLock, type Service } from './service-file.js';
+import {
+  livingWorkers,
+  readService,
+  removeService,
+  serviceFile,
+  withServiceLock,
+  writeService,
+  type ListedWorker,
+  type Service,
+} from './service-file.js';
 import { endOrphanedServer, endProcesses } from './service.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
-const LOOK_EVERY_MS = 1000;
+const LOOK_EVERY_MS = 250;
+/** Polling the shared queue takes a second workflow thread, which would slow the start of the command's own run. */
+const SHARE_AFTER_SECONDS = 4;
 
 const [stateDir = '', command] = process.argv.slice(2);
 
@@ -18,11 +31,14 @@ const [stateDir = '', command] = process.argv.slice(2);
  * Waits until the command that started this process lists it in the service file, which it does once the server is up.
  * Exits if that command ends first.
  */
-async function waitUntilListed(): Promise<Service> {
+async function waitUntilListed(): Promise<{ service: Service; listed: ListedWorker }> {
   for (;;) {
     const isCommandRunning = isRunning(Number(command));
     const service = await readService(stateDir);
-    if (service?.pids.includes(process.pid)) return service;
+    const listed = service?.workers.find(({ pid }) => pid === process.pid);
+    if (service && listed) return { service, listed };
+    // It has been replaced already.
+    if (service?.pids.includes(process.pid)) process.exit(0);
     if (!isCommandRunning) break;
     await sleep(20);
   }
@@ -31,9 +47,10 @@ async function waitUntilListed(): Promise<Service> {
   process.exit(1);
 }
 
-async function retire(worker: RunningWorker, { server, front }: Service): Promise<never> {
+/** Exits, and ends the server of `ending` first. */
+async function retire(worker: RunningWorker, ending?: Service): Promise<never> {
   await worker.host.stopBackends();
-  if (server !== null) await endProcesses(stateDir, [server, front ?? server], 'SIGTERM');
+  await endProcesses(stateDir, known([ending?.server, ending?.front]), 'SIGTERM');
   process.exit(0);
 }
 
@@ -44,21 +61,39 @@ async function retireIfIdle(worker: RunningWorker, started: Service): Promise<vo
     const service = await readService(stateDir);
     if (!(await isIdle(stateDir, worker.host))) return;
 
-    // A worker that has been replaced leaves the server to its successor.
-    if (service && service.worker !== process.pid) process.exit(0);
+    const others = livingWorkers(stateDir, service).filter(({ pid }) => pid !== process.pid);
+    if (service && others[0]) {
+      // The file's time is that of the last use, which the others' own idleness is counted from.
+      const { atime, mtime } = await stat(serviceFile(stateDir));
+      await writeService(stateDir, { ...service, worker: others[0].pid, workers: others });
+      await utimes(serviceFile(stateDir), atime, mtime);
+      await retire(worker);
+    }
+
     await removeService(stateDir);
     await retire(worker, service ?? started);
   });
 }
 
-const service = await waitUntilListed();
-const target = service.ui === null ? await configuredTarget() : localTarget(service);
-const worker = await startWorker({ root: dirname(stateDir), target });
+async function takesSharedQueue({ address }: ListedWorker): Promise<boolean> {
+  const service = await readService(stateDir);
+  const first = service?.workers.find((worker) => worker.address === address && isRunning(worker.pid));
+  return first?.pid === process.pid && (service?.keep === true || process.uptime() > SHARE_AFTER_SECONDS);
+}
+
+const { service, listed } = await waitUntilListed();
+const worker = await startWorker({
+  root: dirname(stateDir),
+  target: listed.address === null ? localTarget(service) : await configuredTarget(),
+  queue: listed.queue,
+  startedFor: listed.address === null ? 'embedded' : 'existing',
+});
 
 process.on('SIGTERM', worker.drain).on('SIGINT', worker.stop);
 void worker.stopped.then(() => process.exit(0));
 
 for (;;) {
+  await worker.pollShared(await takesSharedQueue(listed));
   await sleep(LOOK_EVERY_MS);
   if (await isIdle(stateDir, worker.host)) await retireIfIdle(worker, service);
 }

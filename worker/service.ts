@@ -5,14 +5,18 @@ import { signalProcess } from '../lib/base/processes.js';
 import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { startDetached } from './detach.js';
 import { serversOf, startEmbeddedServer, type Server } from './embedded-server.js';
+import { buildId } from './fingerprint.js';
 import {
+  hasWorkerFor,
   isProjectProcess,
+  livingWorkers,
   readService,
   removeService,
   runningServer,
   serviceFile,
   withServiceLock,
   writeService,
+  type ListedWorker,
   type Service,
 } from './service-file.js';
 import { temporalBinary } from './temporal-binary.js';
@@ -23,8 +27,12 @@ const HEAP_FLAGS = ['--min-semi-space-size=16', '--initial-old-space-size=128'];
 
 export interface ServiceRequest {
   stateDir: string;
-  fingerprint: string;
-  /** Replace a running worker whose fingerprint differs. Commands that only read leave this unset. */
+  /** The task queue for this command's keys. */
+  queue: string;
+  /**
+   * Replace a worker of another build, and let this command's worker take the runs that the Temporal CLI starts.
+   * Commands that start no run leave this unset.
+   */
   replace?: boolean;
   keep?: boolean;
   /** The process id from `startSpareWorker`. That worker is used if one is needed, and killed if not. */
@@ -40,11 +48,11 @@ function startWorker(stateDir: string): number {
 }
 
 /**
- * Starts a worker unless the project has one, so that it loads while the command plans the run. It stays idle until
+ * Starts a worker unless the project has one for `queue`, so that it loads while the command plans the run. It stays idle until
  * `ensureService` lists it in the service file, and exits if the command ends first.
  */
-export async function startSpareWorker(stateDir: string): Promise<number | undefined> {
-  if (isProjectProcess(stateDir, (await readService(stateDir))?.worker)) return undefined;
+export async function startSpareWorker(stateDir: string, queue: string): Promise<number | undefined> {
+  if (await hasWorkerFor(stateDir, queue)) return undefined;
 
   await ensureStateDir(stateDir);
   return startWorker(stateDir);
@@ -58,11 +66,9 @@ async function serverFor(
   { stateDir, address, onNote }: ServiceRequest,
   before: Service | null,
 ): Promise<Pick<Service, keyof Server>> {
-  if (address !== undefined)
-    return { address, ui: null, server: isProjectProcess(stateDir, before?.server) ? before.server : null };
-
   const running = runningServer(stateDir, before);
   if (running) return running;
+  if (address !== undefined) return { address, ui: null, server: null };
 
   // Stop any leftover server first, because it still holds the database.
   await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
@@ -70,49 +76,66 @@ async function serverFor(
   return startEmbeddedServer(await temporalBinary(onNote), stateDir, last, onNote);
 }
 
-/** Makes sure that the project's detached server and worker are running, starting whichever is not. */
+/** `assay up` always puts its worker first. So does a command that starts a run, unless `up` keeps the service. */
+function listWorkers(own: ListedWorker, living: ListedWorker[], goesFirst: boolean): ListedWorker[] {
+  const others = living.filter(({ queue }) => queue !== own.queue);
+  const place = living.findIndex(({ queue }) => queue === own.queue);
+  if (goesFirst) return [own, ...others];
+  return place < 0 ? [...others, own] : living.with(place, own);
+}
+
+async function startWhatIsMissing(request: ServiceRequest): Promise<Service> {
+  const { stateDir, queue, replace = false, spare, address = null } = request;
+  const before = await readService(stateDir);
+  const living = livingWorkers(stateDir, before);
+  const build = buildId();
+  const usable = living.find((worker) => worker.queue === queue && (!replace || worker.build === build));
+
+  // A new worker loads while the server starts, and waits for the service file to name it.
+  const newWorker = () => (isProjectProcess(stateDir, spare) ? spare : startWorker(stateDir));
+  const early = usable ? undefined : newWorker();
+  if (usable) endSpareWorker(stateDir, spare);
+
+  const server = await serverFor(request, before).catch((error: unknown) => {
+    if (early) signalProcess(early, 'SIGKILL');
+    throw error;
+  });
+  const isSameServer = server.address === before?.address && server.certificate === before.certificate;
+  const connected = living.filter((worker) => worker.address !== null || isSameServer);
+  const own =
+    usable && connected.includes(usable)
+      ? usable
+      : { pid: early ?? startWorker(stateDir), queue, build, address };
+
+  const isKept = before?.keep === true && !isDead(stateDir, before);
+  const workers = listWorkers(own, connected, replace && (request.keep === true || !isKept));
+  for (const pid of new Set([before?.worker, ...living.map((worker) => worker.pid)])) {
+    const isReplaced = !workers.some((worker) => worker.pid === pid);
+    if (isReplaced && isProjectProcess(stateDir, pid)) signalProcess(pid, 'SIGTERM');
+  }
+
+  const earlier = before?.pids.filter((pid) => isProjectProcess(stateDir, pid)) ?? [];
+  const service: Service = {
+    schema_version: 1,
+    ...server,
+    worker: own.pid,
+    workers,
+    pids: [...new Set([server.server ?? own.pid, own.pid, ...earlier])],
+    fingerprint: own.build,
+    keep: request.keep ?? isKept,
+  };
+  await writeService(stateDir, service);
+  return service;
+}
+
+/**
+ * Makes sure that the project's detached server is running, and a worker with this command's keys. Workers with other
+ * keys are left to their own runs.
+ */
 export function ensureService(request: ServiceRequest): Promise<Service> {
-  const { stateDir, fingerprint, replace, spare } = request;
-
   return withServiceLock(
-    stateDir,
-    async () => {
-      const before = await readService(stateDir);
-      const isUsable =
-        isProjectProcess(stateDir, before?.worker) && (!replace || before.fingerprint === fingerprint);
-
-      // A new worker loads while the server starts, and waits for the service file to name it.
-      const newWorker = () => (isProjectProcess(stateDir, spare) ? spare : startWorker(stateDir));
-      const early = isUsable ? undefined : newWorker();
-      if (isUsable) endSpareWorker(stateDir, spare);
-
-      const server = await serverFor(request, before).catch((error: unknown) => {
-        if (early) signalProcess(early, 'SIGKILL');
-        throw error;
-      });
-      const isSameServer = before?.address === server.address && before.certificate === server.certificate;
-      const worker = early ?? (isSameServer ? before.worker : startWorker(stateDir));
-
-      const isReplaced = worker !== before?.worker;
-      if (isReplaced && isProjectProcess(stateDir, before?.worker)) signalProcess(before.worker, 'SIGTERM');
-
-      const service: Service = {
-        schema_version: 1,
-        ...server,
-        worker,
-        pids: [
-          ...new Set([
-            server.server ?? worker,
-            worker,
-            ...(before?.pids.filter((pid) => isProjectProcess(stateDir, pid)) ?? []),
-          ]),
-        ],
-        fingerprint: isReplaced ? fingerprint : before.fingerprint,
-        keep: request.keep ?? (before?.keep === true && !isDead(stateDir, before)),
-      };
-      await writeService(stateDir, service);
-      return service;
-    },
+    request.stateDir,
+    () => startWhatIsMissing(request),
     () => request.onNote?.('Waiting for another command, which is starting or stopping the service.'),
   );
 }

@@ -1,22 +1,25 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { DefaultLogger, NativeConnection, Runtime, type WorkerOptions } from '@temporalio/worker';
 import { cellActivities } from '../activities/cell.js';
 import { Host } from '../activities/host.js';
 import { matrixActivities } from '../activities/matrix.js';
 import { sweepScratchFolders } from '../lib/base/folders.js';
-import { packagePath } from '../lib/base/package-paths.js';
-import { agentQueue, TASK_QUEUE } from '../lib/domain/matrix.js';
-import { MAX_CONCURRENCY } from '../lib/domain/run-options.js';
-import { installedKinds } from '../lib/runtime/agents/agents.js';
+import { MAX_CONCURRENCY, TASK_QUEUE } from '../lib/domain/matrix.js';
 import { unreachable } from './connection-failure.js';
+import { hasPool, projectWorkerIdentity } from './pollers.js';
+import { poll, type Polling } from './polling.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import type { Target } from './target.js';
 
 export interface WorkerSettings {
   root: string;
   target: Target;
+  /** The shared queue by default. */
+  queue?: string;
+  /** Set when a command started it for its own project: the kind of Temporal service that it works for. */
+  startedFor?: 'embedded' | 'existing';
   /** How many attempts of each kind of agent may run here at a time. */
   concurrency?: number;
   /** Where to serve Prometheus metrics, as `host:port`. */
@@ -28,6 +31,8 @@ export interface RunningWorker {
   queues: string[];
   /** Resolves once it has stopped. */
   stopped: Promise<void>;
+  /** Starts or stops polling the shared queue beside its own. */
+  pollShared: (isWanted: boolean) => Promise<void>;
   /** Takes no new work, and stops when what it has is done. */
   drain: () => void;
   /** Like `drain`, but also aborts running attempts. Their spend is settled, and they run again elsewhere or later. */
@@ -45,9 +50,8 @@ function installRuntime({ metrics }: WorkerSettings): void {
   });
 }
 
-/** Polls the `assay` queue, and one more queue for each kind of agent that is installed here. */
 export async function startWorker(settings: WorkerSettings): Promise<RunningWorker> {
-  const { root, target, concurrency = MAX_CONCURRENCY } = settings;
+  const { root, target, queue = TASK_QUEUE, startedFor, concurrency = MAX_CONCURRENCY } = settings;
   installRuntime(settings);
   void sweepScratchFolders().catch(() => undefined);
 
@@ -55,50 +59,50 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     throw unreachable(target, error);
   });
   const client = new Client({ namespace: target.namespace, connection });
+  const isPooled = async () => !startedFor || (startedFor === 'existing' && (await hasPool(client)));
   // Search attributes are registered on the next tick, while the workflow thread is loading.
   const host = new Host(
     root,
     client,
     nextTurn().then(() => ensureSearchAttributes(client)),
+    async () => ((await isPooled()) ? undefined : queue),
   );
   setMaxListeners(0, host.stopping.signal);
 
   const common = {
     connection,
     namespace: target.namespace,
+    ...(startedFor && { identity: projectWorkerIdentity(process.pid) }),
     activities: { ...matrixActivities(host), ...cellActivities(host) },
     maxHeartbeatThrottleInterval: '1 second',
     shutdownGraceTime: '7 days',
   } satisfies Partial<WorkerOptions>;
 
-  const agentQueues = installedKinds(process.env).map((kind) => agentQueue({ kind }));
-  const workers = await Promise.all([
-    Worker.create({
-      ...common,
-      taskQueue: TASK_QUEUE,
-      workflowBundle: { codePath: packagePath('dist', 'workflow-bundle.js') },
-      maxConcurrentActivityTaskExecutions: 2 * MAX_CONCURRENCY,
-      maxConcurrentLocalActivityExecutions: MAX_CONCURRENCY,
-      maxCachedWorkflows: 2 * MAX_CONCURRENCY,
-      stickyQueueScheduleToStartTimeout: '2 seconds',
-    }),
-    ...agentQueues.map((taskQueue) =>
-      Worker.create({
-        ...common,
-        taskQueue,
-        maxConcurrentActivityTaskExecutions: concurrency,
-        maxConcurrentActivityTaskPolls: 2,
-      }),
-    ),
-  ]);
+  const own = await poll(queue, common, concurrency);
+  let shared: Promise<Polling> | undefined;
+  let isDraining = false;
 
-  const drain = () => {
-    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
-  };
+  async function pollShared(isWanted: boolean): Promise<void> {
+    if (!isWanted || isDraining) return (await shared)?.drain();
+    if (shared) return;
+
+    // The SDK refuses a second poller of one queue, so another starts only once this one has stopped.
+    shared = poll(TASK_QUEUE, common, concurrency);
+    void (await shared).stopped.then(() => (shared = undefined));
+  }
+
+  function drain(): void {
+    isDraining = true;
+    own.drain();
+    void pollShared(false);
+  }
 
   async function runAll(): Promise<void> {
     try {
-      await Promise.all(workers.map((worker) => worker.run()));
+      await own.stopped;
+      await (
+        await shared
+      )?.stopped;
     } finally {
       await host.stopBackends();
       // An open native connection keeps the process alive.
@@ -108,8 +112,9 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
 
   return {
     host,
-    queues: [TASK_QUEUE, ...agentQueues],
+    queues: own.queues,
     stopped: runAll(),
+    pollShared,
     drain,
     stop() {
       drain();

@@ -5,9 +5,8 @@ import {
   executeChild,
   isCancellation,
   ParentClosePolicy,
-  proxyActivities,
+  patched,
 } from '@temporalio/workflow';
-import type { MatrixActivities } from '../activities/matrix.js';
 import { parseCellId } from '../lib/domain/cell-id.js';
 import {
   affords,
@@ -17,13 +16,11 @@ import {
   type CellSummary,
   type RunExecution,
 } from '../lib/domain/matrix.js';
-import { formatUsd, toUsd } from '../lib/domain/money.js';
+import { formatUsd, toUsd, type Nano } from '../lib/domain/money.js';
 import type { cell } from './cell.js';
 import { asCode, attributes, showProgress } from './display.js';
-import { ACTIVITY_POLICY, rootCause } from './policy.js';
+import { rootCause, stepsOf } from './policy.js';
 import type { SchedulerState } from './scheduler-state.js';
-
-const { standing, joinCell, decided } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
 
 function startCell(ref: CellRef): Promise<CellSummary | null> {
   const { item, arm, agent, model, rep } = parseCellId(ref.cell);
@@ -31,6 +28,7 @@ function startCell(ref: CellRef): Promise<CellSummary | null> {
 
   return executeChild<typeof cell>('cell', {
     workflowId: `${ref.run}/${ref.cell}`,
+    taskQueue: ref.queue,
     args: [ref],
     staticSummary: asCode([item, arm, agent, model, rep].join(' · ')),
     typedSearchAttributes: ref.searchable ? attributes(names) : [],
@@ -71,9 +69,10 @@ export class Dispatcher {
   /** Runs one cell to its end. It never throws: a fault that leaves no row ends the run. */
   async runCell(id: string, retry: boolean): Promise<CellSummary | null> {
     const { scheduler, execution } = this;
-    const { run, repo, store, planned, searchable } = execution;
+    const { run, repo, store, planned, queue, searchable } = execution;
     const large = (scheduler.state.standing?.planned ?? 0) > LARGE_RUN_CELLS;
     const waitMs = large ? scheduler.stagger() : 0;
+    const capAtStart = scheduler.cap;
     scheduler.running.add(id);
 
     try {
@@ -82,13 +81,14 @@ export class Dispatcher {
         repo,
         store,
         planned,
+        queue,
         searchable,
         large,
         waitMs,
         cell: id,
         retry,
       });
-      if (summary) scheduler.record(summary, execution.concurrency);
+      if (summary) this.record(summary, capAtStart);
       return summary;
     } catch (error) {
       const wasEndedByUser = isCancellation(error) || rootCause(error).name === 'TerminatedFailure';
@@ -98,6 +98,15 @@ export class Dispatcher {
       scheduler.running.delete(id);
       showProgress(scheduler.progress(Date.now()));
     }
+  }
+
+  private record(summary: CellSummary, capAtStart: Nano): void {
+    const { scheduler, execution } = this;
+    scheduler.record(summary, execution.concurrency, capAtStart);
+
+    // `patched` keeps replay valid for a matrix of an earlier release, which went on after such cells.
+    const reason = scheduler.countWaste(summary);
+    if (reason !== null && patched('stop-on-waste')) scheduler.end('stopped', reason);
   }
 
   private async summaryOf(ref: CellRef): Promise<CellSummary | null> {
@@ -112,7 +121,7 @@ export class Dispatcher {
     }
 
     // The cell is already running, started by a reset or by an earlier matrix, so wait for it.
-    const joined = await joinCell(ref);
+    const joined = await stepsOf(ref).joinCell(ref);
     this.scheduler.observe(joined.standing);
     return joined.isPending ? this.summaryOf(ref) : null;
   }
@@ -145,10 +154,9 @@ export class Dispatcher {
 
     while (!scheduler.ending && !this.isAffordable(cells)) {
       const { size } = scheduler.running;
-      const cap = scheduler.state.standing?.cap;
+      const { cap } = scheduler;
 
-      if (size > 0)
-        await condition(() => scheduler.running.size < size || scheduler.state.standing?.cap !== cap);
+      if (size > 0) await condition(() => scheduler.running.size < size || scheduler.cap !== cap);
       else await this.haltUnlessAffordable(cells);
     }
     return !scheduler.ending;
@@ -163,7 +171,7 @@ export class Dispatcher {
       scheduler.end('halted', `Another block would pass --max-cells ${maxCells}.`);
     } else if (untilDecided && scheduler.done !== this.doneAtLastLook) {
       this.doneAtLastLook = scheduler.done;
-      if (await decided(execution)) scheduler.end(DECIDED.status, DECIDED.reason);
+      if (await stepsOf(execution).decided(execution)) scheduler.end(DECIDED.status, DECIDED.reason);
     }
   }
 
@@ -180,7 +188,7 @@ export class Dispatcher {
   }
 
   private async haltUnlessAffordable(cells: number): Promise<void> {
-    const fresh = await standing(this.execution);
+    const fresh = await stepsOf(this.execution).standing(this.execution);
     this.scheduler.observe(fresh);
     if (this.isAffordable(cells) || this.scheduler.running.size > 0) return;
 

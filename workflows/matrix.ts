@@ -1,26 +1,25 @@
 import {
   allHandlersFinished,
-  ApplicationFailure,
   CancellationScope,
   condition,
-  continueAsNew,
+  ContinueAsNew,
   isCancellation,
-  proxyActivities,
+  makeContinueAsNewFunc,
+  patched,
   setHandler,
   Trigger,
+  upsertMemo,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { MatrixActivities } from '../activities/matrix.js';
 import type { Progress, RunEnding, RunExecution } from '../lib/domain/matrix.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
 import { Dispatcher } from './dispatcher.js';
 import { attributes, showProgress } from './display.js';
-import { pauseSignal, progressQuery, resumeSignal, retryCellUpdate, setBudgetUpdate } from './messages.js';
-import { ACTIVITY_POLICY, rootCause } from './policy.js';
+import { handleMessages } from './handlers.js';
+import { progressQuery } from './messages.js';
+import { rethrowForUser, rootCause, stepsOf } from './policy.js';
 import { SchedulerState, type CarriedState } from './scheduler-state.js';
-
-const { plan, survey, setCap, findCell, finish } = proxyActivities<MatrixActivities>(ACTIVITY_POLICY);
 
 /** A run whose plan is already stored, from `assay` or from this workflow's previous history. */
 export interface StoredRunInput {
@@ -28,47 +27,6 @@ export interface StoredRunInput {
   firstBlock?: number;
   /** The scheduler state. Stored workflow histories fix this field's name. */
   board?: CarriedState;
-}
-
-function refusal(message: string): ApplicationFailure {
-  return Object.assign(ApplicationFailure.nonRetryable(message, 'InputError'), { stack: '' });
-}
-
-/** Fails with the user's own message in place of "Activity task failed". */
-function rethrowForUser(error: unknown): never {
-  throw isCancellation(error) ? error : refusal(rootCause(error).message);
-}
-
-/** Temporal rejects an update with no handler, so these are set at once and wait until the run is planned. */
-function handleUpdates(scheduler: SchedulerState, ready: PromiseLike<Dispatcher>): void {
-  const demand = (isMet: boolean, message: string) => {
-    if (!isMet) throw refusal(message);
-  };
-
-  async function setBudget(usd: number) {
-    const { execution } = await ready;
-    scheduler.observe(await setCap(execution, usd).catch(rethrowForUser));
-    return scheduler.progress(Date.now());
-  }
-
-  async function retryCell(prefix: string) {
-    const dispatcher = await ready;
-    const id = await findCell(dispatcher.execution, prefix).catch(rethrowForUser);
-    demand(!scheduler.running.has(id), `${id} is running now.`);
-
-    const summary = await dispatcher.runCell(id, true);
-    if (!summary) return null;
-    const { standing, ...result } = summary;
-    return result;
-  }
-
-  setHandler(setBudgetUpdate, setBudget, {
-    validator: (usd) => demand(typeof usd === 'number' && usd >= 0, 'setBudget takes dollars, such as 25.'),
-  });
-  setHandler(retryCellUpdate, retryCell, {
-    validator: (cell) =>
-      demand(typeof cell === 'string' && cell !== '', 'retryCell takes a cell\'s id, such as "L1~grep".'),
-  });
 }
 
 /** Lets cells and updates finish, then writes the run's outputs. It cannot be cancelled. */
@@ -80,7 +38,7 @@ function close(
   return CancellationScope.nonCancellable(async () => {
     const isIdle = () => scheduler.running.size === 0 && allHandlersFinished();
     await condition(isIdle);
-    const { ending, standing } = await finish(execution, given).catch(rethrowForUser);
+    const { ending, standing } = await stepsOf(execution).finish(execution, given).catch(rethrowForUser);
 
     // Wait for any update that arrived during `finish`. A cell that it retries refreshes the outputs itself.
     await condition(isIdle);
@@ -93,46 +51,75 @@ function close(
   });
 }
 
+function continueFrom(
+  firstBlock: number,
+  execution: RunExecution,
+  { state }: SchedulerState,
+): Promise<never> {
+  return makeContinueAsNewFunc<typeof matrix>({ taskQueue: execution.queue })({
+    execution,
+    firstBlock,
+    board: state,
+  });
+}
+
+/** Starts again from the first block if the limit that halted the run has been raised, so that halted cells run too. */
+async function goOnIfRaised(execution: RunExecution, scheduler: SchedulerState): Promise<void> {
+  if (scheduler.isHaltOutdated && execution.retry === undefined && patched('raised-limit'))
+    await continueFrom(0, execution, scheduler);
+}
+
+/** Runs one page of cells, and continues as new if there is another. */
+async function runPage(
+  execution: RunExecution,
+  scheduler: SchedulerState,
+  firstBlock: number,
+  ready: Trigger<Dispatcher>,
+): Promise<void> {
+  const { blocks, next, standing, searchable } = await stepsOf(execution).survey(execution, firstBlock);
+  const dispatcher = new Dispatcher(Object.assign(execution, { searchable }), scheduler);
+
+  scheduler.observe(standing);
+  scheduler.state.limit ||= execution.concurrency;
+  if (searchable) upsertSearchAttributes(attributes({ AssayRun: execution.run }));
+  ready.resolve(dispatcher);
+
+  await dispatcher.runBlocks(blocks);
+  await condition(allHandlersFinished);
+  if (!scheduler.ending && next !== null) await continueFrom(next, execution, scheduler);
+  await goOnIfRaised(execution, scheduler);
+}
+
 /** One run. Starting and resuming are the same: plan, subtract what the store has, and run the rest. */
 export async function matrix(input?: RunOptions | StoredRunInput | null): Promise<Progress> {
-  const { workflowId } = workflowInfo();
+  const { workflowId, taskQueue } = workflowInfo();
   const stored = typeof input === 'object' && input !== null && 'execution' in input ? input : undefined;
   const scheduler = new SchedulerState(workflowId, stored?.board ?? SchedulerState.fresh(Date.now()));
-
   const ready = new Trigger<Dispatcher>();
+  handleMessages(scheduler, ready);
 
-  handleUpdates(scheduler, ready);
-  setHandler(progressQuery, () => scheduler.progress(Date.now()));
-  setHandler(
-    pauseSignal,
-    () => void (scheduler.state.paused ??= { by: 'user', reason: 'Paused on request.' }),
-  );
-  setHandler(resumeSignal, () => void (scheduler.state.paused = null));
-
-  const planned = stored?.execution ?? (await plan(input, workflowId).catch(rethrowForUser));
+  const execution = stored?.execution ?? (await stepsOf({}).plan(input, workflowId).catch(rethrowForUser));
   if (!stored && (input as RunOptions | undefined)?.preflightOnly)
     return { ...scheduler.progress(Date.now()), status: 'complete' };
+  // Commands read the memo to learn which worker has the keys of a run that was started on the shared queue.
+  if (execution.queue && execution.queue !== taskQueue) upsertMemo({ queue: execution.queue });
 
   try {
-    const { blocks, next, standing, searchable } = await survey(planned, stored?.firstBlock ?? 0).catch(
-      rethrowForUser,
-    );
-    const execution = { ...planned, searchable };
-    const dispatcher = new Dispatcher(execution, scheduler);
-
-    scheduler.observe(standing);
-    scheduler.state.limit ||= execution.concurrency;
-    if (searchable) upsertSearchAttributes(attributes({ AssayRun: workflowId }));
-    ready.resolve(dispatcher);
-
-    await dispatcher.runBlocks(blocks).catch(rethrowForUser);
-    await condition(allHandlersFinished);
-    if (!scheduler.ending && next !== null)
-      await continueAsNew<typeof matrix>({ execution, firstBlock: next, board: scheduler.state });
+    await runPage(execution, scheduler, stored?.firstBlock ?? 0, ready);
   } catch (error) {
-    if (isCancellation(error)) await close(planned, scheduler, { status: 'cancelled', reason: null });
-    throw error;
+    if (error instanceof ContinueAsNew) throw error;
+    if (isCancellation(error)) {
+      await close(execution, scheduler, { status: 'cancelled', reason: null });
+      throw error;
+    }
+
+    // A step has failed for good. Cells in flight are paid for, so they finish, and the run gets its report.
+    if (!patched('close-in-order')) rethrowForUser(error);
+    scheduler.end('stopped', rootCause(error).message);
+    ready.reject(error);
   }
 
-  return close(planned, scheduler, scheduler.ending);
+  const result = await close(execution, scheduler, scheduler.ending);
+  await goOnIfRaised(execution, scheduler);
+  return result;
 }

@@ -1,5 +1,5 @@
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
-import type { CellSummary, Progress } from '../lib/domain/matrix.js';
+import type { CellSummary, Progress, RunLimits } from '../lib/domain/matrix.js';
 
 export const progressQuery = defineQuery<Progress>('progress');
 export const pauseSignal = defineSignal('pause');
@@ -9,3 +9,4 @@ export const retryCellUpdate = defineUpdate<Omit<CellSummary, 'standing'> | null
   'retryCell',
 );
 export const setBudgetUpdate = defineUpdate<Progress, [usd: number]>('setBudget');
+export const setLimitsUpdate = defineUpdate<Progress, [limits: RunLimits]>('setLimits');

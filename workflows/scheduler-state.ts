@@ -1,15 +1,23 @@
-import type { CellSummary, Progress, RunEnding, RunTotals } from '../lib/domain/matrix.js';
-import { toUsd } from '../lib/domain/money.js';
-import type { Outcome } from '../lib/domain/outcome.js';
+import { parseCellId } from '../lib/domain/cell-id.js';
+import type { CellSummary, Progress, RunEnding, RunLimits, RunTotals } from '../lib/domain/matrix.js';
+import { toUsd, type Nano } from '../lib/domain/money.js';
+import { classOf, type Outcome } from '../lib/domain/outcome.js';
 
 const FAULTS_IN_A_ROW = 3;
+const WASTED_IN_A_GROUP = 5;
 const STAGGER_MS = 1000;
 
-/** The outcomes that stop a run after `FAULTS_IN_A_ROW` consecutive cells, each with its wording for the message. */
-const STOPPING_FAULTS: Partial<Record<Outcome, string>> = {
+type Fault = Outcome | 'judge_failed';
+
+/** The faults that stop a run after `FAULTS_IN_A_ROW` consecutive cells, each with its wording for the message. */
+const STOPPING_FAULTS: Partial<Record<Fault, string>> = {
+  judge_failed: "have no score, because the judge's provider kept failing",
   api_error: 'met a fault of the provider',
   host_stalled: 'found the host starved or asleep',
 };
+
+/** Cells that are paid for and then void. When they go on, the cause is the agent's set-up or version. */
+const WASTEFUL: Outcome[] = ['tool_escape', 'tools_missing', 'sandbox_escape'];
 
 /** What a matrix carries over when it continues as new. */
 export interface CarriedState {
@@ -20,7 +28,9 @@ export interface CarriedState {
   limit: number;
   /** How many more cells must end before the limit may change again. */
   settling: number;
-  streak: { outcome: Outcome; length: number } | null;
+  streak: { outcome: Fault; length: number } | null;
+  /** How many of each group's latest cells were `WASTEFUL`. */
+  wasted?: Record<string, number>;
   started: { at: number; cells: number };
 }
 
@@ -31,6 +41,9 @@ export class SchedulerState {
   readonly running = new Set<string>();
   /** Cells that were refused by an exhausted quota, to run first after a resume. */
   readonly deferred: string[] = [];
+  /** The lowest cap that halted a cell or the run. */
+  private haltingCap = Infinity;
+  private isMaxCellsChanged = false;
 
   constructor(
     readonly run: string,
@@ -53,6 +66,15 @@ export class SchedulerState {
     return answered + failed + voided;
   }
 
+  get cap(): Nano {
+    return this.state.standing?.cap ?? 0;
+  }
+
+  /** Whether the run was halted by a limit that has been raised since. */
+  get isHaltOutdated(): boolean {
+    return this.ending?.status === 'halted' && (this.cap > this.haltingCap || this.isMaxCellsChanged);
+  }
+
   /**
    * The next cell's start delay in milliseconds. The first cells are spread out, because cells that start together stay
    * in lockstep and compete for the processor at every step.
@@ -64,13 +86,19 @@ export class SchedulerState {
 
   end(status: RunEnding['status'], reason: string | null): void {
     this.ending ??= { status, reason };
+    if (status === 'halted') this.haltingCap = Math.min(this.haltingCap, this.cap);
+  }
+
+  changeLimits({ concurrency, maxCells }: RunLimits): void {
+    if (concurrency !== undefined) Object.assign(this.state, { limit: concurrency, settling: 0 });
+    if (maxCells !== undefined && this.ending) this.isMaxCellsChanged = true;
   }
 
   observe(totals: RunTotals): void {
     if (totals.version >= (this.state.standing?.version ?? 0)) this.state.standing = totals;
   }
 
-  record(summary: CellSummary, concurrency: number): void {
+  record(summary: CellSummary, concurrency: number, capAtStart = this.cap): void {
     this.observe(summary.standing);
     this.state.started.cells++;
     this.adapt(summary.strained, concurrency);
@@ -82,9 +110,34 @@ export class SchedulerState {
       this.end('stopped', summary.error);
     } else if (summary.outcome === 'halted') {
       this.end('halted', summary.error);
+      this.haltingCap = Math.min(this.haltingCap, capAtStart);
     } else {
       this.countFaults(summary);
     }
+  }
+
+  /**
+   * Counts a recorded cell, and gives a reason to stop if cells keep being paid for and void. Each group is counted
+   * apart too, since the other groups' cells would break the streak of one that is at fault.
+   */
+  countWaste({ cell, outcome, error }: CellSummary): string | null {
+    const { arm, agent, model } = parseCellId(cell);
+    const group = [arm, agent, model].join(' · ');
+    const wasted = (this.state.wasted ??= {});
+
+    if (!WASTEFUL.includes(outcome)) {
+      if (classOf(outcome) !== 'void') wasted[group] = 0;
+      return null;
+    }
+
+    const inGroup = (wasted[group] = (wasted[group] ?? 0) + 1);
+    // A run of escapes from the sandbox may be the model's own doing, so only a longer one stops the run.
+    const inRow =
+      outcome !== 'sandbox_escape' && this.state.streak?.outcome === outcome ? this.state.streak.length : 0;
+    const last = `were paid for and void. The last is ${outcome}: ${error ?? ''}`;
+
+    if (inRow >= FAULTS_IN_A_ROW) return `${inRow} cells in a row ${last}`;
+    return inGroup >= WASTED_IN_A_GROUP ? `${inGroup} cells in a row of ${group} ${last}` : null;
   }
 
   progress(now: number): Progress {
@@ -129,7 +182,8 @@ export class SchedulerState {
     state.limit = limit;
   }
 
-  private countFaults({ outcome, error }: CellSummary): void {
+  private countFaults({ error, ...summary }: CellSummary): void {
+    const outcome = summary.judgeFailed ? 'judge_failed' : summary.outcome;
     const length = this.state.streak?.outcome === outcome ? this.state.streak.length + 1 : 1;
     this.state.streak = { outcome, length };
 

@@ -29,7 +29,13 @@ export function define(command: Command): void {
     await setCap(run, capUsd);
 
     process.exitCode = await withLink(openLink(project, { replace: true, onNote: note }), (link) =>
-      followRun(project, link, run, { ...flags, failOn, minScore }, startOrWake(link, execution, capUsd)),
+      followRun(
+        project,
+        link,
+        run,
+        { ...flags, failOn, minScore },
+        startOrWake(project, link, { ...flags, plan, execution, capUsd }),
+      ),
     );
   });
 }

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { InputError, messageOf } from '../../lib/base/input-error.js';
 import type { RunExecution } from '../../lib/domain/matrix.js';
 import { executionOf, findCell, pageOf } from '../../lib/engine/planner/execution.js';
+import type { Project } from '../../lib/storage/project/project.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
@@ -32,8 +33,14 @@ async function cellsToRetry(run: RunStore, { retry }: RunExecution): Promise<str
 }
 
 /** Starts a matrix for just these cells, or hands them to the one that is open. */
-async function startRetry(link: Link, execution: RunExecution, cells: string[]): Promise<Start> {
-  if (await startMatrix(link, execution)) return 'started';
+async function startRetry(
+  project: Project,
+  link: Link,
+  execution: RunExecution,
+  cells: string[],
+): Promise<Start> {
+  const start = await startMatrix(project, link, execution);
+  if (start) return start;
 
   const handle = link.client.workflow.getHandle(execution.run);
   const underway: Promise<unknown>[] = [];
@@ -77,7 +84,7 @@ export function define(command: Command): void {
     );
 
     process.exitCode = await withLink(openLink(project, { replace: true, onNote: note }), (link) =>
-      followRun(project, link, run, flags, startRetry(link, execution, cells)),
+      followRun(project, link, run, flags, startRetry(project, link, execution, cells)),
     );
   });
 }

@@ -8,6 +8,7 @@ import type { Project } from '../../lib/storage/project/project.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { runTotalsOf } from '../../lib/storage/runs/totals.js';
 import { isWaitingForMoney } from '../../lib/storage/runs/waiting.js';
+import { pollersOf } from '../../worker/pollers.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { print, printJson } from '../terminal.js';
 
@@ -15,6 +16,8 @@ interface Status extends Omit<Progress, 'status'> {
   /** `interrupted`: the run did not finish, and nothing is working on it. */
   status: Progress['status'] | 'interrupted';
   workerPolling: boolean | null;
+  /** The task queue of an open run. */
+  queue: string | null;
   ui: string | null;
 }
 
@@ -28,13 +31,22 @@ async function storedStatus(run: RunStore): Promise<Status> {
     spentUsd: toUsd(totals.committed),
     capUsd: toUsd(totals.cap),
     waitingForMoney: status === 'running' && (await isWaitingForMoney(run)),
-    ...{ running: 0, concurrency: 0, secondsLeft: null, pausedBy: null, workerPolling: null, ui: null },
+    ...{
+      running: 0,
+      concurrency: 0,
+      secondsLeft: null,
+      pausedBy: null,
+      workerPolling: null,
+      queue: null,
+      ui: null,
+    },
   };
 }
 
 /** Asks Temporal for the status, because the store still says `running` after a crash. */
 async function liveStatus(project: Project, plan: Plan, stored: Status): Promise<Status> {
-  const { existingLink, isMatrixOpen, pollersOf, uiAddress, withLink } = await import('../link.js');
+  const { existingLink, uiAddress, withLink } = await import('../link.js');
+  const { openWorkflow } = await import('../stranded.js');
   const { queryProgress } = await import('../follow.js');
   const interrupted: Status = { ...stored, status: 'interrupted', workerPolling: false };
 
@@ -42,12 +54,14 @@ async function liveStatus(project: Project, plan: Plan, stored: Status): Promise
   if (!existing) return interrupted;
 
   return withLink(Promise.resolve(existing), async (link) => {
-    const queues = [TASK_QUEUE, ...Object.values(plan.agents).map(agentQueue)];
-    const pollers = await Promise.all(queues.map((queue) => pollersOf(link.client, queue)));
+    const matrix = await openWorkflow(link, stored.run);
+    const queue = matrix?.queue ?? TASK_QUEUE;
+    const queues = [queue, ...Object.values(plan.agents).map((agent) => agentQueue(agent, queue))];
+    const pollers = await Promise.all(queues.map((name) => pollersOf(link.client, name)));
     const workerPolling = pollers.every((each) => each.length > 0);
-    const seen = { workerPolling, ui: uiAddress(link, stored.run) };
+    const seen = { workerPolling, queue: matrix?.queue ?? null, ui: uiAddress(link, stored.run) };
 
-    if (!(await isMatrixOpen(link, stored.run))) return { ...interrupted, ...seen };
+    if (!matrix) return { ...interrupted, ...seen };
     const progress = workerPolling ? await queryProgress(link, stored.run) : null;
     if (!progress) return { ...(workerPolling ? stored : interrupted), ...seen };
 

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { InputError } from '../../lib/base/input-error.js';
 import { endOfLog } from '../../worker/detach.js';
+import { pollersOf, projectWorkerIdentity } from '../../worker/pollers.js';
+import { livingWorkers, readService } from '../../worker/service-file.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
-import { openLink, pollersOf, withLink } from '../link.js';
+import { openLink, withLink } from '../link.js';
 import { note, print, printJson } from '../terminal.js';
 
 const WORKER_TIMEOUT_MS = 60_000;
@@ -16,7 +18,8 @@ export function define(command: Command): void {
       openLink(project, { replace: true, keep: true, onNote: note }),
       async ({ client, address, ui }) => {
         const deadline = Date.now() + WORKER_TIMEOUT_MS;
-        while ((await pollersOf(client)).length === 0) {
+        const [worker] = livingWorkers(project.stateDir, await readService(project.stateDir));
+        while (!worker || !(await pollersOf(client)).includes(projectWorkerIdentity(worker.pid))) {
           if (Date.now() > deadline)
             throw new InputError(`The worker did not start.\n${endOfLog(project.stateDir)}`);
           await sleep(100);

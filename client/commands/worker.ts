@@ -7,6 +7,7 @@ import { note } from '../terminal.js';
 interface Flags {
   concurrency?: number;
   metrics?: string;
+  queue?: string;
 }
 
 function bindAddress(text: string): string {
@@ -18,6 +19,7 @@ function bindAddress(text: string): string {
 export function define(command: Command): void {
   withExample(command, 'TEMPORAL_ADDRESS=temporal.internal:7233 assay worker --concurrency 4 --metrics 9464')
     .option('--concurrency <n>', 'the most attempts of each kind of agent at a time', wholeNumber)
+    .option('--queue <name>', 'work for the runs of this task queue, which "assay status --json" gives')
     .option('--metrics <port>', 'serve Prometheus metrics on this loopback port, or on ip:port', bindAddress);
 
   command.action(async (flags: Flags) => {

@@ -4,6 +4,7 @@ import type { Outcome } from './outcome.js';
 
 export const TASK_QUEUE = 'assay';
 export const LARGE_RUN_CELLS = 50;
+export const MAX_CONCURRENCY = 256;
 export const SEARCH_ATTRIBUTES = [
   'AssayRun',
   'AssayItem',
@@ -17,8 +18,11 @@ export const SEARCH_ATTRIBUTES = [
  * The task queue for an agent, polled only by workers that have it. An agent that is configured with its own `command`
  * need not be on `PATH`, so it uses the `command` queue.
  */
-export function agentQueue({ kind, command }: { kind: string; command?: string[] }): string {
-  return `${TASK_QUEUE}-${command ? 'command' : kind}`;
+export function agentQueue(
+  { kind, command }: { kind: string; command?: string[] },
+  queue = TASK_QUEUE,
+): string {
+  return `${queue}-${command ? 'command' : kind}`;
 }
 
 export interface RunRef {
@@ -27,6 +31,8 @@ export interface RunRef {
   store: string;
   /** When the plan was made. It distinguishes this run from a deleted one with the same id. */
   planned: string;
+  /** The task queue of the worker that has the run's keys. Without it, any worker on `TASK_QUEUE` will do. */
+  queue?: string;
 }
 
 export interface CellRef extends RunRef {
@@ -64,6 +70,8 @@ export interface CellSummary {
   error: string | null;
   /** A fault that every other cell would meet too. */
   stop: 'auth' | 'quota' | null;
+  /** The answer has no score, because the judge's provider kept failing. */
+  judgeFailed?: boolean;
   /** The provider rate-limited the cell or the host is short of memory, so concurrency should drop. */
   strained: boolean;
   /** The run totals. Stored workflow histories fix this field's name. */
@@ -82,6 +90,9 @@ export interface RunExecution extends RunRef {
   /** Run only these cells again, or every failed and void one. */
   retry?: string[] | 'failed';
 }
+
+/** The limits that can be changed while a run is open. */
+export type RunLimits = Partial<Pick<RunExecution, 'concurrency' | 'maxCells'>>;
 
 export interface RunEnding {
   status: 'complete' | 'halted' | 'stopped' | 'cancelled';

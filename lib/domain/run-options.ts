@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { strictObject, validate } from '../base/validate.js';
+import { MAX_CONCURRENCY } from './matrix.js';
 
 export const MAX_CELLS = 200_000;
-export const MAX_CONCURRENCY = 256;
 
 const text = z.string().min(1);
 const count = z.number().int().positive();

@@ -20,6 +20,8 @@ const gradedSchema = z.object({
   halted: z.boolean(),
   /** The judge's provider charged more than the plan's price, which stops the run. */
   overcharged: z.string().nullable().default(null),
+  /** Why the judge could not be asked. */
+  judgeFault: z.object({ kind: z.string(), message: z.string() }).nullable().default(null),
 });
 export type Graded = z.infer<typeof gradedSchema>;
 
@@ -67,7 +69,23 @@ export async function gradeSubmission(
     judgeModelServed: modelServed,
     halted: fault?.kind === 'cap',
     overcharged: fault?.kind === 'price' ? fault.message : null,
+    judgeFault: fault?.kind === 'cap' ? null : fault,
   };
+}
+
+/**
+ * What a fault of the judge means for the run, or null if it can go on. Agents must not be paid for answers that
+ * nothing can score, but a second opinion can wait for a resume.
+ */
+export function judgeTrouble({ grade, overcharged, judgeFault }: Graded) {
+  if (overcharged) return { stop: 'auth' as const, message: overcharged };
+  if (!judgeFault || grade.score !== null) return null;
+
+  const { kind, message } = judgeFault;
+  return {
+    stop: kind === 'auth' || kind === 'quota' ? kind : null,
+    message: `The judge could not be asked. ${message}`,
+  } as const;
 }
 
 /** Grades an answered attempt. */
