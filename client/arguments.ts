@@ -1,4 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { CAP_RANGE, isCap } from '../lib/domain/money.js';
+import { CONCURRENCY_RANGE, concurrencySchema } from '../lib/domain/run-options.js';
 import { openProject, type Project, type ProjectOptions } from '../lib/storage/project/project.js';
 import type { RunStore } from '../lib/storage/runs/run-store.js';
 import { findRun } from '../lib/storage/runs/runs.js';
@@ -14,10 +16,19 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function cellsAtATime(text: string): number {
+  const count = wholeNumber(text);
+  if (!concurrencySchema.safeParse(count).success) throw new InvalidArgumentError(CONCURRENCY_RANGE);
+  return count;
+}
+
 export function dollars(text: string): number {
   if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text))
     throw new InvalidArgumentError('Give dollars, such as 5 or 0.25.');
-  return Number(text.replace('$', ''));
+
+  const usd = Number(text.replace('$', ''));
+  if (!isCap(usd)) throw new InvalidArgumentError(CAP_RANGE);
+  return usd;
 }
 
 export function withExample(command: Command, ...examples: string[]): Command {

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { commaList, dollars, wholeNumber, withJson } from './arguments.js';
+import { cellsAtATime, commaList, dollars, wholeNumber, withJson } from './arguments.js';
 import { withGates } from './report-output.js';
 
 /** The flags of every command that plans and runs a matrix. */
@@ -42,7 +42,7 @@ export function withRunFlags(command: Command): Command {
 
   return withJson(command.optionsGroup('Options:'))
     .option('--run-id <id>', 'name the run; the same id again resumes it')
-    .option('--concurrency <n>', 'the most cells at a time (default: 4)', wholeNumber)
+    .option('--concurrency <n>', 'the most cells at a time (default: 4)', cellsAtATime)
     .option('--preflight-only', 'check everything and stop before any spend')
     .option('--no-judge', 'call no judge')
     .option('--no-baseline', 'measure no token baseline')

@@ -1,5 +1,6 @@
 import { setHandler } from '@temporalio/workflow';
 import { MAX_CONCURRENCY, type RunLimits } from '../lib/domain/matrix.js';
+import { CAP_RANGE, isCap } from '../lib/domain/money.js';
 import type { Dispatcher } from './dispatcher.js';
 import {
   pauseSignal,
@@ -56,7 +57,7 @@ export function handleMessages(scheduler: SchedulerState, ready: PromiseLike<Dis
   }
 
   setHandler(setBudgetUpdate, setBudget, {
-    validator: (usd) => demand(typeof usd === 'number' && usd >= 0, 'setBudget takes dollars, such as 25.'),
+    validator: (usd) => demand(isCap(usd), `setBudget takes dollars, such as 25. ${CAP_RANGE}`),
   });
   setHandler(setLimitsUpdate, setLimits, {
     validator: (limits) =>

@@ -3,7 +3,7 @@ import { toUsd } from '../../lib/domain/money.js';
 import { runOptionsSchema } from '../../lib/domain/run-options.js';
 import { executionOf } from '../../lib/engine/planner/execution.js';
 import { setCap } from '../../lib/storage/runs/cap.js';
-import { dollars, runOf, wholeNumber, withExample, withJson, withRun } from '../arguments.js';
+import { dollars, runOf, cellsAtATime, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
 import type { RunFlags } from '../launch.js';
 import { openLink, withLink } from '../link.js';
@@ -13,7 +13,7 @@ import { note } from '../terminal.js';
 export function define(command: Command): void {
   withExample(withJson(withRun(command)), 'assay resume', 'assay resume nightly --budget 20')
     .option('--budget <usd>', 'a new cap for the whole run, in dollars', dollars)
-    .option('--concurrency <n>', 'the most cells at a time', wholeNumber)
+    .option('--concurrency <n>', 'the most cells at a time', cellsAtATime)
     .option('--detach', 'resume the run and return');
 
   command.action(async () => {

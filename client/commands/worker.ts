@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../lib/base/input-error.js';
 import { findRoot, type ProjectOptions } from '../../lib/storage/project/project.js';
-import { wholeNumber, withExample } from '../arguments.js';
+import { cellsAtATime, withExample } from '../arguments.js';
 import { note } from '../terminal.js';
 
 interface Flags {
@@ -18,7 +18,7 @@ function bindAddress(text: string): string {
 
 export function define(command: Command): void {
   withExample(command, 'TEMPORAL_ADDRESS=temporal.internal:7233 assay worker --concurrency 4 --metrics 9464')
-    .option('--concurrency <n>', 'the most attempts of each kind of agent at a time', wholeNumber)
+    .option('--concurrency <n>', 'the most attempts of each kind of agent at a time', cellsAtATime)
     .option('--queue <name>', 'work for the runs of this task queue, which "assay status --json" gives')
     .option('--metrics <port>', 'serve Prometheus metrics on this loopback port, or on ip:port', bindAddress);
 

@@ -1,6 +1,6 @@
 import * as jsonc from 'jsonc-parser';
 import { InputError, messageOf } from './input-error.js';
-import { displayPath, readTextFile } from './text-file.js';
+import { displayPath, MAX_FILE_MB, MEGABYTE, readTextFile } from './text-file.js';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -13,6 +13,7 @@ export interface Document {
 }
 
 const MAX_NESTING = 100;
+const TOO_DEEP = `values nest deeper than ${MAX_NESTING} levels.`;
 
 /** An environment variable such as `_JAVA_OPTIONS`, which begins with `_` but is not a comment key. */
 const VARIABLE_NAME = /^_+[A-Z][A-Z\d_]*$/;
@@ -23,9 +24,8 @@ function isComment(key: string, value: unknown, parent: KeyPath): boolean {
 }
 
 function withoutComments(value: unknown, file: string, path: KeyPath = []): unknown {
-  if (path.length > MAX_NESTING)
-    throw new InputError(`values nest deeper than ${MAX_NESTING} levels.`, { file });
   if (typeof value !== 'object' || value === null) return value;
+  if (path.length >= MAX_NESTING) throw new InputError(TOO_DEEP, { file });
 
   const cleaned = (entry: unknown, key: PropertyKey) => withoutComments(entry, file, [...path, key]);
   if (Array.isArray(value)) return value.map(cleaned);
@@ -73,7 +73,7 @@ function checkJson(text: string, file: string): void {
     throw new InputError(message, { file, line: lineAt(text, offset) });
   };
   const enter = (offset: number): void => {
-    if (open.push(new Set()) > MAX_NESTING) fail(`values nest deeper than ${MAX_NESTING} levels.`, offset);
+    if (open.push(new Set()) > MAX_NESTING) fail(TOO_DEEP, offset);
   };
 
   const visitor: jsonc.JSONVisitor = {
@@ -112,10 +112,16 @@ export function parseJsonDocument(text: string, file: string): Document {
 
 /** `firstLine` is where `text` begins in its file, for front matter. */
 export async function parseYamlDocument(text: string, file: string, firstLine = 1): Promise<Document> {
+  if (Buffer.byteLength(text) > MAX_FILE_MB.yaml * MEGABYTE) {
+    const fix = `Split it, or write it as JSON, which may have ${MAX_FILE_MB.document} MB.`;
+    throw new InputError(`this YAML is over the limit of ${MAX_FILE_MB.yaml} MB. ${fix}`, { file });
+  }
+
   const yaml = await import('yaml');
   const parsed = yaml.parseDocument(text, { prettyErrors: false });
 
   const [error] = parsed.errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION') throw new InputError(TOO_DEEP, { file });
   if (error) {
     const line = lineAt(text, error.pos[0]) + firstLine - 1;
     const problem = pastingFault(text, error.pos[0]) ?? `this is not valid YAML: ${error.message}.`;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { strictObject } from '../base/validate.js';
 import { priceSchema, providerEntrySchema } from './model.js';
+import { capSchema, concurrencySchema } from './run-options.js';
 
 export const CONFIG_VERSION = 1;
 
@@ -9,7 +10,7 @@ const texts = z.array(text);
 const count = z.number().int().positive();
 const variables = z.record(z.string(), z.string());
 const argv = z.array(z.string()).min(1);
-export const timeoutSchema = count.max(86_400_000);
+export const timeoutSchema = count.max(86_400_000, 'this is over the limit of 24 hours, which is 86400000.');
 const version = z.literal(CONFIG_VERSION, {
   error: `this release reads version ${CONFIG_VERSION}. Upgrade Assay, or correct the number.`,
 });
@@ -74,7 +75,7 @@ export type Backend = z.infer<typeof backendSchema>;
 const checkSchema = z.discriminatedUnion(
   'type',
   [
-    strictObject({ type: z.literal('http'), url: text, timeoutMs: count.optional() }),
+    strictObject({ type: z.literal('http'), url: text, timeoutMs: timeoutSchema.optional() }),
     strictObject({ type: z.literal('artifact'), backend: text }),
     strictObject({ type: z.literal('file'), path: text }),
   ],
@@ -143,9 +144,9 @@ export const configSchema = strictObject({
   defaults: strictObject({
     ...overridable,
     reps: count.optional(),
-    concurrency: count.optional(),
+    concurrency: concurrencySchema.optional(),
     maxOutputTokens: count.optional(),
-    budgetUsd: z.number().nonnegative().optional(),
+    budgetUsd: capSchema.optional(),
   }).default({}),
   reference: text.optional(),
   margin: z.number().positive().max(1).optional(),

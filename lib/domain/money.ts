@@ -3,6 +3,13 @@ export type Nano = number;
 
 const NANO_PER_USD = 1e9;
 
+export const MAX_CAP_USD = 1_000_000;
+export const CAP_RANGE = `A cap is dollars, from 0 to ${MAX_CAP_USD}.`;
+
+export function isCap(usd: unknown): boolean {
+  return typeof usd === 'number' && usd >= 0 && usd <= MAX_CAP_USD;
+}
+
 export function toNano(usd: number): Nano {
   return Math.round(usd * NANO_PER_USD);
 }

@@ -80,6 +80,15 @@ export const rowSchema = z.object({
 });
 export type Row = z.infer<typeof rowSchema>;
 
+const classesOfItems = new WeakMap<Plan['items'], Map<string, string>>();
+
+/** Searching the items for each row would take quadratic time in a large run. */
+function classOfItem({ items }: Plan, item: string): string | undefined {
+  const classes = classesOfItems.get(items) ?? new Map(items.map(({ id, cls }) => [id, cls]));
+  classesOfItems.set(items, classes);
+  return classes.get(item);
+}
+
 /** A row for a cell of `plan`, with null for whatever `fields` leaves out. */
 export function makeRow(plan: Plan, identity: CellIdentity, outcome: Outcome, fields: Partial<Row>): Row {
   const { item, ...group } = identity;
@@ -88,7 +97,7 @@ export function makeRow(plan: Plan, identity: CellIdentity, outcome: Outcome, fi
     schema_version: ROW_VERSION,
     cell: cellId(identity),
     id: item,
-    cls: plan.items.find(({ id }) => id === item)?.cls,
+    cls: classOfItem(plan, item),
     ...group,
     set: plan.source.name,
     commit: plan.commit,

@@ -1,11 +1,17 @@
 import * as z from 'zod';
+import { InputError } from '../base/input-error.js';
 import { strictObject, validate } from '../base/validate.js';
 import { MAX_CONCURRENCY } from './matrix.js';
+import { CAP_RANGE, MAX_CAP_USD } from './money.js';
 
 export const MAX_CELLS = 200_000;
 
+export const CONCURRENCY_RANGE = `Give a whole number from 1 to ${MAX_CONCURRENCY}.`;
+
 const text = z.string().min(1);
 const count = z.number().int().positive();
+export const capSchema = z.number().min(0, CAP_RANGE).max(MAX_CAP_USD, CAP_RANGE);
+export const concurrencySchema = count.max(MAX_CONCURRENCY, CONCURRENCY_RANGE);
 const names = z.preprocess(
   (value) => (typeof value === 'string' ? value.split(',') : value),
   z.array(text).min(1),
@@ -31,7 +37,7 @@ export const runOptionsSchema = strictObject({
   against: text,
   ablate: z.boolean(),
   components: names,
-  budget: z.number().nonnegative(),
+  budget: capSchema,
   maxCells: count,
   allowPartial: z.boolean(),
   untilDecided: z.boolean(),
@@ -40,7 +46,7 @@ export const runOptionsSchema = strictObject({
   failOn: z.enum(['worse', 'undecided']),
   minScore: z.number(),
   runId: text,
-  concurrency: count.max(MAX_CONCURRENCY),
+  concurrency: concurrencySchema,
   preflightOnly: z.boolean(),
   judge: z.boolean(),
   baseline: z.boolean(),
@@ -49,6 +55,11 @@ export const runOptionsSchema = strictObject({
   detach: z.boolean(),
 }).partial();
 export type RunOptions = z.infer<typeof runOptionsSchema>;
+
+export function checkCellCount(cells: number): void {
+  if (cells <= MAX_CELLS) return;
+  throw new InputError(`This run has ${cells} cells, over the limit of ${MAX_CELLS}. Split it.`);
+}
 
 /** Checks options that came from `origin`, which an error names. */
 export function parseRunOptions(value: unknown, origin: string): RunOptions {

@@ -11,7 +11,7 @@ import {
   type Plan,
   type PlannedArm,
 } from '../../domain/plan.js';
-import { MAX_CELLS, type RunOptions } from '../../domain/run-options.js';
+import { checkCellCount, type RunOptions } from '../../domain/run-options.js';
 import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
 import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
@@ -93,8 +93,7 @@ function plannedArm(
 }
 
 function checkSize(cells: number, { maxCells, allowPartial }: RunOptions): void {
-  if (cells > MAX_CELLS)
-    throw new InputError(`This run has ${cells} cells, over the limit of ${MAX_CELLS}. Split it.`);
+  checkCellCount(cells);
   if (maxCells === undefined || cells <= maxCells || allowPartial) return;
   throw new InputError(
     `This run has ${cells} cells, and --max-cells is ${maxCells}. Narrow it with --limit, --only or --reps, or give --allow-partial to stop there.`,

@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { CODE_FENCE_FAULT, isCodeFence, parseJsonDocument, type Document } from '../../base/document.js';
 import { InputError, suggest, type Place } from '../../base/input-error.js';
 import { likelyTypoOf } from '../../base/misspelling.js';
-import { displayPath, readTextFile } from '../../base/text-file.js';
+import { displayPath, MAX_FILE_MB, readTextFile } from '../../base/text-file.js';
 import { errorAt, validate } from '../../base/validate.js';
 import { cellId, type CellIdentity } from '../../domain/cell-id.js';
+import { MAX_CELLS } from '../../domain/run-options.js';
+import { MAX_ANSWER_BYTES, MAX_ANSWER_MB } from '../../runtime/agents/stream/reading.js';
 import { idSchema } from '../../sources/questions/set-schema.js';
 import { importedUsageSchema } from './imported-usage.js';
 
@@ -81,6 +83,8 @@ function readAnswer(document: Document, itemIds: Set<string>): ImportedAnswer {
     const known = suggest(line.id, [...itemIds], 'ids');
     throw errorAt(document, [], `the set has no enabled question "${line.id}".\n${known}`);
   }
+  if (Buffer.byteLength(line.answer ?? '') > MAX_ANSWER_BYTES)
+    throw errorAt(document, ['answer'], `this is over the limit of ${MAX_ANSWER_MB} MB. Shorten it.`);
 
   const group = { arm, agent: line.agent ?? IMPORTED, model: line.model ?? IMPORTED };
   return { ...line, identity: { item: line.id, ...group, rep: line.rep ?? 1 } };
@@ -105,12 +109,19 @@ function entriesOfList(text: string, file: string): Document[] {
 /** Reads JSON Lines, or a JSON list, of answers to these items. Any fault refuses the whole file, with its line. */
 export async function readAnswers(path: string, itemIds: Set<string>): Promise<ImportedAnswer[]> {
   const file = displayPath(path);
-  const text = await readTextFile(path);
+  const text = await readTextFile(path, MAX_FILE_MB.answers);
   const entries = text.trimStart().startsWith('[') ? entriesOfList(text, file) : entriesOfLines(text, file);
   const seen = new Map<string, Document>();
   const answers: ImportedAnswer[] = [];
 
   for (const entry of entries) {
+    if (answers.length === MAX_CELLS)
+      throw errorAt(
+        entry,
+        [],
+        `there are more than ${MAX_CELLS} answers, the limit of a run. Split the file.`,
+      );
+
     const answer = readAnswer(entry, itemIds);
     const cell = cellId(answer.identity);
     const first = seen.get(cell);

@@ -8,6 +8,7 @@ import type { LoadedItems } from '../../domain/item.js';
 import { groupKey } from '../../domain/pairs.js';
 import { PLAN_VERSION, plannedCells, planSchema, type Plan } from '../../domain/plan.js';
 import { makeRow, type Row } from '../../domain/row.js';
+import { checkCellCount } from '../../domain/run-options.js';
 import { writeOutputs } from '../../engine/cell/finish.js';
 import { gradeSubmission } from '../../engine/cell/grading.js';
 import { openRun, type OpenRun } from '../../engine/cell/open-run.js';
@@ -52,6 +53,7 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
   });
 
   const cells = plannedCells(plan);
+  checkCellCount(cells);
   if (answers.length < cells) {
     plan.warnings.push(
       `The answers file covers ${answers.length} of ${cells} cells. The others are left out, not scored as 0.`,

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_FILE_BYTES } from '../../base/text-file.js';
+import { MAX_FILE_MB, MEGABYTE } from '../../base/text-file.js';
 import type { TextFile } from './build.js';
 
 /** How far git looks for a NUL byte before it calls a file text. */
@@ -23,7 +23,7 @@ function pathsUnder(root: string, folder = ''): string[] {
 /** The text files under `root`, sorted by path in code point order. A byte-order mark is kept, as character 0. */
 export function* textFilesOf(root: string): Generator<TextFile> {
   for (const path of pathsUnder(root).sort(byCodePoint)) {
-    if (statSync(join(root, path)).size > MAX_FILE_BYTES) continue;
+    if (statSync(join(root, path)).size > MAX_FILE_MB.data * MEGABYTE) continue;
 
     const bytes = readFileSync(join(root, path));
     if (!bytes.subarray(0, SNIFFED_BYTES).includes(0)) yield { path, text: bytes.toString('utf8') };

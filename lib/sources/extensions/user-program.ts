@@ -5,7 +5,7 @@ import { InputError } from '../../base/input-error.js';
 import { parseJson } from '../../base/json.js';
 import { known } from '../../base/lists.js';
 import { programPath } from '../../base/package-paths.js';
-import { MAX_FILE_BYTES } from '../../base/text-file.js';
+import { MAX_FILE_MB, MEGABYTE } from '../../base/text-file.js';
 import type { ExtensionPart } from '../../domain/extension.js';
 import type { Sandbox } from '../../domain/sandbox.js';
 import { sdkVariables } from '../../runtime/gateway/sdk-variables.js';
@@ -54,13 +54,13 @@ async function outputOf(sandbox: Sandbox, argv: string[], call: ProgramCall): Pr
     signal: AbortSignal.any(known([signal, timeout, flood.signal])),
     onStdout(chunk) {
       bytes += chunk.length;
-      if (bytes > MAX_FILE_BYTES) flood.abort();
+      if (bytes > MAX_FILE_MB.document * MEGABYTE) flood.abort();
       else chunks.push(chunk);
     },
   });
 
   signal?.throwIfAborted();
-  if (flood.signal.aborted) throw new InputError(`${name} printed more than 256 MB.`);
+  if (flood.signal.aborted) throw new InputError(`${name} printed more than ${MAX_FILE_MB.document} MB.`);
   if (exitCode === 0) return Buffer.concat(chunks).toString('utf8');
   if (timeout.aborted) throw new InputError(`${name} did not finish in ${timeoutMs / 1000} s.`);
 

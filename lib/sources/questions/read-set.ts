@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
+import { isPlainObject } from 'es-toolkit';
 import { readDocument, type Document, type KeyPath } from '../../base/document.js';
 import { InputError } from '../../base/input-error.js';
 import { displayPath, readTextFile } from '../../base/text-file.js';
 import { validate } from '../../base/validate.js';
 import type { ExtensionRef } from '../../domain/plan.js';
+import { MAX_CELLS } from '../../domain/run-options.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { extensionsOf, type ExtensionEntry, type Extensions } from '../extensions/extensions.js';
@@ -43,7 +45,17 @@ function validateAnyShape(
   return { set: { questions: validate(document, schema) }, listPath: [] };
 }
 
+/** Comes before validation, which needs memory for each fault of each entry. */
+function checkLength({ file, value }: Document): void {
+  const list = isPlainObject(value) ? (value.questions as unknown) : value;
+  if (!Array.isArray(list) || list.length <= MAX_CELLS) return;
+  throw new InputError(`the set has ${list.length} questions, over the limit of ${MAX_CELLS}. Split it.`, {
+    file,
+  });
+}
+
 function parseSet(path: string, document: Document, { graders }: Extensions): SetFile {
+  checkLength(document);
   const { set, listPath } = validateAnyShape(document, [...graders.keys()]);
 
   const questions = set.questions

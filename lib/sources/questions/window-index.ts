@@ -34,9 +34,14 @@ function windowsOf(text: string, stopWords: Set<number>): number[][] {
     .filter(hasContent);
 }
 
+/** The bytes of a window's hashes, as a short string. A large set has millions of windows. */
+function keyOf(window: number[]): string {
+  return Buffer.from(Int32Array.from(window).buffer).toString('latin1');
+}
+
 /** The five-word windows of a set's prompts and notes. A text is read once, however many questions there are. */
 export class WindowIndex {
-  private readonly passages = new Map<string, Set<IndexedPassage>>();
+  private readonly passages = new Map<string, IndexedPassage[]>();
   /** Marks the words that occur in any window; only a run of five such words is looked up. */
   private readonly vocabulary = new Uint8Array(VOCABULARY_MASK + 1);
 
@@ -49,10 +54,14 @@ export class WindowIndex {
   }
 
   private add(item: string, windows: number[][]): void {
-    const keys = new Set(windows.map((window) => window.join()));
+    const keys = new Set(windows.map(keyOf));
     const passage = { item, windows: keys.size };
 
-    for (const key of keys) this.passages.set(key, (this.passages.get(key) ?? new Set()).add(passage));
+    for (const key of keys) {
+      const others = this.passages.get(key);
+      if (others) others.push(passage);
+      else this.passages.set(key, [passage]);
+    }
     for (const word of windows.flat()) this.vocabulary[word & VOCABULARY_MASK] = 1;
   }
 
@@ -74,7 +83,7 @@ export class WindowIndex {
       if (++run < WINDOW_WORDS) return;
 
       const oldest = run % WINDOW_WORDS;
-      const key = [...words.subarray(oldest), ...words.subarray(0, oldest)].join();
+      const key = keyOf([...words.subarray(oldest), ...words.subarray(0, oldest)]);
       if (this.passages.has(key) && !found.has(key)) found.set(key, offsets[oldest] ?? offset);
     });
     return found;

@@ -1,11 +1,10 @@
 import { InputError } from '../../base/input-error.js';
-import { formatUsd, toNano, toUsd } from '../../domain/money.js';
+import { CAP_RANGE, formatUsd, isCap, toNano, toUsd } from '../../domain/money.js';
 import type { RunStore } from './run-store.js';
 
 export const DEFAULT_CAP_USD = 100;
 /** A run under the default cap warns when its spend passes this. */
 export const WARN_AT_USD = 30;
-const MAX_CAP_USD = 1_000_000;
 
 export const CAP_VARIABLES = ['ASSAY_BUDGET_CAP', 'MEOWKIT_BUDGET_CAP'];
 
@@ -15,12 +14,12 @@ export function requestedCap(budget: number | undefined, env: NodeJS.ProcessEnv)
   if (budget !== undefined || name === undefined) return budget;
 
   const usd = Number(env[name]);
-  if (usd >= 0) return usd;
-  throw new InputError(`${name} is "${env[name] ?? ''}". Set it to dollars, such as 5 or 0.25.`);
+  if (isCap(usd)) return usd;
+  throw new InputError(`${name} is "${env[name] ?? ''}". ${CAP_RANGE} Set it to one, such as 5 or 0.25.`);
 }
 
 export async function setCap(run: RunStore, usd: number): Promise<void> {
-  if (!(usd >= 0 && usd <= MAX_CAP_USD)) throw new InputError(`A cap is dollars, from 0 to ${MAX_CAP_USD}.`);
+  if (!isCap(usd)) throw new InputError(CAP_RANGE);
 
   await run.ledger.refresh();
   if (await run.ledger.setCap(toNano(usd))) return;

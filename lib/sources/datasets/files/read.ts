@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseJsonDocument } from '../../../base/document.js';
 import { InputError, messageOf } from '../../../base/input-error.js';
-import { displayPath, readTextFile } from '../../../base/text-file.js';
+import { displayPath, MAX_FILE_MB, readTextFile } from '../../../base/text-file.js';
 import { validate } from '../../../base/validate.js';
 
 /** A name from a dataset that becomes one part of a path. */
@@ -13,7 +13,7 @@ export function checked<T>(value: unknown, schema: z.ZodType<T>, file: string, l
 }
 
 export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T> {
-  const text = await readTextFile(file);
+  const text = await readTextFile(file, MAX_FILE_MB.data);
 
   try {
     return schema.parse(JSON.parse(text));
@@ -24,7 +24,7 @@ export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T
 }
 
 export async function readJsonLines<T>(file: string, schema: z.ZodType<T>): Promise<T[]> {
-  const lines = (await readTextFile(file)).split('\n');
+  const lines = (await readTextFile(file, MAX_FILE_MB.data)).split('\n');
 
   return lines.flatMap((text, index) => {
     if (text.trim() === '') return [];
