@@ -9,6 +9,7 @@ import { gradeOnce, gradesAtOnce, judgeTrouble, storedGrade } from '../lib/engin
 import { openCell, type Cell } from '../lib/engine/cell/open-run.js';
 import { writeRow } from '../lib/engine/cell/rows.js';
 import { hasSubject, prepareSubject } from '../lib/engine/cell/workspace.js';
+import { prepareTrace } from '../lib/results/records/trace/prepare.js';
 import { runTotalsOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
 import { currentWorkflowRun, step } from './step.js';
@@ -66,6 +67,7 @@ export function cellActivities(host: Host) {
 
     invokeAgent: cellStep(async (cell, isRetry: boolean) => {
       const { attempt } = await obtainAttempt(cell, { workflowRun: currentWorkflowRun(), isRetry });
+      await prepareTrace(cell.run, cell.id, cell.signal);
       return attempt;
     }),
 
@@ -76,6 +78,7 @@ export function cellActivities(host: Host) {
       cell.views.touch();
       if (!steps) return null;
 
+      await prepareTrace(cell.run, cell.id, cell.signal);
       const { outcome, score, error } = await writeRow(cell, steps, currentWorkflowRun());
       const stored = steps.attempt === undefined ? null : await cell.run.attempt(cell.id, steps.attempt);
       // Stop reasons and rate limits from an earlier workflow run are ignored, since they may no longer apply.

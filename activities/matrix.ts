@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../lib/base/input-error.js';
 import type { CellRef, RunEnding, RunExecution, RunRef } from '../lib/domain/matrix.js';
 import { parseRunOptions } from '../lib/domain/run-options.js';
-import { endingFromRows, finishRun } from '../lib/engine/cell/finish.js';
+import { endingFromRows, finishRun, reopenRun } from '../lib/engine/cell/finish.js';
 import { executionOf, findCell, pageOf } from '../lib/engine/planner/execution.js';
 import { commitRun, preflight } from '../lib/engine/planner/preflight.js';
 import { isDecided } from '../lib/results/analysis/sequential.js';
@@ -43,10 +43,11 @@ export function matrixActivities(host: Host) {
     survey: step(host, async (_signal, execution: RunExecution, first: number) => {
       const { run, views } = await host.open(execution);
       const totals = await runTotalsOf(run);
-      await run.setState('running');
+      const page = await pageOf(run, execution.retry, first);
+      await reopenRun(run, page.blocks.length > 0, execution.retry !== undefined);
       if (first === 0) await views.flush();
       return {
-        ...(await pageOf(run, execution.retry, first)),
+        ...page,
         standing: totals,
         searchable: await host.searchable,
       };

@@ -1,4 +1,4 @@
-/** Prints the benchmarks that are named, or all but `scale` and `machines`, as a table. It exits 1 on a missed target. */
+/** Prints the benchmarks that are named, or all but the long ones, as a table. It exits 1 on a missed target. */
 import { parseArgs } from 'node:util';
 import { suggest } from '../lib/base/input-error.js';
 import { measureBm25 } from './bm25.js';
@@ -10,6 +10,10 @@ import { measureMachines } from './machines.js';
 import { measureReport } from './report.js';
 import { measureScale } from './scale.js';
 import { measureColdStart, measureCommands } from './start-up.js';
+import { measureStorage, measureStorageScale } from './storage.js';
+
+/** These run only when they are named. */
+const LONG = ['scale', 'machines', 'storage-scale'];
 
 const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
   name,
@@ -54,6 +58,8 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
   async fingerprint() {
     return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
   },
+  storage: measureStorage,
+  'storage-scale': measureStorageScale,
   scale: (samples) => measureScale(samples, Number(values.thousands)),
   machines: measureMachines,
 };
@@ -63,9 +69,7 @@ const { values, positionals } = parseArgs({
   options: { samples: { type: 'string', default: '3' }, thousands: { type: 'string', default: '10' } },
 });
 const names =
-  positionals.length > 0
-    ? positionals
-    : Object.keys(BENCHMARKS).filter((name) => !['scale', 'machines'].includes(name));
+  positionals.length > 0 ? positionals : Object.keys(BENCHMARKS).filter((name) => !LONG.includes(name));
 
 console.log(TABLE_HEAD);
 for (const name of names) {

@@ -1,4 +1,5 @@
 import { TASK_QUEUE } from '../lib/domain/matrix.js';
+import { TracePreparer } from '../lib/results/records/trace/prepare.js';
 import type { Project } from '../lib/storage/project/project.js';
 import type { RunStore } from '../lib/storage/runs/run-store.js';
 import { LiveViews } from '../lib/storage/runs/views.js';
@@ -54,9 +55,11 @@ export async function followRun(
   const line = new ProgressLine();
   // With a remote store, the workers may be on other machines, so this command writes the local views and reports.
   const views = run.store.remote ? new LiveViews(run) : null;
+  const trace = run.store.remote ? new TracePreparer(run) : null;
   const follower = new Follower(project, link, run.id, (progress) => {
     line.show(progress);
     views?.touch();
+    trace?.touch();
   });
   cancelOnInterrupt(follower, starting, line);
 
@@ -73,7 +76,7 @@ export async function followRun(
 
   const result = await follower.follow().finally(() => line.clear());
   if (views) {
-    await views.settle();
+    await Promise.all([views.settle(), trace?.settle()]);
     await (await import('../lib/engine/cell/finish.js')).writeOutputs(run, project.root);
   }
   if (result === 'closed') return conclude(run, options, line);

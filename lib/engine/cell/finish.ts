@@ -12,7 +12,7 @@ export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<u
 
 const FINISHERS: Finisher[] = [writeReport, writeRecord, writeCanaryOutputs];
 
-/** Rewrites everything that is made from a run's rows and ledger. */
+/** Brings everything that is made from a run's rows and ledger up to date. A file that is so already is untouched. */
 export async function writeOutputs(run: RunStore, root: string): Promise<void> {
   await writeViews(run);
   const data = await run.read();
@@ -33,7 +33,15 @@ export async function endingFromRows(run: RunStore): Promise<RunEnding> {
   return { status: 'complete', reason: null };
 }
 
+/** Marks a run as running, unless it has ended with nothing left to do: a resume must then leave it as it is. */
+export async function reopenRun(run: RunStore, hasCellsLeft: boolean, isRetry: boolean): Promise<void> {
+  const { status, reason } = await run.state();
+  const staysDecided = !isRetry && reason === DECIDED.reason && isDecided(await run.plan(), run.rows.current);
+  if (status !== 'complete' || (hasCellsLeft && !staysDecided)) await run.setState('running');
+}
+
 export async function finishRun(run: RunStore, root: string, { status, reason }: RunEnding): Promise<void> {
-  await run.setState(status, reason);
+  const before = await run.state();
+  if (before.status !== status || before.reason !== reason) await run.setState(status, reason);
   if (!run.storage.isAway) await writeOutputs(run, root);
 }

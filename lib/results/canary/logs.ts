@@ -4,7 +4,7 @@ import { InputError } from '../../base/input-error.js';
 import { objectOf, parseJson } from '../../base/json.js';
 import { withLock } from '../../base/lock.js';
 import { displayPath, MAX_FILE_MB, readTextFile } from '../../base/text-file.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
+import { writeIfChanged } from '../../storage/store/drafts.js';
 
 export interface TraceEvent {
   event: 'benchmark_result' | 'audit_result';
@@ -27,7 +27,7 @@ export interface CostEntry {
 
 function rewrite(file: string, change: (text: string) => string): Promise<void> {
   return withLock(file, async () => {
-    await writeAtomically(file, change(existsSync(file) ? await readTextFile(file, MAX_FILE_MB.data) : ''));
+    await writeIfChanged(file, change(existsSync(file) ? await readTextFile(file, MAX_FILE_MB.data) : ''));
   });
 }
 

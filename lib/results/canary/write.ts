@@ -4,7 +4,7 @@ import { contentKey } from '../../base/hash.js';
 import { sumUsd } from '../../domain/money.js';
 import { sourceOf } from '../../sources/table.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
+import { writeIfChanged } from '../../storage/store/drafts.js';
 import { groupCells } from '../analysis/cells.js';
 import { canaryOf, summarise, tasksOf, type Canary, type CanaryTask } from './canary.js';
 import { logCost, logTraceEvent } from './logs.js';
@@ -52,7 +52,7 @@ export async function writeCanaryOutputs(run: RunStore, data: RunData): Promise<
   const groups = groupCells(data.plan, data.rows);
   const canaries = groups.map((group) => canaryOf(data, group));
   for (const canary of canaries) {
-    await writeAtomically(
+    await writeIfChanged(
       join(run.folder, fileNameOf(canary, canaries.length)),
       `${JSON.stringify(canary, null, 2)}\n`,
     );

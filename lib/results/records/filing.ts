@@ -10,7 +10,7 @@ import { formatRecord, RECORD_FILE, type RecordBody, type RunRecord } from '../.
 import { datasetDetailsOf } from '../../sources/datasets/details.js';
 import { DATASETS } from '../../sources/datasets/table.js';
 import type { RunData } from '../../storage/runs/run-store.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
+import { hasSha256, writeIfChanged } from '../../storage/store/drafts.js';
 import { TRACE_FILE } from './trace/file.js';
 import { uploadObstacle } from './upload.js';
 
@@ -86,10 +86,11 @@ export async function fileRecord(
   record: RunRecord,
 ): Promise<void> {
   const notices = [NOTICE_OPENING, ...DATASETS.map(({ notice }) => notice)];
+  const trace = join(root, folder, TRACE_FILE);
 
   await mkdir(join(root, folder), { recursive: true });
-  await writeAtomically(join(root, RESULTS_FOLDER, 'NOTICE'), `${notices.join('\n\n')}\n`);
-  if (record.trace.path === TRACE_FILE)
-    await copyFile(join(runFolder, TRACE_FILE), join(root, folder, TRACE_FILE));
-  await writeAtomically(join(root, folder, RECORD_FILE), formatRecord(record));
+  await writeIfChanged(join(root, RESULTS_FOLDER, 'NOTICE'), `${notices.join('\n\n')}\n`);
+  if (record.trace.path === TRACE_FILE && !(await hasSha256(trace, record.trace.sha256)))
+    await copyFile(join(runFolder, TRACE_FILE), trace);
+  await writeIfChanged(join(root, folder, RECORD_FILE), formatRecord(record));
 }

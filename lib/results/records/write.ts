@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { canonicalJson } from '../../base/hash.js';
 import { messageOf } from '../../base/input-error.js';
 import {
   formatRecord,
@@ -8,7 +9,7 @@ import {
   type RunRecord,
 } from '../../domain/record.js';
 import type { RunData, RunStore } from '../../storage/runs/run-store.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
+import { hasSha256, writeIfChanged } from '../../storage/store/drafts.js';
 import {
   fileRecord,
   filingObstacles,
@@ -19,7 +20,9 @@ import {
 import { readRecord } from './read.js';
 import { buildRecordBody } from './record.js';
 import { exportTrace } from './trace/export.js';
-import { TRACE_FILE, writeTrace } from './trace/file.js';
+import { TRACE_FILE } from './trace/file.js';
+import { readIndex } from './trace/sources.js';
+import { writeTrace } from './trace/write.js';
 import { uploadObstacle, uploadTrace } from './upload.js';
 
 type Trace = RunRecord['trace'];
@@ -42,6 +45,18 @@ async function placeTrace(
 }
 
 /**
+ * The hash of a trace that an earlier release wrote, while the run is as it was then. Written again, it would have
+ * its spans in another order, and so another hash than the one that was filed or uploaded.
+ */
+async function hashOfOlderTrace(run: RunStore, earlier: RunRecord | null, body: RecordBody) {
+  const workOf = ({ cells, usage }: RecordBody) => canonicalJson([cells, usage.by_purpose]);
+  if (!earlier || (await readIndex(run)) || workOf(earlier) !== workOf(body)) return null;
+
+  const { sha256 } = earlier.trace;
+  return (await hasSha256(join(run.folder, TRACE_FILE), sha256)) ? sha256 : null;
+}
+
+/**
  * Writes a run's trace and record, and files them if they qualify. Calling it again repeats only what failed:
  * a trace that is unchanged is not sent anywhere twice.
  */
@@ -53,9 +68,9 @@ export async function writeRecord(
 ): Promise<RunRecord> {
   const recordFile = join(run.folder, RECORD_FILE);
   const body = await buildRecordBody(run, data);
-  const sha256 = await writeTrace(run, data);
-
   const earlier = await readRecord(recordFile).catch(() => null);
+  const sha256 = (await hashOfOlderTrace(run, earlier, body)) ?? (await writeTrace(run, data));
+
   const sent = earlier?.trace.sha256 === sha256 ? earlier.trace : undefined;
   const exported =
     sent?.export?.error === null ? sent.export : await exportTrace(join(run.folder, TRACE_FILE), env);
@@ -81,7 +96,7 @@ export async function writeRecord(
   };
   const record = { ...unsealed, record_sha256: hashOfRecord(unsealed) };
   if (reasons.length === 0) await fileRecord(root, folder, run.folder, record);
-  await writeAtomically(recordFile, formatRecord(record));
+  await writeIfChanged(recordFile, formatRecord(record));
   return record;
 }
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { sha256 } from '../../base/hash.js';
 import { InputError, messageOf } from '../../base/input-error.js';
 import { ensureStateDir } from '../../storage/runs/state-dir.js';
-import { writeAtomically } from '../../storage/store/folder-store.js';
+import { holds, writeIfChanged } from '../../storage/store/drafts.js';
 
 /**
  * The path of an empty marker file, named for the hash of some content. Assay creates one for every report that it
@@ -38,7 +38,9 @@ export async function writeGenerated(
 
   await ensureStateDir(stateDir);
   for (const [path, text] of files) {
-    await writeAtomically(markerPathOf(stateDir, text), '');
+    await writeIfChanged(markerPathOf(stateDir, text), '');
+    if (await holds(path, text)) continue;
+
     try {
       await mkdir(dirname(path), { recursive: true });
       await writeFile(path, text);

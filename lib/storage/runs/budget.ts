@@ -9,6 +9,7 @@ import {
   type SpendingAccount,
 } from '../../domain/spending-account.js';
 import { keepTrying } from './keep-trying.js';
+import type { CallWriter } from './calls/writer.js';
 import { HOLDER, type Leases } from './leases.js';
 import type { Ledger, Spender } from './ledger.js';
 import type { RunStore } from './run-store.js';
@@ -39,6 +40,7 @@ export class Budget {
   /** `guard` is called before each reservation, and throws when the spender may no longer spend. */
   account(spender: Spender, guard?: () => Promise<void>): SpendingAccount {
     const since = performance.now();
+    const calls = this.run.callWriter();
 
     return {
       reserve: (worstCase, model, signal, least = worstCase) => {
@@ -47,7 +49,8 @@ export class Budget {
           await guard?.();
           await this.settleLate();
           const number = await this.write(amount, claim);
-          return number === null ? null : this.reservation(number, amount < worstCase ? amount : undefined);
+          const partial = amount < worstCase ? amount : undefined;
+          return number === null ? null : this.reservation(number, calls, partial);
         };
         return this.leases.hold(() => this.inTurn({ since }, { worstCase, least }, reserve, signal));
       },
@@ -144,14 +147,14 @@ export class Budget {
     return new CapReached(`The next call could cost ${worstCase}, and ${left} is left under the cap.`);
   }
 
-  private reservation(number: number, partial?: Nano): Reservation {
+  private reservation(number: number, calls: CallWriter, partial?: Nano): Reservation {
     return {
       partial,
       settle: async (call, exchange) => {
         try {
           await Promise.all([
             this.run.ledger.settle(number, call.cost, call.usage),
-            this.run.saveCall(number, call, exchange),
+            calls.save(number, call, exchange),
           ]);
         } catch (error) {
           this.unsettled.set(number, call);

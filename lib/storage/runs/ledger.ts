@@ -71,6 +71,7 @@ export class Ledger {
   judged: Nano = 0;
   readonly open = new Map<number, Reserve>();
   private readonly byAttempt = new Map<string, Nano>();
+  private readonly byCell = new Map<string, Spend[]>();
   private readonly log: Log<LedgerEntry>;
 
   constructor(
@@ -88,7 +89,7 @@ export class Ledger {
   /** Sets the cap, unless more than that is already committed. */
   async setCap(cap: Nano): Promise<boolean> {
     const isNeeded = () => cap !== this.cap && cap >= this.committed;
-    await this.log.append(() => (isNeeded() ? { ...stamped(), type: 'cap', nano: cap } : null));
+    await this.append(() => (isNeeded() ? { ...stamped(), type: 'cap', nano: cap } : null));
     return this.cap === cap;
   }
 
@@ -98,12 +99,12 @@ export class Ledger {
     claim: Spender & { model: string; holder: string; least?: Nano; ticket?: string },
   ): Promise<number | null> {
     const fits = () => this.cap !== null && this.committed + amount <= this.cap;
-    return this.log.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
+    return this.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
   }
 
   /** Replaces a reservation with the real cost. A null cost charges all of it. Settling twice changes nothing. */
   async settle(reservation: number, cost: Nano | null, usage: Spend['usage']): Promise<void> {
-    await this.log.append(() => {
+    await this.append(() => {
       const reserved = this.open.get(reservation);
       if (!reserved) return null;
       return { ...stamped(), type: 'settle', reservation, nano: cost ?? reserved.nano, usage };
@@ -115,9 +116,20 @@ export class Ledger {
     return this.byAttempt.get(`${cell}/${attempt}`) ?? 0;
   }
 
+  /** The calls of one cell, in the order in which `RunStore.spend` gives them. */
+  spendOf(cell: string): Spend[] {
+    return [...(this.byCell.get(cell) ?? []), ...this.unsettled().filter((line) => line.cell === cell)];
+  }
+
   /** Open reservations, which count as spent. */
   unsettled(): Spend[] {
     return [...this.open].map(([call, reserve]) => spendOf(call, reserve, reserve.nano, null));
+  }
+
+  private async append(decide: () => LedgerEntry | null): Promise<number | null> {
+    const number = await this.log.append(decide);
+    if (number !== null) await this.log.packUpTo(number);
+    return number;
   }
 
   private apply(entry: LedgerEntry, number: number): void {
@@ -136,9 +148,16 @@ export class Ledger {
         this.open.delete(entry.reservation);
         this.settled += entry.nano;
         this.charge(reserved, entry.nano - reserved.nano);
-        this.onSpend?.(spendOf(entry.reservation, reserved, entry.nano, entry.usage));
+        this.record(spendOf(entry.reservation, reserved, entry.nano, entry.usage));
       }
     }
+  }
+
+  private record(spend: Spend): void {
+    const lines = this.byCell.get(spend.cell) ?? [];
+    this.byCell.set(spend.cell, lines);
+    lines.push(spend);
+    this.onSpend?.(spend);
   }
 
   private charge({ cell, attempt, purpose }: Spender, amount: Nano): void {

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { sha256 } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
-import { attemptSchema, type Attempt } from '../../domain/attempt.js';
+import type { Attempt } from '../../domain/attempt.js';
 import { toUsd } from '../../domain/money.js';
 import { planSchema, type Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import type { Exchange, ModelCall } from '../../domain/spending-account.js';
 import { getJson, type Store } from '../store/store.js';
+import { createAttempt, readAttempt } from './attempt-files.js';
+import { CallReader } from './calls/reader.js';
+import { CallWriter, type Places } from './calls/writer.js';
 import { Ledger, type Spend } from './ledger.js';
 import { RowLog } from './row-log.js';
 import { ensureStateDir } from './state-dir.js';
@@ -24,8 +26,6 @@ const stateSchema = z.object({
 });
 /** A run's last recorded status. Only Temporal knows whether a `running` run is still alive. */
 export type RunState = z.infer<typeof stateSchema>;
-
-export type StoredCall = ModelCall & Exchange & { schema_version: 1 };
 
 /** Everything that reports are made from. */
 export interface RunData {
@@ -63,6 +63,7 @@ export class RunStore {
   /** The local folder of its views and reports. */
   readonly folder: string;
   private loadedPlan: Plan | null = null;
+  private readonly openings: Places = new Map();
 
   constructor(
     readonly storage: Storage,
@@ -98,6 +99,7 @@ export class RunStore {
   /** False when the run already has a plan. */
   async createPlan(plan: Plan): Promise<boolean> {
     await ensureStateDir(this.storage.stateDir);
+    if (await this.findPlan()) return false;
     return this.store.create(this.key('run.json'), JSON.stringify(plan, null, 2));
   }
 
@@ -128,26 +130,26 @@ export class RunStore {
   }
 
   attempt(cell: string, number: number): Promise<Attempt | null> {
-    return getJson(this.store, this.cellKey(cell, `attempt-${number}.json`), attemptSchema);
+    return readAttempt(this.store, this.cellKey(cell, `attempt-${number}.json`));
   }
 
   /** False when the attempt has already ended. */
   endAttempt(cell: string, attempt: Attempt): Promise<boolean> {
-    return this.store.create(this.cellKey(cell, `attempt-${attempt.attempt}.json`), JSON.stringify(attempt));
+    return createAttempt(this.store, this.cellKey(cell, `attempt-${attempt.attempt}.json`), attempt);
   }
 
-  async saveCall(number: number, call: ModelCall, exchange: Exchange): Promise<void> {
-    const stored: StoredCall = { schema_version: 1, ...call, ...exchange };
-    await this.store.create(
-      this.key(`calls/${number}.json.gz`),
-      gzipSync(JSON.stringify(stored), { level: 1 }),
-    );
+  /** A writer for the calls of one conversation. */
+  callWriter(): CallWriter {
+    return new CallWriter(this.store, this.key('calls'), this.openings);
   }
 
-  /** Null for a call whose process died before it ended. */
-  async call(number: number): Promise<StoredCall | null> {
-    const bytes = await this.store.get(this.key(`calls/${number}.json.gz`));
-    return bytes && (JSON.parse(gunzipSync(bytes).toString('utf8')) as StoredCall);
+  callReader(): CallReader {
+    return new CallReader(this.store, this.key('calls'));
+  }
+
+  /** Stores one call that is part of no conversation. */
+  saveCall(number: number, call: ModelCall, exchange: Exchange): Promise<void> {
+    return this.callWriter().save(number, call, exchange);
   }
 
   /** Every call's cost, with open reservations at their worst case. */

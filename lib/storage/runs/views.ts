@@ -1,32 +1,21 @@
-import { randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
-import { writeAtomically } from '../store/folder-store.js';
+import { writeIfChanged, writeLinesIfChanged } from '../store/drafts.js';
 import type { RunStore } from './run-store.js';
 
 const line = (value: object) => `${JSON.stringify(value)}\n`;
 
-/** Rewrites `results.jsonl`, and gives how many entries of the row log it covers. */
+/** Brings `results.jsonl` up to date, and gives how many entries of the row log it covers. */
 async function writeResults(run: RunStore): Promise<number> {
   await run.rows.refresh();
   const wanted = new Set([...run.rows.current.values()].map(({ number }) => number));
-  const draft = join(run.folder, `.${randomUUID()}`);
   const covered = run.rows.length;
 
-  await mkdir(run.folder, { recursive: true });
-  try {
-    await pipeline(async function* () {
-      for await (const [row, number] of run.rows.history()) {
-        if (wanted.has(number)) yield line(row);
-      }
-    }, createWriteStream(draft));
-    await rename(draft, join(run.folder, 'results.jsonl'));
-  } finally {
-    await rm(draft, { force: true });
-  }
+  await writeLinesIfChanged(join(run.folder, 'results.jsonl'), async function* () {
+    for await (const [row, number] of run.rows.history()) {
+      if (wanted.has(number)) yield line(row);
+    }
+  });
   return covered;
 }
 
@@ -34,14 +23,14 @@ async function writeLedgerView(run: RunStore): Promise<void> {
   const { spend, capUsd } = await run.spend();
   const lines = [{ type: 'cap', capUsd }, ...spend.map((entry) => ({ type: 'spend', ...entry }))];
   const text = lines.map((entry) => line({ schema_version: 1, ...entry })).join('');
-  await writeAtomically(join(run.folder, 'ledger.jsonl'), text);
+  await writeIfChanged(join(run.folder, 'ledger.jsonl'), text);
 }
 
-/** Rewrites `results.jsonl` and `ledger.jsonl` from the store. */
+/** Brings `results.jsonl` and `ledger.jsonl` up to date with the store. */
 export async function writeViews(run: RunStore): Promise<number> {
   const [covered] = await Promise.all([writeResults(run), writeLedgerView(run)]);
   if (run.store.remote) {
-    await writeAtomically(join(run.folder, 'run.json'), JSON.stringify(await run.plan(), null, 2));
+    await writeIfChanged(join(run.folder, 'run.json'), JSON.stringify(await run.plan(), null, 2));
   }
   return covered;
 }

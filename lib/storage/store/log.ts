@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
 import type * as z from 'zod';
 import { InputError } from '../../base/input-error.js';
-import { getJson, type Store } from './store.js';
+import { parseJson } from '../../base/json.js';
+import { isPack, PACK_ENTRIES, packStart, readPack, writePack } from './packs.js';
+import { parseStored, type Store } from './store.js';
 
 const MOST_READ_AHEAD = 64;
 
@@ -22,21 +24,37 @@ export class Log<Entry> {
     private readonly apply: (entry: Entry, number: number) => void,
   ) {}
 
-  get(number: number): Promise<Entry | null> {
-    return getJson(this.store, this.keyOf(number), this.schema);
+  async get(number: number): Promise<Entry | null> {
+    const bytes = await this.store.get(this.keyOf(number));
+    return bytes && ((await this.entriesFrom(number, bytes))[0] ?? null);
   }
 
   /** The entries after number `after`, without applying them. */
   async *read(after = 0): AsyncGenerator<[Entry, number]> {
     let next = after + 1;
 
-    for (let batch = 1; ; batch = Math.min(batch * 2, MOST_READ_AHEAD)) {
-      const entries = await Promise.all(Array.from({ length: batch }, (_, index) => this.get(next + index)));
-      for (const entry of entries) {
-        if (entry === null) return;
-        yield [entry, next++];
+    for (let batch = 1; ;) {
+      const keys = Array.from({ length: batch }, (_, index) => this.keyOf(next + index));
+      batch = Math.min(batch * 2, MOST_READ_AHEAD);
+
+      for (const bytes of await Promise.all(keys.map((key) => this.store.get(key)))) {
+        if (bytes === null) return;
+        const entries = await this.entriesFrom(next, bytes);
+        for (const entry of entries) yield [entry, next++];
+        if (entries.length === 1) continue;
+
+        batch = 1;
+        break;
       }
     }
+  }
+
+  /** Packs the entries that end with `number`, if they fill a pack. A failure only leaves them as they were. */
+  async packUpTo(number: number): Promise<void> {
+    if (!this.store.pack || number % PACK_ENTRIES !== 0) return;
+
+    const keys = Array.from({ length: PACK_ENTRIES }, (_, index) => this.keyOf(packStart(number) + index));
+    await writePack(this.store, keys).catch(() => undefined);
   }
 
   /** Passes every entry to `call`, from the first, without changing this log's own state. */
@@ -63,6 +81,19 @@ export class Log<Entry> {
       }
       return null;
     });
+  }
+
+  /** Entry `number`, whose object holds `bytes`, and the entries after it if it is in a pack. */
+  private async entriesFrom(number: number, bytes: Buffer): Promise<Entry[]> {
+    const value = parseJson(bytes.toString('utf8'));
+    const start = packStart(number);
+    const isPacked = bytes.length === 0 || isPack(value);
+    const packed = isPacked ? await readPack(this.store, this.keyOf(start)) : null;
+
+    if (!packed) return [parseStored(this.store, this.keyOf(number), value, this.schema)];
+    return packed
+      .slice(number - start)
+      .map((entry) => parseStored(this.store, this.keyOf(start), entry, this.schema));
   }
 
   private async catchUp(): Promise<void> {

@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import type * as z from 'zod';
 import { InputError } from '../../base/input-error.js';
 import { parseJson } from '../../base/json.js';
@@ -15,6 +16,13 @@ export interface Store {
   put(key: string, data: Buffer | string): Promise<void>;
   /** The names directly under `prefix`. */
   list(prefix: string): Promise<string[]>;
+  /** Removes the object at `key`, or every object under it. Only for `assay gc`. */
+  remove(key: string): Promise<void>;
+  /**
+   * Replaces the first object with `data` for good, and then empties the others. Only a store in which a small object
+   * wastes space has this.
+   */
+  pack?(keys: string[], data: string): Promise<void>;
 }
 
 /** The store could not be read or written. Nothing stored is lost, and the step can be tried again. */
@@ -25,21 +33,53 @@ export class StoreError extends Error {
 /** Trying again cannot help until the user has freed some space. */
 export class DiskFull extends StoreError {}
 
-/** Every stored format is at this version. */
-const NEWEST_VERSION = 1;
-
-/** Reads a versioned JSON object. One that is damaged or too new is an error, never an empty value. */
-export async function getJson<T>(store: Store, key: string, schema: z.ZodType<T>): Promise<T | null> {
+/**
+ * Reads a versioned JSON object. One that is damaged or too new is an error, never an empty value. `newest` is the
+ * latest version of its format.
+ */
+export async function getJson<T>(
+  store: Store,
+  key: string,
+  schema: z.ZodType<T>,
+  newest = 1,
+): Promise<T | null> {
   const bytes = await store.get(key);
-  if (!bytes) return null;
+  return bytes && parseStored(store, key, parseJson(bytes.toString('utf8')), schema, newest);
+}
 
-  const value = parseJson(bytes.toString('utf8'));
+function gunzipped(bytes: Buffer): string {
+  try {
+    return gunzipSync(bytes).toString('utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** As `getJson`, for a compressed object. */
+export async function getGzippedJson<T>(
+  store: Store,
+  key: string,
+  schema: z.ZodType<T>,
+  newest = 1,
+): Promise<T | null> {
+  const bytes = await store.get(key);
+  return bytes && parseStored(store, key, parseJson(gunzipped(bytes)), schema, newest);
+}
+
+/** Checks a value that was read from `key`. */
+export function parseStored<T>(
+  store: Store,
+  key: string,
+  value: unknown,
+  schema: z.ZodType<T>,
+  newest = 1,
+): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
 
   const place = { file: `${store.location}/${key}` };
   const version = Number((value as { schema_version?: unknown } | null | undefined)?.schema_version);
-  if (version > NEWEST_VERSION) {
+  if (version > newest) {
     throw new InputError(`a newer Assay stored this, in format ${version}. Upgrade Assay to open it.`, place);
   }
   throw new InputError(

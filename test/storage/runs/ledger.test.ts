@@ -21,6 +21,7 @@ function scheduledStore(scheduler: fc.Scheduler, objects: Map<string, Buffer>): 
     create: (key, data) => later(() => !objects.has(key) && Boolean(objects.set(key, Buffer.from(data)))),
     put: (key, data) => later(() => void objects.set(key, Buffer.from(data))),
     list: (prefix) => later(() => [...objects.keys()].map((key) => key.slice(prefix.length + 1))),
+    remove: (key) => later(() => void objects.delete(key)),
   };
 }
 

@@ -1,59 +1,11 @@
-import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip, createGzip } from 'node:zlib';
+import { createGunzip } from 'node:zlib';
 import * as z from 'zod';
-import { sha256OfFiles } from '../../../base/hash.js';
 import { sumUsd } from '../../../domain/money.js';
 import type { Totals } from '../../../domain/record.js';
-import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
-import { encodeBatch, encodeSpan } from './otlp.js';
-import { spansOf } from './spans.js';
 
 export const TRACE_FILE = 'trace.jsonl.gz';
-const TRACE_VERSION = 1;
-/** Well under the 4 MB that collectors take in one request by default. */
-const BATCH_CHARACTERS = 1_000_000;
-
-async function* batchesOf(run: RunStore, data: RunData): AsyncGenerator<string> {
-  const resource = {
-    'service.name': 'assay',
-    'service.version': data.plan.assayVersion,
-    'assay.run': run.id,
-    'assay.schema_version': TRACE_VERSION,
-  };
-  let spans: string[] = [];
-  let characters = 0;
-
-  for await (const span of spansOf(run, data)) {
-    const encoded = encodeSpan(span);
-    if (spans.length > 0 && characters + encoded.length > BATCH_CHARACTERS) {
-      yield `${encodeBatch(resource, spans)}\n`;
-      [spans, characters] = [[], 0];
-    }
-    spans.push(encoded);
-    characters += encoded.length;
-  }
-  yield `${encodeBatch(resource, spans)}\n`;
-}
-
-/** Streams the run's trace into its folder, and gives the file's SHA-256. The same data give the same bytes. */
-export async function writeTrace(run: RunStore, data: RunData): Promise<string> {
-  const draft = join(run.folder, `.${randomUUID()}`);
-  await mkdir(run.folder, { recursive: true });
-
-  try {
-    await pipeline(batchesOf(run, data), createGzip({ level: 3 }), createWriteStream(draft));
-    const hash = await sha256OfFiles([draft]);
-    await rename(draft, join(run.folder, TRACE_FILE));
-    return hash;
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
 
 /** Each line of a trace, which is one OTLP export request. */
 export function readBatches(file: string): AsyncIterable<string> {

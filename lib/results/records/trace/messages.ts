@@ -1,7 +1,7 @@
 import { objectOf, parseJson } from '../../../base/json.js';
 import { CODECS } from '../../../runtime/models/apis/table.js';
 import type { AssistantTurn, Message } from '../../../runtime/models/conversation.js';
-import type { StoredCall } from '../../../storage/runs/run-store.js';
+import type { StoredCall } from '../../../storage/runs/calls/format.js';
 import type { Attributes } from './otlp.js';
 import { replyIn } from './reply.js';
 

@@ -58,9 +58,10 @@ export function encodeSpan({ trace, id, parent, name, kind, start, end, attribut
   });
 }
 
-/** One export request. The spans come encoded, so that a batch can be bounded by its size. */
-export function encodeBatch(resource: Attributes, spans: readonly string[]): string {
+/** An export request is this opening, encoded spans with commas between them, and `BATCH_CLOSING`. */
+export function batchOpening(resource: Attributes): string {
   const encodedResource = JSON.stringify({ attributes: encodeAttributes(resource) });
-  const scopeSpans = `{"scope":{"name":"assay"},"spans":[${spans.join()}]}`;
-  return `{"resourceSpans":[{"resource":${encodedResource},"scopeSpans":[${scopeSpans}]}]}`;
+  return `{"resourceSpans":[{"resource":${encodedResource},"scopeSpans":[{"scope":{"name":"assay"},"spans":[`;
 }
+
+export const BATCH_CLOSING = ']}]}]}';

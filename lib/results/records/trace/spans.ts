@@ -1,16 +1,18 @@
+import { chunk } from 'es-toolkit';
 import { parseCellId } from '../../../domain/cell-id.js';
 import type { Plan } from '../../../domain/plan.js';
 import type { Row } from '../../../domain/row.js';
 import { inputTokens } from '../../../domain/usage.js';
+import type { StoredCall } from '../../../storage/runs/calls/format.js';
 import type { Spend } from '../../../storage/runs/ledger.js';
-import type { RunData, RunStore, StoredCall } from '../../../storage/runs/run-store.js';
+import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
 import { contentAttributes, inputMessages, outputMessages } from './messages.js';
 import type { Span } from './otlp.js';
 
 const READ_AHEAD = 16;
 const CELL_SPAN = 'cell';
 
-type Period = Pick<Span, 'start' | 'end'>;
+export type Period = Pick<Span, 'start' | 'end'>;
 
 const traceOf = (plan: Plan, cell: string) => `${plan.id} ${plan.createdAt} ${cell}`;
 
@@ -85,28 +87,37 @@ function cellSpan(plan: Plan, cell: string, period: Period, prompt: string, row:
   };
 }
 
-/**
- * Yields a span for each model call in the ledger, then a parent span for each cell. Stored calls are read a few at a
- * time, so that their requests and responses are never all in memory.
- */
-export async function* spansOf(run: RunStore, { plan, rows, spend }: RunData): AsyncGenerator<Span> {
+/** A span for each of these lines of the ledger. Calls are read a few at a time, so that few bodies are in memory. */
+export async function* callSpans(
+  run: RunStore,
+  plan: Plan,
+  spend: Spend[],
+): AsyncGenerator<{ span: Span; lostCall: number | null }> {
+  const reader = run.callReader();
+
+  for (const lines of chunk(spend, READ_AHEAD)) {
+    const files = await Promise.all(lines.map((line) => reader.fetch(line.call)));
+
+    for (const [index, line] of lines.entries()) {
+      const file = files[index];
+      const call = file ? await reader.restore(line.call, file) : null;
+      yield { span: callSpan(plan, line, call), lostCall: call ? null : line.call };
+    }
+  }
+}
+
+/** The parent span of each cell that has a row or a call. `calls` says when each cell's calls were made. */
+export function* cellSpans(
+  { plan, rows }: RunData,
+  calls: [cell: string, period: Period][],
+): Generator<Span> {
   const periods = new Map<string, Period>();
   const extend = (cell: string, { start, end }: Period) => {
     const known = periods.get(cell) ?? { start, end };
     periods.set(cell, { start: Math.min(known.start, start), end: Math.max(known.end, end) });
   };
 
-  for (let first = 0; first < spend.length; first += READ_AHEAD) {
-    const lines = spend.slice(first, first + READ_AHEAD);
-    const calls = await Promise.all(lines.map((line) => run.call(line.call)));
-
-    for (const [index, line] of lines.entries()) {
-      const span = callSpan(plan, line, calls[index] ?? null);
-      extend(line.cell, span);
-      yield span;
-    }
-  }
-
+  for (const [cell, period] of calls) extend(cell, period);
   for (const { cell, finished_at: finishedAt, wall_s: seconds } of rows) {
     extend(cell, { start: Date.parse(finishedAt) - (seconds ?? 0) * 1000, end: Date.parse(finishedAt) });
   }
