@@ -1,6 +1,7 @@
 /** Runs a command in a namespace with no network, and forwards one loopback port to the gateway's socket. */
 import { spawn } from 'node:child_process';
 import { connect, createServer } from 'node:net';
+import { shellExitCode } from '../lib/base/processes.js';
 import { RELAY_PORT } from '../lib/domain/sandbox.js';
 
 const [socketPath = '', command = '', ...args] = process.argv.slice(2);
@@ -14,7 +15,7 @@ const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => 
 
 server.listen(RELAY_PORT, '127.0.0.1', () => {
   const child = spawn(command, args, { stdio: 'inherit' });
-  child.on('exit', (exitCode) => process.exit(exitCode ?? 137));
+  child.on('exit', (exitCode, signal) => process.exit(shellExitCode(exitCode, signal)));
   child.on('error', (error) => {
     console.error(error.message);
     process.exit(127);

@@ -1,6 +1,6 @@
 /** Runs a command where there is no PID namespace, and kills all its descendants when it exits or Assay dies. */
 import { spawn } from 'node:child_process';
-import { processesWith, SANDBOX_MARK, signalProcess } from '../lib/base/processes.js';
+import { processesWith, SANDBOX_MARK, shellExitCode, signalProcess } from '../lib/base/processes.js';
 
 const [mark = '', parent = '', command = '', ...args] = process.argv.slice(2);
 const env = { ...process.env, [SANDBOX_MARK]: mark };
@@ -21,7 +21,7 @@ child.on('error', (error) => {
   console.error(error.message);
   finish(127);
 });
-child.on('exit', (exitCode) => finish(exitCode ?? 137));
+child.on('exit', (exitCode, signal) => finish(shellExitCode(exitCode, signal)));
 process.on('SIGTERM', () => finish(143));
 
 setInterval(() => {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { constants } from 'node:os';
 
 /** Marks the processes of a sandbox without namespaces. Even one that leaves its process group inherits it. */
 export const SANDBOX_MARK = 'ASSAY_SANDBOX';
@@ -7,7 +8,8 @@ export const SANDBOX_MARK = 'ASSAY_SANDBOX';
 /** A shell's exit codes for a command that is not executable, and for one that is not found. */
 export const NOT_STARTED_EXIT_CODES: readonly number[] = [126, 127];
 
-function readProc(pid: number | string, name: string): string {
+/** A file of a process under `/proc`; empty when it cannot be read. */
+export function readProc(pid: number | string, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
@@ -32,6 +34,11 @@ export function isRunning(pid: number): boolean {
   }
   // A zombie counts as ended, because a container may have no init process to reap it.
   return !/\) Z /.test(readProc(pid, 'stat'));
+}
+
+/** A child's ending as a shell reports it: its exit code, or 128 plus the number of the signal that ended it. */
+export function shellExitCode(exitCode: number | null, signal: NodeJS.Signals | null): number {
+  return exitCode ?? 128 + constants.signals[signal ?? 'SIGKILL'];
 }
 
 /** Signals a process, or a group when `pid` is negative, unless it has gone. */

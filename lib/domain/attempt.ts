@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { disturbanceSchema } from './disturbance.js';
 import { outcomes } from './outcome.js';
 import { observationSchema } from './row.js';
 import { transcriptSchema } from './transcript.js';
@@ -14,9 +15,22 @@ export const attemptSchema = observationSchema.extend({
   stop_reason: z.string().nullable().default(null),
   /** The provider rate-limited a call of this attempt. */
   rate_limited: z.boolean().default(false),
+  /** What the host did during the attempt. With this, an answer stands only if it earns full marks. */
+  disturbance: disturbanceSchema.nullable().default(null),
   transcript: transcriptSchema.default([]),
   /** What the agent changed, as a binary git patch in base64. */
   patch: z.string().nullable().default(null),
   workflow_run: z.string().nullable().default(null),
 });
 export type Attempt = z.infer<typeof attemptSchema>;
+
+export type EarlierAttempt = Pick<Attempt, 'disturbance' | 'model_calls'>;
+
+/** A finished attempt that is not stored yet. It is paid for, so it is kept wherever there is room. */
+export const heldAttemptSchema = z.object({
+  schema_version: z.literal(1),
+  attempt: attemptSchema,
+  /** The folder whose `workspace` the patch has yet to be taken from. Null for an answer. */
+  folder: z.string().nullable(),
+});
+export type HeldAttempt = z.infer<typeof heldAttemptSchema>;

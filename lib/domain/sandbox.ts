@@ -1,3 +1,5 @@
+import type { Disturbance } from './disturbance.js';
+
 /** `namespace` contains the agent; `copy` gives it a private copy and audits it; `none` is a copy with no audit. */
 export const isolations = ['namespace', 'copy', 'none'] as const;
 export type Isolation = (typeof isolations)[number];
@@ -61,6 +63,8 @@ export interface CommandResult {
   /** The last 64 KB of each stream. */
   stdout: string;
   stderr: string;
+  /** What happened on the host meanwhile that could explain a failure. Absent when nothing did. */
+  disturbances?: Disturbance[];
 }
 
 /** The host process that runs a command inside a sandbox. */
@@ -95,6 +99,11 @@ export interface Sandbox {
   run(command: SandboxCommand): Promise<CommandResult>;
   /** Reads a regular file by its inside path; null when it is absent or leads out of the sandbox. */
   readFile(path: string): Promise<Buffer | null>;
+  /**
+   * Ends the sandbox but keeps its `workspace`, in the folder `to` if it can be moved there. Gives the folder that
+   * holds it, which the caller removes.
+   */
+  keep(to: string): Promise<string>;
   dispose(): Promise<void>;
 }
 

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { findProgram } from '../../lib/base/find-program.js';
 import { countOf, textOf, type JsonObject } from '../../lib/base/json.js';
+import { shellExitCode } from '../../lib/base/processes.js';
 import { parameters, requiredText, type Parameter, type Tool } from './tool.js';
 import type { Confine } from './workspace.js';
 
@@ -21,11 +22,12 @@ const path: Parameter = {
 function ripgrep(args: string[], input: JsonObject, confine: Confine): string {
   const place = relative('.', confine(textOf(input.path) || '.')) || '.';
   const common = ['--no-config', '--hidden', '--sort=path', '--glob=!.git'];
-  const { stdout, stderr, status, error } = spawnSync('rg', [...args, ...common, '--', place], {
+  const { stdout, stderr, status, signal, error } = spawnSync('rg', [...args, ...common, '--', place], {
     encoding: 'utf8',
     maxBuffer: MAX_OUTPUT_BYTES,
   });
 
+  if (signal && !error) throw new Error(`Exit code ${shellExitCode(status, signal)}`);
   if (!stdout && (error ?? status === RIPGREP_ERROR)) throw error ?? new Error(stderr);
   if (!stdout) return 'No matches.';
 
@@ -71,7 +73,7 @@ export function grepTool(confine: Confine): Tool {
 /** Output goes to a file: a pipe would stay open for as long as any background job that the command starts. */
 function runShell(command: string, timeout: number): string {
   const file = openSync(join(mkdtempSync(join(tmpdir(), 'shell-')), 'output'), 'w+');
-  const { status, error } = spawnSync(findProgram('bash') ?? 'sh', ['-c', command], {
+  const { status, signal, error } = spawnSync(findProgram('bash') ?? 'sh', ['-c', command], {
     stdio: ['ignore', file, file],
     timeout,
     killSignal: 'SIGKILL',
@@ -82,7 +84,7 @@ function runShell(command: string, timeout: number): string {
   closeSync(file);
 
   if (status === 0) return output || 'It printed nothing.';
-  throw new Error(`${error?.message ?? `Exit code ${status ?? 'unknown'}`}\n${output}`);
+  throw new Error(`${error?.message ?? `Exit code ${shellExitCode(status, signal)}`}\n${output}`);
 }
 
 export function bashTool(): Tool {

@@ -1,8 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import { messageOf } from '../../base/input-error.js';
 import { attemptSchema, type Attempt } from '../../domain/attempt.js';
+import { outcomeOfDisturbance } from '../../domain/disturbance.js';
 import { classOf, isRedoneOnResume } from '../../domain/outcome.js';
 import { execute } from './execute.js';
+import { holdingFolder, recoverAttempt, saveAttempt } from './held-attempt.js';
 import type { Cell } from './open-run.js';
 
 /** The workflow run that asks for the cell's attempt. */
@@ -38,59 +40,60 @@ async function needsAnother(
 
   if (last.workflow_run === asker.workflowRun) return false;
   if (isRedoneOnResume(last.outcome)) return true;
-  if (!asker.isRetry) return false;
+  if (!asker.isRetry && !last.disturbance) return false;
 
-  // An answered cell is graded again but not run again, so that retrying cannot be used to improve a score.
   const row = await cell.run.rows.of(cell.id);
   const isInRow = row?.attempts.at(-1)?.attempt === last.attempt;
-  return isInRow && (last.outcome !== 'ok' || row.outcome === 'contaminated');
+  if (isInRow && last.disturbance && row.outcome === outcomeOfDisturbance(last.disturbance)) return true;
+
+  // An answered cell is graded again but not run again, so that retrying cannot be used to improve a score.
+  return asker.isRetry && isInRow && (last.outcome !== 'ok' || row.outcome === 'contaminated');
 }
 
 function interrupted(number: number, error: string): Attempt {
   return attemptSchema.parse({ schema_version: 1, attempt: number, outcome: 'interrupted', error });
 }
 
-async function saveFinished({ run, id, unsaved }: Cell): Promise<void> {
-  const attempt = unsaved.get(id);
-  if (!attempt) return;
-
-  await run.endAttempt(id, attempt);
-  unsaved.delete(id);
-}
-
-async function makeAttempt(cell: Cell, number: number, asker: AttemptRequest): Promise<void> {
+async function makeAttempt(cell: Cell, earlier: Attempt[], asker: AttemptRequest): Promise<void> {
   const { run, id, item } = cell;
+  const number = earlier.length + 1;
   const job = {
     prompt: cell.subject.preamble + item.prompt,
     produces: item.produces,
     spender: { attempt: number, purpose: 'agent' as const },
+    earlier: earlier.filter(({ outcome }) => outcome !== 'interrupted'),
+    keepAt: item.produces === 'patch' ? await holdingFolder(cell, number) : undefined,
     async guard() {
       if (await run.attempt(id, number)) throw new Error(`Attempt ${number} of ${id} has been superseded.`);
     },
   };
 
-  const { outcome, stop, stopReason, observation, transcript, raw, patch, rateLimited } = await execute(
-    cell,
-    job,
-  ).catch(async (error: unknown) => {
+  const result = await execute(cell, job).catch(async (error: unknown) => {
     const reason = cell.signal.aborted ? 'The run was stopped during this attempt.' : messageOf(error);
     await run.endAttempt(id, interrupted(number, reason));
     throw error;
   });
 
-  cell.unsaved.set(id, {
+  const { observation, raw } = result;
+  const attempt: Attempt = {
     schema_version: 1,
     attempt: number,
-    ...{ outcome, stop, transcript, ...observation },
-    stop_reason: stopReason ?? null,
-    patch: patch?.toString('base64') ?? null,
-    rate_limited: rateLimited,
+    outcome: result.outcome,
+    ...observation,
+    stop: result.stop,
+    stop_reason: result.stopReason ?? null,
+    rate_limited: result.rateLimited,
+    disturbance: result.disturbance,
+    transcript: result.transcript,
+    patch: null,
     workflow_run: asker.workflowRun,
-  });
-  await saveFinished(cell);
+  };
+  await saveAttempt(cell, { schema_version: 1, attempt, folder: result.folder });
 
-  if (raw && raw.trim() !== observation.answer)
-    await run.store.put(run.cellKey(id, `stdout-${number}.gz`), gzipSync(raw));
+  if (raw && raw.trim() !== observation.answer) {
+    // The raw output is only for diagnosis, so a failure to store it must not void the answer.
+    await run.store.put(run.cellKey(id, `stdout-${number}.gz`), gzipSync(raw)).catch(() => undefined);
+  }
 }
 
 /**
@@ -101,7 +104,6 @@ export async function obtainAttempt(cell: Cell, asker: AttemptRequest): Promise<
   const { run, id, claims, signal } = cell;
 
   for (;;) {
-    await saveFinished(cell);
     const attempts = await attemptsOf(cell);
     const last = attempts.at(-1);
     if (last && !(await needsAnother(cell, last, attempts, asker))) return last;
@@ -111,9 +113,11 @@ export async function obtainAttempt(cell: Cell, asker: AttemptRequest): Promise<
     const hasEnded = async () => (await run.attempt(id, number)) !== null;
     const claim = run.cellKey(id, `claim-${number}.json`);
 
-    // If the claim's holder died, mark its attempt interrupted. The gateway then refuses it, should it come back.
-    if (!(await claims.takeOrJoin(claim, () => makeAttempt(cell, number, asker), hasEnded, signal))) {
-      await saveFinished(cell);
+    // If the claim's holder failed or died, store what its agent finished, or else mark the attempt interrupted. The
+    // gateway then refuses it, should it come back.
+    if (!(await claims.takeOrJoin(claim, () => makeAttempt(cell, attempts, asker), hasEnded, signal))) {
+      if (await hasEnded()) continue;
+      await recoverAttempt(cell, number);
       await run.endAttempt(id, interrupted(number, 'Its worker died or went silent.'));
     }
   }

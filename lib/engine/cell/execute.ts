@@ -1,16 +1,15 @@
-import { InputError, messageOf } from '../../base/input-error.js';
+import { InputError } from '../../base/input-error.js';
+import type { EarlierAttempt } from '../../domain/attempt.js';
 import type { Item } from '../../domain/item.js';
 import type { Outcome } from '../../domain/outcome.js';
 import { observationSchema } from '../../domain/row.js';
-import type { Sandbox } from '../../domain/sandbox.js';
 import { findAgent } from '../../runtime/agents/agents.js';
 import { AgentClock } from '../../runtime/agents/clock.js';
 import { runAgent, type AgentResult } from '../../runtime/agents/runner.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
-import { makePatch, UnreadableWork } from '../../runtime/sandbox/patch.js';
+import { awaitSoundHost, HostFault } from '../../runtime/sandbox/host/watch.js';
 import { runnableAgent } from '../../sources/extensions/agents.js';
 import type { Spender } from '../../storage/runs/ledger.js';
-import { treeFolder } from '../../storage/runs/trees.js';
 import { watchCheckout } from './checkout-watch.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
@@ -23,10 +22,14 @@ export interface AgentJob {
   spender: Omit<Spender, 'cell'>;
   /** Throws when this job has been superseded. */
   guard?: () => Promise<void>;
+  earlier?: EarlierAttempt[];
+  /** Where to keep the workspace, for a job that produces a patch. */
+  keepAt?: string;
 }
 
 export interface AttemptResult extends AgentResult {
-  patch: Buffer | null;
+  /** The folder that holds the kept workspace. The caller removes it. */
+  folder: string | null;
   rateLimited: boolean;
 }
 
@@ -34,23 +37,20 @@ function neverStarted(outcome: Outcome, error: unknown): AttemptResult {
   if (!(error instanceof InputError)) throw error;
 
   const observation = observationSchema.parse({ error: error.message });
-  return { outcome, stop: null, observation, transcript: [], raw: '', patch: null, rateLimited: false };
+  return {
+    outcome: error instanceof HostFault ? 'host_stalled' : outcome,
+    stop: null,
+    disturbance: null,
+    observation,
+    transcript: [],
+    raw: '',
+    folder: null,
+    rateLimited: false,
+  };
 }
 
 function withOutcome<Result extends AgentResult>(result: Result, outcome: Outcome, error: string): Result {
   return { ...result, outcome, observation: { ...result.observation, error } };
-}
-
-async function withPatch(cell: Cell, sandbox: Sandbox, execution: AttemptResult): Promise<AttemptResult> {
-  if (cell.subject.snapshot === null) return execution;
-
-  const snapshot = await treeFolder(cell.storage, cell.subject.snapshot);
-  try {
-    return { ...execution, patch: await makePatch(sandbox, snapshot) };
-  } catch (error) {
-    const outcome = error instanceof UnreadableWork ? 'no_result' : 'spawn_error';
-    return execution.outcome === 'ok' ? withOutcome(execution, outcome, messageOf(error)) : execution;
-  }
 }
 
 async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise<AttemptResult> {
@@ -70,6 +70,8 @@ async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise
     mounts: agent.mounts,
     network: needsGateway ? 'gateway' : 'none',
   });
+
+  let folder: string | null = null;
 
   try {
     const clock = new AgentClock();
@@ -93,15 +95,16 @@ async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise
       arm: { ...arm, tools: servers.tools, timeoutMs: Math.max(arm.timeoutMs, cell.item.minTimeoutMs ?? 0) },
       prompt: job.prompt,
       produces: job.produces,
+      earlier: job.earlier,
       servers: servers.names,
       env: process.env,
     });
 
-    const execution = { ...result, patch: null, rateLimited };
-    return job.produces === 'patch' ? await withPatch(cell, sandbox, execution) : execution;
+    if (job.keepAt !== undefined) folder = await sandbox.keep(job.keepAt);
+    return { ...result, folder, rateLimited };
   } finally {
     // A failure to remove the workspace is ignored, so that the paid answer is not lost.
-    await sandbox.dispose().catch(() => undefined);
+    if (folder === null) await sandbox.dispose().catch(() => undefined);
   }
 }
 
@@ -109,6 +112,7 @@ async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise
 export async function execute(cell: Cell, job: AgentJob): Promise<AttemptResult> {
   let servers: Servers;
   try {
+    await awaitSoundHost(cell.signal);
     servers = await startServers(cell);
   } catch (error) {
     return neverStarted('tools_missing', error);

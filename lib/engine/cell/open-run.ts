@@ -1,5 +1,5 @@
 import { InputError } from '../../base/input-error.js';
-import type { Attempt } from '../../domain/attempt.js';
+import type { HeldAttempt } from '../../domain/attempt.js';
 import { parseCellId, type CellIdentity } from '../../domain/cell-id.js';
 import type { Item } from '../../domain/item.js';
 import type { ArmSubject, Plan, PlannedArm } from '../../domain/plan.js';
@@ -24,7 +24,7 @@ export interface OpenRun {
   backends: BackendPool;
   views: LiveViews;
   /** Finished attempts that could not be stored yet, as when the disk is full. Keyed by cell id. */
-  unsaved: Map<string, Attempt>;
+  unsaved: Map<string, HeldAttempt>;
 }
 
 /** `draft` stands in for the stored plan, for a command that has yet to store it. */

@@ -1,5 +1,6 @@
 import type { Attempt } from '../../domain/attempt.js';
 import type { CellSteps } from '../../domain/cell-steps.js';
+import { outcomeOfDisturbance } from '../../domain/disturbance.js';
 import { toUsd } from '../../domain/money.js';
 import { classOf, type Outcome } from '../../domain/outcome.js';
 import { groupKey } from '../../domain/pairs.js';
@@ -34,7 +35,16 @@ async function endingOf(
   if (!attempt || attempt.outcome === 'interrupted') throw new Error(`${cell.id} has no finished attempt.`);
 
   const graded = steps.grade ? await storedGrade(cell, steps.grade) : null;
-  return graded ? gradedFields(graded) : { outcome: attempt.outcome };
+  const fields: Partial<Row> & { outcome: Outcome } = graded
+    ? gradedFields(graded)
+    : { outcome: attempt.outcome };
+
+  const { disturbance } = attempt;
+  const fallsShort = fields.outcome === 'ok' ? (fields.score ?? 1) < 1 : classOf(fields.outcome) === 'failed';
+  if (!disturbance || !fallsShort) return fields;
+
+  const error = `${disturbance.reason} That may be why the agent's work falls short, so it is not scored.`;
+  return { outcome: outcomeOfDisturbance(disturbance), error };
 }
 
 async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Promise<Row> {

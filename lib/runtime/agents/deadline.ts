@@ -1,10 +1,7 @@
+import { STALL_MS, STALLED_SHARE } from '../sandbox/host/watch.js';
 import type { AgentClock } from './clock.js';
 
 const TICK_MS = 100;
-/** A timer this late means that the host was short of CPU or asleep, not merely busy. */
-const STALL_MS = 1500;
-/** A stall matters once it has taken this share of the agent's time. */
-const STALLED_SHARE = 0.1;
 
 export interface Timing {
   elapsedMs: number;

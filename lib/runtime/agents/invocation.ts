@@ -1,3 +1,4 @@
+import type { Disturbance } from '../../domain/disturbance.js';
 import type { Sandbox, SandboxCommand } from '../../domain/sandbox.js';
 import type { Reader, ParsedOutput } from './stream/reading.js';
 
@@ -16,6 +17,7 @@ export interface Invocation {
   interrupted: boolean;
   /** How long it kept running after its final event. */
   lingeredMs: number;
+  disturbances: Disturbance[];
 }
 
 /** Runs the program until it exits, has lingered after its final event, floods its output, or `signal` aborts. */
@@ -56,11 +58,23 @@ export async function runInvocation(
   signal.addEventListener('abort', interrupt);
 
   try {
-    const { exitCode, stderr } = await sandbox.run({ ...command, signal: ending.signal, onStdout });
+    const {
+      exitCode,
+      stderr,
+      disturbances = [],
+    } = await sandbox.run({ ...command, signal: ending.signal, onStdout });
     reader.end(exitCode);
 
     const lingeredMs = grace ? performance.now() - grace.since : 0;
-    return { reading, exitCode, stderr, raw: Buffer.concat(raw).toString('utf8'), interrupted, lingeredMs };
+    return {
+      reading,
+      exitCode,
+      stderr,
+      raw: Buffer.concat(raw).toString('utf8'),
+      interrupted,
+      lingeredMs,
+      disturbances,
+    };
   } finally {
     clearTimeout(grace?.timer);
     signal.removeEventListener('abort', interrupt);

@@ -1,15 +1,15 @@
 import { listOf } from '../../base/input-error.js';
 import { NOT_STARTED_EXIT_CODES } from '../../base/processes.js';
-import type { Outcome } from '../../domain/outcome.js';
+import { outcomeOfDisturbance, type Disturbance } from '../../domain/disturbance.js';
+import { classOf, type Outcome } from '../../domain/outcome.js';
 import type { ModelCall } from '../../domain/spending-account.js';
 import type { GatewayFault } from '../gateway/contract.js';
 import { cutByCap } from '../gateway/faults.js';
+import { wasKilled } from '../sandbox/host/signs.js';
 import type { AgentConversation } from './conversation.js';
 import type { Invocation } from './invocation.js';
 import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
 
-/** How a shell or a sandbox reports SIGKILL, which comes from an operator or from a host that is out of memory. */
-const KILLED = 137;
 /**
  * A provider that has sent nothing for longer than this, and for most of the attempt, counts as down rather than slow.
  */
@@ -20,6 +20,7 @@ export interface AttemptEvidence {
   conversation: AgentConversation;
   calls: ModelCall[];
   fault: GatewayFault | null;
+  disturbance: Disturbance | null;
   /** Where the answer is expected; `none` for an item that is graded by its patch. */
   answerIn: 'reply' | 'file' | 'none';
   /** Assay can parse this agent's output, and so knows that its answer is the model's last reply. */
@@ -43,7 +44,7 @@ function hasFailed(call: ModelCall): boolean {
 }
 
 function describeExit({ exitCode, stderr }: Invocation): string {
-  const how = exitCode === null || exitCode === KILLED ? 'was killed' : `exited with code ${exitCode}`;
+  const how = wasKilled(exitCode) ? 'was killed' : `exited with code ${exitCode}`;
   return `The agent ${how} before it finished. ${stderr.trim().slice(-1000)}`;
 }
 
@@ -88,8 +89,8 @@ function timeLimit(
 function unfinished({ conversation: { last }, calls, isKnown }: AttemptEvidence): AttemptEnding {
   const { exitCode, reading } = last;
   const neverBegan = isKnown && calls.length === 0 && reading.transcript.length === 0;
-  const isHostsDoing = exitCode === null || [...NOT_STARTED_EXIT_CODES, KILLED].includes(exitCode);
-  return ending(neverBegan || isHostsDoing ? 'spawn_error' : 'no_result', describeExit(last));
+  const isNotStarted = exitCode !== null && NOT_STARTED_EXIT_CODES.includes(exitCode);
+  return ending(neverBegan || isNotStarted ? 'spawn_error' : 'no_result', describeExit(last));
 }
 
 function noAnswerReason({ conversation: { last }, answerIn }: AttemptEvidence): string {
@@ -124,6 +125,12 @@ function unrecoveredCall({ calls, conversation }: AttemptEvidence): ModelCall | 
   return last && hasFailed(last) && last.startedAt + last.durationMs < conversation.endedAt ? last : null;
 }
 
+/** Makes a failure void when the host could have caused it. */
+function unlessDisturbed(own: AttemptEnding, disturbance: Disturbance | null): AttemptEnding {
+  if (!disturbance || classOf(own.outcome) !== 'failed') return own;
+  return ending(outcomeOfDisturbance(disturbance), `${disturbance.reason} ${own.error ?? ''}`);
+}
+
 /** Decides an attempt's outcome. A fault of the provider, the cap or the host is never the agent's failure. */
 export function decideOutcome(evidence: AttemptEvidence): AttemptEnding {
   const { conversation, fault, calls } = evidence;
@@ -142,7 +149,7 @@ export function decideOutcome(evidence: AttemptEvidence): AttemptEnding {
   if (broken) return broken;
 
   const failed = isAnswered ? null : unrecoveredCall(evidence);
-  if (!failed) return own;
+  if (!failed) return unlessDisturbed(own, evidence.disturbance);
   return ending(
     'api_error',
     `The last model call failed: ${failed.error ?? `status ${failed.status ?? 'unknown'}`}`,

@@ -1,3 +1,4 @@
+import type { EarlierAttempt } from '../../domain/attempt.js';
 import type { Model } from '../../domain/model.js';
 import type { PlannedArm } from '../../domain/plan.js';
 import type { Sandbox } from '../../domain/sandbox.js';
@@ -25,5 +26,7 @@ export interface AgentRequest {
   allowHosts: string[];
   /** Where the user's login is looked for. Nothing else in it reaches the agent. */
   env: NodeJS.ProcessEnv;
+  /** The cell's earlier attempts, oldest first. They tell a fault that the agent repeats from one of the host. */
+  earlier?: EarlierAttempt[];
   signal: AbortSignal;
 }

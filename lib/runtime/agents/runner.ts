@@ -1,3 +1,4 @@
+import type { Disturbance } from '../../domain/disturbance.js';
 import type { Outcome } from '../../domain/outcome.js';
 import type { Observation } from '../../domain/row.js';
 import { needsPathAudit } from '../../domain/sandbox.js';
@@ -7,6 +8,7 @@ import { DeclaredTools } from './audit/declared.js';
 import { escapedPaths } from './audit/paths.js';
 import { auditToolsSent } from './audit/wire.js';
 import { converse, type AgentConversation } from './conversation.js';
+import { disturbanceOf } from './disturbance.js';
 import { meter } from './metering.js';
 import { decideOutcome, type AttemptEvidence } from './outcome.js';
 import { prepareAgent, type PreparedAgent } from './prepare.js';
@@ -19,6 +21,7 @@ export interface AgentResult {
   /** Set when the fault will hit every other cell too. */
   stop: 'auth' | 'quota' | null;
   stopReason?: string;
+  disturbance: Disturbance | null;
   observation: Observation;
   transcript: Transcript;
   /** The agent's standard output, up to 8 MB for each invocation. */
@@ -38,6 +41,13 @@ function answerPlace({ produces }: AgentRequest, { context }: PreparedAgent): At
   return context.answerFile ? 'file' : 'reply';
 }
 
+/** Throws for a call that could not be reserved or recorded, unless the agent finished all the same. */
+function harnessDisturbance(fault: GatewayFault | null, { last }: AgentConversation): Disturbance | null {
+  if (fault?.kind !== 'harness') return null;
+  if (last.interrupted || last.reading.answer === null) throw new Error(fault.message);
+  return { kind: 'disk', reason: fault.message, isCertain: true };
+}
+
 function assess(
   request: AgentRequest,
   prepared: PreparedAgent,
@@ -47,7 +57,11 @@ function assess(
   const { dialect } = agent.definition;
   const calls = gateway?.calls ?? [];
   const fault = gateway?.fault() ?? null;
-  if (fault?.kind === 'harness') throw new Error(fault.message);
+
+  const metered = meter(calls, conversation);
+  const disturbance =
+    harnessDisturbance(fault, conversation) ??
+    disturbanceOf(conversation, metered.model_calls, request.earlier ?? []);
 
   const steps = conversation.invocations.flatMap(({ reading }) => reading.transcript);
   const wire = auditToolsSent(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
@@ -58,6 +72,7 @@ function assess(
     conversation,
     calls,
     fault,
+    disturbance,
     answerIn: answerPlace(request, prepared),
     isKnown: dialect !== null,
     escapedTools: wire.escaped,
@@ -69,13 +84,14 @@ function assess(
     outcome,
     stop: stopOf(fault),
     stopReason: stopOf(fault) ? fault?.message : undefined,
+    disturbance,
     observation: {
       error,
       answer: outcome === 'ok' ? conversation.last.reading.answer : null,
       isolation: sandbox.isolation,
       path_audit: auditsPaths ? pathAudit : null,
       ...wire.fields,
-      ...meter(calls, conversation),
+      ...metered,
     },
     transcript: wire.transcript,
     raw: conversation.invocations.map(({ raw }) => raw).join(''),

@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import { findProgram } from '../../base/find-program.js';
 import { packagePath } from '../../base/package-paths.js';
 import { cachedProgram, findConda, installFromCondaForge, installProgram } from '../../base/tool-cache.js';
+import { wasKilled } from './host/signs.js';
 
 export interface Bubblewrap {
   path: string;
@@ -12,10 +13,13 @@ export interface Bubblewrap {
 export type Probe = Bubblewrap | { problem: string };
 
 const BASICS = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc'];
-const OVERLAY = ['--overlay-src', packagePath('dist'), '--tmp-overlay', '/tmp'];
+const OVERLAY = ['--overlay-src', packagePath('config'), '--tmp-overlay', '/tmp'];
 
 async function tryOut(path: string): Promise<Probe> {
-  const attempt = (flags: string[]) => execa(path, [...flags, 'true'], { reject: false, stdin: 'ignore' });
+  const start = (flags: string[]) => execa(path, [...flags, 'true'], { reject: false, stdin: 'ignore' });
+  // The answer is kept for the life of the process, so a try that was killed must not decide it.
+  const attempt = (flags: string[]) =>
+    start(flags).then((result) => (wasKilled(result.exitCode ?? null) ? start(flags) : result));
   if (!(await attempt([...BASICS, ...OVERLAY])).failed) return { path, overlays: true };
 
   const plain = await attempt(BASICS);

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { signalProcess } from '../../base/processes.js';
 import type { CommandResult, HostCommand, SandboxCommand } from '../../domain/sandbox.js';
+import { wasKilled } from './host/signs.js';
+import { watchHost } from './host/watch.js';
 
 const KEPT_BYTES = 64 * 1024;
 /** How long a pipe may stay open after its process has ended. */
@@ -13,15 +15,17 @@ function tailOf(stream: NodeJS.ReadableStream): () => string {
 }
 
 /** Runs a sandbox's outermost process in its own process group, and resolves when it has ended and its pipes close. */
-export function runLaunch(
+export async function runLaunch(
   launch: HostCommand,
   command: SandboxCommand,
   endWith: NodeJS.Signals,
+  scratch: string,
 ): Promise<CommandResult> {
   const { signal, onStdout } = command;
-  if (signal?.aborted) return Promise.resolve({ exitCode: null, stdout: '', stderr: '' });
+  if (signal?.aborted) return { exitCode: null, stdout: '', stderr: '' };
 
   const child = spawn(launch.command, launch.args, { cwd: launch.cwd, env: launch.env, detached: true });
+  const watch = watchHost(scratch, child.pid);
   const stdout = tailOf(child.stdout);
   const stderr = tailOf(child.stderr);
   if (onStdout) child.stdout.on('data', onStdout);
@@ -30,11 +34,14 @@ export function runLaunch(
   child.stdin.on('error', () => undefined).end(command.stdin ?? '');
 
   const end = () => {
-    if (child.pid !== undefined) signalProcess(-child.pid, endWith);
+    if (child.pid === undefined) return;
+    signalProcess(-child.pid, endWith);
+    // A suspended process handles no signal until it is continued.
+    signalProcess(-child.pid, 'SIGCONT');
   };
   signal?.addEventListener('abort', end);
 
-  return new Promise((resolve) => {
+  const result = await new Promise<CommandResult>((resolve) => {
     let drain: NodeJS.Timeout | undefined;
 
     child.on('error', (error) => resolve({ exitCode: 127, stdout: '', stderr: error.message }));
@@ -54,4 +61,7 @@ export function runLaunch(
       });
     });
   });
+
+  const disturbances = await watch.end(result.stderr, !signal?.aborted && wasKilled(result.exitCode));
+  return disturbances.length === 0 ? result : { ...result, disturbances };
 }

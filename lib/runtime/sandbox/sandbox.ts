@@ -1,4 +1,4 @@
-import { mkdir, readFile, realpath, stat } from 'node:fs/promises';
+import { mkdir, readFile, realpath, rename, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { isWithin } from '../../base/paths.js';
@@ -20,6 +20,15 @@ async function readInside(path: string, inside: Folders, outside: Folders): Prom
   return isSafe ? readFile(file) : null;
 }
 
+async function keepWorkspace(scratch: string, to: string): Promise<string> {
+  // The home can hold the user's login, and removing both folders makes room for the patch.
+  await Promise.allSettled(['home', 'tmp'].map((name) => removeFolder(join(scratch, name))));
+  return rename(scratch, to).then(
+    () => to,
+    () => scratch,
+  );
+}
+
 /** A fresh workspace, home and temporary folder to run commands in. The caller disposes of it. */
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const scratch = await makeScratchFolder();
@@ -38,8 +47,9 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       isolation: options.isolation,
       capabilities: capabilitiesOf(options.isolation),
       outside,
-      run: (command) => runLaunch(layout.launch(command), command, endWith),
+      run: (command) => runLaunch(layout.launch(command), command, endWith, scratch),
       readFile: (path) => readInside(path, layout.inside, outside),
+      keep: (to) => keepWorkspace(scratch, to),
       dispose: () => removeFolder(scratch),
     };
   } catch (error) {
@@ -56,6 +66,7 @@ export async function withSandbox<T>(
   try {
     return await use(sandbox);
   } finally {
-    await sandbox.dispose();
+    // A folder that cannot be removed now is swept up later, and must not cost the result.
+    await sandbox.dispose().catch(() => undefined);
   }
 }

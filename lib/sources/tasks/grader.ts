@@ -10,6 +10,8 @@ import type { Preset } from './rubrics/preset.js';
 
 const MOST_FILES_NAMED = 10;
 
+const UNSTEADY = 'The check both passed and failed on this patch. Two runs of three gave this result.';
+
 const outputOf = ({ summary, output }: WorkCheck) => `${output}\n\n[${summary}]`.trim();
 
 function setAsideNotes({ setAside }: WorkCheck): string[] {
@@ -27,7 +29,7 @@ function gradeByRunning(key: TaskKey, found: WorkCheck | null): Grade {
     ...UNGRADED,
     grade_detail: found.summary,
     check_output: outputOf(found),
-    notes: setAsideNotes(found),
+    notes: [...setAsideNotes(found), ...(found.isUnsteady ? [UNSTEADY] : [])],
   };
   if (found.ending !== 'passed') return { ...grade, score: 0, passed: false, verdict: 'FAIL' };
   return key.check ? { ...grade, score: 1, passed: true, verdict: 'PASS' } : grade;

@@ -9,6 +9,8 @@ import { runTestFirst } from './test-first.js';
 export interface WorkCheck extends CheckRun {
   tests: string[];
   setAside: string[];
+  /** The same work both passed and failed. */
+  isUnsteady?: boolean;
 }
 
 async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Promise<WorkCheck | null> {
@@ -26,27 +28,37 @@ async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Pro
   };
 }
 
+/** Throws unless the check still passes on the task's solution, since it could then fail whatever the agent did. */
+async function requireSoundCheck(key: TaskKey, found: WorkCheck, trial: CheckContext): Promise<void> {
+  if (!key.check) {
+    if (found.ending !== 'unrunnable') return;
+    throw new Error(`The task cannot be graded here: ${found.summary}.\n${found.output}`);
+  }
+
+  const control = await runCheck(key.check, await solutionChanges(key.check, trial.workspace), trial);
+  if (control.ending === 'passed') return;
+  throw new Error(
+    `The task cannot be graded here: on its own solution the check ${control.summary}.\n${control.output}`,
+  );
+}
+
 /**
  * Runs a task's check and its test-first rule. Returns null when the task has neither.
- * A command that hangs or cannot start may be the fault of the agent or of this host. To tell which, the check is run
- * on the task's solution: if it does not pass there either, this throws and the agent is not blamed.
+ * A fault of the host can leave no trace, as when a test's process is killed in silence. So work fails only if it fails
+ * twice, and the task's solution passes in between. When the two runs differ, a third decides.
  */
 export async function checkAgentWork(
   key: TaskKey,
   changes: Change[],
   trial: CheckContext,
 ): Promise<WorkCheck | null> {
-  const found = await runAll(key, changes, trial);
-  if (found?.ending !== 'hung' && found?.ending !== 'unrunnable') return found;
+  const first = await runAll(key, changes, trial);
+  if (!first || first.ending === 'passed') return first;
 
-  if (!key.check) {
-    if (found.ending === 'hung') return found;
-    throw new Error(`The task cannot be graded here: ${found.summary}.\n${found.output}`);
-  }
+  await requireSoundCheck(key, first, trial);
+  const second = await runAll(key, changes, trial);
+  if (second?.ending !== 'passed') return second;
 
-  const control = await runCheck(key.check, await solutionChanges(key.check, trial.workspace), trial);
-  if (control.ending === 'passed') return found;
-  throw new Error(
-    `The task cannot be graded here: on its own solution the check ${control.summary}.\n${control.output}`,
-  );
+  const third = await runAll(key, changes, trial);
+  return third && { ...third, isUnsteady: true };
 }

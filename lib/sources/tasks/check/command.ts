@@ -1,6 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { NOT_STARTED_EXIT_CODES } from '../../../base/processes.js';
-import type { Sandbox } from '../../../domain/sandbox.js';
+import { gravest, type Disturbance } from '../../../domain/disturbance.js';
+import type { CommandResult, Sandbox } from '../../../domain/sandbox.js';
+import { signsIn, wasKilled } from '../../../runtime/sandbox/host/signs.js';
+import { STALLED_SHARE } from '../../../runtime/sandbox/host/watch.js';
 import type { Workspace } from './workspace.js';
 
 const KEPT_CHARACTERS = 16_000;
@@ -17,6 +20,8 @@ export interface CheckRun {
   /** How it ended, worded to follow a subject such as "the check". */
   summary: string;
   output: string;
+  /** What happened on the host meanwhile that could explain a failure. */
+  disturbance?: Disturbance | null;
 }
 
 /**
@@ -28,25 +33,43 @@ export function abridge(text: string, length: number): string {
   return (text.slice(0, length / 2) + cut + text.slice(-length / 2)).replace(/\p{Surrogate}/gu, '');
 }
 
+function disturbanceOf({ disturbances = [], stdout }: CommandResult, seconds: number): Disturbance | null {
+  const isLongStall = ({ kind, ms = 0 }: Disturbance) =>
+    kind === 'stall' && ms >= seconds * 1000 * STALLED_SHARE;
+  const weighed = disturbances.map((found) => (isLongStall(found) ? { ...found, isCertain: true } : found));
+  return gravest([...weighed, ...signsIn(stdout)]);
+}
+
+function endingOf(
+  exitCode: number | null,
+  limit: AbortSignal,
+  seconds: number,
+): Pick<CheckRun, 'ending' | 'summary'> {
+  if (exitCode === 0) return { ending: 'passed', summary: 'passed' };
+  if (limit.aborted) return { ending: 'hung', summary: `was ended after ${seconds} s` };
+  if (exitCode === null || wasKilled(exitCode)) return { ending: 'failed', summary: 'was killed' };
+  if (NOT_STARTED_EXIT_CODES.includes(exitCode)) {
+    return { ending: 'unrunnable', summary: `could not run (exit code ${exitCode})` };
+  }
+  return { ending: 'failed', summary: `failed with exit code ${exitCode}` };
+}
+
 export async function runCommand(
   sandbox: Sandbox,
   command: string,
   { seconds, signal }: CheckContext,
 ): Promise<CheckRun> {
   const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
-  const { exitCode, stdout, stderr } = await sandbox.run({
+  const result = await sandbox.run({
     argv: ['sh', '-c', `exec 2>&1\n${command}`],
     env: { CI: '1', NO_COLOR: '1', npm_config_update_notifier: 'false' },
     signal: signal ? AbortSignal.any([signal, limit]) : limit,
   });
   signal?.throwIfAborted();
 
-  const output = abridge(stripVTControlCharacters(stdout + stderr).trim(), KEPT_CHARACTERS);
-  if (exitCode === 0) return { ending: 'passed', summary: 'passed', output };
-  if (limit.aborted) return { ending: 'hung', summary: `was ended after ${seconds} s`, output };
-  if (exitCode === null) return { ending: 'failed', summary: 'was killed', output };
-  if (NOT_STARTED_EXIT_CODES.includes(exitCode)) {
-    return { ending: 'unrunnable', summary: `could not run (exit code ${exitCode})`, output };
-  }
-  return { ending: 'failed', summary: `failed with exit code ${exitCode}`, output };
+  return {
+    ...endingOf(result.exitCode, limit, seconds),
+    output: abridge(stripVTControlCharacters(result.stdout + result.stderr).trim(), KEPT_CHARACTERS),
+    disturbance: disturbanceOf(result, seconds),
+  };
 }

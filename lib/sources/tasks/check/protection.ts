@@ -1,6 +1,6 @@
 import { isWithin } from '../../../base/paths.js';
 import type { Sandbox } from '../../../domain/sandbox.js';
-import { applyPatch } from '../../../runtime/sandbox/patch.js';
+import { applyPatch, PatchConflict } from '../../../runtime/sandbox/patch.js';
 import type { Check } from '../key.js';
 import { isTestConfiguration, isTestFile, matcherOf } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';
@@ -40,7 +40,7 @@ export async function applyWork(sandbox: Sandbox, changes: Change[], check: Chec
   try {
     await applyPatch(sandbox, patchOf(changes.filter((change) => !dropped.has(change))));
   } catch (error) {
-    if (dropped.size === 0) throw error;
+    if (dropped.size === 0 || !(error instanceof PatchConflict)) throw error;
     return { setAside, applies: false };
   }
 

@@ -4,6 +4,7 @@ import type { Change } from './changes.js';
 import { runCommand, type CheckRun, type CheckContext } from './command.js';
 import { applyWork } from './protection.js';
 import { missingTests, passedTests } from './test-report.js';
+import { undisturbed } from './undisturbed.js';
 import { clearPath, inFreshSandbox, copyIntoWorkspace, readWorkspaceFile } from './workspace.js';
 
 export interface CheckResult extends CheckRun {
@@ -27,8 +28,7 @@ function failIfTestsMissing(ran: CheckRun, expected: string[], tests: string[]):
   return { ...ran, ending: 'failed', summary };
 }
 
-/** Runs a check on some changes to the task's files, in a sandbox of its own. */
-export function runCheck(check: Check, changes: Change[], trial: CheckContext): Promise<CheckResult> {
+function runOnce(check: Check, changes: Change[], trial: CheckContext): Promise<CheckResult> {
   return inFreshSandbox(trial.workspace, async (sandbox) => {
     const { setAside, applies } = await applyWork(sandbox, changes, check);
     if (!applies) {
@@ -43,4 +43,9 @@ export function runCheck(check: Check, changes: Change[], trial: CheckContext): 
     const tests = check.report ? await reportedTests(sandbox, check.report) : [];
     return { ...failIfTestsMissing(ran, check.tests, tests), tests, setAside };
   });
+}
+
+/** Runs a check on some changes to the task's files, in a sandbox of its own. */
+export function runCheck(check: Check, changes: Change[], trial: CheckContext): Promise<CheckResult> {
+  return undisturbed(trial, () => runOnce(check, changes, trial));
 }

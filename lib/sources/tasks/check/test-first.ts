@@ -3,6 +3,7 @@ import type { TaskKey } from '../key.js';
 import { isTestOrTestSetting, runnableTests, withFiles } from '../test-files.js';
 import { patchOf, type Change } from './changes.js';
 import { runCommand, type CheckRun, type CheckContext } from './command.js';
+import { undisturbed } from './undisturbed.js';
 import { inFreshSandbox } from './workspace.js';
 
 export function testsIn(changes: readonly Change[]): string[] {
@@ -10,10 +11,12 @@ export function testsIn(changes: readonly Change[]): string[] {
 }
 
 function runWith(changes: Change[], command: string, trial: CheckContext): Promise<CheckRun> {
-  return inFreshSandbox(trial.workspace, async (sandbox) => {
-    await applyPatch(sandbox, patchOf(changes));
-    return runCommand(sandbox, command, trial);
-  });
+  return undisturbed(trial, () =>
+    inFreshSandbox(trial.workspace, async (sandbox) => {
+      await applyPatch(sandbox, patchOf(changes));
+      return runCommand(sandbox, command, trial);
+    }),
+  );
 }
 
 /** Checks that the patch adds a test that fails without the patch's other changes and passes with them. */

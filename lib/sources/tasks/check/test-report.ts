@@ -1,3 +1,4 @@
+import type { XMLParser } from 'fast-xml-parser';
 import * as z from 'zod';
 
 /** The part of Jest's `--json` output that matters. Jest writes no JUnit without a plug-in. */
@@ -38,9 +39,8 @@ function passedBelow(element: XmlElement, suites: string[]): string[] {
   ];
 }
 
-async function passedInJunit(text: string): Promise<string[]> {
-  const { XMLParser } = await import('fast-xml-parser');
-  const parser = new XMLParser({
+function passedInJunit(text: string, Parser: typeof XMLParser): string[] {
+  const parser = new Parser({
     ignoreAttributes: false,
     attributeNamePrefix: '@',
     isArray: (name) => ['testsuites', 'testsuite', 'testcase'].includes(name),
@@ -50,8 +50,13 @@ async function passedInJunit(text: string): Promise<string[]> {
 
 /** The names of the tests that passed, in order of name. A report that cannot be read has none. */
 export async function passedTests(report: string): Promise<string[]> {
+  // The import is outside the `try`, because a parser that cannot be loaded is not a report without tests.
+  const xml = await import('fast-xml-parser');
+
   try {
-    return (report.trimStart().startsWith('{') ? passedInJest(report) : await passedInJunit(report)).sort();
+    return (
+      report.trimStart().startsWith('{') ? passedInJest(report) : passedInJunit(report, xml.XMLParser)
+    ).sort();
   } catch {
     return [];
   }

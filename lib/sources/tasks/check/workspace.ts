@@ -38,7 +38,8 @@ export async function inFreshSandbox<T>(
   try {
     return await use(sandbox);
   } finally {
-    await sandbox.dispose();
+    // A folder that cannot be removed now is swept up later, and must not cost the result.
+    await sandbox.dispose().catch(() => undefined);
   }
 }
 

@@ -1,0 +1,45 @@
+import { readdirSync } from 'node:fs';
+import { execa } from 'execa';
+import { readProc } from '../../../base/processes.js';
+
+/** Commands that run at the same time share one listing for this long. */
+const FRESH_MS = 200;
+
+interface ProcessEntry {
+  pid: number;
+  parent: number;
+  state: string;
+}
+
+async function listProcesses(): Promise<ProcessEntry[]> {
+  const lines =
+    process.platform === 'linux'
+      ? readdirSync('/proc')
+          .filter((name) => /^\d+$/.test(name))
+          .map((pid) => readProc(pid, 'stat').replace(/\([^]*\) /, ''))
+      : (await execa('ps', ['-Ao', 'pid=,state=,ppid='], { reject: false, lines: true })).stdout;
+
+  return lines.map((line) => {
+    const [pid, state = '', parent] = line.trim().split(/\s+/, 3);
+    return { pid: Number(pid), parent: Number(parent), state };
+  });
+}
+
+let latest: { at: number; processes: Promise<ProcessEntry[]> } | undefined;
+
+/** Whether `root`, or a process that descends from it, is suspended by a signal. */
+export async function hasSuspended(root: number): Promise<boolean> {
+  if (!latest || performance.now() - latest.at > FRESH_MS) {
+    latest = { at: performance.now(), processes: listProcesses().catch(() => []) };
+  }
+
+  const processes = await latest.processes;
+  const family = new Set([root]);
+  for (const member of family) {
+    for (const { pid, parent, state } of processes) {
+      if (pid === member && state.startsWith('T')) return true;
+      if (parent === member) family.add(pid);
+    }
+  }
+  return false;
+}
