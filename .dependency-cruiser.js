@@ -7,7 +7,7 @@ const ORDER = [
   'sources/{source.ts,judge,matching,extensions,questions,tasks,datasets,table.ts}',
   'results/{analysis,report,records,canary}',
   'engine/{planner,cell}',
-  'operations/{verify,generate-questions,generate-tasks,import-answers,regrade,audit,init}',
+  'operations/{verify,generate-questions,generate-tasks,import-answers,regrade,audit,gc,init}',
 ];
 
 const entries = ORDER.flatMap((line) => {

@@ -2,6 +2,7 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { InputError, messageOf } from '../lib/base/input-error.js';
 import { CapReached } from '../lib/domain/spending-account.js';
+import { releaseInUse } from '../lib/storage/runs/in-use.js';
 import { DiskFull } from '../lib/storage/store/store.js';
 import type { Host } from './host.js';
 
@@ -75,6 +76,8 @@ export function step<Args extends unknown[], Result>(
     } finally {
       unwatch();
       host.load.active--;
+      // A worker outlives its runs. Between steps, their stored plans keep their trees from `assay gc`.
+      if (host.load.active === 0) releaseInUse();
       host.load.lastEnded = Date.now();
     }
   };

@@ -88,6 +88,12 @@ export const COMMANDS: Entry[] = [
     load: () => import('./commands/regrade.js'),
   },
   {
+    name: 'gc',
+    group: 'Control',
+    summary: 'Free the caches that no run needs, and delete old runs if asked',
+    load: () => import('./commands/gc.js'),
+  },
+  {
     name: 'report',
     group: 'Read',
     summary: "Print a run's report, or write it as HTML, JUnit or SVG",
@@ -99,7 +105,12 @@ export const COMMANDS: Entry[] = [
     summary: 'Set two runs side by side, item by item',
     load: () => import('./commands/compare.js'),
   },
-  { name: 'runs', group: 'Read', summary: 'List the runs', load: () => import('./commands/runs.js') },
+  {
+    name: 'runs',
+    group: 'Read',
+    summary: 'List the runs, and what the disk holds',
+    load: () => import('./commands/runs.js'),
+  },
   {
     name: 'show',
     group: 'Read',

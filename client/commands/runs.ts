@@ -3,6 +3,7 @@ import { InputError } from '../../lib/base/input-error.js';
 import { summariseRun, type RunSummary } from '../../lib/results/analysis/run-summary.js';
 import { runsDocument } from '../../lib/results/report/listings.js';
 import { layOut } from '../../lib/results/report/terminal-layout.js';
+import { diskUseOf } from '../../lib/storage/runs/disk.js';
 import { listRuns } from '../../lib/storage/runs/runs.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { terminalOptions } from '../report-output.js';
@@ -15,9 +16,12 @@ function leaveOut(id: string, error: InputError): void {
 
 export function define(command: Command): void {
   withExample(withJson(command), 'assay runs').action(async ({ json }: { json?: boolean }) => {
+    const project = await projectOf(command);
+    const runs = await listRuns(project, leaveOut);
+    const disk = await diskUseOf(project, runs);
     const summaries: RunSummary[] = [];
 
-    for (const run of await listRuns(await projectOf(command), leaveOut)) {
+    for (const run of runs) {
       try {
         summaries.push(summariseRun(await run.read()));
       } catch (error) {
@@ -26,7 +30,7 @@ export function define(command: Command): void {
       }
     }
 
-    if (json) printJson(summaries);
-    else print(layOut(runsDocument(summaries), terminalOptions()));
+    if (json) printJson(summaries.map((run) => ({ ...run, disk_bytes: disk.runs.get(run.id) })));
+    else print(layOut(runsDocument(summaries, disk), terminalOptions()));
   });
 }

@@ -33,3 +33,8 @@ export function shortListOf(names: readonly string[]): string {
   const rest = names.length - MOST_NAMED;
   return listOf(rest > 1 ? [...names.slice(0, MOST_NAMED), `${rest} more`] : names);
 }
+
+export function byteSize(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(1)} MB` : `${Math.round(bytes / 1e3)} KB`;
+}

@@ -36,6 +36,7 @@ it.each([
   [['run', '--run-id', '../up'], /run id "\.\.\/up" cannot name a folder/],
   [['run', '--concurrency', '9999'], /concurrency.*256/],
   [['status'], /no runs here yet/],
+  [['gc', '--runs-older-than', '30d'], /--runs-older-than.*number of days/],
   [['status', '--repo', 'nowhere'], /no folder nowhere/],
 ])('refuses %j with the fix and no stack trace', async (args, message) => {
   const { exitCode, stdout, stderr } = await new Cli(scratchFolder(), scratchFolder()).assay(...args);

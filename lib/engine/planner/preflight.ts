@@ -6,6 +6,7 @@ import { checkGatesCanTrip } from '../../results/analysis/gates.js';
 import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import { DEFAULT_CAP_USD, requestedCap, setCap } from '../../storage/runs/cap.js';
+import { markInUse } from '../../storage/runs/in-use.js';
 import { checkRunId, RunStore } from '../../storage/runs/run-store.js';
 import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { listRuns } from '../../storage/runs/runs.js';
@@ -85,6 +86,7 @@ export async function preflight(
   const run = resumed ?? new RunStore(project, fresh.id);
   const plan = resumed ? await resumed.plan() : fresh;
 
+  await markInUse(project.stateDir, `runs/${run.id}`);
   await run.ledger.refresh();
   const storedCap = run.ledger.cap === null ? undefined : toUsd(run.ledger.cap);
   const capUsd =

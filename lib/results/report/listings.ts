@@ -1,12 +1,18 @@
-import { counted } from '../../base/wording.js';
+import { byteSize, counted } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
+import type { DiskUse } from '../../storage/runs/disk.js';
 import { purposes } from '../../storage/runs/ledger.js';
 import type { RunSummary } from '../analysis/run-summary.js';
 import type { SpendSummary } from '../analysis/spend.js';
 import { documentOf, tableOf, type ReportDocument } from './document.js';
 import { usd } from './figures.js';
 
-export function runsDocument(runs: RunSummary[]): ReportDocument {
+function describeDisk({ total, caches, other }: DiskUse): string {
+  const parts = `${byteSize(total - caches - other)} of runs, ${byteSize(caches)} of caches and ${byteSize(other)} of histories, logs and the rest`;
+  return `This disk holds ${byteSize(total)} in total: ${parts}. "assay gc --dry-run" says what can be freed.`;
+}
+
+export function runsDocument(runs: RunSummary[], disk: DiskUse): ReportDocument {
   const table = tableOf(runs, [
     { title: 'Run', isWords: true, value: ({ id }) => id },
     { title: 'Started (UTC)', isWords: true, value: (run) => run.created_at.slice(0, 16).replace('T', ' ') },
@@ -14,11 +20,14 @@ export function runsDocument(runs: RunSummary[]): ReportDocument {
     { title: 'Set', isWords: true, value: ({ set }) => set },
     { title: 'Cells', value: ({ finished, planned }) => `${finished}/${planned}` },
     { title: 'Spent', value: (run) => formatUsd(run.cost_usd) },
+    { title: 'Disk', value: ({ id }) => byteSize(disk.runs.get(id) ?? 0) },
   ]);
   const isOpen = runs.some(({ status }) => status === 'running');
   const notes = isOpen ? ['"assay status RUN" says whether an unfinished run is still going.'] : [];
+  if (disk.total > 0) notes.push(describeDisk(disk));
 
-  if (runs.length === 0) return documentOf(['There are no runs here yet. Start one with "assay run".'], []);
+  if (runs.length === 0)
+    return documentOf(['There are no runs here yet. Start one with "assay run".', ...notes], []);
   return documentOf([], [{ title: `${counted(runs.length, 'run')}, oldest first`, table, notes }]);
 }
 

@@ -6,6 +6,7 @@ import { isWithin } from '../../base/paths.js';
 import { displayPath } from '../../base/text-file.js';
 import type { DatasetDetails, Mode } from '../../domain/dataset-details.js';
 import type { Item, LoadedItems } from '../../domain/item.js';
+import { markInUse } from '../../storage/runs/in-use.js';
 import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { describeCorpus, writeCorpus } from './corpus.js';
 import type { Dataset, DatasetQuestion } from './dataset.js';
@@ -56,6 +57,7 @@ export async function loadDataset(dataset: Dataset, options: DatasetOptions): Pr
     : upstreamFiles(dataset.upstream, join(home, 'downloads'), { env, progress });
 
   await ensureStateDir(stateDir);
+  await markInUse(stateDir, 'datasets');
   const contents = await dataset.read({ files, cacheDir: join(home, 'derived'), progress });
   checkIds(contents.questions, files.folder);
 

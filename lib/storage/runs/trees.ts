@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { removeFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
 import { unpack } from '../../base/unpack.js';
+import { markInUse } from './in-use.js';
 import type { Storage } from './run-store.js';
 import { ensureStateDir } from './state-dir.js';
 
@@ -19,8 +20,10 @@ const archiveKey = (id: string) => `trees/${id}.tgz`;
 /** Builds in a temporary folder and then renames it, so that an interrupted build never looks complete. */
 async function publish(storage: Storage, id: string, build: Build): Promise<string> {
   const folder = folderOf(storage, id);
-  const draft = folderOf(storage, `.${randomUUID()}`);
+  const draftId = `.${randomUUID()}`;
+  const draft = folderOf(storage, draftId);
   await ensureStateDir(storage.stateDir);
+  for (const name of [id, draftId]) await markInUse(storage.stateDir, `trees/${name}`);
   await mkdir(draft, { recursive: true });
 
   try {
@@ -48,6 +51,7 @@ export function isTreeHere(storage: Storage, id: string): boolean {
 
 /** The local folder of a tree, downloaded from the store if need be. Null when there is no such tree. */
 export async function findTree(storage: Storage, id: string): Promise<string | null> {
+  await markInUse(storage.stateDir, `trees/${id}`);
   if (isTreeHere(storage, id)) return folderOf(storage, id);
 
   const archive = storage.store.remote ? await storage.store.get(archiveKey(id)) : null;
