@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { readSync } from 'node:fs';
 import { mkdir, open, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -9,9 +9,6 @@ import { fileFailure, writeAtomically } from './folder-store.js';
 /** A file that is being written, and that no reader sees until it is whole. */
 export interface Draft {
   write: (bytes: Buffer) => Promise<void>;
-  /** Of what has been written so far. */
-  sha256: () => string;
-  bytes: number;
 }
 
 export async function holds(path: string, data: Buffer | string): Promise<boolean> {
@@ -33,22 +30,11 @@ export async function hasSha256(path: string, sha256: string): Promise<boolean> 
 /** Replaces the file at `path` with what `fill` writes, which need not fit in memory. */
 export async function writeInPieces<T>(path: string, fill: (draft: Draft) => Promise<T>): Promise<T> {
   const draftPath = join(dirname(path), `.${randomUUID()}`);
-  const hash = createHash('sha256');
 
   try {
     await mkdir(dirname(path), { recursive: true });
     const file = await open(draftPath, 'wx');
-    const draft: Draft = {
-      bytes: 0,
-      sha256: () => hash.copy().digest('hex'),
-      async write(bytes) {
-        hash.update(bytes);
-        draft.bytes += bytes.length;
-        await file.writeFile(bytes);
-      },
-    };
-
-    const result = await fill(draft).finally(() => file.close());
+    const result = await fill({ write: (bytes) => file.writeFile(bytes) }).finally(() => file.close());
     await rename(draftPath, path);
     return result;
   } catch (error) {

@@ -59,7 +59,7 @@ async function addRun(
     assayVersion: '0.1.0',
     reps: 1,
   };
-  const contents = { source: { kind: 'questions', name: 'core' }, items: [], groups: [], reference: 'a' };
+  const contents = { source: { kind: 'set', name: 'core' }, items: [], groups: [], reference: 'a' };
 
   addTrees(storage, ...trees);
   await run.createPlan(planSchema.parse({ ...about, ...contents, options: { trees: trees.map(treeId) } }));

@@ -46,7 +46,8 @@ export class Batcher {
       : { head: this.first, tail: this.current };
   }
 
-  private overflows(head: number): boolean {
+  /** Whether spans whose first line has `head` characters must start a new line. */
+  overflows(head: number): boolean {
     return this.current > 0 && this.current + head > BATCH_CHARACTERS;
   }
 

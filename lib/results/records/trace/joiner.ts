@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import type { Plan } from '../../../domain/plan.js';
 import type { Draft } from '../../../storage/store/drafts.js';
@@ -14,6 +15,8 @@ type Written = Pick<PartInfo, 'bytes' | 'extent'>;
 export class Joiner {
   private readonly batcher: Batcher;
   private readonly members = new Map<string, Buffer>();
+  private readonly hash = createHash('sha256');
+  private bytes = 0;
 
   constructor(
     plan: Plan,
@@ -26,8 +29,10 @@ export class Joiner {
     return this.writeText(this.batcher.opening);
   }
 
-  close(): Promise<void> {
-    return this.writeText(this.batcher.closing);
+  /** Gives the SHA-256 of the whole trace. */
+  async close(): Promise<string> {
+    await this.writeText(this.batcher.closing);
+    return this.hash.digest('hex');
   }
 
   /** Adds the part that `write` makes, and tells where in the trace it begins. */
@@ -35,10 +40,10 @@ export class Joiner {
     write: (sink: SpanSink) => Promise<Info>,
   ): Promise<Info & { offset: number }> {
     const begin = (head: number) => this.writeText(this.batcher.separatorBefore(head));
-    const info = await write({ begin, write: this.draft.write });
+    const info = await write({ begin, write: (bytes) => this.write(bytes) });
 
     this.batcher.add(info.extent);
-    return { ...info, offset: this.draft.bytes - info.bytes };
+    return { ...info, offset: this.bytes - info.bytes };
   }
 
   copy({ file, offset, info }: PartSource): Promise<PartInfo & { offset: number }> {
@@ -54,6 +59,13 @@ export class Joiner {
 
     const member = this.members.get(text) ?? gzipSync(text);
     this.members.set(text, member);
-    await this.draft.write(member);
+    await this.write(member);
+  }
+
+  private async write(bytes: Buffer): Promise<void> {
+    const writing = this.draft.write(bytes);
+    this.hash.update(bytes);
+    this.bytes += bytes.length;
+    await writing;
   }
 }

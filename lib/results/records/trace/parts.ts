@@ -1,5 +1,5 @@
-import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import * as z from 'zod';
 import { contentKey } from '../../../base/hash.js';
 import { groupBy } from '../../../base/lists.js';
@@ -7,6 +7,7 @@ import type { Plan } from '../../../domain/plan.js';
 import type { Spend } from '../../../storage/runs/ledger.js';
 import type { RunStore } from '../../../storage/runs/run-store.js';
 import { Batcher, extentSchema } from './batches.js';
+import { Compressor, membersOf, type Segment } from './compressor.js';
 import { encodeSpan, type Span } from './otlp.js';
 import { callSpans } from './spans.js';
 
@@ -24,7 +25,7 @@ export interface Part {
   lines: Spend[];
 }
 
-/** What is known of a written part without reading it. Each is one gzip member. */
+/** What is known of a written part without reading it. Its bytes are whole gzip members. */
 export const partInfoSchema = z.object({
   key: z.string(),
   bytes: z.number(),
@@ -72,48 +73,36 @@ export async function isCurrent(run: RunStore, { lost }: PartInfo): Promise<bool
   return true;
 }
 
-/** Holds the first line back until it has ended, since what goes before it depends on its size. */
-async function* textOf(spans: AsyncIterable<Span> | Iterable<Span>, batcher: Batcher, { begin }: SpanSink) {
-  let held: string | null = '';
-
-  for await (const span of spans) {
-    const encoded = encodeSpan(span);
-    const text = batcher.separatorBefore(encoded.length) + encoded;
-    batcher.add({ head: encoded.length, tail: null });
-
-    if (held === null) yield text;
-    else held += text;
-    if (held === null || batcher.extent().tail === null) continue;
-
-    await begin?.(batcher.extent().head);
-    yield held;
-    held = null;
-  }
-
-  if (held === null) return;
-  await begin?.(batcher.extent().head);
-  yield held;
-}
-
-/** Compresses spans into `sink` as one gzip member. */
+/** Compresses spans into `sink`, a line at a time. */
 export async function writeSpans(
   plan: Plan,
   spans: AsyncIterable<Span> | Iterable<Span>,
   sink: SpanSink,
 ): Promise<Pick<PartInfo, 'bytes' | 'extent'>> {
   const batcher = new Batcher(plan);
+  const compressor = new Compressor();
+  const line: Segment[] = [];
   let bytes = 0;
 
-  await pipeline(
-    textOf(spans, batcher, sink),
-    createGzip({ level: 3, chunkSize: 256 * 1024 }),
-    async (compressed) => {
-      for await (const chunk of compressed as AsyncIterable<Buffer>) {
-        bytes += chunk.length;
-        await sink.write(chunk);
-      }
-    },
-  );
+  async function writeLine(): Promise<void> {
+    const members = membersOf(line.splice(0));
+    if (bytes === 0) await sink.begin?.(batcher.extent().head);
+    bytes += members.length;
+    await sink.write(members);
+  }
+
+  for await (const span of spans) {
+    const segments = compressor.segmentsOf(encodeSpan(span));
+    const length = sumBy(segments, (segment) => segment.length);
+    if (batcher.overflows(length)) await writeLine();
+
+    line.push(batcher.separatorBefore(length), ...segments);
+    batcher.add({ head: length, tail: null });
+    // Lets the gateway, which shares this process, serve other cells' calls.
+    await nextTurn();
+  }
+
+  await writeLine();
   return { bytes, extent: batcher.extent() };
 }
 

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
 import type { RunStore } from '../../../storage/runs/run-store.js';
 import { writeInPieces } from '../../../storage/store/drafts.js';
 import { buildPart, partsOf } from './parts.js';
@@ -23,8 +24,13 @@ async function writeMissingParts(run: RunStore, cell: string, signal?: AbortSign
     if (existsSync(path) || (await keysInTrace(run)).has(part.key)) continue;
 
     await writeInPieces(path, async (draft) => {
-      const info = await buildPart(run, part, draft, signal);
-      await draft.write(trailerOf(info, draft.sha256()));
+      let checksum = 0;
+      const write = (bytes: Buffer) => {
+        checksum = crc32(bytes, checksum);
+        return draft.write(bytes);
+      };
+      const info = await buildPart(run, part, { write }, signal);
+      await draft.write(trailerOf(info, checksum));
     });
   }
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { open, readFile, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import * as z from 'zod';
 import { parseJson } from '../../../base/json.js';
 import type { RunStore } from '../../../storage/runs/run-store.js';
@@ -32,7 +33,7 @@ const indexSchema = z.object({
 export type TraceIndex = z.infer<typeof indexSchema>;
 
 /** A part's own file ends with this, as JSON, and then with the length of that JSON in four bytes. */
-const trailerSchema = partInfoSchema.extend({ schema_version: z.literal(1), sha256: z.string() });
+const trailerSchema = partInfoSchema.extend({ schema_version: z.literal(1), crc32: z.number() });
 
 export const indexPath = (run: RunStore) => join(run.folder, 'trace-index.json');
 export const partsFolder = (run: RunStore) => join(run.folder, 'trace-parts');
@@ -54,6 +55,12 @@ async function hashOfStart(file: FileHandle, bytes: number): Promise<string> {
   return hash.digest('hex');
 }
 
+async function checksumOfStart(file: FileHandle, bytes: number): Promise<number> {
+  let checksum = 0;
+  for await (const chunk of readRange(file, 0, bytes)) checksum = crc32(chunk, checksum);
+  return checksum;
+}
+
 export async function readIndex(run: RunStore): Promise<TraceIndex | null> {
   const text = await readFile(indexPath(run), 'utf8').catch(() => '');
   return indexSchema.safeParse(parseJson(text)).data ?? null;
@@ -65,8 +72,8 @@ export async function openTrace(run: RunStore): Promise<{ file: FileHandle; sha2
   return file && { file, sha256: await hashOfStart(file, (await file.stat()).size) };
 }
 
-export function trailerOf(info: PartInfo, sha256: string): Buffer {
-  const json = Buffer.from(JSON.stringify({ schema_version: 1, ...info, sha256 }));
+export function trailerOf(info: PartInfo, checksum: number): Buffer {
+  const json = Buffer.from(JSON.stringify({ schema_version: 1, ...info, crc32: checksum }));
   const length = Buffer.alloc(4);
   length.writeUInt32BE(json.length);
   return Buffer.concat([json, length]);
@@ -80,7 +87,7 @@ async function checkedInfo(file: FileHandle): Promise<PartInfo | null> {
   const { buffer } = await file.read(Buffer.alloc(length), 0, length, end - length);
   const trailer = trailerSchema.safeParse(parseJson(buffer.toString())).data;
   const isWhole =
-    trailer?.bytes === end - length && trailer.sha256 === (await hashOfStart(file, trailer.bytes));
+    trailer?.bytes === end - length && trailer.crc32 === (await checksumOfStart(file, trailer.bytes));
   return isWhole ? partInfoSchema.parse(trailer) : null;
 }
 

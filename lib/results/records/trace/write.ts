@@ -5,7 +5,6 @@ import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
 import { writeIfChanged, writeInPieces } from '../../../storage/store/drafts.js';
 import { TRACE_FILE } from './file.js';
 import { Joiner } from './joiner.js';
-import { encodeSpan } from './otlp.js';
 import { buildPart, isCurrent, partsOf, writeSpans, type Part } from './parts.js';
 import {
   indexPath,
@@ -22,7 +21,7 @@ import { cellSpans, type Period } from './spans.js';
 function inputsOf(data: RunData, parts: Part[]): string {
   const hash = createHash('sha256');
   for (const { key } of parts) hash.update(key);
-  for (const span of cellSpans(data, [])) hash.update(encodeSpan(span));
+  for (const span of cellSpans(data, [])) hash.update(JSON.stringify(span));
   return hash.digest('hex');
 }
 
@@ -56,9 +55,8 @@ function joinParts(run: RunStore, data: RunData, parts: Part[], kept: Map<string
     }
     // A cell's own span has its outcome and score, which a retry or a regrade changes, so it is in no part.
     await joiner.add((sink) => writeSpans(data.plan, cellSpans(data, periods), sink));
-    await joiner.close();
 
-    return { sha256: draft.sha256(), parts: placed };
+    return { sha256: await joiner.close(), parts: placed };
   });
 }
 

@@ -27,20 +27,40 @@ function endOfChunk(text: string, start: number): number {
   return limit;
 }
 
+/** UTF-8 would turn every half of a surrogate pair into the same character, and a cut can fall inside a pair. */
+const hashOf = (text: string) => hash('sha256', Buffer.from(text, 'utf16le'), 'base64');
+
 /**
- * Cuts a text where its content says to, so that an edit changes only the chunks that it touches. Nothing here knows
+ * Cuts texts where their content says to, so that an edit changes only the chunks that it touches. Nothing here knows
  * an API's shape: a moved cache marker, a changed header or a compacted history is an edit like any other.
  */
-export function chunksOf(text: string): Chunk[] {
-  // UTF-8 would turn every half of a surrogate pair into the same character, and a cut can fall inside a pair.
-  const units = Buffer.from(text, 'utf16le');
-  const chunks: Chunk[] = [];
+export class Chunker {
+  /** The chunks of the last text, each under the hash of the one before it. */
+  private following = new Map<string | undefined, { text: string; hash: string }>();
 
-  for (let start = 0; start < text.length;) {
-    const end = endOfChunk(text, start);
-    const digest = hash('sha256', units.subarray(2 * start, 2 * end), 'base64');
-    chunks.push({ start, length: end - start, hash: digest });
-    start = end;
+  cut(text: string): Chunk[] {
+    const chunks: Chunk[] = [];
+    const following: typeof this.following = new Map();
+
+    for (let start = 0; start < text.length;) {
+      const before = chunks.at(-1)?.hash;
+      const next = this.chunkAt(text, start, before);
+      chunks.push({ start, length: next.text.length, hash: next.hash });
+      start += next.text.length;
+      // The last chunk ends with its text, not where its content says.
+      if (start < text.length) following.set(before, next);
+    }
+    this.following = following;
+    return chunks;
   }
-  return chunks;
+
+  /** Most of a request repeats the last one, and comparing is many times faster than cutting and hashing again. */
+  private chunkAt(text: string, start: number, before: string | undefined) {
+    const expected = this.following.get(before);
+    const found = text.slice(start, start + (expected?.text.length ?? 0));
+    if (found === expected?.text) return { text: found, hash: expected.hash };
+
+    const cut = text.slice(start, endOfChunk(text, start));
+    return { text: cut, hash: hashOf(cut) };
+  }
 }

@@ -21,7 +21,7 @@ export const callFileSchema = z.discriminatedUnion('schema_version', [
     pieces: z.array(z.union([z.string(), copySchema])),
     requestLength: count,
     /** Of the text that the pieces make. */
-    sha256: z.string(),
+    crc32: count,
   }),
 ]);
 export type CallFile = z.infer<typeof callFileSchema>;

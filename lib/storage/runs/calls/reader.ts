@@ -1,4 +1,4 @@
-import { sha256 } from '../../../base/hash.js';
+import { crc32 } from 'node:zlib';
 import { InputError } from '../../../base/input-error.js';
 import { getGzippedJson, type Store } from '../../store/store.js';
 import { callFileSchema, callKey, type CallFile, type Piece, type StoredCall } from './format.js';
@@ -55,10 +55,10 @@ export class CallReader {
   async restore(number: number, file: CallFile): Promise<StoredCall> {
     if (file.schema_version === 1) return file as CallFile & StoredCall;
 
-    const { pieces, requestLength, sha256: expected, ...call } = file;
+    const { pieces, requestLength, crc32: expected, ...call } = file;
     this.pieces.set(number, pieces);
     const text = await this.textOf(number, pieces);
-    if (sha256(text) !== expected) throw this.damage(number, CHANGED);
+    if (crc32(text) !== expected) throw this.damage(number, CHANGED);
 
     this.recent.set(number, text);
     for (const old of [...this.recent.keys()].slice(0, -RECENT_CALLS)) this.recent.delete(old);

@@ -1,8 +1,7 @@
-import { gzipSync } from 'node:zlib';
-import { sha256 } from '../../../base/hash.js';
+import { crc32, gzipSync } from 'node:zlib';
 import type { Exchange, ModelCall } from '../../../domain/spending-account.js';
 import type { Store } from '../../store/store.js';
-import { chunksOf, type Chunk } from './chunks.js';
+import { Chunker, type Chunk } from './chunks.js';
 import { callKey, type CallFile, type Piece } from './format.js';
 
 /** Where each chunk is stored, by its hash. */
@@ -35,6 +34,7 @@ function append(pieces: Piece[], piece: Piece): void {
 export class CallWriter {
   /** Each chunk's latest place, so that a repeated history is one copy from the call before, however long it is. */
   private readonly own: Places = new Map();
+  private readonly chunker = new Chunker();
 
   /** `openings` is shared by a run's writers. It covers first calls, which hold the system prompt and the tools. */
   constructor(
@@ -45,13 +45,13 @@ export class CallWriter {
 
   async save(number: number, call: ModelCall, { request, response }: Exchange): Promise<void> {
     const text = request + response;
-    const chunks = chunksOf(text);
+    const chunks = this.chunker.cut(text);
     const file: CallFile = {
       schema_version: 2,
       ...call,
       pieces: this.piecesOf(number, text, chunks),
       requestLength: request.length,
-      sha256: sha256(text),
+      crc32: crc32(text),
     };
 
     const isStored = await this.store.create(callKey(this.prefix, number), gzipSync(JSON.stringify(file)));
