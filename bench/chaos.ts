@@ -1,17 +1,21 @@
-/** Runs matrices under random faults against a provider that keeps its own bill, and checks the promises. */
+/** Runs matrices under random faults against providers that keep their own bills, and checks the promises. */
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import type { Cli } from '../test/support/cli.js';
-import { startProvider } from '../test/support/provider.js';
-import { callingAgent, KEY_ENV, PRICE, sampleFiles, scriptedModel } from '../test/support/samples.js';
+import { BARE } from '../test/support/samples.js';
+import { SmallDisk } from './chaos/disks.js';
 import { Targets } from './chaos/faults.js';
-import { ITEMS, Round } from './chaos/round.js';
+import { ChaosModel } from './chaos/model.js';
+import { chaosFiles, QUESTIONS, TASKS } from './chaos/project.js';
+import { Round, type Lane } from './chaos/round.js';
 import { uniform } from './made-up-run.js';
 import { withProject } from './project.js';
 
 const LONGEST_PAUSE_MS = 4000;
 const LONGEST_TURN_MS = 20_000;
+const FULL_MS = { least: 500, spread: 3500 };
 
 const { values } = parseArgs({
   options: { faults: { type: 'string', default: '200' }, seed: { type: 'string', default: '1' } },
@@ -19,35 +23,43 @@ const { values } = parseArgs({
 const random = uniform(Number(values.seed));
 const mark = randomUUID();
 const rounds: Round[] = [];
+const secondRuns: Promise<unknown>[] = [];
 const counts = new Map<string, number>();
 const total = (numbers: Iterable<number>) => [...numbers].reduce((sum, each) => sum + each, 0);
 
-let targets: Targets | undefined;
-
-const provider = await startProvider(
-  ({ index }) => {
-    const broken = targets !== undefined && targets.streamsToBreak > 0 && targets.streamsToBreak-- > 0;
-    return {
-      text: 'src/answer.txt',
-      usage: { input: 1000, output: 100 },
-      streamMs: 200 + (index % 5) * 100,
-      broken,
-    };
+const [asked, tasked, other] = await Promise.all([
+  ChaosModel.start('asked'),
+  ChaosModel.start('tasked'),
+  ChaosModel.start('other'),
+]);
+const models = [asked, tasked, other];
+const lanes: Lane[] = [
+  {
+    model: asked,
+    flags: ['--set', 'sample', '--agents', 'caller', '--concurrency', '4', '--allow-partial'],
+    cells: QUESTIONS,
+    capStepUsd: 0.1,
   },
-  { price: PRICE },
-);
+  {
+    model: tasked,
+    flags: ['--tier', 'quick', '--agents', 'writer', '--concurrency', '2', '--no-judge'],
+    cells: TASKS,
+    capStepUsd: 5,
+  },
+];
+
+/** Starts a short run from a third terminal, by turns with another key and with none. */
+function startSecondRun(cli: Cli): boolean {
+  const hasKey = secondRuns.length % 2 === 0;
+  const agent = hasKey ? ['--agents', 'caller', '--models', other.name] : ['--agents', 'keyless'];
+  const args = ['run', '--run-id', `second-${secondRuns.length}`, '--set', 'sample', '--only', 'Q2', '--yes'];
+
+  secondRuns.push(cli.spawn([...args, ...agent, ...BARE], hasKey ? { SCRIPTED_KEY: other.key } : {}));
+  return true;
+}
 
 /** Deals the kinds of fault like a shuffled pack, so that even a short script has some of each. */
-async function injectFaults(aim: Targets): Promise<void> {
-  const faults: Record<string, () => boolean | Promise<boolean>> = {
-    'client killed': () => rounds.at(-1)?.killClient() ?? false,
-    'worker killed': () => aim.killWorker(),
-    'server killed': () => aim.killServer(),
-    'agent killed': () => aim.killAgent(),
-    'worker frozen': () => aim.freezeWorker(),
-    'stream broken': () => aim.breakStream(),
-  };
-
+async function injectFaults(faults: Record<string, () => boolean | Promise<boolean>>): Promise<void> {
   while (total(counts.values()) < Number(values.faults)) {
     const pack = Object.entries(faults).map(([name, inject]) => ({ name, inject, place: random() }));
 
@@ -66,50 +78,79 @@ async function injectFaults(aim: Targets): Promise<void> {
   }
 }
 
-async function runUnderFaults(cli: Cli): Promise<string[]> {
-  targets = new Targets(cli, mark, random);
-  const [faultsOver, runsOver] = [new AbortController(), new AbortController()];
-  await cli.ok('up');
-
-  const second = targets.keepSecondWorker(runsOver.signal);
-  void injectFaults(targets).then(() => faultsOver.abort());
-
-  while (!faultsOver.signal.aborted) {
-    const round = new Round(cli, provider, `round-${rounds.length + 1}`);
+async function runLane(cli: Cli, lane: Lane, faultsOver: AbortSignal): Promise<void> {
+  while (!faultsOver.aborted) {
+    const id = `round-${rounds.length + 1}`;
+    const round = new Round(cli, lane, id);
     rounds.push(round);
     await round.drive();
-    console.error(`Round ${rounds.length} is complete, after ${total(counts.values())} faults in all.`);
+    console.error(`${id} is complete, after ${total(counts.values())} faults in all.`);
   }
+}
 
-  targets.thaw();
-  await sleep(3000);
-  const left = targets.agents();
+async function runUnderFaults(cli: Cli, temporary: SmallDisk, state: SmallDisk): Promise<string[]> {
+  const aim = new Targets(cli, mark, random);
+  const [faultsOver, runsOver] = [new AbortController(), new AbortController()];
+  const keys = { SCRIPTED_KEY: asked.key };
+  const fullMs = () => FULL_MS.least + random() * FULL_MS.spread;
+
+  await cli.spawn(['up'], keys);
+  const second = aim.keepSecondWorker(cli.service().workers[0]?.queue ?? '', keys, runsOver.signal);
+
+  void injectFaults({
+    'client killed': () => rounds.at(random() < 0.5 ? -1 : -2)?.killClient() ?? false,
+    'worker killed': () => aim.killWorker(),
+    'server killed': () => aim.killServer(),
+    'agent killed': () => aim.killAgent(),
+    'check killed': () => aim.killCheck(),
+    'worker frozen': () => aim.freezeWorker(),
+    'check frozen': () => aim.freezeCheck(),
+    'temporary folder full': () => temporary.fill(fullMs()),
+    'store full': () => state.fill(fullMs()),
+    'stream broken': () => (random() < 0.5 ? asked : tasked).breakStream(),
+    'judge failed': () => asked.failJudge(),
+    'second run': () => startSecondRun(cli),
+  }).then(() => faultsOver.abort());
+  await Promise.all(lanes.map((lane) => runLane(cli, lane, faultsOver.signal)));
+
+  aim.thaw();
+  await Promise.all([...secondRuns, sleep(3000)]);
+  const left = aim.agents();
   runsOver.abort();
   await second;
+
   return [
     ...rounds.flatMap(({ violations }) => violations),
     ...left.map((pid) => `Agent process ${pid} was left behind.`),
+    ...models.flatMap(({ name, callsOnOtherKeys: calls }) =>
+      calls > 0 ? `${calls} calls to "${name}" went out on another run's key.` : [],
+    ),
   ];
 }
 
-const config = {
-  defaults: { agents: ['caller'], models: ['scripted'], reps: 1 },
-  arms: { grep: {} },
-  agents: { caller: callingAgent(2, { MARK: mark }) },
-  ...scriptedModel(provider),
-};
-const violations = await withProject(sampleFiles(ITEMS, config), runUnderFaults, KEY_ENV);
-await provider.close();
+const violations = await withProject(chaosFiles(models, asked, mark), async (cli) => {
+  const temporary = new SmallDisk(join(cli.root, '..', 'tmp'));
+  const state = new SmallDisk(join(cli.root, '.assay'));
+  cli.env.TMPDIR = temporary.folder;
+
+  try {
+    return await runUnderFaults(cli, temporary, state);
+  } finally {
+    await cli.assay('down');
+    for (const disk of [temporary, state]) disk.remove();
+  }
+});
+await Promise.all(models.map(({ provider }) => provider.close()));
 
 const dollars = (amounts: number[]) => `$${total(amounts).toFixed(3)}`;
 console.log(
   `Seed ${values.seed}: ${total(counts.values())} faults (${[...counts].map(([name, count]) => `${count} ${name}`).join(', ')})`,
 );
 console.log(
-  `${rounds.length} runs, ${rounds.length * ITEMS} cells, ${total(rounds.map(({ halts }) => halts))} halts at the cap`,
+  `${rounds.length} runs, ${total(rounds.map(({ lane }) => lane.cells))} cells, ${total(rounds.map(({ halts }) => halts))} halts at the cap, ${total(models.map(({ provider }) => provider.requests.length))} calls`,
 );
 console.log(
-  `Billed ${dollars([provider.bill.usd])}; in the ledger ${dollars(rounds.map(({ ledgerUsd }) => ledgerUsd))}`,
+  `Billed ${dollars(lanes.map(({ model }) => model.provider.bill.usd))}; in the ledger ${dollars(rounds.map(({ ledgerUsd }) => ledgerUsd))}`,
 );
 console.log(violations.length > 0 ? [...new Set(violations)].join('\n') : 'No promise was broken.');
 process.exit(violations.length > 0 ? 1 : 0);

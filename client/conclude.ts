@@ -29,6 +29,12 @@ function adviceOnFixes({ plan, rows }: RunData): string[] {
   ]);
 }
 
+function describeUnjudged({ plan, rows }: RunData): string | null {
+  const { length } = rows.filter(({ score, judge_pending }) => judge_pending && score === null);
+  if (!plan.judge || length === 0) return null;
+  return `The judge gave no verdict on ${length} of ${rows.length} cells, which have no score. "assay resume ${plan.id}" asks it again.`;
+}
+
 /** Says what is left to do, and gives the exit code. */
 function advise(data: RunData, report: Report, options: FollowOptions): number {
   const {
@@ -49,6 +55,9 @@ function advise(data: RunData, report: Report, options: FollowOptions): number {
   const voided = describeVoidCells(rows);
   if (voided)
     note([voided, `"assay retry ${id} --failed" runs them again.`, ...adviceOnFixes(data)].join('\n'));
+
+  const unjudged = describeUnjudged(data);
+  if (unjudged) note(unjudged);
 
   const tripped = trippedGates(report, options);
   announceGates(tripped);

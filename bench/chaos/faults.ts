@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, processesWith, signalProcess } from '../../lib/base/processes.js';
-import type { Cli } from '../../test/support/cli.js';
-import { isProjectProcess, readService } from '../../worker/service-file.js';
+import type { Cli, Environment } from '../../test/support/cli.js';
+import { isProjectProcess, livingWorkers, readService } from '../../worker/service-file.js';
+import { CHECK_SECONDS } from './project.js';
 
 /** Longer than a heartbeat's 8 s, and sometimes longer than a lease's 12 s. */
 const FREEZE_MS = { least: 9000, spread: 14_000 };
 
-function isAgent(pid: number): boolean {
+function isNode(pid: number): boolean {
   try {
     return readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith('node\0');
   } catch {
@@ -17,10 +18,9 @@ function isAgent(pid: number): boolean {
 
 /** The processes of a project that faults are aimed at. All were started by this script, directly or through `assay`. */
 export class Targets {
-  /** How many of the next replies the provider is to break off. */
-  streamsToBreak = 0;
   private second: number | undefined;
   private readonly frozen = new Set<number>();
+  private readonly frozenChecks = new Set<number>();
   private readonly stateDir: string;
 
   constructor(
@@ -31,11 +31,13 @@ export class Targets {
     this.stateDir = `${cli.root}/.assay`;
   }
 
-  /** Keeps a second worker beside the embedded one, as a process manager would. */
-  async keepSecondWorker(until: AbortSignal): Promise<void> {
+  /** Keeps a second worker for the runs of `queue`, as a process manager would. */
+  async keepSecondWorker(queue: string, keys: Environment, until: AbortSignal): Promise<void> {
     while (!until.aborted) {
       const address = (await readService(this.stateDir))?.address;
-      const worker = address ? this.cli.spawn(['worker'], { TEMPORAL_ADDRESS: address }) : undefined;
+      const worker = address
+        ? this.cli.spawn(['worker', '--queue', queue], { ...keys, TEMPORAL_ADDRESS: address })
+        : undefined;
       const stop = () => worker?.kill('SIGKILL');
 
       this.second = worker?.pid;
@@ -60,34 +62,47 @@ export class Targets {
   }
 
   killAgent(): boolean {
-    return this.kill(this.agents().filter(isAgent));
+    return this.kill(this.agents().filter(isNode));
+  }
+
+  killCheck(): boolean {
+    return this.kill(this.checks());
+  }
+
+  /** Half of the checks that it freezes are held past their time limit. */
+  freezeCheck(): boolean {
+    return this.freeze(this.checks(), this.frozenChecks, this.random() * 2000 * CHECK_SECONDS);
   }
 
   async freezeWorker(): Promise<boolean> {
-    const pid = this.frozen.size === 0 ? this.pick(await this.workers()) : undefined;
-    if (pid === undefined) return false;
-
-    this.frozen.add(pid);
-    signalProcess(pid, 'SIGSTOP');
-    setTimeout(() => this.thaw(), FREEZE_MS.least + this.random() * FREEZE_MS.spread);
-    return true;
-  }
-
-  breakStream(): boolean {
-    return this.streamsToBreak === 0 && ++this.streamsToBreak > 0;
+    const ms = FREEZE_MS.least + this.random() * FREEZE_MS.spread;
+    return this.frozen.size === 0 && this.freeze(await this.workers(), this.frozen, ms);
   }
 
   thaw(): void {
-    for (const pid of this.frozen) signalProcess(pid, 'SIGCONT');
-    this.frozen.clear();
+    for (const pid of [...this.frozen, ...this.frozenChecks]) signalProcess(pid, 'SIGCONT');
+  }
+
+  private freeze(pids: number[], frozen: Set<number>, ms: number): boolean {
+    const pid = this.pick(pids);
+    if (pid === undefined) return false;
+
+    frozen.add(pid);
+    signalProcess(pid, 'SIGSTOP');
+    setTimeout(() => {
+      signalProcess(pid, 'SIGCONT');
+      frozen.delete(pid);
+    }, ms);
+    return true;
+  }
+
+  private checks(): number[] {
+    return processesWith(`CHECK_MARK=${this.mark}`).filter((pid) => !this.frozenChecks.has(pid));
   }
 
   private async workers(): Promise<number[]> {
-    const embedded = (await readService(this.stateDir))?.worker;
-    const living = [
-      isProjectProcess(this.stateDir, embedded) ? embedded : [],
-      this.second && isRunning(this.second) ? this.second : [],
-    ];
+    const embedded = livingWorkers(this.stateDir, await readService(this.stateDir));
+    const living = [embedded.map(({ pid }) => pid), this.second && isRunning(this.second) ? this.second : []];
     return living.flat().filter((pid) => !this.frozen.has(pid));
   }
 

@@ -1,32 +1,43 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from '../../lib/base/processes.js';
 import { toUsd } from '../../lib/domain/money.js';
-import { classOf, isRedoneOnResume } from '../../lib/domain/outcome.js';
+import { isRedoneOnResume } from '../../lib/domain/outcome.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
+import { isUnfinished } from '../../lib/storage/runs/totals.js';
 import type { Cli } from '../../test/support/cli.js';
-import type { ScriptedProvider } from '../../test/support/provider.js';
-import { BARE, widgetOf } from '../../test/support/samples.js';
+import { widgetOf } from '../../test/support/samples.js';
 import { runIn } from '../../test/support/stored-run.js';
+import { isForJudge, type ChaosModel } from './model.js';
 
-export const ITEMS = 60;
-/** The cap starts at a fraction of the run's cost and is raised by this much at each halt, so that it always binds. */
-const CAP_STEP_USD = 0.08;
 const EXIT_HALTED = 2;
+
+/** One terminal, which starts one run after another on a key of its own. */
+export interface Lane {
+  model: ChaosModel;
+  flags: string[];
+  cells: number;
+  /** The cap starts at this, and is raised by as much at each halt. */
+  capStepUsd: number;
+}
 
 /** One run, driven to its end as a stubborn user would, with its promises checked all the way. */
 export class Round {
   readonly violations: string[] = [];
   halts = 0;
-  private capUsd = CAP_STEP_USD;
+  private capUsd: number;
+  private readonly provider: ChaosModel['provider'];
   private client: number | undefined;
   private readonly run: RunStore;
   private readonly before: { usd: number; requests: number };
 
   constructor(
     private readonly cli: Cli,
-    private readonly provider: ScriptedProvider,
+    readonly lane: Lane,
     private readonly id: string,
   ) {
+    const { provider } = lane.model;
+    this.provider = provider;
+    this.capUsd = lane.capStepUsd;
     this.run = runIn(`${cli.root}/.assay`, id);
     this.before = { usd: provider.bill.usd, requests: provider.requests.length };
   }
@@ -46,19 +57,23 @@ export class Round {
 
   async drive(): Promise<void> {
     const isOver = new AbortController();
-    const watching = this.watchMoney(isOver.signal);
+    const watching = this.watch(isOver.signal);
 
     for (;;) {
-      const flags = ['--concurrency', '6', '--allow-partial', '--budget', this.capUsd.toFixed(2), ...BARE];
-      const command = this.cli.spawn(['run', '--run-id', this.id, ...flags]);
+      const { model, flags, capStepUsd } = this.lane;
+      const start = ['run', '--run-id', this.id, '--models', model.name, '--no-baseline', ...flags];
+      const args = (await this.run.findPlan()) ? ['resume', this.id] : start;
+      const command = this.cli.spawn([...args, '--budget', this.capUsd.toFixed(2)], {
+        SCRIPTED_KEY: model.key,
+      });
       this.client = command.pid;
       const { exitCode, stderr } = await command;
       this.client = undefined;
 
-      if (exitCode === 0) break;
+      if (exitCode === 0 && !(await isUnfinished(this.run))) break;
       if (exitCode === 1)
         console.error(`  ${this.id}: ${stderr.split('\n').slice(-2).join(' ').slice(0, 200)}`);
-      if (exitCode === EXIT_HALTED) this.capUsd = CAP_STEP_USD * (++this.halts + 1);
+      if (exitCode === EXIT_HALTED) this.capUsd = capStepUsd * (++this.halts + 1);
     }
 
     isOver.abort();
@@ -67,12 +82,17 @@ export class Round {
   }
 
   /** The bill is read first, so a call that comes between the two readings cannot hide a shortfall. */
-  private async watchMoney(isOver: AbortSignal): Promise<void> {
+  private async watch(isOver: AbortSignal): Promise<void> {
     for (let isLast = false; !isLast;) {
       await sleep(100);
       isLast = isOver.aborted;
       const { billUsd } = this;
-      await this.run.ledger.refresh();
+      await Promise.all([this.run.ledger.refresh(), this.run.rows.refresh()]);
+
+      for (const [cell, { score, outcome }] of this.run.rows.current) {
+        if (score !== null && score < 1)
+          this.violations.push(`${this.id}: ${cell} scored ${score}, as ${outcome}.`);
+      }
 
       if (billUsd > this.capUsd + 1e-9)
         this.violations.push(`${this.id}: the bill, $${billUsd}, passed the cap.`);
@@ -83,22 +103,24 @@ export class Round {
 
   private checkCells(): void {
     const rows = this.cli.rows(this.id);
-    const requests = this.provider.requests.slice(this.before.requests);
+    const { cells } = this.lane;
+    const requests = this.provider.requests.slice(this.before.requests).filter((each) => !isForJudge(each));
     const complain = (problem: string) => this.violations.push(`${this.id}: ${problem}`);
 
-    if (rows.length !== ITEMS || new Set(rows.map(({ cell }) => cell)).size !== ITEMS)
-      complain(`${rows.length} rows for ${ITEMS} cells.`);
+    if (rows.length !== cells || new Set(rows.map(({ cell }) => cell)).size !== cells)
+      complain(`${rows.length} rows for ${cells} cells.`);
 
-    for (const { id, cell, outcome, attempts } of rows) {
+    for (const { id, cell, outcome, score, attempts } of rows) {
       const finished = attempts.filter(
         (attempt) => attempt.outcome !== 'interrupted' && !isRedoneOnResume(attempt.outcome),
       );
       // Each start of the agent sends a system prompt of its own.
       const agents = new Set(
-        requests.filter((request) => `Q${widgetOf(request)}` === id).map(({ system }) => system),
+        requests.filter((request) => widgetOf(request) === Number(id.slice(1))).map(({ system }) => system),
       );
 
-      if (classOf(outcome) === 'void') complain(`${cell} ended as ${outcome}.`);
+      if (outcome !== 'ok' || score !== 1)
+        complain(`${cell} ended as ${outcome}, with score ${String(score)}.`);
       if (finished.length !== 1 || finished[0] !== attempts.at(-1))
         complain(`${cell} ran again after it had finished.`);
       if (agents.size > attempts.length)

@@ -202,7 +202,7 @@ it('fails a workflow with the message that the command gives for the same mistak
   expect(workflow.stdout).toContain('--arms: unknown arm "gerp".');
 });
 
-it('replaces a worker that was started with another key', async () => {
+it('starts another worker for another key', async () => {
   await cli.ok('up');
   const before = cli.service();
   await cli.spawn(['up'], { SCRIPTED_KEY: 'another' });

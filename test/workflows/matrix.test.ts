@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { DECIDED, type Progress } from '../../lib/domain/matrix.js';
 import { until } from '../support/cli.js';
 import { latch } from '../support/scripted-run.js';
-import { FakeRun, startRig } from './rig.js';
+import { FakeRun, startRig, type Scenario } from './rig.js';
 
 let rig: Awaited<ReturnType<typeof startRig>>;
 
@@ -103,6 +103,104 @@ describe('the dispatcher', () => {
 
     expect(await run.handle.result()).toMatchObject(DECIDED);
     expect(run.started).toEqual(['a', 'b']);
+  });
+});
+
+describe('a limit that changes while the run is open', () => {
+  it('lowers the cells at a time, for the later pages too', async () => {
+    const held = latch();
+    const run = await rig.start({
+      pages: [singly('a', 'b', 'c', 'd'), singly('e', 'f', 'g')],
+      execution: { concurrency: 2 },
+      agent: () => held.opened.then(() => sleep(50, undefined)),
+    });
+    await until(() => run.running === 2);
+    await run.handle.executeUpdate('setLimits', { args: [{ concurrency: 1 }] });
+    run.mostRunning = 0;
+    held.open();
+
+    expect(await run.handle.result()).toMatchObject({ status: 'complete', concurrency: 1 });
+    expect(run.mostRunning).toBe(1);
+  });
+
+  it('refuses one that is out of range or unknown', async () => {
+    const held = latch();
+    const run = await rig.start({ pages: [singly('a')], agent: () => held.opened.then(() => undefined) });
+
+    for (const limits of [{ concurrency: 257 }, { concurrency: 0.5 }, { store: 1 }, 3])
+      await expect(run.handle.executeUpdate('setLimits', { args: [limits] })).rejects.toHaveProperty(
+        'cause.message',
+        expect.stringContaining('from 1 to 256'),
+      );
+    held.open();
+  });
+
+  it.each([
+    ['goes on under a cap that is raised', 2, 'complete', ['a', 'a', 'b', 'c']],
+    ['stays halted under a cap that is set again', 1, 'halted', ['a', 'b']],
+  ])('%s while a halted run drains', async (_name, usd, status, started) => {
+    const held = latch();
+    let hasHalted = false;
+    const run = await rig.start({
+      pages: [singly('a', 'b', 'c')],
+      execution: { concurrency: 2 },
+      async agent(item) {
+        if (item !== 'a' || hasHalted) return held.opened.then(() => undefined);
+        await until(() => run.running === 2);
+        hasHalted = true;
+        return { outcome: 'halted', error: 'The cap is reached.' };
+      },
+    });
+    await until(async () => (await progressOf(run)).reason === 'The cap is reached.');
+    await run.handle.executeUpdate('setBudget', { args: [usd] });
+    held.open();
+
+    expect(await run.handle.result()).toMatchObject({ status });
+    expect(run.started.toSorted()).toEqual(started);
+  });
+});
+
+describe('a fault that every cell would meet', () => {
+  const items = ['a', 'b', 'c', 'd', 'e', 'f'];
+
+  it.each([
+    ['tool_escape', { outcome: 'tool_escape' }],
+    ['tools_missing', { outcome: 'tools_missing' }],
+    ["the judge's provider", { score: null, judgeFailed: true }],
+  ] as const)('stops the run after three cells: %s', async (_name, summary) => {
+    const run = await rig.start({ pages: [singly(...items)], agent: () => summary });
+
+    expect(await run.handle.result()).toMatchObject({ status: 'stopped' });
+    expect(run.started).toEqual(['a', 'b', 'c']);
+  });
+
+  it('stops the run when only one arm meets it', async () => {
+    const run = await rig.start({
+      pages: [items.map((item) => [`${item}~plain`, `${item}~broken`])],
+      agent: (_item, arm) => (arm === 'broken' ? { outcome: 'tools_missing' } : undefined),
+    });
+
+    expect(await run.handle.result()).toMatchObject({
+      status: 'stopped',
+      reason: expect.stringContaining('5 cells in a row of broken'),
+    });
+    expect(run.started).not.toContain('f');
+  });
+
+  it.each([
+    ['decided', { pages: [singly('a', 'b', 'c')], execution: { untilDecided: true, concurrency: 2 } }],
+    ['standing', { pages: [singly('a', 'b', 'c')], cap: 2 }],
+    ['survey', { pages: [singly('a', 'b'), singly('c')] }],
+  ] as const)('closes the run in order when %s fails for good', async (step, scenario) => {
+    const run = await rig.start({
+      ...(scenario as Scenario),
+      failing: { step, after: 2 },
+      agent: (item) => sleep(item === 'a' ? 300 : QUIET_MS, undefined),
+    });
+
+    const ending = { status: 'stopped', reason: 'The store is unreadable.' };
+    expect(await run.handle.result()).toMatchObject(ending);
+    expect([run.rows, run.endings]).toEqual([2, [ending]]);
   });
 });
 

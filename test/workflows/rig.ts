@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { WorkflowHandle } from '@temporalio/client';
+import { ApplicationFailure, type WorkflowHandle } from '@temporalio/client';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import type { CellActivities } from '../../activities/cell.js';
@@ -21,6 +21,9 @@ import { temporalBinary } from '../../worker/temporal-binary.js';
 const QUEUE = 'test';
 export const CELL_COST = 1_000_000;
 
+/** An item may name its arm, as in `a~other`. */
+const cellOf = (item: string) => `${item.includes('~') ? item : `${item}~arm`}~agent~model~1`;
+
 export interface Scenario {
   /** The blocks of each page, as the items of their cells. */
   pages: string[][][];
@@ -28,8 +31,13 @@ export interface Scenario {
   /** In cells. */
   cap?: number;
   /** Stands for the agent. What it gives replaces parts of the cell's summary. */
-  agent?: (item: string) => Promise<Partial<CellSummary> | undefined> | Partial<CellSummary> | undefined;
+  agent?: (
+    item: string,
+    arm: string,
+  ) => Promise<Partial<CellSummary> | undefined> | Partial<CellSummary> | undefined;
   isDecided?: (finished: number) => boolean;
+  /** The activity fails for good once this many cells have started. */
+  failing?: { step: 'survey' | 'standing' | 'decided'; after: number };
 }
 
 /** The store of one run, in memory. */
@@ -61,13 +69,24 @@ export class FakeRun {
 function fakeActivities(runs: Map<string, FakeRun>) {
   const runOf = ({ run }: RunRef) => runs.get(run) as FakeRun;
   const results = new Map<string, Partial<CellSummary>>();
+  const runFor = (step: string, ref: RunRef) => {
+    const run = runOf(ref);
+    const { failing } = run.scenario;
+    if (failing?.step === step && run.started.length >= failing.after)
+      throw ApplicationFailure.nonRetryable('The store is unreadable.');
+    return run;
+  };
   const done = <Value>(value: Value) => Promise.resolve(value);
 
   return {
     survey(execution, first) {
-      const run = runOf(execution);
+      const run = runFor('survey', execution);
       const { pages } = run.scenario;
-      const blocks = (pages[first] ?? []).map((block) => block.map((item) => `${item}~arm~agent~model~1`));
+      const isPending = (cell: string) =>
+        !run.summaries.has(cell) || run.summaries.get(cell)?.outcome === 'halted';
+      const blocks = (pages[first] ?? [])
+        .map((block) => block.map(cellOf).filter(isPending))
+        .filter((block) => block.length > 0);
       run.surveyed.push(first);
       return done({
         blocks,
@@ -76,8 +95,8 @@ function fakeActivities(runs: Map<string, FakeRun>) {
         searchable: false,
       });
     },
-    standing: (ref) => done(runOf(ref).totals),
-    decided: (ref) => done(runOf(ref).scenario.isDecided?.(runOf(ref).rows) ?? false),
+    standing: (ref) => done(runFor('standing', ref).totals),
+    decided: (ref) => done(runFor('decided', ref).scenario.isDecided?.(runOf(ref).rows) ?? false),
     setCap(ref, usd) {
       runOf(ref).cap = toNano(usd);
       return done(runOf(ref).totals);
@@ -92,10 +111,10 @@ function fakeActivities(runs: Map<string, FakeRun>) {
     baseline: () => done({ tokens: null, note: 'None.' }),
     async invokeAgent(ref) {
       const run = runOf(ref);
-      const { item } = parseCellId(ref.cell);
+      const { item, arm } = parseCellId(ref.cell);
       run.started.push(item);
       run.mostRunning = Math.max(run.mostRunning, ++run.running);
-      results.set(ref.run + ref.cell, (await run.scenario.agent?.(item)) ?? {});
+      results.set(ref.run + ref.cell, (await run.scenario.agent?.(item, arm)) ?? {});
       run.running--;
       return 1;
     },

@@ -1,0 +1,58 @@
+import type { Files } from '../../test/support/files.js';
+import { callingAgent, PRICE, questions, shellAgent } from '../../test/support/samples.js';
+import type { ChaosModel } from './model.js';
+
+export const QUESTIONS = 30;
+export const TASKS = 8;
+export const CHECK_SECONDS = 15;
+
+/** Every third question is one that only the judge can score. */
+function questionSet(): object[] {
+  const grader = { type: 'llm', rubric: 'It names src/answer.txt.' };
+  return questions(QUESTIONS).map((question, index) =>
+    index % 3 === 0 ? { ...question, checklist: undefined, grader } : question,
+  );
+}
+
+/** Its check lasts long enough to be hit, and needs room on the disk. */
+function taskFiles(number: number, mark: string): Files {
+  const folder = `assay/tasks/quick/T${number}`;
+  const check = `CHECK_MARK=${mark} node checks/check.js && echo passed`;
+
+  return {
+    [`${folder}-spec.md`]: `---\ncheck: ${check}\ncheck_seconds: ${CHECK_SECONDS}\n---\n\nWrite down where widget number ${number} is kept.\n`,
+    [`${folder}/fixture/place.txt`]: 'unknown\n',
+    [`${folder}/solution/place.txt`]: 'src/answer.txt\n',
+    [`${folder}/checks/check.js`]: `const { copyFileSync, readFileSync } = require('node:fs');
+copyFileSync('place.txt', 'copy.txt');
+if (readFileSync('copy.txt', 'utf8') !== 'src/answer.txt\\n') process.exit(1);
+setTimeout(() => copyFileSync('place.txt', 'another.txt'), 1500);
+`,
+  };
+}
+
+/** A project with questions and tasks, and agents that are right whenever they are left alone. */
+export function chaosFiles(models: ChaosModel[], judge: ChaosModel, mark: string): Files {
+  const caller = callingAgent(2, { MARK: mark });
+  const writer = {
+    ...caller,
+    command: ['sh', '-c', '"$@" > place.txt && echo Done.', 'sh', ...caller.command],
+  };
+  const tasks = Array.from({ length: TASKS }, (_, index) => Object.entries(taskFiles(index + 1, mark)));
+
+  return {
+    'src/answer.txt': 'widgets\n',
+    'assay/questions/sample.json': questionSet(),
+    ...Object.fromEntries(tasks.flat()),
+    'assay/config.json': {
+      defaults: { reps: 1 },
+      arms: { grep: {} },
+      agents: { caller, writer, keyless: shellAgent('echo src/answer.txt') },
+      providers: Object.fromEntries(
+        models.map(({ name, provider }) => [name, provider.config('anthropic', 'SCRIPTED_KEY')]),
+      ),
+      models: Object.fromEntries(models.map(({ name }) => [name, { provider: name, price: PRICE }])),
+      judge: { model: judge.name },
+    },
+  };
+}
