@@ -1,8 +1,10 @@
 # Temporal on PostgreSQL, its UI, an S3 store and Assay's workers. See docs/many-machines.md.
 # This file passes "docker compose config", and has not yet been run.
+# Temporal and its UI have no sign-in here, so every account on this machine can use their ports.
 name: assay
 
-x-password: &password ${ASSAY_PASSWORD:-change-this-password}
+# There is no default, since whoever can write to the store can run commands on the workers.
+x-password: &password ${ASSAY_PASSWORD:-}
 x-health: &health { interval: 5s, timeout: 5s, retries: 30 }
 
 services:
@@ -87,7 +89,12 @@ services:
     image: quay.io/minio/minio:RELEASE.2025-01-20T14-49-07Z
     restart: unless-stopped
     # On a single drive, a folder is a bucket.
-    entrypoint: [/bin/sh, -c, 'mkdir -p /data/assay && exec minio server /data']
+    entrypoint: [/bin/sh, -euc]
+    command:
+      - |
+        : "$${MINIO_ROOT_PASSWORD:?Set ASSAY_PASSWORD in .env}"
+        mkdir -p /data/assay
+        exec minio server /data
     environment:
       MINIO_ROOT_USER: assay
       MINIO_ROOT_PASSWORD: *password

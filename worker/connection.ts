@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { unreachable } from './connection-failure.js';
 import { SERVER_NAME } from './server-certificate.js';
+import { readService, runningServer } from './service-file.js';
 import type { Target } from './target.js';
 
 const PROBE_MS = 2000;
@@ -31,6 +33,16 @@ export function localTarget({ address, certificate }: { address: string; certifi
     ? { serverNameOverride: SERVER_NAME, serverRootCACertificate: Buffer.from(certificate) }
     : undefined;
   return { namespace: 'default', options: { address, tls } };
+}
+
+/** The configured service. If that is the embedded server of the project at `root`, no other is trusted on its port. */
+export async function workerTarget(root: string): Promise<Target> {
+  const target = await configuredTarget();
+  const stateDir = join(root, '.assay');
+  const own = runningServer(stateDir, await readService(stateDir));
+
+  const isOwn = own?.address === target.options.address.replace(/^localhost:/, '127.0.0.1:');
+  return isOwn ? { ...localTarget(own), namespace: target.namespace } : target;
 }
 
 /** Finds the real cause of a failure. The SDK reports only a timeout, so this makes one call with no retries. */

@@ -7,7 +7,7 @@ import { endOfLog } from './detach.js';
 import { startFront } from './front/start.js';
 import { networkNamespace } from './network-namespace.js';
 import { ensureCertificate } from './server-certificate.js';
-import { userVariable } from './temporal-binary.js';
+import { userVariables } from './temporal-binary.js';
 
 /** Without a namespace, another program may take a port between its choice and the server's start. */
 const START_TRIES = 3;
@@ -61,7 +61,7 @@ export async function startEmbeddedServer(
       stateDir,
       // The server's heap is small and short-lived, so collecting garbage less often saves time for little memory.
       settings: { binary, env: { GOGC: '300', [INSTANCE]: instance } },
-      env: { PATH: process.env.PATH, HOME: stateDir, ...userVariable(), [OWNER]: stateDir },
+      env: { PATH: process.env.PATH, ...userVariables(), HOME: stateDir, [OWNER]: stateDir },
       ports: { grpc: portOf(before?.address, 7233), ui: portOf(before?.ui, 8233) },
     });
 

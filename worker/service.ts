@@ -68,10 +68,12 @@ async function serverFor(
 ): Promise<Pick<Service, keyof Server>> {
   const running = runningServer(stateDir, before);
   if (running) return running;
+
+  // A leftover server still holds the database, and one of release 0.1.0 is open to all.
+  const isAskedFor = address !== undefined && address === before?.address;
+  if (!isAskedFor) await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
   if (address !== undefined) return { address, ui: null, server: null };
 
-  // Stop any leftover server first, because it still holds the database.
-  await endProcesses(stateDir, serversOf(stateDir), 'SIGTERM');
   const last = before?.ui ? { address: before.address, ui: before.ui } : undefined;
   return startEmbeddedServer(await temporalBinary(onNote), stateDir, last, onNote);
 }

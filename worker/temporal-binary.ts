@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findProgram } from '../lib/base/find-program.js';
+import { homeOf } from '../lib/base/home.js';
 import { causeOf, InputError, messageOf } from '../lib/base/input-error.js';
 import { proxiedFetch } from '../lib/base/network.js';
 import { cachedProgram, findConda, installFromCondaForge, installProgram } from '../lib/base/tool-cache.js';
@@ -71,8 +72,8 @@ export async function temporalBinary(
   }
 }
 
-/** The `temporal` program does not start for a user id with no line in /etc/passwd, unless `USER` gives it a name. */
-export function userVariable(): { USER: string } {
+/** The `temporal` program needs these for a user id with no line in /etc/passwd. */
+export function userVariables(): { USER: string; HOME: string } {
   const { USER = '' } = process.env;
-  return { USER: USER === '' ? 'assay' : USER };
+  return { USER: USER === '' ? 'assay' : USER, HOME: homeOf(process.env) };
 }

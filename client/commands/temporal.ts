@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { execa } from 'execa';
-import { temporalBinary, userVariable } from '../../worker/temporal-binary.js';
+import { temporalBinary, userVariables } from '../../worker/temporal-binary.js';
 import { projectOf, withExample } from '../arguments.js';
 import { openLink, withLink } from '../link.js';
 import { EXIT, note } from '../terminal.js';
@@ -18,7 +18,7 @@ export function define(command: Command): void {
     const link = openLink(await projectOf(command), { onNote: note });
     const address = await withLink(link, (opened) => Promise.resolve(opened.address));
 
-    const env = { ...userVariable(), TEMPORAL_ADDRESS: address };
+    const env = { ...userVariables(), TEMPORAL_ADDRESS: address };
     const options = { stdio: 'inherit', reject: false, env } as const;
     process.exitCode = (await execa(await temporalBinary(note), args, options)).exitCode ?? EXIT.refused;
   });

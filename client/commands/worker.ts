@@ -23,8 +23,7 @@ export function define(command: Command): void {
     .option('--metrics <port>', 'serve Prometheus metrics on this loopback port, or on ip:port', bindAddress);
 
   command.action(async (flags: Flags) => {
-    const { configuredTarget, usesExternalService: hasOwnService } =
-      await import('../../worker/connection.js');
+    const { workerTarget, usesExternalService: hasOwnService } = await import('../../worker/connection.js');
     if (!hasOwnService()) {
       throw new InputError(
         'Set TEMPORAL_ADDRESS to the service to work for. "assay up" runs the embedded one with its own worker.',
@@ -32,12 +31,9 @@ export function define(command: Command): void {
     }
 
     const { startWorker } = await import('../../worker/worker.js');
-    const target = await configuredTarget();
-    const worker = await startWorker({
-      ...flags,
-      target,
-      root: findRoot(command.optsWithGlobals<ProjectOptions>().repo),
-    });
+    const root = findRoot(command.optsWithGlobals<ProjectOptions>().repo);
+    const target = await workerTarget(root);
+    const worker = await startWorker({ ...flags, target, root });
 
     process.on('SIGTERM', worker.drain).on('SIGINT', worker.stop);
     note(

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { delay } from 'es-toolkit';
 import { lock } from 'proper-lockfile';
 import { codeOf, InputError, messageOf } from './input-error.js';
 
@@ -28,7 +28,7 @@ async function acquire(path: string, { staleMs = 10_000, onWait }: LockOptions) 
       }
     }
     if (tries === LONG_WAIT_MS / RETRY_MS) onWait?.();
-    await sleep(RETRY_MS);
+    await delay(RETRY_MS);
   }
 }
 

@@ -1,5 +1,4 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
 const MOST_LINKS = 40;
@@ -24,8 +23,4 @@ export function resolveLinks(path: string, linksFollowed = 0): string {
   const entry = join(folder, basename(path));
   const isFollowed = linksFollowed < MOST_LINKS && isLink(entry);
   return isFollowed ? resolveLinks(resolve(folder, readlinkSync(entry)), linksFollowed + 1) : entry;
-}
-
-export function homeOf(env: NodeJS.ProcessEnv): string {
-  return env.HOME ?? homedir();
 }

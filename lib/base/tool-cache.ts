@@ -1,22 +1,30 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { findProgram } from './find-program.js';
+import { homeOf, writableHome } from './home.js';
 import { withLock } from './lock.js';
 
 const COMPLETE = '.complete';
 
+const isComplete = (prefix: string) => existsSync(join(prefix, COMPLETE));
+
 function prefixOf(program: string): string {
   const { ASSAY_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  return join(ASSAY_CACHE_DIR ?? join(XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'assay'), program);
+  const chosen = ASSAY_CACHE_DIR ?? (XDG_CACHE_HOME && join(XDG_CACHE_HOME, 'assay'));
+  if (chosen) return join(chosen, program);
+
+  // A home that is read-only may have been filled earlier, as when an image is built.
+  const inHome = (home: string) => join(home, '.cache', 'assay', program);
+  const usual = inHome(homeOf(process.env));
+  return isComplete(usual) ? usual : inHome(writableHome());
 }
 
 /** A program that Assay installed earlier. */
 export function cachedProgram(program: string): string | undefined {
   const prefix = prefixOf(program);
-  return existsSync(join(prefix, COMPLETE)) ? join(prefix, 'bin', program) : undefined;
+  return isComplete(prefix) ? join(prefix, 'bin', program) : undefined;
 }
 
 /** Calls `install` to put `bin/<program>` in a cache folder. A lock ensures that concurrent processes install once. */
@@ -47,5 +55,6 @@ export async function installFromCondaForge(conda: string, spec: string, prefix:
   const channel = ['--override-channels', '--channel', 'conda-forge'];
   await execa(conda, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, spec], {
     stdin: 'ignore',
+    env: { HOME: writableHome() },
   });
 }

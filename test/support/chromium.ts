@@ -10,9 +10,9 @@ const QUIET = [
   '--no-first-run',
 ];
 
-export function launchChromium(): Promise<Browser> {
+export function launchChromium(flags: string[] = []): Promise<Browser> {
   const executablePath = NAMES.map((name) => findProgram(name)).find(Boolean);
   if (!executablePath) throw new Error('There is no chromium on PATH. Install it with your package manager.');
 
-  return chromium.launch({ executablePath, args: QUIET });
+  return chromium.launch({ executablePath, args: [...QUIET, ...flags] });
 }

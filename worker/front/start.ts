@@ -2,10 +2,11 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { createServer, type AddressInfo, type Server } from 'node:net';
+import { ownerCheckFor } from '../../lib/base/owner-only.js';
 import { packagePath } from '../../lib/base/package-paths.js';
+import { openSocketTables } from '../../lib/base/socket-owner.js';
 import { spawnDetached } from '../detach.js';
 import type { FrontSettings, ListenerName } from './settings.js';
-import { openSocketTables, ownerOf } from './socket-owner.js';
 
 const HOST = '127.0.0.1';
 const START_TIMEOUT_MS = 60_000;
@@ -39,15 +40,8 @@ async function listen(port: number): Promise<Server> {
 const listenPreferring = (port: number) => listen(port).catch(() => listen(0));
 const endpointOf = (listener: Server) => listener.address() as AddressInfo;
 
-/** Some systems have no socket tables, or empty ones. They are trusted if they show this process's own listener. */
-async function ownerSettings(tables: number[], listener: Server): Promise<FrontSettings['owner']> {
-  const look = () => ownerOf(tables, endpointOf(listener), { address: '0.0.0.0', port: 0 });
-  const uid = (await look()) ?? (await look());
-  return uid === undefined ? null : { uid, tables: tables.map((_, index) => FIRST_TABLE + index) };
-}
-
-/** Whether the front reports that its server is ready, rather than ending or taking too long. */
-function becomesReady(front: ChildProcess): Promise<boolean> {
+/** Whether the front sends its next message, rather than ending or taking too long. */
+function answers(front: ChildProcess): Promise<boolean> {
   let timer: NodeJS.Timeout;
 
   return new Promise<boolean>((resolve) => {
@@ -55,6 +49,17 @@ function becomesReady(front: ChildProcess): Promise<boolean> {
     front.once('message', () => resolve(true));
     front.once('disconnect', () => resolve(false)).once('error', () => resolve(false));
   }).finally(() => clearTimeout(timer));
+}
+
+/**
+ * Sends the listeners once the front is ready, and tells whether it serves them. Node accepts on a listener from the
+ * moment that it arrives, so a front that was still loading would leave a returning worker unanswered for ever.
+ */
+async function handOver(front: ChildProcess, listeners: Record<ListenerName, Server>): Promise<boolean> {
+  if (!(await answers(front))) return false;
+
+  for (const [name, listener] of Object.entries(listeners)) front.send(name, listener);
+  return answers(front);
 }
 
 /** Takes two ports on the host's loopback, and starts a front that serves them. Null if its server did not start. */
@@ -66,7 +71,9 @@ export async function startFront(request: FrontRequest): Promise<Front | null> {
   const tables = openSocketTables();
 
   try {
-    const owner = await ownerSettings(tables, listeners.grpc);
+    const check = await ownerCheckFor(listeners.grpc, tables);
+    const owner = check && { uid: check.uid, tables: tables.map((_, index) => FIRST_TABLE + index) };
+
     const program = packagePath('dist', 'worker', 'front', 'main.js');
     const command = [
       ...launcher,
@@ -77,11 +84,7 @@ export async function startFront(request: FrontRequest): Promise<Front | null> {
     ];
     const front = spawnDetached(stateDir, command, env, ['ipc', ...tables]);
 
-    const ready = becomesReady(front);
-    for (const [name, listener] of Object.entries(listeners))
-      front.send(name, listener, () => listener.close());
-
-    const isReady = await ready;
+    const isReady = await handOver(front, listeners);
     if (front.connected) front.disconnect();
     return isReady && front.pid ? { pid: front.pid, address, ui, checksOwner: owner !== null } : null;
   } finally {

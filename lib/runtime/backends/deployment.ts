@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
+import { homeOf } from '../../base/home.js';
 import { packagePath } from '../../base/package-paths.js';
 import { expandVariables } from '../../base/variables.js';
 import type { Backend, SystemConfig } from '../../domain/config.js';
@@ -88,7 +88,7 @@ export function prepareBackend(deployment: Deployment, sandbox: Sandbox, port?: 
 
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-    HOME: homedir(),
+    HOME: homeOf(process.env),
     ...expanded.env,
     ...expanded.mcp.env,
     ...variables,

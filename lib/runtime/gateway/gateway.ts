@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
+import { listenForOwner } from '../../base/owner-only.js';
 import type { Gateway, GatewayOptions } from './contract.js';
 import { Forwarder } from './forwarder.js';
 import { tunnel } from './host-proxy.js';
@@ -37,18 +38,21 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     void tunnel(request.url ?? '', client, options, closing.signal);
   });
 
-  const address = options.socketPath ? { path: options.socketPath } : { host: '127.0.0.1', port: 0 };
-  await once(server.listen(address), 'listening');
+  // Another account could read the token in an agent's arguments, and the proxy to `allowHosts` asks for none.
+  const listener = options.socketPath
+    ? server.listen({ path: options.socketPath })
+    : await listenForOwner((socket) => server.emit('connection', socket));
+  if (options.socketPath) await once(listener, 'listening');
 
   return {
     token,
-    port: options.socketPath ? null : (server.address() as AddressInfo).port,
+    port: options.socketPath ? null : (listener.address() as AddressInfo).port,
     baseUrl: (port) => `http://127.0.0.1:${port}/${token}`,
     calls: forwarder.calls,
     faulted: forwarder.faulted.signal,
     fault: () => forwarder.fault,
     async close() {
-      server.close();
+      listener.close();
       closing.abort();
       for (const socket of sockets) socket.destroy();
       await forwarder.idle();

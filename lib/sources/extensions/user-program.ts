@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { escapeRegExp } from 'es-toolkit';
+import { homeOf } from '../../base/home.js';
 import { InputError } from '../../base/input-error.js';
 import { parseJson } from '../../base/json.js';
 import { known } from '../../base/lists.js';
@@ -49,7 +49,7 @@ async function outputOf(sandbox: Sandbox, argv: string[], call: ProgramCall): Pr
   const { exitCode, stderr } = await sandbox.run({
     argv,
     // Version managers find their toolchains through the user's home.
-    env: { HOME: homedir(), ...env },
+    env: { HOME: homeOf(process.env), ...env },
     stdin: JSON.stringify(input),
     signal: AbortSignal.any(known([signal, timeout, flood.signal])),
     onStdout(chunk) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../../../../base/input-error.js';
 import { parseJson } from '../../../../base/json.js';
-import { homeOf } from '../../../../base/paths.js';
+import { homeOf } from '../../../../base/home.js';
 import type { Login } from '../../definition.js';
 
 const credentialsSchema = z.object({

@@ -1,0 +1,39 @@
+import { accessSync, constants, lstatSync, mkdirSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from './input-error.js';
+
+/** A lasting folder of this account's among the temporary files. Anyone could have made it first, so it is checked. */
+function temporaryHome(): string {
+  const uid = process.getuid?.() ?? 0;
+  const folder = join(tmpdir(), `assay-home-${uid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  const found = lstatSync(folder);
+  if (found.isDirectory() && found.uid === uid) return folder;
+  throw new InputError(
+    `This account has no home, and ${folder} is another's. Set HOME to a folder of your own.`,
+  );
+}
+
+/** The user's home. A user id with no line in /etc/passwd and no `HOME` gets a temporary one. */
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  try {
+    return env.HOME ?? homedir();
+  } catch {
+    return temporaryHome();
+  }
+}
+
+/** A home that can be written. Containers give `/` to a user id with no line in /etc/passwd. */
+export function writableHome(): string {
+  const home = homeOf(process.env);
+
+  try {
+    mkdirSync(join(home, '.cache'), { recursive: true, mode: 0o700 });
+    accessSync(join(home, '.cache'), constants.W_OK);
+    return home;
+  } catch {
+    return temporaryHome();
+  }
+}
