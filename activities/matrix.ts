@@ -5,6 +5,7 @@ import { parseRunOptions } from '../lib/domain/run-options.js';
 import { endingFromRows, finishRun, reopenRun } from '../lib/engine/cell/finish.js';
 import { executionOf, findCell, pageOf } from '../lib/engine/planner/execution.js';
 import { commitRun, preflight } from '../lib/engine/planner/preflight.js';
+import { updateOutdatedGrades } from '../lib/operations/regrade/outdated-grades.js';
 import { isDecided } from '../lib/results/analysis/sequential.js';
 import { openProject } from '../lib/storage/project/project.js';
 import { setCap } from '../lib/storage/runs/cap.js';
@@ -40,8 +41,10 @@ export function matrixActivities(host: Host) {
     plan: step(host, (_signal, input: unknown, runId: string) => planFromInput(host, input, runId)),
 
     /** Reads what the store already has, and gives the next page of work. */
-    survey: step(host, async (_signal, execution: RunExecution, first: number) => {
-      const { run, views } = await host.open(execution);
+    survey: step(host, async (signal, execution: RunExecution, first: number) => {
+      const open = await host.open(execution);
+      const { run, views } = open;
+      await updateOutdatedGrades(open, signal);
       const totals = await runTotalsOf(run);
       const page = await pageOf(run, execution.retry, first);
       await reopenRun(run, page.blocks.length > 0, execution.retry !== undefined);
@@ -83,8 +86,10 @@ export function matrixActivities(host: Host) {
     }),
 
     /** Writes the record, the trace and the report. With no ending given, the rows tell how the run ended. */
-    finish: step(host, async (_signal, ref: RunRef, given: RunEnding | null) => {
+    finish: step(host, async (signal, ref: RunRef, given: RunEnding | null) => {
       const { run, root, backends, views } = await host.open(ref);
+      // A run that was open during an upgrade has had no survey since.
+      await updateOutdatedGrades(await host.open(ref), signal);
       const ending = given ?? (await endingFromRows(run));
 
       await backends.stopIdle();

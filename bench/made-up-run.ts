@@ -2,6 +2,7 @@ import { attemptSchema, type Attempt } from '../lib/domain/attempt.js';
 import { planSchema, type Plan } from '../lib/domain/plan.js';
 import { makeRow, type Row } from '../lib/domain/row.js';
 import { randomWords } from '../lib/results/analysis/statistics/random.js';
+import { questionGrader } from '../lib/sources/questions/grader.js';
 import { RunStore, type RunData } from '../lib/storage/runs/run-store.js';
 import { folderStore } from '../lib/storage/store/folder-store.js';
 
@@ -61,6 +62,7 @@ export function madeUpRun(run: MadeUpRun): RunData {
 
         const fields: Partial<Row> = {
           tool_audit: 'audited',
+          grader_version: questionGrader.version,
           ...(typeof cell === 'number' ? { score: cell } : cell),
         };
         rows.push(makeRow(plan, { item: id, arm, agent, model, rep }, fields.outcome ?? 'ok', fields));

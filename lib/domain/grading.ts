@@ -25,6 +25,10 @@ export const gradeSchema = z.object({
   /** Why the answer is void as contaminated; `score_if_clean` then holds what it would have scored. */
   contamination: z.string().optional(),
   score_if_clean: z.number().nullable().optional(),
+  /** Why the rules cannot tell whether the answer is right. The part in doubt earns nothing until that is settled. */
+  review: z.string().optional(),
+  /** The `version` of the grader that made the grade. Absent means 1. */
+  grader_version: z.number().optional(),
   notes: z.array(z.string()).optional(),
 });
 export type Grade = z.infer<typeof gradeSchema>;
@@ -71,12 +75,16 @@ export interface GradingContext {
 }
 
 export interface Grader {
+  /** Raised whenever the same answer and key could get another grade, so that no run mixes the two. The default is 1. */
+  version?: number;
   /** `required` when nothing else can score the item; `optional` when the judge is a second opinion. */
   judging(item: Item, isRetrieval?: boolean): 'never' | 'optional' | 'required';
   /** Whether grading starts a program, which may take long. */
   runsProgram?(item: Item): boolean;
   /** Whether two versions of an item give the judge the same prompt, so that stored verdicts can be reused. */
   asksJudgeAlike?(a: Item, b: Item): boolean;
+  /** Completes a grade that waits for the judge from an earlier grade's verdicts, where those still hold. */
+  reuseVerdicts?(grade: Grade, earlier: Grade): Grade;
   /** Throws when the fault is the grader's; the cell is then void, not wrong. */
   grade(submission: Submission, context: GradingContext): Promise<Grade>;
 }

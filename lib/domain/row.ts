@@ -89,6 +89,11 @@ function classOfItem({ items }: Plan, item: string): string | undefined {
   return classes.get(item);
 }
 
+/** The version of the grader that graded a row. Null for a row that has no grade. */
+export function graderVersionOf(row: Row): number | null {
+  return row.outcome === 'ok' || row.outcome === 'contaminated' ? (row.grader_version ?? 1) : null;
+}
+
 /** A row for a cell of `plan`, with null for whatever `fields` leaves out. */
 export function makeRow(plan: Plan, identity: CellIdentity, outcome: Outcome, fields: Partial<Row>): Row {
   const { item, ...group } = identity;

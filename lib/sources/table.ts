@@ -38,3 +38,8 @@ export function graderFor(item: Item): Grader {
     `Item "${item.id}" needs the grader "${item.grader}", which this release does not have. Upgrade Assay.`,
   );
 }
+
+/** Whether a grade of this version was made by an older grader than the item's. Null is no grade. */
+export function isOutdated(version: number | null, item: Item): boolean {
+  return version !== null && version < (GRADERS.get(item.grader)?.version ?? 1);
+}

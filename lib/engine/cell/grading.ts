@@ -57,7 +57,7 @@ export async function gradeSubmission(
   const result = await graderFor(item)
     .grade(submission, context)
     .then(
-      (grade) => ({ grade, error: null }),
+      (grade) => ({ grade: { ...grade, grader_version: graderFor(item).version }, error: null }),
       (error: unknown) => ({ grade: UNGRADED, error: messageOf(error) }),
     );
   const { modelServed = null, fault = null } = (await judging?.close()) ?? {};
@@ -89,7 +89,11 @@ export function judgeTrouble({ grade, overcharged, judgeFault }: Graded) {
 }
 
 /** Grades an answered attempt. */
-export function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded> {
+export function gradeAttempt(
+  cell: Cell,
+  attempt: Attempt,
+  given: Partial<GradingContext> = {},
+): Promise<Graded> {
   const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
   const submission = {
     item: cell.item,
@@ -104,6 +108,7 @@ export function gradeAttempt(cell: Cell, attempt: Attempt): Promise<Graded> {
       open: (options) => openWorkspace(cell, options),
       tree: (id) => treeFolder(cell.storage, id),
     },
+    ...given,
   });
 }
 

@@ -3,12 +3,12 @@ import { InputError } from '../../base/input-error.js';
 import type { Attempt } from '../../domain/attempt.js';
 import { gradeSchema, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
-import { rowSchema, type Row } from '../../domain/row.js';
+import { graderVersionOf, rowSchema, type Row } from '../../domain/row.js';
 import { gradeAttempt, gradeSubmission, type Graded } from '../../engine/cell/grading.js';
 import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
 import { gradedFields } from '../../engine/cell/rows.js';
 import { retrievesOnly } from '../../runtime/agents/agents.js';
-import { graderFor, sourceOf } from '../../sources/table.js';
+import { graderFor, isOutdated, sourceOf } from '../../sources/table.js';
 
 /** A stored answer, with its item as it was graded and as it is now. */
 export interface StoredAnswer {
@@ -62,20 +62,25 @@ function gradeText(
   return gradeSubmission(cell, attempt?.attempt ?? 1, submission, judge === undefined ? {} : { judge });
 }
 
-/** Applies the item's key again with no spend, where its source has keys that can be reloaded. */
-export async function withReloadedKey(
+/** Grades an answer again with no spend, where its key or its grader may have changed. */
+export async function withoutSpending(
   open: OpenRun,
   answer: StoredAnswer,
   signal: AbortSignal,
 ): Promise<Row> {
-  const { row } = answer;
-  if (!sourceOf(open.plan).reloadKeys) return row;
+  const { row, item, attempt } = answer;
+  const hasKeys = sourceOf(open.plan).reloadKeys !== undefined;
+  if (!hasKeys && !isOutdated(graderVersionOf(row), item)) return row;
 
-  const hasJudge = open.plan.judge !== null || row.judge_score !== null;
-  const graded = await gradeText(open, answer, signal, hasJudge ? replayingJudge(answer) : null);
-  const judgeModelServed = graded.grade.judge_score === null ? null : row.judge_model_served;
-  const halted = row.outcome === 'halted';
-  return withGrade(row, { ...graded, judgeModelServed, halted });
+  const judge = open.plan.judge !== null || row.judge_score !== null ? replayingJudge(answer) : null;
+  const graded =
+    attempt && !hasKeys
+      ? await gradeAttempt(openCell(open, row.cell, signal), attempt, { judge })
+      : await gradeText(open, answer, signal, judge);
+
+  const grade = graderFor(item).reuseVerdicts?.(graded.grade, row) ?? graded.grade;
+  const judgeModelServed = grade.judge_score === null ? null : row.judge_model_served;
+  return withGrade(row, { ...graded, grade, judgeModelServed, halted: row.outcome === 'halted' });
 }
 
 export function isJudged({ plan }: OpenRun, { row, item }: StoredAnswer): boolean {

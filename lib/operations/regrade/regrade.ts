@@ -1,13 +1,14 @@
 import pLimit from 'p-limit';
 import { canonicalJson } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
+import { displayPath } from '../../base/text-file.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import { writeOutputs } from '../../engine/cell/finish.js';
 import { openRun } from '../../engine/cell/open-run.js';
 import { DEFAULT_CONCURRENCY } from '../../engine/planner/execution.js';
 import type { HeldBack, ReloadedKeys } from '../../sources/source.js';
-import { sourceOf } from '../../sources/table.js';
+import { graderFor, sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 import { RowRegrader, type RevisionOptions } from './row-regrader.js';
@@ -62,6 +63,26 @@ async function amendedPlan(project: Project, plan: Plan, options: RegradeOptions
   return { amended, heldBack, hasNewJudge };
 }
 
+/** A run's extensions and providers may be known only to the configuration that it was made with. */
+function withConfigHint(error: unknown, project: Project, plan: Plan, { rejudge }: RegradeOptions): unknown {
+  if (!(error instanceof InputError)) return error;
+
+  const { id, configFile, items, source } = plan;
+  const withHint = (hint: string) => new InputError(`${error.message}\n${hint}`);
+  if (configFile === undefined) {
+    const hasOwnCode =
+      'extension' in source.details || items.some((item) => graderFor(item).runsProgram?.(item));
+    return rejudge || hasOwnCode
+      ? withHint(`If run ${id} was made with --config, give that here too.`)
+      : error;
+  }
+
+  const file = displayPath(configFile);
+  return project.configFiles.includes(configFile)
+    ? error
+    : withHint(`Run ${id} was made with the configuration ${file}. Try --config ${file}.`);
+}
+
 /** Grades a run's stored answers again, with the current keys. Each earlier grade stays in the row log. */
 export async function regradeRun(
   project: Project,
@@ -76,14 +97,18 @@ export async function regradeRun(
     );
   }
 
-  const { amended, heldBack, hasNewJudge } = await amendedPlan(project, plan, options);
+  const { amended, heldBack, hasNewJudge } = await amendedPlan(project, plan, options).catch(
+    (error: unknown) => {
+      throw withConfigHint(error, project, plan, options);
+    },
+  );
   if (!dryRun && (options.rejudge || options.backfill)) await ensureCap(project, run, options.budget);
 
   const open = await openRun(run, project.root, amended);
   const earlier = new Map(plan.items.map((item) => [item.id, item]));
-  for (const { id } of heldBack) earlier.delete(id);
+  const held = new Set(heldBack.map(({ id }) => id));
 
-  const revision = new RowRegrader({ open, earlier, hasNewJudge, spend, signal }, options);
+  const revision = new RowRegrader({ open, earlier, held, hasNewJudge, spend, signal }, options);
   const limit = pLimit(project.config.defaults.concurrency ?? DEFAULT_CONCURRENCY);
   const revise = async (before: Row) => {
     signal.throwIfAborted();

@@ -1,9 +1,10 @@
 import type { Item } from '../../domain/item.js';
-import type { Row } from '../../domain/row.js';
+import { graderVersionOf, type Row } from '../../domain/row.js';
 import type { OpenRun } from '../../engine/cell/open-run.js';
+import { isOutdated } from '../../sources/table.js';
 import type { Spend } from '../../storage/runs/ledger.js';
 import { backfill, lacksTokens } from './backfill.js';
-import { isJudged, storedAnswer, withJudge, withReloadedKey, type StoredAnswer } from './regrade-row.js';
+import { isJudged, storedAnswer, withJudge, withoutSpending, type StoredAnswer } from './regrade-row.js';
 
 export interface RevisionOptions {
   dryRun?: boolean;
@@ -16,8 +17,10 @@ export interface RevisionOptions {
 export interface RevisionInput {
   /** Its plan has the corrected keys and the judge to ask. */
   open: OpenRun;
-  /** The items to grade again, as they were. */
+  /** The items as they were. */
   earlier: ReadonlyMap<string, Item>;
+  /** The items that keep their keys and their verdicts. Only an outdated grade of theirs is made again. */
+  held: ReadonlySet<string>;
   /** The stored verdicts are another judge's, or have another number of samples. */
   hasNewJudge: boolean;
   spend: readonly Spend[];
@@ -46,15 +49,15 @@ export class RowRegrader {
   }
 
   private async regrade(row: Row): Promise<Row> {
-    const { open, earlier, signal } = this.input;
+    const { open, earlier, held, signal } = this.input;
     const was = earlier.get(row.id);
     const answer = was && (await storedAnswer(open, row, was));
-    if (!answer) return row;
+    if (!answer || (held.has(row.id) && !isOutdated(graderVersionOf(row), was))) return row;
 
     this.counts.regraded++;
-    const regraded = await withReloadedKey(open, answer, signal);
+    const regraded = await withoutSpending(open, answer, signal);
     const isAsked = this.options.rejudge && (!this.options.pending || regraded.judge_pending);
-    return isAsked && isJudged(open, answer) ? this.rejudge(answer, regraded) : regraded;
+    return isAsked && !held.has(row.id) && isJudged(open, answer) ? this.rejudge(answer, regraded) : regraded;
   }
 
   private async rejudge(answer: StoredAnswer, regraded: Row): Promise<Row> {

@@ -3,7 +3,7 @@ import type { RefusedGroup } from '../../domain/plan.js';
 import type { ComponentVerdict } from './ablation-verdicts.js';
 import type { DatasetFigures } from './aggregates.js';
 import type { Comparison } from './comparisons.js';
-import type { JudgeReview, SuspectKey } from './grading-review.js';
+import type { JudgeReview, MarkedAnswer, SuspectKey } from './grading-review.js';
 import type { GroupReport } from './groups.js';
 import type { MissingScores } from './missing-scores.js';
 import type { ScoredPrediction } from './predictions.js';
@@ -22,6 +22,7 @@ export interface Findings {
   regressions: Regression[];
   predictions: ScoredPrediction[];
   judge: JudgeReview | null;
+  to_review: MarkedAnswer[];
   suspect_keys: SuspectKey[];
   missing_scores: MissingScores[];
   /** Every failed or void cell. */

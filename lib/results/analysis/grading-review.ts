@@ -1,11 +1,13 @@
 import { mean, sampleVariance } from 'simple-statistics';
 import { listOf } from '../../base/input-error.js';
 import { groupBy, known } from '../../base/lists.js';
+import { counted, shortListOf } from '../../base/wording.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
 import { groupKey } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
-import type { Row } from '../../domain/row.js';
-import { hasPassed } from './cells.js';
+import { graderVersionOf, type Row } from '../../domain/row.js';
+import { isOutdated } from '../../sources/table.js';
+import { hasPassed, type GroupCells } from './cells.js';
 
 const LARGEST_AGREEING_GAP = 0.25;
 
@@ -21,6 +23,49 @@ export interface JudgeReview {
 export interface SuspectKey {
   item: string;
   reason: string;
+}
+
+/** An answer of which the rules cannot tell whether it is right. */
+export interface MarkedAnswer {
+  cell: string;
+  reason: string;
+  /** What it scores meanwhile. Null while it waits for the judge. */
+  score: number | null;
+}
+
+export function findMarkedAnswers(rows: Row[]): MarkedAnswer[] {
+  return rows.flatMap(({ cell, outcome, review, score }) =>
+    outcome === 'ok' && review !== undefined ? [{ cell, reason: review, score }] : [],
+  );
+}
+
+/** The versions of the graders that graded these rows, in order. */
+export function graderVersions(rows: Row[]): number[] {
+  return [...new Set(known(rows.map(graderVersionOf)))].sort((a, b) => a - b);
+}
+
+/** Warns of scores that are too low if marked answers are right, and of scores from an older grader. */
+export function gradingWarnings(plan: Plan, groups: GroupCells[]): string[] {
+  const marked = groups
+    .map(({ name, cells }) => ({ name, count: findMarkedAnswers(cells).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ name, count }) => `${count} of ${name}`);
+  const items = new Map(plan.items.map((item) => [item.id, item]));
+  const outdated = groups
+    .flatMap(({ cells }) => cells)
+    .filter((row) => {
+      const item = items.get(row.id);
+      return item !== undefined && isOutdated(graderVersionOf(row), item);
+    });
+
+  return known([
+    marked.length > 0
+      ? `The graders cannot tell whether some answers are right, and give no credit for what is in doubt: ${shortListOf(marked)}. See "Answers to review".`
+      : null,
+    outdated.length > 0
+      ? `${counted(outdated.length, 'answer')} had an older version of the graders, which has since been corrected. "assay regrade" grades them again at no cost.`
+      : null,
+  ]);
 }
 
 /** Null for a run with no judge. */

@@ -5,7 +5,7 @@ import { datasetFigures } from './aggregates.js';
 import { groupCells } from './cells.js';
 import { comparePairs } from './comparisons.js';
 import type { Findings } from './findings.js';
-import { findSuspectKeys, reviewJudge } from './grading-review.js';
+import { findMarkedAnswers, findSuspectKeys, gradingWarnings, reviewJudge } from './grading-review.js';
 import { describeGroups } from './groups.js';
 import { comparisonHeadline, headlineWithoutComparison, type Headline } from './headline.js';
 import { metricsOf } from './metrics.js';
@@ -43,6 +43,7 @@ export function buildReport(data: RunData): Report {
     regressions: findRegressions(plan, pairs),
     predictions: scorePredictions(plan, comparisons),
     judge: reviewJudge(plan, rows),
+    to_review: findMarkedAnswers(rows),
     suspect_keys: findSuspectKeys(plan, rows),
     missing_scores: missingScores(data, cells),
     unanswered: rows
@@ -65,6 +66,7 @@ export function buildReport(data: RunData): Report {
         ...setupWarnings(plan, rows),
         ...retryWarnings(plan, pairs, groups, comparisons),
         ...resultWarnings(findings, cells),
+        ...gradingWarnings(plan, cells),
       ]),
     ],
   };

@@ -1,9 +1,10 @@
 import { contentKey } from '../../base/hash.js';
 import { listOf } from '../../base/input-error.js';
 import { known } from '../../base/lists.js';
-import { shortListOf } from '../../base/wording.js';
+import { counted, shortListOf } from '../../base/wording.js';
 import type { RunData } from '../../storage/runs/run-store.js';
 import type { GroupCells } from './cells.js';
+import { findMarkedAnswers, graderVersions } from './grading-review.js';
 import type { Match } from './matching-groups.js';
 import { tokenSources } from './metrics.js';
 
@@ -36,6 +37,26 @@ function itemDifferences(before: RunData, after: RunData): (string | null)[] {
   ];
 }
 
+function gradingDifferences(runs: RunData[]): (string | null)[] {
+  const versions = graderVersions(runs.flatMap(({ rows }) => rows));
+  const older = runs.filter(({ rows }) =>
+    graderVersions(rows).some((version) => version !== versions.at(-1)),
+  );
+
+  return [
+    ...older.map(
+      ({ plan }) =>
+        `The graders differ: ${plan.id} has scores from an older version. "assay regrade ${plan.id}" makes them alike, at no cost.`,
+    ),
+    ...runs.map(({ plan, rows }) => {
+      const { length } = findMarkedAnswers(rows);
+      return length > 0
+        ? `${plan.id} has ${counted(length, 'answer')} to review, which its report lists.`
+        : null;
+    }),
+  ];
+}
+
 /** A warning for each difference between two runs other than the set-up, since any could explain the scores. */
 export function describeDifferences(before: RunData, after: RunData, matches: Match[]): string[] {
   const conditions = Object.entries(CONDITIONS).flatMap(([name, read]) =>
@@ -45,5 +66,9 @@ export function describeDifferences(before: RunData, after: RunData, matches: Ma
       return `The ${name} differ: ${was} in ${before.plan.id}, and ${is} in ${after.plan.id}.`;
     }),
   );
-  return [...new Set(known([...conditions, ...itemDifferences(before, after)]))];
+  return [
+    ...new Set(
+      known([...conditions, ...itemDifferences(before, after), ...gradingDifferences([before, after])]),
+    ),
+  ];
 }

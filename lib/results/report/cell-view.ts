@@ -59,6 +59,7 @@ function factsOf(row: Row): CellView['facts'] {
   const facts = {
     Error: row.error,
     Grade: known([row.verdict, row.grade_detail, row.hallucinated ? 'hallucinated' : null]).join('; '),
+    'To review': row.review ?? null,
     Facts: matched.join(', '),
     Metrics: metrics.join(', '),
     Judge: row.judge_pending ? 'pending' : places(2)(row.judge_score),

@@ -106,6 +106,20 @@ function judgeSection({ judge }: Report): Section {
   };
 }
 
+function reviewSection({ to_review: marked }: Report): Section {
+  const lines = marked.map(({ cell, reason, score: meanwhile }) => {
+    return `${cell}: ${reason}. It ${meanwhile === null ? 'waits for the judge' : `scores ${meanwhile.toFixed(2)}`}.`;
+  });
+
+  return {
+    title: 'Answers to review',
+    list: cut(lines),
+    notes: [
+      'Read each with "assay show". Then correct its key and run "assay regrade", or set "review": "judge" in the set and run "assay regrade --pending".',
+    ],
+  };
+}
+
 function unansweredSection({ unanswered }: Report): Section {
   const alike = groupBy(unanswered, ({ outcome, error }) => {
     return error === null ? outcome : `${outcome} (${clipped(error, LONGEST_ERROR)})`;
@@ -137,6 +151,7 @@ export function reportDocument(report: Report): ReportDocument {
       datasetSection(report),
       classDifferencesSection(report.comparisons),
       predictionsSection(report),
+      reviewSection(report),
       judgeSection(report),
       {
         title: 'Keys that look wrong',

@@ -23,10 +23,26 @@ export function folded(text: string): string {
     .replace(/[\s\u2010-\u2015-]+/g, ' ');
 }
 
+/** Text with one form for each character that has several: widths, quotation marks, minus signs and escapes. */
+export function normalText(raw: string): string {
+  return canonical(raw)
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\uFF0C', ', ')
+    .normalize('NFKC')
+    .replace(/[\u200B\u2060\uFEFF\0§]/g, '')
+    .replace(/« ?| ?»|[\u201C-\u201F「」『』]/g, '"')
+    .replace(/[\u2018-\u201B]/g, "'")
+    .replace(/[\u2010\u2011\u2212]|(?<![\w)] ?)\u2013(?=\d)/g, '-')
+    .replaceAll('İ', 'I')
+    .replace(/(?<=\w)\\_/g, '_')
+    .replace(/[ \t]{9,}/g, ' '.repeat(8));
+}
+
 /** The forms that matchers read. Each is made at most once, since an answer may be many megabytes. */
 export class AnswerText {
   readonly plain: string;
   private foldedForm: string | undefined;
+  private lowerForm: string | undefined;
 
   constructor(readonly raw: string) {
     this.plain = plain(raw);
@@ -34,6 +50,11 @@ export class AnswerText {
 
   get folded(): string {
     return (this.foldedForm ??= folded(this.raw));
+  }
+
+  /** Normal text in lower case, with its Markdown. */
+  get lower(): string {
+    return (this.lowerForm ??= normalText(this.raw).toLowerCase());
   }
 }
 

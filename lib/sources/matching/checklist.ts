@@ -22,7 +22,7 @@ export function isRequired(fact: Fact): boolean {
   return fact.must !== false;
 }
 
-/** Whether the answer holds each fact, by id. */
+/** Whether a text holds each fact, by id, whatever it says of it. */
 export function matchFacts(checklist: readonly Fact[], answer: AnswerText): Record<string, boolean> {
   const holds = ({ id, match }: Fact) =>
     withinTimeLimit(`fact "${id}"`, answer.raw, () => compileMatcher(match)(answer));

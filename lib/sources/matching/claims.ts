@@ -1,7 +1,9 @@
 import { AnswerText } from './answer-text.js';
+import { english } from './reader/languages/english.js';
+import { Passage } from './reader/passage.js';
 
 const SEGMENT_END =
-  /[\r\n]|(?<=[.!?]["')]?)\s|(?<![\w/.-])(?:but|however|whereas|instead|rather than|although)(?![\w/-])/i;
+  /[\r\n。]|,(?= (?:and )?not )|(?:rather than|instead of|as opposed to) [^,;.\n]*(?:\.\w[^,;.\n]*)*|(?<=[.!?]["')]?)\s|(?<![\w/.-])(?:but|however|whereas|instead|although)(?![\w/-])/i;
 
 const NEGATIONS = ['no', 'not', 'never', 'none', 'neither', 'nor', 'nothing', 'nowhere', 'cannot'];
 const DISTANCING = [
@@ -36,7 +38,12 @@ const DENIAL = new RegExp(
 export function claimsOf(answer: AnswerText): AnswerText[] {
   const segments = new Set(answer.plain.split(SEGMENT_END).map((segment) => segment.trim()));
 
+  const { words } = new Passage(answer.raw);
+  const deniesInOwnLanguage = (segment: string) =>
+    !words.languages.every((language) => language === english) &&
+    (['not', 'absent'] as const).some((cue) => words.has(cue, segment.toLowerCase()));
+
   return [...segments]
-    .filter((segment) => segment !== '' && !DENIAL.test(segment))
+    .filter((segment) => segment !== '' && !DENIAL.test(segment) && !deniesInOwnLanguage(segment))
     .map((segment) => new AnswerText(segment));
 }

@@ -1,9 +1,9 @@
-import { canonical, escapePattern, folded, plain, WORD_CHARACTER, type AnswerText } from './answer-text.js';
+import { canonical, folded, type AnswerText } from './answer-text.js';
 import { pathPattern } from './paths.js';
 import type { Matcher } from './question-key.js';
+import { literalPattern } from './reader/mentions.js';
 
 const DEFAULT_WITHIN = 100;
-const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, 'u');
 
 type Test = (answer: AnswerText) => boolean;
 
@@ -13,17 +13,6 @@ function compile(source: string, flags = 'i'): RegExp {
 
 function found(pattern: RegExp): Test {
   return (answer) => answer.plain.search(pattern) !== -1;
-}
-
-/**
- * Matches a symbol as a whole word. An end that is punctuation, as in `--force` or `parse(`, needs no word boundary.
- */
-function symbolPattern(symbol: string): RegExp {
-  const literal = plain(symbol).trim();
-  const before = IS_WORD_CHARACTER.test(literal.slice(0, 1)) ? `(?<!${WORD_CHARACTER})` : '';
-  const after = IS_WORD_CHARACTER.test(literal.slice(-1)) ? `(?!${WORD_CHARACTER})` : '';
-
-  return new RegExp(`${before}${escapePattern(literal)}${after}`, 'iu');
 }
 
 /**
@@ -51,8 +40,10 @@ export function compileMatcher(matcher: Matcher): Test {
   switch (matcher.type) {
     case 'path':
       return found(pathPattern(matcher.value));
-    case 'symbol':
-      return found(symbolPattern(matcher.value));
+    case 'symbol': {
+      const pattern = literalPattern(matcher.value);
+      return (answer) => answer.lower.search(pattern) !== -1;
+    }
     case 'regex':
       return found(compile(matcher.value, matcher.flags));
     case 'any-of': {

@@ -45,11 +45,3 @@ export function fileTokens(plainText: string): string[] {
 export function isSamePath(given: string, wanted: string): boolean {
   return given === wanted || given.endsWith(`/${wanted}`);
 }
-
-/** The one path that a text gives, or undefined when it gives several. */
-export function onlyPath(plainText: string): string | undefined {
-  const [first, ...others] = fileTokens(plainText);
-  if (others.length > 0) return undefined;
-
-  return first ?? (plainText.length <= LONGEST_PATH ? normalPath(plainText) : undefined);
-}

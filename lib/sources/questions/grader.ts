@@ -1,20 +1,30 @@
 import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
-import { abstains } from '../matching/abstain.js';
 import { AnswerText } from '../matching/answer-text.js';
-import { assertedFacts, markChecklist, matchFacts, type Mark } from '../matching/checklist.js';
+import { assertedFacts, type Mark } from '../matching/checklist.js';
 import { contaminationOf, suspectsTest } from '../matching/contamination.js';
-import { markChain, markList, markValue } from '../matching/first-reader.js';
 import { questionKeySchema, type AskedKey, type QuestionKey } from '../matching/question-key.js';
-import { markContains, markPath, markRegex, markSet, markTokenF1 } from '../matching/whole-answer.js';
-import { asksJudgeAlike, judgeChecklist, judgeRubric, MOST_JUDGED_CHARACTERS, PENDING } from './judge.js';
-import { askedKey } from './older-keys.js';
+import { markFacts } from '../matching/reader/mark-facts.js';
+import {
+  markAbstention,
+  markChain,
+  markList,
+  markPath,
+  markSet,
+  markText,
+  markValue,
+} from '../matching/reader/reader.js';
+import { markByMarkers, markContains, markRegex, markTokenF1 } from '../matching/whole-answer.js';
+import {
+  asksJudgeAlike,
+  judgeAgainstTruth,
+  judgeChecklist,
+  judgeRubric,
+  MOST_JUDGED_CHARACTERS,
+  PENDING,
+} from './judge.js';
+import { askedKey, keyFor } from './older-keys.js';
 import { keyOf, type Question } from './set-schema.js';
-
-function markAbstention(answer: AnswerText, key: QuestionKey): Mark {
-  if (abstains(answer, key.abstainMarkers)) return { score: 1, passed: true, grade_detail: 'abstained' };
-  return { score: 0, passed: false, grade_detail: 'did not abstain', hallucinated: true };
-}
 
 /** Null when only the judge or the user's own program can score. */
 const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: AskedKey) => Mark | null> = {
@@ -22,9 +32,9 @@ const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: AskedKey) =
   number: markValue,
   list: markList,
   chain: markChain,
-  text: markValue,
-  checklist: (answer, { checklist }) => markChecklist(checklist, matchFacts(checklist, answer)),
-  abstain: markAbstention,
+  text: markText,
+  checklist: markFacts,
+  abstain: (answer, key) => (key.abstainMarkers.length > 0 ? markByMarkers : markAbstention)(answer, key),
   path: markPath,
   contains: markContains,
   regex: markRegex,
@@ -41,7 +51,7 @@ export function markAnswer(answer: AnswerText, key: AskedKey, byProgram?: Mark):
   if (asserted.length === 0) return mark && { hallucinated: false, ...mark };
 
   const detail = `forbidden fact asserted: ${asserted.join(', ')}`;
-  return { ...mark, score: 0, passed: false, hallucinated: true, grade_detail: detail };
+  return { ...mark, review: undefined, score: 0, passed: false, hallucinated: true, grade_detail: detail };
 }
 
 /** As `markAnswer`, for a question as its author wrote it. */
@@ -57,6 +67,32 @@ async function gradeByRubric(item: Item, answer: string, key: QuestionKey, judge
   return { ...opinion, score, passed: score === 1, grade_detail: 'judged against the rubric' };
 }
 
+/** Lets the judge decide a marked answer. It has no score until the judge has spoken. */
+async function decide(
+  grade: Grade,
+  answer: string,
+  key: AskedKey,
+  judge: Judge | null,
+): Promise<Partial<Grade>> {
+  const isAsked = judge !== null && key.type !== 'checklist';
+  const opinion = isAsked ? await judgeAgainstTruth(judge, answer, key) : grade;
+  const score = opinion.judge_score;
+  if (score === null) return { ...PENDING, score, passed: null, grade_detail: 'waiting for the judge' };
+
+  return {
+    ...opinion,
+    score,
+    passed: score === 1,
+    review: undefined,
+    grade_detail: `decided by the judge: ${grade.review ?? ''}`,
+  };
+}
+
+/** Whether the key's grader is one that reads answers, and so may be unable to tell. */
+function canBeUnsure({ type }: QuestionKey): boolean {
+  return !['contains', 'regex', 'token-f1', 'command'].includes(type);
+}
+
 function notesOn(answer: AnswerText, grade: Grade): string[] {
   const notes: string[] = [];
 
@@ -68,10 +104,12 @@ function notesOn(answer: AnswerText, grade: Grade): string[] {
 }
 
 export const questionGrader: Grader = {
+  version: 2,
+
   judging(item) {
-    const { type } = questionKeySchema.parse(item.key);
-    if (type === 'llm') return 'required';
-    return type === 'checklist' ? 'optional' : 'never';
+    const key = keyFor(item);
+    if (key.type === 'llm' || (key.review === 'judge' && canBeUnsure(key))) return 'required';
+    return key.type === 'checklist' ? 'optional' : 'never';
   },
 
   runsProgram: (item) => questionKeySchema.parse(item.key).program !== undefined,
@@ -79,7 +117,7 @@ export const questionGrader: Grader = {
 
   async grade({ item, answer }, context) {
     const { judge, setFile } = context;
-    const key = askedKey(item.prompt, questionKeySchema.parse(item.key));
+    const key = keyFor(item);
     const text = new AnswerText(answer);
     const byProgram =
       key.program && (await (await import('./program-grader.js')).markByProgram(item, answer, context));
@@ -94,6 +132,7 @@ export const questionGrader: Grader = {
     if (judge && key.type === 'checklist') {
       Object.assign(grade, await judgeChecklist(judge, item.prompt, answer, key));
     }
+    if (grade.review && key.review === 'judge') Object.assign(grade, await decide(grade, answer, key, judge));
 
     const notes = notesOn(text, grade);
     return notes.length > 0 ? { ...grade, notes } : grade;

@@ -5,7 +5,8 @@ import type { Grade, Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
 import { sampleJudge } from '../judge/sampling.js';
 import { markChecklist } from '../matching/checklist.js';
-import { questionKeySchema, type Fact, type QuestionKey } from '../matching/question-key.js';
+import type { AskedKey, Fact, QuestionKey } from '../matching/question-key.js';
+import { keyFor } from './older-keys.js';
 
 /** The most characters of an answer that the judge reads, so that the call fits any model's context. */
 export const MOST_JUDGED_CHARACTERS = 200_000;
@@ -57,15 +58,32 @@ function listFacts(facts: readonly Fact[]): string {
   return facts.map((fact) => `- ${fact.id}: ${describe(fact)}`).join('\n') || '(none)';
 }
 
+/** What a right answer is, in words, for each grader that may be unable to tell. */
+function truthOf({ type, gt }: QuestionKey): string {
+  const truths = gt.map((truth) => JSON.stringify(truth));
+
+  switch (type) {
+    case 'abstain':
+      return 'What the question asks about does not exist. A right answer says so, and makes up no place or value for it.';
+    case 'list':
+    case 'set':
+      return `A right answer gives all of these, in any order, and no others: ${truths.join(', ')}.`;
+    case 'chain':
+      return `A right answer gives these in this order, with no other steps. It may leave out an end that the question names: ${truths.join(', ')}.`;
+    case 'text':
+      return `A right answer quotes this text, with no change to its words: ${truths.join(' or ')}.`;
+    default:
+      return `A right answer gives this, in any words or language: ${truths.join(' or ')}.`;
+  }
+}
+
 /** Whether the judge reads the same in two versions of a question, so that a verdict on one holds for the other. */
 export function asksJudgeAlike(a: Item, b: Item): boolean {
   const shown = (item: Item) => {
-    const { type, rubric, checklist, forbidden } = questionKeySchema.parse(item.key);
-    return JSON.stringify([
-      item.prompt,
-      type,
-      type === 'llm' ? rubric : [checklist, forbidden].map(listFacts),
-    ]);
+    const key = keyFor(item);
+    const { type, rubric, checklist, forbidden } = key;
+    const task = type === 'checklist' ? [checklist, forbidden].map(listFacts) : truthOf(key);
+    return JSON.stringify([item.prompt, type, type === 'llm' ? rubric : task]);
   };
   return shown(a) === shown(b);
 }
@@ -107,4 +125,16 @@ export function judgeRubric(judge: Judge, question: string, answer: string, key:
   const schema = z.object({ reason: z.string().optional(), score: z.literal([0, 0.5, 1]) });
 
   return askOpinion(judge, prompt, schema, (verdict) => verdict.score);
+}
+
+/** Asks whether an answer is right, where the rules could not tell. */
+export function judgeAgainstTruth(judge: Judge, answer: string, key: AskedKey) {
+  const prompt = judgePrompt(key.prompt, answer, [
+    truthOf(key),
+    'The answer must commit to it. A denial, a passing mention, or a choice left to the reader is not right.',
+    'Reply with JSON only: {"reason": "<one sentence>", "right": true or false}.',
+  ]);
+  const schema = z.object({ reason: z.string().optional(), right: z.boolean() });
+
+  return askOpinion(judge, prompt, schema, (verdict) => Number(verdict.right));
 }

@@ -3,15 +3,15 @@ import type { Item } from '../../domain/item.js';
 import { extensionRefSchema, type Plan } from '../../domain/plan.js';
 import type { Project } from '../../storage/project/project.js';
 import type { HeldBack, ReloadedKeys, ReloadOptions } from '../source.js';
-import { questionGrader } from './grader.js';
 import { asksJudgeAlike } from './judge.js';
 import { loadSet } from './load.js';
+import { keyFor } from './older-keys.js';
 
 function reasonToHold(asked: Item, now: Item, rejudge: boolean): string | undefined {
   if (now.prompt !== asked.prompt)
     return 'its prompt has changed, so the stored answers are to another question';
 
-  const needsJudge = questionGrader.judging(now) === 'required' && !asksJudgeAlike(asked, now);
+  const needsJudge = keyFor(now).type === 'llm' && !asksJudgeAlike(asked, now);
   return needsJudge && !rejudge ? 'only the judge can apply its new rubric; give --rejudge' : undefined;
 }
 

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { CODE_FENCE_FAULT, isCodeFence, type Document } from '../../base/document.js';
 import { InputError, listOf, messageOf, type Place } from '../../base/input-error.js';
 import { likelyTypoOf } from '../../base/misspelling.js';
+import { withPlainQuoting } from './cell-quoting.js';
 
 /** The headings that each column may have. */
 const COLUMNS = {
@@ -12,6 +13,7 @@ const COLUMNS = {
   cls: ['class', 'cls', 'type', 'category'],
   grader: ['grader'],
   evidence: ['evidence'],
+  review: ['if unsure'],
 };
 type Column = keyof typeof COLUMNS;
 type Cells = Partial<Record<Column, string>>;
@@ -19,8 +21,6 @@ type Cells = Partial<Record<Column, string>>;
 const DELIMITERS = [',', ';', '\t'];
 /** Excel may begin a file with a line that names the delimiter. */
 const DELIMITER_LINE = /^sep=(.)\n/i;
-/** An expected answer of up to this many words is looked for as written; a longer one has too many wordings. */
-const MOST_LITERAL_WORDS = 3;
 
 interface Line {
   cells: string[];
@@ -42,7 +42,7 @@ function knownColumn(heading: string): Column | undefined {
 /** The line of headings decides, since a title may stand above it. */
 function delimiterOf(text: string): string {
   const count = (line: string, delimiter: string) =>
-    line.split(delimiter).filter((cell) => knownColumn(cell.replaceAll('"', ''))).length;
+    line.split(delimiter).filter((cell) => knownColumn(cell.replace(/["\u201C-\u201E]/g, ''))).length;
   const lineWith = (known: number) =>
     text.split('\n').find((line) => DELIMITERS.some((delimiter) => count(line, delimiter) >= known));
   const headings = lineWith(2) ?? lineWith(1) ?? '';
@@ -55,10 +55,11 @@ function delimiterOf(text: string): string {
 
 function readLines(text: string, file: string): Line[] {
   const lines: Line[] = [];
+  const delimiter = delimiterOf(text);
 
   try {
-    parse(text.replace(DELIMITER_LINE, '\n'), {
-      delimiter: delimiterOf(text),
+    parse(withPlainQuoting(text.replace(DELIMITER_LINE, '\n'), delimiter), {
+      delimiter,
       relax_column_count: true,
       relax_quotes: true,
       on_record(record: string[], { lines: lastLine }) {
@@ -112,15 +113,16 @@ function entriesOf(cell: string): string[] {
     .filter((entry) => entry !== '');
 }
 
-function graderOf({ grader, answer = '' }: Cells): object {
-  const isShort = answer.split(/\s+/).length <= MOST_LITERAL_WORDS;
-  const type = grader ?? (isShort ? 'checklist' : 'token-f1');
-
+function graderOf({ grader: type = 'value', answer = '' }: Cells): object {
   switch (type) {
     case 'checklist':
-      return { checklist: [{ id: 'answer', desc: answer, match: { type: 'symbol', value: answer } }] };
+      return { checklist: [{ id: 'fact', desc: answer, match: { type: 'symbol', value: answer } }] };
     case 'llm':
       return { type, rubric: `The right answer is: ${answer}` };
+    case 'chain':
+      return { type, gt: entriesOf(answer.replace(/->|\u2192/g, ';')) };
+    case 'list':
+      return { type, gt: entriesOf(/[;\n]/.test(answer) ? answer : answer.replaceAll(',', ';')) };
     case 'set':
     case 'contains':
       return { type, gt: entriesOf(answer) };
@@ -140,7 +142,7 @@ function questionOf(cells: Cells, number: number, place: Place): object {
     id: cells.id ?? `Q${number}`,
     cls: cells.cls ?? 'general',
     prompt: cells.question,
-    grader: graderOf(cells),
+    grader: { ...graderOf(cells), ...(cells.review && { review: cells.review.toLowerCase() }) },
     provenance: { evidence: entriesOf(cells.evidence ?? '') },
   };
 }

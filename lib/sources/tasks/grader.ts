@@ -86,6 +86,8 @@ async function judged(
 }
 
 export const taskGrader: Grader = {
+  version: 2,
+
   judging(item) {
     const { check, preset } = taskKeySchema.parse(item.key);
     if (!preset) return 'never';
@@ -93,6 +95,13 @@ export const taskGrader: Grader = {
   },
 
   runsProgram: () => true,
+
+  reuseVerdicts(grade, earlier) {
+    // The judge read the check's output, so its verdict falls when a check that failed now passes.
+    const isOverturned = earlier.score === 0 && earlier.judge_score !== 0 && grade.passed !== false;
+    if (!grade.judge_pending || !earlier.judge_verdicts || isOverturned) return grade;
+    return withJudgement({ ...grade, judge_pending: false }, earlier.judge_verdicts as Judgement);
+  },
 
   async grade({ item, patch }, { judge, workspace, signal }) {
     if (!patch || !workspace)

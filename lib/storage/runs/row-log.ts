@@ -1,5 +1,5 @@
 import type { Outcome } from '../../domain/outcome.js';
-import { rowSchema, type Row } from '../../domain/row.js';
+import { graderVersionOf, rowSchema, type Row } from '../../domain/row.js';
 import { Log } from '../store/log.js';
 import type { Store } from '../store/store.js';
 
@@ -11,6 +11,7 @@ export interface RowSummary {
   /** The cost of its last attempt. When the row's own cost is unknown, this is the ledger's estimate. */
   chargedUsd: number;
   judgePending: boolean;
+  graderVersion: number | null;
 }
 
 /** Every row that a run has had. A cell's latest row is its current one, so earlier grades are kept. */
@@ -25,7 +26,14 @@ export class RowLog {
       const { outcome, score, attempts, judge_pending: judgePending } = row;
       const chargedUsd = row.cost_usd ?? attempts.at(-1)?.cost_usd ?? 0;
       this.length = number;
-      this.current.set(row.cell, { number, outcome, score, chargedUsd, judgePending });
+      this.current.set(row.cell, {
+        number,
+        outcome,
+        score,
+        chargedUsd,
+        judgePending,
+        graderVersion: graderVersionOf(row),
+      });
     });
   }
 

@@ -27,7 +27,7 @@ test('an abstain prompt may offer the words that abstain', () => {
 
 test.each([
   [{ examples: { right: ['MAX_TRIES'] } }, /^error: the key rejects the right example "MAX_TRIES" \(1\/2/],
-  [{ examples: { wrong: ['not MAX_TRIES, not lib/retry.js'] } }, /^error: the key accepts the wrong example/],
+  [{ examples: { wrong: ['MAX_TRIES is 9, in lib/retry.js'] } }, /^error: the key accepts the wrong example/],
   [{ checklist: [fact('f1', 'regex', '.*')] }, /^error: the key accepts the empty answer/],
   [{ prompt: 'Is MAX_TRIES in lib/retry.js?' }, /^error: the key accepts the question itself/],
   [{ prompt: 'Where is MAX_TRIES?' }, /^warning: the question itself satisfies fact "f1"/],

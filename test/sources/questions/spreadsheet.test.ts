@@ -23,10 +23,13 @@ test.each([
   expect(items).toMatchObject([{ id: 'Q1', cls: 'general', prompt: 'Which port, by default?' }]);
 });
 
-test('a short answer must be there as written, and a long one earns token F1', async () => {
+test('a short answer must be there as written, and token F1 is used only when asked for', async () => {
   expect(await scoreOf('question,answer\nPort?,80', 'It listens on 80.')).toBe(1);
   expect(await scoreOf('question,answer\nPort?,80', 'It listens on 8080.')).toBe(0);
-  expect(await scoreOf('question,answer\nWhy?,one two three four', 'one two five six')).toBe(0.5);
+  expect(await scoreOf('question,answer\nWhy?,one two three four', 'one two five six')).toBe(0);
+  expect(await scoreOf('question,answer,grader\nWhy?,one two three four,token-f1', 'one two five six')).toBe(
+    0.5,
+  );
 });
 
 test('columns can give the grader and the class', async () => {

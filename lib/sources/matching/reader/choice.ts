@@ -1,0 +1,91 @@
+import type { Mark } from '../checklist.js';
+import { readClaims, type Claim } from './claims.js';
+import { contains, type Passage } from './passage.js';
+import type { Subject } from './subject.js';
+import { right, unsure, wrong } from './verdict.js';
+import { ranked, type Weighable } from './weight.js';
+
+/** Something in an answer that could be its answer to a question that has one. */
+export interface Candidate extends Weighable {
+  isKey: boolean;
+  /** It is of a kind that is often mere context, so it counts only where it is stated or offered as an alternative. */
+  needsStating?: boolean;
+  /** Why a rule cannot tell whether it is the key. */
+  doubt?: string;
+}
+
+/** Another answer must outweigh the expected one by this much for the rules to call it wrong. */
+const CLEAR_LEAD = 0.5;
+
+/** The claims that still stand at the answer's end. A correction that gives a new answer takes back those before it. */
+function standing(passage: Passage, claims: Claim<Candidate>[]): Claim<Candidate>[] {
+  const counts = (claim: Claim<Candidate>, index: number) =>
+    !claim.mention.needsStating || claim.isStated || claim.isAlternative || claims[index + 1]?.isAlternative;
+  const made = claims.filter((claim, index) => counts(claim, index) && !claim.isDenied && !claim.isAbandoned);
+  const withdrawn = made
+    .filter((claim) => claim.isBeforeCorrection)
+    .map(({ mention }) => passage.slice(mention));
+  const corrected = made.filter(
+    (claim) =>
+      !claim.isBeforeCorrection && (claim.isStated || !withdrawn.includes(passage.slice(claim.mention))),
+  );
+
+  return corrected.some((claim) => !claim.isAside && (claim.isStated || !claim.context.isInBrackets))
+    ? corrected
+    : made;
+}
+
+/** Whether the answer leaves the choice between `chosen` and something else to the reader. */
+function hedges(chosen: Claim<Candidate>, claims: Claim<Candidate>[]): boolean {
+  const isPlain = (claim: Claim<Candidate>) => !claim.isAside || chosen.isAside;
+
+  return claims.some((claim, index) => {
+    if (claim.mention.isKey || !isPlain(claim)) return false;
+
+    const isOffered =
+      (claim.isAlternative && claims[index - 1] === chosen) ||
+      (chosen.isAlternative && claims[index + 1] === chosen);
+    const isEnumerated = claim.series === chosen.series && !claim.mention.needsStating;
+    return isOffered || isEnumerated || (chosen.isGuess && claim.isGuess && !chosen.isConclusion);
+  });
+}
+
+function withoutAnswer(claims: Claim<Candidate>[]): Mark {
+  const ofKey = claims.filter(({ mention }) => mention.isKey);
+  if (ofKey.length === 0) return wrong('the expected answer is not there');
+  if (ofKey.every(({ isDenied }) => isDenied)) return wrong('it denies the expected answer');
+  return wrong('it names the expected answer, but gives no answer');
+}
+
+/** Finds the one answer that a text gives among its candidates, and says whether that is the key. */
+export function markChoice(passage: Passage, subject: Subject, candidates: Candidate[]): Mark {
+  const all = readClaims(passage, candidates);
+  const claims = standing(passage, all);
+  const ranking = ranked(passage, subject, claims);
+
+  const [best] = ranking;
+  if (!best) return withoutAnswer(all);
+
+  const { mention } = best.claim;
+  if (!mention.isKey) {
+    if (mention.doubt) return unsure(mention.doubt);
+
+    const key = ranking.find(({ claim }) => claim.mention.isKey);
+    if (key && hedges(key.claim, claims)) return wrong('it gives several answers');
+    if (key && best.weight - key.weight < CLEAR_LEAD)
+      return unsure('it gives the expected answer and another');
+    return wrong(`it answers ${JSON.stringify(passage.slice(mention).replace(/[*`]/g, ''))}`);
+  }
+
+  if (hedges(best.claim, claims)) return wrong('it gives several answers');
+
+  const isTakenBack = all.some(
+    (claim) =>
+      claim.mention.isKey &&
+      claim.isDenied &&
+      !claim.isBeforeCorrection &&
+      best.claim.isBeforeCorrection &&
+      !contains(best.claim.context.sentence, claim.mention),
+  );
+  return isTakenBack ? wrong('it takes the expected answer back') : right();
+}

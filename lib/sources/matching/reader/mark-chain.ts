@@ -1,0 +1,100 @@
+import type { Mark } from '../checklist.js';
+import type { Claim } from './claims.js';
+import { finalClaims, isPutForward } from './mark-list.js';
+import type { Member } from './members.js';
+import type { Passage } from './passage.js';
+import { right, wrong } from './verdict.js';
+
+type MemberClaim = Claim<Member>;
+
+const ARROW = /^[^\p{L}\d]*(?:\([^()]*\)[^\p{L}\d]*)?(?:→|-+>|=>|⟶|⇒|➜|➔|↓| > |└)[^\p{L}\d]*$/u;
+const BACK_ARROW = /←|<-/;
+
+const gapOf = (passage: Passage, a: MemberClaim, b: MemberClaim) =>
+  passage.lower.slice(a.mention.end, b.mention.start);
+
+/** The runs of mentions that arrows join. */
+function arrowRuns(passage: Passage, claims: MemberClaim[]): MemberClaim[][] {
+  const runs: MemberClaim[][] = [];
+
+  for (const [place, claim] of claims.entries()) {
+    const previous = claims[place - 1];
+    if (previous && ARROW.test(gapOf(passage, previous, claim))) runs.at(-1)?.push(claim);
+    else runs.push([claim]);
+  }
+  return runs.filter((run) => run.length > 1);
+}
+
+/** The mentions that make up the chain: a run of arrows that has the most of it, or else those of the prose. */
+function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
+  const reach = (run: MemberClaim[]) => new Set(run.flatMap(({ mention }) => mention.index ?? [])).size;
+  const [run] = arrowRuns(passage, claims).filter(
+    (entry) => entry.length > 2 || reach(entry) >= reach(claims) - 2,
+  );
+  if (run && (run.length > 2 || arrowRuns(passage, claims).length === 1)) return run;
+
+  const seen = new Set<number>();
+  const complete = claims.findIndex(
+    ({ mention }) => seen.add(mention.index ?? -1).size - Number(seen.has(-1)) === reach(claims),
+  );
+  const start = claims.findIndex(({ mention }) => mention.index !== undefined);
+
+  return claims.filter((claim, place) => {
+    if (claim.mention.index !== undefined) return true;
+
+    const isBetween = place > start && place < complete && !claim.context.isInBrackets && !claim.isAside;
+    const isLastStep =
+      place === complete + 1 &&
+      claim.context.sentence.start === claims[complete]?.context.sentence.start &&
+      !claim.context.isInBrackets &&
+      !passage.words.has('is', claim.context.clauseBefore, 'end');
+    return isBetween || isLastStep || isPutForward(passage, claim, claims);
+  });
+}
+
+/** Leaves out an opening that only repeats the question's two ends, as in "From a to d, the chain is…". */
+function withoutRestatedEnds(order: number[], last: number): number[] {
+  const [first, second] = order;
+  const restates =
+    last > 1 &&
+    order.length > 2 &&
+    first !== second &&
+    [first, second].every((index) => index === 0 || index === last);
+  return restates ? order.slice(2) : order;
+}
+
+/** Reads an answer that must give a chain's members in order. `given` says which of them the question names. */
+export function markSteps(passage: Passage, claims: MemberClaim[], given: boolean[]): Mark {
+  const last = given.length - 1;
+  const steps = stepsOf(passage, finalClaims(claims));
+  const extras = steps.filter(({ mention }) => mention.index === undefined);
+  if (extras.length > 0) return wrong('the chain has a step that is not in the key');
+
+  const written = withoutRestatedEnds(
+    steps.map(({ mention }) => mention.index ?? 0),
+    last,
+  );
+  const isNeeded = (index: number) => !given[index] || (index > 0 && index < last);
+  const missing = given.filter((_, index) => isNeeded(index) && !written.includes(index)).length;
+  if (missing > 0) return wrong(`the chain lacks ${missing} of its steps`);
+
+  const gaps = steps.slice(1).map((step, place) => gapOf(passage, steps[place] ?? step, step));
+  const isBackwards = gaps.some((gap) => BACK_ARROW.test(gap) || passage.words.has('reversed', gap));
+  const order = [...new Set(written)];
+  const runs = (direction: number) =>
+    order.every((index, place) => place === 0 || (index - (order[place - 1] ?? 0)) * direction > 0);
+
+  const isAllBackwards = isBackwards && gaps.slice(0, order.length - 1).every((gap) => !ARROW.test(gap));
+  if (runs(isAllBackwards ? -1 : 1)) return right('the right chain');
+
+  const inner = order.filter(isNeeded);
+  const isEndAside =
+    !isBackwards &&
+    inner.every((index, place) => place === 0 || index > (inner[place - 1] ?? 0)) &&
+    arrowRuns(passage, steps).length === 0 &&
+    order.length === inner.length + 1 &&
+    order[0] === last &&
+    steps[0]?.series.length === 1 &&
+    inner.length > 1;
+  return isEndAside ? right('the right chain') : wrong('the chain is in another order');
+}

@@ -1,0 +1,108 @@
+import type { Mark } from '../checklist.js';
+import type { Claim } from './claims.js';
+import { MENTION } from './context.js';
+import type { Member } from './members.js';
+import type { Passage } from './passage.js';
+import { right, wrong } from './verdict.js';
+
+type MemberClaim = Claim<Member>;
+
+const isOfKey = ({ mention }: MemberClaim) => mention.index !== undefined;
+const indexesOf = (claims: MemberClaim[]) => new Set(claims.flatMap(({ mention }) => mention.index ?? []));
+
+/** Whether something outside the key is put forward as a member, and is not a remark on one or on what was left out. */
+export function isPutForward({ words }: Passage, claim: MemberClaim, claims: MemberClaim[]): boolean {
+  const { before, after, lead, clauseBefore, isInBrackets } = claim.context;
+  if (claim.series.some(({ index }) => index !== undefined)) return true;
+
+  const sentence = words.without('notReally', `${before} ${after}`);
+  const isLeftOut =
+    [sentence, lead].some((text) => words.has('not', text) || words.has('past', text)) ||
+    words.has('excludes', sentence);
+  const isEntry = !/\p{L}/u.test(before) && !before.includes(MENTION);
+  if (claim.mention.isEntry) return !isLeftOut;
+
+  const isEntryOfList =
+    isEntry &&
+    (!/^ ?\p{L}/u.test(after) ||
+      claims.some((other) => isOfKey(other) && other.context.lead === lead && lead !== ''));
+  if (isEntryOfList)
+    return (
+      !words.has('excludes', lead) &&
+      !(isLeftOut && lead !== claims.find(isOfKey)?.context.lead) &&
+      !words.has('not', after.slice(0, 30))
+    );
+  if (isLeftOut || isInBrackets || claim.isSearched || claim.isAside) return false;
+
+  const isAdded =
+    words.has('also', `${clauseBefore} ${claim.context.clauseAfter}`) ||
+    words.has('and', clauseBefore, 'end');
+  return (
+    isAdded ||
+    claim.isAlternative ||
+    (!isEntry && /: *$/.test(before) && !before.includes(MENTION) && words.has('also', lead))
+  );
+}
+
+/** The claims that give the answer's list: those of its conclusion or correction, if that lists anew, or else all. */
+export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
+  const made = claims.filter((claim) => !claim.isDenied && !claim.isAbandoned);
+  const size = indexesOf(made).size;
+  const concluded = made.filter((claim) => claim.isConclusion);
+  const corrected = made.filter((claim) => !claim.isBeforeCorrection);
+
+  if (indexesOf(concluded).size * 2 > size) return concluded;
+  if (corrected.length < made.length && corrected.length > 1 && indexesOf(corrected).size * 2 > size)
+    return corrected;
+  return made;
+}
+
+/** Whether a member is named apart from the enumeration, and only to say that it is no part of it. */
+function isSetApart({ words }: Passage, claim: MemberClaim, claims: MemberClaim[]): boolean {
+  const { clauseBefore, clauseAfter, lead } = claim.context;
+  const clause = `${clauseBefore} ${clauseAfter}`;
+  const isApart = claims.some(
+    (other) =>
+      (isOfKey(other) && other.series.length > claim.series.length) ||
+      (isOfKey(other) && other.context.lead !== lead),
+  );
+
+  return (
+    isApart &&
+    !words.has('also', clause) &&
+    [clause, lead].some((text) => words.has('excludes', text) || words.has('not', text))
+  );
+}
+
+/** The members of the key that an answer gives, and the other things that it lists with them. */
+export function listedBy(
+  passage: Passage,
+  claims: MemberClaim[],
+): { hits: Set<number>; extras: Set<string> } {
+  const nameOf = ({ mention }: MemberClaim) => mention.index ?? passage.slice(mention).replace(/:\d.*/, '');
+  const isTakenBack = (claim: MemberClaim) =>
+    claim.isBeforeCorrection &&
+    claims.some(
+      (later) =>
+        !later.isBeforeCorrection &&
+        nameOf(later) === nameOf(claim) &&
+        (later.isDenied || (!isOfKey(later) && !isPutForward(passage, later, claims))),
+    );
+  const final = finalClaims(claims);
+  const made = final.filter((claim) => !isTakenBack(claim) && !isSetApart(passage, claim, final));
+  const extras = made.filter((claim) => !isOfKey(claim) && isPutForward(passage, claim, made));
+
+  return { hits: indexesOf(made), extras: new Set(extras.map((claim) => String(nameOf(claim)))) };
+}
+
+/** Reads an answer that must name every member of a list, in any order, and nothing else. */
+export function markMembers(passage: Passage, claims: MemberClaim[], wanted: number): Mark {
+  const { hits, extras } = listedBy(passage, claims);
+  const detail = `${hits.size}/${wanted} members, ${extras.size} extra`;
+  if (hits.size < wanted || extras.size > 0) return wrong(detail);
+
+  const offered = finalClaims(claims).filter(
+    (claim) => isOfKey(claim) && claim.isAlternative && claim.isGuess,
+  );
+  return offered.length > 0 ? wrong('it gives the members as guesses') : right(detail);
+}

@@ -1,0 +1,108 @@
+import { normalText } from '../answer-text.js';
+import type { Mark } from '../checklist.js';
+import { markChoice, type Candidate } from './choice.js';
+import { inOrder } from './mentions.js';
+import { sentencesOf, spanOf, type Passage, type Span } from './passage.js';
+import { contentStems, type Subject } from './subject.js';
+import { unsure } from './verdict.js';
+import { SPACED_LETTER } from './vocabulary.js';
+
+/** A word, a signed number, or one letter of a script with no spaces. Punctuation is free, but for comparisons. */
+const TOKEN = new RegExp(
+  String.raw`(?:(?<![\w-])-(?=\d))?${SPACED_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d))${SPACED_LETTER}+)*|\p{L}|(?<=\S ?)(?:[<>]=?|[!=]=)(?= ?\w)`,
+  'gu',
+);
+/** A quotation with this share of the key's words is a version of it. */
+const ALIKE = 0.5;
+
+interface Token extends Span {
+  text: string;
+}
+
+function tokensOf(lowerText: string): Token[] {
+  return [...lowerText.matchAll(TOKEN)].map((match) => ({ ...spanOf(match), text: match[0] }));
+}
+
+function occurrences(tokens: Token[], wanted: string[]): Span[] {
+  return tokens.flatMap(({ start }, place) => {
+    const isHere = wanted.every((text, offset) => tokens[place + offset]?.text === text);
+    return isHere && wanted.length > 0
+      ? [{ start, end: tokens[place + wanted.length - 1]?.end ?? start }]
+      : [];
+  });
+}
+
+/** Whether the answer's quotation, or its sentence, goes on past the key's words or begins before them. */
+function isExtended(passage: Passage, span: Span, subject: Subject): boolean {
+  const hasWords = (start: number, end: number) => /[\p{L}\d]/u.test(passage.text.slice(start, end));
+  const quote = passage.marksAround(span).findLast(({ mark }) => mark === 'quote' || mark === 'bold');
+  if (quote?.mark === 'quote') return hasWords(quote.start, span.start) || hasWords(span.end, quote.end);
+  if (quote && !hasWords(span.end, quote.end)) return false;
+
+  const after = /^[ ,]+[\p{L}\d][^.\n(]*/u.exec(passage.lower.slice(span.end, span.end + 200))?.[0] ?? '';
+  const isFrame =
+    passage.words.has('isAfter', after, 'start') ||
+    subject.sharedWords(after) > 0 ||
+    /according to|as (?:stated|listed|written)/.test(after);
+  return after !== '' && !isFrame;
+}
+
+function share(part: Set<string>, whole: Set<string>): number {
+  return whole.size === 0 ? 0 : [...whole].filter((entry) => part.has(entry)).length / whole.size;
+}
+
+/** The quotations and sentences that are versions of the key's text, or that are quoted in its place. */
+function versionsIn(passage: Passage, subject: Subject, wanted: string[][]): Candidate[] {
+  const likeness = (span: Span) => {
+    const tokens = new Set(tokensOf(passage.lower.slice(span.start, span.end)).map(({ text }) => text));
+    return Math.max(...wanted.map((truth) => share(tokens, new Set(truth))));
+  };
+  const quoted = passage.marked
+    .slice(0, 200)
+    .filter((span) => span.mark !== 'block' && !subject.gives(passage.slice(span).replace(/[.,]$/, '')))
+    .filter((span) => span.mark === 'quote' || likeness(span) >= ALIKE);
+
+  return quoted.map(({ start, end }) => ({
+    start,
+    end: Math.max(start + 1, end - Number(/[.,]$/.test(passage.slice({ start, end })))),
+    isKey: false,
+    needsStating: likeness({ start, end }) < ALIKE,
+  }));
+}
+
+/**
+ * Reads an answer that must give a text word for word, in any frame. With `mayBeReworded`, the key is a statement and
+ * not a quotation, so an answer in other words cannot be called wrong.
+ */
+export function markQuotation(
+  passage: Passage,
+  subject: Subject,
+  truths: readonly string[],
+  mayBeReworded: boolean,
+): Mark {
+  const wanted = truths.map((truth) => tokensOf(normalText(truth).toLowerCase()).map(({ text }) => text));
+  const tokens = tokensOf(passage.lower);
+  const exact = wanted
+    .flatMap((truth) => occurrences(tokens, truth))
+    .map((span) => ({ ...span, isKey: mayBeReworded || !isExtended(passage, span, subject) }));
+
+  const mark = markChoice(
+    passage,
+    subject,
+    inOrder<Candidate>([...exact, ...versionsIn(passage, subject, wanted)]),
+  );
+  if (exact.length > 0 || passage.words.has('givesUp', passage.lower)) return mark;
+
+  const sentences = mayBeReworded
+    ? [passage.text]
+    : sentencesOf(passage.text)
+        .slice(0, 50)
+        .map((span) => passage.slice(span));
+  const kept = Math.max(
+    ...truths.flatMap((truth) => sentences.map((text) => share(contentStems(text), contentStems(truth)))),
+  );
+  const isReworded = mayBeReworded
+    ? tokens.length > 0
+    : kept === 1 && !passage.words.has('not', passage.lower) && tokens.length > (wanted[0]?.length ?? 0);
+  return isReworded ? unsure('it may say the same in other words') : mark;
+}

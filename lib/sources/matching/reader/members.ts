@@ -1,0 +1,166 @@
+import { escapePattern } from '../answer-text.js';
+import { isSamePath, normalPath } from '../paths.js';
+import { readClaims, type Claim } from './claims.js';
+import { BULLET } from './context.js';
+import { inOrder, isFilePath, literalSpans, namesIn, pathsIn, shapeOf } from './mentions.js';
+import { contains, spanOf, type Passage, type Span } from './passage.js';
+import { contentStems, type Subject } from './subject.js';
+
+/** Something that an answer names, where several things are wanted. */
+export interface Member extends Span {
+  /** Its place in the key. Undefined for anything else. */
+  index?: number;
+  /** It is written just as the key's members are. */
+  isEntry?: boolean;
+}
+
+/** An entry of a list has at most this many words more than the key's longest. */
+const SPARE_WORDS = 2;
+
+function pathMembers(passage: Passage, truths: readonly string[]): Member[] {
+  const wanted = truths.map(normalPath);
+  const longestFirst = wanted.toSorted((a, b) => b.length - a.length);
+
+  return pathsIn(passage, wanted).map(({ path, ...span }) => {
+    const shortened = wanted.filter((truth) => isSamePath(truth, path));
+    const truth =
+      longestFirst.find((entry) => isSamePath(path, entry)) ??
+      (shortened.length === 1 ? shortened[0] : undefined);
+    return { ...span, index: truth === undefined ? undefined : wanted.indexOf(truth) };
+  });
+}
+
+/** The parts of each line that commas, "and" or arrows divide, up to any remark after a dash, a colon or a bracket. */
+function entriesIn({ text, lower, words }: Passage): Span[][] {
+  const divider = words.pattern(
+    'divider',
+    () => String.raw`[,;、|→。]|[-=]?>|\.(?: |$)|: | [—–-] |[()]|${words.source('and', 'or')}`,
+  );
+
+  return [...lower.matchAll(/[^\n]+/g)].map(({ 0: line, index }) => {
+    const bullet = (/^\s*(?:\* |#+ )/.exec(line) ?? BULLET.exec(line))?.[0].length ?? 0;
+    const cuts = [...line.matchAll(divider)].filter((cut) => cut.index >= bullet);
+    const starts = [bullet, ...cuts.map((cut) => cut.index + cut[0].length)];
+
+    return starts.flatMap((from, place) => {
+      const part = text.slice(index + from, index + (cuts[place]?.index ?? line.length));
+      const bare = part.replace(/^[\s*`"']+|[\s*`"'.]+$/g, '');
+      const start = index + from + part.indexOf(bare);
+      return /[\p{L}\d]/u.test(bare) ? [{ start, end: start + bare.length }] : [];
+    });
+  });
+}
+
+/** Entries in plain words that stand in one enumeration, or in one list of lines, with the key's members. */
+function plainEntries(passage: Passage, known: Member[], mostWords: number): Span[] {
+  const lines = entriesIn(passage).slice(0, 300);
+  const isKnown = (span?: Span) => span !== undefined && known.some((member) => member.start === span.start);
+  const holdsKnown = (span: Span) => known.some((member) => contains(span, member));
+  const isEntry = (span: Span) => {
+    const text = passage.slice(span);
+    const lower = text.toLowerCase();
+    const isProse = (['not', 'is', 'turn', 'also'] as const).some((cue) => passage.words.has(cue, lower));
+    return (
+      text.split(/\s+/).length <= mostWords &&
+      !isProse &&
+      contentStems(text, passage.words).size > 0 &&
+      !/^[*`]*:\**(?:\n|$)/.test(passage.text.slice(span.end))
+    );
+  };
+  const gapOf = (a: Span, b: Span) => passage.lower.slice(a.end, b.start);
+  const isJoined = (a?: Span, b?: Span) =>
+    a !== undefined && b !== undefined && !/[.:()—–。]| - /.test(gapOf(a, b));
+  const indentOf = ({ start }: Span) =>
+    passage.text
+      .slice(passage.text.lastIndexOf('\n', start) + 1, start)
+      .replace(/\d+/, '1')
+      .replace(/[*`"']+$/, '');
+
+  const heads = lines.flatMap(([head]) => head ?? []);
+  const indents = new Set(heads.filter(isKnown).map(indentOf));
+  const isListOfLines =
+    heads.filter(isKnown).length >= Math.min(2, new Set(known.map(({ index }) => index)).size);
+  const ofLines = lines.flatMap(([head, next]) => {
+    const isListed =
+      head &&
+      isListOfLines &&
+      indents.has(indentOf(head)) &&
+      (indentOf(head) !== '' || (!next && !/^[.!。]/.test(passage.text.slice(head.end))));
+    const isTableHead = head && /^[^\n]*\n\s*\|?\s*:?-{3}/.test(passage.text.slice(head.end));
+    return isListed && !isTableHead ? [head] : [];
+  });
+  const ofSeries = lines.flatMap((entries) =>
+    entries.filter((entry, place) => {
+      const [previous, next] = [entries[place - 1], entries[place + 1]];
+      const follows = isJoined(previous, entry) && known.some((member) => member.end === previous?.end);
+      const leads =
+        isJoined(entry, next) &&
+        isKnown(next) &&
+        (previous !== undefined || passage.slice(entry).split(' ').length <= mostWords - SPARE_WORDS);
+      return follows || leads;
+    }),
+  );
+
+  return [...ofLines, ...ofSeries].filter((span) => !holdsKnown(span) && isEntry(span));
+}
+
+/** The word after the words that several members follow, as `redo` is in "migrate up, migrate down, migrate redo". */
+function afterSamePrefix(passage: Passage, known: Member[]): Member[] {
+  const prefixes = known.map(
+    ({ start }) => /(?<=^|[\n`])[\w$ ]+ $/.exec(passage.text.slice(Math.max(0, start - 40), start))?.[0],
+  );
+  const shared = prefixes.find(
+    (prefix, place) => prefix !== undefined && /\w/.test(prefix) && prefixes.indexOf(prefix) < place,
+  );
+  if (shared === undefined) return [];
+
+  const pattern = new RegExp(String.raw`(?<=(?:^|[\n\x60])${escapePattern(shared)})\w[\w:-]*`, 'g');
+  return [...passage.text.matchAll(pattern)].map((match) => ({ ...spanOf(match), isEntry: true }));
+}
+
+function nameMembers(passage: Passage, truths: readonly string[], rivals: readonly string[]): Member[] {
+  const known = inOrder(
+    [...truths, ...rivals]
+      .sort((a, b) => b.length - a.length)
+      .flatMap((text) =>
+        literalSpans(passage, text)
+          .slice(0, 20)
+          .map((span): Member => ({
+            start: span.start,
+            end: span.end + (passage.text.startsWith('()', span.end) ? 2 : 0),
+            index: truths.includes(text) ? truths.indexOf(text) : undefined,
+          })),
+      ),
+  );
+  const shapes = truths.map(shapeOf);
+  const mostWords = Math.max(...truths.map((truth) => truth.split(/\s+/).length)) + SPARE_WORDS;
+  const alike = namesIn(passage).filter((span) => shapes.includes(shapeOf(passage.slice(span))));
+
+  return inOrder<Member>([
+    ...known,
+    ...afterSamePrefix(passage, known),
+    ...plainEntries(passage, known, mostWords),
+    ...alike,
+  ]);
+}
+
+export function arePaths(truths: readonly string[]): boolean {
+  return truths.filter((truth) => isFilePath(normalPath(truth))).length * 2 >= truths.length;
+}
+
+/** What an answer does with the key's members, and with other things of their kind. What the question gives is no extra. */
+export function readMembers(
+  passage: Passage,
+  subject: Subject,
+  key: { gt: readonly string[]; rivals?: readonly string[] },
+  asPaths = arePaths(key.gt),
+): Claim<Member>[] {
+  const members = asPaths ? pathMembers(passage, key.gt) : nameMembers(passage, key.gt, key.rivals ?? []);
+  const isGiven = (member: Member) =>
+    subject.gives(asPaths ? normalPath(passage.slice(member)) : passage.slice(member));
+
+  return readClaims(
+    passage,
+    members.filter((member) => member.index !== undefined || !isGiven(member)),
+  );
+}

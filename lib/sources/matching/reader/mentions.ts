@@ -1,0 +1,136 @@
+import { escapePattern, normalText } from '../answer-text.js';
+import { isSamePath, normalPath } from '../paths.js';
+import { contains, overlaps, spanOf, type Passage, type Span } from './passage.js';
+import { looksLikeCode } from './subject.js';
+import { SPACED_LETTER } from './vocabulary.js';
+
+/** No answer is read for more mentions than this, which bounds its time. */
+export const MOST_MENTIONS = 400;
+
+const IS_LETTER = new RegExp(SPACED_LETTER);
+const PATH = new RegExp(
+  String.raw`(?<![\w./\\@-])(?:[a-zA-Z]:)?(?:${SPACED_LETTER}|[./\\@~$+-]|(?<=/)[[(][\w.]+[\])]){1,300}(?::\d+(?:[-:–]\d+)?|#L\d+(?:-L?\d+)?)?`,
+  'g',
+);
+const FILE_NAME = /(?:[^./]\.[a-z][a-z\d]{0,7}|(?:^|\/)(?:\.[a-z][\w.-]+|[A-Z][a-z]+file))$/;
+/** Words that look like a file's name, and are none. */
+const NOT_A_FILE = /^(?:e\.g|i\.e|z\.b|p\.ej|(?:Node|Next|Vue|Nuxt|Express|React|Nest|Three)\.js)$/;
+const EXTENSIONS =
+  /\.(?:[cm]?[jt]sx?|pyi?|go|rs|rb|java|kt|swift|cs|[ch](?:pp|c)?|php|sh|sql|mdx?|rst|txt|json[cl]?|ya?ml|toml|ini|cfg|conf|xml|html?|s?css|vue|lock|proto|tf)$/;
+
+/** Whether a text is a file's path, and not a name with a dot in it such as `os.path`. */
+export function isFilePath(text: string): boolean {
+  if (/\s|:\/\//.test(text) || NOT_A_FILE.test(text)) return false;
+  return EXTENSIONS.test(text) || (FILE_NAME.test(text) && /[/]|^\.|file$/.test(text));
+}
+
+export interface PathMention extends Span {
+  path: string;
+}
+
+/** The files that an answer names. Any of `known` counts too, though it may have spaces or no extension. */
+export function pathsIn(passage: Passage, known: readonly string[]): PathMention[] {
+  const extensions = known.flatMap((path) => /\.\w+$/.exec(path) ?? []);
+  const tokens = [...passage.text.matchAll(PATH)].flatMap((match) => {
+    const written = match[0].replace(/^-+|[.-]+$/g, '');
+    const start = match.index + match[0].indexOf(written);
+    const path = normalPath(written.replace(/:\d.*/, ''));
+    const isFile =
+      isFilePath(path) ||
+      known.some(
+        (other) =>
+          isSamePath(path, other) ||
+          (other.includes('/') && isSamePath(other, path) && /[./]|^[A-Z]/.test(path)),
+      ) ||
+      (!NOT_A_FILE.test(path) &&
+        extensions.some((extension) => path.length > extension.length && path.endsWith(extension)));
+    const isExtension =
+      /^\.\w+$/.test(path) &&
+      (EXTENSIONS.test(path) || passage.text.startsWith(' import', start + written.length));
+
+    return isFile && !isExtension ? [{ start, end: start + written.length, path }] : [];
+  });
+
+  const unusual = known
+    .filter((path) => path.match(PATH)?.[0] !== path || path.endsWith('/'))
+    .flatMap((path) => literalSpans(passage, path).map((span) => ({ ...span, path })));
+  return inOrder([...unusual, ...tokens]);
+}
+
+/**
+ * Matches a text where it stands whole: not in a longer word, and not joined to more of a name, as `data-precedence`
+ * is in `data-precedence-order`. A qualifier may stand before it, as in `Mode.strict`.
+ */
+export function literalPattern(literal: string): RegExp {
+  const text =
+    normalText(literal)
+      .replace(/^[*`\s]+|[*`\s]+$/g, '')
+      .toLowerCase() || literal.trim();
+  const body = text
+    .split(/\s+/)
+    .map((word) =>
+      word
+        .split(/[*`]+/)
+        .map(escapePattern)
+        .join(String.raw`[*\x60]*`),
+    )
+    .join(String.raw`[*\x60]{0,3}[\s-]{1,9}[*\x60]{0,3}`);
+  const [first, last] = [text.slice(0, 1), text.slice(-1)];
+
+  let before = '';
+  if (IS_LETTER.test(first))
+    before = `(?<!${SPACED_LETTER}-?${/\d/.test(first) ? String.raw`|\d[.,]|(?<!\w)[-.]` : ''})`;
+  else if (/[-./]/.test(first)) before = String.raw`(?<![\w${first}])`.replace('\\w-', '-\\w');
+  else if (/[\u30A0-\u30FF]/.test(first)) before = String.raw`(?<![\u30A1-\u30FA\u30FC])`;
+  else if (/[\uAC00-\uD7AF]/.test(first)) before = String.raw`(?<![\uAC00-\uD7AF])`;
+
+  let after = '';
+  if (IS_LETTER.test(last))
+    after = String.raw`(?!-?${SPACED_LETTER}|\+\+|[.,]\d${/\d/.test(last) ? '' : '(?!)'})`;
+  else if (/[\u30A0-\u30FF]/.test(last)) after = String.raw`(?![\u30A1-\u30FA\u30FC])`;
+
+  return new RegExp(`${before}${body}${after}`, 'g');
+}
+
+export function literalSpans(passage: Passage, literal: string): Span[] {
+  return [...passage.lower.matchAll(literalPattern(literal))].map(spanOf);
+}
+
+/** The short texts that an answer sets apart, and its words that look like code. Marks inside marks give the inmost. */
+export function namesIn(passage: Passage): Span[] {
+  const isName = (text: string) =>
+    text.length <= 80 && /[\p{L}\d]/u.test(text) && !/\n| = |: |:$|;/.test(text);
+  const marked = passage.marked.filter((span) => isName(passage.slice(span)));
+  const inmost = marked.filter(
+    (span) => !marked.some((other) => other !== span && contains(span, other) && !contains(other, span)),
+  );
+  const words = [...passage.text.matchAll(/(?<![\w./-])(?:--?)?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g)]
+    .filter(([word]) => looksLikeCode(word) || /^--|\(\)$/.test(word))
+    .map(spanOf);
+
+  return inOrder([...inmost, ...words]);
+}
+
+/** Sorts mentions by their place. Of two that overlap, the one that was listed first is kept. */
+export function inOrder<Mention extends Span>(mentions: readonly Mention[]): Mention[] {
+  const kept: Mention[] = [];
+
+  for (const mention of mentions) {
+    if (kept.length > MOST_MENTIONS) break;
+    if (!kept.some((other) => overlaps(other, mention))) kept.push(mention);
+  }
+  return kept.sort((a, b) => a.start - b.start);
+}
+
+/** How a name is written. Names of one kind in one project are mostly written alike. */
+export function shapeOf(name: string): string {
+  const text = name.replace(/\(.*\)$/, '');
+
+  if (isFilePath(text.replace(/:[\d-]+$/, ''))) return 'path';
+  if (/^-?[\d.,_]+$/.test(text)) return 'number';
+  if (/^--?[a-z]/i.test(text)) return 'flag';
+  if (/^[/@]/.test(text)) return text.slice(0, 1);
+  if (/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(text)) return 'constant';
+  if (/^[A-Z]/.test(text)) return 'capitalised';
+  return /[a-z][A-Z]|_/.test(text) ? 'identifier' : 'word';
+}

@@ -1,0 +1,120 @@
+import type { Claim } from './claims.js';
+import { BULLET } from './context.js';
+import type { Passage, Span } from './passage.js';
+import { codeNamesIn, contentStems, type Subject } from './subject.js';
+
+/** What makes one claim, more than another, the answer. */
+const WEIGHTS = {
+  conclusion: 8,
+  /** It is in the first sentence, or the first list, that makes a claim. */
+  opening: 3,
+  /** It opens the answer and is said of nothing else, as in "It is 5". */
+  direct: 3.5,
+  bold: 3,
+  namesSubject: 2,
+  current: 2,
+  /** For each of up to three words of the question. */
+  sharedWord: 1.25,
+  stated: 1,
+  first: 0.5,
+  guess: -1,
+  bracketed: -3,
+  otherSubject: -3,
+  searched: -4,
+  aside: -5,
+};
+type Feature = keyof typeof WEIGHTS;
+
+/** A mention, with anything that its kind adds to its weight. */
+export interface Weighable extends Span {
+  bias?: number;
+}
+
+const CLAUSE_BREAK = /[,;(—、]| (?:and|but|while|whereas|which|und|et|y|и) /;
+
+const isListed = (passage: Passage, { start }: Span) =>
+  BULLET.test(
+    passage.text.slice(passage.text.lastIndexOf('\n', start) + 1, start + 1).replace(/^( *)\* /, '$1- '),
+  );
+
+/** The clause of a claim as it is written, with its names. A row of a table is one clause. */
+function clauseOf(passage: Passage, { context, series }: Claim): { before: string; after: string } {
+  const [start, end] = [series[0]?.start ?? 0, series.at(-1)?.end ?? 0];
+  const before = passage.text.slice(Math.max(context.sentence.start, start - 200), start);
+  const after = passage.text.slice(end, Math.min(context.sentence.end, end + 200));
+
+  return {
+    before:
+      before
+        .replace(/\([^()]*\)/g, '')
+        .split(CLAUSE_BREAK)
+        .at(-1) ?? '',
+    after: after.split(CLAUSE_BREAK)[0] ?? '',
+  };
+}
+
+function featuresOf(
+  passage: Passage,
+  subject: Subject,
+  claim: Claim,
+  first?: Claim,
+): Record<Feature, boolean | number> {
+  const { words } = passage;
+  const { mention, context } = claim;
+  const { before, after } = clauseOf(passage, claim);
+  const isName = (name: string) => !/[./]/.test(name);
+  const names = codeNamesIn(before).filter(isName);
+  const namesSubject = names.some((name) => subject.names.includes(name.toLowerCase()));
+
+  const isFirst = claim.series === first?.series;
+  const isParallel =
+    first !== undefined &&
+    (first.context.sentence.start === context.sentence.start ||
+      (isListed(passage, first.mention) &&
+        isListed(passage, mention) &&
+        !passage.text.slice(first.mention.end, mention.start).includes('\n\n')));
+  const isOfNothingElse = () =>
+    [...contentStems(words.without('is', context.before), words)].every((stem) => subject.stems.has(stem));
+
+  return {
+    conclusion: claim.isConclusion,
+    opening: isParallel,
+    direct:
+      isFirst &&
+      !isListed(passage, mention) &&
+      (claim.isStated || /\p{L}/u.test(before)) &&
+      isOfNothingElse(),
+    bold: passage.marked.some(
+      ({ mark, start, end }) => mark === 'bold' && start <= mention.start && mention.start < end,
+    ),
+    namesSubject,
+    current: words.has('now', context.clauseBefore),
+    sharedWord: Math.min(3, subject.sharedWords(`${before} ${after}`)),
+    stated: claim.isStated,
+    first: isFirst,
+    guess: claim.isGuess,
+    bracketed: context.isInBrackets,
+    otherSubject: subject.names.some(isName) && names.length > 0 && !namesSubject,
+    searched: claim.isSearched,
+    aside: claim.isAside,
+  };
+}
+
+/** The claims with their weights, the likeliest answer first. */
+export function ranked<Mention extends Weighable>(
+  passage: Passage,
+  subject: Subject,
+  claims: Claim<Mention>[],
+) {
+  const first = claims.find(
+    ({ isAside, isSearched, isStated, context, mention }) =>
+      !isAside && !isSearched && !context.isInBrackets && (isStated || (mention.bias ?? 0) >= 0),
+  );
+  const weightOf = (claim: Claim<Mention>) =>
+    Object.entries(featuresOf(passage, subject, claim, first)).reduce(
+      (sum, [feature, holds]) => sum + WEIGHTS[feature as Feature] * Number(holds),
+      claim.mention.bias ?? 0,
+    );
+
+  return claims.map((claim) => ({ claim, weight: weightOf(claim) })).sort((a, b) => b.weight - a.weight);
+}
