@@ -20,7 +20,7 @@ async function generateQuestions(project: Project, { out, json, ...options }: Op
     );
   }
 
-  const { set, skipped } = await generateSet(project, { ...options, out });
+  const { set, skipped, namingTheFile } = await generateSet(project, { ...options, out });
   const types: Record<string, number> = {};
   for (const { cls } of set.questions) types[cls] = (types[cls] ?? 0) + 1;
 
@@ -29,14 +29,15 @@ async function generateQuestions(project: Project, { out, json, ...options }: Op
 
   for (const line of skipped) note(line);
   if (questions < (options.count ?? 0)) note(`The repository gives only ${questions} sound questions.`);
+  if (namingTheFile > 0) note(`The file that holds the answer is named in ${namingTheFile} of ${questions}.`);
 
-  if (json) printJson({ file: out, questions, types, skipped });
+  if (json) printJson({ file: out, questions, types, skipped, naming_the_file: namingTheFile });
   else print(`Wrote ${out}: ${shares.join(', ')}.`);
 }
 
 /** A flag for generating tasks, which conflicts with the flags for generating questions. */
 function taskOption(flags: string, description: string): Option {
-  return new Option(flags, description).conflicts(['out', 'path', 'count', 'force']);
+  return new Option(flags, description).conflicts(['out', 'path', 'count', 'force', 'tokenF1']);
 }
 
 export function define(command: Command): void {
@@ -44,6 +45,7 @@ export function define(command: Command): void {
     .option('--out <file>', 'the set to write, as .json or .yaml')
     .option('--path <dir>', 'ask only about this folder of the repository')
     .option('--count <n>', `the most questions (default: ${DEFAULT_COUNT})`, wholeNumber)
+    .option('--token-f1', 'grade by token F1, as the KX experiment does, in place of exact keys')
     .option('--force', 'replace what exists')
     .addOption(
       taskOption(

@@ -8,6 +8,8 @@ import { evidenceFindings } from '../verify/evidence-rules.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { keyFindings } from '../verify/key-rules.js';
 import { roundRobin, type Draft, type QuestionType } from './draft.js';
+import { examplesOf } from './examples.js';
+import { hintsAtItsFile, namesItsFile } from './giveaways.js';
 import { Structure } from './structure.js';
 import { aggregate } from './types/aggregate.js';
 import { crossLink } from './types/cross-link.js';
@@ -22,8 +24,13 @@ const QUESTION_TYPES = [entity, obligation, importPath, aggregate, crossLink];
 const GENERATED_CAVEAT =
   "These questions were generated from the repository's structure. Truths derived from a structure favour the arm that reads that structure, and the questions may not be like your real ones.";
 
+/** The most of a set that may name the file that holds the answer. */
+const NAMING_SHARE = 1 / 4;
+
 export interface DeriveOptions {
   count: number;
+  /** Grade by the KX experiment's token F1, in place of exact keys. */
+  tokenF1?: boolean;
   isAskedAbout?: (path: string) => boolean;
   /** The ids of the questions that a file in the tree leaks, according to the leak scan. */
   leaked(questions: Question[]): Promise<string[]>;
@@ -33,20 +40,37 @@ export interface Derived {
   set: QuestionSet;
   /** One sentence for each question type that the repository has no material for. */
   skipped: string[];
+  /** How many of the questions name the file that holds their answer. */
+  namingTheFile: number;
 }
 
-function questionOf(
-  { evidence, answer, ...draft }: Draft,
-  { cls, name }: QuestionType,
-  number: number,
-): Question {
+interface Candidate {
+  question: Question;
+  namesFile: boolean;
+}
+
+function questionOf(draft: Draft, { cls, name }: QuestionType, number: number): Question {
+  const { type, truth, rivals } = draft.key;
+  const gt = type === 'list' || type === 'chain' ? truth : truth[0];
+
   return {
     id: `${cls}-${String(number).padStart(2, '0')}`,
     cls,
     label: name,
-    ...draft,
-    provenance: { verified_by: 'generated', evidence },
-    examples: { right: [answer], wrong: ['I could not tell.'] },
+    prompt: draft.prompt,
+    grader: { type, gt, ...(rivals.length > 0 && { rivals }) },
+    provenance: { verified_by: 'generated', evidence: draft.evidence },
+    examples: examplesOf(draft),
+  };
+}
+
+/** Token F1 gives a near miss much of the score, so those examples go. */
+function withTokenF1({ grader, ...question }: Question): Question {
+  const gt = [grader?.gt ?? []].flat().join(', ');
+  return {
+    ...question,
+    grader: { type: 'token-f1', profile: 'kx', gt },
+    examples: { right: [gt], wrong: ['I could not tell.'] },
   };
 }
 
@@ -55,24 +79,53 @@ function isSound(question: Question, tree: FileTree): boolean {
   return evidenceFindings(question, tree).length === 0;
 }
 
-/** A type's questions, except those that `assay verify` would flag, as when the prompt contains the answer. */
-function* soundQuestions(type: QuestionType, structure: Structure): Generator<Question> {
+/** Drafts that hint at their file come after all that do not, and those that name it come last. */
+function* hardestFirst(drafts: Iterable<Draft>): Generator<Draft> {
+  const [hinting, naming]: [Draft[], Draft[]] = [[], []];
+
+  for (const draft of drafts) {
+    if (namesItsFile(draft)) naming.push(draft);
+    else if (hintsAtItsFile(draft)) hinting.push(draft);
+    else yield draft;
+  }
+  yield* hinting;
+  yield* naming;
+}
+
+/** A type's questions, except those that `assay verify` would flag, as when the key accepts a near miss. */
+function* soundQuestions(type: QuestionType, structure: Structure, tokenF1 = false): Generator<Candidate> {
   const prompts = new Set<string>();
 
-  for (const draft of type.drafts(structure)) {
-    const question = questionOf(draft, type, prompts.size + 1);
-    if (prompts.has(draft.prompt) || !isSound(question, structure.tree)) continue;
+  for (const draft of hardestFirst(type.drafts(structure))) {
+    const exact = questionOf(draft, type, prompts.size + 1);
+    const question = tokenF1 ? withTokenF1(exact) : exact;
+    const isKept = [...new Set([exact, question])].every((each) => isSound(each, structure.tree));
+    if (prompts.has(draft.prompt) || !isKept) continue;
 
     prompts.add(draft.prompt);
-    yield question;
+    yield { question, namesFile: namesItsFile(draft) };
   }
 }
 
-function take(questions: Iterator<Question>, count: number): Question[] {
-  const taken: Question[] = [];
+function* withFewNamingTheFile(candidates: Iterable<Candidate>, most: number): Generator<Candidate> {
+  let naming = 0;
+
+  for (const candidate of candidates) {
+    if (!candidate.namesFile || ++naming <= most) yield candidate;
+  }
+}
+
+/** Keeps those that name their file a minority in a repository that runs short of others, unless it has no others. */
+function mostlyUnnamed(candidates: Candidate[]): Candidate[] {
+  const others = candidates.filter(({ namesFile }) => !namesFile).length;
+  return others === 0 ? candidates : [...withFewNamingTheFile(candidates, others - 1)];
+}
+
+function take<Entry>(entries: Iterator<Entry>, count: number): Entry[] {
+  const taken: Entry[] = [];
 
   while (taken.length < count) {
-    const next = questions.next();
+    const next = entries.next();
     if (next.done) break;
     taken.push(next.value);
   }
@@ -82,22 +135,31 @@ function take(questions: Iterator<Question>, count: number): Question[] {
 /** Derives up to `count` questions, shared evenly among the types. The same tree gives the same set. */
 export async function deriveSet(tree: FileTree, options: DeriveOptions): Promise<Derived> {
   const structure = new Structure(tree, options.isAskedAbout);
-  const supply = roundRobin<Question>(QUESTION_TYPES.map((type) => soundQuestions(type, structure)));
   // Draw at least one of each type, so that with a small count no type is wrongly reported as skipped.
   const wanted = Math.max(options.count, QUESTION_TYPES.length);
-  const drawn: Question[] = [];
+  const supply = withFewNamingTheFile(
+    roundRobin(QUESTION_TYPES.map((type) => soundQuestions(type, structure, options.tokenF1))),
+    Math.floor(wanted * NAMING_SHARE),
+  );
+  const drawn: Candidate[] = [];
 
   for (let batch = take(supply, wanted); batch.length > 0; batch = take(supply, wanted - drawn.length)) {
-    const leaked = await options.leaked(batch);
-    drawn.push(...batch.filter(({ id }) => !leaked.includes(id)));
+    const leaked = await options.leaked(batch.map(({ question }) => question));
+    drawn.push(...batch.filter(({ question }) => !leaked.includes(question.id)));
   }
 
-  const chosen = drawn.slice(0, options.count);
-  const questions = QUESTION_TYPES.flatMap(({ cls }) => chosen.filter((question) => question.cls === cls));
-  const skipped = QUESTION_TYPES.filter(({ cls }) => !drawn.some((question) => question.cls === cls));
+  const chosen = mostlyUnnamed(drawn.slice(0, options.count));
+  const ofType = (candidates: Candidate[], { cls }: QuestionType) =>
+    candidates.map(({ question }) => question).filter((question) => question.cls === cls);
+  const skipped = QUESTION_TYPES.filter((type) => ofType(drawn, type).length === 0);
 
   return {
-    set: { version: SET_VERSION, caveats: [GENERATED_CAVEAT], questions },
+    set: {
+      version: SET_VERSION,
+      caveats: [GENERATED_CAVEAT],
+      questions: QUESTION_TYPES.flatMap((type) => ofType(chosen, type)),
+    },
     skipped: skipped.map(({ cls, name, needs }) => `Skipped ${cls} (${name}): found no usable ${needs}.`),
+    namingTheFile: chosen.filter(({ namesFile }) => namesFile).length,
   };
 }

@@ -1,12 +1,21 @@
-import type { Fact, Matcher } from '../../sources/matching/question-key.js';
-import type { Question } from '../../sources/questions/set-schema.js';
 import type { Structure } from './structure.js';
 
-/** A question before it is chosen and numbered. */
-export interface Draft extends Pick<Question, 'prompt' | 'checklist' | 'grader'> {
+/** What a right answer is, in the terms of the grader that reads it. */
+export interface DraftKey {
+  type: 'value' | 'number' | 'text' | 'list' | 'chain';
+  /** The members of a list or a chain, or the one answer of any other type. */
+  truth: string[];
+  /** Wrong answers of the same kind, from the same repository. */
+  rivals: string[];
+}
+
+/** A question before it is checked, chosen and numbered. */
+export interface Draft {
+  prompt: string;
+  key: DraftKey;
   evidence: string[];
-  /** An answer that the key must accept. */
-  answer: string;
+  /** The names and phrases of the repository that the prompt quotes. */
+  subjects: string[];
 }
 
 /** One way to derive questions from a repository. */
@@ -19,9 +28,12 @@ export interface QuestionType {
   drafts(structure: Structure): Iterable<Draft>;
 }
 
-/** One required fact for each text. */
-export function factsFor(texts: readonly string[], match: (text: string) => Matcher): Fact[] {
-  return texts.map((text, index) => ({ id: `f${index + 1}`, desc: `gives ${text}`, match: match(text) }));
+const MOST_RIVALS = 8;
+
+export function keyWith(type: DraftKey['type'], truth: string[], candidates: string[] = []): DraftKey {
+  const right = new Set(truth.map((entry) => entry.toLowerCase()));
+  const rivals = [...new Set(candidates)].filter((rival) => !right.has(rival.toLowerCase()));
+  return { type, truth, rivals: rivals.slice(0, MOST_RIVALS) };
 }
 
 /** Takes one entry from each list in turn, so that no file or type crowds out the others. */

@@ -23,6 +23,7 @@ export interface GenerateOptions {
   path?: string;
   count?: number;
   force?: boolean;
+  tokenF1?: boolean;
   /** When false, no question is about an instruction file. For arms that will not see those files. */
   instructions?: boolean;
   /** The value of the set's `$schema` key. */
@@ -73,6 +74,7 @@ export async function generateSet(project: Project, options: GenerateOptions): P
 
   const derived = await deriveSet(tree, {
     count: options.count ?? DEFAULT_COUNT,
+    tokenF1: options.tokenF1,
     isAskedAbout: (path) => isInFolder(path) && (options.instructions !== false || !isSetupFile(path)),
     leaked: (questions) => leakedIds(questions, tree),
   });

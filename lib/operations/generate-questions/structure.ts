@@ -1,22 +1,32 @@
 import { posix } from 'node:path';
+import { lineAt } from '../../base/document.js';
 import { sha256 } from '../../base/hash.js';
-import { sortedBy } from '../../base/lists.js';
+import { groupBy, sortedBy } from '../../base/lists.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { javascript } from './languages/javascript.js';
-import type { Binding, Language } from './languages/language.js';
+import type { Binding, Definition, Language, Subclass } from './languages/language.js';
 import { python } from './languages/python.js';
 import { parseMarkdown, type Outline } from './markdown.js';
+import { NameIndex } from './names.js';
 
 const LANGUAGES = [javascript, python];
 
-const NOT_THE_PROJECTS_OWN = /(^|\/)(node_modules|vendor|third_party|dist|fixtures|\.?venv)\/|\.min\.js$/;
+const BUILT_OR_INSTALLED = /(^|\/)(node_modules|dist|\.?venv)\/|\.min\.js$/;
+const NOT_THE_PROJECTS_OWN = /(^|\/)(vendor|third_party|fixtures)\//;
 const TEST_FILE = /(^|\/)(tests?|__tests__)\/|(^|\/)test_[^/]*$|[._](test|spec)\.\w+$/;
+/** Code that one reader would count as the project's source, and another would not. */
+const PERIPHERAL =
+  /(^|[/._-])(tests?|testing|conftest|specs?|e2e|mocks?|fixtures?|bench|benchmarks?|perf|build|scripts?|examples?|demos?|docs?|vendor|third_party)[/._-]/i;
+const PROSE = /\.(mdx?|markdown|rst|adoc|txt)$/i;
 const HISTORY = /(^|\/)(changelog|changes|history)[^/]*$/i;
 /** A longer file is skipped, since it is probably generated and is slow to parse. */
 const MOST_PARSED_CHARACTERS = 500_000;
 
 export interface SourceFile {
+  definitions: Definition[];
+  classes: Subclass[];
   bindings: Binding[];
+  importedNames: string[];
   imports: string[];
 }
 
@@ -31,9 +41,13 @@ export function sortedByHash<Entry>(entries: readonly Entry[], nameOf: (entry: E
 
 /** A repository's source files and documents. Each is parsed on first use, so that a large repository stays fast. */
 export class Structure {
-  /** The source files and documents to ask about, in scattered order. */
+  /** The source files and documents to ask about, in scattered order, with examples and the like last. */
   readonly sources: string[];
   readonly documents: string[];
+  /** Every Markdown file, since one that is not asked about can still make a question ambiguous. */
+  readonly everyDocument: string[];
+  readonly names: NameIndex;
+  private titles: Map<string, string[]> | undefined;
   private readonly parsed = new Map<string, SourceFile>();
   private readonly outlines = new Map<string, Outline>();
 
@@ -42,11 +56,16 @@ export class Structure {
     readonly tree: FileTree,
     isAskedAbout: (path: string) => boolean = () => true,
   ) {
-    const own = tree.paths.filter((path) => !NOT_THE_PROJECTS_OWN.test(path) && !TEST_FILE.test(path));
+    const written = tree.paths.filter((path) => !BUILT_OR_INSTALLED.test(path));
+    const own = written.filter((path) => !NOT_THE_PROJECTS_OWN.test(path) && !TEST_FILE.test(path));
     const paths = sortedByHash(own.filter(isAskedAbout), String);
 
-    this.sources = paths.filter((path) => languageOf(path) !== undefined);
+    const sources = paths.filter((path) => languageOf(path) !== undefined);
+
+    this.sources = sortedBy(sources, (path) => Number(PERIPHERAL.test(path)));
     this.documents = paths.filter((path) => /\.md$/i.test(path) && !HISTORY.test(path));
+    this.everyDocument = tree.paths.filter((path) => /\.(mdx?|markdown)$/i.test(path));
+    this.names = new NameIndex(written, (path) => this.parsableText(path));
   }
 
   source(path: string): SourceFile {
@@ -61,6 +80,32 @@ export class Structure {
     return outline;
   }
 
+  /** As evidence gives it: `path:line`. */
+  placeOf(path: string, offset: number): string {
+    return `${path}:${lineAt(this.tree.text(path), offset)}`;
+  }
+
+  /**
+   * The source files that have a name in them, apart from tests. Empty when readers could disagree about one, or it is
+   * in a language that is not parsed.
+   */
+  usersOf(name: string): string[] {
+    const users = this.names.filesWith(name).filter((path) => !TEST_FILE.test(path) && !PROSE.test(path));
+    return users.every((path) => languageOf(path) && !PERIPHERAL.test(path)) ? users : [];
+  }
+
+  /** A document's only top-level heading, if no other document has it. */
+  uniqueTitleOf(path: string): string | undefined {
+    const titlesOf = (file: string) => this.outline(file).headings.filter(({ depth }) => depth === 1);
+    const keyOf = (file: string) => titlesOf(file)[0]?.text.toLowerCase() ?? '';
+    this.titles ??= groupBy(this.everyDocument, keyOf);
+
+    const [title, ...others] = titlesOf(path);
+    return title?.text && others.length === 0 && this.titles.get(keyOf(path))?.length === 1
+      ? title.text
+      : undefined;
+  }
+
   private parsableText(path: string): string {
     const text = this.tree.text(path);
     return text.length > MOST_PARSED_CHARACTERS ? '' : text;
@@ -68,13 +113,19 @@ export class Structure {
 
   private parse(path: string): SourceFile {
     const language = languageOf(path);
-    if (!language) return { bindings: [], imports: [] };
+    if (!language) return { definitions: [], classes: [], bindings: [], importedNames: [], imports: [] };
 
     const text = this.parsableText(path);
     const syntax = language.parse(path, text);
     const imports = new Set(language.imports(syntax, text, path, this.tree));
     imports.delete(path);
 
-    return { bindings: language.bindings(syntax, text), imports: [...imports].sort() };
+    return {
+      definitions: language.definitions(syntax, text),
+      classes: language.classes(syntax, text),
+      bindings: language.bindings(syntax, text),
+      importedNames: language.importedNames(syntax, text, path, this.tree),
+      imports: [...imports].sort(),
+    };
   }
 }

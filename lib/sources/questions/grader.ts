@@ -3,7 +3,12 @@ import type { Item } from '../../domain/item.js';
 import { AnswerText } from '../matching/answer-text.js';
 import { assertedFacts, type Mark } from '../matching/checklist.js';
 import { contaminationOf, suspectsTest } from '../matching/contamination.js';
-import { questionKeySchema, type AskedKey, type QuestionKey } from '../matching/question-key.js';
+import {
+  questionKeySchema,
+  replaceableTypes,
+  type AskedKey,
+  type QuestionKey,
+} from '../matching/question-key.js';
 import { markFacts } from '../matching/reader/mark-facts.js';
 import {
   markAbstention,
@@ -44,9 +49,19 @@ const MARKERS: Record<QuestionKey['type'], (answer: AnswerText, key: AskedKey) =
   command: () => null,
 };
 
+/** A checklist that an author adds to a question with one truth, such as a generated one, must hold too. */
+function markByKey(answer: AnswerText, key: AskedKey): Mark | null {
+  const mark = MARKERS[key.type](answer, key);
+  const hasBoth = key.checklist.length > 0 && replaceableTypes.some((type) => type === key.type);
+  if (!hasBoth || !mark?.passed) return mark;
+
+  const facts = markFacts(answer, key);
+  return facts.passed ? mark : { ...facts, score: 0 };
+}
+
 /** What a key makes of an answer with no judge, given its program's mark if it has one. Null when only the judge can score it. */
 export function markAnswer(answer: AnswerText, key: AskedKey, byProgram?: Mark): Mark | null {
-  const mark = byProgram ?? MARKERS[key.type](answer, key);
+  const mark = byProgram ?? markByKey(answer, key);
   const asserted = assertedFacts(key.forbidden, answer);
   if (asserted.length === 0) return mark && { hallucinated: false, ...mark };
 

@@ -15,14 +15,15 @@ const derive = (files: Record<string, string>, count = 100, folder = '') =>
 async function answersOf(files: Record<string, string>, cls: string, about = /./) {
   const { questions } = (await derive(files)).set;
   const chosen = questions.filter((question) => question.cls === cls && about.test(question.prompt));
-  return chosen.flatMap(({ examples }) => examples?.right).sort();
+  return chosen.map(({ grader }) => [grader?.gt].flat().join(', ')).sort();
 }
 
 const everyType = {
-  'src/routes.ts': "// @gs-links: docs/api.md, docs/auth.md\nimport { serve } from './service.js';",
+  'src/routes.ts':
+    "// @gs-links: docs/api.md, docs/auth.md\nimport { serve } from './service.js';\nfunction mount() {}",
   'src/service.ts': "import './db';\nexport const TIMEOUT_MS: number = 30_000;",
-  'src/db/index.js': "const pool = require('../pool.cjs');",
-  'src/pool.cjs': '',
+  'src/db/index.js': "const pool = require('../pool.cjs');\nfunction query() {}",
+  'src/pool.cjs': "const DRIVERS = ['mysql', 'sqlite'];\nclass Lease {}",
   'docs/rules.md': '# Rules\n\n| Change | Read first |\n|---|---|\n| A route | `docs/api.md` |\n',
 };
 
@@ -61,7 +62,7 @@ describe('values', () => {
       'b.py':
         '"""\nDOC = 15\n"""\nLIMIT: int = 64\nA, B = 16, 17\nTWICE = 18\nTWICE = 19\ndef f(x, depth=7): pass\n',
     };
-    expect(await answersOf(files, 'T1')).toEqual(['2.5', '64', '7', 'strict']);
+    expect(await answersOf(files, 'T1', /^What/)).toEqual(['2.5', '64', '7', 'strict']);
   });
 
   test.each([
@@ -78,34 +79,38 @@ describe('values', () => {
 
 describe('import chains', () => {
   test('follow extensions, index files and require', async () => {
-    expect(await answersOf(everyType, 'T3', /from src\/routes\.ts/)).toEqual([
-      'src/service.ts',
-      'src/service.ts, src/db/index.js',
+    expect(await answersOf(everyType, 'T3', /from the file that defines `mount`/)).toEqual([
+      'src/routes.ts, src/service.ts, src/db/index.js',
+      'src/routes.ts, src/service.ts, src/db/index.js, src/pool.cjs',
     ]);
   });
 
   test('are asked about only when one is the shortest', async () => {
     const diamond = {
-      'a.js': "import './b'; import './c';",
-      'b.js': "import './d';",
-      'c.js': "import './d';",
+      'a.js': "import './b'; import './c'; class Top {}",
+      'b.js': "import './d'; class Left {}",
+      'c.js': "import './d'; class Right {}",
     };
-    expect(await answersOf({ ...diamond, 'd.js': "import './e';", 'e.js': '' }, 'T3', /from a\.js/)).toEqual(
-      [],
-    );
+    expect(
+      await answersOf(
+        { ...diamond, 'd.js': "import './e'; class Join {}", 'e.js': 'class End {}' },
+        'T3',
+        /^What/,
+      ),
+    ).toEqual(['b.js, d.js, e.js', 'c.js, d.js, e.js']);
   });
 
   test("follow Python's absolute and relative imports", async () => {
     const files = {
       'src/shop/__init__.py': '',
-      'src/shop/cli.py': 'import os\nfrom shop.web import (\n  views,  # pages\n)',
+      'src/shop/cli.py': 'import os\nfrom shop.web import (\n  views,  # pages\n)\ndef main(): pass',
       'src/shop/web/__init__.py': '',
       'src/shop/web/views.py': 'from ..orders import place as put',
       'src/shop/orders.py': 'from . import tax',
-      'src/shop/tax.py': '',
+      'src/shop/tax.py': 'def rate(): pass',
     };
-    expect(await answersOf(files, 'T3', /cli\.py to .*tax/)).toEqual([
-      'src/shop/web/views.py, src/shop/orders.py',
+    expect(await answersOf(files, 'T3', /`main` to .*`rate`/)).toEqual([
+      'src/shop/cli.py, src/shop/web/views.py, src/shop/orders.py, src/shop/tax.py',
     ]);
   });
 });
@@ -126,6 +131,9 @@ test('no text makes a parser throw', () => {
     'from ',
     'const ',
     'def ',
+    'class ',
+    '{',
+    '}',
     'A',
     '=',
     '(',
@@ -145,7 +153,12 @@ test('no text makes a parser throw', () => {
     fc.property(texts, fc.constantFrom(javascript, python), (text, language) => {
       const syntax = language.parse('b.ts', text);
 
-      for (const { name } of language.bindings(syntax, text)) expect(text).toContain(name);
+      const named = [language.bindings, language.definitions, language.classes].flatMap((find) =>
+        find(syntax, text).map(({ name }) => name),
+      );
+
+      for (const name of [...named, ...language.importedNames(syntax, text, 'b.ts', tree)])
+        expect(text).toContain(name);
       for (const path of language.imports(syntax, text, 'b.ts', tree)) expect(tree.paths).toContain(path);
       expect(parseMarkdown(text).headings.length).toBeLessThanOrEqual(text.split('\n').length);
     }),

@@ -135,9 +135,20 @@ describe('on the questions that init derives from a Python package', () => {
     ],
     ['Which files of this repository do the import statements of mail/header.py name?', 'mail/codec.py'],
     ['Which files with the extension py lie directly in the folder mail?', 'codec.py\nheader.py'],
+    [
+      'What is the default of the parameter `charset` of the function `encode`? Reply with only the value.',
+      "'utf-8'",
+    ],
+    ['Which file defines the function `encode`? Reply with only its path.', 'mail/header.py'],
+    ['In a table, what is the "Owner" entry for "Codec"? Reply with only the entry.', 'Mail team'],
     ["Which files with the extension py lie directly in the repository's top folder?", 'setup.py'],
   ])('it answers: %s', async (prompt, expected) => {
-    const Grep = "mail/codec.py:1:WIDTH = 12 # The default charset to encode with, as a constant's value";
+    const Grep = [
+      "mail/codec.py:1:WIDTH = 12 # The default charset to encode with, as a constant's value",
+      "mail/header.py:4:def encode(text, charset='utf-8'):",
+      'owners.md:1:| Part | Owner |',
+      'owners.md:3:| `Codec` | **Mail team** |',
+    ].join('\n');
     const Glob = '/repo/mail/codec.py\n/repo/mail/header.py\n/repo/mail/mime/text.py\n/repo/setup.py';
 
     expect((await converse(prompt, tools, { Read, Grep, Glob })).answer).toBe(expected);

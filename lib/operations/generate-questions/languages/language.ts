@@ -1,22 +1,40 @@
 import type { SyntaxNode, Tree } from '@lezer/common';
 import type { FileTree } from '../../verify/file-tree.js';
 
+/** A top-level class or function. */
+export interface Definition {
+  kind: 'class' | 'function';
+  name: string;
+  offset: number;
+}
+
+/** A named class at any depth, with the last name of each class that it inherits from directly. */
+export interface Subclass {
+  name: string;
+  bases: string[];
+  offset: number;
+}
+
 /** A name bound to an expression: a top-level constant, or a parameter's default. */
 export interface Binding {
   name: string;
   /** The expression as it is written. */
   value: string;
   offset: number;
-  /** The function whose parameter it is. */
-  owner?: string;
+  /** The function whose parameter it is, or the class whose constructor has it. */
+  owner?: Definition;
 }
 
 /** What the generator needs to know of a programming language. */
 export interface Language {
   extensions: string[];
-  /** The phrase that prompts use for the imports that `imports` finds, such as "relative imports". */
+  /** How prompts describe the imports that `imports` finds, so that the reader counts the same ones. */
   importsAre: string;
   parse(path: string, text: string): Tree;
+  definitions(syntax: Tree, text: string): Definition[];
+  classes(syntax: Tree, text: string): Subclass[];
+  /** The names that a file takes from other files of the tree, as those spell them. A library's are left out. */
+  importedNames(syntax: Tree, text: string, path: string, tree: FileTree): string[];
   bindings(syntax: Tree, text: string): Binding[];
   /** The files of the tree that a file imports. */
   imports(syntax: Tree, text: string, path: string, tree: FileTree): string[];
@@ -63,11 +81,21 @@ export function bindingsIn(parent: SyntaxNode | null, text: string, grammar: Bin
   });
 }
 
-/** The defaults of a function's parameters. */
-export function defaultsOf(definition: SyntaxNode, text: string, grammar: BindingGrammar): Binding[] {
-  const name = definition.getChild(grammar.name);
-  if (!name) return [];
+/** A definition, with the node that lists its parameters, or its constructor's. */
+export interface Signature extends Definition {
+  parameters: SyntaxNode | null;
+}
 
-  const defaults = bindingsIn(definition.getChild('ParamList'), text, grammar);
-  return defaults.map((binding) => ({ ...binding, owner: textOf(name, text) }));
+export function definitionOf({ kind, name, offset }: Signature): Definition {
+  return { kind, name, offset };
+}
+
+export function defaultsOf(signature: Signature, text: string, grammar: BindingGrammar): Binding[] {
+  const owner = definitionOf(signature);
+  return bindingsIn(signature.parameters, text, grammar).map((binding) => ({ ...binding, owner }));
+}
+
+/** `Base` for `module.Base[T]`. */
+export function lastNameOf(expression: string): string {
+  return /^(?:[\w$]+\.)*([\w$]+)(?:[[<]|$)/.exec(expression)?.[1] ?? '';
 }

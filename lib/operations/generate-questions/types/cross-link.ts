@@ -1,5 +1,6 @@
 import { fileTokens } from '../../../sources/matching/paths.js';
-import { fileByFile, type Draft, type QuestionType } from '../draft.js';
+import { fileByFile, keyWith, type Draft, type QuestionType } from '../draft.js';
+import { referTo } from '../landmarks.js';
 import type { Structure } from '../structure.js';
 
 const HEADER_LINES = 30;
@@ -7,8 +8,8 @@ const HEADER_LINES = 30;
 const LINK_TAG = /^[\s/*#"']*@(?:gs-links|links|docs?|see)\b:?(.*)/;
 const DOCUMENT = /\.(md|mdx|rst|adoc|txt)$/i;
 
-function draftsOf({ tree }: Structure, path: string): Draft[] {
-  const tagged = tree
+function draftsOf(structure: Structure, path: string): Draft[] {
+  const tagged = structure.tree
     .text(path)
     .split('\n', HEADER_LINES)
     .map((text, index) => ({ line: index + 1, links: fileTokens(LINK_TAG.exec(text)?.[1] ?? '') }))
@@ -18,12 +19,13 @@ function draftsOf({ tree }: Structure, path: string): Draft[] {
   const documents = [...new Set(tagged.flatMap(({ links }) => links))];
   if (documents.length === 0) return [];
 
+  const { phrase, subject } = referTo(structure, path);
   return [
     {
-      prompt: `Which documents govern ${path}, according to the project's traceability links? Reply with only the documents' paths.`,
-      grader: { type: 'set', gt: documents },
+      prompt: `Which documents govern ${phrase}, according to the links in its header? Reply with only the documents' paths.`,
+      key: keyWith('list', documents),
       evidence: tagged.map(({ line }) => `${path}:${line}`),
-      answer: documents.join(', '),
+      subjects: [subject],
     },
   ];
 }

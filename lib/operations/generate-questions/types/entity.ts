@@ -1,63 +1,61 @@
-import { lineAt } from '../../../base/document.js';
-import { escapePattern } from '../../../sources/matching/answer-text.js';
-import type { Matcher } from '../../../sources/matching/question-key.js';
-import { factsFor, fileByFile, type Draft, type QuestionType } from '../draft.js';
+import { known } from '../../../base/lists.js';
+import { fileByFile, keyWith, roundRobin, type Draft, type DraftKey, type QuestionType } from '../draft.js';
+import { describeDefinition, landmarksOf } from '../landmarks.js';
 import type { Binding } from '../languages/language.js';
+import { numberIn, stringIn } from '../literals.js';
 import type { Structure } from '../structure.js';
 
-const NUMBER = /^-?\d[\d_]*(\.\d+)?$/;
-const STRING = /^(['"])([^'"\\*`\n]{2,60})\1$/;
-/** Names that may hold a secret. They are skipped, because a set is committed and its answers appear in reports. */
-const MAY_BE_SECRET = /secret|passw|credential|token$|key$|salt$/i;
-/** A guess gets these right too often. */
-const GUESSABLE = [-1, 0, 1];
-
-/** Accepts `30_000`, `30,000` and `30000`, but not a line number or a part of a longer number. */
-function numberPattern(written: string): string {
-  const [whole = '', fraction = ''] = written.replaceAll('_', '').split('.');
-  const digits = whole.replace(/\B(?=(\d{3})+$)/g, '[_, ]?');
-  const decimals = fraction.replace(/0+$/, '');
-  const tail = decimals === '' ? String.raw`(?:\.0+)?` : `${escapePattern(`.${decimals}`)}0*`;
-
-  return String.raw`(?<![\w.-]|\w[:,]|line )${digits}${tail}(?![\d_]|[.,]\d)`;
+function keyOf(binding: Binding, neighbours: Binding[]): DraftKey | undefined {
+  const [number, string] = [numberIn(binding), stringIn(binding)];
+  if (number !== undefined) return keyWith('number', [number]);
+  return string === undefined ? undefined : keyWith('value', [string], known(neighbours.map(stringIn)));
 }
 
-/** Undefined for a value that is computed, guessable or perhaps secret. */
-function literalOf({ name, value }: Binding): { answer: string; match: Matcher } | undefined {
-  if (NUMBER.test(value) && !GUESSABLE.includes(Number(value))) {
-    return { answer: value, match: { type: 'regex', value: numberPattern(value) } };
-  }
-
-  const string = STRING.exec(value)?.[2]?.trim();
-  if (!string || !/[a-z\d]{2}/i.test(string) || MAY_BE_SECRET.test(name)) return undefined;
-  return { answer: string, match: { type: 'symbol', value: string } };
-}
-
-function* draftsOf(structure: Structure, path: string): Generator<Draft> {
+function* valueDrafts(structure: Structure, path: string): Generator<Draft> {
   const { bindings } = structure.source(path);
 
   for (const binding of bindings) {
     const { name, owner, offset } = binding;
-    const literal = literalOf(binding);
-    const isBoundOnce = bindings.filter((other) => other.name === name && other.owner === owner).length === 1;
-    if (!literal || !isBoundOnce) continue;
+    const key = keyOf(binding, bindings);
+    const subject = owner?.name ?? name;
+    if (!key || structure.names.definitionsIn(path, subject) !== 1) continue;
 
-    const question = owner
-      ? `What is the default of the parameter ${name} of the function ${owner} in ${path}?`
-      : `What value does the constant ${name} have in ${path}?`;
+    const isUnique = structure.names.isDefinedOnlyIn(subject, path);
+    const asked = owner
+      ? `the default of the parameter \`${name}\` of ${describeDefinition(owner)}`
+      : `the value of the constant \`${name}\``;
+
     yield {
-      prompt: `${question} Reply with only the value, as the code writes it.`,
-      checklist: factsFor([literal.answer], () => literal.match),
-      evidence: [`${path}:${lineAt(structure.tree.text(path), offset)}`],
-      answer: literal.answer,
+      prompt: `What is ${asked}${isUnique ? '' : ` in ${path}`}? Reply with only the value.`,
+      key,
+      evidence: [structure.placeOf(path, offset)],
+      subjects: isUnique ? [subject] : [subject, path],
     };
   }
 }
 
-/** The prompt names the file, which makes these a negative control: structure should not help. */
+function* locationDrafts(structure: Structure, path: string): Generator<Draft> {
+  for (const definition of landmarksOf(structure, path)) {
+    const others = structure.names.filesWith(definition.name);
+
+    yield {
+      prompt: `Which file defines ${describeDefinition(definition)}? Reply with only its path, from the repository's root.`,
+      // A file that only uses the name is the likeliest wrong answer.
+      key: keyWith('value', [path], others),
+      evidence: [structure.placeOf(path, definition.offset)],
+      subjects: [definition.name],
+    };
+  }
+}
+
+/** One search for a name answers these, which makes them a control: structure should not help. */
 export const entity: QuestionType = {
   cls: 'T1',
   name: 'entity',
-  needs: 'top-level constant or parameter default with a literal value',
-  drafts: (structure) => fileByFile(structure.sources, (path) => draftsOf(structure, path)),
+  needs: 'class, function, or constant with a literal value',
+  drafts: (structure) =>
+    roundRobin([
+      fileByFile(structure.sources, (path) => valueDrafts(structure, path)),
+      fileByFile(structure.sources, (path) => locationDrafts(structure, path)),
+    ]),
 };

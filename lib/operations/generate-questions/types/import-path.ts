@@ -1,4 +1,6 @@
-import { factsFor, fileByFile, type Draft, type QuestionType } from '../draft.js';
+import { sortedBy } from '../../../base/lists.js';
+import { fileByFile, keyWith, type Draft, type QuestionType } from '../draft.js';
+import { referTo } from '../landmarks.js';
 import { languageOf, sortedByHash, type Structure } from '../structure.js';
 
 const MOST_STEPS = 3;
@@ -27,31 +29,38 @@ function uniqueChains(structure: Structure, start: string): string[][] {
   return chains;
 }
 
-const importsOf = (path: string) => languageOf(path)?.importsAre ?? 'imports';
+const whatCounts = (path: string) => `Count ${languageOf(path)?.importsAre ?? 'every import'}.`;
 
-function chainDraft(chain: string[]): Draft {
-  const [start = '', ...between] = chain.slice(0, -1);
+/** `uses` counts the chains that have ended at each file, so that one file does not end most of them. */
+function* chainDrafts(structure: Structure, start: string, uses: Map<string, number>): Generator<Draft> {
+  const from = referTo(structure, start);
+  const usesOf = (chain: string[]) => uses.get(chain.at(-1) ?? '') ?? 0;
 
-  return {
-    prompt: `Through which files does the shortest chain of ${importsOf(start)} lead from ${start} to ${chain.at(-1) ?? ''}? Reply with only the paths between the two, from the repository's root.`,
-    checklist: factsFor(between, (value) => ({ type: 'path', value })),
-    evidence: chain.slice(0, -1),
-    answer: between.join(', '),
-  };
+  for (const chain of sortedBy(uniqueChains(structure, start), usesOf)) {
+    const end = chain.at(-1) ?? '';
+    const to = referTo(structure, end);
+    uses.set(end, usesOf(chain) + 1);
+
+    yield {
+      prompt: `What is the shortest chain of imports from ${from.phrase} to ${to.phrase}? ${whatCounts(start)} Reply with only the files' paths, in order, with both ends.`,
+      key: keyWith('chain', chain),
+      evidence: chain,
+      subjects: [from.subject, to.subject],
+    };
+  }
 }
 
-function directDrafts(structure: Structure, path: string): Draft[] {
+function* directDrafts(structure: Structure, path: string): Generator<Draft> {
   const { imports } = structure.source(path);
-  if (imports.length === 0 || imports.length > MOST_LISTED_IMPORTS) return [];
+  if (imports.length === 0 || imports.length > MOST_LISTED_IMPORTS) return;
 
-  return [
-    {
-      prompt: `Which files of this repository do the ${importsOf(path)} of ${path} name? Reply with only those paths, from the repository's root.`,
-      grader: { type: 'set', gt: imports },
-      evidence: [path],
-      answer: imports.join(', '),
-    },
-  ];
+  const { phrase, subject } = referTo(structure, path);
+  yield {
+    prompt: `Which files of this repository does ${phrase} import directly? ${whatCounts(path)} Reply with only their paths, from the repository's root.`,
+    key: keyWith('list', imports),
+    evidence: [path],
+    subjects: [subject],
+  };
 }
 
 /** Questions about import chains come first. Those about direct imports fill in when there are too few chains. */
@@ -60,7 +69,8 @@ export const importPath: QuestionType = {
   name: 'path',
   needs: 'source file that imports another',
   *drafts(structure) {
-    yield* fileByFile(structure.sources, (path) => uniqueChains(structure, path).map(chainDraft));
+    const uses = new Map<string, number>();
+    yield* fileByFile(structure.sources, (path) => chainDrafts(structure, path, uses));
     yield* fileByFile(structure.sources, (path) => directDrafts(structure, path));
   },
 };

@@ -1,63 +1,111 @@
+import { groupBy } from '../../../base/lists.js';
 import { fileTokens } from '../../../sources/matching/paths.js';
-import { factsFor, fileByFile, type Draft, type QuestionType } from '../draft.js';
+import { fileByFile, keyWith, roundRobin, type Draft, type DraftKey, type QuestionType } from '../draft.js';
+import { lettersOf } from '../giveaways.js';
 import { inlineText, type MarkdownTable } from '../markdown.js';
 import type { Structure } from '../structure.js';
 
 const OBLIGATION = /\b(read|update|must|chang|when|requir|before|after|owner)/i;
 const TABLE_RULE = /\|\s*:?-+:?\s*(\||$)/m;
+/** A cell that reads otherwise when it is rendered: an image, HTML, an entity, an escape or a reference link. */
+const MARKUP = /!\[|<\/?[a-z]|&#?\w+;|\\|\]\[|\{\w+\}`/i;
+const GUESSABLE = /^(yes|none|true|false|null|n\/a)$/i;
 const MOST_SUBJECT_WORDS = 10;
-const MOST_LITERAL_WORDS = 3;
+const MOST_VALUE_WORDS = 3;
 const MOST_ANSWER_WORDS = 15;
 
 const wordCount = (text: string) => text.split(/\s+/).length;
 
-/** Paths and short phrases are looked for as written. A longer phrase has many wordings, so it gets token F1. */
-function keyFor(answer: string): Pick<Draft, 'checklist' | 'grader'> | undefined {
-  const paths = fileTokens(answer);
-  if (paths.length > 0) return { checklist: factsFor(paths, (value) => ({ type: 'path', value })) };
-
-  if (!/\p{L}{3}|\d{2}/u.test(answer) || /^(yes|none|true|false)$/i.test(answer)) return undefined;
-  if (wordCount(answer) > MOST_ANSWER_WORDS) return undefined;
-  if (wordCount(answer) > MOST_LITERAL_WORDS) return { grader: { type: 'token-f1', gt: answer } };
-  return { checklist: factsFor([answer], (value) => ({ type: 'any-of', value: [value] })) };
+function isAskable(answer: string): boolean {
+  const saysSomething = /\p{L}{3}|\d{2}/u.test(answer) || fileTokens(answer).length > 0;
+  return saysSomething && !GUESSABLE.test(answer) && wordCount(answer) <= MOST_ANSWER_WORDS;
 }
 
-function* draftsOfTable({ heading, columns, rows }: MarkdownTable, path: string): Generator<Draft> {
-  const table = heading ? `the table under "${heading}"` : `the table in ${path}`;
+function keyFor(answer: string, others: string[]): DraftKey {
+  const paths = fileTokens(answer);
+  const isOnlyPaths = answer.split(/(?:[\s,;]|\band\b)+/).every((word) => paths.includes(word));
+  if (isOnlyPaths && paths.length > 1) return keyWith('list', paths);
+
+  if (/^-?\d+(\.\d+)?$/.test(answer)) return keyWith('number', [answer]);
+  return keyWith(wordCount(answer) > MOST_VALUE_WORDS ? 'text' : 'value', [answer], others);
+}
+
+/** Gives a test of whether a table's row is the only one in the repository that a prompt about it could mean. */
+function onlyRowTest(tables: MarkdownTable[]) {
+  const cells = tables.flatMap((table) =>
+    table.rows.flatMap((row) =>
+      row.cells.map((cell, index) => ({ table, index, text: lettersOf(inlineText(cell)) })),
+    ),
+  );
+  const byText = groupBy(cells, ({ text }) => text);
+
+  return (own: MarkdownTable, subject: string, column: string): boolean => {
+    const isAlike = ({ heading, columns }: MarkdownTable) =>
+      heading === own.heading || columns.map(lettersOf).includes(lettersOf(column));
+    const places = (byText.get(lettersOf(subject)) ?? []).filter(
+      ({ table, index }) => table === own || (index === 0 && isAlike(table)),
+    );
+    return places.length === 1;
+  };
+}
+
+function* draftsOfTable(
+  table: MarkdownTable,
+  path: string,
+  isOnlyRow: ReturnType<typeof onlyRowTest>,
+): Generator<Draft> {
+  const { heading, columns, rows } = table;
+  const place = heading ? `the table under "${heading}"` : 'a table';
 
   for (const [index, column] of [...columns.entries()].slice(1)) {
-    for (const { cells, line } of rows) {
-      const subject = inlineText(cells[0] ?? '');
-      const answer = inlineText(cells[index] ?? '');
-      const key = keyFor(answer);
-      if (!key || column === '' || subject === '' || wordCount(subject) > MOST_SUBJECT_WORDS) continue;
+    if (column === '' || columns.filter((other) => other === column).length > 1) continue;
+    const entries = rows.map(({ cells }) => inlineText(cells[index] ?? ''));
+
+    for (const [position, { cells, line }] of rows.entries()) {
+      const [subject, answer] = [inlineText(cells[0] ?? ''), entries[position] ?? ''];
+      // A row with no first cell continues the one above it. An entry that rows share is right for the wrong row too.
+      const isContinued = rows[position + 1]?.cells[0] === '';
+      const isShared = entries.indexOf(answer) !== entries.lastIndexOf(answer);
+
+      if (
+        isContinued ||
+        isShared ||
+        !isAskable(answer) ||
+        MARKUP.test(`${cells[0] ?? ''} ${cells[index] ?? ''}`)
+      )
+        continue;
+      if (
+        !lettersOf(subject) ||
+        wordCount(subject) > MOST_SUBJECT_WORDS ||
+        !isOnlyRow(table, subject, column)
+      )
+        continue;
 
       yield {
-        prompt: `According to ${table} in the project's documents, what is the "${column}" entry for "${subject}"? Reply with only the entry.`,
-        ...key,
+        prompt: `In ${place} in the project's documents, what is the "${column}" entry for "${subject}"? Reply with only the entry, word for word.`,
+        key: keyFor(answer, entries.filter(isAskable)),
         evidence: [`${path}:${line}`],
-        answer,
+        subjects: [heading ?? '', column, subject],
       };
     }
   }
 }
 
 function* drafts(structure: Structure): Generator<Draft> {
-  const documents = structure.documents.filter((path) => TABLE_RULE.test(structure.tree.text(path)));
-  const draftsWhere = (isWanted: (table: MarkdownTable) => boolean) =>
-    fileByFile(documents, (path) =>
-      structure
-        .outline(path)
-        .tables.filter(isWanted)
-        .flatMap((table) => [...draftsOfTable(table, path)]),
-    );
+  const tablesIn = (path: string) =>
+    TABLE_RULE.test(structure.tree.text(path)) ? structure.outline(path).tables : [];
+  const isOnlyRow = onlyRowTest(structure.everyDocument.flatMap(tablesIn));
   const isObligation = ({ columns }: MarkdownTable) => columns.some((column) => OBLIGATION.test(column));
-  const all = [...draftsWhere(isObligation), ...draftsWhere((table) => !isObligation(table))];
 
-  // Drop a prompt that several rows give with different answers, since it would have no single right answer.
-  const answers = new Map<string, Set<string>>();
-  for (const { prompt, answer } of all) answers.set(prompt, (answers.get(prompt) ?? new Set()).add(answer));
-  yield* all.filter(({ prompt }) => answers.get(prompt)?.size === 1);
+  for (const isWanted of [isObligation, (table: MarkdownTable) => !isObligation(table)]) {
+    yield* fileByFile(structure.documents, (path) =>
+      roundRobin(
+        tablesIn(path)
+          .filter(isWanted)
+          .map((table) => draftsOfTable(table, path, isOnlyRow)),
+      ),
+    );
+  }
 }
 
 /** Tables about what to read or update come first; any other table's rows follow. */

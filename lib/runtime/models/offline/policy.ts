@@ -4,6 +4,7 @@ import type { Message, ToolDefinition } from '../conversation.js';
 import { keywordsIn, linesIn, rank, type Line } from './evidence.js';
 import { listingFor, type OfflineListing } from './listing.js';
 import { readQuestion, type ParsedQuestion } from './question.js';
+import { definitionIn, shortAnswer } from './short-answer.js';
 import {
   builtIn,
   globCall,
@@ -129,14 +130,19 @@ function answerBySearching(request: ReadRequest, question: ParsedQuestion): Call
   const searched = resultsOf(request.messages)
     .filter(({ name }) => name !== builtIn(request.tools, 'read')?.name)
     .flatMap(({ text }) => matchesIn(text, directoryOf(request)));
-  const found = rank([...linesIn(question.context), ...searched], question);
+  const seen = [...linesIn(question.context), ...searched];
+  const found = rank(seen, question);
 
   const file =
     question.file ??
+    definitionIn(seen, question)?.path ??
     (isSupported(found[0], question) ? found[0]?.path : null) ??
     question.identifiers.find((name) => /\.\w+$/.test(name));
   const read = reading(request, file);
   if (read) return read;
+
+  const short = shortAnswer(question, seen, linesRead(request, file));
+  if (short) return short;
 
   const best = narrowed(rank([...found, ...linesRead(request, file)], question), question);
   return isSupported(best[0], question) ? best.slice(0, QUOTED_LINES).map(quote).join('\n') : ABSTENTION;
@@ -144,7 +150,8 @@ function answerBySearching(request: ReadRequest, question: ParsedQuestion): Call
 
 /**
  * The offline model's next move, as a function of the conversation alone:
- * search with each tool once, read the best file, then quote the best lines. Asked for files, it lists them.
+ * search with each tool once, read the best file, then quote the best lines. Asked for files, it lists them, and
+ * asked for only a value, a path or a table's entry, it gives that.
  */
 export function decide(request: ReadRequest): Call | string {
   const question = readQuestion(request.messages);

@@ -4,7 +4,8 @@ import type { Message } from '../conversation.js';
 const AGENT_NOTE =
   /<((?:system[-_])?(?:reminder|notification)|(?:environment|session)_context|current_datetime)>[\s\S]*?<\/\1>/g;
 /** A sentence about the form of the answer, which says nothing of its subject. */
-const INSTRUCTION = /^(reply|answer|respond|cite|give|state|say|write|if (it|there|the answer))\b/i;
+const INSTRUCTION =
+  /^(reply|answer|respond|cite|give|state|say|write|count every|if (it|there|the answer))\b/i;
 const WORD = /[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu;
 /** A name from code: camel case, an underscore, or a file's extension. */
 const IDENTIFIER = /\p{Ll}\p{Lu}|_|\w\w\.\p{L}/u;
@@ -13,6 +14,8 @@ const CAPITALS = /^\p{Lu}[\p{Lu}\p{N}]+$/u;
 /** "in src/app.py" says where to look, and is not something to look for. */
 const NAMED_FILE = /\b(?:in|of) `?((?:[\w@.-]+\/)*[\w@.-]*\w\.[a-z]\w*)(?![\w(/])/;
 const ONE_WORD = /\b(reply|answer|respond|say)\b.*\b(one|single|the) word\b/i;
+const ONLY = /\breply with only (?:the|its) (\w+)/i;
+const CODE_NAME = /(?<=`)\w+(?=`)/g;
 const MOST_KEYWORDS = 8;
 
 const COMMON_WORDS = new Set(
@@ -25,11 +28,15 @@ const COMMON_WORDS = new Set(
 
 export interface ParsedQuestion {
   wantsOneWord: boolean;
+  /** The one thing that the reply is to be, such as "value". */
+  wantsOnly: string | undefined;
   /** Whatever the prompt has before the question, such as injected files. */
   context: string;
   text: string;
   /** The file that the question is about. */
   file: string | undefined;
+  /** The names in backticks, in order. */
+  codeNames: string[];
   /** Names from code, as written. */
   identifiers: string[];
   /** The identifiers and the stems of other distinctive words, in lower case. */
@@ -64,7 +71,9 @@ export function readQuestion(messages: Message[]): ParsedQuestion {
   const file = NAMED_FILE.exec(text)?.[1];
   const words = text.replace(NAMED_FILE, ' ').match(WORD) ?? [];
 
-  const isName = (word: string) => IDENTIFIER.test(word) || (file !== undefined && CAPITALS.test(word));
+  const codeNames: string[] = text.match(CODE_NAME) ?? [];
+  const isName = (word: string) =>
+    codeNames.includes(word) || IDENTIFIER.test(word) || (file !== undefined && CAPITALS.test(word));
   const identifiers = [...new Set(words.filter(isName))];
   const others = words.filter(
     (word) => word.length > 2 && !isName(word) && !COMMON_WORDS.has(word.toLowerCase()),
@@ -72,9 +81,11 @@ export function readQuestion(messages: Message[]): ParsedQuestion {
   const keywords = new Set([...identifiers.map((word) => word.toLowerCase()), ...others.map(stem)]);
   return {
     wantsOneWord,
+    wantsOnly: ONLY.exec(last)?.[1],
     context: paragraphs.slice(0, at).join('\n\n'),
     text,
     file,
+    codeNames,
     identifiers,
     keywords: [...keywords].slice(0, MOST_KEYWORDS),
   };
