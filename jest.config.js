@@ -6,7 +6,7 @@ const shared = {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   roots: ['<rootDir>/test'],
   modulePathIgnorePatterns: ['<rootDir>/test/fixtures'],
-  globalSetup: '<rootDir>/scripts/jest-setup.js',
+  globalSetup: '<rootDir>/scripts/clean-environment.js',
 };
 
 /** Suites that need something beyond a clone; each has its own npm script. */

@@ -27,6 +27,8 @@ export class Host {
     readonly searchable: Promise<boolean>,
     /** The task queue for a run that this worker plans, so that the run keeps its keys. None for one of a pool. */
     readonly queueForRuns: () => Promise<string | undefined>,
+    /** It has one project's keys, on a service that other projects may use too. */
+    readonly isOnlyForRoot = false,
   ) {}
 
   open(ref: RunRef): Promise<OpenRun> {

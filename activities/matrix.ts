@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../lib/base/input-error.js';
 import type { CellRef, RunEnding, RunExecution, RunRef } from '../lib/domain/matrix.js';
@@ -7,7 +8,7 @@ import { executionOf, findCell, pageOf } from '../lib/engine/planner/execution.j
 import { commitRun, preflight } from '../lib/engine/planner/preflight.js';
 import { updateOutdatedGrades } from '../lib/operations/regrade/outdated-grades.js';
 import { isDecided } from '../lib/results/analysis/sequential.js';
-import { openProject } from '../lib/storage/project/project.js';
+import { findRoot, openProject } from '../lib/storage/project/project.js';
 import { setCap } from '../lib/storage/runs/cap.js';
 import { isPending, runTotalsOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
@@ -15,11 +16,21 @@ import { step } from './step.js';
 
 const JOIN_POLL_MS = 500;
 
+/** The error is one that Temporal retries, so that the other project's own worker can take the step. */
+function refuseOtherProjects({ root, isOnlyForRoot }: Host, repo = root): void {
+  if (!isOnlyForRoot || (existsSync(repo) && findRoot(repo) === root)) return;
+  throw new Error(
+    `The worker of ${root} serves no other project. Run "assay up" in ${repo}, and start again.`,
+  );
+}
+
 async function planFromInput(host: Host, input: unknown, runId: string): Promise<RunExecution> {
   const given = parseRunOptions(input ?? {}, 'the workflow input');
   if (given.runId !== undefined && given.runId !== runId) {
     throw new InputError(`The run's id is its workflow id, "${runId}". Leave "runId" out of the input.`);
   }
+
+  refuseOtherProjects(host, given.repo);
 
   const options = { ...given, runId };
   const project = await openProject({ repo: options.repo ?? host.root, config: options.config });

@@ -66,6 +66,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     client,
     nextTurn().then(() => ensureSearchAttributes(client)),
     async () => ((await isPooled()) ? undefined : queue),
+    startedFor === 'existing',
   );
   setMaxListeners(0, host.stopping.signal);
 

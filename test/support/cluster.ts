@@ -6,10 +6,9 @@ import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
 import { signalProcess } from '../../lib/base/processes.js';
 import { probeBubblewrap } from '../../lib/runtime/sandbox/bubblewrap.js';
-import { startEmbeddedServer } from '../../worker/embedded-server.js';
-import { temporalBinary } from '../../worker/temporal-binary.js';
 import { until, type Cli } from './cli.js';
 import { startS3, type S3Server } from './s3.js';
+import { startTemporalService } from './temporal.js';
 
 export interface Machine {
   /** The worker's own folder. */
@@ -50,7 +49,7 @@ export class Cluster {
     for (const name of ['s3', 'temporal', 'sockets']) mkdirSync(join(folder, name));
 
     const s3 = await startS3(join(folder, 's3'));
-    const { server, address } = await startEmbeddedServer(await temporalBinary(), join(folder, 'temporal'));
+    const { server, address } = await startTemporalService(join(folder, 'temporal'));
     const ports = [s3.port, Number(address.split(':')[1]), ...otherPorts];
     const bridges = await Promise.all(ports.map((port) => bridge(join(folder, 'sockets'), port)));
     return new Cluster(folder, s3, { ...s3.env, TEMPORAL_ADDRESS: address }, server, bridges);

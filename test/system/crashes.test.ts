@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, expect, it } from '@jest/globals';
 import { isRunning, signalProcess } from '../../lib/base/processes.js';
-import { serversOf, startEmbeddedServer } from '../../worker/embedded-server.js';
+import { serversOf } from '../../worker/embedded-server.js';
 import { endProcesses } from '../../worker/service.js';
-import { temporalBinary } from '../../worker/temporal-binary.js';
 import { until } from '../support/cli.js';
 import { atEnd, scratchFolder } from '../support/scratch.js';
 import { latch, RIGHT, ScriptedRun } from '../support/scripted-run.js';
+import { startTemporalService } from '../support/temporal.js';
 
 let run: ScriptedRun;
 
@@ -110,7 +110,7 @@ it('goes on when its terminal is closed, and ends by itself once idle', async ()
 
 it('works for the service that TEMPORAL_ADDRESS names, and says so when that is down', async () => {
   const folder = scratchFolder();
-  const { address, server } = await startEmbeddedServer(await temporalBinary(), folder);
+  const { address, server } = await startTemporalService(folder);
   const stopServer = () => endProcesses(folder, [server], 'SIGKILL');
   atEnd(stopServer);
 

@@ -12,6 +12,7 @@ import { until, type Cli } from '../support/cli.js';
 import { testProject } from '../support/project.js';
 import { BARE, sampleFiles, shellAgent } from '../support/samples.js';
 import { atEnd, scratchFolder, writeFiles } from '../support/scratch.js';
+import { startTemporalService } from '../support/temporal.js';
 
 const FILES = sampleFiles(1, {
   defaults: { agents: ['script'], reps: 1 },
@@ -69,6 +70,20 @@ it("neither serves nor asks another project's server that takes its port", async
   await first.ok('run', '--run-id', 'mine', '--yes', ...BARE);
   expect(first.rows('mine')).toMatchObject([{ score: 1 }]);
 }, 240_000);
+
+it("plans no other project's run on a service that they share", async () => {
+  const { address, server } = await startTemporalService(scratchFolder());
+  atEnd(() => signalProcess(server, 'SIGKILL'));
+  const [first, second] = [testProject(FILES, { TEMPORAL_ADDRESS: address }), testProject(FILES)];
+  await first.ok('up');
+
+  const input = JSON.stringify({ repo: second.root, judge: false, baseline: false });
+  const execute = ['execute', '-t', 'assay', '--type', 'matrix', '-w', 'theirs', '--input', input];
+  const { stdout } = await first.assay('temporal', 'workflow', ...execute);
+
+  expect(stdout).toContain(`serves no other project. Run "assay up" in ${second.root}`);
+  expect(second.rows('theirs')).toEqual([]);
+});
 
 it('leaves no process when its server or front is killed, or frozen and stopped', async () => {
   const cli = testProject(FILES);

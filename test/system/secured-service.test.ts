@@ -2,8 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { signalProcess } from '../../lib/base/processes.js';
-import { startEmbeddedServer } from '../../worker/embedded-server.js';
-import { temporalBinary } from '../../worker/temporal-binary.js';
 import { issue, newAuthority } from '../support/certificates.js';
 import { until, type Cli, type Environment } from '../support/cli.js';
 import { testProject, testProvider } from '../support/project.js';
@@ -11,6 +9,7 @@ import { BARE, callingAgent, KEY, KEY_ENV, PRICE, sampleFiles, scriptedModel } f
 import { atEnd, scratchFolder, type Files } from '../support/scratch.js';
 import { RIGHT } from '../support/scripted-run.js';
 import { startTlsProxy } from '../support/tls-proxy.js';
+import { startTemporalService } from '../support/temporal.js';
 
 const API_KEY = 'the-right-temporal-key';
 const WRONG_KEY = 'a-wrong-temporal-key';
@@ -27,7 +26,7 @@ let withKey: Environment;
 let withCertificate: Environment;
 
 beforeAll(async () => {
-  const { server, address: upstream } = await startEmbeddedServer(await temporalBinary(), scratchFolder());
+  const { server, address: upstream } = await startTemporalService(scratchFolder());
   atEnd(() => {
     signalProcess(server, 'SIGKILL');
   });
