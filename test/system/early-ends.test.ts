@@ -4,6 +4,7 @@ import { expect, it } from '@jest/globals';
 import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
 import type { Report } from '../../lib/results/analysis/report.js';
+import { fingerprintsUnder } from '../support/long-conversations.js';
 import { testProject } from '../support/project.js';
 import { BARE, sampleFiles, shellAgent } from '../support/samples.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -31,6 +32,10 @@ it('stops early under --until-decided, with the verdict', async () => {
     a: 'hinted',
     verdict: 'better',
   });
+
+  const before = fingerprintsUnder(cli.runFile('early'));
+  await cli.ok('resume', 'early');
+  expect(fingerprintsUnder(cli.runFile('early'))).toEqual(before);
 });
 
 it('says that the disk is full, and loses no row by it', async () => {

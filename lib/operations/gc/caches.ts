@@ -1,8 +1,9 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { shortListOf } from '../../base/wording.js';
+import { PARTS_FOLDER } from '../../results/records/trace/sources.js';
 import { ingestOf } from '../../runtime/backends/ingests.js';
-import type { RunStore, Storage } from '../../storage/runs/run-store.js';
+import { isRunId, RunStore, type Storage } from '../../storage/runs/run-store.js';
 import { CONTENT_NAME, needsOf } from './needs.js';
 import type { Kept } from './old-runs.js';
 
@@ -25,21 +26,31 @@ function namesIn(stateDir: string, folder: string): string[] {
   return readdirSync(path).map((name) => `${folder}/${name}`);
 }
 
-function leftovers(stateDir: string, inUse: Set<string>): Cache[] {
-  const runs = namesIn(stateDir, 'runs').filter((run) => !inUse.has(run));
-  const folders = [
-    'trees',
-    'datasets',
-    'datasets/corpora',
-    ...runs.flatMap((run) => [run, `${run}/trace-parts`]),
-  ];
-  const isAbandoned = (name: string) =>
-    Date.now() - (lstatSync(join(stateDir, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) >
-    DRAFT_LIFE_MS;
+/** A run that ends joins its parts of the trace, but only on the machine that finishes it. */
+async function unjoinedParts(storage: Storage, runs: string[]): Promise<string[]> {
+  const found: string[] = [];
 
-  return folders
+  for (const name of runs.filter((run) => isRunId(basename(run)))) {
+    if (!namesIn(storage.stateDir, name).includes(`${name}/${PARTS_FOLDER}`)) continue;
+
+    const state = await new RunStore(storage, basename(name)).state().catch(() => null);
+    if (state && state.status !== 'running') found.push(`${name}/${PARTS_FOLDER}`);
+  }
+  return found;
+}
+
+async function leftovers(storage: Storage, inUse: Set<string>, doomed: RunStore[]): Promise<Cache[]> {
+  const { stateDir } = storage;
+  const isDoomed = (name: string) => doomed.some(({ id }) => name === `runs/${id}`);
+  const runs = namesIn(stateDir, 'runs').filter((run) => !inUse.has(run) && !isDoomed(run));
+  const changedAt = (name: string) => lstatSync(join(stateDir, name), { throwIfNoEntry: false })?.mtimeMs;
+
+  const drafts = ['trees', 'datasets', 'datasets/corpora', ...runs]
     .flatMap((folder) => namesIn(stateDir, folder))
-    .filter((name) => DRAFT.test(basename(name)) && !inUse.has(name) && isAbandoned(name))
+    .filter((name) => DRAFT.test(basename(name)) && !inUse.has(name));
+
+  return [...drafts, ...(await unjoinedParts(storage, runs))]
+    .filter((name) => Date.now() - (changedAt(name) ?? Infinity) > DRAFT_LIFE_MS)
     .map((name) => ({ kind: 'leftover', name }));
 }
 
@@ -66,8 +77,7 @@ export async function chooseCaches(
     doomed,
   );
 
-  const isDoomed = (name: string) => doomed.some(({ id }) => name.startsWith(`runs/${id}/`));
-  const caches = leftovers(stateDir, inUse).filter(({ name }) => !isDoomed(name));
+  const caches = await leftovers(storage, inUse, doomed);
   const kept: Kept[] = [];
   if (needs.unknown.length > 0) {
     const reason = `they may be needed by ${shortListOf(needs.unknown)}, whose plan is damaged, too new, or in another store.`;

@@ -8,7 +8,7 @@ const DESCRIPTIONS: Record<Freed['kind'], (items: Freed[]) => string> = {
   run: ([run]) => `Run ${run?.name ?? ''}`,
   tree: ({ length }) => `${counted(length, 'tree')} (snapshots and indexes) that no run uses`,
   dataset: () => 'Dataset files that no run uses',
-  leftover: ({ length }) => `${counted(length, 'unfinished file')} of commands that were killed`,
+  leftover: ({ length }) => counted(length, 'abandoned temporary file'),
 };
 
 export function collectionDocument(collection: Collection, { runsOlderThan }: GcOptions): ReportDocument {

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, processNamespace } from '../../base/processes.js';
@@ -10,9 +11,13 @@ import { isRunning, processNamespace } from '../../base/processes.js';
  */
 
 const POLL_MS = 50;
-/** Whether a process in another container lives cannot be told, so its file counts for this long. */
-const FOREIGN_LIFE_MS = { uses: 24 * 3_600_000, collects: 60_000 };
-type Role = keyof typeof FOREIGN_LIFE_MS;
+const RENEW_MS = 2000;
+/** A `gc` renews its file. One that it left when killed must not hold commands up once its process id is reused. */
+const GC_SILENCE_MS = 60_000;
+/** Whether a process in another container lives cannot be told, so its marks count for this long. */
+const FOREIGN_MARKS_MS = 24 * 3_600_000;
+
+type Role = 'uses' | 'collects';
 
 const NAMESPACE = processNamespace();
 const folderOf = (stateDir: string) => join(stateDir, 'in-use');
@@ -24,10 +29,11 @@ const listed = new Map<string, Map<string, Promise<void>>>();
 
 function isLive(stateDir: string, name: string, role: Role): boolean {
   const [namespace, pid] = name.split('.');
-  if (namespace === NAMESPACE) return isRunning(Number(pid));
-
   const changedAt = statSync(join(folderOf(stateDir), name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return Date.now() - changedAt < FOREIGN_LIFE_MS[role];
+  const age = Date.now() - changedAt;
+
+  if (role === 'collects' && age > GC_SILENCE_MS) return false;
+  return namespace === NAMESPACE ? isRunning(Number(pid)) : age < FOREIGN_MARKS_MS;
 }
 
 function filesOf(stateDir: string, role: Role, { live }: { live: boolean }): string[] {
@@ -90,7 +96,10 @@ export function namesInUse(stateDir: string): Set<string> {
 
 /** Runs `work` while other processes wait to mark anything more. The files are empty, so a full disk has room. */
 export async function whileNothingIsMarked<T>(stateDir: string, work: () => Promise<T>): Promise<T> {
+  const renew = () => utimes(ownFile(stateDir, 'collects'), new Date(), new Date());
   append(stateDir, 'collects', '');
+  await renew();
+  const timer = setInterval(() => void renew().catch(() => undefined), RENEW_MS);
 
   try {
     const roles: Role[] = ['uses', 'collects'];
@@ -98,6 +107,7 @@ export async function whileNothingIsMarked<T>(stateDir: string, work: () => Prom
       rmSync(file, { force: true });
     return await work();
   } finally {
+    clearInterval(timer);
     rmSync(ownFile(stateDir, 'collects'), { force: true });
   }
 }

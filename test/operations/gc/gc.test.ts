@@ -230,3 +230,24 @@ test('removes what killed commands left, and nothing that is still being written
   expect([abandoned, fresh, join(elsewhere, 'downloads/a')].map(existsSync)).toEqual([false, true, true]);
   expect(treesIn(storage)).toEqual(['my notes']);
 });
+
+test("removes the parts of a trace that another machine finished, and keeps an open run's", async () => {
+  const storage = storageIn();
+  for (const status of ['complete', 'running'] as const) {
+    const { folder } = await addRun(storage, status, 1, [], status);
+    writeFiles(folder, { 'trace-parts/part': 'x' });
+    utimesSync(join(folder, 'trace-parts'), daysAgo(1), daysAgo(1));
+  }
+
+  expect((await gc(storage)).freed.map(({ name }) => name)).toEqual(['runs/complete/trace-parts']);
+});
+
+test('a gc that was killed long ago holds no command up, though its process id is in use again', async () => {
+  const storage = storageIn();
+  const file = `in-use/${processNamespace()}.${process.pid}.collects`;
+  addTrees(storage, 'tree');
+  writeFiles(storage.stateDir, { [file]: '' });
+  utimesSync(join(storage.stateDir, file), daysAgo(1), daysAgo(1));
+
+  expect(await findTree(storage, treeId('tree'))).not.toBeNull();
+});

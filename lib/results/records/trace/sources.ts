@@ -13,6 +13,7 @@ import { partInfoSchema, type PartInfo } from './parts.js';
  * has it. Both are caches. Whatever is missing or damaged in them is made again from the store.
  */
 
+export const PARTS_FOLDER = 'trace-parts';
 const READ_BYTES = 1024 * 1024;
 
 /** A written part's place in an open file. */
@@ -36,7 +37,7 @@ export type TraceIndex = z.infer<typeof indexSchema>;
 const trailerSchema = partInfoSchema.extend({ schema_version: z.literal(1), crc32: z.number() });
 
 export const indexPath = (run: RunStore) => join(run.folder, 'trace-index.json');
-export const partsFolder = (run: RunStore) => join(run.folder, 'trace-parts');
+export const partsFolder = (run: RunStore) => join(run.folder, PARTS_FOLDER);
 export const partPath = (run: RunStore, key: string) => join(partsFolder(run), key);
 
 export async function* readRange(file: FileHandle, offset: number, bytes: number): AsyncGenerator<Buffer> {
