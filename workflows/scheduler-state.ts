@@ -106,7 +106,7 @@ export class SchedulerState {
     if (summary.stop === 'quota') {
       this.state.paused = { by: 'quota', reason: summary.error ?? "The provider's quota is exhausted." };
       this.deferred.push(summary.cell);
-    } else if (summary.stop === 'auth') {
+    } else if (summary.stop === 'auth' || summary.stop === 'changed') {
       this.end('stopped', summary.error);
     } else if (summary.outcome === 'halted') {
       this.end('halted', summary.error);

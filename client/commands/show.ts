@@ -1,8 +1,18 @@
 import type { Command } from 'commander';
+import { isEqual } from 'es-toolkit';
 import { InputError, suggest } from '../../lib/base/input-error.js';
 import { groupCells } from '../../lib/results/analysis/cells.js';
 import { cellText, itemText } from '../../lib/results/report/cell-text.js';
-import { readCell, viewOf, type CellRecord } from '../../lib/results/report/cell-view.js';
+import {
+  readCell,
+  viewOf,
+  type CellPassage,
+  type CellRecord,
+  type CellView,
+} from '../../lib/results/report/cell-view.js';
+import { changesIn } from '../../lib/sources/tasks/check/changes.js';
+import { abridge } from '../../lib/sources/tasks/check/command.js';
+import { patchText } from '../../lib/sources/tasks/patch-text.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { byPrefix, findRun } from '../../lib/storage/runs/runs.js';
 import { projectOf, withExample, withJson, withRun } from '../arguments.js';
@@ -13,11 +23,33 @@ interface Options {
   run?: string;
   item?: string;
   json?: boolean;
+  full?: boolean;
 }
+
+const LONGEST_TEXT = 160_000;
 
 const flat = ({ row, ...attempt }: CellRecord) => ({ ...row, ...attempt });
 
-async function showCell(run: RunStore, prefix: string, { json }: Options): Promise<void> {
+/** A cell for the terminal, where each huge text loses its middle unless the user asked for all of it. */
+function shownView(record: CellRecord, full = false): CellView {
+  if (full) return viewOf(record);
+
+  const patch =
+    record.patch && record.patch.length > LONGEST_TEXT
+      ? patchText(changesIn(Buffer.from(record.patch))).text
+      : record.patch;
+  const view = viewOf({ ...record, patch });
+  const cut = ({ title, text }: CellPassage) => ({
+    title: abridge(title, LONGEST_TEXT),
+    text: abridge(text, 2 * LONGEST_TEXT),
+  });
+  const shown = { ...view, passages: view.passages.map(cut), steps: view.steps.map(cut) };
+
+  const isWhole = patch === record.patch && isEqual(shown, view);
+  return isWhole ? view : { ...shown, facts: [...view.facts, ['Shortened', 'add --full to see everything']] };
+}
+
+async function showCell(run: RunStore, prefix: string, { json, full }: Options): Promise<void> {
   const [plan, rows] = await Promise.all([run.plan(), run.rows.all()]);
   const cells = rows.map((row) => row.cell);
   const hint = cells[0] ? `Run ${run.id} has cells such as ${cells[0]}.` : `Run ${run.id} has none yet.`;
@@ -28,11 +60,11 @@ async function showCell(run: RunStore, prefix: string, { json }: Options): Promi
     const item = plan.items.find(({ id }) => id === row.id);
 
     if (json) printJson({ ...flat(record), prompt: item?.prompt ?? null });
-    else print(cellText(viewOf(record), item, terminalOptions()));
+    else print(cellText(shownView(record, full), item, terminalOptions()));
   }
 }
 
-async function showItem(run: RunStore, id: string, { json }: Options): Promise<void> {
+async function showItem(run: RunStore, id: string, { json, full }: Options): Promise<void> {
   const plan = await run.plan();
   const item = plan.items.find((candidate) => candidate.id === id);
   if (!item) {
@@ -60,7 +92,7 @@ async function showItem(run: RunStore, id: string, { json }: Options): Promise<v
   print(
     itemText(
       item,
-      groups.map(({ name, records }) => ({ name, views: records.map(viewOf) })),
+      groups.map(({ name, records }) => ({ name, views: records.map((record) => shownView(record, full)) })),
       terminalOptions(),
     ),
   );
@@ -69,7 +101,8 @@ async function showItem(run: RunStore, id: string, { json }: Options): Promise<v
 export function define(command: Command): void {
   withJson(withRun(command))
     .argument('[cell]', 'a cell id or a unique prefix')
-    .option('--item <id>', "one item's answers side by side, in place of a cell");
+    .option('--item <id>', "one item's answers side by side, in place of a cell")
+    .option('--full', 'print a huge patch, answer or step whole');
   withExample(command, 'assay show first L1~grep', 'assay show --item L1');
 
   command.action(async () => {

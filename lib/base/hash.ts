@@ -6,7 +6,7 @@ export function sha256(data: string | Uint8Array): string {
 }
 
 /** The hash of the files' concatenated bytes, computed in constant memory. */
-export async function sha256OfFiles(files: readonly string[]): Promise<string> {
+export async function sha256OfFiles(files: readonly (string | Buffer)[]): Promise<string> {
   const hash = createHash('sha256');
   for (const file of files) {
     for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);

@@ -9,8 +9,8 @@ export const attemptSchema = observationSchema.extend({
   schema_version: z.literal(1),
   attempt: z.number(),
   outcome: z.enum([...outcomes, 'interrupted']),
-  /** Set when the fault will hit every other cell too. */
-  stop: z.enum(['auth', 'quota']).nullable().default(null),
+  /** Set when the fault will hit every other cell too. `changed` is an agent that is no longer the same. */
+  stop: z.enum(['auth', 'quota', 'changed']).nullable().default(null),
   /** The message for `stop`. It is separate from `error` because the attempt may still have been answered. */
   stop_reason: z.string().nullable().default(null),
   /** The provider rate-limited a call of this attempt. */
@@ -20,6 +20,8 @@ export const attemptSchema = observationSchema.extend({
   transcript: transcriptSchema.default([]),
   /** What the agent changed, as a binary git patch in base64. */
   patch: z.string().nullable().default(null),
+  /** What a reader must know about the patch, such as files that it lacks. */
+  notes: z.array(z.string()).default([]),
   workflow_run: z.string().nullable().default(null),
 });
 export type Attempt = z.infer<typeof attemptSchema>;

@@ -69,7 +69,7 @@ export interface CellSummary {
   score: number | null;
   error: string | null;
   /** A fault that every other cell would meet too. */
-  stop: 'auth' | 'quota' | null;
+  stop: 'auth' | 'quota' | 'changed' | null;
   /** The answer has no score, because the judge's provider kept failing. */
   judgeFailed?: boolean;
   /** The provider rate-limited the cell or the host is short of memory, so concurrency should drop. */

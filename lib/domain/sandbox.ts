@@ -97,7 +97,7 @@ export interface Sandbox {
   launch(command: SandboxCommand): HostCommand;
   /** Resolves once the command and all its descendants have ended. */
   run(command: SandboxCommand): Promise<CommandResult>;
-  /** Reads a regular file by its inside path; null when it is absent or leads out of the sandbox. */
+  /** Reads a regular file by its inside path; null when it is absent, is over 64 MB, or leads out of the sandbox. */
   readFile(path: string): Promise<Buffer | null>;
   /**
    * Ends the sandbox but keeps its `workspace`, in the folder `to` if it can be moved there. Gives the folder that

@@ -40,7 +40,7 @@ export class Pause {
   }
 
   reached(): Promise<number> {
-    return until(() => processesWith(this.mark)[0], 40_000);
+    return until(() => processesWith(this.mark)[0], 90_000);
   }
 
   async signal(signal: NodeJS.Signals): Promise<void> {

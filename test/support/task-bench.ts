@@ -82,11 +82,16 @@ export async function openTask(root: string, name: string) {
 
   /** Grades an agent that writes `files` and then runs `script`. */
   const grade = async (files: Files, script = 'true', judge: Judge | null = null): Promise<Grade> => {
-    const patch = await inFreshSandbox(workspace, async (sandbox) => {
+    const { patch } = await inFreshSandbox(workspace, async (sandbox) => {
       writeFiles(sandbox.outside.workspace, files);
       const { exitCode, stderr } = await sandbox.run({ argv: ['sh', '-ec', script] });
       if (exitCode !== 0) throw new Error(stderr);
-      return makePatch(sandbox, await workspace.tree(snapshot));
+      return makePatch({
+        isolation,
+        snapshot: await workspace.tree(snapshot),
+        workspace: sandbox.outside.workspace,
+        expected: await taskGrader.expectedFiles?.(item, (id) => workspace.tree(id)),
+      });
     });
     const submission = { item: { ...item, key }, answer: 'Done. All tests pass.', patch, transcript: [] };
     return taskGrader.grade(submission, { judge, workspace });

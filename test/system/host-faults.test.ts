@@ -20,7 +20,7 @@ let agents: PaidAgents;
 beforeAll(async () => {
   disk = new SmallDisk();
   const scripts = {
-    'loses-edit': `${pause.command()}; ${SOLVE}; ${pause.command(0.5)}; echo Done.`,
+    'loses-edit': `${pause.command()}; echo true > new && mv new work.sh; ${pause.command(0.5)}; echo Done.`,
     'loses-answer': `${pause.command()}; ${ANSWER} > $TMPDIR/a; cat $TMPDIR/a`,
     'patch-waits': `${SOLVE}; ${pause.command()}; echo Done.`,
     'check-writes': `echo '${pause.command()}; echo x > result' > work.sh`,
@@ -39,10 +39,6 @@ describe('a full temporary folder', () => {
     const running = agents.run('loses-edit');
     const first = await pause.reached();
     disk.fill();
-    // Emptying work.sh frees its block, which the filler must take before the agent writes to it.
-    await execa('sh', ['-c', `: > /proc/${first}/cwd/work.sh; cat /dev/zero >> ${disk.folder}/filler`], {
-      reject: false,
-    });
     while ((await pause.reached()) === first) await sleep(20);
     disk.free();
 

@@ -86,6 +86,7 @@ async function makeAttempt(cell: Cell, earlier: Attempt[], asker: AttemptRequest
     disturbance: result.disturbance,
     transcript: result.transcript,
     patch: null,
+    notes: [],
     workflow_run: asker.workflowRun,
   };
   await saveAttempt(cell, { schema_version: 1, attempt, folder: result.folder });

@@ -1,9 +1,9 @@
 import { InputError } from '../../base/input-error.js';
 import type { EarlierAttempt } from '../../domain/attempt.js';
 import type { Item } from '../../domain/item.js';
-import type { Outcome } from '../../domain/outcome.js';
+import { classOf, type Outcome } from '../../domain/outcome.js';
 import { observationSchema } from '../../domain/row.js';
-import { findAgent } from '../../runtime/agents/agents.js';
+import { findAgent, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { AgentClock } from '../../runtime/agents/clock.js';
 import { runAgent, type AgentResult } from '../../runtime/agents/runner.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
@@ -13,6 +13,7 @@ import type { Spender } from '../../storage/runs/ledger.js';
 import { watchCheckout } from './checkout-watch.js';
 import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
+import { AgentChanged, partsOf, pinAgent, requireSameAgent, type AgentPart } from './same-agent.js';
 import { startServers, type Servers } from './servers.js';
 import { openWorkspace } from './workspace.js';
 
@@ -53,15 +54,37 @@ function withOutcome<Result extends AgentResult>(result: Result, outcome: Outcom
   return { ...result, outcome, observation: { ...result.observation, error } };
 }
 
-async function executeWith(cell: Cell, job: AgentJob, servers: Servers): Promise<AttemptResult> {
+async function installedAgent({ agent, storage, root }: Cell): Promise<InstalledAgent> {
+  const { version, ...planned } = agent;
+  const config = await runnableAgent(storage, planned);
+  return findAgent({ ...config, env: { ...systemVariables(config), ...config.env } }, root, process.env);
+}
+
+function stoppedBy(result: AttemptResult, { message }: AgentChanged): AttemptResult {
+  return { ...withOutcome(result, 'spawn_error', message), stop: 'changed', stopReason: message };
+}
+
+/** Voids the result of an agent that changed while it ran. A failure to find that out must not cost the result. */
+async function unlessChanged(cell: Cell, result: AttemptResult, parts: AgentPart[]): Promise<AttemptResult> {
+  if (classOf(result.outcome) === 'void') return result;
+
+  try {
+    await pinAgent(cell, await installedAgent(cell), parts);
+    return result;
+  } catch (error) {
+    if (error instanceof AgentChanged) return stoppedBy(result, error);
+    const isGone = error instanceof InputError && result.outcome !== 'ok';
+    return isGone ? withOutcome(result, 'spawn_error', error.message) : result;
+  }
+}
+
+async function executeWith(
+  cell: Cell,
+  job: AgentJob,
+  servers: Servers,
+  agent: InstalledAgent,
+): Promise<AttemptResult> {
   const { plan, arm, signal } = cell;
-  const { version, ...planned } = cell.agent;
-  const config = await runnableAgent(cell.storage, planned);
-  const agent = await findAgent(
-    { ...config, env: { ...systemVariables(config), ...config.env } },
-    cell.root,
-    process.env,
-  );
   const model = plan.models[cell.identity.model] ?? null;
 
   const needsGateway = model !== null || servers.names.length > 0 || plan.allowHosts.length > 0;
@@ -120,7 +143,10 @@ export async function execute(cell: Cell, job: AgentJob): Promise<AttemptResult>
 
   try {
     const changedPath = await watchCheckout(cell);
-    const execution = await executeWith(cell, job, servers);
+    const agent = await installedAgent(cell);
+    const parts = await partsOf(cell, agent);
+    await requireSameAgent(cell, agent, parts);
+    const execution = await unlessChanged(cell, await executeWith(cell, job, servers, agent), parts);
 
     const changed = await changedPath();
     if (changed !== undefined) {
@@ -134,7 +160,8 @@ export async function execute(cell: Cell, job: AgentJob): Promise<AttemptResult>
     const outage = servers.outage();
     return outage === undefined ? execution : withOutcome(execution, 'tools_missing', outage);
   } catch (error) {
-    return neverStarted('spawn_error', error);
+    const result = neverStarted('spawn_error', error);
+    return error instanceof AgentChanged ? stoppedBy(result, error) : result;
   } finally {
     await servers.close();
   }

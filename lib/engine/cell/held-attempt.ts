@@ -7,6 +7,7 @@ import { parseJson } from '../../base/json.js';
 import { heldAttemptSchema, type Attempt, type HeldAttempt } from '../../domain/attempt.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import { makePatch, UnreadableWork } from '../../runtime/sandbox/patch.js';
+import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { getJson } from '../../storage/store/store.js';
 import type { Cell } from './open-run.js';
@@ -59,9 +60,13 @@ async function withPatch(cell: Cell, { attempt, folder }: HeldAttempt): Promise<
   }
 
   try {
-    const edited = { isolation: isolationOf(cell.plan), outside: { workspace: join(folder, 'workspace') } };
-    const patch = await makePatch(edited, await treeFolder(cell.storage, cell.subject.snapshot));
-    return { ...attempt, patch: patch.toString('base64') };
+    const { patch, notes } = await makePatch({
+      isolation: isolationOf(cell.plan),
+      snapshot: await treeFolder(cell.storage, cell.subject.snapshot),
+      workspace: join(folder, 'workspace'),
+      expected: await graderFor(cell.item).expectedFiles?.(cell.item, (id) => treeFolder(cell.storage, id)),
+    });
+    return { ...attempt, patch: patch.toString('base64'), notes };
   } catch (error) {
     if (attempt.outcome !== 'ok') return attempt;
     if (!(error instanceof UnreadableWork)) throw error;
@@ -81,6 +86,7 @@ async function store(cell: Cell, held: HeldAttempt): Promise<void> {
 
 async function release(cell: Cell, { attempt, folder }: HeldAttempt): Promise<void> {
   await removeFolder(folder ?? (await holdingFolder(cell, attempt.attempt)));
+  await cell.run.store.remove(storeKey(cell, attempt.attempt));
 }
 
 /** Takes a finished attempt's patch, and stores the attempt. If that fails, `recoverAttempt` can do it later. */

@@ -74,6 +74,7 @@ async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Prom
     cost_usd: attempt && isCostKnown ? costOf(attempt) : null,
     workflow_run: workflowRun,
     ...ending,
+    ...(attempt?.notes.length ? { notes: [...attempt.notes, ...(ending.notes ?? [])] } : {}),
   });
 }
 

@@ -37,7 +37,7 @@ async function sizeOf(answerFile: string, { inside, outside }: Sandbox): Promise
 
 /** Reads the agent's usage and answer files into `reading`, and leaves `answer` as trimmed text or null. */
 async function collect(
-  { agent, model, sandbox }: AgentRequest,
+  { agent, model, sandbox, produces }: AgentRequest,
   answerFile: string | null,
   { reading }: Invocation,
 ) {
@@ -48,11 +48,12 @@ async function collect(
   }
 
   const bytes = answerFile ? await sizeOf(answerFile, sandbox) : Buffer.byteLength(reading.answer ?? '');
-  if (bytes > MAX_ANSWER_BYTES) reading.overflowed = true;
+  const isTooLong = bytes > MAX_ANSWER_BYTES;
+  if (isTooLong && produces === 'answer') reading.overflowed = true;
 
   const reply = model && reading.answer ? withoutThoughts(reading.answer) : reading.answer;
-  const answer = answerFile && !reading.overflowed ? await sandbox.readFile(answerFile) : reply;
-  reading.answer = reading.overflowed ? null : answer?.toString().trim() || null;
+  const answer = answerFile && !isTooLong ? await sandbox.readFile(answerFile) : reply;
+  reading.answer = reading.overflowed || isTooLong ? null : answer?.toString().trim() || null;
 }
 
 function stoppedShort({ reading }: Invocation): boolean {
@@ -78,7 +79,7 @@ export async function converse(request: AgentRequest, prepared: PreparedAgent): 
         ...prepared.commandFor(invocations.length),
         stdin: promptFor(request, answerFile, invocations.length),
       };
-      const last = await runInvocation(sandbox, command, agent.definition.reader(), stop);
+      const last = await runInvocation(sandbox, command, agent.definition.reader(request.produces), stop);
       const endedAt = stoppedAt ?? Date.now();
       await collect(request, answerFile, last);
       invocations.push(last);

@@ -119,7 +119,7 @@ export interface AgentDefinition {
   login?(env: NodeJS.ProcessEnv): Promise<Login>;
   launch(context: LaunchContext): AgentLaunch;
   /** A new reader for the standard output of one invocation. */
-  reader(): Reader;
+  reader(produces?: 'answer' | 'patch'): Reader;
   /** For an agent that reports its tokens in a file in its home. */
   usageFile?: { name: string; parse(text: string): Usage | null };
 }

@@ -8,7 +8,7 @@ import { cutByCap } from '../gateway/faults.js';
 import { wasKilled } from '../sandbox/host/signs.js';
 import type { AgentConversation } from './conversation.js';
 import type { Invocation } from './invocation.js';
-import { CUT_OFF, MAX_ANSWER_MB } from './stream/reading.js';
+import { CUT_OFF, MAX_ANSWER_MB, MAX_STREAM_MB } from './stream/reading.js';
 
 /**
  * A provider that has sent nothing for longer than this, and for most of the attempt, counts as down rather than slow.
@@ -108,7 +108,11 @@ function agentEnding(evidence: AttemptEvidence): AttemptEnding {
   const { reading } = conversation.last;
   const lastCall = calls.at(-1);
 
-  if (reading.overflowed) return ending('no_result', `The answer is over the limit of ${MAX_ANSWER_MB} MB.`);
+  if (reading.overflowed)
+    return ending(
+      'no_result',
+      `The answer is over the limit of ${MAX_ANSWER_MB} MB, or the whole output over ${MAX_STREAM_MB} MB.`,
+    );
   if (conversation.timedOut) return timeLimit(conversation, lastCall);
   if (isKnown && lastCall?.truncated && answerIn === 'reply') return ending('no_result', CUT_OFF);
   // Some agents report an empty or cut-off reply as an API error. It is not one if the gateway saw a final reply.

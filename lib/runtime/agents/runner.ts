@@ -1,3 +1,4 @@
+import type { Attempt } from '../../domain/attempt.js';
 import type { Disturbance } from '../../domain/disturbance.js';
 import type { Outcome } from '../../domain/outcome.js';
 import type { Observation } from '../../domain/row.js';
@@ -19,7 +20,7 @@ export type { AgentRequest } from './request.js';
 export interface AgentResult {
   outcome: Outcome;
   /** Set when the fault will hit every other cell too. */
-  stop: 'auth' | 'quota' | null;
+  stop: Attempt['stop'];
   stopReason?: string;
   disturbance: Disturbance | null;
   observation: Observation;

@@ -1,5 +1,8 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { findProgram } from '../../base/find-program.js';
+import { makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { packagePath } from '../../base/package-paths.js';
 import { cachedProgram, findConda, installFromCondaForge, installProgram } from '../../base/tool-cache.js';
 import { wasKilled } from './host/signs.js';
@@ -8,24 +11,42 @@ export interface Bubblewrap {
   path: string;
   /** Without overlays (before 0.11, or on some file systems) each workspace is a copy. */
   overlays: boolean;
+  /** It can limit the size of a folder in memory (from 0.7). */
+  sizes: boolean;
 }
 
 export type Probe = Bubblewrap | { problem: string };
 
 const BASICS = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc'];
-const OVERLAY = ['--overlay-src', packagePath('config'), '--tmp-overlay', '/tmp'];
+
+/** The flags that show `source` at `at`, and keep what is written there in the new folder `changes`, on disk. */
+export function overlayFlags(source: string, changes: string, at: string): string[] {
+  const folders = ['upper', 'work'].map((name) => join(changes, name));
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
+  return ['--overlay-src', source, '--overlay', ...folders, at];
+}
 
 async function tryOut(path: string): Promise<Probe> {
-  const start = (flags: string[]) => execa(path, [...flags, 'true'], { reject: false, stdin: 'ignore' });
+  const start = (flags: string[]) =>
+    execa(path, [...BASICS, ...flags, 'true'], { reject: false, stdin: 'ignore' });
   // The answer is kept for the life of the process, so a try that was killed must not decide it.
   const attempt = (flags: string[]) =>
     start(flags).then((result) => (wasKilled(result.exitCode ?? null) ? start(flags) : result));
-  if (!(await attempt([...BASICS, ...OVERLAY])).failed) return { path, overlays: true };
 
-  const plain = await attempt(BASICS);
+  const scratch = await makeScratchFolder();
+  try {
+    const overlay = await attempt(overlayFlags(packagePath('config'), scratch, '/tmp'));
+    if (!overlay.failed) return { path, overlays: true, sizes: true };
+  } finally {
+    await removeFolder(scratch);
+  }
+
+  if (!(await attempt(['--size', '4096', '--tmpfs', '/tmp'])).failed)
+    return { path, overlays: false, sizes: true };
+  const plain = await attempt([]);
   return plain.failed
     ? { problem: `this host forbids user namespaces (${plain.stderr})` }
-    : { path, overlays: false };
+    : { path, overlays: false, sizes: false };
 }
 
 async function probe(): Promise<Probe> {
@@ -47,5 +68,8 @@ let probed: Promise<Probe> | undefined;
 
 /** Finds or installs bubblewrap, and tries it, since some hosts forbid what it needs. */
 export function probeBubblewrap(): Promise<Probe> {
-  return (probed ??= probe());
+  probed ??= probe();
+  // A probe that threw, as on a full disk, is made again the next time.
+  probed.catch(() => (probed = undefined));
+  return probed;
 }

@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { copyFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
 import { programPath } from '../../base/package-paths.js';
 import type { Folders, SandboxOptions } from '../../domain/sandbox.js';
-import { probeBubblewrap } from './bubblewrap.js';
+import { overlayFlags, probeBubblewrap } from './bubblewrap.js';
 import { environmentOf, type Layout } from './layout.js';
 import { mountFlags, NAMESPACE_PATH } from './mounts.js';
 
@@ -15,8 +16,22 @@ const PACKAGES_DIR = join(INSIDE.workspace, 'node_modules');
 
 const CONFINEMENT = [
   ...['--unshare-all', '--unshare-user', '--die-with-parent', '--cap-drop', 'ALL'],
-  ...['--proc', '/proc', '--dev', '/dev'],
+  ...['--tmpfs', '/', '--proc', '/proc', '--dev', '/dev', '--tmpfs', '/dev/shm', '--remount-ro', '/dev'],
 ];
+
+/** The size of each folder that lives in memory. With no limit, each could take half of the host's. */
+const MEMORY_FOLDER_BYTES = 128 * 1024 * 1024;
+
+interface Overlay {
+  source: string;
+  at: string;
+}
+
+function withSizes(flags: string[]): string[] {
+  return flags.flatMap((flag) =>
+    flag === '--tmpfs' ? ['--size', String(MEMORY_FOLDER_BYTES), flag] : [flag],
+  );
+}
 
 /** Bubblewrap, with a workspace that is an overlay over the snapshot wherever that is possible. */
 export async function namespaceLayout(
@@ -29,7 +44,7 @@ export async function namespaceLayout(
     throw new InputError(`There is no namespace isolation here: ${bubblewrap.problem}.`);
 
   async function privateView(source: string | null, copy: string, at: string, mayOverlay: boolean) {
-    if (source && mayOverlay) return ['--overlay-src', source, '--tmp-overlay', at];
+    if (source && mayOverlay) return [{ source, at }];
     if (source) await copyFolder(source, copy);
     return ['--bind', copy, at];
   }
@@ -43,7 +58,7 @@ export async function namespaceLayout(
   if (socketDir) await mkdir(socketDir);
 
   const mayOverlay = bubblewrap.overlays && !options.keepChanges;
-  const flags = [
+  const parts: (string | Overlay)[] = [
     ...CONFINEMENT,
     ...(options.network === 'host' ? ['--share-net'] : []),
     ...(options.wholeHost ? [] : ['--bind', outside.tmp, INSIDE.tmp]),
@@ -57,6 +72,12 @@ export async function namespaceLayout(
     ...(socketDir ? ['--ro-bind', socketDir, SOCKET_DIR] : []),
     ...['--chdir', INSIDE.workspace],
   ];
+  // Each command gets new overlays, because the kernel may refuse folders that an earlier one has yet to let go of.
+  const expand = (part: string | Overlay) =>
+    typeof part === 'string'
+      ? part
+      : overlayFlags(part.source, join(scratch, 'changes', randomUUID()), part.at);
+  const flags = () => (bubblewrap.sizes ? withSizes(parts.flatMap(expand)) : parts.flatMap(expand));
   const relay = socketDir ? [process.execPath, programPath('relay'), join(SOCKET_DIR, 's')] : [];
 
   return {
@@ -66,7 +87,7 @@ export async function namespaceLayout(
     endWith: 'SIGKILL',
     launch: (command) => ({
       command: bubblewrap.path,
-      args: [...flags, '--', ...relay, ...command.argv],
+      args: [...flags(), '--', ...relay, ...command.argv],
       env: environmentOf(command, INSIDE, NAMESPACE_PATH),
       cwd: scratch,
     }),

@@ -1,75 +1,137 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { NEUTRAL_GIT } from '../../base/git.js';
+import { codeOf, messageOf } from '../../base/input-error.js';
+import { shortListOf } from '../../base/wording.js';
 import type { Isolation, Sandbox } from '../../domain/sandbox.js';
 import { withSandbox } from './sandbox.js';
+import { compareFolders, type ChangedFile } from './work/changed-files.js';
+import { GitRefusal, PlainGit } from './work/plain-git.js';
+import { makeRoom } from './work/room.js';
+import { describeShelf, findShelvedWork, unshelve } from './work/shelved.js';
+import {
+  fitWithin,
+  leastWeight,
+  MAX_PATCH_BYTES,
+  MAX_PATCH_MB,
+  mostWeight,
+  type Fitted,
+} from './work/size-limit.js';
+import { fromRaw } from './work/tree.js';
 
-/** New objects and the index go to the temporary folder, so the snapshot's repository is only read. */
-const DIFF_SCRIPT = [
-  'mkdir "$GIT_OBJECT_DIRECTORY"',
-  'git read-tree HEAD',
-  'git add --all',
-  'git diff --cached --binary --no-renames --output="$TMPDIR/patch" HEAD',
-].join(' && ');
+/** Prints the id of a tree that holds the files named on standard input, and no others. */
+const WRITE_TREE = 'rm -f "$GIT_DIR/index"; git update-index --add -z --stdin; git write-tree';
+/** Git adds a mark to each line and encodes binary files, so a patch is larger than what it holds. */
+const MOST_ENCODED_BYTES = 2 * MAX_PATCH_BYTES;
 
-const GIT_REFUSED = 128;
-const HOST_FAULT = /no space left|quota exceeded|too many open files|out of memory|cannot allocate/i;
-
-/** Git could not make a patch from what the agent left in the workspace. The host is not at fault. */
+/** No patch can be made from what the agent left in the workspace. The host is not at fault. */
 export class UnreadableWork extends Error {}
 
 /** Git refused a patch because it does not fit the files. */
 export class PatchConflict extends Error {}
 
-/** A sandbox that keeps changes, or what is left of one. */
 export interface EditedWorkspace {
   isolation: Isolation;
-  outside: { workspace: string };
+  /** The folders on the host. */
+  snapshot: string;
+  workspace: string;
+  /** Files that the work is expected to add, which count however generated they look. */
+  expected?: readonly string[];
 }
 
-/**
- * What changed in a sandbox that keeps changes, as a binary patch against the snapshot's folder.
- * It uses the snapshot's own git directory, which the agent could not write.
- */
-export async function makePatch(edited: EditedWorkspace, snapshot: string): Promise<Buffer> {
-  const gitDir = join(snapshot, '.git');
-  const options = { isolation: edited.isolation, snapshot: null, network: 'none' as const };
+export interface TakenPatch {
+  patch: Buffer;
+  /** What a reader must know about it, such as files that it lacks. */
+  notes: string[];
+}
 
-  return withSandbox({ ...options, mounts: [gitDir, edited.outside.workspace] }, async (sandbox) => {
-    const env = {
-      ...NEUTRAL_GIT,
-      GIT_DIR: gitDir,
-      GIT_WORK_TREE: edited.outside.workspace,
-      GIT_INDEX_FILE: join(sandbox.inside.tmp, 'index'),
-      GIT_OBJECT_DIRECTORY: join(sandbox.inside.tmp, 'objects'),
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
-    };
-    const {
-      exitCode,
-      stderr,
-      disturbances = [],
-    } = await sandbox.run({ argv: ['sh', '-c', DIFF_SCRIPT], env });
-    const certain = disturbances.find(({ isCertain }) => isCertain);
-    if (certain) throw new Error(`The agent's changes could not be read yet. ${certain.reason}`);
+async function diffOf(files: ChangedFile[], edited: EditedWorkspace, plainGit: PlainGit): Promise<Buffer> {
+  const pathsWith = (side: 'before' | 'after') => files.filter((file) => file[side]).map(({ path }) => path);
+  const before = await plainGit.run(WRITE_TREE, edited.snapshot, pathsWith('before'));
+  const after = await plainGit.run(WRITE_TREE, edited.workspace, pathsWith('after'));
 
-    const patch = exitCode === 0 ? await sandbox.readFile(join(sandbox.inside.tmp, 'patch')) : null;
-    if (patch) return patch;
+  const diff = `git diff --binary --no-renames --output="$HOME/patch" ${before.trim()} ${after.trim()}`;
+  const script = `${diff}; head -c ${MOST_ENCODED_BYTES + 1} "$HOME/patch"`;
+  return Buffer.from(await plainGit.run(script, edited.workspace), 'latin1');
+}
 
-    const message = `The agent's changes could not be read as a patch: ${stderr.trim()}`;
-    const isAgentsDoing = exitCode === GIT_REFUSED && disturbances.length === 0 && !HOST_FAULT.test(stderr);
-    throw isAgentsDoing ? new UnreadableWork(message) : new Error(message);
+async function fittedPatch(
+  changed: ChangedFile[],
+  edited: EditedWorkspace,
+  plainGit: PlainGit,
+): Promise<TakenPatch> {
+  // A large file with a small edit makes a small patch, so files first count only by their change in size.
+  let fitted = fitWithin(MAX_PATCH_BYTES, changed, leastWeight);
+  let patch = await diffOf(fitted.kept, edited, plainGit);
+
+  for (let limit = MAX_PATCH_BYTES; patch.length > MOST_ENCODED_BYTES; limit /= 2) {
+    fitted = fitWithin(limit, changed, mostWeight);
+    patch = await diffOf(fitted.kept, edited, plainGit);
+  }
+  return { patch, notes: leftOutNotes(fitted) };
+}
+
+function leftOutNotes({ leftOut }: Fitted): string[] {
+  if (leftOut.length === 0) return [];
+  const names = shortListOf(leftOut.map(({ name }) => fromRaw(name)));
+  return [`A patch holds up to ${MAX_PATCH_MB} MB of changes, so this one lacks ${names}.`];
+}
+
+function withPlainGit<T>(
+  { isolation, snapshot, workspace }: EditedWorkspace,
+  use: (git: PlainGit) => Promise<T>,
+) {
+  const options = { isolation, snapshot: null, network: 'none' as const, mounts: [snapshot, workspace] };
+  return withSandbox(options, async (sandbox) => use(await PlainGit.open(sandbox)));
+}
+
+/** The work of an agent that left it on a branch or in the stash, and none in the workspace. */
+function shelvedPatch(ref: string, edited: EditedWorkspace): Promise<TakenPatch> {
+  const options = { isolation: edited.isolation, snapshot: edited.workspace, keepChanges: true };
+
+  return withSandbox({ ...options, network: 'none' }, async (sandbox) => {
+    if (!(await unshelve(sandbox, ref))) return { patch: Buffer.alloc(0), notes: [] };
+
+    const { patch, notes } = await takePatch({ ...edited, workspace: sandbox.outside.workspace }, false);
+    const origin = `The agent left the workspace unchanged, so the patch is taken from ${describeShelf(ref)}.`;
+    return { patch, notes: [origin, ...notes] };
   });
+}
+
+function takePatch(edited: EditedWorkspace, mayUnshelve: boolean): Promise<TakenPatch> {
+  return withPlainGit(edited, async (plainGit) => {
+    const changed = await compareFolders(edited, edited.expected ?? [], plainGit);
+    if (changed.length > 0) return fittedPatch(changed, edited, plainGit);
+
+    const ref = mayUnshelve ? await findShelvedWork(plainGit, edited.workspace) : null;
+    return ref === null ? { patch: Buffer.alloc(0), notes: [] } : shelvedPatch(ref, edited);
+  });
+}
+
+/** What changed in a workspace, as a binary patch against the snapshot. */
+export async function makePatch(edited: EditedWorkspace): Promise<TakenPatch> {
+  try {
+    const removed = await makeRoom(edited);
+    const { patch, notes } = await takePatch(edited, true);
+    return { patch, notes: [...removed, ...notes] };
+  } catch (error) {
+    const isAgentsDoing =
+      error instanceof GitRefusal || ['EACCES', 'ENAMETOOLONG'].includes(codeOf(error) ?? '');
+    if (!isAgentsDoing) throw error;
+    throw new UnreadableWork(`The agent's changes could not be read as a patch: ${messageOf(error)}`);
+  }
 }
 
 /** Applies a patch to the workspace of a sandbox that keeps changes. */
 export async function applyPatch(sandbox: Sandbox, patch: Buffer): Promise<void> {
   if (patch.length === 0) return;
 
-  await writeFile(join(sandbox.outside.tmp, 'patch'), patch);
-  const argv = ['git', 'apply', '--binary', '--whitespace=nowarn', join(sandbox.inside.tmp, 'patch')];
-  const { exitCode, stderr, disturbances } = await sandbox.run({ argv, env: NEUTRAL_GIT });
-  if (exitCode === 0) return;
+  // A patch that the workspace's own repository made, such as a solution's, may need its line endings converted.
+  const apply = 'git apply --binary --whitespace=nowarn "$HOME/input"';
+  const script = `${apply} || { test $? = 1; unset GIT_DIR GIT_WORK_TREE; ${apply}; }`;
 
-  const message = `The patch does not apply: ${disturbances?.[0]?.reason ?? stderr.trim()}`;
-  throw disturbances || HOST_FAULT.test(stderr) ? new Error(message) : new PatchConflict(message);
+  try {
+    await (await PlainGit.open(sandbox)).run(script, sandbox.inside.workspace, patch);
+  } catch (error) {
+    throw error instanceof GitRefusal
+      ? new PatchConflict(`The patch does not apply: ${error.message}`)
+      : error;
+  }
 }

@@ -9,6 +9,7 @@ import { runLaunch } from './launch.js';
 import { namespaceLayout } from './namespace-layout.js';
 
 const LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
+const MAX_READ_BYTES = 64 * 1024 * 1024;
 const FOLDER_NAMES = ['workspace', 'home', 'tmp'] as const;
 
 async function readInside(path: string, inside: Folders, outside: Folders): Promise<Buffer | null> {
@@ -16,13 +17,17 @@ async function readInside(path: string, inside: Folders, outside: Folders): Prom
   if (!name) return null;
 
   const file = await realpath(join(outside[name], relative(inside[name], path))).catch(() => null);
-  const isSafe = file !== null && isWithin(file, outside[name]) && (await stat(file)).isFile();
-  return isSafe ? readFile(file) : null;
+  if (file === null || !isWithin(file, outside[name])) return null;
+
+  const stats = await stat(file);
+  return stats.isFile() && stats.size <= MAX_READ_BYTES ? readFile(file) : null;
 }
 
 async function keepWorkspace(scratch: string, to: string): Promise<string> {
-  // The home can hold the user's login, and removing both folders makes room for the patch.
-  await Promise.allSettled(['home', 'tmp'].map((name) => removeFolder(join(scratch, name))));
+  // The home can hold the user's login, and removing the rest makes room for the patch.
+  await Promise.allSettled(
+    ['home', 'tmp', 'packages', 'changes'].map((name) => removeFolder(join(scratch, name))),
+  );
   return rename(scratch, to).then(
     () => to,
     () => scratch,

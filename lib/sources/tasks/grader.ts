@@ -1,6 +1,7 @@
 import { listOf } from '../../base/input-error.js';
 import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
+import { listFolder } from '../../runtime/sandbox/subject-files.js';
 import type { WorkCheck } from './check/agent-work.js';
 import { changesIn, type Change } from './check/changes.js';
 import { taskKeySchema, type TaskKey } from './key.js';
@@ -101,6 +102,11 @@ export const taskGrader: Grader = {
     const isOverturned = earlier.score === 0 && earlier.judge_score !== 0 && grade.passed !== false;
     if (!grade.judge_pending || !earlier.judge_verdicts || isOverturned) return grade;
     return withJudgement({ ...grade, judge_pending: false }, earlier.judge_verdicts as Judgement);
+  },
+
+  async expectedFiles(item, tree) {
+    const id = taskKeySchema.parse(item.key).check?.solution.tree;
+    return id ? (await listFolder(await tree(id))).map(({ path }) => path) : [];
   },
 
   async grade({ item, patch }, { judge, workspace, signal }) {

@@ -4,6 +4,7 @@ import { abridge, type CheckRun, type CheckContext } from './check/command.js';
 import { runCheck, type CheckResult } from './check/run-check.js';
 import { solutionChanges } from './check/solution.js';
 import { runTestFirst, testsIn } from './check/test-first.js';
+import { missingTests, shapesOf } from './check/test-names.js';
 import type { Check, TaskKey } from './key.js';
 import type { SpecFields } from './spec.js';
 
@@ -57,14 +58,19 @@ export async function proveCheck(key: TaskKey, check: Check, trial: CheckContext
     return flawed('check', `on the solution the check ${after.summary}`, adviceFor(after), after);
   }
 
-  const { tests } = after;
+  const tests = after.report.passed;
   if (check.report && tests.length === 0) {
     const problem = `on the solution the check leaves no passed test in ${check.report}`;
     return flawed('check_report', problem, "Have it write JUnit XML or Jest's JSON there.", after);
   }
 
   const before = await runCheck({ ...check, tests }, [], trial);
-  if (before.ending === 'passed') {
+  // Tests that seem to be missing may only have been renamed, which a second run of the solution shows.
+  const shapes = before.lacksTests ? shapesOf(tests, (await runCheck(check, solution, trial)).report) : [];
+  if (
+    before.ending === 'passed' ||
+    (before.lacksTests && missingTests(tests, before.report, shapes).length === 0)
+  ) {
     return flawed('check', 'the check passes with no change', 'Make it test what the task asks for.', before);
   }
   return (await proveTestFirst(key, solution, trial)) ?? { tests };

@@ -95,9 +95,9 @@ describe.each(['namespace', 'copy'] as const)('%s isolation', (isolation) => {
     const snapshot = await snapshotOf(scratchRepository({ 'src/a.txt': 'one', 'b.txt': 'two' }));
     const options = { ...empty, snapshot, keepChanges: true };
 
-    const patch = await withSandbox(options, async (sandbox) => {
+    const { patch } = await withSandbox(options, async (sandbox) => {
       await sandbox.run(sh('mv src lib; rm -rf b.txt .git; printf "\\0\\1" > c.bin'));
-      return makePatch(sandbox, snapshot);
+      return makePatch({ isolation, snapshot, workspace: sandbox.outside.workspace });
     });
     const { stdout } = await withSandbox(options, async (sandbox) => {
       await applyPatch(sandbox, patch);

@@ -5,10 +5,12 @@ import fc from 'fast-check';
 import * as toml from 'smol-toml';
 import { changesIn, patchOf } from '../../../lib/sources/tasks/check/changes.js';
 import { restoreTestSettings } from '../../../lib/sources/tasks/check/manifests.js';
-import { passedTests } from '../../../lib/sources/tasks/check/test-report.js';
+import { readTestReport } from '../../../lib/sources/tasks/check/test-report.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 
 const SEED = 20_261_225;
+
+const passedTests = async (report: string) => (await readTestReport(report)).passed;
 
 test("git's patch is split into its files, whatever their names and text", () => {
   const names = fc.string({

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { restoreTestSettings } from '../../../lib/sources/tasks/check/manifests.js';
-import { missingTests, passedTests } from '../../../lib/sources/tasks/check/test-report.js';
+import { missingTests } from '../../../lib/sources/tasks/check/test-names.js';
+import { readTestReport } from '../../../lib/sources/tasks/check/test-report.js';
 import { isTestConfiguration, isTestFile, withFiles } from '../../../lib/sources/tasks/test-files.js';
 
 const original = { scripts: { test: 'npm run unit', unit: 'jest' }, jest: { roots: ['test'] } };
@@ -70,10 +71,17 @@ test('a skipped, failed or broken test has not passed', async () => {
   const cases = ['', '<skipped/>', '<failure>a < b</failure>', '<error/>'].map(
     (inner, index) => `<testcase classname="c" name="${index}">${inner}</testcase>`,
   );
-  expect(await passedTests(`<testsuite name="s">${cases.join('')}</testsuite>`)).toEqual(['s > c > 0']);
-  expect(await passedTests('{ "testResults": 7')).toEqual([]);
+  expect(await readTestReport(`<testsuite name="s">${cases.join('')}</testsuite>`)).toEqual({
+    passed: ['s > c > 0'],
+    unpassed: expect.arrayContaining(['s > c > 1', 's > c > 2']),
+  });
+  expect(await readTestReport('{ "testResults": 7')).toEqual({ passed: [], unpassed: [] });
 });
 
 test('tests that share a name must each pass', () => {
-  expect(missingTests(['a', 'a', 'b'], ['a', 'b', 'c'])).toEqual(['a']);
+  expect(missingTests(['a', 'a', 'b'], { passed: ['a', 'b', 'c'], unpassed: [] })).toEqual(['a']);
+});
+
+test('a test that failed or was skipped is never stood in for by one with another number', () => {
+  expect(missingTests(['case 1'], { passed: ['case 2'], unpassed: ['case 1'] })).toEqual(['case 1']);
 });

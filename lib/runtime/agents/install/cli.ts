@@ -1,12 +1,13 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { execa } from 'execa';
 import { findProgram } from '../../../base/find-program.js';
 import { InputError } from '../../../base/input-error.js';
 import type { AgentConfig } from '../../../domain/config.js';
 import type { Cli, Install } from '../definition.js';
 import { locateCommand } from './command.js';
+import { stampOf } from './digest.js';
 
 const PROBE_TIMEOUT_MS = 60_000;
 
@@ -41,10 +42,12 @@ async function runWithFreshHome(cli: Cli, [program = '', ...args]: string[], env
 }
 
 /**
- * What a CLI prints for `argv`, run in a fresh home so that the user's settings do not apply. It is cached per process.
+ * What a CLI prints for `argv`, run in a fresh home so that the user's settings do not apply.
+ * It is cached until the CLI is written again, as by an update.
  */
-export function probe(cli: Cli, argv: string[], env: NodeJS.ProcessEnv): Promise<string> {
-  const key = JSON.stringify(argv);
+export async function probe(cli: Cli, argv: string[], env: NodeJS.ProcessEnv): Promise<string> {
+  const stamps = argv.filter((arg) => isAbsolute(arg)).map((file) => stat(file).then(stampOf, () => null));
+  const key = JSON.stringify([argv, await Promise.all(stamps)]);
   const output = probes.get(key) ?? runWithFreshHome(cli, argv, env);
 
   probes.set(key, output);

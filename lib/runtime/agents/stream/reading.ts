@@ -3,6 +3,8 @@ import type { Usage } from '../../../domain/usage.js';
 
 export const MAX_ANSWER_MB = 32;
 export const MAX_ANSWER_BYTES = MAX_ANSWER_MB * 1024 * 1024;
+/** All the events of one invocation, which the transcript is made from. */
+export const MAX_STREAM_MB = 128;
 export const CUT_OFF =
   "The last reply hit the output limit, or the end of the model's context. Raise defaults.maxOutputTokens if it is the first.";
 const MAX_OUTPUT_CHARACTERS = 64 * 1024;

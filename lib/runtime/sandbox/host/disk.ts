@@ -28,6 +28,11 @@ function spaceAt(folder: string): Space | null {
   }
 }
 
+/** How much one command must write to be blamed for filling the disk that holds `folder`. */
+export function ownFillBytes(folder: string): number {
+  return Math.min(OWN_BYTES, (spaceAt(folder)?.capacity ?? 0) * OWN_SHARE);
+}
+
 export function fullDisk(folder: string): Disturbance | null {
   if (!spaceAt(folder)?.isFull) return null;
   const reason = `The disk that holds ${folder} was full. Free some space, or set TMPDIR to a larger folder.`;
@@ -69,7 +74,7 @@ export class DiskWatch {
     if (space.isFull) this.found ??= fullDisk(dirname(this.scratch));
 
     // Measuring starts before the disk is full, because a command may delete its files as soon as a write fails.
-    const ownBytes = Math.min(OWN_BYTES, space.capacity * OWN_SHARE);
+    const ownBytes = ownFillBytes(this.scratch);
     if (this.isOwnDoing || ownBytes === 0 || this.atStart.free - space.free < ownBytes) return;
 
     this.measuring ??= bytesWritten(this.scratch, this.since).then((bytes) => {

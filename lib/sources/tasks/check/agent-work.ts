@@ -1,13 +1,14 @@
-import type { TaskKey } from '../key.js';
+import type { Check, TaskKey } from '../key.js';
 import type { Change } from './changes.js';
 import type { CheckRun, CheckContext } from './command.js';
 import { runCheck } from './run-check.js';
 import { solutionChanges } from './solution.js';
 import { runTestFirst } from './test-first.js';
+import { missingTests, shapesOf, type NameShape } from './test-names.js';
 
 /** The combined result of running the check and the test-first rule on the agent's changes. */
 export interface WorkCheck extends CheckRun {
-  tests: string[];
+  lacksTests?: boolean;
   setAside: string[];
   /** The same work both passed and failed. */
   isUnsteady?: boolean;
@@ -23,20 +24,20 @@ async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Pro
     ending: own.ending,
     summary: checked ? `${checked.summary}; ${own.summary}` : own.summary,
     output: [checked?.output, own.output].filter(Boolean).join('\n\n'),
-    tests: checked?.tests ?? [],
     setAside: checked?.setAside ?? [],
   };
 }
 
-/** Throws unless the check still passes on the task's solution, since it could then fail whatever the agent did. */
-async function requireSoundCheck(key: TaskKey, found: WorkCheck, trial: CheckContext): Promise<void> {
-  if (!key.check) {
-    if (found.ending !== 'unrunnable') return;
-    throw new Error(`The task cannot be graded here: ${found.summary}.\n${found.output}`);
-  }
+/**
+ * Throws unless the check still passes on the task's solution, since it could then fail whatever the agent did. Gives
+ * the shapes of the test names that have changed since the proof.
+ */
+async function controlOf(check: Check, trial: CheckContext): Promise<NameShape[]> {
+  const control = await runCheck(check, await solutionChanges(check, trial.workspace), trial);
+  const shapes = shapesOf(check.tests, control.report);
+  if (control.ending === 'passed') return shapes;
+  if (control.lacksTests && missingTests(check.tests, control.report, shapes).length === 0) return shapes;
 
-  const control = await runCheck(key.check, await solutionChanges(key.check, trial.workspace), trial);
-  if (control.ending === 'passed') return;
   throw new Error(
     `The task cannot be graded here: on its own solution the check ${control.summary}.\n${control.output}`,
   );
@@ -55,10 +56,16 @@ export async function checkAgentWork(
   const first = await runAll(key, changes, trial);
   if (!first || first.ending === 'passed') return first;
 
-  await requireSoundCheck(key, first, trial);
-  const second = await runAll(key, changes, trial);
+  if (!key.check && first.ending === 'unrunnable') {
+    throw new Error(`The task cannot be graded here: ${first.summary}.\n${first.output}`);
+  }
+
+  const check = key.check && { ...key.check, shapes: await controlOf(key.check, trial) };
+  const second = await runAll({ ...key, check }, changes, trial);
   if (second?.ending !== 'passed') return second;
 
-  const third = await runAll(key, changes, trial);
+  // If only renamed tests failed the first run, the two do not differ.
+  if (first.lacksTests && check?.shapes.length) return second;
+  const third = await runAll({ ...key, check }, changes, trial);
   return third && { ...third, isUnsteady: true };
 }

@@ -18,58 +18,62 @@ interface XmlElement {
 
 const NOT_PASSED = ['failure', 'error', 'skipped'];
 
-function passedInJest(text: string): string[] {
+interface ReportedTest {
+  name: string;
+  hasPassed: boolean;
+}
+
+/** The names in a check's report, in order of name. */
+export interface TestReport {
+  passed: string[];
+  /** Those that failed or were skipped. */
+  unpassed: string[];
+}
+
+function testsInJest(text: string): ReportedTest[] {
   const tests = jestSchema
     .parse(JSON.parse(text.trimStart()))
     .testResults.flatMap((file) => file.assertionResults);
-  return tests.filter(({ status }) => status === 'passed').map(({ fullName }) => fullName);
+  return tests.map(({ fullName, status }) => ({ name: fullName, hasPassed: status === 'passed' }));
 }
 
-function passedBelow(element: XmlElement, suites: string[]): string[] {
-  const passed = (element.testcase ?? []).filter(
-    (test) => !NOT_PASSED.some((tag) => Object.hasOwn(test, tag)),
-  );
-  // Node gives every test the class "test".
-  const names = passed.map((test) => [...suites, test['@classname']?.replace(/^test$/, ''), test['@name']]);
+function testsBelow(element: XmlElement, suites: string[]): ReportedTest[] {
+  const own = (element.testcase ?? []).map((test) => ({
+    // Node gives every test the class "test".
+    name: [...suites, test['@classname']?.replace(/^test$/, ''), test['@name']].filter(Boolean).join(' > '),
+    hasPassed: !NOT_PASSED.some((tag) => Object.hasOwn(test, tag)),
+  }));
 
   return [
-    ...names.map((parts) => parts.filter(Boolean).join(' > ')),
-    ...(element.testsuites ?? []).flatMap((all) => passedBelow(all, suites)),
-    ...(element.testsuite ?? []).flatMap((suite) => passedBelow(suite, [...suites, suite['@name'] ?? ''])),
+    ...own,
+    ...(element.testsuites ?? []).flatMap((all) => testsBelow(all, suites)),
+    ...(element.testsuite ?? []).flatMap((suite) => testsBelow(suite, [...suites, suite['@name'] ?? ''])),
   ];
 }
 
-function passedInJunit(text: string, Parser: typeof XMLParser): string[] {
+function testsInJunit(text: string, Parser: typeof XMLParser): ReportedTest[] {
   const parser = new Parser({
     ignoreAttributes: false,
     attributeNamePrefix: '@',
     isArray: (name) => ['testsuites', 'testsuite', 'testcase'].includes(name),
   });
-  return passedBelow(parser.parse(text) as XmlElement, []);
+  return testsBelow(parser.parse(text) as XmlElement, []);
 }
 
-/** The names of the tests that passed, in order of name. A report that cannot be read has none. */
-export async function passedTests(report: string): Promise<string[]> {
+/** Reads JUnit XML or Jest's JSON. A report that cannot be read has no tests. */
+export async function readTestReport(text: string): Promise<TestReport> {
   // The import is outside the `try`, because a parser that cannot be loaded is not a report without tests.
   const xml = await import('fast-xml-parser');
 
   try {
-    return (
-      report.trimStart().startsWith('{') ? passedInJest(report) : passedInJunit(report, xml.XMLParser)
-    ).sort();
+    const tests = text.trimStart().startsWith('{') ? testsInJest(text) : testsInJunit(text, xml.XMLParser);
+    const named = (passed: boolean) =>
+      tests
+        .filter(({ hasPassed }) => hasPassed === passed)
+        .map(({ name }) => name)
+        .sort();
+    return { passed: named(true), unpassed: named(false) };
   } catch {
-    return [];
+    return { passed: [], unpassed: [] };
   }
-}
-
-/** The expected tests that did not pass. A name that is expected several times must pass as many times. */
-export function missingTests(expected: readonly string[], passed: readonly string[]): string[] {
-  const unclaimed = new Map<string, number>();
-  for (const name of passed) unclaimed.set(name, (unclaimed.get(name) ?? 0) + 1);
-
-  return expected.filter((name) => {
-    const count = unclaimed.get(name) ?? 0;
-    unclaimed.set(name, count - 1);
-    return count <= 0;
-  });
 }
