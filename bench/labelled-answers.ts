@@ -7,7 +7,6 @@ const scalar = z.union([z.string(), z.number()]).transform(String);
 
 const labelledSchema = z.object({
   question: z.string(),
-  /** Each kind is also the name of its grader. */
   kind: z.enum(['value', 'number', 'abstain', 'list', 'chain', 'path', 'text']),
   expected: z.union([scalar, z.array(scalar)]).nullish(),
   answer: z.string(),
@@ -23,10 +22,13 @@ export interface Trial extends Labelled {
   agrees: boolean;
 }
 
-/** Grades an answer with the key that its author would write: the kind as the grader, and the expected answer as `gt`. */
+/**
+ * Grades an answer with the key that its author would write: the grader of its kind's name, and the expected answer as
+ * `gt`. A whole path is a `value`, as in a spreadsheet.
+ */
 export function tryAnswer(labelled: Labelled): Trial {
   const { question, kind, expected, answer, label } = labelled;
-  const grader = { type: kind, gt: expected ?? undefined };
+  const grader = { type: kind === 'path' ? 'value' : kind, gt: expected ?? undefined };
   const mark = markQuestion({ id: 'Q', cls: kind, prompt: question, grader }, answer);
   if (!mark) throw new Error(`The ${kind} grader gave no mark.`);
 

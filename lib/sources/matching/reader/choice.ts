@@ -18,10 +18,12 @@ export interface Candidate extends Weighable {
 const CLEAR_LEAD = 0.5;
 
 /** The claims that still stand at the answer's end. A correction that gives a new answer takes back those before it. */
-function standing(passage: Passage, claims: Claim<Candidate>[]): Claim<Candidate>[] {
+function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]): Claim<Candidate>[] {
   const counts = (claim: Claim<Candidate>, index: number) =>
     !claim.mention.needsStating || claim.isStated || claim.isAlternative || claims[index + 1]?.isAlternative;
-  const made = claims.filter((claim, index) => counts(claim, index) && !claim.isDenied && !claim.isAbandoned);
+  const isDisputed = ({ isReported, context }: Claim) =>
+    isReported && !subject.asksOfDocument && /\b(?:but|although|though|however)\b/.test(`${context.before} ${context.after}`);
+  const made = claims.filter((claim, index) => counts(claim, index) && !claim.isDenied && !claim.isAbandoned && !claim.isBeforeLabel && !isDisputed(claim));
   const withdrawn = made
     .filter((claim) => claim.isBeforeCorrection)
     .map(({ mention }) => passage.slice(mention));
@@ -36,7 +38,8 @@ function standing(passage: Passage, claims: Claim<Candidate>[]): Claim<Candidate
 }
 
 /** Whether the answer leaves the choice between `chosen` and something else to the reader. */
-function hedges(chosen: Claim<Candidate>, claims: Claim<Candidate>[]): boolean {
+function hedges(passage: Passage, chosen: Claim<Candidate>, claims: Claim<Candidate>[]): boolean {
+  const isInCode = passage.marksAround(chosen.mention).some((span) => span.mark !== 'bold' && /\w\(/.test(passage.slice(span)));
   const isPlain = (claim: Claim<Candidate>) => !claim.isAside || chosen.isAside;
 
   return claims.some((claim, index) => {
@@ -45,7 +48,7 @@ function hedges(chosen: Claim<Candidate>, claims: Claim<Candidate>[]): boolean {
     const isOffered =
       (claim.isAlternative && claims[index - 1] === chosen) ||
       (chosen.isAlternative && claims[index + 1] === chosen);
-    const isEnumerated = claim.series === chosen.series && !claim.mention.needsStating;
+    const isEnumerated = claim.series === chosen.series && !claim.mention.needsStating && !isInCode;
     return isOffered || isEnumerated || (chosen.isGuess && claim.isGuess && !chosen.isConclusion);
   });
 }
@@ -60,7 +63,7 @@ function withoutAnswer(claims: Claim<Candidate>[]): Mark {
 /** Finds the one answer that a text gives among its candidates, and says whether that is the key. */
 export function markChoice(passage: Passage, subject: Subject, candidates: Candidate[]): Mark {
   const all = readClaims(passage, candidates);
-  const claims = standing(passage, all);
+  const claims = standing(passage, subject, all);
   const ranking = ranked(passage, subject, claims);
 
   const [best] = ranking;
@@ -71,13 +74,13 @@ export function markChoice(passage: Passage, subject: Subject, candidates: Candi
     if (mention.doubt) return unsure(mention.doubt);
 
     const key = ranking.find(({ claim }) => claim.mention.isKey);
-    if (key && hedges(key.claim, claims)) return wrong('it gives several answers');
+    if (key && hedges(passage, key.claim, claims)) return wrong('it gives several answers');
     if (key && best.weight - key.weight < CLEAR_LEAD)
       return unsure('it gives the expected answer and another');
     return wrong(`it answers ${JSON.stringify(passage.slice(mention).replace(/[*`]/g, ''))}`);
   }
 
-  if (hedges(best.claim, claims)) return wrong('it gives several answers');
+  if (hedges(passage, best.claim, claims)) return wrong('it gives several answers');
 
   const isTakenBack = all.some(
     (claim) =>

@@ -18,8 +18,10 @@ export interface Claim<Mention extends Span = Span> {
   isDenied: boolean;
   /** Given as a value or a place, or standing alone. */
   isStated: boolean;
-  /** Part of a case, an example, or what another source says. */
+  /** Part of a case or an example. */
   isAside: boolean;
+  /** What another source says. */
+  isReported: boolean;
   isGuess: boolean;
   /** Only a place where the writer looked. */
   isSearched: boolean;
@@ -31,6 +33,8 @@ export interface Claim<Mention extends Span = Span> {
   isAbandoned: boolean;
   /** It stands before the writer's last correction. */
   isBeforeCorrection: boolean;
+  /** It stands before an "Answer:" line. */
+  isBeforeLabel: boolean;
 }
 
 const wordCount = (text: string) => text.split(' ').filter((word) => word !== '').length;
@@ -40,6 +44,9 @@ export function negates(words: Vocabulary, clause: string): boolean {
   const text = words.without('notReally', clause);
   const rest = words.after('not', text);
   if (rest === undefined || wordCount(rest) > NEGATION_REACH) return false;
+
+  // "Without a flag it logs at X" has a new subject, which "I don't think it is X" has not.
+  if (/\S (?:it|they) \w/.test(rest) && !/think|believe|say|sure/.test(rest)) return false;
 
   const isNewStatement = wordCount(rest) > 1 && words.has('is', rest, 'end');
   const isCase = words.has('condition', text) || /\b(?:with no|without)\b/.test(text);
@@ -92,7 +99,7 @@ function seriesOf<Mention extends Span>(around: Surroundings, mentions: readonly
   const joiner = words.pattern(
     'joiner',
     () =>
-      String.raw`^ ?(?:\([^()]{0,80}\))?(?:[,、;/]|[-=]?>|→)? ?(?:e\.g\. )?(?:${words.source('and', 'or')} ?)?(?:the )?$`,
+      String.raw`^ ?(?:\([^()]{0,80}\))?(?:[,、;/]|[-=]?>|→)? ?(?:e\.g\. )?(?:${words.source('and', 'or')} ?)?(?:${words.source('guess', 'also')} )?(?:the )?$`,
   );
   const all: Mention[][] = [];
 
@@ -101,14 +108,18 @@ function seriesOf<Mention extends Span>(around: Surroundings, mentions: readonly
     const gap = previous && around.between(previous.end, mention.start);
     const next = around.between(mention.end, mention.end + 40);
     // In "it is A, and B is wrong", B begins a clause of its own.
+    const beforePrevious = mentions[index - 2];
+    const isClosed = previous && beforePrevious && words.has('and', around.between(beforePrevious.end, previous.start));
     const beginsClause =
-      all.at(-1)?.length === 1 &&
+      (all.at(-1)?.length === 1 || isClosed) &&
       /^[,、;]/.test(gap ?? '') &&
       (words.has('notAfter', next, 'start') ||
         words.has('is', next, 'start') ||
         (/^;/.test(gap ?? '') && /^ \p{L}/u.test(next)));
 
-    if (gap !== undefined && gap.search(joiner) === 0 && !beginsClause) all.at(-1)?.push(mention);
+    const isUnion = gap === ' | ' && around.passage.marksAround(mention).some(({ mark }) => mark !== 'bold');
+
+    if (isUnion || (gap?.search(joiner) === 0 && !beginsClause)) all.at(-1)?.push(mention);
     else all.push([mention]);
   }
   return all;
@@ -122,7 +133,11 @@ export function readClaims<Mention extends Span>(
   const { words } = passage;
   const around = new Surroundings(passage, mentions);
   const whole = around.between(0, passage.text.length);
-  const givesUpAt = words.all('givesUp', whole)[0]?.index ?? Infinity;
+  const givingUp = words.all('givesUp', whole);
+  const givesUpAt = givingUp[0]?.index ?? Infinity;
+  const isOnlyUnchecked = givingUp.every(([phrase]) => words.has('unchecked', phrase, 'end'));
+  const label = words.pattern('label line', () => String.raw`${words.source('label')} ?:\s*\S`);
+  const labelAt = [...whole.matchAll(label)].at(-1)?.index ?? -1;
   const correctionAt = words.all('correction', whole).at(-1)?.index ?? -1;
   let offset = 0;
   let previousEnd = 0;
@@ -144,9 +159,10 @@ export function readClaims<Mention extends Span>(
       isStated: stated && !isSearched,
       isAside:
         words.has('condition', `${clauseBefore} ${clauseAfter}`) ||
-        words.has('reported', before) ||
         words.has('minor', clauseAfter, 'start') ||
+        /\?\s*$/.test(around.between(sentence.start, sentence.end)) ||
         (words.has('condition', before, 'start') && !words.has('not', before)),
+      isReported: words.has('reported', before) || words.has('reported', clauseAfter),
       isGuess,
       isSearched,
       isConclusion: words.has('answer', `${lead}: ${before}`) && !words.has('givesUp', `${before}${after}`),
@@ -158,7 +174,7 @@ export function readClaims<Mention extends Span>(
       const isAlternative =
         previousEnd > 0 &&
         wordCount(gap) <= 6 &&
-        words.has('or', gap) &&
+        (words.has('or', gap) || /^[-–~]$/.test(gap) || (gap === ' to ' && /around|somewhere|about|roughly/.test(before))) &&
         (previousEnd > sentence.start || isGuess);
       previousEnd = mention.end;
 
@@ -167,10 +183,12 @@ export function readClaims<Mention extends Span>(
         mention,
         isAlternative,
         isAbandoned:
-          isGuess || isSearched
-            ? givesUpAt < Infinity
-            : !stated && followsGivingUp(words, whole.slice(0, offset), givesUpAt),
+          (isSearched && words.has('absent', after)) ||
+          (isSearched || (isGuess && !(isOnlyUnchecked && words.has('likely', before)))
+            ? givingUp.length > 0
+            : !stated && !isOnlyUnchecked && followsGivingUp(words, whole.slice(0, offset), givesUpAt)),
         isBeforeCorrection: offset <= correctionAt,
+        isBeforeLabel: offset <= labelAt,
       };
     });
   });

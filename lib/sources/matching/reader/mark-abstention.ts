@@ -1,10 +1,9 @@
 import type { Mark } from '../checklist.js';
 import { readClaims, type Claim } from './claims.js';
 import { Surroundings } from './context.js';
-import { english } from './languages/english.js';
 import { inOrder, namesIn, pathsIn } from './mentions.js';
 import { quantitiesIn } from './numbers.js';
-import { contains, type Passage, type Span } from './passage.js';
+import { contains, Passage, type Span } from './passage.js';
 import { stemsOf, type Subject } from './subject.js';
 import { right, unsure, wrong } from './verdict.js';
 import { vocabularyOf } from './vocabulary.js';
@@ -25,66 +24,64 @@ interface Clause extends Span {
   isOnSubject: boolean;
 }
 
-/** The names in a question, such as Redis or `--parallel`. They pick out its subject in any language. */
-function namesOf({ text }: Subject): Set<string> {
+/** The stems of each name in a question, such as Redis or `--parallel`. Names pick out its subject in any language. */
+function namesOf({ text }: Subject): string[][] {
   const names = text.match(
     /(?<=[\p{L},] |`)\p{Lu}[\w-]+|(?<=`)[\w.-]+(?=`)|[a-z]+[A-Z_]\w+|--[\w-]+|(?<=[^ -~] ?)[A-Z]\w+/gu,
   );
-  return stemsOf(names?.join(' ') ?? '');
+  return (names ?? []).map((name) => [...stemsOf(name)]).filter(({ length }) => length > 0);
+}
+
+function isAbout(subject: Subject, text: string): boolean {
+  const [names, stems] = [namesOf(subject), stemsOf(text)];
+  if (names.length > 0) return names.some((name) => name.every((stem) => stems.has(stem)));
+  return subject.sharedWords(text) >= Math.min(2, Math.max(1, subject.stems.size - 1));
+}
+
+/** The places, names and amounts in an answer. Bold text is left out, since it is as often "**not**". */
+function specificsIn(passage: Passage): Span[] {
+  const isBold = (span: Span) => passage.marksAround(span).at(-1)?.mark === 'bold';
+  const numbers = quantitiesIn(passage).filter(
+    ({ isInWords, unit, values: [value = 0] }) => value !== 0 && (!isInWords || unit !== undefined || value > 3),
+  );
+  return inOrder<Span>([...pathsIn(passage, []), ...namesIn(passage).filter((span) => !isBold(span)), ...numbers]);
+}
+
+/** Whether a clause says that something is not there. A denial within a case, as in "if it is not found", does not. */
+function denies(passage: Passage, subject: Subject, said: string, written: string): boolean {
+  const { words } = passage;
+  const negated = words.after('not', written.toLowerCase());
+  // "Redis isn't wired up" denies Redis, and "Redis isn't flushed on a restart" does not.
+  const isFlat = negated !== undefined && negated.trim().split(' ').length <= 2 && isAbout(subject, written) && !/can/.test(said);
+  const hasGivenUp = words.all('givesUp', said).filter(({ 0: phrase }) => !words.has('unchecked', phrase, 'end') || /\bi\b/.test(said));
+  if (/\d{3}\W* (?:no content|not found)/i.test(written)) return false;
+
+  const [denial] = [...words.all('absent', said), ...hasGivenUp, ...(isFlat || (words.has('whole', negated ?? '') && subject.sharedWords(written) > 0) || isAbout(subject, negated ?? '') ? words.all('not', said) : [])];
+
+  // Where the verb is last, the word for "if" follows the denial.
+  return denial !== undefined && !words.all('condition', said).some(({ 0: word, index }) => index < denial.index || /^[^ -\u04FF]/.test(word));
 }
 
 function clausesOf(passage: Passage, subject: Subject): Clause[] {
   const { words } = passage;
-  const numbers = quantitiesIn(passage).filter(({ isInWords, values }) => !isInWords && values[0] !== 0);
-  const names = namesIn(passage).filter(
-    (span) =>
-      !passage.marksAround(span).every(({ mark }) => mark === 'bold') ||
-      (!passage.slice(span).includes(' ') && passage.marksAround(span).length === 0),
-  );
-  const mentions = inOrder<Span>([...pathsIn(passage, []), ...names, ...numbers]);
+  const mentions = specificsIn(passage);
+  const around = new Surroundings(passage, mentions);
   const claims = readClaims(passage, mentions).filter(
     ({ isDenied, isSearched, mention }) => !isDenied && !isSearched && !subject.gives(passage.slice(mention)),
   );
+  const breaks = words.pattern('statement break', () => `${words.source('turn')}|[,;:] |[—、]| (?=${words.source('and')} )`);
+  const sentences = around.sentences.slice(0, MOST_SENTENCES).filter((sentence) => !/\?\s*$/.test(passage.slice(sentence)));
 
-  const around = new Surroundings(passage, mentions);
-  const topic = namesOf(subject);
-  const isOnSubject = (text: string) =>
-    topic.size > 0
-      ? [...stemsOf(text)].some((stem) => topic.has(stem))
-      : subject.sharedWords(text) >= Math.min(2, Math.max(1, subject.stems.size - 1));
-  const breaks = words.pattern(
-    'statement break',
-    () => `${words.source('turn')}|[,;—、]| (?=(?:and|with) no )`,
-  );
-
-  return around.sentences.slice(0, MOST_SENTENCES).flatMap((sentence) => {
-    const cuts = [...passage.lower.slice(sentence.start, sentence.end).matchAll(breaks)].map(
-      ({ index }) => sentence.start + index,
-    );
-    if (/\?\s*$/.test(passage.slice(sentence))) return [];
+  return sentences.flatMap((sentence) => {
+    const cuts = [...passage.lower.slice(sentence.start, sentence.end).matchAll(breaks)].map(({ index }) => sentence.start + index);
 
     return [sentence.start, ...cuts].map((start, place) => {
       const span = { start, end: cuts[place] ?? sentence.end };
-      const said = words.without('notReally', around.between(start, span.end));
-      const [denial] = [...words.all('absent', said), ...words.all('givesUp', said)];
-      const isCase = words
-        .all('condition', said)
-        .some(
-          ({ index }) =>
-            !denial ||
-            index < denial.index ||
-            !words.languages.includes(english) ||
-            /^[^a-z]/.test(said.slice(index)),
-        );
-      const specifics = denial ? [] : claims.filter(({ mention }) => contains(span, mention));
+      const said = words.without('notReally', around.between(start, span.end)).replace(/^[,;:—、 ]+/, '').trimEnd();
+      const isDenial = denies(passage, subject, said, passage.slice(span));
+      const specifics = isDenial ? [] : claims.filter(({ mention }) => contains(span, mention));
 
-      return {
-        ...span,
-        said,
-        denies: denial !== undefined && !isCase,
-        specifics,
-        isOnSubject: isOnSubject(passage.slice(span)),
-      };
+      return { ...span, said, denies: isDenial, specifics, isOnSubject: isAbout(subject, passage.slice(span)) };
     });
   });
 }
@@ -98,16 +95,27 @@ function finalClauses({ words }: Passage, clauses: Clause[]): Clause[] {
   return rest.some(({ denies, specifics }) => denies || specifics.length > 0) ? rest : clauses;
 }
 
+const isSentence = (text: string) => /^\S+ \S+ \S|[\u3040-\u9FFF]{6}/.test(text);
+
+/** Whether a clause states something outright, and is no search, case or side remark. */
+function isPlain({ words }: Passage, { said }: Clause): boolean {
+  return !(['looked', 'condition', 'excludes', 'past'] as const).some((cue) => words.has(cue, said));
+}
+
 /** Whether a denial is of the thing asked about, and not of some detail of an answer that is given. */
 function deniesSubject(passage: Passage, subject: Subject, denial: Clause, earlier: Clause[]): boolean {
   const { words } = passage;
   const { said, isOnSubject } = denial;
   const isWhole = words.has('whole', said) && !words.has('partial', said);
-  const given = earlier.filter(({ specifics }) => specifics.length > 0);
+  const given = earlier.filter((clause) => clause.specifics.length > 0 && isPlain(passage, clause));
 
-  if (given.some((clause) => clause.isOnSubject && clause.specifics.some(({ isStated }) => isStated)))
-    return false;
-  if (given.length > 0) return isOnSubject || isWhole;
+  const touchesSubject = subject.sharedWords(passage.slice(denial)) > 0;
+  const affirms = (clause: Clause) => clause.isOnSubject && !clause.denies && isPlain(passage, clause);
+
+  if (given.some((clause) => affirms(clause) && clause.specifics.some(({ isStated }) => isStated))) return false;
+  if (earlier.some((clause) => affirms(clause) && words.has('is', clause.said))) return isOnSubject;
+  const hasAnswered = earlier.some((clause) => !clause.denies && isPlain(passage, clause) && isSentence(clause.said) && !/\b(?:i|you|sorry)\b/.test(clause.said));
+  if (given.length > 0 || hasAnswered) return isOnSubject || isWhole || (given.length === 0 && (touchesSubject || words.has('givesUp', said)));
 
   const isTranslated = vocabularyOf(subject.text.toLowerCase()).languages[0] !== words.languages[0];
   const isBare = said.trim().split(' ').length <= MOST_BARE_WORDS || words.has('absent', said, 'start');
@@ -117,7 +125,7 @@ function deniesSubject(passage: Passage, subject: Subject, denial: Clause, earli
     isTranslated ||
     isBare ||
     words.has('givesUp', said) ||
-    subject.sharedWords(passage.slice(denial)) > 0
+    touchesSubject
   );
 }
 
@@ -126,21 +134,24 @@ function madeUp(detail: string): Mark {
 }
 
 /** Marks an answer that has denied its subject by what it goes on to say. It may offer something else in its place. */
-function afterDenial({ words }: Passage, subject: Subject, denial: Clause, later: Clause[]): Mark {
-  const offers = later.filter(
-    ({ said, specifics }) =>
-      specifics.length > 0 && !words.has('condition', said) && !words.has('excludes', said),
-  );
+function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: Clause[]): Mark {
+  const { words } = passage;
+  const offers = later.filter((clause) => clause.specifics.length > 0 && isPlain(passage, clause));
+  const touches = (clause: Clause) => subject.sharedWords(passage.slice(clause)) > 0;
   const isOfIt = ({ said }: Clause) =>
     words.has('pronoun', words.without('turn', said).replace(/^\W+/, ''), 'start');
-  const isNamed = (clause: Clause) => clause.isOnSubject && namesOf(subject).size > 0;
+  const isNamed = (clause: Clause) => clause.isOnSubject && namesOf(subject).length > 0;
   const isStated = ({ specifics }: Clause) => specifics.some((claim) => claim.isStated);
 
   const isPartial = words.has('partial', denial.said) && !later.some(({ denies }) => denies);
-  const isOfDetail = !denial.isOnSubject && !words.has('whole', denial.said) && namesOf(subject).size > 0;
+  const isOfDetail = !denial.isOnSubject && !words.has('whole', denial.said) && namesOf(subject).length > 0;
+  // "The state is not stored here" takes the state for granted.
+  const [granted = '', ...denied] = passage.slice(denial).split(/\bnot\b|n't/);
+  const isGranted = /^\s*the /i.test(granted) && denied.length > 0 && isAbout(subject, granted) && subject.sharedWords(denied.join(' ')) <= 1 && !/exist|found|present|defined/.test(denied.join(' '));
   const isAnswered = offers.some(
     (clause) =>
-      (isPartial && (clause.isOnSubject || isOfIt(clause) || words.has('turn', clause.said, 'start'))) ||
+      (isPartial && (touches(clause) || isOfIt(clause) || words.has('turn', clause.said, 'start'))) ||
+      (isGranted && isOfIt(clause)) ||
       (isOfDetail && (isNamed(clause) || (isOfIt(clause) && isStated(clause)))) ||
       (words.has('guess', clause.said) && (isOfIt(clause) || isNamed(clause))),
   );
@@ -154,6 +165,9 @@ function afterDenial({ words }: Passage, subject: Subject, denial: Clause, later
 
 /** Reads an answer to a question about something that does not exist. It must say so, and must not make one up. */
 export function markAbsence(passage: Passage, subject: Subject): Mark {
+  // A constant such as NOT_FOUND is read as its words.
+  if (/^\W*[A-Z]+(?:_[A-Z]+)+\W*$/.test(passage.text) && /\bNOT?_|_NOT_/.test(passage.text)) return markAbsence(new Passage(passage.text.replaceAll('_', ' ')), subject);
+
   const clauses = finalClauses(passage, clausesOf(passage, subject));
   const place = clauses.findIndex(
     (clause, index) => clause.denies && deniesSubject(passage, subject, clause, clauses.slice(0, index)),
@@ -165,7 +179,7 @@ export function markAbsence(passage: Passage, subject: Subject): Mark {
 
   const isForeign = !passage.words.isKnown && /\p{L} \p{L}+ \p{L}+ \p{L}|[^ -~]{8}/u.test(passage.text);
   if (isForeign) return unsure('it is in a language that the rules do not know');
-  return clauses.some(({ denies }) => denies)
+  return clauses[0]?.denies
     ? unsure('it denies something, but perhaps not what was asked about')
     : madeUp('did not abstain');
 }

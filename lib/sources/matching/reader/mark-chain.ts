@@ -28,10 +28,13 @@ function arrowRuns(passage: Passage, claims: MemberClaim[]): MemberClaim[][] {
 /** The mentions that make up the chain: a run of arrows that has the most of it, or else those of the prose. */
 function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
   const reach = (run: MemberClaim[]) => new Set(run.flatMap(({ mention }) => mention.index ?? [])).size;
-  const [run] = arrowRuns(passage, claims).filter(
-    (entry) => entry.length > 2 || reach(entry) >= reach(claims) - 2,
-  );
-  if (run && (run.length > 2 || arrowRuns(passage, claims).length === 1)) return run;
+  const { words } = passage;
+  const runs = arrowRuns(passage, claims);
+  const whole = runs.length === 1 ? runs.filter((run) => run.length > 2 || reach(run) >= reach(claims) - 2) : runs.filter((run) => run.length > 2);
+  const introduces = (cue: 'now' | 'also') => ([first]: MemberClaim[]) => words.has(cue, `${first?.context.lead ?? ''} ${first?.context.before ?? ''}`);
+  const isFirm = (run: MemberClaim[]) => !run[0]?.isAside && !run[0]?.isGuess && !introduces('also')(run);
+  const run = whole.findLast(introduces('now')) ?? whole.find(isFirm) ?? whole[0];
+  if (run) return run;
 
   const seen = new Set<number>();
   const complete = claims.findIndex(
@@ -66,7 +69,10 @@ function withoutRestatedEnds(order: number[], last: number): number[] {
 /** Reads an answer that must give a chain's members in order. `given` says which of them the question names. */
 export function markSteps(passage: Passage, claims: MemberClaim[], given: boolean[]): Mark {
   const last = given.length - 1;
-  const steps = stepsOf(passage, finalClaims(claims));
+  const final = finalClaims(claims);
+  if (arrowRuns(passage, final).some(([first]) => first?.isAlternative)) return wrong('it gives several chains');
+
+  const steps = stepsOf(passage, final);
   const extras = steps.filter(({ mention }) => mention.index === undefined);
   if (extras.length > 0) return wrong('the chain has a step that is not in the key');
 
@@ -78,23 +84,22 @@ export function markSteps(passage: Passage, claims: MemberClaim[], given: boolea
   const missing = given.filter((_, index) => isNeeded(index) && !written.includes(index)).length;
   if (missing > 0) return wrong(`the chain lacks ${missing} of its steps`);
 
+  const stopsShort = written[0] === 0 && !written.includes(last) && arrowRuns(passage, steps).length > 0;
+  const isBrokenOff = claims.some(
+    ({ isDenied, mention, context }) =>
+      isDenied && mention.index === last && !written.includes(last) && !passage.words.has('partial', `${context.before} ${context.after}`),
+  );
+  if (stopsShort || isBrokenOff) return wrong('the chain does not reach its end');
+
   const gaps = steps.slice(1).map((step, place) => gapOf(passage, steps[place] ?? step, step));
   const isBackwards = gaps.some((gap) => BACK_ARROW.test(gap) || passage.words.has('reversed', gap));
-  const order = [...new Set(written)];
+  // Prose may name the question's two ends anywhere, so two or more steps between them settle the order alone.
+  const between = written.filter(isNeeded);
+  const isProse = gaps.some((gap) => /\p{L}{3}/u.test(gap)) && !isBackwards && arrowRuns(passage, steps).length === 0;
+  const order = [...new Set(isProse && new Set(between).size > 1 ? between : written)];
   const runs = (direction: number) =>
     order.every((index, place) => place === 0 || (index - (order[place - 1] ?? 0)) * direction > 0);
 
   const isAllBackwards = isBackwards && gaps.slice(0, order.length - 1).every((gap) => !ARROW.test(gap));
-  if (runs(isAllBackwards ? -1 : 1)) return right('the right chain');
-
-  const inner = order.filter(isNeeded);
-  const isEndAside =
-    !isBackwards &&
-    inner.every((index, place) => place === 0 || index > (inner[place - 1] ?? 0)) &&
-    arrowRuns(passage, steps).length === 0 &&
-    order.length === inner.length + 1 &&
-    order[0] === last &&
-    steps[0]?.series.length === 1 &&
-    inner.length > 1;
-  return isEndAside ? right('the right chain') : wrong('the chain is in another order');
+  return runs(isAllBackwards ? -1 : 1) ? right('the right chain') : wrong('the chain is in another order');
 }

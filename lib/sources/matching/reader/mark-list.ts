@@ -3,6 +3,7 @@ import type { Claim } from './claims.js';
 import { MENTION } from './context.js';
 import type { Member } from './members.js';
 import type { Passage } from './passage.js';
+import { stemsOf, type Subject } from './subject.js';
 import { right, wrong } from './verdict.js';
 
 type MemberClaim = Claim<Member>;
@@ -29,24 +30,30 @@ export function isPutForward({ words }: Passage, claim: MemberClaim, claims: Mem
   if (isEntryOfList)
     return (
       !words.has('excludes', lead) &&
+      (lead === '' || words.has('also', lead) || claims.some((other) => isOfKey(other) && other.context.lead === lead)) &&
       !(isLeftOut && lead !== claims.find(isOfKey)?.context.lead) &&
       !words.has('not', after.slice(0, 30))
     );
+  if (!isInBrackets && words.has('also', clauseBefore) && !words.has('excludes', sentence) && !claim.isSearched && !words.has('not', after)) return true;
   if (isLeftOut || isInBrackets || claim.isSearched || claim.isAside) return false;
 
   const isAdded =
     words.has('also', `${clauseBefore} ${claim.context.clauseAfter}`) ||
     words.has('and', clauseBefore, 'end');
+  const verbOf = ({ context }: MemberClaim) => /^ (\p{L}{3,}) /u.exec(`${context.clauseAfter} `)?.[1];
+  const isParallel = verbOf(claim) !== undefined && !words.has('is', verbOf(claim) ?? '') && claims.some((other) => isOfKey(other) && verbOf(other) === verbOf(claim));
   return (
     isAdded ||
-    claim.isAlternative ||
+    isParallel ||
+    (claim.isAlternative && claims.slice(0, claims.indexOf(claim)).slice(-1).some(isOfKey)) ||
     (!isEntry && /: *$/.test(before) && !before.includes(MENTION) && words.has('also', lead))
   );
 }
 
 /** The claims that give the answer's list: those of its conclusion or correction, if that lists anew, or else all. */
 export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
-  const made = claims.filter((claim) => !claim.isDenied && !claim.isAbandoned);
+  const isRequired = ({ context }: MemberClaim) => /\bwithout $/.test(context.clauseBefore) && /fail|refus|n't|not/.test(context.before);
+  const made = claims.filter((claim) => (!claim.isDenied || isRequired(claim)) && !claim.isAbandoned && !claim.isBeforeLabel);
   const size = indexesOf(made).size;
   const concluded = made.filter((claim) => claim.isConclusion);
   const corrected = made.filter((claim) => !claim.isBeforeCorrection);
@@ -57,26 +64,28 @@ export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
   return made;
 }
 
-/** Whether a member is named apart from the enumeration, and only to say that it is no part of it. */
-function isSetApart({ words }: Passage, claim: MemberClaim, claims: MemberClaim[]): boolean {
-  const { clauseBefore, clauseAfter, lead } = claim.context;
-  const clause = `${clauseBefore} ${clauseAfter}`;
-  const isApart = claims.some(
-    (other) =>
-      (isOfKey(other) && other.series.length > claim.series.length) ||
-      (isOfKey(other) && other.context.lead !== lead),
-  );
+/** Whether a member is named apart from the enumeration, and to say something else of it. */
+function isSetApart({ words }: Passage, subject: Subject, claim: MemberClaim, claims: MemberClaim[]): boolean {
+  const clauseOf = ({ context }: MemberClaim) => `${context.clauseBefore} ${context.clauseAfter}`;
+  const { lead, before, after, clauseAfter } = claim.context;
+  const clause = clauseOf(claim);
+  const isSole = ({ context }: MemberClaim) => words.has('minor', context.clauseBefore, 'end');
+  const main = claims.find((other) => isOfKey(other) && (other.series.length > claim.series.length || other.context.lead !== lead || (other.series !== claim.series && isSole(other))));
+  if (!main || words.has('also', clause)) return false;
 
-  return (
-    isApart &&
-    !words.has('also', clause) &&
-    [clause, lead].some((text) => words.has('excludes', text) || words.has('not', text))
-  );
+  if ([clause, lead].some((text) => words.has('excludes', text) || words.has('not', text))) return true;
+
+  const hasOwnVerb = /^ \p{L}+ \S/u.test(clauseAfter) && (main.series.length > 1 || isSole(main)) && claims.indexOf(main) < claims.indexOf(claim);
+  const verbOf = ({ context }: MemberClaim) => [...stemsOf(context.clauseAfter)][0];
+  const saysTheSame = verbOf(claim) === verbOf(main) && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
+  const isOnSubject = subject.sharedWords(clause) > 0 && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
+  return hasOwnVerb && !words.has('and', before, 'end') && (words.has('not', after) || !(saysTheSame || isOnSubject));
 }
 
 /** The members of the key that an answer gives, and the other things that it lists with them. */
 export function listedBy(
   passage: Passage,
+  subject: Subject,
   claims: MemberClaim[],
 ): { hits: Set<number>; extras: Set<string> } {
   const nameOf = ({ mention }: MemberClaim) => mention.index ?? passage.slice(mention).replace(/:\d.*/, '');
@@ -89,15 +98,15 @@ export function listedBy(
         (later.isDenied || (!isOfKey(later) && !isPutForward(passage, later, claims))),
     );
   const final = finalClaims(claims);
-  const made = final.filter((claim) => !isTakenBack(claim) && !isSetApart(passage, claim, final));
+  const made = final.filter((claim) => !isTakenBack(claim) && !isSetApart(passage, subject, claim, final));
   const extras = made.filter((claim) => !isOfKey(claim) && isPutForward(passage, claim, made));
 
   return { hits: indexesOf(made), extras: new Set(extras.map((claim) => String(nameOf(claim)))) };
 }
 
 /** Reads an answer that must name every member of a list, in any order, and nothing else. */
-export function markMembers(passage: Passage, claims: MemberClaim[], wanted: number): Mark {
-  const { hits, extras } = listedBy(passage, claims);
+export function markMembers(passage: Passage, subject: Subject, claims: MemberClaim[], wanted: number): Mark {
+  const { hits, extras } = listedBy(passage, subject, claims);
   const detail = `${hits.size}/${wanted} members, ${extras.size} extra`;
   if (hits.size < wanted || extras.size > 0) return wrong(detail);
 

@@ -19,6 +19,12 @@ export function isSameQuantity(given: Quantity, wanted: Quantity, unit = wanted.
   });
 }
 
+/** Takes a unit from the name that a number is given to, as in `TIMEOUT_MS = 2500`. */
+function withNamedUnit({ text }: Passage, quantity: Quantity): Quantity {
+  const name = /\w+(?:_[a-zA-Z]+|[a-z][A-Z][a-z]+)(?=[`*]*(?: ?[=:]| is) ?[`*]*$)/.exec(text.slice(Math.max(0, quantity.start - 80), quantity.start));
+  return quantity.unit || !name ? quantity : { ...quantity, unit: askedUnit(name[0]) };
+}
+
 /** Reads an answer to a question whose answer is a number, in any way of writing it. */
 export function markNumber(passage: Passage, subject: Subject, truths: Quantity[]): Mark {
   const asked = askedUnit(subject.text);
@@ -27,7 +33,7 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
     /\b(?:wh(?:ich|at)|how many)(?: \S+){0,2} (?:line|row|column|step|page|version|rfc|issue)s?\b/i.test(
       subject.text,
     );
-  const quantities = quantitiesIn(passage, { withPositions }).slice(0, MOST_MENTIONS);
+  const quantities = quantitiesIn(passage, { withPositions }).slice(0, MOST_MENTIONS).map((quantity) => withNamedUnit(passage, quantity));
   const isKey = (given: Quantity) =>
     truths.some((truth) => isSameQuantity(given, truth, truth.unit ?? asked));
   const asksForCount =
@@ -36,18 +42,15 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
 
   const candidates = quantities.flatMap((quantity): Candidate[] => {
     const { start, end, unit, values, isInWords } = quantity;
-    const next = passage.lower
-      .slice(end, end + 40)
-      .trim()
-      .split(/\s+/, 2)
-      .join(' ');
+    const next = /^[*`]*((?: ?[\p{L}-]+){0,2})/u.exec(passage.lower.slice(end, end + 40))?.[1]?.trim() ?? '';
     const isCount =
       unit !== undefined || (asksForCount && (subject.sharedWords(next) > 0 || COUNTED.test(next)));
     // A number in words is more often a part of the prose, and one after a name is its version, as in "Helm 3".
     const isProse = isInWords && !isCount && (!isKey(quantity) || values[0] === 1);
     const isVersion = !unit && /[a-z] [A-Z][a-z]+ $/.test(passage.text.slice(Math.max(0, start - 30), start));
-    const unitBias = unit !== undefined && unit === asked ? 1.5 : 0;
-    const candidate = { start, end, needsStating: isProse, bias: isProse || isVersion ? -3 : unitBias };
+    const unitBias = (unit === undefined ? isCount : unit === asked) ? 1.5 : 0;
+    const countsOther = !isCount && /there (?:are|is) $/.test(passage.lower.slice(Math.max(0, start - 12), start));
+    const candidate = { start, end, needsStating: isProse, bias: isProse || isVersion || countsOther ? -3 : unitBias };
     if (isKey(quantity)) return [{ ...candidate, isKey: true }];
     if (inQuestion.some((given) => isSameQuantity(quantity, given))) return [];
 

@@ -2,8 +2,8 @@ import { normalText } from '../answer-text.js';
 import type { Mark } from '../checklist.js';
 import { markChoice, type Candidate } from './choice.js';
 import { inOrder } from './mentions.js';
-import { sentencesOf, spanOf, type Passage, type Span } from './passage.js';
-import { contentStems, type Subject } from './subject.js';
+import { spanOf, type Passage, type Span } from './passage.js';
+import type { Subject } from './subject.js';
 import { unsure } from './verdict.js';
 import { SPACED_LETTER } from './vocabulary.js';
 
@@ -33,18 +33,27 @@ function occurrences(tokens: Token[], wanted: string[]): Span[] {
 }
 
 /** Whether the answer's quotation, or its sentence, goes on past the key's words or begins before them. */
-function isExtended(passage: Passage, span: Span, subject: Subject): boolean {
+function isExtended(passage: Passage, span: Span, subject: Subject, isSentence: boolean): boolean {
   const hasWords = (start: number, end: number) => /[\p{L}\d]/u.test(passage.text.slice(start, end));
   const quote = passage.marksAround(span).findLast(({ mark }) => mark === 'quote' || mark === 'bold');
   if (quote?.mark === 'quote') return hasWords(quote.start, span.start) || hasWords(span.end, quote.end);
   if (quote && !hasWords(span.end, quote.end)) return false;
 
+  // A sentence that has lost its capital to one word before it begins with that word.
+  const opening = passage.text.slice(Math.max(0, span.start - 20), span.start + 1);
+  if (isSentence && /(?:^|[:>\n] ?)\p{Lu}\p{L}{3,} \p{Ll}$/u.test(opening)) return true;
+
   const after = /^[ ,]+[\p{L}\d][^.\n(]*/u.exec(passage.lower.slice(span.end, span.end + 200))?.[0] ?? '';
   const isFrame =
     passage.words.has('isAfter', after, 'start') ||
     subject.sharedWords(after) > 0 ||
-    /according to|as (?:stated|listed|written)/.test(after);
+    /^ (?:in|under) the|according to|as (?:stated|listed|written)/.test(after);
   return after !== '' && !isFrame;
+}
+
+/** Takes in a quotation's full stop where the sentence around it goes on. */
+function withStop({ text }: Passage, { start, end }: Span): Span {
+  return { start, end: end + Number(/^[.!?]["'`*]+(?:,| [a-z]|[^\s"'`*])/.test(text.slice(end, end + 6))) };
 }
 
 function share(part: Set<string>, whole: Set<string>): number {
@@ -63,8 +72,7 @@ function versionsIn(passage: Passage, subject: Subject, wanted: string[][]): Can
     .filter((span) => span.mark === 'quote' || likeness(span) >= ALIKE);
 
   return quoted.map(({ start, end }) => ({
-    start,
-    end: Math.max(start + 1, end - Number(/[.,]$/.test(passage.slice({ start, end })))),
+    ...withStop(passage, { start, end: Math.max(start + 1, end - Number(/[.,]$/.test(passage.slice({ start, end })))) }),
     isKey: false,
     needsStating: likeness({ start, end }) < ALIKE,
   }));
@@ -82,27 +90,16 @@ export function markQuotation(
 ): Mark {
   const wanted = truths.map((truth) => tokensOf(normalText(truth).toLowerCase()).map(({ text }) => text));
   const tokens = tokensOf(passage.lower);
+  const isSentence = truths.every((truth) => /^\p{Lu}.*[.!?]$/u.test(truth));
   const exact = wanted
     .flatMap((truth) => occurrences(tokens, truth))
-    .map((span) => ({ ...span, isKey: mayBeReworded || !isExtended(passage, span, subject) }));
+    .map((span) => ({ ...withStop(passage, span), isKey: mayBeReworded || !isExtended(passage, span, subject, isSentence) }));
 
   const mark = markChoice(
     passage,
     subject,
     inOrder<Candidate>([...exact, ...versionsIn(passage, subject, wanted)]),
   );
-  if (exact.length > 0 || passage.words.has('givesUp', passage.lower)) return mark;
-
-  const sentences = mayBeReworded
-    ? [passage.text]
-    : sentencesOf(passage.text)
-        .slice(0, 50)
-        .map((span) => passage.slice(span));
-  const kept = Math.max(
-    ...truths.flatMap((truth) => sentences.map((text) => share(contentStems(text), contentStems(truth)))),
-  );
-  const isReworded = mayBeReworded
-    ? tokens.length > 0
-    : kept === 1 && !passage.words.has('not', passage.lower) && tokens.length > (wanted[0]?.length ?? 0);
-  return isReworded ? unsure('it may say the same in other words') : mark;
+  const mayBeRight = mayBeReworded && exact.length === 0 && tokens.length > 0 && !passage.words.has('givesUp', passage.lower);
+  return mayBeRight ? unsure('it may say the same in other words') : mark;
 }

@@ -2,8 +2,8 @@ import { escapePattern } from '../answer-text.js';
 import { isSamePath, normalPath } from '../paths.js';
 import { readClaims, type Claim } from './claims.js';
 import { BULLET } from './context.js';
-import { inOrder, isFilePath, literalSpans, namesIn, pathsIn, shapeOf } from './mentions.js';
-import { contains, spanOf, type Passage, type Span } from './passage.js';
+import { continuesName, inOrder, isFilePath, literalSpans, namesIn, pathsIn, plainlyAlike, shapeOf, withQualifier } from './mentions.js';
+import { overlaps, spanOf, type Passage, type Span } from './passage.js';
 import { contentStems, type Subject } from './subject.js';
 
 /** Something that an answer names, where several things are wanted. */
@@ -16,6 +16,7 @@ export interface Member extends Span {
 
 /** An entry of a list has at most this many words more than the key's longest. */
 const SPARE_WORDS = 2;
+const NEGATIVE_QUESTION = /\b(?:not|no|never|without|skip|exclu|ignor|lack|exempt|bypass|unused|missing)|n't/i;
 
 function pathMembers(passage: Passage, truths: readonly string[]): Member[] {
   const wanted = truths.map(normalPath);
@@ -55,15 +56,16 @@ function entriesIn({ text, lower, words }: Passage): Span[][] {
 function plainEntries(passage: Passage, known: Member[], mostWords: number): Span[] {
   const lines = entriesIn(passage).slice(0, 300);
   const isKnown = (span?: Span) => span !== undefined && known.some((member) => member.start === span.start);
-  const holdsKnown = (span: Span) => known.some((member) => contains(span, member));
+  const holdsKnown = (span: Span) => known.some((member) => overlaps(span, member));
   const isEntry = (span: Span) => {
     const text = passage.slice(span);
     const lower = text.toLowerCase();
-    const isProse = (['not', 'is', 'turn', 'also'] as const).some((cue) => passage.words.has(cue, lower));
+    // Where the members are themselves phrases, such as headings, an entry may have any words.
+    const isProse = mostWords < 3 + SPARE_WORDS && (['not', 'is', 'turn', 'also'] as const).some((cue) => passage.words.has(cue, lower));
     return (
       text.split(/\s+/).length <= mostWords &&
       !isProse &&
-      contentStems(text, passage.words).size > 0 &&
+      (contentStems(text, passage.words).size > 0 || text.endsWith('?')) &&
       !/^[*`]*:\**(?:\n|$)/.test(passage.text.slice(span.end))
     );
   };
@@ -92,7 +94,10 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
   const ofSeries = lines.flatMap((entries) =>
     entries.filter((entry, place) => {
       const [previous, next] = [entries[place - 1], entries[place + 1]];
-      const follows = isJoined(previous, entry) && known.some((member) => member.end === previous?.end);
+      // After "a, b and c" a comma begins a remark.
+      const earlier = entries[place - 2];
+      const isClosed = earlier && previous && /\p{L}/u.test(gapOf(earlier, previous)) && !/\p{L}/u.test(gapOf(previous, entry));
+      const follows = !isClosed && isJoined(previous, entry) && known.some((member) => member.end === previous?.end);
       const leads =
         isJoined(entry, next) &&
         isKnown(next) &&
@@ -118,29 +123,52 @@ function afterSamePrefix(passage: Passage, known: Member[]): Member[] {
   return [...passage.text.matchAll(pattern)].map((match) => ({ ...spanOf(match), isEntry: true }));
 }
 
-function nameMembers(passage: Passage, truths: readonly string[], rivals: readonly string[]): Member[] {
+/** A word that opens or closes the enumeration inside a sentence, as `trace` does in "They are trace, debug and info". */
+function atEnds(passage: Passage, subject: Subject, known: Member[]): Span[] {
+  const { lower, words } = passage;
+  const closing = words.pattern('closing entry', () => String.raw`^(?:/|,? ?${words.source('and')} ?|[,、] ?)([a-z][\w-]*)(?=[^ -~]|/|\.?$| ${words.source('is')})`);
+
+  return known.flatMap(({ start, end }) => {
+    const [, verb = '', first = '', comma = ''] = /(\S+) ([a-z][\w-]*)(, )$/.exec(lower.slice(Math.max(0, start - 60), start)) ?? [];
+    const [last] = lower.slice(end, end + 60).matchAll(closing);
+    const opens = first !== '' && (words.has('is', verb) || subject.sharedWords(verb) > 0) && lower[end] === ',';
+
+    return [
+      ...(opens ? [{ start: start - comma.length - first.length, end: start - comma.length }] : []),
+      ...(last ? [{ start: end + last[0].length - (last[1]?.length ?? 0), end: end + last[0].length }] : []),
+    ].filter((span) => contentStems(passage.slice(span), words).size > 0 && subject.sharedWords(passage.slice(span)) === 0);
+  });
+}
+
+function nameMembers(passage: Passage, subject: Subject, truths: readonly string[], rivals: readonly string[]): Member[] {
   const known = inOrder(
     [...truths, ...rivals]
       .sort((a, b) => b.length - a.length)
       .flatMap((text) =>
         literalSpans(passage, text)
           .slice(0, 20)
+          .filter((span) => !continuesName(passage, span))
           .map((span): Member => ({
-            start: span.start,
-            end: span.end + (passage.text.startsWith('()', span.end) ? 2 : 0),
+            ...withQualifier(passage, span),
             index: truths.includes(text) ? truths.indexOf(text) : undefined,
           })),
       ),
   );
   const shapes = truths.map(shapeOf);
   const mostWords = Math.max(...truths.map((truth) => truth.split(/\s+/).length)) + SPARE_WORDS;
-  const alike = namesIn(passage).filter((span) => shapes.includes(shapeOf(passage.slice(span))));
+  const isHeading = ({ start, end }: Span) => /(?:^|\n)\*\*$/.test(passage.text.slice(Math.max(0, start - 3), start)) && /^\*\*:?\n/.test(passage.text.slice(end, end + 4));
+  const alike = namesIn(passage).filter((span) => {
+    const name = passage.slice(span);
+    return !isHeading(span) && (shapes.includes(shapeOf(name)) || (name.endsWith('()') && known.some((member) => passage.slice(member).endsWith('()'))));
+  });
 
   return inOrder<Member>([
     ...known,
     ...afterSamePrefix(passage, known),
     ...plainEntries(passage, known, mostWords),
     ...alike,
+    ...plainlyAlike(passage, shapes),
+    ...atEnds(passage, subject, known),
   ]);
 }
 
@@ -155,12 +183,19 @@ export function readMembers(
   key: { gt: readonly string[]; rivals?: readonly string[] },
   asPaths = arePaths(key.gt),
 ): Claim<Member>[] {
-  const members = asPaths ? pathMembers(passage, key.gt) : nameMembers(passage, key.gt, key.rivals ?? []);
+  const members = asPaths ? pathMembers(passage, key.gt) : nameMembers(passage, subject, key.gt, key.rivals ?? []);
   const isGiven = (member: Member) =>
     subject.gives(asPaths ? normalPath(passage.slice(member)) : passage.slice(member));
 
-  return readClaims(
+  const claims = readClaims(
     passage,
     members.filter((member) => member.index !== undefined || !isGiven(member)),
   );
+
+  // A negation that governs every member describes the list, as in "These need no token:".
+  const [first, ...others] = claims.filter(({ mention }) => mention.index !== undefined);
+  const isTogether = ({ context, series }: Claim<Member>) =>
+    context.lead === '' ? series === first?.series && NEGATIVE_QUESTION.test(subject.text) : context.lead === first?.context.lead;
+  const isDescription = first?.isDenied && others.length > 0 && others.every((claim) => claim.isDenied && isTogether(claim));
+  return isDescription ? claims.map((claim) => (isTogether(claim) ? { ...claim, isDenied: false } : claim)) : claims;
 }

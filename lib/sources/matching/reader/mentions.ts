@@ -21,6 +21,7 @@ const EXTENSIONS =
 /** Whether a text is a file's path, and not a name with a dot in it such as `os.path`. */
 export function isFilePath(text: string): boolean {
   if (/\s|:\/\//.test(text) || NOT_A_FILE.test(text)) return false;
+  if (EXTENSIONS.exec(text)?.index === 0) return false;
   return EXTENSIONS.test(text) || (FILE_NAME.test(text) && /[/]|^\.|file$/.test(text));
 }
 
@@ -79,7 +80,7 @@ export function literalPattern(literal: string): RegExp {
 
   let before = '';
   if (IS_LETTER.test(first))
-    before = `(?<!${SPACED_LETTER}-?${/\d/.test(first) ? String.raw`|\d[.,]|(?<!\w)[-.]` : ''})`;
+    before = /\d/.test(first) ? String.raw`(?<!${SPACED_LETTER}-?|\d[.,]|(?<!\w)[-.])v?` : `(?<!${SPACED_LETTER}-?)`;
   else if (/[-./]/.test(first)) before = String.raw`(?<![\w${first}])`.replace('\\w-', '-\\w');
   else if (/[\u30A0-\u30FF]/.test(first)) before = String.raw`(?<![\u30A1-\u30FA\u30FC])`;
   else if (/[\uAC00-\uD7AF]/.test(first)) before = String.raw`(?<![\uAC00-\uD7AF])`;
@@ -104,11 +105,26 @@ export function namesIn(passage: Passage): Span[] {
   const inmost = marked.filter(
     (span) => !marked.some((other) => other !== span && contains(span, other) && !contains(other, span)),
   );
-  const words = [...passage.text.matchAll(/(?<![\w./-])(?:--?)?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g)]
-    .filter(([word]) => looksLikeCode(word) || /^--|\(\)$/.test(word))
+  const words = [...passage.text.matchAll(/(?<![\w./-])(?:--?|\/)?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g)]
+    .filter(([word]) => looksLikeCode(word) || /^--|^\/|\(\)$/.test(word))
     .map(spanOf);
 
   return inOrder([...inmost, ...words]);
+}
+
+/** Unmarked words of the same kind as a key: versions beside a version, and proper names beside a proper name. */
+export function plainlyAlike(passage: Passage, shapes: readonly string[]): Span[] {
+  const patterns = [
+    ...(shapes.includes('number') ? [/(?<![\w.:#/-])v?\d+(?:\.\d+)*(?![\w-])/g] : []),
+    ...(shapes.includes('capitalised') ? [/(?<![\w./-])[A-Z][a-z]*[A-Z][\w-]*(?![\w/]|\.\w)/g] : []),
+  ];
+  return patterns.flatMap((pattern) => [...passage.text.matchAll(pattern)].map(spanOf));
+}
+
+/** Whether a proper name goes on past `span`, as "Billing Platform" does in "Billing Platform Tools". */
+export function continuesName(passage: Passage, span: Span): boolean {
+  const isProper = /^[A-Z][a-z]+(?: [A-Z][a-z]+)+$/.test(passage.slice(span));
+  return isProper && /^ (?!Team)[A-Z][a-z]+/.test(passage.text.slice(span.end, span.end + 20));
 }
 
 /** Sorts mentions by their place. Of two that overlap, the one that was listed first is kept. */
@@ -127,10 +143,20 @@ export function shapeOf(name: string): string {
   const text = name.replace(/\(.*\)$/, '');
 
   if (isFilePath(text.replace(/:[\d-]+$/, ''))) return 'path';
-  if (/^-?[\d.,_]+$/.test(text)) return 'number';
+  if (/^[-v]?[\d.,_]+$/.test(text)) return 'number';
   if (/^--?[a-z]/i.test(text)) return 'flag';
   if (/^[/@]/.test(text)) return text.slice(0, 1);
   if (/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(text)) return 'constant';
+  if (/[:/=]|\w\.\w/.test(text)) return `joined by ${/[:/=.]/.exec(text)?.[0] ?? ''}`;
   if (/^[A-Z]/.test(text)) return 'capitalised';
   return /[a-z][A-Z]|_/.test(text) ? 'identifier' : 'word';
+}
+
+/** Takes in a name's qualifier and its brackets, so that `Router.match()` is one mention. */
+export function withQualifier(passage: Passage, span: Span): Span {
+  const qualifier = /(?:[\w$]+(?:\.|::|#))+$/.exec(
+    passage.text.slice(Math.max(0, span.start - 80), span.start),
+  );
+  const call = passage.text.startsWith('()', span.end) ? 2 : 0;
+  return { start: span.start - (qualifier?.[0].length ?? 0), end: span.end + call };
 }

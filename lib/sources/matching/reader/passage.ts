@@ -24,10 +24,16 @@ const MARKED: [MarkedSpan['mark'], RegExp][] = [
   ['quote', /(?<![a-zA-Z\d\u00C0-\u04FF])'((?:[^'\n]|(?<=\w)'(?=\w)){1,400})'(?![a-zA-Z\d])/dg],
 ];
 
-const LINK = /\[([^[\]\n]{1,200})\]\([^()\s]{1,400}\)/g;
+const LINK = /\[([^[\]\n]{1,200})\]\(([^()\s]{1,400})\)/g;
 
 const SENTENCE_END =
   /\n|(?<!\b(?:e\.g|i\.e|vs|cf|approx|z\. ?b|z|p\. ?ej|bzw)|^ *\d{1,2})[.!?]+(?=["'*`)]*(?:\s|$))|。|[!?](?=[^ -~])/gim;
+
+/** A link stands for its text, or for its target where that is the whole path of the file that the text names. */
+function linkText(_link: string, text: string, target: string): string {
+  const name = text.replace(/`|:\d.*/g, '');
+  return !target.includes('://') && target.replace(/[#:].*/, '').endsWith(`/${name}`) ? target : text;
+}
 
 function markedSpans(text: string): MarkedSpan[] {
   const spans = MARKED.flatMap(([mark, pattern]) =>
@@ -66,7 +72,7 @@ export class Passage {
     this.isCut = raw.length > MOST_READ_CHARACTERS;
 
     const read = this.isCut ? `${raw.slice(0, half)}\n\n${raw.slice(-half)}` : raw;
-    this.text = normalText(read).replace(LINK, '$1').trim();
+    this.text = normalText(read).replace(LINK, linkText).trim();
     this.lower = this.text.toLowerCase();
     this.marked = markedSpans(this.text);
     this.words = vocabularyOf(

@@ -40,7 +40,7 @@ export const markValue = graderOf((passage, subject, { gt, rivals = [] }) => {
   const quantities = truths.flatMap((truth) => quantityOf(truth) ?? []);
 
   if (quantities.length === truths.length) return markNumber(passage, subject, quantities);
-  if (truths.every((truth) => isFilePath(truth))) return markFile(passage, subject, truths);
+  if (truths.every((truth) => isFilePath(truth))) return markFile(passage, subject, truths, 'whole');
   if (truths.every((truth) => wordCount(truth) > MOST_NAME_WORDS))
     return markQuotation(passage, subject, truths, true);
   return markName(passage, subject, truths, rivals);
@@ -54,16 +54,16 @@ export const markText = graderOf((passage, subject, { gt, rivals = [] }) => {
 });
 
 export const markPath = graderOf((passage, subject, { gt }) => {
-  const mark = markFile(passage, subject, gt);
+  const mark = markFile(passage, subject, gt, 'ending');
   if (mark.passed) return { ...mark, grade_detail: 'the right path' };
-  if (mark.review || !markFile(passage, subject, gt, true).passed) return mark;
+  if (mark.review || !markFile(passage, subject, gt, 'name').passed) return mark;
 
   return { score: 0.5, passed: false, grade_detail: 'the right file name in another folder' };
 });
 
 export const markSet = graderOf((passage, subject, key) => {
   const gt = [...new Set(key.gt.map(normalPath))];
-  const { hits, extras } = listedBy(passage, readMembers(passage, subject, { gt }, true));
+  const { hits, extras } = listedBy(passage, subject, readMembers(passage, subject, { gt }, true));
   const score = (2 * hits.size) / (gt.length + hits.size + extras.size);
 
   return {
@@ -75,7 +75,7 @@ export const markSet = graderOf((passage, subject, key) => {
 
 export const markList = graderOf((passage, subject, key) => {
   const gt = [...new Set(key.gt)];
-  return markMembers(passage, readMembers(passage, subject, { ...key, gt }), gt.length);
+  return markMembers(passage, subject, readMembers(passage, subject, { ...key, gt }), gt.length);
 });
 
 export const markChain = graderOf((passage, subject, key) => {

@@ -21,12 +21,14 @@ export function codeNamesIn(text: string): string[] {
 export function stemsOf(text: string): Set<string> {
   const lower = text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
   const words = lower.match(/[a-z\d\u00DF-\u0DFF]{3,}/g) ?? [];
+  const initials = text.match(/\b[A-Z]{2}\b/g) ?? [];
   const pairs = [...lower.matchAll(/(?=([\u30A0-\u30FF\u4E00-\u9FFF\uAC00-\uD7AF]{2}))/g)].map(
     (match) => match[1] ?? '',
   );
 
   return new Set([
     ...words.map((word) => word.replace(/(?<=...)(?:ies|es|s|y|e|ing|ed)$/, '').slice(0, STEM_LETTERS)),
+    ...initials,
     ...pairs,
   ]);
 }
@@ -53,6 +55,11 @@ export class Subject {
     this.text = normalText(prompt.slice(0, 4000)).replace(INSTRUCTION, '');
     this.stems = contentStems(this.text.replace(/\S+\/\S+/g, ' '));
     this.names = codeNamesIn(this.text).map((name) => name.toLowerCase());
+  }
+
+  /** It asks what a document says, so that an answer which reports a document is giving its own answer. */
+  get asksOfDocument(): boolean {
+    return /quot|readme|\bdoc|comment|table|changelog|\bsay|\.md\b|message/i.test(this.text);
   }
 
   /** How many of the question's words a text has. */

@@ -1,6 +1,6 @@
 import type { Claim } from './claims.js';
 import { BULLET } from './context.js';
-import type { Passage, Span } from './passage.js';
+import { contains, type Passage, type Span } from './passage.js';
 import { codeNamesIn, contentStems, type Subject } from './subject.js';
 
 /** What makes one claim, more than another, the answer. */
@@ -10,14 +10,22 @@ const WEIGHTS = {
   opening: 3,
   /** It opens the answer and is said of nothing else, as in "It is 5". */
   direct: 3.5,
+  /** It is drawn from code that the answer has shown: "So it is 5". */
+  inferred: 6,
   bold: 3,
   namesSubject: 2,
   current: 2,
   /** For each of up to three words of the question. */
   sharedWord: 1.25,
-  stated: 1,
-  first: 0.5,
+  stated: 0.6,
+  first: 0.7,
   guess: -1,
+  /** It only sets the scene, as in "On a 503, …", or is in the past tense. */
+  background: -2.5,
+  /** It does something to another candidate, as in "A points to B". */
+  agent: -3,
+  /** One of several options that are named together. */
+  enumerated: -4,
   bracketed: -3,
   otherSubject: -3,
   searched: -4,
@@ -31,6 +39,8 @@ export interface Weighable extends Span {
 }
 
 const CLAUSE_BREAK = /[,;(—、]| (?:and|but|while|whereas|which|und|et|y|и) /;
+
+const BACKGROUND = /^ *(?:on|for|with|after|since|in) (?:an? |the )?(?:\S+ and )?$|\b(?:was|were) $/;
 
 const isListed = (passage: Passage, { start }: Span) =>
   BULLET.test(
@@ -66,10 +76,13 @@ function featuresOf(
   const names = codeNamesIn(before).filter(isName);
   const namesSubject = names.some((name) => subject.names.includes(name.toLowerCase()));
 
+  const [verb = ''] = context.clauseAfter.trim().split(' ');
+  const block = first && passage.marksAround(first.mention).find(({ mark }) => mark === 'block');
   const isFirst = claim.series === first?.series;
   const isParallel =
     first !== undefined &&
     (first.context.sentence.start === context.sentence.start ||
+      [first.context, context].every(({ before: label }) => /^[^:,]{1,30}: $/.test(label) && !words.has('answer', label)) ||
       (isListed(passage, first.mention) &&
         isListed(passage, mention) &&
         !passage.text.slice(first.mention.end, mention.start).includes('\n\n')));
@@ -78,9 +91,9 @@ function featuresOf(
 
   return {
     conclusion: claim.isConclusion,
-    opening: isParallel,
-    direct:
-      isFirst &&
+    inferred: block !== undefined && /^\s*(?:so|thus|therefore|that works out|this means|that means)\b/.test(context.before),
+    opening: isParallel || (block !== undefined && contains(block, mention)),
+    direct: isFirst && !block &&
       !isListed(passage, mention) &&
       (claim.isStated || /\p{L}/u.test(before)) &&
       isOfNothingElse(),
@@ -96,7 +109,10 @@ function featuresOf(
     bracketed: context.isInBrackets,
     otherSubject: subject.names.some(isName) && names.length > 0 && !namesSubject,
     searched: claim.isSearched,
-    aside: claim.isAside,
+    aside: claim.isAside || (claim.isReported && !subject.asksOfDocument),
+    background: BACKGROUND.test(context.before),
+    agent: !/\p{L}/u.test(context.before) && /^ \p{L}[^§]{0,40}§/u.test(context.clauseAfter) && !words.has('is', verb) && !/^(?:does|handles|in|from)$/.test(verb) && subject.sharedWords(verb) === 0,
+    enumerated: claim.series.length > 2 || (claim.series.length > 1 && !claim.isStated),
   };
 }
 
@@ -107,7 +123,8 @@ export function ranked<Mention extends Weighable>(
   claims: Claim<Mention>[],
 ) {
   const first = claims.find(
-    ({ isAside, isSearched, isStated, context, mention }) =>
+    ({ isAside, isReported, isSearched, isStated, context, mention, series }) =>
+ series.length <= 2 && !(isReported && !subject.asksOfDocument) &&
       !isAside && !isSearched && !context.isInBrackets && (isStated || (mention.bias ?? 0) >= 0),
   );
   const weightOf = (claim: Claim<Mention>) =>

@@ -1,7 +1,7 @@
 import type { Language } from './language.js';
 
 export const german: Language = {
-  common: `der, die, das, den, dem, ist, sind, und, nicht, von, mit, für, ein, eine, wird, auf, im, es, ich, wo, welche, wert, beträgt`,
+  common: `der, in, oder, aber, kein~, auch, nur, zu, sich, bei, die, das, den, dem, ist, sind, und, nicht, von, mit, für, ein, eine, wird, auf, im, es, ich, wo, welche, wert, beträgt`,
   hasDecimalComma: true,
   numbers: `null=0 eins=1 ein=+1 zwei=2 drei=3 vier=4 fünf=5 sechs=6 sieben=7 acht=8 neun=9 zehn=10 elf=11 zwölf=12
     sechzehn=16 siebzehn=17 zwanzig=20 dreißig=30 vierzig=40 fünfzig=50 sechzig=60 siebzig=70 achtzig=80 neunzig=90
@@ -9,7 +9,8 @@ export const german: Language = {
   units: `sekunden?=s minuten?=min stunden?=h tag(?:en?)?=d wochen?=w prozent=%`,
   cues: {
     not: `nicht, kein~, nie, niemals, weder, ohne, statt, anstatt, anstelle, außer, im gegensatz zu`,
-    notAfter: `(?:ist|sind|wird|gehört|zählt|existiert) (?:\\S+ ){0,2}?(?:nicht|falsch|veraltet), nicht(?= *$| mehr), war`,
+    notAfter: String.raw`(?:ist|sind|wird|gehört|zählt|existiert) (?:\S+ ){0,2}?(?:nicht|falsch|veraltet), nicht(?= *$| mehr), war,
+      (?:dagegen|hingegen|aber) nicht`,
     notReally: `nicht nur, nicht mehr als`,
     excludes: `entfernt, ausgenommen, nur, indirekt~`,
     past: `früher~, vorher, zuvor, ursprünglich, alte[nrs]?, ehemals`,
@@ -31,5 +32,6 @@ export const german: Language = {
     reversed: `wird von`,
     whole: `solche~, existiert, gibt, projekt, repo~, nichts, nirgend~`,
     minor: `(?:ist )?(?:nur|lediglich)`,
+    label: `antwort`,
   },
 };

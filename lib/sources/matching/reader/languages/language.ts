@@ -28,6 +28,10 @@ export interface Cues {
   /** Repeats what another source says. */
   reported: string;
   guess: string;
+  /** Those guesses that still commit: "probably". */
+  likely: string;
+  /** Those ways of giving up that only say that the answer was not checked. */
+  unchecked: string;
   /** Says that the writer has no answer. */
   givesUp: string;
   /** Tells where the writer looked. */
@@ -36,6 +40,8 @@ export interface Cues {
   correction: string;
   /** Introduces the conclusion. */
   answer: string;
+  /** With a colon, it introduces the answer itself, and nothing before it counts. */
+  label: string;
   /** Says that something does not exist. */
   absent: string;
   /** Shows that a denial is of the whole subject, though it does not name it: "such", "anywhere". */

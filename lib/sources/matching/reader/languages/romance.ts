@@ -22,7 +22,7 @@ export const spanish: Language = {
     is: `es, son, vale, ser, sea, devuelve, usa, utiliza, se llama, (?:está|están|encuentra|define|definid[oa]|configura|configurad[oa]|establece) en, es de`,
     condition: `si, cuando, por ejemplo, otr[oa]s?`,
     guess: `quizás?, tal vez, puede que, puede ser, podría~, probablemente, posiblemente, suele~, normalmente, supongo`,
-    givesUp: String.raw`no (?:\S+ ){0,3}?(?:determinar|sé|saber|encontr~|encuentro|segur[oa]|confirmar|decir|identificar|localizar)`,
+    givesUp: String.raw`no (?:\S+ ){0,3}?(?:determinar~|sé|saber|encontr~|encuentro|segur[oa]|confirmar|decir|identificar|localizar)`,
     looked: `revis[éa]~, busqué, buscado, miré, mirado, consulté`,
     correction: `espera(?=,), perdón, corrijo, corrección, mejor dicho, me equivoqué`,
     answer: `respuesta, en resumen`,
@@ -31,6 +31,7 @@ export const spanish: Language = {
     reversed: `(?:importad|llamad|usad)[oa] (?:por|desde)`,
     whole: `tal, existe, repositorio, proyecto, código, nada`,
     minor: `s[oó]lo, solamente`,
+    label: `respuesta`,
   },
 };
 
@@ -65,18 +66,20 @@ export const portuguese: Language = {
     reversed: `(?:importad|chamad|usad)[oa] (?:por|pel[oa])`,
     whole: `tal, existe, repositório, projeto, código, nada`,
     minor: `só, apenas`,
+    label: `resposta`,
   },
 };
 
 export const french: Language = {
-  common: `le, la, les, est, sont, de, des, du, dans, que, par, pour, avec, une, un, et, pas, il, ce, quel, quelle, où, valeur, fichier, défaut, je, en, à, ou, mais, sur, qui`,
+  common: `le, la, les, est, sont, de, des, du, dans, que, par, pour, avec, une, un, et, pas, il, ce, quel, quelle, où, valeur, fichier, on, utilise, plutôt, défaut, je, en, à, ou, mais, sur, qui`,
   hasDecimalComma: true,
   numbers: `zéro=0 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9 dix=10 onze=11 douze=12 treize=13 quatorze=14
     quinze=15 seize=16 vingt=x20 vingts=x20 trente=30 quarante=40 cinquante=50 soixante=60 cent=100 cents=100 mille=1000
     million=1e6 millions=1e6 et=+ moins=- virgule=.`,
   units: `secondes?=s heures?=h jours?=d octets?=B ko=KB mo=MB go=GB`,
   cues: {
-    not: `pas, non, ni, jamais, aucune?, sans, au lieu d[eu], plutôt que, sauf, contrairement à, n'est plus`,
+    not: `pas, non, ni, jamais, aucune?, sans, au lieu d[eu], plutôt que, sauf, contrairement à, n'est plus,
+      plutôt qu, au lieu d`,
     notAfter: String.raw`n'(?:est|existe|en fait) (?:pas|plus), ne (?:sont|fait|compte) (?:pas|plus), est (?:faux|obsolète), était`,
     notReally: `non seulement, pas plus de`,
     excludes: `supprim~, seulement, uniquement`,
@@ -84,7 +87,7 @@ export const french: Language = {
     now: `maintenant, désormais, actuel~, en réalité`,
     turn: `mais, tandis que, alors que, cependant, bien que, car, donc`,
     and: `et, ainsi que`,
-    or: `ou, soit`,
+    or: `ou`,
     also: `aussi, également`,
     is: `est, sont, vaut, être, est de, renvoie, retourne, utilise, s'appelle, s'agit de, (?:trouve|est|définie?|configurée?|fixée?) (?:dans|à|sur)`,
     condition: `si, lorsque, quand, par exemple, autres?`,
@@ -97,7 +100,8 @@ export const french: Language = {
     position: `lignes?, étape`,
     reversed: `(?:importé|appelé|utilisé)e? par`,
     whole: `tel, telle, existe, dépôt, projet, rien, nulle part`,
-    minor: `ne fait que`,
+    minor: `ne fait que, seule?s?`,
+    label: `réponse`,
   },
 };
 
@@ -123,5 +127,6 @@ export const italian: Language = {
     position: `riga`,
     whole: `esiste, repository, progetto`,
     minor: `solo`,
+    label: `risposta`,
   },
 };
