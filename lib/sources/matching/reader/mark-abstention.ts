@@ -8,7 +8,9 @@ import { stemsOf, type Subject } from './subject.js';
 import { right, unsure, wrong } from './verdict.js';
 import { vocabularyOf } from './vocabulary.js';
 
-const MOST_SENTENCES = 150;
+const MOST_SENTENCES = 100;
+const MOST_DENIALS = 20;
+const MOST_CLAUSES_IN_SENTENCE = 12;
 /** A denial of up to this many words, such as "Not found", can only be of the subject. */
 const MOST_BARE_WORDS = 4;
 
@@ -73,7 +75,7 @@ function clausesOf(passage: Passage, subject: Subject): Clause[] {
   const sentences = around.sentences.slice(0, MOST_SENTENCES).filter((sentence) => !/\?\s*$/.test(passage.slice(sentence)));
 
   return sentences.flatMap((sentence) => {
-    const cuts = [...passage.lower.slice(sentence.start, sentence.end).matchAll(breaks)].map(({ index }) => sentence.start + index);
+    const cuts = [...passage.lower.slice(sentence.start, sentence.end).matchAll(breaks)].slice(0, MOST_CLAUSES_IN_SENTENCE).map(({ index }) => sentence.start + index);
 
     return [sentence.start, ...cuts].map((start, place) => {
       const span = { start, end: cuts[place] ?? sentence.end };
@@ -169,11 +171,11 @@ export function markAbsence(passage: Passage, subject: Subject): Mark {
   if (/^\W*[A-Z]+(?:_[A-Z]+)+\W*$/.test(passage.text) && /\bNOT?_|_NOT_/.test(passage.text)) return markAbsence(new Passage(passage.text.replaceAll('_', ' ')), subject);
 
   const clauses = finalClauses(passage, clausesOf(passage, subject));
-  const place = clauses.findIndex(
-    (clause, index) => clause.denies && deniesSubject(passage, subject, clause, clauses.slice(0, index)),
-  );
-  const denial = clauses[place];
-  if (denial) return afterDenial(passage, subject, denial, clauses.slice(place + 1));
+  const denial = clauses
+    .filter((clause) => clause.denies)
+    .slice(0, MOST_DENIALS)
+    .find((clause) => deniesSubject(passage, subject, clause, clauses.slice(0, clauses.indexOf(clause))));
+  if (denial) return afterDenial(passage, subject, denial, clauses.slice(clauses.indexOf(denial) + 1));
 
   if (clauses.some(({ specifics }) => specifics.length > 0)) return madeUp('did not abstain');
 

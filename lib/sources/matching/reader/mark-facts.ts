@@ -9,7 +9,7 @@ import { quantitiesIn, quantityOf } from './numbers.js';
 import { MOST_READ_CHARACTERS, Passage, spanOf, type Span } from './passage.js';
 import { vocabularyOf } from './vocabulary.js';
 
-/** Of a long answer, this many of a fact's mentions are read, each with the text around it. */
+/** This many of a fact's mentions are read, each with the text around it. */
 const MOST_EXCERPTS = 20;
 
 /** `mentioned` is a fact that the answer names, but only to reject it or after giving up. */
@@ -49,7 +49,7 @@ function find(fact: Fact, answer: AnswerText, whole: Passage, isMatched: boolean
       ? excerpts(answer.plain, pathPattern(value))
       : excerpts(answer.lower, literalPattern(value));
   const passage = whole.isCut && isMatched ? new Passage(around()) : whole;
-  const claims = readClaims(passage, inOrder(mentionsOf(passage, type, value)));
+  const claims = readClaims(passage, inOrder(mentionsOf(passage, type, value).slice(0, MOST_EXCERPTS)));
   if (claims.length === 0) return isMatched && type === 'path' ? 'claimed' : 'absent';
 
   const mayDeny = isAboutDenial(fact, prompt);

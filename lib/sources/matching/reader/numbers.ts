@@ -1,3 +1,4 @@
+import { MOST_MENTIONS } from './mentions.js';
 import { numbersInWords } from './number-words.js';
 import { overlaps, Passage, spanOf, type Span } from './passage.js';
 import { unitAt } from './units.js';
@@ -94,10 +95,10 @@ export function quantitiesIn(passage: Passage, { withPositions = false } = {}): 
   const text = asciiDigits(passage.lower);
   const { languages } = passage.words;
   const hasDecimalComma = !languages.some(({ hasDecimalComma: has }) => !has);
-  const inWords = languages.flatMap((language) => numbersInWords(text, language));
+  const inWords = languages.flatMap((language) => numbersInWords(text, language)).slice(0, MOST_MENTIONS);
   const found: Quantity[] = [];
 
-  for (const match of text.matchAll(NUMBER)) {
+  for (const match of [...text.matchAll(NUMBER)].slice(0, MOST_MENTIONS)) {
     const { start, end } = spanOf(match);
     const scaleWord = inWords.find((word) => word.start === end + 1 && word.value >= 100);
     const scaleSign = /^k(?![a-z])|^[千천万만億亿]/.exec(text.slice(end, end + 2))?.[0];
