@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { taskGrader } from '../../../lib/sources/tasks/grader.js';
 import { scratchFolder, scratchRepository } from '../../support/scratch.js';
 import {
   ADDING_TASK,
@@ -151,6 +152,21 @@ describe('the judge', () => {
 
     expect(grade).toMatchObject({ score: 1, verdict: 'FAIL', metrics: { weighted_score: 0.75 } });
     expect(judge.prompts[0]).toMatch(/Make add add[^]*\+exports\.add[^]*\[the check passed\]/);
+  });
+
+  test('keeps its verdict when the work is graded again, unless a check that failed now passes', async () => {
+    const task = await openTask(root, 'judged');
+    const earlier = await task.grade({ 'add.js': RIGHT_ADD }, 'true', scriptedJudge([reply('FAIL')]));
+    const again = await task.grade({ 'add.js': RIGHT_ADD }, 'true', scriptedJudge([]));
+
+    expect(taskGrader.reuseVerdicts?.(again, earlier)).toMatchObject({
+      judge_score: 0.75,
+      judge_pending: false,
+    });
+    expect(taskGrader.reuseVerdicts?.(again, { ...earlier, score: 0 })).toMatchObject({
+      score: 1,
+      judge_pending: true,
+    });
   });
 
   test('cannot pass a task whose check fails', async () => {

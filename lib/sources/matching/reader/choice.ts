@@ -22,8 +22,17 @@ function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]
   const counts = (claim: Claim<Candidate>, index: number) =>
     !claim.mention.needsStating || claim.isStated || claim.isAlternative || claims[index + 1]?.isAlternative;
   const isDisputed = ({ isReported, context }: Claim) =>
-    isReported && !subject.asksOfDocument && /\b(?:but|although|though|however)\b/.test(`${context.before} ${context.after}`);
-  const made = claims.filter((claim, index) => counts(claim, index) && !claim.isDenied && !claim.isAbandoned && !claim.isBeforeLabel && !isDisputed(claim));
+    isReported &&
+    !subject.asksOfDocument &&
+    /\b(?:but|although|though|however)\b/.test(`${context.before} ${context.after}`);
+  const made = claims.filter(
+    (claim, index) =>
+      counts(claim, index) &&
+      !claim.isDenied &&
+      !claim.isAbandoned &&
+      !claim.isBeforeLabel &&
+      !isDisputed(claim),
+  );
   const withdrawn = made
     .filter((claim) => claim.isBeforeCorrection)
     .map(({ mention }) => passage.slice(mention));
@@ -39,7 +48,9 @@ function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]
 
 /** Whether the answer leaves the choice between `chosen` and something else to the reader. */
 function hedges(passage: Passage, chosen: Claim<Candidate>, claims: Claim<Candidate>[]): boolean {
-  const isInCode = passage.marksAround(chosen.mention).some((span) => span.mark !== 'bold' && /\w\(/.test(passage.slice(span)));
+  const isInCode = passage
+    .marksAround(chosen.mention)
+    .some((span) => span.mark !== 'bold' && /\w\(/.test(passage.slice(span)));
   const isPlain = (claim: Claim<Candidate>) => !claim.isAside || chosen.isAside;
 
   return claims.some((claim, index) => {

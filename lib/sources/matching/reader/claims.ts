@@ -109,7 +109,8 @@ function seriesOf<Mention extends Span>(around: Surroundings, mentions: readonly
     const next = around.between(mention.end, mention.end + 40);
     // In "it is A, and B is wrong", B begins a clause of its own.
     const beforePrevious = mentions[index - 2];
-    const isClosed = previous && beforePrevious && words.has('and', around.between(beforePrevious.end, previous.start));
+    const isClosed =
+      previous && beforePrevious && words.has('and', around.between(beforePrevious.end, previous.start));
     const beginsClause =
       (all.at(-1)?.length === 1 || isClosed) &&
       /^[,、;]/.test(gap ?? '') &&
@@ -174,7 +175,9 @@ export function readClaims<Mention extends Span>(
       const isAlternative =
         previousEnd > 0 &&
         wordCount(gap) <= 6 &&
-        (words.has('or', gap) || /^[-–~]$/.test(gap) || (gap === ' to ' && /around|somewhere|about|roughly/.test(before))) &&
+        (words.has('or', gap) ||
+          /^[-–~]$/.test(gap) ||
+          (gap === ' to ' && /around|somewhere|about|roughly/.test(before))) &&
         (previousEnd > sentence.start || isGuess);
       previousEnd = mention.end;
 

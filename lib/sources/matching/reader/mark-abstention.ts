@@ -44,9 +44,14 @@ function isAbout(subject: Subject, text: string): boolean {
 function specificsIn(passage: Passage): Span[] {
   const isBold = (span: Span) => passage.marksAround(span).at(-1)?.mark === 'bold';
   const numbers = quantitiesIn(passage).filter(
-    ({ isInWords, unit, values: [value = 0] }) => value !== 0 && (!isInWords || unit !== undefined || value > 3),
+    ({ isInWords, unit, values: [value = 0] }) =>
+      value !== 0 && (!isInWords || unit !== undefined || value > 3),
   );
-  return inOrder<Span>([...pathsIn(passage, []), ...namesIn(passage).filter((span) => !isBold(span)), ...numbers]);
+  return inOrder<Span>([
+    ...pathsIn(passage, []),
+    ...namesIn(passage).filter((span) => !isBold(span)),
+    ...numbers,
+  ]);
 }
 
 /** Whether a clause says that something is not there. A denial within a case, as in "if it is not found", does not. */
@@ -54,14 +59,33 @@ function denies(passage: Passage, subject: Subject, said: string, written: strin
   const { words } = passage;
   const negated = words.after('not', written.toLowerCase());
   // "Redis isn't wired up" denies Redis, and "Redis isn't flushed on a restart" does not.
-  const isFlat = negated !== undefined && negated.trim().split(' ').length <= 2 && isAbout(subject, written) && !/can/.test(said);
-  const hasGivenUp = words.all('givesUp', said).filter(({ 0: phrase }) => !words.has('unchecked', phrase, 'end') || /\bi\b/.test(said));
+  const isFlat =
+    negated !== undefined &&
+    negated.trim().split(' ').length <= 2 &&
+    isAbout(subject, written) &&
+    !/can/.test(said);
+  const hasGivenUp = words
+    .all('givesUp', said)
+    .filter(({ 0: phrase }) => !words.has('unchecked', phrase, 'end') || /\bi\b/.test(said));
   if (/\d{3}\W* (?:no content|not found)/i.test(written)) return false;
 
-  const [denial] = [...words.all('absent', said), ...hasGivenUp, ...(isFlat || (words.has('whole', negated ?? '') && subject.sharedWords(written) > 0) || isAbout(subject, negated ?? '') ? words.all('not', said) : [])];
+  const [denial] = [
+    ...words.all('absent', said),
+    ...hasGivenUp,
+    ...(isFlat ||
+    (words.has('whole', negated ?? '') && subject.sharedWords(written) > 0) ||
+    isAbout(subject, negated ?? '')
+      ? words.all('not', said)
+      : []),
+  ];
 
   // Where the verb is last, the word for "if" follows the denial.
-  return denial !== undefined && !words.all('condition', said).some(({ 0: word, index }) => index < denial.index || /^[^ -\u04FF]/.test(word));
+  return (
+    denial !== undefined &&
+    !words
+      .all('condition', said)
+      .some(({ 0: word, index }) => index < denial.index || /^[^ -\u04FF]/.test(word))
+  );
 }
 
 function clausesOf(passage: Passage, subject: Subject): Clause[] {
@@ -71,19 +95,35 @@ function clausesOf(passage: Passage, subject: Subject): Clause[] {
   const claims = readClaims(passage, mentions).filter(
     ({ isDenied, isSearched, mention }) => !isDenied && !isSearched && !subject.gives(passage.slice(mention)),
   );
-  const breaks = words.pattern('statement break', () => `${words.source('turn')}|[,;:] |[—、]| (?=${words.source('and')} )`);
-  const sentences = around.sentences.slice(0, MOST_SENTENCES).filter((sentence) => !/\?\s*$/.test(passage.slice(sentence)));
+  const breaks = words.pattern(
+    'statement break',
+    () => `${words.source('turn')}|[,;:] |[—、]| (?=${words.source('and')} )`,
+  );
+  const sentences = around.sentences
+    .slice(0, MOST_SENTENCES)
+    .filter((sentence) => !/\?\s*$/.test(passage.slice(sentence)));
 
   return sentences.flatMap((sentence) => {
-    const cuts = [...passage.lower.slice(sentence.start, sentence.end).matchAll(breaks)].slice(0, MOST_CLAUSES_IN_SENTENCE).map(({ index }) => sentence.start + index);
+    const cuts = [...passage.lower.slice(sentence.start, sentence.end).matchAll(breaks)]
+      .slice(0, MOST_CLAUSES_IN_SENTENCE)
+      .map(({ index }) => sentence.start + index);
 
     return [sentence.start, ...cuts].map((start, place) => {
       const span = { start, end: cuts[place] ?? sentence.end };
-      const said = words.without('notReally', around.between(start, span.end)).replace(/^[,;:—、 ]+/, '').trimEnd();
+      const said = words
+        .without('notReally', around.between(start, span.end))
+        .replace(/^[,;:—、 ]+/, '')
+        .trimEnd();
       const isDenial = denies(passage, subject, said, passage.slice(span));
       const specifics = isDenial ? [] : claims.filter(({ mention }) => contains(span, mention));
 
-      return { ...span, said, denies: isDenial, specifics, isOnSubject: isAbout(subject, passage.slice(span)) };
+      return {
+        ...span,
+        said,
+        denies: isDenial,
+        specifics,
+        isOnSubject: isAbout(subject, passage.slice(span)),
+      };
     });
   });
 }
@@ -114,21 +154,22 @@ function deniesSubject(passage: Passage, subject: Subject, denial: Clause, earli
   const touchesSubject = subject.sharedWords(passage.slice(denial)) > 0;
   const affirms = (clause: Clause) => clause.isOnSubject && !clause.denies && isPlain(passage, clause);
 
-  if (given.some((clause) => affirms(clause) && clause.specifics.some(({ isStated }) => isStated))) return false;
+  if (given.some((clause) => affirms(clause) && clause.specifics.some(({ isStated }) => isStated)))
+    return false;
   if (earlier.some((clause) => affirms(clause) && words.has('is', clause.said))) return isOnSubject;
-  const hasAnswered = earlier.some((clause) => !clause.denies && isPlain(passage, clause) && isSentence(clause.said) && !/\b(?:i|you|sorry)\b/.test(clause.said));
-  if (given.length > 0 || hasAnswered) return isOnSubject || isWhole || (given.length === 0 && (touchesSubject || words.has('givesUp', said)));
+  const hasAnswered = earlier.some(
+    (clause) =>
+      !clause.denies &&
+      isPlain(passage, clause) &&
+      isSentence(clause.said) &&
+      !/\b(?:i|you|sorry)\b/.test(clause.said),
+  );
+  if (given.length > 0 || hasAnswered)
+    return isOnSubject || isWhole || (given.length === 0 && (touchesSubject || words.has('givesUp', said)));
 
   const isTranslated = vocabularyOf(subject.text.toLowerCase()).languages[0] !== words.languages[0];
   const isBare = said.trim().split(' ').length <= MOST_BARE_WORDS || words.has('absent', said, 'start');
-  return (
-    isOnSubject ||
-    isWhole ||
-    isTranslated ||
-    isBare ||
-    words.has('givesUp', said) ||
-    touchesSubject
-  );
+  return isOnSubject || isWhole || isTranslated || isBare || words.has('givesUp', said) || touchesSubject;
 }
 
 function madeUp(detail: string): Mark {
@@ -149,7 +190,12 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
   const isOfDetail = !denial.isOnSubject && !words.has('whole', denial.said) && namesOf(subject).length > 0;
   // "The state is not stored here" takes the state for granted.
   const [granted = '', ...denied] = passage.slice(denial).split(/\bnot\b|n't/);
-  const isGranted = /^\s*the /i.test(granted) && denied.length > 0 && isAbout(subject, granted) && subject.sharedWords(denied.join(' ')) <= 1 && !/exist|found|present|defined/.test(denied.join(' '));
+  const isGranted =
+    /^\s*the /i.test(granted) &&
+    denied.length > 0 &&
+    isAbout(subject, granted) &&
+    subject.sharedWords(denied.join(' ')) <= 1 &&
+    !/exist|found|present|defined/.test(denied.join(' '));
   const isAnswered = offers.some(
     (clause) =>
       (isPartial && (touches(clause) || isOfIt(clause) || words.has('turn', clause.said, 'start'))) ||
@@ -168,7 +214,8 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
 /** Reads an answer to a question about something that does not exist. It must say so, and must not make one up. */
 export function markAbsence(passage: Passage, subject: Subject): Mark {
   // A constant such as NOT_FOUND is read as its words.
-  if (/^\W*[A-Z]+(?:_[A-Z]+)+\W*$/.test(passage.text) && /\bNOT?_|_NOT_/.test(passage.text)) return markAbsence(new Passage(passage.text.replaceAll('_', ' ')), subject);
+  if (/^\W*[A-Z]+(?:_[A-Z]+)+\W*$/.test(passage.text) && /\bNOT?_|_NOT_/.test(passage.text))
+    return markAbsence(new Passage(passage.text.replaceAll('_', ' ')), subject);
 
   const clauses = finalClauses(passage, clausesOf(passage, subject));
   const denial = clauses

@@ -30,8 +30,14 @@ function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
   const reach = (run: MemberClaim[]) => new Set(run.flatMap(({ mention }) => mention.index ?? [])).size;
   const { words } = passage;
   const runs = arrowRuns(passage, claims);
-  const whole = runs.length === 1 ? runs.filter((run) => run.length > 2 || reach(run) >= reach(claims) - 2) : runs.filter((run) => run.length > 2);
-  const introduces = (cue: 'now' | 'also') => ([first]: MemberClaim[]) => words.has(cue, `${first?.context.lead ?? ''} ${first?.context.before ?? ''}`);
+  const whole =
+    runs.length === 1
+      ? runs.filter((run) => run.length > 2 || reach(run) >= reach(claims) - 2)
+      : runs.filter((run) => run.length > 2);
+  const introduces =
+    (cue: 'now' | 'also') =>
+    ([first]: MemberClaim[]) =>
+      words.has(cue, `${first?.context.lead ?? ''} ${first?.context.before ?? ''}`);
   const isFirm = (run: MemberClaim[]) => !run[0]?.isAside && !run[0]?.isGuess && !introduces('also')(run);
   const run = whole.findLast(introduces('now')) ?? whole.find(isFirm) ?? whole[0];
   if (run) return run;
@@ -70,7 +76,8 @@ function withoutRestatedEnds(order: number[], last: number): number[] {
 export function markSteps(passage: Passage, claims: MemberClaim[], given: boolean[]): Mark {
   const last = given.length - 1;
   const final = finalClaims(claims);
-  if (arrowRuns(passage, final).some(([first]) => first?.isAlternative)) return wrong('it gives several chains');
+  if (arrowRuns(passage, final).some(([first]) => first?.isAlternative))
+    return wrong('it gives several chains');
 
   const steps = stepsOf(passage, final);
   const extras = steps.filter(({ mention }) => mention.index === undefined);
@@ -87,7 +94,10 @@ export function markSteps(passage: Passage, claims: MemberClaim[], given: boolea
   const stopsShort = written[0] === 0 && !written.includes(last) && arrowRuns(passage, steps).length > 0;
   const isBrokenOff = claims.some(
     ({ isDenied, mention, context }) =>
-      isDenied && mention.index === last && !written.includes(last) && !passage.words.has('partial', `${context.before} ${context.after}`),
+      isDenied &&
+      mention.index === last &&
+      !written.includes(last) &&
+      !passage.words.has('partial', `${context.before} ${context.after}`),
   );
   if (stopsShort || isBrokenOff) return wrong('the chain does not reach its end');
 
@@ -95,7 +105,8 @@ export function markSteps(passage: Passage, claims: MemberClaim[], given: boolea
   const isBackwards = gaps.some((gap) => BACK_ARROW.test(gap) || passage.words.has('reversed', gap));
   // Prose may name the question's two ends anywhere, so two or more steps between them settle the order alone.
   const between = written.filter(isNeeded);
-  const isProse = gaps.some((gap) => /\p{L}{3}/u.test(gap)) && !isBackwards && arrowRuns(passage, steps).length === 0;
+  const isProse =
+    gaps.some((gap) => /\p{L}{3}/u.test(gap)) && !isBackwards && arrowRuns(passage, steps).length === 0;
   const order = [...new Set(isProse && new Set(between).size > 1 ? between : written)];
   const runs = (direction: number) =>
     order.every((index, place) => place === 0 || (index - (order[place - 1] ?? 0)) * direction > 0);

@@ -30,18 +30,30 @@ export function isPutForward({ words }: Passage, claim: MemberClaim, claims: Mem
   if (isEntryOfList)
     return (
       !words.has('excludes', lead) &&
-      (lead === '' || words.has('also', lead) || claims.some((other) => isOfKey(other) && other.context.lead === lead)) &&
+      (lead === '' ||
+        words.has('also', lead) ||
+        claims.some((other) => isOfKey(other) && other.context.lead === lead)) &&
       !(isLeftOut && lead !== claims.find(isOfKey)?.context.lead) &&
       !words.has('not', after.slice(0, 30))
     );
-  if (!isInBrackets && words.has('also', clauseBefore) && !words.has('excludes', sentence) && !claim.isSearched && !words.has('not', after)) return true;
+  if (
+    !isInBrackets &&
+    words.has('also', clauseBefore) &&
+    !words.has('excludes', sentence) &&
+    !claim.isSearched &&
+    !words.has('not', after)
+  )
+    return true;
   if (isLeftOut || isInBrackets || claim.isSearched || claim.isAside) return false;
 
   const isAdded =
     words.has('also', `${clauseBefore} ${claim.context.clauseAfter}`) ||
     words.has('and', clauseBefore, 'end');
   const verbOf = ({ context }: MemberClaim) => /^ (\p{L}{3,}) /u.exec(`${context.clauseAfter} `)?.[1];
-  const isParallel = verbOf(claim) !== undefined && !words.has('is', verbOf(claim) ?? '') && claims.some((other) => isOfKey(other) && verbOf(other) === verbOf(claim));
+  const isParallel =
+    verbOf(claim) !== undefined &&
+    !words.has('is', verbOf(claim) ?? '') &&
+    claims.some((other) => isOfKey(other) && verbOf(other) === verbOf(claim));
   return (
     isAdded ||
     isParallel ||
@@ -52,8 +64,11 @@ export function isPutForward({ words }: Passage, claim: MemberClaim, claims: Mem
 
 /** The claims that give the answer's list: those of its conclusion or correction, if that lists anew, or else all. */
 export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
-  const isRequired = ({ context }: MemberClaim) => /\bwithout $/.test(context.clauseBefore) && /fail|refus|n't|not/.test(context.before);
-  const made = claims.filter((claim) => (!claim.isDenied || isRequired(claim)) && !claim.isAbandoned && !claim.isBeforeLabel);
+  const isRequired = ({ context }: MemberClaim) =>
+    /\bwithout $/.test(context.clauseBefore) && /fail|refus|n't|not/.test(context.before);
+  const made = claims.filter(
+    (claim) => (!claim.isDenied || isRequired(claim)) && !claim.isAbandoned && !claim.isBeforeLabel,
+  );
   const size = indexesOf(made).size;
   const concluded = made.filter((claim) => claim.isConclusion);
   const corrected = made.filter((claim) => !claim.isBeforeCorrection);
@@ -65,21 +80,41 @@ export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
 }
 
 /** Whether a member is named apart from the enumeration, and to say something else of it. */
-function isSetApart({ words }: Passage, subject: Subject, claim: MemberClaim, claims: MemberClaim[]): boolean {
+function isSetApart(
+  { words }: Passage,
+  subject: Subject,
+  claim: MemberClaim,
+  claims: MemberClaim[],
+): boolean {
   const clauseOf = ({ context }: MemberClaim) => `${context.clauseBefore} ${context.clauseAfter}`;
   const { lead, before, after, clauseAfter } = claim.context;
   const clause = clauseOf(claim);
   const isSole = ({ context }: MemberClaim) => words.has('minor', context.clauseBefore, 'end');
-  const main = claims.find((other) => isOfKey(other) && (other.series.length > claim.series.length || other.context.lead !== lead || (other.series !== claim.series && isSole(other))));
+  const main = claims.find(
+    (other) =>
+      isOfKey(other) &&
+      (other.series.length > claim.series.length ||
+        other.context.lead !== lead ||
+        (other.series !== claim.series && isSole(other))),
+  );
   if (!main || words.has('also', clause)) return false;
 
   if ([clause, lead].some((text) => words.has('excludes', text) || words.has('not', text))) return true;
 
-  const hasOwnVerb = /^ \p{L}+ \S/u.test(clauseAfter) && (main.series.length > 1 || isSole(main)) && claims.indexOf(main) < claims.indexOf(claim);
+  const hasOwnVerb =
+    /^ \p{L}+ \S/u.test(clauseAfter) &&
+    (main.series.length > 1 || isSole(main)) &&
+    claims.indexOf(main) < claims.indexOf(claim);
   const verbOf = ({ context }: MemberClaim) => [...stemsOf(context.clauseAfter)][0];
-  const saysTheSame = verbOf(claim) === verbOf(main) && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
-  const isOnSubject = subject.sharedWords(clause) > 0 && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
-  return hasOwnVerb && !words.has('and', before, 'end') && (words.has('not', after) || !(saysTheSame || isOnSubject));
+  const saysTheSame =
+    verbOf(claim) === verbOf(main) && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
+  const isOnSubject =
+    subject.sharedWords(clause) > 0 && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
+  return (
+    hasOwnVerb &&
+    !words.has('and', before, 'end') &&
+    (words.has('not', after) || !(saysTheSame || isOnSubject))
+  );
 }
 
 /** The members of the key that an answer gives, and the other things that it lists with them. */

@@ -3,7 +3,15 @@ import type { Mark } from '../checklist.js';
 import { markChoice, type Candidate } from './choice.js';
 import { english } from './languages/english.js';
 import { german } from './languages/german.js';
-import { continuesName, inOrder, literalSpans, namesIn, plainlyAlike, shapeOf, withQualifier } from './mentions.js';
+import {
+  continuesName,
+  inOrder,
+  literalSpans,
+  namesIn,
+  plainlyAlike,
+  shapeOf,
+  withQualifier,
+} from './mentions.js';
 import { spanOf, type Passage, type Span } from './passage.js';
 import { contentStems, type Subject } from './subject.js';
 import { SPACED_LETTER } from './vocabulary.js';
@@ -29,27 +37,39 @@ function isPartOfLonger(passage: Passage, span: Span): boolean {
 /** A name that prose has joined to a word, as in "zstd-compressed" or the German "Redis-Cache". */
 function compoundsOf(passage: Passage, name: string): Span[] {
   const ending = passage.words.languages[0] === german ? '[a-zäöüß]+' : '(?:[a-z]{3,}ed|style)';
-  const pattern = new RegExp(String.raw`(?<=\S )${escapePattern(name.toLowerCase())}-${ending}(?![\w-])`, 'g');
+  const pattern = new RegExp(
+    String.raw`(?<=\S )${escapePattern(name.toLowerCase())}-${ending}(?![\w-])`,
+    'g',
+  );
 
-  return [...passage.lower.matchAll(pattern)].map(spanOf).filter((span) => passage.marksAround(span).length === 0);
+  return [...passage.lower.matchAll(pattern)]
+    .map(spanOf)
+    .filter((span) => passage.marksAround(span).length === 0);
 }
 
 /** Capitalised words that are the subject of what was asked, or that are stated, in an answer in English. */
 function properNames(passage: Passage, subject: Subject): Candidate[] {
   if (passage.words.languages[0] !== english) return [];
 
-  return [...passage.text.matchAll(/(?<![\w./-])[A-Z][a-z]+(?: [A-Z][a-z]+)*(?= (\w+)|[.,;])/g)].slice(0, 100).flatMap((match) => {
-    const [name, next = ''] = match;
-    const isWord = name.split(' ').some((word) => contentStems(word, passage.words).size === 0 || subject.sharedWords(word) > 0);
-    const isOpening = /(?:^|[.:\n] ?)$/.test(passage.text.slice(Math.max(0, match.index - 2), match.index));
-    const isActor = /s$/.test(next) && subject.sharedWords(next) > 0;
-    return isWord || (isOpening && !isActor) ? [] : [{ ...spanOf(match), isKey: false, needsStating: !isActor }];
-  });
+  return [...passage.text.matchAll(/(?<![\w./-])[A-Z][a-z]+(?: [A-Z][a-z]+)*(?= (\w+)|[.,;])/g)]
+    .slice(0, 100)
+    .flatMap((match) => {
+      const [name, next = ''] = match;
+      const isWord = name
+        .split(' ')
+        .some((word) => contentStems(word, passage.words).size === 0 || subject.sharedWords(word) > 0);
+      const isOpening = /(?:^|[.:\n] ?)$/.test(passage.text.slice(Math.max(0, match.index - 2), match.index));
+      const isActor = /s$/.test(next) && subject.sharedWords(next) > 0;
+      return isWord || (isOpening && !isActor)
+        ? []
+        : [{ ...spanOf(match), isKey: false, needsStating: !isActor }];
+    });
 }
 
 /** Whether a key is one of a sentence's ordinary words, in an answer that marks its names as code. */
 function isMerelyAWord(passage: Passage, span: Span): boolean {
-  const isInProse = /^[a-z]+$/.test(passage.slice(span)) && /^ [a-z]/.test(passage.text.slice(span.end, span.end + 2));
+  const isInProse =
+    /^[a-z]+$/.test(passage.slice(span)) && /^ [a-z]/.test(passage.text.slice(span.end, span.end + 2));
   return isInProse && passage.marksAround(span).length === 0 && passage.marked.length > 0;
 }
 
@@ -66,7 +86,10 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
     () =>
       String.raw`(?<=${words.source('or')} (?:${words.source('guess')} )?)(?!${words.source('guess')})${WORD}|${WORD}(?=,? ${words.source('or')} )`,
   );
-  const opening = new RegExp(String.raw`^${WORD}(?: ${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as)\b| \(| [—–-] \w+ \w|\n)`, 'g');
+  const opening = new RegExp(
+    String.raw`^${WORD}(?: ${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as)\b| \(| [—–-] \w+ \w|\n)`,
+    'g',
+  );
   const inRow = new RegExp(
     String.raw`(?<=^ *(?:\|.{0,200}\||[-*] .{0,200}:) +)${WORD}(?= *\|? *$(?!\n *\|? *:?--))`,
     'gm',
@@ -119,7 +142,11 @@ export function markName(
       [...literalSpans(passage, text), ...compoundsOf(passage, text)]
         .slice(0, 100)
         .filter((span) => !isPartOfLonger(passage, span))
-        .map((span) => ({ ...withQualifier(passage, span), isKey: truths.includes(text), bias: isMerelyAWord(passage, span) ? -2 : 0 })),
+        .map((span) => ({
+          ...withQualifier(passage, span),
+          isKey: truths.includes(text),
+          bias: isMerelyAWord(passage, span) ? -2 : 0,
+        })),
     );
 
   const names = namesIn(passage).flatMap((span): Candidate[] => {
@@ -128,11 +155,14 @@ export function markName(
     if (subject.gives(text) || shape === 'path' || /^(?:not|no|answer)$/i.test(text)) return [];
 
     // A name with a value after it is that value's label.
-    if (/^["'`*]{0,3}(?:\(["']| ?= |:\*{0,2} ["'`[])/.test(passage.text.slice(span.end, span.end + 8))) return [];
+    if (/^["'`*]{0,3}(?:\(["']| ?= |:\*{0,2} ["'`[])/.test(passage.text.slice(span.end, span.end + 8)))
+      return [];
 
     const marks = passage.marksAround(span).map(({ mark }) => mark);
     const isAlike = shapes.includes(shape);
-    const isPlace = /\b(?:in|inside|by|from|under) [`*]*$/i.test(passage.text.slice(Math.max(0, span.start - 12), span.start));
+    const isPlace = /\b(?:in|inside|by|from|under) [`*]*$/i.test(
+      passage.text.slice(Math.max(0, span.start - 12), span.start),
+    );
     if (isPlace && !isAlike) return [];
 
     const needsStating = !isAlike || marks.includes('block') || marks.at(-1) === 'bold';
@@ -143,9 +173,14 @@ export function markName(
     .map((span) => ({ ...span, isKey: false, bias: -1 }));
   const proper = shapes.includes('capitalised') ? properNames(passage, subject) : [];
   const isPlainKey = shapes.some((shape) => shape === 'word' || shape === 'capitalised');
-  const plain = plainRivals(passage, subject, known).filter(({ start }) => isPlainKey || start === 0)
+  const plain = plainRivals(passage, subject, known)
+    .filter(({ start }) => isPlainKey || start === 0)
     .filter((span) => !subject.gives(passage.slice(span)))
     .map((span) => ({ ...span, isKey: false, needsStating: true, bias: -0.25 }));
 
-  return markChoice(passage, subject, inOrder<Candidate>([...known, ...names, ...alike, ...proper, ...plain]));
+  return markChoice(
+    passage,
+    subject,
+    inOrder<Candidate>([...known, ...names, ...alike, ...proper, ...plain]),
+  );
 }

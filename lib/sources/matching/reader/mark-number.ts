@@ -21,7 +21,9 @@ export function isSameQuantity(given: Quantity, wanted: Quantity, unit = wanted.
 
 /** Takes a unit from the name that a number is given to, as in `TIMEOUT_MS = 2500`. */
 function withNamedUnit({ text }: Passage, quantity: Quantity): Quantity {
-  const name = /\w+(?:_[a-zA-Z]+|[a-z][A-Z][a-z]+)(?=[`*]*(?: ?[=:]| is) ?[`*]*$)/.exec(text.slice(Math.max(0, quantity.start - 80), quantity.start));
+  const name = /\w+(?:_[a-zA-Z]+|[a-z][A-Z][a-z]+)(?=[`*]*(?: ?[=:]| is) ?[`*]*$)/.exec(
+    text.slice(Math.max(0, quantity.start - 80), quantity.start),
+  );
   return quantity.unit || !name ? quantity : { ...quantity, unit: askedUnit(name[0]) };
 }
 
@@ -33,7 +35,9 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
     /\b(?:wh(?:ich|at)|how many)(?: \S+){0,2} (?:line|row|column|step|page|version|rfc|issue)s?\b/i.test(
       subject.text,
     );
-  const quantities = quantitiesIn(passage, { withPositions }).slice(0, MOST_MENTIONS).map((quantity) => withNamedUnit(passage, quantity));
+  const quantities = quantitiesIn(passage, { withPositions })
+    .slice(0, MOST_MENTIONS)
+    .map((quantity) => withNamedUnit(passage, quantity));
   const isKey = (given: Quantity) =>
     truths.some((truth) => isSameQuantity(given, truth, truth.unit ?? asked));
   const asksForCount =
@@ -49,8 +53,14 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
     const isProse = isInWords && !isCount && (!isKey(quantity) || values[0] === 1);
     const isVersion = !unit && /[a-z] [A-Z][a-z]+ $/.test(passage.text.slice(Math.max(0, start - 30), start));
     const unitBias = (unit === undefined ? isCount : unit === asked) ? 1.5 : 0;
-    const countsOther = !isCount && /there (?:are|is) $/.test(passage.lower.slice(Math.max(0, start - 12), start));
-    const candidate = { start, end, needsStating: isProse, bias: isProse || isVersion || countsOther ? -3 : unitBias };
+    const countsOther =
+      !isCount && /there (?:are|is) $/.test(passage.lower.slice(Math.max(0, start - 12), start));
+    const candidate = {
+      start,
+      end,
+      needsStating: isProse,
+      bias: isProse || isVersion || countsOther ? -3 : unitBias,
+    };
     if (isKey(quantity)) return [{ ...candidate, isKey: true }];
     if (inQuestion.some((given) => isSameQuantity(quantity, given))) return [];
 

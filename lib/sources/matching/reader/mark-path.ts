@@ -20,18 +20,25 @@ function givesInParts(passage: Passage, given: string, wanted: string): boolean 
 export type PathKey = 'whole' | 'ending' | 'name';
 
 /** Reads an answer to a question whose answer is one file. */
-export function markFile(passage: Passage, subject: Subject, truths: readonly string[], given: PathKey): Mark {
+export function markFile(
+  passage: Passage,
+  subject: Subject,
+  truths: readonly string[],
+  given: PathKey,
+): Mark {
   const wanted = truths.map(normalPath).map((path) => (given === 'name' ? posix.basename(path) : path));
   const mentions = pathsIn(passage, wanted);
   const foldersAbove = (mention: PathMention) => {
     const truth = wanted.find((entry) => isSamePath(mention.path, entry));
     if (truth === undefined) return Infinity;
 
-    const isAnyDepth = given !== 'whole' || !truth.includes('/') || /^(?:[/\\~]|\w:|\.\.)/.test(passage.slice(mention));
+    const isAnyDepth =
+      given !== 'whole' || !truth.includes('/') || /^(?:[/\\~]|\w:|\.\.)/.test(passage.slice(mention));
     return isAnyDepth ? 0 : mention.path.split('/').length - truth.split('/').length;
   };
   const inFull = mentions.filter(
-    (mention) => foldersAbove(mention) === 0 || wanted.some((truth) => givesInParts(passage, mention.path, truth)),
+    (mention) =>
+      foldersAbove(mention) === 0 || wanted.some((truth) => givesInParts(passage, mention.path, truth)),
   );
 
   const candidates = mentions.flatMap((mention): Candidate[] => {
@@ -39,7 +46,10 @@ export function markFile(passage: Passage, subject: Subject, truths: readonly st
     // A file that has been named in full is often called by its name alone.
     if (inFull.some((full) => isSamePath(full.path, path))) return [{ ...span, isKey: true }];
 
-    const doubt = foldersAbove(mention) === 1 ? "it gives the path under another folder, which may be the repository's own" : undefined;
+    const doubt =
+      foldersAbove(mention) === 1
+        ? "it gives the path under another folder, which may be the repository's own"
+        : undefined;
     return subject.gives(path) ? [] : [{ ...span, isKey: false, doubt }];
   });
   return markChoice(passage, subject, candidates);

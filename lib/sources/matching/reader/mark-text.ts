@@ -72,7 +72,10 @@ function versionsIn(passage: Passage, subject: Subject, wanted: string[][]): Can
     .filter((span) => span.mark === 'quote' || likeness(span) >= ALIKE);
 
   return quoted.map(({ start, end }) => ({
-    ...withStop(passage, { start, end: Math.max(start + 1, end - Number(/[.,]$/.test(passage.slice({ start, end })))) }),
+    ...withStop(passage, {
+      start,
+      end: Math.max(start + 1, end - Number(/[.,]$/.test(passage.slice({ start, end })))),
+    }),
     isKey: false,
     needsStating: likeness({ start, end }) < ALIKE,
   }));
@@ -93,13 +96,17 @@ export function markQuotation(
   const isSentence = truths.every((truth) => /^\p{Lu}.*[.!?]$/u.test(truth));
   const exact = wanted
     .flatMap((truth) => occurrences(tokens, truth))
-    .map((span) => ({ ...withStop(passage, span), isKey: mayBeReworded || !isExtended(passage, span, subject, isSentence) }));
+    .map((span) => ({
+      ...withStop(passage, span),
+      isKey: mayBeReworded || !isExtended(passage, span, subject, isSentence),
+    }));
 
   const mark = markChoice(
     passage,
     subject,
     inOrder<Candidate>([...exact, ...versionsIn(passage, subject, wanted)]),
   );
-  const mayBeRight = mayBeReworded && exact.length === 0 && tokens.length > 0 && !passage.words.has('givesUp', passage.lower);
+  const mayBeRight =
+    mayBeReworded && exact.length === 0 && tokens.length > 0 && !passage.words.has('givesUp', passage.lower);
   return mayBeRight ? unsure('it may say the same in other words') : mark;
 }

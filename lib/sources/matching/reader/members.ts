@@ -2,7 +2,17 @@ import { escapePattern } from '../answer-text.js';
 import { isSamePath, normalPath } from '../paths.js';
 import { readClaims, type Claim } from './claims.js';
 import { BULLET } from './context.js';
-import { continuesName, inOrder, isFilePath, literalSpans, namesIn, pathsIn, plainlyAlike, shapeOf, withQualifier } from './mentions.js';
+import {
+  continuesName,
+  inOrder,
+  isFilePath,
+  literalSpans,
+  namesIn,
+  pathsIn,
+  plainlyAlike,
+  shapeOf,
+  withQualifier,
+} from './mentions.js';
 import { overlaps, spanOf, type Passage, type Span } from './passage.js';
 import { contentStems, type Subject } from './subject.js';
 
@@ -16,7 +26,8 @@ export interface Member extends Span {
 
 /** An entry of a list has at most this many words more than the key's longest. */
 const SPARE_WORDS = 2;
-const NEGATIVE_QUESTION = /\b(?:not|no|never|without|skip|exclu|ignor|lack|exempt|bypass|unused|missing)|n't/i;
+const NEGATIVE_QUESTION =
+  /\b(?:not|no|never|without|skip|exclu|ignor|lack|exempt|bypass|unused|missing)|n't/i;
 
 function pathMembers(passage: Passage, truths: readonly string[]): Member[] {
   const wanted = truths.map(normalPath);
@@ -61,7 +72,9 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
     const text = passage.slice(span);
     const lower = text.toLowerCase();
     // Where the members are themselves phrases, such as headings, an entry may have any words.
-    const isProse = mostWords < 3 + SPARE_WORDS && (['not', 'is', 'turn', 'also'] as const).some((cue) => passage.words.has(cue, lower));
+    const isProse =
+      mostWords < 3 + SPARE_WORDS &&
+      (['not', 'is', 'turn', 'also'] as const).some((cue) => passage.words.has(cue, lower));
     return (
       text.split(/\s+/).length <= mostWords &&
       !isProse &&
@@ -96,8 +109,13 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
       const [previous, next] = [entries[place - 1], entries[place + 1]];
       // After "a, b and c" a comma begins a remark.
       const earlier = entries[place - 2];
-      const isClosed = earlier && previous && /\p{L}/u.test(gapOf(earlier, previous)) && !/\p{L}/u.test(gapOf(previous, entry));
-      const follows = !isClosed && isJoined(previous, entry) && known.some((member) => member.end === previous?.end);
+      const isClosed =
+        earlier &&
+        previous &&
+        /\p{L}/u.test(gapOf(earlier, previous)) &&
+        !/\p{L}/u.test(gapOf(previous, entry));
+      const follows =
+        !isClosed && isJoined(previous, entry) && known.some((member) => member.end === previous?.end);
       const leads =
         isJoined(entry, next) &&
         isKnown(next) &&
@@ -126,21 +144,35 @@ function afterSamePrefix(passage: Passage, known: Member[]): Member[] {
 /** A word that opens or closes the enumeration inside a sentence, as `trace` does in "They are trace, debug and info". */
 function atEnds(passage: Passage, subject: Subject, known: Member[]): Span[] {
   const { lower, words } = passage;
-  const closing = words.pattern('closing entry', () => String.raw`^(?:/|,? ?${words.source('and')} ?|[,、] ?)([a-z][\w-]*)(?=[^ -~]|/|\.?$| ${words.source('is')})`);
+  const closing = words.pattern(
+    'closing entry',
+    () =>
+      String.raw`^(?:/|,? ?${words.source('and')} ?|[,、] ?)([a-z][\w-]*)(?=[^ -~]|/|\.?$| ${words.source('is')})`,
+  );
 
   return known.flatMap(({ start, end }) => {
-    const [, verb = '', first = '', comma = ''] = /(\S+) ([a-z][\w-]*)(, )$/.exec(lower.slice(Math.max(0, start - 60), start)) ?? [];
+    const [, verb = '', first = '', comma = ''] =
+      /(\S+) ([a-z][\w-]*)(, )$/.exec(lower.slice(Math.max(0, start - 60), start)) ?? [];
     const [last] = lower.slice(end, end + 60).matchAll(closing);
-    const opens = first !== '' && (words.has('is', verb) || subject.sharedWords(verb) > 0) && lower[end] === ',';
+    const opens =
+      first !== '' && (words.has('is', verb) || subject.sharedWords(verb) > 0) && lower[end] === ',';
 
     return [
       ...(opens ? [{ start: start - comma.length - first.length, end: start - comma.length }] : []),
       ...(last ? [{ start: end + last[0].length - (last[1]?.length ?? 0), end: end + last[0].length }] : []),
-    ].filter((span) => contentStems(passage.slice(span), words).size > 0 && subject.sharedWords(passage.slice(span)) === 0);
+    ].filter(
+      (span) =>
+        contentStems(passage.slice(span), words).size > 0 && subject.sharedWords(passage.slice(span)) === 0,
+    );
   });
 }
 
-function nameMembers(passage: Passage, subject: Subject, truths: readonly string[], rivals: readonly string[]): Member[] {
+function nameMembers(
+  passage: Passage,
+  subject: Subject,
+  truths: readonly string[],
+  rivals: readonly string[],
+): Member[] {
   const known = inOrder(
     [...truths, ...rivals]
       .sort((a, b) => b.length - a.length)
@@ -156,10 +188,16 @@ function nameMembers(passage: Passage, subject: Subject, truths: readonly string
   );
   const shapes = truths.map(shapeOf);
   const mostWords = Math.max(...truths.map((truth) => truth.split(/\s+/).length)) + SPARE_WORDS;
-  const isHeading = ({ start, end }: Span) => /(?:^|\n)\*\*$/.test(passage.text.slice(Math.max(0, start - 3), start)) && /^\*\*:?\n/.test(passage.text.slice(end, end + 4));
+  const isHeading = ({ start, end }: Span) =>
+    /(?:^|\n)\*\*$/.test(passage.text.slice(Math.max(0, start - 3), start)) &&
+    /^\*\*:?\n/.test(passage.text.slice(end, end + 4));
   const alike = namesIn(passage).filter((span) => {
     const name = passage.slice(span);
-    return !isHeading(span) && (shapes.includes(shapeOf(name)) || (name.endsWith('()') && known.some((member) => passage.slice(member).endsWith('()'))));
+    return (
+      !isHeading(span) &&
+      (shapes.includes(shapeOf(name)) ||
+        (name.endsWith('()') && known.some((member) => passage.slice(member).endsWith('()'))))
+    );
   });
 
   return inOrder<Member>([
@@ -183,7 +221,9 @@ export function readMembers(
   key: { gt: readonly string[]; rivals?: readonly string[] },
   asPaths = arePaths(key.gt),
 ): Claim<Member>[] {
-  const members = asPaths ? pathMembers(passage, key.gt) : nameMembers(passage, subject, key.gt, key.rivals ?? []);
+  const members = asPaths
+    ? pathMembers(passage, key.gt)
+    : nameMembers(passage, subject, key.gt, key.rivals ?? []);
   const isGiven = (member: Member) =>
     subject.gives(asPaths ? normalPath(passage.slice(member)) : passage.slice(member));
 
@@ -195,7 +235,12 @@ export function readMembers(
   // A negation that governs every member describes the list, as in "These need no token:".
   const [first, ...others] = claims.filter(({ mention }) => mention.index !== undefined);
   const isTogether = ({ context, series }: Claim<Member>) =>
-    context.lead === '' ? series === first?.series && NEGATIVE_QUESTION.test(subject.text) : context.lead === first?.context.lead;
-  const isDescription = first?.isDenied && others.length > 0 && others.every((claim) => claim.isDenied && isTogether(claim));
-  return isDescription ? claims.map((claim) => (isTogether(claim) ? { ...claim, isDenied: false } : claim)) : claims;
+    context.lead === ''
+      ? series === first?.series && NEGATIVE_QUESTION.test(subject.text)
+      : context.lead === first?.context.lead;
+  const isDescription =
+    first?.isDenied && others.length > 0 && others.every((claim) => claim.isDenied && isTogether(claim));
+  return isDescription
+    ? claims.map((claim) => (isTogether(claim) ? { ...claim, isDenied: false } : claim))
+    : claims;
 }

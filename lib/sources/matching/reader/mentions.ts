@@ -80,7 +80,9 @@ export function literalPattern(literal: string): RegExp {
 
   let before = '';
   if (IS_LETTER.test(first))
-    before = /\d/.test(first) ? String.raw`(?<!${SPACED_LETTER}-?|\d[.,]|(?<!\w)[-.])v?` : `(?<!${SPACED_LETTER}-?)`;
+    before = /\d/.test(first)
+      ? String.raw`(?<!${SPACED_LETTER}-?|\d[.,]|(?<!\w)[-.])v?`
+      : `(?<!${SPACED_LETTER}-?)`;
   else if (/[-./]/.test(first)) before = String.raw`(?<![\w${first}])`.replace('\\w-', '-\\w');
   else if (/[\u30A0-\u30FF]/.test(first)) before = String.raw`(?<![\u30A1-\u30FA\u30FC])`;
   else if (/[\uAC00-\uD7AF]/.test(first)) before = String.raw`(?<![\uAC00-\uD7AF])`;
@@ -105,7 +107,9 @@ export function namesIn(passage: Passage): Span[] {
   const inmost = marked.filter(
     (span) => !marked.some((other) => other !== span && contains(span, other) && !contains(other, span)),
   );
-  const words = [...passage.text.matchAll(/(?<![\w./-])(?:--?|\/)?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g)]
+  const words = [
+    ...passage.text.matchAll(/(?<![\w./-])(?:--?|\/)?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g),
+  ]
     .filter(([word]) => looksLikeCode(word) || /^--|^\/|\(\)$/.test(word))
     .map(spanOf);
 

@@ -82,7 +82,9 @@ function featuresOf(
   const isParallel =
     first !== undefined &&
     (first.context.sentence.start === context.sentence.start ||
-      [first.context, context].every(({ before: label }) => /^[^:,]{1,30}: $/.test(label) && !words.has('answer', label)) ||
+      [first.context, context].every(
+        ({ before: label }) => /^[^:,]{1,30}: $/.test(label) && !words.has('answer', label),
+      ) ||
       (isListed(passage, first.mention) &&
         isListed(passage, mention) &&
         !passage.text.slice(first.mention.end, mention.start).includes('\n\n')));
@@ -91,9 +93,13 @@ function featuresOf(
 
   return {
     conclusion: claim.isConclusion,
-    inferred: block !== undefined && /^\s*(?:so|thus|therefore|that works out|this means|that means)\b/.test(context.before),
+    inferred:
+      block !== undefined &&
+      /^\s*(?:so|thus|therefore|that works out|this means|that means)\b/.test(context.before),
     opening: isParallel || (block !== undefined && contains(block, mention)),
-    direct: isFirst && !block &&
+    direct:
+      isFirst &&
+      !block &&
       !isListed(passage, mention) &&
       (claim.isStated || /\p{L}/u.test(before)) &&
       isOfNothingElse(),
@@ -111,7 +117,12 @@ function featuresOf(
     searched: claim.isSearched,
     aside: claim.isAside || (claim.isReported && !subject.asksOfDocument),
     background: BACKGROUND.test(context.before),
-    agent: !/\p{L}/u.test(context.before) && /^ \p{L}[^§]{0,40}§/u.test(context.clauseAfter) && !words.has('is', verb) && !/^(?:does|handles|in|from)$/.test(verb) && subject.sharedWords(verb) === 0,
+    agent:
+      !/\p{L}/u.test(context.before) &&
+      /^ \p{L}[^§]{0,40}§/u.test(context.clauseAfter) &&
+      !words.has('is', verb) &&
+      !/^(?:does|handles|in|from)$/.test(verb) &&
+      subject.sharedWords(verb) === 0,
     enumerated: claim.series.length > 2 || (claim.series.length > 1 && !claim.isStated),
   };
 }
@@ -124,8 +135,12 @@ export function ranked<Mention extends Weighable>(
 ) {
   const first = claims.find(
     ({ isAside, isReported, isSearched, isStated, context, mention, series }) =>
- series.length <= 2 && !(isReported && !subject.asksOfDocument) &&
-      !isAside && !isSearched && !context.isInBrackets && (isStated || (mention.bias ?? 0) >= 0),
+      series.length <= 2 &&
+      !(isReported && !subject.asksOfDocument) &&
+      !isAside &&
+      !isSearched &&
+      !context.isInBrackets &&
+      (isStated || (mention.bias ?? 0) >= 0),
   );
   const weightOf = (claim: Claim<Mention>) =>
     Object.entries(featuresOf(passage, subject, claim, first)).reduce(
