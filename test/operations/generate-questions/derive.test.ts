@@ -153,9 +153,11 @@ test('no text makes a parser throw', () => {
     fc.property(texts, fc.constantFrom(javascript, python), (text, language) => {
       const syntax = language.parse('b.ts', text);
 
-      const named = [language.bindings, language.definitions, language.classes].flatMap((find) =>
-        find(syntax, text).map(({ name }) => name),
-      );
+      const named = [
+        ...language.bindings(syntax, text),
+        ...language.definitions(syntax, text),
+        ...language.classes(syntax, text),
+      ].map(({ name }) => name);
 
       for (const name of [...named, ...language.importedNames(syntax, text, 'b.ts', tree)])
         expect(text).toContain(name);
