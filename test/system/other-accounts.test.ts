@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync, readdirSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
+import { listenForOwner } from '../../lib/base/owner-only.js';
 import { processesWith } from '../../lib/base/processes.js';
 import type { Service } from '../../worker/service-file.js';
 import { open } from '../runtime/gateway/rig.js';
@@ -150,16 +152,21 @@ it("keeps another account from a gateway on loopback, even with the attempt's to
 });
 
 it("does not take a connection that is already closed for root's", async () => {
-  const site = await startHttpServer((_request, response) => response.end('page'));
-  const { port } = await open({ allowHosts: [new URL(site.url).host] });
-  const script = `require('net').connect(${String(port)}, '127.0.0.1').end(process.argv[1], () => process.exit())`;
-
-  // This process, and so the gateway, is held until the sender has gone.
-  const asOther = [`--reuid=${other.uid}`, `--regid=${other.uid}`, '--clear-groups'];
-  execFileSync('setpriv', [...asOther, process.execPath, '-e', script, get(`${site.url}/theirs`)], {
-    cwd: '/',
+  const served: string[] = [];
+  const listener = await listenForOwner((socket) => {
+    socket.on('data', (text) => {
+ served.push(String(text));
+ socket.end('done');
+});
   });
-  await (await Account.create(0)).send(port ?? 0, get(`${site.url}/mine`));
+  atEnd(() => listener.close());
+  const { port } = listener.address() as AddressInfo;
+  const script = `require('net').connect(${port}, '127.0.0.1').end('theirs', () => process.exit())`;
 
-  expect(site.requests.map(({ path }) => path)).toEqual(['/mine']);
+  // This process, and so the listener, is held until the sender has gone.
+  const asOther = [`--reuid=${other.uid}`, `--regid=${other.uid}`, '--clear-groups'];
+  execFileSync('setpriv', [...asOther, process.execPath, '-e', script], { cwd: '/' });
+  await (await Account.create(0)).send(port, 'mine');
+
+  expect(served).toEqual(['mine']);
 });
