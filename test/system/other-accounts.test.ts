@@ -155,9 +155,9 @@ it("does not take a connection that is already closed for root's", async () => {
   const served: string[] = [];
   const listener = await listenForOwner((socket) => {
     socket.on('data', (text) => {
- served.push(String(text));
- socket.end('done');
-});
+      served.push(String(text));
+      socket.end('done');
+    });
   });
   atEnd(() => listener.close());
   const { port } = listener.address() as AddressInfo;
