@@ -50,7 +50,7 @@ const megabytes = (runs: Measured[], key: keyof Measured) =>
   `${(median(runs.map((run) => run[key])) / 1e6).toFixed(1)} MB`;
 const seconds = (runs: Measured[]) => `${median(runs.map((run) => run.seconds)).toFixed(0)} s`;
 
-/** Whole runs of 40 cells, each with 75 calls that grow to 400 KB. */
+/** Whole runs of 40 cells, each with 75 calls that grow past 400 KB. */
 export async function measureStorage(samples: number): Promise<Figure[]> {
   const runs = await repeat(samples, () => measureRun(CELLS));
   const of = (key: keyof Measured) => runs.map((run) => run[key]);

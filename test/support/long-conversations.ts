@@ -5,7 +5,7 @@ import type { Script, ScriptedProvider } from './provider.js';
 import { sampleFiles, scriptedModel, widgetOf } from './samples.js';
 import { sourcePages } from './source-text.js';
 
-/** With its call and its JSON, a page adds about 5.4 KB to a request, so that 75 calls end at about 400 KB. */
+/** With its call and its JSON, a page adds about 5.9 KB to a request, so that 75 calls end above 400 KB. */
 const PAGE_CHARACTERS = 4900;
 
 /** Cells of the `api` agent, each of which reads a new page of source code at every call but its last. */
