@@ -10,6 +10,7 @@ import { openCell, type Cell } from '../lib/engine/cell/open-run.js';
 import { writeRow } from '../lib/engine/cell/rows.js';
 import { hasSubject, prepareSubject } from '../lib/engine/cell/workspace.js';
 import { prepareTrace } from '../lib/results/records/trace/prepare.js';
+import { updateOutdatedGrades } from '../lib/operations/regrade/outdated-grades.js';
 import { runTotalsOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
 import { currentWorkflowRun, step } from './step.js';
@@ -25,10 +26,12 @@ function isMemoryShort(): boolean {
 }
 
 /** A cell that was reset can end after its matrix has closed, so it refreshes the run's outputs itself. */
-async function refreshIfClosed({ run, root, backends }: Cell): Promise<void> {
+async function refreshIfClosed(cell: Cell): Promise<void> {
+  const { run, root, backends } = cell;
   const state = await run.state();
   if (state.status === 'running') return;
 
+  await updateOutdatedGrades(cell, cell.signal);
   const ending = await endingFromRows(run);
   await backends.stopIdle();
   await finishRun(

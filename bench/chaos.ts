@@ -84,7 +84,8 @@ async function runLane(cli: Cli, lane: Lane, faultsOver: AbortSignal): Promise<v
     const round = new Round(cli, lane, id);
     rounds.push(round);
     await round.drive();
-    console.error(`${id} is complete, after ${total(counts.values())} faults in all.`);
+    const done = `${id} is complete, after ${total(counts.values())} faults in all.`;
+    console.error([done, ...new Set(round.violations)].join('\n'));
   }
 }
 

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../lib/base/input-error.js';
+import { SERVER_NAME } from './server-certificate.js';
 import type { Target } from './target.js';
 
 /** Each pattern covers two wordings, because commands use Node's gRPC client and workers use Rust's. */
@@ -7,6 +8,8 @@ const UNTRUSTED = /InvalidCertificate|unable to (verify|get)|self.signed|certifi
 const NO_LISTENER = /ECONNREFUSED|ConnectionRefused|ENOTFOUND|Name resolution|dns error/;
 
 function adviceFor({ tls }: Target['options'], cause: string): string {
+  if (typeof tls === 'object' && tls?.serverNameOverride === SERVER_NAME)
+    return 'This is the project\'s own server. Try again, and if it still fails, run "assay down" first.';
   if (REFUSED.test(cause)) return 'Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE.';
   if (UNTRUSTED.test(cause)) {
     return 'Its certificate is not trusted: check TEMPORAL_TLS_SERVER_CA_CERT_PATH and TEMPORAL_TLS_SERVER_NAME.';
