@@ -38,7 +38,7 @@ const lanes: Lane[] = [
     model: asked,
     flags: ['--set', 'sample', '--agents', 'caller', '--concurrency', '4', '--allow-partial'],
     cells: QUESTIONS,
-    capStepUsd: 0.1,
+    capStepUsd: 0.07,
   },
   {
     model: tasked,

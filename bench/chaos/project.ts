@@ -45,7 +45,7 @@ export function chaosFiles(models: ChaosModel[], judge: ChaosModel, mark: string
     'assay/questions/sample.json': questionSet(),
     ...Object.fromEntries(tasks.flat()),
     'assay/config.json': {
-      defaults: { reps: 1 },
+      defaults: { reps: 1, maxOutputTokens: 500 },
       arms: { grep: {} },
       agents: { caller, writer, keyless: shellAgent('echo src/answer.txt') },
       providers: Object.fromEntries(

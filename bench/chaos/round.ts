@@ -71,7 +71,8 @@ export class Round {
       this.client = undefined;
 
       if (exitCode === 0 && !(await isUnfinished(this.run))) break;
-      if (/^Node\.js v/m.test(stderr)) this.violations.push(`${this.id}: the command crashed.\n${stderr.slice(-1500)}`);
+      if (/^Node\.js v/m.test(stderr))
+        this.violations.push(`${this.id}: the command crashed.\n${stderr.slice(-1500)}`);
       if (exitCode === 1)
         console.error(`  ${this.id}: ${stderr.split('\n').slice(-2).join(' ').slice(0, 200)}`);
       if (exitCode === EXIT_HALTED) this.capUsd = capStepUsd * (++this.halts + 1);
