@@ -147,3 +147,8 @@ test('a fact may be named in a denial when the question or the fact is about one
   const checklist = [fact('f', 'symbol', 'validate', { desc: 'says that validate is never called' })];
   expect((await grade({ checklist }, 'It does not call `validate`.')).score).toBe(1);
 });
+
+test('a long answer that gives up on one point keeps the facts that it states', async () => {
+  const answer = `Removing it would break \`render\`. ${'That is used widely. '.repeat(20)}I could not find any tests.`;
+  expect((await grade({ checklist: [fact('f', 'symbol', 'render')] }, answer)).score).toBe(1);
+});

@@ -46,11 +46,13 @@ export function negates(words: Vocabulary, clause: string): boolean {
   if (rest === undefined || wordCount(rest) > NEGATION_REACH) return false;
 
   // "Without a flag it logs at X" has a new subject, which "I don't think it is X" has not.
-  if (/\S (?:it|they) \w/.test(rest) && !/think|believe|say|sure/.test(rest)) return false;
+  if (/\S (?:it|they) \w/.test(rest) && !/think|believe|say|sure|whether|tell|know/.test(rest)) return false;
+
+  if (words.has('is', words.after('and', rest) ?? '')) return false;
 
   const isNewStatement = wordCount(rest) > 1 && words.has('is', rest, 'end');
   const isCase = words.has('condition', text) || /\b(?:with no|without)\b/.test(text);
-  return !(isNewStatement && (isCase || words.has('and', rest))) && !words.has('condition', rest);
+  return !(isNewStatement && isCase) && !words.has('condition', rest);
 }
 
 function isPast(words: Vocabulary, clause: string): boolean {
@@ -82,6 +84,9 @@ function isStated(words: Vocabulary, { clauseBefore, clauseAfter, before }: Cont
     () =>
       String.raw`(?:${words.source('is')}|[=→]|->)(?: ?(?:the|an?|\S+ly|now|just|still|about|le|la|el|o|der|die|das|string|file|value|function|method|class|§))* *$`,
   );
+  // In "it is a React app", the name only qualifies what is stated.
+  if (/\ban? $/.test(clauseBefore) && /^ [a-z]/.test(clauseAfter)) return false;
+
   const standsAlone = !/\p{L}/u.test(clauseBefore) && !/\p{L}/u.test(clauseAfter) && !/[,(] *$/.test(before);
 
   return standsAlone || clauseBefore.search(statement) !== -1 || words.has('isAfter', clauseAfter, 'start');
@@ -163,7 +168,8 @@ export function readClaims<Mention extends Span>(
         words.has('minor', clauseAfter, 'start') ||
         /\?\s*$/.test(around.between(sentence.start, sentence.end)) ||
         (words.has('condition', before, 'start') && !words.has('not', before)),
-      isReported: words.has('reported', before) || words.has('reported', clauseAfter),
+      isReported:
+        words.has('reported', `${leadClause} ${clauseBefore}`) || words.has('reported', clauseAfter),
       isGuess,
       isSearched,
       isConclusion: words.has('answer', `${lead}: ${before}`) && !words.has('givesUp', `${before}${after}`),

@@ -28,6 +28,7 @@ export interface Context {
 function masked(passage: Passage, mentions: readonly Span[]): string {
   const characters = passage.lower
     .replace(/^( *)\* /gm, '$1- ')
+    .replaceAll('()', FILLER.repeat(2))
     .replace(/^ *```[^\n`]*$/gm, (fence) => FILLER.repeat(fence.length))
     .replace(/[*`"]|(?<![a-z\u00C0-\u04FF])'|'(?![a-z\u00C0-\u04FF])/g, FILLER)
     .split('');

@@ -57,7 +57,8 @@ function specificsIn(passage: Passage): Span[] {
 /** Whether a clause says that something is not there. A denial within a case, as in "if it is not found", does not. */
 function denies(passage: Passage, subject: Subject, said: string, written: string): boolean {
   const { words } = passage;
-  const negated = words.after('not', written.toLowerCase());
+  const rest = words.after('not', written.toLowerCase());
+  const negated = rest === undefined ? undefined : written.slice(written.length - rest.length);
   // "Redis isn't wired up" denies Redis, and "Redis isn't flushed on a restart" does not.
   const isFlat =
     negated !== undefined &&

@@ -11,6 +11,7 @@ import { vocabularyOf } from './vocabulary.js';
 
 /** This many of a fact's mentions are read, each with the text around it. */
 const MOST_EXCERPTS = 20;
+const OPENING_CHARACTERS = 300;
 
 /** `mentioned` is a fact that the answer names, but only to reject it or after giving up. */
 type Finding = 'claimed' | 'mentioned' | 'absent';
@@ -52,8 +53,10 @@ function find(fact: Fact, answer: AnswerText, whole: Passage, isMatched: boolean
   const claims = readClaims(passage, inOrder(mentionsOf(passage, type, value).slice(0, MOST_EXCERPTS)));
   if (claims.length === 0) return isMatched && type === 'path' ? 'claimed' : 'absent';
 
+  // A long answer may give up on one point and still answer the rest.
+  const hasGivenUp = whole.words.has('givesUp', whole.lower.slice(0, OPENING_CHARACTERS));
   const mayDeny = isAboutDenial(fact, prompt);
-  return claims.some(({ isDenied, isAbandoned }) => !isAbandoned && (mayDeny || !isDenied))
+  return claims.some(({ isDenied, isAbandoned }) => !(isAbandoned && hasGivenUp) && (mayDeny || !isDenied))
     ? 'claimed'
     : 'mentioned';
 }

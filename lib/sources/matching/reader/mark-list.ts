@@ -14,7 +14,9 @@ const indexesOf = (claims: MemberClaim[]) => new Set(claims.flatMap(({ mention }
 /** Whether something outside the key is put forward as a member, and is not a remark on one or on what was left out. */
 export function isPutForward({ words }: Passage, claim: MemberClaim, claims: MemberClaim[]): boolean {
   const { before, after, lead, clauseBefore, isInBrackets } = claim.context;
-  if (claim.series.some(({ index }) => index !== undefined)) return true;
+  if (claim.series.some(({ index }) => index !== undefined)) {
+    return !isInBrackets || !claims.some((other) => isOfKey(other) && !other.context.isInBrackets);
+  }
 
   const sentence = words.without('notReally', `${before} ${after}`);
   const isLeftOut =

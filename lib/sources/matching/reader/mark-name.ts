@@ -25,7 +25,12 @@ function isPartOfLonger(passage: Passage, span: Span): boolean {
     passage.text.slice(span.end, span.end + 2),
   ];
   if (/^[./+:]\w/.test(after) && !/^:\d/.test(after)) return true;
-  if (/\w[/+]$/.test(before) || continuesName(passage, span)) return true;
+  if (
+    /\w[/+]$/.test(before) ||
+    (/\w\.$/.test(before) && /^[a-z]+\.[a-z]/.test(passage.slice(span))) ||
+    continuesName(passage, span)
+  )
+    return true;
 
   const quote = passage.marksAround(span).findLast(({ mark }) => mark === 'quote');
   if (!quote) return false;
@@ -87,7 +92,7 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
       String.raw`(?<=${words.source('or')} (?:${words.source('guess')} )?)(?!${words.source('guess')})${WORD}|${WORD}(?=,? ${words.source('or')} )`,
   );
   const opening = new RegExp(
-    String.raw`^${WORD}(?: ${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as)\b| \(| [—–-] \w+ \w|\n)`,
+    String.raw`^${WORD}(?:[ .]${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as)\b| \(| [—–-] \w+ \w|\n)`,
     'g',
   );
   const inRow = new RegExp(

@@ -74,7 +74,7 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
     // Where the members are themselves phrases, such as headings, an entry may have any words.
     const isProse =
       mostWords < 3 + SPARE_WORDS &&
-      (['not', 'is', 'turn', 'also'] as const).some((cue) => passage.words.has(cue, lower));
+      (['not', 'is', 'turn', 'also', 'filler'] as const).some((cue) => passage.words.has(cue, lower));
     return (
       text.split(/\s+/).length <= mostWords &&
       !isProse &&
