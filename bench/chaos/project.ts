@@ -8,10 +8,14 @@ export const CHECK_SECONDS = 15;
 
 /** Every third question is one that only the judge can score. */
 function questionSet(): object[] {
-  const grader = { type: 'llm', rubric: 'It names src/answer.txt.' };
-  return questions(QUESTIONS).map((question, index) =>
-    index % 3 === 0 ? { ...question, checklist: undefined, grader } : question,
-  );
+  const judged = { type: 'llm', rubric: 'It names src/answer.txt.' };
+  const matched = { type: 'value', gt: 'src/answer.txt' };
+
+  return questions(QUESTIONS).map((question, index) => ({
+    ...question,
+    checklist: undefined,
+    grader: index % 3 === 0 ? judged : matched,
+  }));
 }
 
 /** Its check lasts long enough to be hit, and needs room on the disk. */
