@@ -14,7 +14,9 @@ const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => 
 });
 
 server.listen(RELAY_PORT, '127.0.0.1', () => {
-  const child = spawn(command, args, { stdio: 'inherit' });
+  // Node makes its output non-blocking at the first use of these streams, as in `pipe`, which would fail the command's
+  // large writes. Naming them here uses them first, and starting the command then makes them blocking again.
+  const child = spawn(command, args, { stdio: ['inherit', process.stdout, process.stderr] });
   child.on('exit', (exitCode, signal) => process.exit(shellExitCode(exitCode, signal)));
   child.on('error', (error) => {
     console.error(error.message);

@@ -62,6 +62,7 @@ export class PaidAgents {
   static async create(
     scripts: Record<string, string>,
     env: Record<string, string> = {},
+    timeoutMs = 60_000,
   ): Promise<PaidAgents> {
     const provider = await testProvider(() => RIGHT);
     const agents = Object.entries(scripts).map(([name, script]) => {
@@ -70,7 +71,7 @@ export class PaidAgents {
     });
     const files = {
       ...sampleFiles(1, {
-        defaults: { models: ['scripted'], reps: 1, timeoutMs: 8000 },
+        defaults: { models: ['scripted'], reps: 1, timeoutMs },
         arms: { shell: { allowedTools: ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'] } },
         agents: Object.fromEntries(agents),
         ...scriptedModel(provider),

@@ -31,7 +31,7 @@ beforeAll(async () => {
     'check-fills': `echo 'cat /dev/zero > all' > work.sh`,
     'kills-itself': 'kill -9 $$',
   };
-  agents = await PaidAgents.create(scripts, { TMPDIR: disk.folder });
+  agents = await PaidAgents.create(scripts, { TMPDIR: disk.folder }, 8000);
 });
 
 describe('a full temporary folder', () => {
