@@ -1,7 +1,7 @@
 import { cpSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
 import { signalProcess } from '../../lib/base/processes.js';
@@ -13,14 +13,14 @@ const ANSWER = 'echo src/answer.txt';
 const RIGHT_ONCE = { outcome: 'ok', score: 1, paid: 1 };
 const RIGHT_AGAIN = { outcome: 'ok', score: 1, paid: 2 };
 
-const pause = new Pause();
+const [pause, later] = [new Pause(), new Pause()];
 let disk: SmallDisk;
 let agents: PaidAgents;
 
 beforeAll(async () => {
   disk = new SmallDisk();
   const scripts = {
-    'loses-edit': `${pause.command()}; echo true > new && mv new work.sh; ${pause.command(0.5)}; echo Done.`,
+    'loses-edit': `${pause.command(2)}; echo true > new && mv new work.sh; ${later.command(3)}; echo Done.`,
     'loses-answer': `${pause.command()}; ${ANSWER} > $TMPDIR/a; cat $TMPDIR/a`,
     'patch-waits': `${SOLVE}; ${pause.command()}; echo Done.`,
     'check-writes': `echo '${pause.command()}; echo x > result' > work.sh`,
@@ -34,12 +34,15 @@ beforeAll(async () => {
   agents = await PaidAgents.create(scripts, { TMPDIR: disk.folder }, 8000);
 });
 
+afterEach(() => disk.free());
+
 describe('a full temporary folder', () => {
   test('voids work that lost an edit to it, though the agent said it was done', async () => {
     const running = agents.run('loses-edit');
-    const first = await pause.reached();
+    await pause.reached();
     disk.fill();
-    while ((await pause.reached()) === first) await sleep(20);
+    await later.reached();
+    await sleep(300);
     disk.free();
 
     expect((await running).exitCode).toBe(1);
