@@ -15,7 +15,7 @@ export interface Candidate extends Weighable {
 }
 
 /** Another answer must outweigh the expected one by this much for the rules to call it wrong. */
-const CLEAR_LEAD = 0.5;
+const CLEAR_LEAD = 0.25;
 
 /** The claims that still stand at the answer's end. A correction that gives a new answer takes back those before it. */
 function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]): Claim<Candidate>[] {
@@ -25,13 +25,20 @@ function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]
     isReported &&
     !subject.asksOfDocument &&
     /\b(?:but|although|though|however)\b/.test(`${context.before} ${context.after}`);
+  // An answer that opens with "You can pass 5" is giving that as its answer.
+  const isBesideThePoint = ({ isUnreal, isOption, context }: Claim) =>
+    (isUnreal && !subject.has('unreal')) ||
+    (isOption &&
+      subject.has('byDefault') &&
+      (context.sentence.start > 0 || context.before !== context.clauseBefore));
   const made = claims.filter(
     (claim, index) =>
       counts(claim, index) &&
       !claim.isDenied &&
       !claim.isAbandoned &&
       !claim.isBeforeLabel &&
-      !isDisputed(claim),
+      !isDisputed(claim) &&
+      !isBesideThePoint(claim),
   );
   const withdrawn = made
     .filter((claim) => claim.isBeforeCorrection)

@@ -22,6 +22,10 @@ export interface Claim<Mention extends Span = Span> {
   isAside: boolean;
   /** What another source says. */
   isReported: boolean;
+  /** Only imagined, advised or planned. */
+  isUnreal: boolean;
+  /** Something that a user may choose. */
+  isOption: boolean;
   isGuess: boolean;
   /** Only a place where the writer looked. */
   isSearched: boolean;
@@ -72,7 +76,7 @@ function isDenied(
   return (
     negates(words, clauseBefore) ||
     isPast(words, clauseBefore) ||
-    words.has('notAfter', clauseAfter, 'start') ||
+    (words.has('notAfter', clauseAfter, 'start') && !words.has('condition', clauseBefore, 'end')) ||
     (words.has('notAfter', remark, 'start') && !words.has('is', clauseBefore, 'end')) ||
     (clauseBefore.trim() === '' && (isLeadDenied || isPast(words, leadClause)))
   );
@@ -121,7 +125,7 @@ function seriesOf<Mention extends Span>(around: Surroundings, mentions: readonly
       /^[,、;]/.test(gap ?? '') &&
       (words.has('notAfter', next, 'start') ||
         words.has('is', next, 'start') ||
-        (/^;/.test(gap ?? '') && /^ \p{L}/u.test(next)));
+        ((/^;/.test(gap ?? '') || words.has('and', gap ?? '')) && /^ \p{L}/u.test(next)));
 
     const isUnion = gap === ' | ' && around.passage.marksAround(mention).some(({ mark }) => mark !== 'bold');
 
@@ -152,24 +156,32 @@ export function readClaims<Mention extends Span>(
     const context = around.contextOf({ start: series[0]?.start ?? 0, end: series.at(-1)?.end ?? 0 });
     const { before, after, clauseBefore, clauseAfter, lead, sentence } = context;
     const leadClause = around.clausesOf(lead).at(-1) ?? '';
+    const clause = `${clauseBefore} ${clauseAfter}`;
     const stated = isStated(words, context);
-    const looked = words.after('looked', `${lead} ${before}`);
+    // In "Looking at the code, it takes A", the search is over.
+    const looked = words.after(
+      'looked',
+      `${lead} ${/\p{L}+ \p{L}+ /u.test(clauseBefore) ? clauseBefore : before}`,
+    );
     const isSearched =
       (looked !== undefined && !words.has('is', looked) && !/found|find/.test(looked)) ||
       words.has('looked', clauseAfter);
     const isGuess = words.has('guess', `${leadClause} ${before} ${clauseAfter}`);
+    const isQuestion = /\?\s*$/.test(around.between(sentence.start, sentence.end));
     const shared = {
       context,
       series,
       isDenied: isDenied(words, context, leadClause),
       isStated: stated && !isSearched,
       isAside:
-        words.has('condition', `${clauseBefore} ${clauseAfter}`) ||
+        words.has('condition', clause) ||
         words.has('minor', clauseAfter, 'start') ||
-        /\?\s*$/.test(around.between(sentence.start, sentence.end)) ||
+        isQuestion ||
         (words.has('condition', before, 'start') && !words.has('not', before)),
       isReported:
         words.has('reported', `${leadClause} ${clauseBefore}`) || words.has('reported', clauseAfter),
+      isUnreal: words.has('unreal', clause),
+      isOption: words.has('option', clause) && !words.has('byDefault', clause),
       isGuess,
       isSearched,
       isConclusion: words.has('answer', `${lead}: ${before}`) && !words.has('givesUp', `${before}${after}`),
@@ -193,6 +205,8 @@ export function readClaims<Mention extends Span>(
         isAlternative,
         isAbandoned:
           (isSearched && words.has('absent', after)) ||
+          words.has('undecided', after) ||
+          (isQuestion && givingUp.length > 0) ||
           (isSearched || (isGuess && !(isOnlyUnchecked && words.has('likely', before)))
             ? givingUp.length > 0
             : !stated && !isOnlyUnchecked && followsGivingUp(words, whole.slice(0, offset), givesUpAt)),

@@ -94,7 +94,9 @@ export class Surroundings {
     if (own.trim() !== '' && !BULLET.test(own)) return '';
 
     const isListed = (line: string) => BULLET.test(line) && !/: *$/.test(line);
-    const above = lines.findLast((line) => /[^\s§,]/.test(line) && !isListed(line)) ?? '';
+    // A paragraph under a list is no part of it.
+    const above = lines.findLast((line) => /[^\s§,]/.test(line) && !(isListed(line) && isListed(own))) ?? '';
+    if (isListed(above)) return '';
     if (!/^ *#|: *$|^[^.!?。]{1,40}$/.test(above)) return '';
 
     const lastSentence = above.split(/[.!?] |。/).at(-1) ?? '';

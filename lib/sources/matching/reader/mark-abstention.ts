@@ -68,6 +68,7 @@ function denies(passage: Passage, subject: Subject, said: string, written: strin
   const hasGivenUp = words
     .all('givesUp', said)
     .filter(({ 0: phrase }) => !words.has('unchecked', phrase, 'end') || /\bi\b/.test(said));
+  if (/(?<![\d.])0 (?:hits|matches|results|occurrences)/.test(written)) return true;
   if (/\d{3}\W* (?:no content|not found)/i.test(written)) return false;
 
   const [denial] = [
@@ -153,7 +154,10 @@ function deniesSubject(passage: Passage, subject: Subject, denial: Clause, earli
   const given = earlier.filter((clause) => clause.specifics.length > 0 && isPlain(passage, clause));
 
   const touchesSubject = subject.sharedWords(passage.slice(denial)) > 0;
-  const affirms = (clause: Clause) => clause.isOnSubject && !clause.denies && isPlain(passage, clause);
+  const affirms = (clause: Clause) =>
+    (clause.isOnSubject || (clause.start === 0 && words.has('pronoun', clause.said, 'start'))) &&
+    !clause.denies &&
+    isPlain(passage, clause);
 
   if (given.some((clause) => affirms(clause) && clause.specifics.some(({ isStated }) => isStated)))
     return false;
@@ -188,6 +192,7 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
   const isStated = ({ specifics }: Clause) => specifics.some((claim) => claim.isStated);
 
   const isPartial = words.has('partial', denial.said) && !later.some(({ denies }) => denies);
+  const hasGivenUp = words.has('givesUp', denial.said);
   const isOfDetail = !denial.isOnSubject && !words.has('whole', denial.said) && namesOf(subject).length > 0;
   // "The state is not stored here" takes the state for granted.
   const [granted = '', ...denied] = passage.slice(denial).split(/\bnot\b|n't/);
@@ -202,7 +207,8 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
       (isPartial && (touches(clause) || isOfIt(clause) || words.has('turn', clause.said, 'start'))) ||
       (isGranted && isOfIt(clause)) ||
       (isOfDetail && (isNamed(clause) || (isOfIt(clause) && isStated(clause)))) ||
-      (words.has('guess', clause.said) && (isOfIt(clause) || isNamed(clause))),
+      (words.has('guess', clause.said) &&
+        (isOfIt(clause) || isNamed(clause) || (hasGivenUp && isStated(clause)))),
   );
   if (isAnswered) return madeUp('it gives a place or a value all the same');
 

@@ -8,10 +8,12 @@ import { right, wrong } from './verdict.js';
 type MemberClaim = Claim<Member>;
 
 const ARROW = /^[^\p{L}\d]*(?:\([^()]*\)[^\p{L}\d]*)?(?:→|-+>|=>|⟶|⇒|➜|➔|↓| > |└)[^\p{L}\d]*$/u;
+/** A comment at the end of a line of a diagram. */
+const REMARK = / +(?:#|\/\/) [^\n]{0,200}(?=\n)/g;
 const BACK_ARROW = /←|<-/;
 
 const gapOf = (passage: Passage, a: MemberClaim, b: MemberClaim) =>
-  passage.lower.slice(a.mention.end, b.mention.start);
+  passage.lower.slice(a.mention.end, b.mention.start).replace(REMARK, '');
 
 /** The runs of mentions that arrows join. */
 function arrowRuns(passage: Passage, claims: MemberClaim[]): MemberClaim[][] {
@@ -23,6 +25,31 @@ function arrowRuns(passage: Passage, claims: MemberClaim[]): MemberClaim[][] {
     else runs.push([claim]);
   }
   return runs.filter((run) => run.length > 1);
+}
+
+/** Whether the sentence goes on from the step before, as it does past `x` in "`a` reads `x` and calls `b`". */
+function isBranch({ words }: Passage, { context, series }: MemberClaim): boolean {
+  return (
+    series.length === 1 &&
+    words.has('and', context.after, 'start') &&
+    /^ \S+ (?:then )?\w+s §/.test(context.after)
+  );
+}
+
+/** Whether prose links each step to the next, whichever way round it tells each link. */
+function isLinked(passage: Passage, steps: MemberClaim[], last: number): boolean {
+  const links = steps.slice(1).flatMap((step, place) => {
+    const previous = steps[place] ?? step;
+    const [from = 0, to = 0] = [previous.mention.index, step.mention.index];
+    if (from === to || previous.context.sentence.start !== step.context.sentence.start) return [];
+
+    const gap = gapOf(passage, previous, step);
+    // In "`a` reaches `c` through `b`", `b` comes before `c`.
+    const isReversed = passage.words.has('reversed', gap) || /^\W*(?:through|via)\W*$/.test(gap);
+    return [isReversed ? { from: to, to: from } : { from, to }];
+  });
+  const linked = new Set(links.filter(({ from, to }) => to === from + 1).map(({ to }) => to));
+  return linked.size >= Math.max(2, last - 1) && links.every(({ from, to }) => from < to);
 }
 
 /** The mentions that make up the chain: a run of arrows that has the most of it, or else those of the prose. */
@@ -51,7 +78,12 @@ function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
   return claims.filter((claim, place) => {
     if (claim.mention.index !== undefined) return true;
 
-    const isBetween = place > start && place < complete && !claim.context.isInBrackets && !claim.isAside;
+    const isBetween =
+      place > start &&
+      place < complete &&
+      !claim.context.isInBrackets &&
+      !claim.isAside &&
+      !isBranch(passage, claim);
     const isLastStep =
       place === complete + 1 &&
       claim.context.sentence.start === claims[complete]?.context.sentence.start &&
@@ -75,7 +107,11 @@ function withoutRestatedEnds(order: number[], last: number): number[] {
 /** Reads an answer that must give a chain's members in order. `given` says which of them the question names. */
 export function markSteps(passage: Passage, claims: MemberClaim[], given: boolean[]): Mark {
   const last = given.length - 1;
-  const final = finalClaims(claims);
+  // A bracket holds a remark on a step, and would break a run of arrows.
+  const final = finalClaims(claims).filter(
+    ({ mention, context, series }) =>
+      mention.index !== undefined || !context.isInBrackets || series.length > 1,
+  );
   if (arrowRuns(passage, final).some(([first]) => first?.isAlternative))
     return wrong('it gives several chains');
 
@@ -112,5 +148,6 @@ export function markSteps(passage: Passage, claims: MemberClaim[], given: boolea
     order.every((index, place) => place === 0 || (index - (order[place - 1] ?? 0)) * direction > 0);
 
   const isAllBackwards = isBackwards && gaps.slice(0, order.length - 1).every((gap) => !ARROW.test(gap));
-  return runs(isAllBackwards ? -1 : 1) ? right('the right chain') : wrong('the chain is in another order');
+  const isInOrder = runs(isAllBackwards ? -1 : 1) || isLinked(passage, steps, last);
+  return isInOrder ? right('the right chain') : wrong('the chain is in another order');
 }

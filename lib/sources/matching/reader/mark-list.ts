@@ -34,14 +34,17 @@ export function isPutForward({ words }: Passage, claim: MemberClaim, claims: Mem
       !words.has('excludes', lead) &&
       (lead === '' ||
         words.has('also', lead) ||
+        words.has('and', lead, 'start') ||
         claims.some((other) => isOfKey(other) && other.context.lead === lead)) &&
       !(isLeftOut && lead !== claims.find(isOfKey)?.context.lead) &&
       !words.has('not', after.slice(0, 30))
     );
+
+  const clause = `${clauseBefore} ${claim.context.clauseAfter}`;
   if (
     !isInBrackets &&
-    words.has('also', clauseBefore) &&
-    !words.has('excludes', sentence) &&
+    words.has('also', clause) &&
+    !words.has('excludes', clause) &&
     !claim.isSearched &&
     !words.has('not', after)
   )
@@ -49,8 +52,8 @@ export function isPutForward({ words }: Passage, claim: MemberClaim, claims: Mem
   if (isLeftOut || isInBrackets || claim.isSearched || claim.isAside) return false;
 
   const isAdded =
-    words.has('also', `${clauseBefore} ${claim.context.clauseAfter}`) ||
-    words.has('and', clauseBefore, 'end');
+    words.has('also', clause) ||
+    /^ *(?:(?:an?|the) (?:\S+ )?)?$/.test(words.after('and', clauseBefore) ?? '.');
   const verbOf = ({ context }: MemberClaim) => /^ (\p{L}{3,}) /u.exec(`${context.clauseAfter} `)?.[1];
   const isParallel =
     verbOf(claim) !== undefined &&

@@ -5,6 +5,7 @@ import { english } from './languages/english.js';
 import { german } from './languages/german.js';
 import {
   continuesName,
+  hasShape,
   inOrder,
   literalSpans,
   namesIn,
@@ -110,15 +111,22 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
         .slice(Math.max(0, start - 80), start)
         .split(/[.,;\n] /)
         .at(-1) ?? '';
-    return subject.sharedWords(clause) > 0 || words.has('answer', clause) || clause.split(' ').length <= 4;
+    return (
+      subject.sharedWords(clause) > 0 ||
+      (['answer', 'byDefault', 'now'] as const).some((cue) => words.has(cue, clause)) ||
+      clause.split(' ').length <= 4
+    );
   };
   const isPlainValue = (span: Span) => {
     const text = lower.slice(span.start, span.end);
-    const isCue = (['not', 'is', 'guess', 'now', 'isAfter', 'filler', 'turn'] as const).some((cue) =>
-      words.has(cue, text),
-    );
+    const isCue = (
+      ['not', 'is', 'guess', 'now', 'isAfter', 'filler', 'turn', 'option', 'byDefault'] as const
+    ).some((cue) => words.has(cue, text));
+    // In "Postgres (PostgreSQL 15)", the bracket gives the full name.
+    const isGlossed = keys.some(({ start }) => /^ \([`*]*$/.test(lower.slice(span.end, start)));
     return (
       !isCue &&
+      !isGlossed &&
       !/(?:ed|able|ly)$/.test(text) &&
       text.split(' ').every((word) => contentStems(word, words).size > 0)
     );
@@ -164,7 +172,7 @@ export function markName(
       return [];
 
     const marks = passage.marksAround(span).map(({ mark }) => mark);
-    const isAlike = shapes.includes(shape);
+    const isAlike = hasShape(text, shapes);
     const isPlace = /\b(?:in|inside|by|from|under) [`*]*$/i.test(
       passage.text.slice(Math.max(0, span.start - 12), span.start),
     );

@@ -53,13 +53,14 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
     const isProse = isInWords && !isCount && (!isKey(quantity) || values[0] === 1);
     const isVersion = !unit && /[a-z] [A-Z][a-z]+ $/.test(passage.text.slice(Math.max(0, start - 30), start));
     const unitBias = (unit === undefined ? isCount : unit === asked) ? 1.5 : 0;
+    const measuresOther = unit !== undefined && asked === undefined && !isKey(quantity) && asksForCount;
     const countsOther =
-      !isCount && /there (?:are|is) $/.test(passage.lower.slice(Math.max(0, start - 12), start));
+      !isCount && /(?:there (?:are|is)|found) $/.test(passage.lower.slice(Math.max(0, start - 12), start));
     const candidate = {
       start,
       end,
       needsStating: isProse,
-      bias: isProse || isVersion || countsOther ? -3 : unitBias,
+      bias: isProse || isVersion || countsOther || measuresOther ? -3 : unitBias,
     };
     if (isKey(quantity)) return [{ ...candidate, isKey: true }];
     if (inQuestion.some((given) => isSameQuantity(quantity, given))) return [];

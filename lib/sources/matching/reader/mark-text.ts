@@ -36,7 +36,12 @@ function occurrences(tokens: Token[], wanted: string[]): Span[] {
 function isExtended(passage: Passage, span: Span, subject: Subject, isSentence: boolean): boolean {
   const hasWords = (start: number, end: number) => /[\p{L}\d]/u.test(passage.text.slice(start, end));
   const quote = passage.marksAround(span).findLast(({ mark }) => mark === 'quote' || mark === 'bold');
-  if (quote?.mark === 'quote') return hasWords(quote.start, span.start) || hasWords(span.end, quote.end);
+  if (quote?.mark === 'quote') {
+    // A whole sentence may be quoted with its neighbours.
+    const begins = isSentence && /[.!?] $/.test(passage.text.slice(quote.start, span.start));
+    const ends = isSentence && /^[.!?] /.test(passage.text.slice(span.end, quote.end));
+    return (!begins && hasWords(quote.start, span.start)) || (!ends && hasWords(span.end, quote.end));
+  }
   if (quote && !hasWords(span.end, quote.end)) return false;
 
   // A sentence that has lost its capital to one word before it begins with that word.

@@ -4,6 +4,7 @@ import { readClaims, type Claim } from './claims.js';
 import { BULLET } from './context.js';
 import {
   continuesName,
+  hasShape,
   inOrder,
   isFilePath,
   literalSpans,
@@ -195,7 +196,7 @@ function nameMembers(
     const name = passage.slice(span);
     return (
       !isHeading(span) &&
-      (shapes.includes(shapeOf(name)) ||
+      (hasShape(name, shapes) ||
         (name.endsWith('()') && known.some((member) => passage.slice(member).endsWith('()'))))
     );
   });

@@ -108,7 +108,7 @@ export function namesIn(passage: Passage): Span[] {
     (span) => !marked.some((other) => other !== span && contains(span, other) && !contains(other, span)),
   );
   const words = [
-    ...passage.text.matchAll(/(?<![\w./-])(?:--?|\/)?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g),
+    ...passage.text.matchAll(/(?<![\w./-])(?:--?|[/@])?[A-Za-z_$][\w$]*(?:[-./][\w$]+)*(?:\(\))?/g),
   ]
     .filter(([word]) => looksLikeCode(word) || /^--|^\/|\(\)$/.test(word))
     .map(spanOf);
@@ -154,6 +154,11 @@ export function shapeOf(name: string): string {
   if (/[:/=]|\w\.\w/.test(text)) return `joined by ${/[:/=.]/.exec(text)?.[0] ?? ''}`;
   if (/^[A-Z]/.test(text)) return 'capitalised';
   return /[a-z][A-Z]|_/.test(text) ? 'identifier' : 'word';
+}
+
+/** Whether a name is written as one of `shapes` is. `PORT` is a constant beside `APP_PORT`, though it is one word. */
+export function hasShape(name: string, shapes: readonly string[]): boolean {
+  return shapes.includes(shapeOf(name)) || (shapes.includes('constant') && /^[A-Z]{3,}$/.test(name));
 }
 
 /** Takes in a name's qualifier and its brackets, so that `Router.match()` is one mention. */

@@ -25,6 +25,9 @@ const MARKED: [MarkedSpan['mark'], RegExp][] = [
 ];
 
 const LINK = /\[([^[\]\n]{1,200})\]\(([^()\s]{1,400})\)/g;
+/** Only with a space inside, since `_name_` may be a name. */
+const ITALIC = /(?<![\w`])_([^_\s][^_\s]{0,40} [^_\n]{1,400})_(?!\w)/g;
+const STRUCK_OUT = /~~[^~\n]{1,200}~~/g;
 
 const SENTENCE_END =
   /\n|(?<!\b(?:e\.g|i\.e|vs|cf|approx|z\. ?b|z|p\. ?ej|bzw)|^ *\d{1,2})[.!?]+(?=["'*`)]*(?:\s|$))|。|[!?](?=[^ -~])/gim;
@@ -72,7 +75,7 @@ export class Passage {
     this.isCut = raw.length > MOST_READ_CHARACTERS;
 
     const read = this.isCut ? `${raw.slice(0, half)}\n\n${raw.slice(-half)}` : raw;
-    this.text = normalText(read).replace(LINK, linkText).trim();
+    this.text = normalText(read).replace(STRUCK_OUT, '').replace(ITALIC, '$1').replace(LINK, linkText).trim();
     this.lower = this.text.toLowerCase();
     this.marked = markedSpans(this.text);
     this.words = vocabularyOf(

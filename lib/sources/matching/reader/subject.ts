@@ -1,6 +1,6 @@
 import { normalText } from '../answer-text.js';
 import { english } from './languages/english.js';
-import { countCommonWords, vocabularyOf } from './vocabulary.js';
+import { countCommonWords, vocabularyOf, type Cue } from './vocabulary.js';
 
 /** A word is compared by this many letters, so that its endings do not matter. */
 const STEM_LETTERS = 5;
@@ -62,6 +62,11 @@ export class Subject {
     return /quot|readme|\bdoc|comment|table|changelog|\bsay|\.md\b|message/i.test(this.text);
   }
 
+  has(cue: Cue): boolean {
+    const lower = this.text.toLowerCase();
+    return vocabularyOf(lower).has(cue, lower);
+  }
+
   /** How many of the question's words a text has. */
   sharedWords(text: string): number {
     return [...stemsOf(text)].filter((stem) => this.stems.has(stem)).length;
@@ -69,6 +74,9 @@ export class Subject {
 
   /** Whether the question itself has this text, as whole words. */
   gives(text: string): boolean {
+    // The variable `PORT` is not the question's word "port".
+    if (/^[A-Z]{3,}$/.test(text) && !this.text.includes(text)) return false;
+
     const [question, wanted] = [this.text.toLowerCase(), text.toLowerCase().replace(/\(\)$/, '')];
 
     for (

@@ -1,5 +1,5 @@
 import type { Claim } from './claims.js';
-import { BULLET } from './context.js';
+import { BULLET, MENTION } from './context.js';
 import { contains, type Passage, type Span } from './passage.js';
 import { codeNamesIn, contentStems, type Subject } from './subject.js';
 
@@ -16,10 +16,19 @@ const WEIGHTS = {
   namesSubject: 2,
   current: 2,
   /** For each of up to three words of the question. */
-  sharedWord: 1.25,
-  stated: 0.6,
-  first: 0.7,
+  sharedWord: 1.5,
+  /** It has the main part, as the file that defines a thing has. */
+  mainRole: 1.5,
+  /** It is called the default, and the question asks for that. */
+  byDefault: 2,
+  stated: 0.7,
+  first: 0.4,
   guess: -1,
+  /** It is granted before a "but" that leads to another claim. */
+  conceded: -2,
+  /** It has a part on the side, as a test or a caller has, and the question does not ask for that part. */
+  sideRole: -2,
+  option: -2,
   /** It only sets the scene, as in "On a 503, …", or is in the past tense. */
   background: -2.5,
   /** It does something to another candidate, as in "A points to B". */
@@ -38,8 +47,6 @@ export interface Weighable extends Span {
   bias?: number;
 }
 
-const CLAUSE_BREAK = /[,;(—、]| (?:and|but|while|whereas|which|und|et|y|и) /;
-
 const BACKGROUND = /^ *(?:on|for|with|after|since|in) (?:an? |the )?(?:\S+ and )?$|\b(?:was|were) $/;
 
 const isListed = (passage: Passage, { start }: Span) =>
@@ -47,19 +54,22 @@ const isListed = (passage: Passage, { start }: Span) =>
     passage.text.slice(passage.text.lastIndexOf('\n', start) + 1, start + 1).replace(/^( *)\* /, '$1- '),
   );
 
-/** The clause of a claim as it is written, with its names. A row of a table is one clause. */
+/**
+ * The clause of a claim as it is written, with its names and any bracket just after it. A row of a table is one clause.
+ * A claim that begins its clause takes the one before, as in "for uploads, 5".
+ */
 function clauseOf(passage: Passage, { context, series }: Claim): { before: string; after: string } {
+  const { words, text } = passage;
+  const breaks = words.pattern('part', () => `[,;(—、]|${words.source('turn', 'and')}`);
   const [start, end] = [series[0]?.start ?? 0, series.at(-1)?.end ?? 0];
-  const before = passage.text.slice(Math.max(context.sentence.start, start - 200), start);
-  const after = passage.text.slice(end, Math.min(context.sentence.end, end + 200));
+  const before = text.slice(Math.max(context.sentence.start, start - 200), start).replace(/\([^()]*\)/g, '');
+  const after = text.slice(end, Math.min(context.sentence.end, end + 200));
+  const [own = '', earlier = ''] = before.split(breaks).reverse();
+  const gloss = /^[*`"']* ?\(([\p{L} ]{1,30})\)/u.exec(after)?.[1];
 
   return {
-    before:
-      before
-        .replace(/\([^()]*\)/g, '')
-        .split(CLAUSE_BREAK)
-        .at(-1) ?? '',
-    after: after.split(CLAUSE_BREAK)[0] ?? '',
+    before: /\p{L}/u.test(own) || context.before.includes(`${MENTION},`) ? own : earlier,
+    after: gloss ?? after.split(breaks)[0] ?? '',
   };
 }
 
@@ -72,6 +82,7 @@ function featuresOf(
   const { words } = passage;
   const { mention, context } = claim;
   const { before, after } = clauseOf(passage, claim);
+  const clause = `${before} ${after}`.toLowerCase();
   const isName = (name: string) => !/[./]/.test(name);
   const names = codeNamesIn(before).filter(isName);
   const namesSubject = names.some((name) => subject.names.includes(name.toLowerCase()));
@@ -109,6 +120,11 @@ function featuresOf(
     namesSubject,
     current: words.has('now', context.clauseBefore),
     sharedWord: Math.min(3, subject.sharedWords(`${before} ${after}`)),
+    mainRole: words.has('mainRole', clause),
+    byDefault: words.has('byDefault', clause) && subject.has('byDefault'),
+    conceded: words.after('but', context.after)?.includes(MENTION) ?? false,
+    sideRole: words.all('sideRole', clause).some(([word]) => subject.sharedWords(word) === 0),
+    option: claim.isOption,
     stated: claim.isStated,
     first: isFirst,
     guess: claim.isGuess,

@@ -25,6 +25,20 @@ export interface Cues {
   isAfter: string;
   /** Speaks of a case or an example. */
   condition: string;
+  /** Speaks of what is only imagined, advised or planned, or is usual elsewhere. */
+  unreal: string;
+  /** Speaks of what a user may choose, as against what holds by default. */
+  option: string;
+  /** Says that the thing holds when nothing is chosen. */
+  byDefault: string;
+  /** Gives something the main part: "defined", "itself". */
+  mainRole: string;
+  /** Gives something a part on the side: "imports", "test". */
+  sideRole: string;
+  /** Those turns after which the writer's point comes: "but". */
+  but: string;
+  /** Leaves a choice open: "which one". */
+  undecided: string;
   /** Repeats what another source says. */
   reported: string;
   guess: string;
