@@ -82,7 +82,7 @@ export async function openTask(root: string, name: string) {
 
   /** Grades an agent that writes `files` and then runs `script`. */
   const grade = async (files: Files, script = 'true', judge: Judge | null = null): Promise<Grade> => {
-    const { patch } = await inFreshSandbox(workspace, async (sandbox) => {
+    const { patch, notes } = await inFreshSandbox(workspace, async (sandbox) => {
       writeFiles(sandbox.outside.workspace, files);
       const { exitCode, stderr } = await sandbox.run({ argv: ['sh', '-ec', script] });
       if (exitCode !== 0) throw new Error(stderr);
@@ -94,7 +94,8 @@ export async function openTask(root: string, name: string) {
       });
     });
     const submission = { item: { ...item, key }, answer: 'Done. All tests pass.', patch, transcript: [] };
-    return taskGrader.grade(submission, { judge, workspace });
+    const graded = await taskGrader.grade(submission, { judge, workspace });
+    return { ...graded, notes: [...notes, ...(graded.notes ?? [])] };
   };
   return { item, key, prove, grade };
 }

@@ -29,7 +29,8 @@ function answerLine(leads: Comparison[], regressions: Regression[]): string {
   );
 
   const opening = leads.every(({ verdict }) => verdict === 'undecided') ? 'Undecided' : 'Verdict';
-  const body = leads.length > MOST_SPELLED_OUT ? tally : leads.map(spelled);
+  const summary = opening === 'Undecided' ? [shortListOf(leads.map(({ a }) => a))] : tally;
+  const body = leads.length > MOST_SPELLED_OUT ? summary : leads.map(spelled);
   const regressed = [...new Set(regressions.map(({ item }) => item))];
   return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${shortListOf(regressed)}.` : ''}`;
 }

@@ -98,10 +98,16 @@ function shelvedPatch(ref: string, edited: EditedWorkspace): Promise<TakenPatch>
 function takePatch(edited: EditedWorkspace, mayUnshelve: boolean): Promise<TakenPatch> {
   return withPlainGit(edited, async (plainGit) => {
     const changed = await compareFolders(edited, edited.expected ?? [], plainGit);
-    if (changed.length > 0) return fittedPatch(changed, edited, plainGit);
-
     const ref = mayUnshelve ? await findShelvedWork(plainGit, edited.workspace) : null;
-    return ref === null ? { patch: Buffer.alloc(0), notes: [] } : shelvedPatch(ref, edited);
+    if (changed.length === 0)
+      return ref === null ? { patch: Buffer.alloc(0), notes: [] } : shelvedPatch(ref, edited);
+
+    const { patch, notes } = await fittedPatch(changed, edited, plainGit);
+    if (ref !== null)
+      notes.push(
+        `The patch is the workspace as the agent left it. It lacks what is in ${describeShelf(ref)}.`,
+      );
+    return { patch, notes };
   });
 }
 

@@ -39,6 +39,14 @@ describe("a patch holds the agent's work", () => {
       `git checkout -qb work; ${SOLVE}; ${COMMIT}; git checkout -q main`,
     ],
     ['left in the stash', `${SOLVE}; git -c user.name=a -c user.email=a@example.invalid stash -q --all`],
+    [
+      'left on a branch, before something else was stashed',
+      `git checkout -qb work; ${SOLVE}; ${COMMIT}; git checkout -q main; sleep 1; echo x > other; git -c user.name=a -c user.email=a@example.invalid stash -qu`,
+    ],
+    [
+      'beside files that it made unreadable',
+      `${SOLVE}; mkdir shut; echo x | tee secret > shut/a; chmod 0 secret shut`,
+    ],
     ['committed and then reset', `${SOLVE}; ${COMMIT}; git reset -q HEAD^`],
     ['in a repository made anew', `rm -rf .git; git init -q; ${SOLVE}; ${COMMIT}`],
     ['in nested repositories', `${SOLVE}; git init -q web; cd web/src; git init -q; ${COMMIT}`],
@@ -57,6 +65,14 @@ describe("a patch holds the agent's work", () => {
     ['beside a pipe and a name that is not UTF-8', `mkfifo pipe; echo x > "$(printf 'caf\\351')"; ${SOLVE}`],
   ])('%s', async (_name, script) => {
     expect(await (await openTask(root, 'slug')).grade({}, script)).toMatchObject({ score: 1 });
+  });
+
+  test('or says where the rest of it is', async () => {
+    const script = `git checkout -qb work; ${SOLVE}; ${COMMIT}; git checkout -q main; echo x > NOTES.md`;
+    expect(await (await openTask(root, 'slug')).grade({}, script)).toMatchObject({
+      score: 0,
+      notes: [expect.stringContaining('It lacks what is in its branch "work"')],
+    });
   });
 
   test("without ignored output, except where the task's solution writes", async () => {

@@ -4,15 +4,18 @@ import { GitRefusal, type PlainGit } from './plain-git.js';
 import { fromRaw } from './tree.js';
 
 const STASH = 'refs/stash';
-const NEWEST = `git --git-dir=.git for-each-ref --no-merged=HEAD --sort=-committerdate --count=1 --format='%(refname)' refs/heads ${STASH}`;
+const newestOf = (refs: string) =>
+  `git --git-dir=.git for-each-ref --no-merged=HEAD --sort=-committerdate --count=1 --format='%(refname)' ${refs}`;
 
-/** The newest branch or stash of the workspace's repository that holds commits which are not checked out. */
+/** The newest branch of the workspace's repository that holds commits which are not checked out, or else its stash. */
 export async function findShelvedWork(plainGit: PlainGit, workspace: string): Promise<string | null> {
-  const ref = await plainGit.run(NEWEST, workspace).catch((error: unknown) => {
-    if (error instanceof GitRefusal) return '';
-    throw error;
-  });
-  return fromRaw(ref.trim()) || null;
+  const refs = await plainGit
+    .run(`${newestOf('refs/heads')}; ${newestOf(STASH)}`, workspace)
+    .catch((error: unknown) => {
+      if (error instanceof GitRefusal) return '';
+      throw error;
+    });
+  return refs.split('\n').filter(Boolean).map(fromRaw)[0] ?? null;
 }
 
 /** Checks out a branch or the stash in a sandbox's workspace. False when the agent's repository does not allow it. */

@@ -1,4 +1,4 @@
-import { lstat, readdir, readlink } from 'node:fs/promises';
+import { chmod, lstat, readdir, readlink } from 'node:fs/promises';
 import { sha256OfFiles } from '../../../base/hash.js';
 import { LINK_MODE } from '../subject-files.js';
 
@@ -59,6 +59,10 @@ export class Tree {
   async enter(path: RawPath): Promise<void> {
     this.deferred.delete(path);
     const stats = await lstat(onDisk(this.root, path));
+
+    // One file that the agent made unreadable must not cost it the whole patch.
+    const needed = stats.isDirectory() ? 0o500 : 0o400;
+    if ((stats.mode & needed) !== needed) await chmod(onDisk(this.root, path), stats.mode | needed);
 
     if (stats.isSymbolicLink()) this.files.set(path, { mode: LINK_MODE, bytes: stats.size });
     if (stats.isFile())
