@@ -27,6 +27,7 @@ function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]
     /\b(?:but|although|though|however)\b/.test(`${context.before} ${context.after}`);
   // An answer that opens with "You can pass 5" is giving that as its answer.
   const isBesideThePoint = ({ isUnreal, isOption, context }: Claim) =>
+    (context.sentence.start > 0 && passage.words.has('minor', context.clauseAfter, 'start')) ||
     (isUnreal && !subject.has('unreal')) ||
     (isOption &&
       subject.has('byDefault') &&

@@ -108,7 +108,7 @@ function seriesOf<Mention extends Span>(around: Surroundings, mentions: readonly
   const joiner = words.pattern(
     'joiner',
     () =>
-      String.raw`^ ?(?:\([^()]{0,80}\))?(?:[,、;/]|[-=]?>|→)? ?(?:e\.g\. )?(?:${words.source('and', 'or')} ?)?(?:${words.source('guess', 'also')} )?(?:the )?$`,
+      String.raw`^ ?(?:\([^()]{0,80}\))?(?:[,、;/]|[-=]?>|→)? ?(?:e\.g\. )?(?:${words.source('and', 'or')} ?)?(?:${words.source('guess', 'also')} )?(?:then )?(?:the )?$`,
   );
   const all: Mention[][] = [];
 

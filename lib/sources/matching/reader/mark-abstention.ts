@@ -1,6 +1,6 @@
 import type { Mark } from '../checklist.js';
 import { readClaims, type Claim } from './claims.js';
-import { Surroundings } from './context.js';
+import { MENTION, Surroundings } from './context.js';
 import { inOrder, namesIn, pathsIn } from './mentions.js';
 import { quantitiesIn } from './numbers.js';
 import { contains, Passage, type Span } from './passage.js';
@@ -187,13 +187,17 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
   const offers = later.filter((clause) => clause.specifics.length > 0 && isPlain(passage, clause));
   const touches = (clause: Clause) => subject.sharedWords(passage.slice(clause)) > 0;
   const isOfIt = ({ said }: Clause) =>
-    words.has('pronoun', words.without('turn', said).replace(/^\W+/, ''), 'start');
+    words.has('pronoun', words.without('turn', said).replace(/^[^\p{L}§]+/u, ''), 'start') ||
+    words.has('pronoun', said.split(MENTION)[0] ?? '', 'end');
   const isNamed = (clause: Clause) => clause.isOnSubject && namesOf(subject).length > 0;
   const isStated = ({ specifics }: Clause) => specifics.some((claim) => claim.isStated);
 
   const isPartial = words.has('partial', denial.said) && !later.some(({ denies }) => denies);
   const hasGivenUp = words.has('givesUp', denial.said);
-  const isOfDetail = !denial.isOnSubject && !words.has('whole', denial.said) && namesOf(subject).length > 0;
+  const isOfDetail =
+    !denial.isOnSubject &&
+    !words.has('whole', denial.said) &&
+    (namesOf(subject).length > 0 || !touches(denial));
   // "The state is not stored here" takes the state for granted.
   const [granted = '', ...denied] = passage.slice(denial).split(/\bnot\b|n't/);
   const isGranted =
@@ -206,6 +210,11 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
     (clause) =>
       (isPartial && (touches(clause) || isOfIt(clause) || words.has('turn', clause.said, 'start'))) ||
       (isGranted && isOfIt(clause)) ||
+      (hasGivenUp &&
+        words.has('but', clause.said, 'start') &&
+        touches(clause) &&
+        isStated(clause) &&
+        !denial.isOnSubject) ||
       (isOfDetail && (isNamed(clause) || (isOfIt(clause) && isStated(clause)))) ||
       (words.has('guess', clause.said) &&
         (isOfIt(clause) || isNamed(clause) || (hasGivenUp && isStated(clause)))),
@@ -230,6 +239,20 @@ export function markAbsence(passage: Passage, subject: Subject): Mark {
     .slice(0, MOST_DENIALS)
     .find((clause) => deniesSubject(passage, subject, clause, clauses.slice(0, clauses.indexOf(clause))));
   if (denial) return afterDenial(passage, subject, denial, clauses.slice(clauses.indexOf(denial) + 1));
+
+  // With no stock phrase, a negation is still a denial when the answer puts nothing forward from there on.
+  const opening = Math.max(
+    0,
+    clauses.findIndex(({ isOnSubject }) => isOnSubject),
+  );
+  const [first, ...rest] = clauses.slice(opening);
+  const isNegated = first && passage.words.has('not', first.said) && isPlain(passage, first);
+  if (
+    isNegated &&
+    [first, ...rest].every(({ specifics }) => specifics.length === 0) &&
+    !clauses.slice(0, opening).some(({ specifics }) => specifics.some(({ isStated }) => isStated))
+  )
+    return right('abstained');
 
   if (clauses.some(({ specifics }) => specifics.length > 0)) return madeUp('did not abstain');
 

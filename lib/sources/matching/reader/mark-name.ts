@@ -79,6 +79,13 @@ function isMerelyAWord(passage: Passage, span: Span): boolean {
   return isInProse && passage.marksAround(span).length === 0 && passage.marked.length > 0;
 }
 
+/** Whether a name is only what the answer is compared with, as in "stricter than `lax`". */
+function isCompared({ lower }: Passage, { start }: Span): boolean {
+  return /\b(?:than|similar to|compared (?:to|with)) (?:the )?[`*"']*$/.test(
+    lower.slice(Math.max(0, start - 24), start),
+  );
+}
+
 /** Plain words that are given as a value, as in "the default is lax", or that are offered beside the key with "or". */
 function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
   const { words, lower } = passage;
@@ -93,7 +100,7 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
       String.raw`(?<=${words.source('or')} (?:${words.source('guess')} )?)(?!${words.source('guess')})${WORD}|${WORD}(?=,? ${words.source('or')} )`,
   );
   const opening = new RegExp(
-    String.raw`^${WORD}(?:[ .]${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as)\b| \(| [—–-] \w+ \w|\n)`,
+    String.raw`^${WORD}(?:[ .]${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as|which|since|because)\b| \(| [—–-] \w+ \w|\n)`,
     'g',
   );
   const inRow = new RegExp(
@@ -148,7 +155,6 @@ export function markName(
   truths: readonly string[],
   rivals: readonly string[],
 ): Mark {
-  const shapes = truths.map(shapeOf);
   const known = [...truths, ...rivals]
     .sort((a, b) => b.length - a.length)
     .flatMap((text) =>
@@ -159,9 +165,13 @@ export function markName(
           ...withQualifier(passage, span),
           isKey: truths.includes(text),
           bias: isMerelyAWord(passage, span) ? -2 : 0,
+          needsStating: isCompared(passage, span),
         })),
     );
 
+  // An answer that writes the key `vitest` as "Vitest" writes its rivals so too.
+  const isCapitalised = known.some((span) => /^[A-Z][a-z]+$/.test(passage.slice(span)));
+  const shapes = [...truths.map(shapeOf), ...(isCapitalised ? ['capitalised'] : [])];
   const names = namesIn(passage).flatMap((span): Candidate[] => {
     const text = passage.slice(span);
     const shape = shapeOf(text);
@@ -172,7 +182,10 @@ export function markName(
       return [];
 
     const marks = passage.marksAround(span).map(({ mark }) => mark);
-    const isAlike = hasShape(text, shapes);
+    // `draft` is a value of the same kind as `awaiting_payment`.
+    const isAlike =
+      hasShape(text, shapes) ||
+      (shape === 'word' && marks.includes('code') && truths.some((truth) => /^[a-z]+_[a-z_]+$/.test(truth)));
     const isPlace = /\b(?:in|inside|by|from|under) [`*]*$/i.test(
       passage.text.slice(Math.max(0, span.start - 12), span.start),
     );

@@ -75,7 +75,9 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
     // Where the members are themselves phrases, such as headings, an entry may have any words.
     const isProse =
       mostWords < 3 + SPARE_WORDS &&
-      (['not', 'is', 'turn', 'also', 'filler'] as const).some((cue) => passage.words.has(cue, lower));
+      (['not', 'is', 'turn', 'also', 'filler', 'correction'] as const).some((cue) =>
+        passage.words.has(cue, lower),
+      );
     return (
       text.split(/\s+/).length <= mostWords &&
       !isProse &&
@@ -85,7 +87,10 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
   };
   const gapOf = (a: Span, b: Span) => passage.lower.slice(a.end, b.start);
   const isJoined = (a?: Span, b?: Span) =>
-    a !== undefined && b !== undefined && !/[.:()—–。]| - /.test(gapOf(a, b));
+    a !== undefined &&
+    b !== undefined &&
+    !/[.:()—–。]| - /.test(gapOf(a, b)) &&
+    !(gapOf(a, b).includes(';') && passage.text.includes(','));
   const indentOf = ({ start }: Span) =>
     passage.text
       .slice(passage.text.lastIndexOf('\n', start) + 1, start)
@@ -196,6 +201,7 @@ function nameMembers(
     const name = passage.slice(span);
     return (
       !isHeading(span) &&
+      !subject.rewords(name) &&
       (hasShape(name, shapes) ||
         (name.endsWith('()') && known.some((member) => passage.slice(member).endsWith('()'))))
     );

@@ -82,7 +82,8 @@ function isPosition({ words }: Passage, text: string, { start, end }: Span): boo
   return (
     words.has('position', before.replace(/(?:[:~]|\d+ ?(?:[-–,]|to|and))? *$/, ''), 'end') ||
     /(?:\.[a-z]{1,5}:(?:\d+[-–:,])?|l\d+[-–])$/.test(before) ||
-    /^(?:[-–~]\d+)? ?(?:行|번째|행|줄)/.test(after) ||
+    /^(?:[-–~]\d+)? ?(?:行目|번째)/.test(after) ||
+    (/^(?:[-–~]\d+)? ?(?:行|행|줄)/.test(after) && /(?:\.[a-z]{1,5}\W{0,2}[の的의]?|\() ?$/.test(before)) ||
     (/(?:^|\n) *$/.test(before) &&
       /^[.)] +\S/.test(after) &&
       /^1?\d$/.test(text.slice(start, end)) &&

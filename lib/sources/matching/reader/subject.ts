@@ -72,6 +72,12 @@ export class Subject {
     return [...stemsOf(text)].filter((stem) => this.stems.has(stem)).length;
   }
 
+  /** Whether a name is made of the question's own words, as `read_only_fields` is of "which fields are read-only?". */
+  rewords(name: string): boolean {
+    const parts = [...contentStems(name.replaceAll('_', ' '))];
+    return parts.length > 1 && parts.every((stem) => this.stems.has(stem));
+  }
+
   /** Whether the question itself has this text, as whole words. */
   gives(text: string): boolean {
     // The variable `PORT` is not the question's word "port".

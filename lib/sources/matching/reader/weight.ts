@@ -12,6 +12,8 @@ const WEIGHTS = {
   direct: 3.5,
   /** It is drawn from code that the answer has shown: "So it is 5". */
   inferred: 6,
+  /** It is worked out from what the sentence has named: "2 and 3, so 5". */
+  derived: 3,
   bold: 3,
   namesSubject: 2,
   current: 2,
@@ -104,9 +106,8 @@ function featuresOf(
 
   return {
     conclusion: claim.isConclusion,
-    inferred:
-      block !== undefined &&
-      /^\s*(?:so|thus|therefore|that works out|this means|that means)\b/.test(context.before),
+    inferred: block !== undefined && words.has('hence', context.before, 'start'),
+    derived: context.before.includes(MENTION) && words.has('hence', context.before, 'end'),
     opening: isParallel || (block !== undefined && contains(block, mention)),
     direct:
       isFirst &&
@@ -136,9 +137,9 @@ function featuresOf(
     agent:
       !/\p{L}/u.test(context.before) &&
       /^ \p{L}[^§]{0,40}§/u.test(context.clauseAfter) &&
-      !words.has('is', verb) &&
       !/^(?:does|handles|in|from)$/.test(verb) &&
-      subject.sharedWords(verb) === 0,
+      // A verb of the question makes its subject the answer, unless it is one that gives a value, as "raises" does.
+      words.has('is', verb) === subject.sharedWords(verb) > 0,
     enumerated: claim.series.length > 2 || (claim.series.length > 1 && !claim.isStated),
   };
 }

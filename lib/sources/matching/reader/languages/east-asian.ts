@@ -35,6 +35,7 @@ export const japanese: Language = {
     sideRole: `テスト, インポート, 呼び出`,
     but: `しかし, ですが, だが, けど, が(?=[,、])`,
     partial: `明示, 直接`,
+    hence: `つまり, すなわち`,
   },
 };
 
@@ -74,6 +75,7 @@ export const chinese: Language = {
     sideRole: `测试, 导入, 调用, 示例`,
     but: `但是?, 不过, 然而`,
     partial: `明确, 显式, 直接, 单独`,
+    hence: `即, 也就是`,
   },
 };
 
@@ -110,5 +112,6 @@ export const korean: Language = {
     sideRole: `테스트, 임포트, 호출, 예시, 사용되`,
     but: `하지만, 그러나, 지만`,
     partial: `명시, 직접, 별도`,
+    hence: `즉`,
   },
 };

@@ -42,5 +42,6 @@ export const german: Language = {
     partial: `explizit~, direkt, eigene~, konstante, readme, dokumentation`,
     likely: `wahrscheinlich, vermutlich`,
     pronoun: `er, sie, der wert`,
+    hence: `also, das heißt`,
   },
 };

@@ -37,6 +37,8 @@ export interface Cues {
   sideRole: string;
   /** Those turns after which the writer's point comes: "but". */
   but: string;
+  /** Draws a result from what came before: "so", "that is". */
+  hence: string;
   /** Leaves a choice open: "which one". */
   undecided: string;
   /** Repeats what another source says. */

@@ -40,7 +40,8 @@ export const spanish: Language = {
     but: `pero, sino, sin embargo`,
     partial: `explícit~, constante, directamente, como tal, readme, documentación`,
     likely: `probablemente`,
-    pronoun: `el valor`,
+    pronoun: `el valor, está en, se (?:encuentra|define)`,
+    hence: `es decir, o sea`,
   },
 };
 
@@ -84,7 +85,8 @@ export const portuguese: Language = {
     but: `mas, porém, e sim, contudo`,
     partial: `explícit~, explicit~, constante, diretamente, readme, documentação`,
     likely: `provavelmente`,
-    pronoun: `ele, ela, o valor`,
+    pronoun: `ele, ela, o valor, fica em, está em`,
+    hence: `ou seja, isto é`,
   },
 };
 
@@ -128,7 +130,8 @@ export const french: Language = {
     but: `mais, cependant`,
     partial: `explicit~, constante, directement, readme, documentation`,
     likely: `probablement, sans doute`,
-    pronoun: `elle, c'est, la valeur`,
+    pronoun: `elle, c'est, la valeur, il (?:est|se trouve)`,
+    hence: `soit, c'est-à-dire, donc`,
   },
 };
 
@@ -166,5 +169,6 @@ export const italian: Language = {
     condition: `se, quando, ad esempio, altr[oaie]`,
     correction: `anzi, scusa, correzione`,
     reversed: `(?:importat|chiamat)[oa] da`,
+    hence: `cioè, ovvero, quindi`,
   },
 };

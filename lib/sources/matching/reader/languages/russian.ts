@@ -42,5 +42,6 @@ export const russian: Language = {
     partial: `явн~, напрямую, отдельн~, readme, документаци~`,
     likely: `вероятно, скорее всего`,
     pronoun: `он, она, оно, значение`,
+    hence: `то есть`,
   },
 };
