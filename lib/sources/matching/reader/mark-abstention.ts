@@ -13,6 +13,8 @@ const MOST_DENIALS = 20;
 const MOST_CLAUSES_IN_SENTENCE = 12;
 /** A denial of up to this many words, such as "Not found", can only be of the subject. */
 const MOST_BARE_WORDS = 4;
+/** A file that is cited in brackets. Its name says nothing of what the clause is about. */
+const CITATION = /\(`?[\w./-]+\.\w+(?::[\d-]+)?`?\)/g;
 
 /** One clause of an answer. */
 interface Clause extends Span {
@@ -124,7 +126,7 @@ function clausesOf(passage: Passage, subject: Subject): Clause[] {
         said,
         denies: isDenial,
         specifics,
-        isOnSubject: isAbout(subject, passage.slice(span)),
+        isOnSubject: isAbout(subject, passage.slice(span).replace(CITATION, '')),
       };
     });
   });
@@ -132,11 +134,14 @@ function clausesOf(passage: Passage, subject: Subject): Clause[] {
 
 /** The clauses from the answer's last conclusion or correction on, if they settle the matter. Otherwise all. */
 function finalClauses({ words }: Passage, clauses: Clause[]): Clause[] {
+  const isLabel = (said: string) =>
+    words.has('label', said, 'end') && said.split(' ').length <= 2 && !words.has('not', said);
   const last = clauses.findLastIndex(
-    ({ said }) => words.has('answer', said) || words.has('correction', said),
+    ({ said }) => words.has('answer', said) || isLabel(said) || words.has('correction', said),
   );
   const rest = clauses.slice(Math.max(0, last));
-  return rest.some(({ denies, specifics }) => denies || specifics.length > 0) ? rest : clauses;
+  const isLabelled = isLabel(rest[0]?.said ?? '') && rest.length === 2;
+  return isLabelled || rest.some(({ denies, specifics }) => denies || specifics.length > 0) ? rest : clauses;
 }
 
 const isSentence = (text: string) => /^\S+ \S+ \S|[\u3040-\u9FFF]{6}/.test(text);
@@ -153,7 +158,7 @@ function deniesSubject(passage: Passage, subject: Subject, denial: Clause, earli
   const isWhole = words.has('whole', said) && !words.has('partial', said);
   const given = earlier.filter((clause) => clause.specifics.length > 0 && isPlain(passage, clause));
 
-  const touchesSubject = subject.sharedWords(passage.slice(denial)) > 0;
+  const touchesSubject = subject.sharedWords(passage.slice(denial).replace(CITATION, '')) > 0;
   const affirms = (clause: Clause) =>
     (clause.isOnSubject || (clause.start === 0 && words.has('pronoun', clause.said, 'start'))) &&
     !clause.denies &&
@@ -206,15 +211,18 @@ function afterDenial(passage: Passage, subject: Subject, denial: Clause, later: 
     isAbout(subject, granted) &&
     subject.sharedWords(denied.join(' ')) <= 1 &&
     !/exist|found|present|defined/.test(denied.join(' '));
+  // So does "It is not in the main region".
+  const isOfItsDetail =
+    words.has('pronoun', denial.said, 'start') &&
+    /(?: no|not in|n't in) \S/.test(denial.said) &&
+    !denial.isOnSubject &&
+    !words.has('whole', denial.said);
   const isAnswered = offers.some(
     (clause) =>
       (isPartial && (touches(clause) || isOfIt(clause) || words.has('turn', clause.said, 'start'))) ||
       (isGranted && isOfIt(clause)) ||
-      (hasGivenUp &&
-        words.has('but', clause.said, 'start') &&
-        touches(clause) &&
-        isStated(clause) &&
-        !denial.isOnSubject) ||
+      (isOfItsDetail && (isOfIt(clause) || (touches(clause) && isStated(clause)))) ||
+      (hasGivenUp && words.has('but', clause.said, 'start') && touches(clause) && !denial.isOnSubject) ||
       (isOfDetail && (isNamed(clause) || (isOfIt(clause) && isStated(clause)))) ||
       (words.has('guess', clause.said) &&
         (isOfIt(clause) || isNamed(clause) || (hasGivenUp && isStated(clause)))),

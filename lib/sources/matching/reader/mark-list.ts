@@ -77,11 +77,13 @@ export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
   const size = indexesOf(made).size;
   const concluded = made.filter((claim) => claim.isConclusion);
   const corrected = made.filter((claim) => !claim.isBeforeCorrection);
+  const sifted = made.filter((claim) => !claim.isSearched);
 
   if (indexesOf(concluded).size * 2 > size) return concluded;
   if (corrected.length < made.length && corrected.length > 1 && indexesOf(corrected).size * 2 > size)
     return corrected;
-  return made;
+  // What a search matched is not the list, when the answer goes on to give one.
+  return indexesOf(sifted).size === size ? sifted : made;
 }
 
 /** Whether a member is named apart from the enumeration, and to say something else of it. */

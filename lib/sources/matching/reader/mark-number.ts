@@ -43,6 +43,7 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
   const asksForCount =
     /how (?:many|often)|number of/i.test(subject.text) || !/\b(?:what|which)\b/i.test(subject.text);
   const hasKey = quantities.some(isKey);
+  const hasKeyInWords = quantities.some((quantity) => quantity.isInWords && isKey(quantity));
 
   const candidates = quantities.flatMap((quantity): Candidate[] => {
     const { start, end, unit, values, isInWords } = quantity;
@@ -50,7 +51,7 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
     const isCount =
       unit !== undefined || (asksForCount && (subject.sharedWords(next) > 0 || COUNTED.test(next)));
     // A number in words is more often a part of the prose, and one after a name is its version, as in "Helm 3".
-    const isProse = isInWords && !isCount && (!isKey(quantity) || values[0] === 1);
+    const isProse = isInWords && !isCount && (!hasKeyInWords || values[0] === 1);
     const isVersion = !unit && /[a-z] [A-Z][a-z]+ $/.test(passage.text.slice(Math.max(0, start - 30), start));
     const unitBias = (unit === undefined ? isCount : unit === asked) ? 1.5 : 0;
     const measuresOther = unit !== undefined && asked === undefined && !isKey(quantity) && asksForCount;

@@ -85,6 +85,7 @@ export function literalPattern(literal: string): RegExp {
       : `(?<!${SPACED_LETTER}-?)`;
   else if (/[-./]/.test(first)) before = String.raw`(?<![\w${first}])`.replace('\\w-', '-\\w');
   else if (/[\u30A0-\u30FF]/.test(first)) before = String.raw`(?<![\u30A1-\u30FA\u30FC])`;
+  else if (/[\u4E00-\u9FFF]/.test(first)) before = '(?<![未非不無无])';
   else if (/[\uAC00-\uD7AF]/.test(first)) before = String.raw`(?<![\uAC00-\uD7AF])`;
 
   let after = '';
@@ -120,7 +121,9 @@ export function namesIn(passage: Passage): Span[] {
 export function plainlyAlike(passage: Passage, shapes: readonly string[]): Span[] {
   const patterns = [
     ...(shapes.includes('number') ? [/(?<![\w.:#/-])v?\d+(?:\.\d+)*(?![\w-])/g] : []),
-    ...(shapes.includes('capitalised') ? [/(?<![\w./-])[A-Z][a-z]*[A-Z][\w-]*(?![\w/]|\.\w)/g] : []),
+    ...(shapes.includes('capitalised')
+      ? [/(?<![\w./-])(?!TODO|FIXME|README)[A-Z][a-z]*[A-Z][\w-]*(?![\w/]|\.\w)/g]
+      : []),
   ];
   return patterns.flatMap((pattern) => [...passage.text.matchAll(pattern)].map(spanOf));
 }

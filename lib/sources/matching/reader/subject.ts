@@ -19,7 +19,10 @@ export function codeNamesIn(text: string): string[] {
 
 /** The stems of a text's words, with names split into their parts. A script with no spaces gives pairs of letters. */
 export function stemsOf(text: string): Set<string> {
-  const lower = text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
+  const lower = text
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replace(/(?<=max|min)imum/g, '');
   const words = lower.match(/[a-z\d\u00DF-\u0DFF]{3,}/g) ?? [];
   const initials = text.match(/\b[A-Z][A-Z\d]\b/g) ?? [];
   const pairs = [...lower.matchAll(/(?=([\u30A0-\u30FF\u4E00-\u9FFF\uAC00-\uD7AF]{2}))/g)].map(

@@ -12,6 +12,8 @@ const WEIGHTS = {
   direct: 3.5,
   /** It is drawn from code that the answer has shown: "So it is 5". */
   inferred: 6,
+  /** It is repeated from such code. */
+  picked: 4.5,
   /** It is worked out from what the sentence has named: "2 and 3, so 5". */
   derived: 3,
   bold: 3,
@@ -75,6 +77,13 @@ function clauseOf(passage: Passage, { context, series }: Claim): { before: strin
   };
 }
 
+/** Whether the sentence just under a block of code picks one of the block's values. */
+function isPickedFrom(passage: Passage, block: Span, { mention, context }: Claim): boolean {
+  const isNext =
+    mention.start > block.end && !/\p{L}/u.test(passage.text.slice(block.end, context.sentence.start));
+  return isNext && !context.before.includes(MENTION) && passage.slice(block).includes(passage.slice(mention));
+}
+
 function featuresOf(
   passage: Passage,
   subject: Subject,
@@ -107,6 +116,7 @@ function featuresOf(
   return {
     conclusion: claim.isConclusion,
     inferred: block !== undefined && words.has('hence', context.before, 'start'),
+    picked: block !== undefined && isPickedFrom(passage, block, claim),
     derived: context.before.includes(MENTION) && words.has('hence', context.before, 'end'),
     opening: isParallel || (block !== undefined && contains(block, mention)),
     direct:
