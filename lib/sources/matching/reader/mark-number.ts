@@ -1,5 +1,6 @@
 import type { Mark } from '../checklist.js';
 import { markChoice, type Candidate } from './choice.js';
+import { asQualified, withArticles } from './keys/qualified-number.js';
 import { MOST_MENTIONS } from './mentions.js';
 import { quantitiesIn, type Quantity } from './numbers.js';
 import { Passage } from './passage.js';
@@ -45,7 +46,10 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
   const hasKey = quantities.some(isKey);
   const hasKeyInWords = quantities.some((quantity) => quantity.isInWords && isKey(quantity));
 
-  const candidates = quantities.flatMap((quantity): Candidate[] => {
+  const hasUnit = truths.every(({ unit }) => unit !== undefined);
+  const doubted = new Set<Candidate>();
+
+  const candidates = withArticles(passage, quantities, isKey).flatMap((quantity): Candidate[] => {
     const { start, end, unit, values, isInWords } = quantity;
     const next = /^[*`]*((?: ?[\p{L}-]+){0,2})/u.exec(passage.lower.slice(end, end + 40))?.[1]?.trim() ?? '';
     const isCount =
@@ -63,7 +67,11 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
       needsStating: isProse,
       bias: isProse || isVersion || countsOther || measuresOther ? -3 : unitBias,
     };
-    if (isKey(quantity)) return [{ ...candidate, isKey: true }];
+    if (isKey(quantity)) {
+      const key = asQualified(passage, subject, { ...candidate, isKey: true }, hasUnit && !unit);
+      if (!key.isKey) doubted.add(key);
+      return [key];
+    }
     if (inQuestion.some((given) => isSameQuantity(quantity, given))) return [];
 
     const mayBeConverted =
@@ -78,5 +86,11 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
     return [{ ...candidate, isKey: false, doubt }];
   });
 
-  return markChoice(passage, subject, candidates);
+  // Beside the number itself, "more than 30" only says what follows from it.
+  const isGiven = candidates.some((candidate) => candidate.isKey);
+  return markChoice(
+    passage,
+    subject,
+    candidates.filter((candidate) => !isGiven || !doubted.has(candidate)),
+  );
 }

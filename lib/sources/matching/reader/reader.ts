@@ -2,22 +2,17 @@ import type { AnswerText } from '../answer-text.js';
 import type { Mark } from '../checklist.js';
 import { normalPath } from '../paths.js';
 import type { AskedKey } from '../question-key.js';
+import { markByShape } from './keys/shapes.js';
 import { markAbsence } from './mark-abstention.js';
 import { markSteps } from './mark-chain.js';
 import { listedBy, markMembers } from './mark-list.js';
 import { markName } from './mark-name.js';
-import { markNumber } from './mark-number.js';
 import { markFile } from './mark-path.js';
 import { markQuotation } from './mark-text.js';
 import { readMembers } from './members.js';
-import { isFilePath } from './mentions.js';
-import { quantityOf } from './numbers.js';
 import { MOST_READ_CHARACTERS, Passage } from './passage.js';
 import { Subject } from './subject.js';
 import { unsure } from './verdict.js';
-
-/** A value of more words than this is a statement, which has many wordings. */
-const MOST_NAME_WORDS = 3;
 
 type Reading = (passage: Passage, subject: Subject, key: AskedKey) => Mark;
 
@@ -33,18 +28,8 @@ function graderOf(read: Reading): (answer: AnswerText, key: AskedKey) => Mark {
 }
 
 const wordCount = (text: string) => text.trim().split(/\s+/).length;
-const withoutQuotes = (text: string) => text.trim().replace(/^(["'`])(.+)\1$/, '$2');
 
-export const markValue = graderOf((passage, subject, { gt, rivals = [] }) => {
-  const truths = gt.map(withoutQuotes);
-  const quantities = truths.flatMap((truth) => quantityOf(truth) ?? []);
-
-  if (quantities.length === truths.length) return markNumber(passage, subject, quantities);
-  if (truths.every((truth) => isFilePath(truth))) return markFile(passage, subject, truths, 'whole');
-  if (truths.every((truth) => wordCount(truth) > MOST_NAME_WORDS))
-    return markQuotation(passage, subject, truths, true);
-  return markName(passage, subject, truths, rivals);
-});
+export const markValue = graderOf(markByShape);
 
 export const markText = graderOf((passage, subject, { gt, rivals = [] }) => {
   const isShort = gt.every(

@@ -1,0 +1,23 @@
+import { literalSpans } from '../mentions.js';
+import type { Passage } from '../passage.js';
+import { contentStems, stemsOf } from '../subject.js';
+import { shortest } from './version.js';
+
+/** A key that is a small sentence, which can be said with none of its words. */
+const SENTENCE = /^(?:it|they|it's|you|we) |\b(?:is|are|gets?) \w/i;
+const PROSE = /^[\p{L}\d.,'-]+(?: [\p{L}\d.,'-]+)+$|^\p{L}{3,}(?:ed|ing)$/u;
+
+function numbersOf(text: string): string[] {
+  return (text.match(/\d+(?:\.\d+)*/g) ?? []).map(shortest);
+}
+
+/** Whether an answer that lacks a short key's own wording may still say the same. */
+export function mayReword(passage: Passage, truth: string): boolean {
+  if (!PROSE.test(truth) || literalSpans(passage, truth.replace(/\.$/, '')).length > 0) return false;
+  if (SENTENCE.test(truth))
+    return /\p{L}/u.test(passage.text) && !passage.words.has('givesUp', passage.lower);
+
+  const wanted = [...contentStems(truth.replace(/\d/g, '')), ...numbersOf(truth)];
+  const given = new Set([...stemsOf(passage.text), ...numbersOf(passage.text)]);
+  return wanted.length > 0 && wanted.every((word) => given.has(word));
+}
