@@ -33,8 +33,9 @@ function cancelOnInterrupt(follower: Follower, starting: Promise<unknown>, line:
 }
 
 async function describeStart(link: Link, run: string, start: Start): Promise<void> {
-  if (start === 'started') return;
-  if (start === 'moved') return note(`Run ${run} goes on with this terminal's keys and variables.`);
+  if (start === 'moved') note(`Run ${run} goes on with this terminal's keys and variables.`);
+  if (start === 'started' || start === 'moved') return;
+
   if (start === 'woken') note(`Run ${run} is already running, so no second one was started.`);
 
   const queue = (await openWorkflow(link, run))?.queue ?? TASK_QUEUE;

@@ -30,13 +30,14 @@ export class SmallDisk {
   private async keepFull(ms: number): Promise<void> {
     const filler = join(this.folder, 'filler');
 
-    for (const end = Date.now() + ms; Date.now() < end; await sleep(TOP_UP_EVERY_MS)) {
+    for (const end = Date.now() + ms; Date.now() < end;) {
       const { bavail, bsize } = statfsSync(this.folder);
       try {
         appendFileSync(filler, Buffer.alloc(bavail * bsize));
       } catch {
         // Something else has taken some of the room, so the disk is full.
       }
+      await sleep(TOP_UP_EVERY_MS);
     }
     rmSync(filler, { force: true });
   }
