@@ -1,4 +1,6 @@
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
+/** Markdown's `\_`, but not that of a Windows path such as `src\app\_util.py`. */
+const ESCAPED_UNDERSCORE = /\\_(?<!\\[a-z\d]\S{0,200})/gi;
 
 /**
  * Normalises text that looks the same but differs in its characters. Terminals add colour codes, macOS may store an
@@ -34,7 +36,7 @@ export function normalText(raw: string): string {
     .replace(/[\u2018-\u201B]/g, "'")
     .replace(/[\u2010\u2011\u2212]|(?<![\w)] ?)\u2013(?=\d)/g, '-')
     .replaceAll('İ', 'I')
-    .replace(/(?<=\w)\\_/g, '_')
+    .replace(ESCAPED_UNDERSCORE, '_')
     .replace(/[ \t]{9,}/g, ' '.repeat(8));
 }
 

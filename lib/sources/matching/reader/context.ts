@@ -8,6 +8,8 @@ const REACH = 240;
 /** How many lines above a list its introduction may stand. */
 const MOST_LISTED_LINES = 60;
 
+/** The brackets of a call hold no remark. */
+const CALL = /(?<=\w)\(([^()\n]{1,200})\)/g;
 const CLAUSE_BREAK = String.raw`[,;:()、|—–]| -{1,2} |\.\.\.`;
 export const BULLET = /^\s*(?:[-+•>|]|\d{1,2}[.)](?!\d))\s*/;
 
@@ -29,6 +31,7 @@ function masked(passage: Passage, mentions: readonly Span[]): string {
   const characters = passage.lower
     .replace(/^( *)\* /gm, '$1- ')
     .replaceAll('()', FILLER.repeat(2))
+    .replace(CALL, ` $1${FILLER}`)
     .replace(/^ *```[^\n`]*$/gm, (fence) => FILLER.repeat(fence.length))
     .replace(/[*`"]|(?<![a-z\u00C0-\u04FF])'|'(?![a-z\u00C0-\u04FF])/g, FILLER)
     .split('');

@@ -3,7 +3,7 @@ import { readClaims, type Claim } from './claims.js';
 import { MENTION, Surroundings } from './context.js';
 import { inOrder, namesIn, pathsIn } from './mentions.js';
 import { quantitiesIn } from './numbers.js';
-import { contains, Passage, type Span } from './passage.js';
+import { contains, Passage, spanOf, type Span } from './passage.js';
 import { stemsOf, type Subject } from './subject.js';
 import { right, unsure, wrong } from './verdict.js';
 import { vocabularyOf } from './vocabulary.js';
@@ -52,6 +52,7 @@ function specificsIn(passage: Passage): Span[] {
   return inOrder<Span>([
     ...pathsIn(passage, []),
     ...namesIn(passage).filter((span) => !isBold(span)),
+    ...[...passage.text.matchAll(/\b\d\d?:\d\d\b/g)].map(spanOf),
     ...numbers,
   ]);
 }
@@ -71,6 +72,8 @@ function denies(passage: Passage, subject: Subject, said: string, written: strin
     .all('givesUp', said)
     .filter(({ 0: phrase }) => !words.has('unchecked', phrase, 'end') || /\bi\b/.test(said));
   if (/(?<![\d.])0 (?:hits|matches|results|occurrences)/.test(written)) return true;
+  // "None" in a table is a value.
+  if (/^\s*\|/.test(written) && !isAbout(subject, written)) return false;
   if (/\d{3}\W* (?:no content|not found)/i.test(written)) return false;
 
   const [denial] = [
@@ -86,6 +89,7 @@ function denies(passage: Passage, subject: Subject, said: string, written: strin
   // Where the verb is last, the word for "if" follows the denial.
   return (
     denial !== undefined &&
+    !words.all('embeds', said).some(({ index }) => index > 0 && index < denial.index) &&
     !words
       .all('condition', said)
       .some(({ 0: word, index }) => index < denial.index || /^[^ -\u04FF]/.test(word))
@@ -146,6 +150,12 @@ function finalClauses({ words }: Passage, clauses: Clause[]): Clause[] {
 
 const isSentence = (text: string) => /^\S+ \S+ \S|[\u3040-\u9FFF]{6}/.test(text);
 
+/** Whether a clause is a few words of its own that end a sentence, as "Chrome and Firefox." is. */
+function isBareAnswer(passage: Passage, subject: Subject, clause: Clause): boolean {
+  const { said } = clause;
+  return /\p{L}\.$/u.test(said) && !passage.words.has('filler', said) && subject.sharedWords(said) === 0;
+}
+
 /** Whether a clause states something outright, and is no search, case or side remark. */
 function isPlain({ words }: Passage, { said }: Clause): boolean {
   return !(['looked', 'condition', 'excludes', 'past'] as const).some((cue) => words.has(cue, said));
@@ -171,7 +181,7 @@ function deniesSubject(passage: Passage, subject: Subject, denial: Clause, earli
     (clause) =>
       !clause.denies &&
       isPlain(passage, clause) &&
-      isSentence(clause.said) &&
+      (isSentence(clause.said) || isBareAnswer(passage, subject, clause)) &&
       !/\b(?:i|you|sorry)\b/.test(clause.said),
   );
   if (given.length > 0 || hasAnswered)
@@ -254,7 +264,11 @@ export function markAbsence(passage: Passage, subject: Subject): Mark {
     clauses.findIndex(({ isOnSubject }) => isOnSubject),
   );
   const [first, ...rest] = clauses.slice(opening);
-  const isNegated = first && passage.words.has('not', first.said) && isPlain(passage, first);
+  const isNegated =
+    first &&
+    passage.words.has('not', first.said) &&
+    !passage.words.has('embeds', first.said) &&
+    isPlain(passage, first);
   if (
     isNegated &&
     [first, ...rest].every(({ specifics }) => specifics.length === 0) &&

@@ -86,23 +86,30 @@ export function finalClaims(claims: MemberClaim[]): MemberClaim[] {
   return indexesOf(sifted).size === size ? sifted : made;
 }
 
+/** Whether a claim has the question's verb and another name for its object: "`A` extends `C`", when asked what extends `B`. */
+function hasOtherObject(passage: Passage, subject: Subject, { mention, context }: MemberClaim): boolean {
+  const rest = passage.text.slice(mention.end, context.sentence.end).replace(/[`*]/g, '');
+  const [, verb = '', object = ''] = /^ ([a-z]+) (?:from )?([A-Z]\w+)\.?\s*$/.exec(rest) ?? [];
+  const asksOfClass = /[a-z] `?[A-Z]\w+`?\?/.test(subject.text);
+  return asksOfClass && subject.sharedWords(verb) > 0 && !subject.gives(object);
+}
+
 /** Whether a member is named apart from the enumeration, and to say something else of it. */
-function isSetApart(
-  { words }: Passage,
-  subject: Subject,
-  claim: MemberClaim,
-  claims: MemberClaim[],
-): boolean {
+function isSetApart(passage: Passage, subject: Subject, claim: MemberClaim, claims: MemberClaim[]): boolean {
+  const { words } = passage;
   const clauseOf = ({ context }: MemberClaim) => `${context.clauseBefore} ${context.clauseAfter}`;
   const { lead, before, after, clauseAfter } = claim.context;
   const clause = clauseOf(claim);
   const isSole = ({ context }: MemberClaim) => words.has('minor', context.clauseBefore, 'end');
+  const isWholeOpening = ({ context }: MemberClaim) =>
+    context.sentence.start === 0 && `${context.before}${context.after}` === '';
   const main = claims.find(
     (other) =>
       isOfKey(other) &&
       (other.series.length > claim.series.length ||
         other.context.lead !== lead ||
-        (other.series !== claim.series && isSole(other))),
+        (other.series !== claim.series && isSole(other)) ||
+        (isWholeOpening(other) && !claim.isStated && other.series !== claim.series)),
   );
   if (!main || words.has('also', clause)) return false;
 
@@ -120,7 +127,7 @@ function isSetApart(
   return (
     hasOwnVerb &&
     !words.has('and', before, 'end') &&
-    (words.has('not', after) || !(saysTheSame || isOnSubject))
+    (words.has('not', after) || hasOtherObject(passage, subject, claim) || !(saysTheSame || isOnSubject))
   );
 }
 

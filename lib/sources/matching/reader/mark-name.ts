@@ -7,6 +7,7 @@ import {
   continuesName,
   hasShape,
   inOrder,
+  isHomonym,
   literalSpans,
   namesIn,
   plainlyAlike,
@@ -25,7 +26,7 @@ function isPartOfLonger(passage: Passage, span: Span): boolean {
     passage.text.slice(Math.max(0, span.start - 2), span.start),
     passage.text.slice(span.end, span.end + 2),
   ];
-  if (/^[./+:]\w/.test(after) && !/^:\d/.test(after)) return true;
+  if (/^[./+:~]\w|^\^|^@\{/.test(after) && !/^:\d/.test(after)) return true;
   if (
     /\w[/+]$/.test(before) ||
     (/\w\.$/.test(before) && /^[a-z]+\.[a-z]/.test(passage.slice(span))) ||
@@ -81,8 +82,8 @@ function isMerelyAWord(passage: Passage, span: Span): boolean {
 
 /** Whether a name is only what the answer is compared with, as in "stricter than `lax`". */
 function isCompared({ lower }: Passage, { start }: Span): boolean {
-  return /\b(?:than|similar to|compared (?:to|with)) (?:the )?[`*"']*$/.test(
-    lower.slice(Math.max(0, start - 24), start),
+  return /\b(?:than|similar to|compatible with|compared (?:to|with)) (?:the )?[`*"']*$/.test(
+    lower.slice(Math.max(0, start - 30), start),
   );
 }
 
@@ -160,7 +161,7 @@ export function markName(
     .flatMap((text) =>
       [...literalSpans(passage, text), ...compoundsOf(passage, text)]
         .slice(0, 100)
-        .filter((span) => !isPartOfLonger(passage, span))
+        .filter((span) => !isPartOfLonger(passage, span) && !isHomonym(passage, span, text))
         .map((span) => ({
           ...withQualifier(passage, span),
           isKey: truths.includes(text),
@@ -191,7 +192,8 @@ export function markName(
     );
     if (isPlace && !isAlike) return [];
 
-    const needsStating = !isAlike || marks.includes('block') || marks.at(-1) === 'bold';
+    const needsStating =
+      !isAlike || marks.includes('block') || (marks.at(-1) === 'bold' && !/^\w+(?:[-_]\w+)+$/.test(text));
     return [{ ...span, isKey: false, needsStating, bias: isAlike ? 0 : -1.5 }];
   });
   const alike = plainlyAlike(passage, shapes)

@@ -32,6 +32,8 @@ export function markFile(
     const truth = wanted.find((entry) => isSamePath(mention.path, entry));
     if (truth === undefined) return Infinity;
 
+    if (truth.startsWith('../')) return mention.path === truth ? 0 : Infinity;
+
     const isAnyDepth =
       given !== 'whole' || !truth.includes('/') || /^(?:[/\\~]|\w:|\.\.)/.test(passage.slice(mention));
     return isAnyDepth ? 0 : mention.path.split('/').length - truth.split('/').length;

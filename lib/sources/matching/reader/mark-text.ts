@@ -74,6 +74,7 @@ function versionsIn(passage: Passage, subject: Subject, wanted: string[][]): Can
   const quoted = passage.marked
     .slice(0, 200)
     .filter((span) => span.mark !== 'block' && !subject.gives(passage.slice(span).replace(/[.,]$/, '')))
+    .filter(({ start }) => !/<[^<>]*="$/.test(passage.text.slice(Math.max(0, start - 80), start)))
     .filter((span) => span.mark === 'quote' || likeness(span) >= ALIKE);
 
   return quoted.map(({ start, end }) => ({

@@ -7,6 +7,7 @@ import {
   hasShape,
   inOrder,
   isFilePath,
+  isHomonym,
   literalSpans,
   namesIn,
   pathsIn,
@@ -27,6 +28,8 @@ export interface Member extends Span {
 
 /** An entry of a list has at most this many words more than the key's longest. */
 const SPARE_WORDS = 2;
+/** What follows a package's name, as in `idna>=2.5`. */
+const VERSION_BOUND = String.raw`(?:[<>~!=]=|<|(?<=\w)>) ?\d[\w.*]*(?:, ?[<>!]=? ?\d[\w.*]*)*`;
 const NEGATIVE_QUESTION =
   /\b(?:not|no|never|without|skip|exclu|ignor|lack|exempt|bypass|unused|missing)|n't/i;
 
@@ -47,7 +50,8 @@ function pathMembers(passage: Passage, truths: readonly string[]): Member[] {
 function entriesIn({ text, lower, words }: Passage): Span[][] {
   const divider = words.pattern(
     'divider',
-    () => String.raw`[,;、|→。]|[-=]?>|\.(?: |$)|: | [—–-] |[()]|${words.source('and', 'or')}`,
+    () =>
+      String.raw`[,;、|→。]|${VERSION_BOUND}|[-=]?>|\.(?: |$)|: | [—–-] |[()]|${words.source('and', 'or')}`,
   );
 
   return [...lower.matchAll(/[^\n]+/g)].map(({ 0: line, index }) => {
@@ -185,7 +189,7 @@ function nameMembers(
       .flatMap((text) =>
         literalSpans(passage, text)
           .slice(0, 20)
-          .filter((span) => !continuesName(passage, span))
+          .filter((span) => !continuesName(passage, span) && !isHomonym(passage, span, text))
           .map((span): Member => ({
             ...withQualifier(passage, span),
             index: truths.includes(text) ? truths.indexOf(text) : undefined,

@@ -7,11 +7,14 @@ import { SPACED_LETTER } from './vocabulary.js';
 /** No answer is read for more mentions than this, which bounds its time. */
 export const MOST_MENTIONS = 400;
 
+/** Prose parts a name from its version in many ways: `Apache-2.0` is "Apache License, Version 2.0". */
+const BEFORE_VERSION = '(?:-|(?: licen[cs]e)?,? (?:version |v)?)';
 const IS_LETTER = new RegExp(SPACED_LETTER);
 const PATH = new RegExp(
   String.raw`(?<![\w./\\@-])(?:[a-zA-Z]:)?(?:${SPACED_LETTER}|[./\\@~$+-]|(?<=/)[[(][\w.]+[\])]){1,300}(?::\d+(?:[-:–]\d+)?|#L\d+(?:-L?\d+)?)?`,
   'g',
 );
+const BRACES = /(?<![\w./*-])([\w./-]{1,200})\{([\w./-]+(?:, ?[\w./-]+)+)\}((?:[\w./-]{0,200}\w)?)/g;
 const FILE_NAME = /(?:[^./]\.[a-z][a-z\d]{0,7}|(?:^|\/)(?:\.[a-z][\w.-]+|[A-Z][a-z]+file))$/;
 /** Words that look like a file's name, and are none. */
 const NOT_A_FILE = /^(?:e\.g|i\.e|z\.b|p\.ej|(?:Node|Next|Vue|Nuxt|Express|React|Nest|Three)\.js)$/;
@@ -27,6 +30,26 @@ export function isFilePath(text: string): boolean {
 
 export interface PathMention extends Span {
   path: string;
+}
+
+/** The files of a shell's braces, as in `lib/{fetch,http}.js`. Together their spans cover the whole. */
+function expandedPaths({ text }: Passage): PathMention[] {
+  return [...text.matchAll(BRACES)].flatMap((match) => {
+    const [, folder = '', list = '', ending = ''] = match;
+    const names = [...list.matchAll(/[^, ]+/g)];
+    const whole = spanOf(match);
+
+    return names
+      .map(({ 0: name, index }, place) => {
+        const start = whole.start + folder.length + 1 + index;
+        return {
+          start: place === 0 ? whole.start : start,
+          end: place === names.length - 1 ? whole.end : start + name.length,
+          path: normalPath(`${folder}${name}${ending}`),
+        };
+      })
+      .filter(({ path }) => isFilePath(path));
+  });
 }
 
 /** The files that an answer names. Any of `known` counts too, though it may have spaces or no extension. */
@@ -55,7 +78,7 @@ export function pathsIn(passage: Passage, known: readonly string[]): PathMention
   const unusual = known
     .filter((path) => path.match(PATH)?.[0] !== path || path.endsWith('/'))
     .flatMap((path) => literalSpans(passage, path).map((span) => ({ ...span, path })));
-  return inOrder([...unusual, ...tokens]);
+  return inOrder([...unusual, ...expandedPaths(passage), ...tokens]);
 }
 
 /**
@@ -73,7 +96,8 @@ export function literalPattern(literal: string): RegExp {
       word
         .split(/[*`]+/)
         .map(escapePattern)
-        .join(String.raw`[*\x60]*`),
+        .join(String.raw`[*\x60]*`)
+        .replace(/(?<=[a-z])\\?-(?=\d+\\\.\d)/, BEFORE_VERSION),
     )
     .join(String.raw`[*\x60]{0,3}[\s-]{1,9}[*\x60]{0,3}`);
   const [first, last] = [text.slice(0, 1), text.slice(-1)];
@@ -98,6 +122,16 @@ export function literalPattern(literal: string): RegExp {
 
 export function literalSpans(passage: Passage, literal: string): Span[] {
   return [...passage.lower.matchAll(literalPattern(literal))].map(spanOf);
+}
+
+/** Whether an ordinary word only happens to spell a key that has capitals, as in "you get a POST" for `GET`. */
+export function isHomonym(passage: Passage, span: Span, key: string): boolean {
+  const written = passage.slice(span);
+  if (written === key || !/^[a-z]+$/.test(written) || passage.marksAround(span).length > 0) return false;
+
+  const before = passage.lower.slice(Math.max(0, span.start - 30), span.start);
+  const marksItsNames = passage.marked.some((marked) => /^[A-Z][a-z]/.test(passage.slice(marked)));
+  return /\b(?:i|we|you|they) $/.test(before) || (marksItsNames && /\b(?:an?|the) (?:\w+ )?$/.test(before));
 }
 
 /** The short texts that an answer sets apart, and its words that look like code. Marks inside marks give the inmost. */

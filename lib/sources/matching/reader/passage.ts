@@ -32,10 +32,12 @@ const STRUCK_OUT = /~~[^~\n]{1,200}~~/g;
 const SENTENCE_END =
   /\n|(?<!\b(?:e\.g|i\.e|vs|cf|approx|z\. ?b|z|p\. ?ej|bzw)|^ *\d{1,2})[.!?]+(?=["'*`)]*(?:\s|$))|。|[!?](?=[^ -~])/gim;
 
-/** A link stands for its text, or for its target where that is the whole path of the file that the text names. */
+/** A link to a file keeps the file's whole path. Any other stands for its text. */
 function linkText(_link: string, text: string, target: string): string {
   const name = text.replace(/`|:\d.*/g, '');
-  return !target.includes('://') && target.replace(/[#:].*/, '').endsWith(`/${name}`) ? target : text;
+  if (target.includes('://')) return text;
+  if (target.replace(/[#:].*/, '').endsWith(`/${name}`)) return target;
+  return /\w\.\w/.test(text) ? text : `${text} (${target})`;
 }
 
 function markedSpans(text: string): MarkedSpan[] {

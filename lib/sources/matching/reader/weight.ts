@@ -60,7 +60,7 @@ const isListed = (passage: Passage, { start }: Span) =>
 
 /**
  * The clause of a claim as it is written, with its names and any bracket just after it. A row of a table is one clause.
- * A claim that begins its clause takes the one before, as in "for uploads, 5".
+ * Words that introduce the clause belong to it, as in "for uploads, it is 5".
  */
 function clauseOf(passage: Passage, { context, series }: Claim): { before: string; after: string } {
   const { words, text } = passage;
@@ -71,8 +71,11 @@ function clauseOf(passage: Passage, { context, series }: Claim): { before: strin
   const [own = '', earlier = ''] = before.split(breaks).reverse();
   const gloss = /^[*`"']* ?\(([\p{L} ]{1,30})\)/u.exec(after)?.[1];
 
+  const isBare = !/\p{L}/u.test(own) && !context.before.includes(`${MENTION},`);
+  const isIntroduced = /(?:^|;)[^§;,]+,[^§;,]*$/.test(context.before);
+
   return {
-    before: /\p{L}/u.test(own) || context.before.includes(`${MENTION},`) ? own : earlier,
+    before: isIntroduced || isBare ? `${earlier} ${own}` : own,
     after: gloss ?? after.split(breaks)[0] ?? '',
   };
 }
@@ -96,7 +99,7 @@ function featuresOf(
   const clause = `${before} ${after}`.toLowerCase();
   const isName = (name: string) => !/[./]/.test(name);
   const names = codeNamesIn(before).filter(isName);
-  const namesSubject = names.some((name) => subject.names.includes(name.toLowerCase()));
+  const namesSubject = codeNamesIn(before).some((name) => subject.names.includes(name.toLowerCase()));
 
   const [verb = ''] = context.clauseAfter.trim().split(' ');
   const block = first && passage.marksAround(first.mention).find(({ mark }) => mark === 'block');

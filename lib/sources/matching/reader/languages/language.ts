@@ -39,6 +39,8 @@ export interface Cues {
   but: string;
   /** Draws a result from what came before: "so", "that is". */
   hence: string;
+  /** Begins a clause that is a part of another statement, as in "clients that have no key". */
+  embeds: string;
   /** Leaves a choice open: "which one". */
   undecided: string;
   /** Repeats what another source says. */

@@ -1,7 +1,8 @@
 import type { Language } from './language.js';
 
 export const spanish: Language = {
-  common: `el, la, los, las, es, son, de, del, en, que, qué, por, para, con, una, está, se, y, cuál, dónde, valor, hay, archivo, defecto, pero, un, lo, al, existe, usa, este, proyecto, pude`,
+  common: `el, la, los, las, es, son, de, del, en, que, qué, por, para, con, una, está, se, y, cuál, dónde, valor, hay, archivo, defecto, pero, un, lo, al, existe, usa, este, proyecto, pude,
+    puede, ser, he, ha, sin, según, también, más, muy, hasta, su`,
   hasDecimalComma: true,
   numbers: `cero=0 uno=1 dos=2 tres=3 cuatro=4 cinco=5 seis=6 siete=7 ocho=8 nueve=9 diez=10 once=11 doce=12 trece=13
     catorce=14 quince=15 dieciséis=16 diecisiete=17 dieciocho=18 diecinueve=19 veinte=20 veinti=20 dós=2 trés=3 séis=6
@@ -13,7 +14,7 @@ export const spanish: Language = {
     notAfter: `no (?:es|son|se usa|existe|está|forma|cuenta), ya no, (?:es|está) (?:incorrect|obsolet)~, era`,
     notReally: `no s[oó]lo, no más de`,
     excludes: `exclu~, omit~, elimin~, s[oó]lo, indirect~, opcional~, solamente`,
-    past: `antes, anterior~, antigu~, era, originalmente`,
+    past: `antes, anterior~, antigu~, era, originalmente, (?:cambi|pas|subi|baj|aument)~ de`,
     now: `ahora, actual~, en realidad`,
     turn: `pero, sino, aunque, mientras, sin embargo, porque, así que`,
     and: `y, e, además de`,
@@ -58,7 +59,7 @@ export const portuguese: Language = {
     notAfter: `não (?:é|são|existe|está|faz|conta)`,
     notReally: `não (?:só|apenas)`,
     excludes: `apenas, só, somente, removid~, exclu~, indiret~, opciona~`,
-    past: `antes, anterior~, antig~, era, originalmente`,
+    past: `antes, anterior~, antig~, era, originalmente, (?:mud|pass|aument|alterad)~ de`,
     now: `agora, atual~, na verdade`,
     turn: `mas, porém, e sim, embora, enquanto, contudo`,
     and: `e, além de`,
@@ -103,7 +104,7 @@ export const french: Language = {
     notAfter: String.raw`n'(?:est|existe|en fait) (?:pas|plus), ne (?:sont|fait|compte) (?:pas|plus), est (?:faux|obsolète), était`,
     notReally: `non seulement, pas plus de`,
     excludes: `supprim~, seulement, uniquement, optionnel~, facultati~`,
-    past: `auparavant, avant, ancien~, était, autrefois`,
+    past: `auparavant, avant, ancien~, était, autrefois, (?:passée?|changée?|augmentée?) de`,
     now: `maintenant, désormais, actuel~, en réalité`,
     turn: `mais, tandis que, alors que, cependant, bien que, car, donc`,
     and: `et, ainsi que`,
