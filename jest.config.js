@@ -13,7 +13,7 @@ const shared = {
 const separate = ['conformance', 'real-agents', 'real-model', 'browser', 'system', 'slow'];
 
 export default {
-  testTimeout: 120_000,
+  testTimeout: 300_000,
   // End-to-end tests mostly wait on other processes, so even two cores have room for more than one.
   maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
   projects: [

@@ -24,6 +24,8 @@ import { startWorker, type RunningWorker } from './worker.js';
 const LOOK_EVERY_MS = 250;
 /** Polling the shared queue takes a second workflow thread, which would slow the start of the command's own run. */
 const SHARE_AFTER_SECONDS = 4;
+/** For this long the worker is not idle while the command that started it lives, since that has yet to start its run. */
+const COMMAND_START_SECONDS = 60;
 
 const [stateDir = '', command] = process.argv.slice(2);
 
@@ -95,5 +97,7 @@ void worker.stopped.then(() => process.exit(0));
 for (;;) {
   await worker.pollShared(await takesSharedQueue(listed));
   await sleep(LOOK_EVERY_MS);
-  if (await isIdle(stateDir, worker.host)) await retireIfIdle(worker, service);
+
+  const isCommandStarting = process.uptime() < COMMAND_START_SECONDS && isRunning(Number(command));
+  if (!isCommandStarting && (await isIdle(stateDir, worker.host))) await retireIfIdle(worker, service);
 }

@@ -43,4 +43,4 @@ test('each arm of an ablation takes exactly its component out of what Claude Cod
   expect(rows).toHaveLength(5);
   expect(rows.map(({ answer }) => answer)).toEqual(rows.map(({ arm }) => arm));
   expect(components.filter(({ tokens_per_call: tokens }) => (tokens ?? 0) > 0)).toHaveLength(4);
-}, 300_000);
+});

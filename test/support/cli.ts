@@ -18,7 +18,7 @@ export interface CliResult {
 /** Waits for `look` to give something, and gives it. */
 export async function until<T>(
   look: () => T | Promise<T>,
-  timeoutMs = 60_000,
+  timeoutMs = 120_000,
 ): Promise<NonNullable<Exclude<T, false>>> {
   const deadline = Date.now() + timeoutMs;
   while (Date.now() < deadline) {

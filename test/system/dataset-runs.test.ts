@@ -103,4 +103,4 @@ test('the graph example reaches a passage through a relation that the model extr
     code: { lockfile: 'graph-backend/package-lock.json' },
     usage: { by_purpose: { ingest: { llm_calls: 2 } } },
   });
-}, 300_000);
+});

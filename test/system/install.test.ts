@@ -104,7 +104,7 @@ it("runs the tutorial's commands from the installed package, on another reposito
   expect(script).toMatch(/assay init[^]*assay run[^]*assay report/);
   expect(stdout).toMatch(/bm25 vs grep[^]*current vs base/);
   expect(cli.rows('first').map(({ outcome }) => outcome)).toEqual(Array(18).fill('ok'));
-}, 300_000);
+});
 
 it('is a typed library too', async () => {
   writeFiles(prefix, { 'program.ts': PROGRAM });

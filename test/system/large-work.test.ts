@@ -37,7 +37,7 @@ test('a patch just below the limit is kept whole in under 2 GB, and shown whole 
   expect((await agents.cli.ok('show', 'below-limit', 'work', '--full')).stdout.length).toBeGreaterThan(
     32_000_000,
   );
-}, 300_000);
+});
 
 test('an agent that solves its task and prints a huge log passes', async () => {
   await agents.run('prints-log');

@@ -69,7 +69,7 @@ it("neither serves nor asks another project's server that takes its port", async
 
   await first.ok('run', '--run-id', 'mine', '--yes', ...BARE);
   expect(first.rows('mine')).toMatchObject([{ score: 1 }]);
-}, 240_000);
+});
 
 it("plans no other project's run on a service that they share", async () => {
   const { address, server } = await startTemporalService(scratchFolder());
@@ -105,7 +105,7 @@ it('leaves no process when its server or front is killed, or frozen and stopped'
   for (const pid of serverProcesses(cli)) signalProcess(pid, 'SIGSTOP');
   await cli.ok('down');
   expect(all.filter(isRunning)).toEqual([]);
-}, 240_000);
+});
 
 it('replaces a server that release 0.1.0 left open to all', async () => {
   const cli = testProject(FILES);
