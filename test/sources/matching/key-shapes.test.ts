@@ -12,6 +12,14 @@ function outcomeOf(prompt: string, gt: string, answer: string): Outcome {
 const CASES: Record<string, Case[]> = {
   'a yes or a no': [
     [
+      'Is the Session class thread-safe?',
+      'No',
+      {
+        right: ['It is not thread-safe.', 'Based on `sessions.py`, **no** — it has no lock.'],
+        marked: ['Not officially.'],
+      },
+    ],
+    [
       'Does requests set a timeout by default?',
       'No',
       {
@@ -77,6 +85,7 @@ const CASES: Record<string, Case[]> = {
     ['What is the default of `verify`?', 'True', { right: ['It is `True`.'], wrong: ['Yes', '`False`'] }],
   ],
   'a version': [
+    ['What is the oldest supported interpreter?', '3.10', { right: ['Python 3.10'], wrong: ['3.1'] }],
     [
       'What is the minimum Python version?',
       '3.10',
@@ -110,6 +119,11 @@ const CASES: Record<string, Case[]> = {
     ['What is the backoff factor?', '0.50', { right: ['0.5'] }],
   ],
   'a list': [
+    [
+      'Which codes redirect?',
+      '301,302,303',
+      { right: ['303, 302 and 301', '301,302,303'], wrong: ['301,302'], marked: ['301 to 303'] },
+    ],
     ...['301, 302, 303, 307, 308', '301; 302; 303; 307; 308'].map((key): Case => [
       'Which status codes are redirects?',
       key,
@@ -210,11 +224,16 @@ const CASES: Record<string, Case[]> = {
       {
         right: ['No timeout is set by default.', '`None`', 'The default is None, so it waits for ever.'],
         wrong: ['30 seconds', 'It is 30, not `None`.'],
-        marked: ['None of the files I read mention it.', 'It waits for ever.'],
+        marked: ['None of the files I read mention it.', 'null', 'It waits for ever.'],
       },
     ],
   ],
   'a short phrase': [
+    [
+      'How are retries spaced?',
+      'exponential backoff',
+      { wrong: ["I don't know."], marked: ['The delay doubles.'] },
+    ],
     [
       'What is the licence?',
       'Apache 2.0',

@@ -46,7 +46,10 @@ export function markNothing(passage: Passage, subject: Subject, truths: string[]
   if (absence.review) return absence;
 
   const mayBeReworded = isValue && /\p{L} \p{L}/u.test(lower) && quantitiesIn(passage).length === 0;
-  return deniesSomething(passage) || (mayBeReworded && !byName.grade_detail.startsWith('it answers'))
+  const isEmptyValue = isValue && /\b(?:null|nil|undefined|empty|unlimited|infinite)\b/.test(lower);
+  return deniesSomething(passage) ||
+    isEmptyValue ||
+    (mayBeReworded && !byName.grade_detail.startsWith('it answers'))
     ? unsure('it may say that nothing is there')
     : wrong('it does not say that nothing is there');
 }

@@ -1,10 +1,11 @@
 import { literalSpans } from '../mentions.js';
 import type { Passage } from '../passage.js';
-import { contentStems, stemsOf } from '../subject.js';
+import { contentStems, stemsOf, type Subject } from '../subject.js';
 import { shortest } from './version.js';
 
 /** A key that is a small sentence, which can be said with none of its words. */
 const SENTENCE = /^(?:it|they|it's|you|we) |\b(?:is|are|gets?) \w/i;
+const ASKS_FOR_DESCRIPTION = /\b(?:how (?:is|are|does|do)|why|what happens|what does .{1,80} do)\b/i;
 const PROSE = /^[\p{L}\d.,'-]+(?: [\p{L}\d.,'-]+)+$|^\p{L}{3,}(?:ed|ing)$/u;
 
 function numbersOf(text: string): string[] {
@@ -12,9 +13,11 @@ function numbersOf(text: string): string[] {
 }
 
 /** Whether an answer that lacks a short key's own wording may still say the same. */
-export function mayReword(passage: Passage, truth: string): boolean {
+export function mayReword(passage: Passage, subject: Subject, truth: string): boolean {
   if (!PROSE.test(truth) || literalSpans(passage, truth.replace(/\.$/, '')).length > 0) return false;
-  if (SENTENCE.test(truth))
+
+  const isDescription = ASKS_FOR_DESCRIPTION.test(subject.text) && /^\p{L}[\p{Ll} .'-]+$/u.test(truth);
+  if (isDescription || SENTENCE.test(truth))
     return /\p{L}/u.test(passage.text) && !passage.words.has('givesUp', passage.lower);
 
   const wanted = [...contentStems(truth.replace(/\d/g, '')), ...numbersOf(truth)];

@@ -6,12 +6,12 @@ import { markFile } from '../mark-path.js';
 import { markQuotation } from '../mark-text.js';
 import { readMembers } from '../members.js';
 import { isFilePath, literalSpans } from '../mentions.js';
-import type { Passage } from '../passage.js';
+import { Passage } from '../passage.js';
 import type { Subject } from '../subject.js';
 import { unsure } from '../verdict.js';
 import { amountKey, markAmount } from './amount.js';
 import { dateKey, markDate } from './date.js';
-import { membersOf } from './enumeration.js';
+import { codesOf, membersOf, spansMembers } from './enumeration.js';
 import { markNothing, meansNothing } from './nothing.js';
 import { mayReword } from './phrase.js';
 import { markVersion, versionKey } from './version.js';
@@ -40,8 +40,10 @@ function markEnumeration(passage: Passage, subject: Subject, gt: string[], rival
       : unsure('it gives the members in another order');
   }
 
+  if (spansMembers(passage.lower, gt)) return unsure('it gives the members as a range');
+
   const missing = gt.filter((_, index) => places[index] === -1);
-  return missing.length > 0 && missing.every((member) => mayReword(passage, member))
+  return missing.length > 0 && missing.every((member) => mayReword(passage, subject, member))
     ? unsure('it may give a member in other words')
     : mark;
 }
@@ -75,6 +77,12 @@ export function markByShape(
   const versions = type === 'number' ? undefined : allAs(truths, (truth) => versionKey(truth, subject));
   if (versions) return markVersion(passage, subject, versions);
 
+  const codes = truths.length === 1 ? codesOf(truths.join(), subject) : undefined;
+  if (codes && type !== 'number') {
+    const spaced = new Passage(passage.text.replace(/(?<=\d),(?=\d)/g, ', '));
+    return markEnumeration(spaced, subject, codes, rivals);
+  }
+
   const amounts = allAs(truths, (truth) => amountKey(truth, subject));
   if (amounts) return markAmount(passage, subject, amounts);
 
@@ -89,7 +97,7 @@ export function markByShape(
 
   const mark = markName(passage, subject, truths, rivals);
   const isDecided = mark.passed || mark.review !== undefined || isLiteral;
-  return !isDecided && truths.some((truth) => mayReword(passage, truth))
+  return !isDecided && truths.some((truth) => mayReword(passage, subject, truth))
     ? unsure('it may say the same in other words')
     : mark;
 }

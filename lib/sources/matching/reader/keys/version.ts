@@ -13,6 +13,7 @@ const VERSION =
 const NAMED_AS_VERSION = /(?:\bversi[oó]n:? [*`]*|[a-z]\/)$/;
 const ASKS_FOR_VERSION =
   /\bvers(?:ions?|ión|ão|ione)\b|верси|バージョン|版本|버전|\b(?:which|what|oldest|newest|latest|minimum) (?:release|python|node|java|ruby|php)\b(?! (?:(?!does|is|was)\w+s|port|timeout)\b)/i;
+const ASKS_FOR_SUPPORT = /\b(?:support|requir|need|oldest|newest|latest|compatib|runs? on|pin)/i;
 const ASKS_FOR_AMOUNT = /\bhow (?:many|much|long|often|large|big)\b|\b(?:in|since|as of) version \d/i;
 
 /** 3.10.0 is 3.10, and 3.1 is not. */
@@ -29,7 +30,9 @@ export function versionKey(text: string, subject: Subject): string | undefined {
   const isAsked = ASKS_FOR_VERSION.test(subject.text) && !ASKS_FOR_AMOUNT.test(subject.text);
   const parts = number.split('.').length;
   const isShaped = parts === 3 || /v/i.test(sign ?? '') || (parts === 2 && (name ?? open) !== undefined);
-  return isAsked || isShaped ? shortest(number) : undefined;
+  // Nobody writes an amount as 3.10, but for a price or a factor.
+  const keepsZero = /^[1-9]\d?\.[1-9]0$/.test(number) && ASKS_FOR_SUPPORT.test(subject.text);
+  return isAsked || isShaped || keepsZero ? shortest(number) : undefined;
 }
 
 function versionsIn({ lower }: Passage) {

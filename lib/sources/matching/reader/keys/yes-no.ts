@@ -17,7 +17,7 @@ const PARTICLE = new RegExp(
 );
 /** What may stand before the word: a bullet, a label, a correction or a mild reservation. */
 const LEAD_IN =
-  /^[^\p{L}\d]*(?:(?:[^.:]{0,20}(?:answer|respuesta|resposta|réponse|risposta|antwort|ответ|答案|回答|tl;dr|verdict)(?: is:?| ?:)|in short|by default|actually|wait|sorry|correction|well|so|probably)[,:]? *)*/u;
+  /^[^\p{L}\d]*(?:(?:[^.:]{0,20}(?:answer|respuesta|resposta|réponse|risposta|antwort|ответ|答案|回答|tl;dr|verdict)(?: is:?| ?:)|(?:based on|according to|from|looking at|after reading) [^,]{1,80},|in short|by default|actually|wait|sorry|correction|well|so|probably)[,:]? *)*/u;
 const UNDECIDED = new RegExp(`(?<!${SPACED_LETTER})${anyOf(NEITHER)}(?!${SPACED_LETTER})`, 'u');
 const AUXILIARY = 'do|does|did|is|are|was|were|can|could|will|would|should|must|has|have';
 const ELLIPSIS = new RegExp(
@@ -69,9 +69,11 @@ function restated({ words }: Passage, subject: Subject, sentence: string): boole
   const places = stems.map((stem) => asked.indexOf(stem));
   const numbersOf = (text: string) => (text.match(/\d+/g) ?? []).join();
   const isLimited = (clause.match(LIMITING) ?? []).some((word) => !subject.gives(word));
+  // "It" stands for the question's subject, however many words that has.
+  const leftOut = /^(?:it|they) /.test(clause) && places.includes(asked.length - 1) ? 2 : 1;
   const isSame =
     !places.includes(-1) &&
-    stems.length >= Math.max(1, asked.length - 1) &&
+    stems.length >= Math.max(1, asked.length - leftOut) &&
     numbersOf(clause) === numbersOf(question);
   if (!ellipsis && (!isSame || isLimited || denials > 1)) return undefined;
   if (denials > 0) return false;
