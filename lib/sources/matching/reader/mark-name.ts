@@ -98,7 +98,7 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
   const offered = words.pattern(
     'offered word',
     () =>
-      String.raw`(?<=${words.source('or')} (?:${words.source('guess')} )?)(?!${words.source('guess')})${WORD}|${WORD}(?=,? ${words.source('or')} )`,
+      String.raw`(?<=${words.source('or')} (?:${words.source('guess')} )?)(?!${words.source('guess')})${WORD}|(?<!${SPACED_LETTER}-?)${WORD}(?=,? ${words.source('or')} )`,
   );
   const opening = new RegExp(
     String.raw`^${WORD}(?:[ .]${WORD})?(?=\.(?: |$)|, (?:with|not|although|though|via|as|which|since|because)\b| \(| [—–-] \w+ \w|\n)`,
