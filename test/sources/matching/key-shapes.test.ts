@@ -1,3 +1,4 @@
+import { describe, expect, test } from '@jest/globals';
 import { markQuestion } from '../../../lib/sources/questions/grader.js';
 
 type Outcome = 'right' | 'wrong' | 'marked';

@@ -6,7 +6,7 @@ import { shortest } from './version.js';
 /** A key that is a small sentence, which can be said with none of its words. */
 const SENTENCE = /^(?:it|they|it's|you|we) |\b(?:is|are|gets?) \w/i;
 const ASKS_FOR_DESCRIPTION = /\b(?:how (?:is|are|does|do)|why|what happens|what does .{1,80} do)\b/i;
-const PROSE = /^[\p{L}\d.,'-]+(?: [\p{L}\d.,'-]+)+$|^\p{L}{3,}(?:ed|ing)$/u;
+const PROSE = /^[\p{L}\d.,'-]+(?: [\p{L}\d.,'-]+)+$|^\p{L}\p{Ll}{2,}(?:ed|ing)$/u;
 
 function numbersOf(text: string): string[] {
   return (text.match(/\d+(?:\.\d+)*/g) ?? []).map(shortest);
