@@ -11,6 +11,8 @@ const { repo, run } = await sampleRun();
 const cli = new Cli(repo, scratchFolder());
 const earlier = { id: 'earlier', createdAt: '2025-01-01T00:00:00.000Z' };
 await storeRun(join(repo, '.assay'), madeUpRun({ items: 60, arms: { grep: () => 1 }, plan: earlier }));
+const weak = { id: 'weak', createdAt: '2024-01-01T00:00:00.000Z' };
+await storeRun(join(repo, '.assay'), madeUpRun({ items: 60, arms: { grep: () => 0 }, plan: weak }));
 
 test('report gives the latest run, and runs lists them all', async () => {
   expect(await cli.json('report')).toMatchObject({ schema_version: 1, run: { id: 'trial', planned: 120 } });
@@ -45,7 +47,14 @@ test('compare exits 3 when the second run is worse, after printing its table', a
     stdout: expect.stringContaining('TOTAL'),
     stderr: expect.stringContaining('trial:grep is worse'),
   });
-  await cli.ok('compare', 'trial', 'earlier', '--fail-on', 'worse', '--min-score', '0.9');
+  await cli.ok('compare', 'weak', 'earlier', '--fail-on', 'worse', '--min-score', '0.9');
+});
+
+test('compare passes no gate while either run has a void cell', async () => {
+  expect(await cli.assay('compare', 'trial', 'earlier', '--fail-on', 'worse')).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining('trial:grep has cells with no score: 1 void'),
+  });
 });
 
 test("show gives a cell's transcript, patch and check, and an item's answers side by side", async () => {
