@@ -2,10 +2,11 @@ import { expect, test } from '@jest/globals';
 import { tryAnswer, tryFile, type Labelled } from '../../bench/labelled-answers.js';
 import { packagePath } from '../../lib/base/package-paths.js';
 
-// Both files are model-labelled. The writer of `hard.jsonl` knew the graders, and aimed at their weak points.
+// All are model-labelled. The writers of `hard.jsonl` and `varied.jsonl` knew the graders, and aimed at weak points.
 test.each([
-  ['seen.jsonl', 500, 0.99],
+  ['seen.jsonl', 1200, 0.99],
   ['hard.jsonl', 450, 0.95],
+  ['varied.jsonl', 550, 0.89],
 ])('the graders agree with the labels of %s', (file, fewest, floor) => {
   const trials = tryFile(packagePath('test', 'fixtures', 'labelled-answers', file));
 

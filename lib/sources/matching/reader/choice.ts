@@ -1,7 +1,7 @@
 import type { Mark } from '../checklist.js';
 import { readClaims, type Claim } from './claims.js';
 import { contains, type Passage } from './passage.js';
-import type { Subject } from './subject.js';
+import { contentStems, type Subject } from './subject.js';
 import { right, unsure, wrong } from './verdict.js';
 import { ranked, type Weighable } from './weight.js';
 
@@ -16,6 +16,8 @@ export interface Candidate extends Weighable {
 
 /** Another answer must outweigh the expected one by this much for the rules to call it wrong. */
 const CLEAR_LEAD = 0.25;
+/** A first sentence of up to four plain words. */
+const BARE_OPENING = /^[A-Z][\w-]*(?: [\p{L}\d-]+){0,3}(?:\. |。)/u;
 
 /** The claims that still stand at the answer's end. A correction that gives a new answer takes back those before it. */
 function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]): Claim<Candidate>[] {
@@ -24,7 +26,7 @@ function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]
   const isDisputed = ({ isReported, context }: Claim) =>
     isReported &&
     !subject.asksOfDocument &&
-    /\b(?:but|although|though|however)\b/.test(`${context.before} ${context.after}`);
+    /\b(?:but|yet|although|though|however)\b/.test(`${context.before} ${context.after}`);
   // An answer that opens with "You can pass 5" is giving that as its answer.
   const isBesideThePoint = ({ isUnreal, isOption, context }: Claim) =>
     (context.sentence.start > 0 && passage.words.has('minor', context.clauseAfter, 'start')) ||
@@ -72,6 +74,29 @@ function hedges(passage: Passage, chosen: Claim<Candidate>, claims: Claim<Candid
   });
 }
 
+/** Whether the answer is its first few words, as in "Forever. The 30 days are for logs", and the claim only a remark. */
+function isAfterthought({ text, words }: Passage, subject: Subject, claim: Claim<Candidate>): boolean {
+  const opening = BARE_OPENING.exec(text)?.[0] ?? '';
+  const lower = opening.toLowerCase();
+  const isAnswer =
+    contentStems(opening.split(' ')[0] ?? '', words).size > 0 &&
+    subject.sharedWords(opening) === 0 &&
+    !(['filler', 'looked', 'not', 'correction', 'is', 'guess'] as const).some((cue) =>
+      words.has(cue, lower),
+    ) &&
+    !/^\w+(?:ed|ing)\b/.test(lower);
+
+  const isOnSubject =
+    subject.sharedWords(text.slice(claim.context.sentence.start, claim.context.sentence.end)) > 1;
+  return (
+    isAnswer &&
+    claim.mention.start >= opening.length &&
+    !claim.isStated &&
+    !claim.isConclusion &&
+    !isOnSubject
+  );
+}
+
 function withoutAnswer(claims: Claim<Candidate>[]): Mark {
   const ofKey = claims.filter(({ mention }) => mention.isKey);
   if (ofKey.length === 0) return wrong('the expected answer is not there');
@@ -100,6 +125,9 @@ export function markChoice(passage: Passage, subject: Subject, candidates: Candi
   }
 
   if (hedges(passage, best.claim, claims)) return wrong('it gives several answers');
+
+  const isRemark = claims.every((claim) => !claim.mention.isKey || isAfterthought(passage, subject, claim));
+  if (isRemark) return wrong('it opens with another answer');
 
   const isTakenBack = all.some(
     (claim) =>

@@ -52,7 +52,7 @@ export function negates(words: Vocabulary, clause: string): boolean {
   // "Without a flag it logs at X" has a new subject, which "I don't think it is X" has not.
   if (/\S (?:it|they) \w/.test(rest) && !/think|believe|say|sure|whether|tell|know/.test(rest)) return false;
 
-  if (words.has('is', words.after('and', rest) ?? '')) return false;
+  if (words.has('is', words.after('and', rest) ?? '') || /\S means /.test(rest)) return false;
 
   const isNewStatement = wordCount(rest) > 1 && words.has('is', rest, 'end');
   const isCase = words.has('condition', text) || /\b(?:with no|without)\b/.test(text);
@@ -122,10 +122,10 @@ function seriesOf<Mention extends Span>(around: Surroundings, mentions: readonly
       previous && beforePrevious && words.has('and', around.between(beforePrevious.end, previous.start));
     const beginsClause =
       (all.at(-1)?.length === 1 || isClosed) &&
-      /^[,、;]/.test(gap ?? '') &&
+      /^ ?[,、;]/.test(gap ?? '') &&
       (words.has('notAfter', next, 'start') ||
         words.has('is', next, 'start') ||
-        ((/^;/.test(gap ?? '') || words.has('and', gap ?? '')) && /^ \p{L}/u.test(next)));
+        ((/^ ?;/.test(gap ?? '') || words.has('and', gap ?? '')) && /^ \p{L}/u.test(next)));
 
     const isUnion = gap === ' | ' && around.passage.marksAround(mention).some(({ mark }) => mark !== 'bold');
 

@@ -36,6 +36,16 @@ function isBranch({ words }: Passage, { context, series }: MemberClaim): boolean
   );
 }
 
+/** Puts steps in the order in which they are taken: in "`a` reaches `c` through `b`", `b` comes before `c`. */
+function inOrderTaken(steps: MemberClaim[]): MemberClaim[] {
+  const place = steps.findIndex(
+    ({ context, series }) =>
+      series.length === 1 && /\breaches $/.test(context.before) && /^ (?:through|via) §/.test(context.after),
+  );
+  const [goal, means] = [steps[place], steps[place + 1]];
+  return goal && means ? steps.toSpliced(place, 1).toSpliced(place + means.series.length, 0, goal) : steps;
+}
+
 /** Whether prose links each step to the next, whichever way round it tells each link. */
 function isLinked(passage: Passage, steps: MemberClaim[], last: number): boolean {
   const links = steps.slice(1).flatMap((step, place) => {
@@ -43,9 +53,7 @@ function isLinked(passage: Passage, steps: MemberClaim[], last: number): boolean
     const [from = 0, to = 0] = [previous.mention.index, step.mention.index];
     if (from === to || previous.context.sentence.start !== step.context.sentence.start) return [];
 
-    const gap = gapOf(passage, previous, step);
-    // In "`a` reaches `c` through `b`", `b` comes before `c`.
-    const isReversed = passage.words.has('reversed', gap) || /^\W*(?:through|via)\W*$/.test(gap);
+    const isReversed = passage.words.has('reversed', gapOf(passage, previous, step));
     return [isReversed ? { from: to, to: from } : { from, to }];
   });
   const linked = new Set(links.filter(({ from, to }) => to === from + 1).map(({ to }) => to));
@@ -120,7 +128,7 @@ export function markSteps(passage: Passage, claims: MemberClaim[], given: boolea
   if (extras.length > 0) return wrong('the chain has a step that is not in the key');
 
   const written = withoutRestatedEnds(
-    steps.map(({ mention }) => mention.index ?? 0),
+    inOrderTaken(steps).map(({ mention }) => mention.index ?? 0),
     last,
   );
   const isNeeded = (index: number) => !given[index] || (index > 0 && index < last);

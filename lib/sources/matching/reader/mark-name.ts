@@ -82,7 +82,7 @@ function isMerelyAWord(passage: Passage, span: Span): boolean {
 
 /** Whether a name is only what the answer is compared with, as in "stricter than `lax`". */
 function isCompared({ lower }: Passage, { start }: Span): boolean {
-  return /\b(?:than|similar to|compatible with|compared (?:to|with)) (?:the )?[`*"']*$/.test(
+  return /\b(?:than|similar to|(?:much|just) like|compatible with|compared (?:to|with)) (?:the )?[`*"']*$/.test(
     lower.slice(Math.max(0, start - 30), start),
   );
 }
@@ -203,6 +203,11 @@ export function markName(
   const isPlainKey = shapes.some((shape) => shape === 'word' || shape === 'capitalised');
   const plain = plainRivals(passage, subject, known)
     .filter(({ start }) => isPlainKey || start === 0)
+    .filter(
+      (span) =>
+        !passage.slice(span).includes(' ') ||
+        !truths.every((truth) => /^\w*(?:[a-z][A-Z]|_)\w+$/.test(truth)),
+    )
     .filter((span) => !subject.gives(passage.slice(span)))
     .map((span) => ({ ...span, isKey: false, needsStating: true, bias: -0.25 }));
 

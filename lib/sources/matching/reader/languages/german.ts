@@ -10,7 +10,8 @@ export const german: Language = {
   cues: {
     not: `nicht, kein~, nie, niemals, weder, ohne, statt, anstatt, anstelle, außer, im gegensatz zu`,
     notAfter: String.raw`(?:ist|sind|wird|gehört|zählt|existiert) (?:\S+ ){0,2}?(?:nicht|falsch|veraltet),
-      nicht(?= *$| mehr), war, (?:dagegen|hingegen|aber) nicht, auf § (?:erhöht|gesenkt|geändert|umgestellt)`,
+      nicht(?= *$| mehr), war, (?:dagegen|hingegen|aber) nicht, auf § (?:erhöht|gesenkt|geändert|umgestellt),
+      wurde (?:entfernt|ersetzt|verworfen)`,
     notReally: `nicht nur, nicht mehr als`,
     excludes: `entfernt, ausgenommen, nur, indirekt~, optional~, lediglich`,
     past: `früher~, vorher, zuvor, ursprünglich, alte[nrs]?, ehemals, bisher~, damals`,
@@ -39,7 +40,7 @@ export const german: Language = {
     mainRole: `defin~, deklar~, implementier~`,
     sideRole: `tests?, importier~, benutzt, aufgerufen, ruft, beispiel~`,
     but: `aber, sondern, jedoch, doch`,
-    partial: `explizit~, direkt, eigene~, konstante, readme, dokumentation`,
+    partial: `explizit~, direkt, eigene~, konstante, readme, dokumentation, dokumentiert, konfigurierbar`,
     likely: `wahrscheinlich, vermutlich`,
     pronoun: `er, sie, der wert`,
     hence: `also, das heißt`,
