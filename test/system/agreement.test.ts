@@ -5,6 +5,7 @@ import { packagePath } from '../../lib/base/package-paths.js';
 // All are model-labelled. The writers of `hard.jsonl` and `varied.jsonl` knew the graders, and aimed at weak points.
 test.each([
   ['seen.jsonl', 1200, 0.99],
+  ['unseen.jsonl', 600, 0.95],
   ['hard.jsonl', 450, 0.95],
   ['varied.jsonl', 550, 0.89],
 ])('the graders agree with the labels of %s', (file, fewest, floor) => {
