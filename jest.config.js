@@ -9,8 +9,8 @@ const shared = {
   globalSetup: '<rootDir>/scripts/clean-environment.js',
 };
 
-/** Suites that need something beyond a clone; each has its own npm script. */
-const separate = ['conformance', 'real-agents', 'real-model', 'browser', 'system', 'slow'];
+/** Suites that need something beyond a clone; each has an npm script. `timed` runs alone, after `system`. */
+const separate = ['conformance', 'real-agents', 'real-model', 'browser', 'system', 'timed', 'slow'];
 
 export default {
   testTimeout: 300_000,
