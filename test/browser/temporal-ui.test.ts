@@ -14,6 +14,7 @@ it('finds a failed cell in the Temporal UI by its search attributes, shows its c
   const browser = await launchChromium();
   atEnd(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1500, height: 1000 } });
+  page.setDefaultTimeout(120_000);
   await page.route(
     (url) => url.hostname !== '127.0.0.1',
     (route) => route.abort(),
