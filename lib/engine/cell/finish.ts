@@ -16,7 +16,11 @@ const FINISHERS: Finisher[] = [writeReport, writeRecord, writeCanaryOutputs];
 export async function writeOutputs(run: RunStore, root: string): Promise<void> {
   await writeViews(run);
   const data = await run.read();
-  for (const finisher of FINISHERS) await finisher(run, data, root);
+
+  // They run side by side, since the trace mostly waits for the disk. None may still be writing when one's error is thrown.
+  const writing = FINISHERS.map((finisher) => finisher(run, data, root));
+  await Promise.allSettled(writing);
+  await Promise.all(writing);
 }
 
 /** The run's status once the requested work is done. After a retry, other cells may still be missing. */
