@@ -10,7 +10,17 @@ const shared = {
 };
 
 /** Suites that need something beyond a clone; each has an npm script. `timed` runs alone, after `system`. */
-const separate = ['conformance', 'real-agents', 'real-model', 'browser', 'system', 'timed', 'slow'];
+const separate = [
+  'conformance',
+  'real-agents',
+  'real-model',
+  'browser',
+  'system',
+  'timed',
+  'slow',
+  'ecosystems',
+  'containers',
+];
 
 export default {
   testTimeout: 300_000,

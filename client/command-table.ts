@@ -16,6 +16,13 @@ export const COMMANDS: Entry[] = [
     load: () => import('./commands/init.js'),
   },
   {
+    name: 'doctor',
+    group: 'Set up',
+    summary:
+      "Check the machine, agents, providers and environment, and run the project's tests in the sandbox",
+    load: () => import('./commands/doctor.js'),
+  },
+  {
     name: 'generate',
     group: 'Set up',
     summary: "Derive questions from the repository's structure, or tasks from its history",

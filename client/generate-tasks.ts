@@ -50,6 +50,7 @@ export async function generateTasks(
     tier,
     check,
     check_report: checkReport,
+    onNote: note,
   })) {
     commits.push(conversion);
     (json ? note : print)(describe(conversion));
@@ -60,7 +61,7 @@ export async function generateTasks(
   note(`${counted(tasks, 'task')} from ${counted(commits.length, 'commit')}.`);
   if (commits.some(failsOnItsSolution)) {
     note(
-      'A check sees only the system\'s programs, and has no network. Install what the tests need with "sandbox.setup" in assay/config.json, and say how to run them with --check.',
+      'A check has no network. "assay doctor" shows what it has, and "environment" in assay/config.json adds to that. Say how to run the tests with --check.',
     );
   }
   if (tasks === 0) return EXIT.refused;

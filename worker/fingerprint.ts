@@ -8,7 +8,8 @@ import { isProviderVariable } from '../lib/runtime/models/resolve.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { CAP_VARIABLES } from '../lib/storage/runs/cap.js';
 
-const ALSO_READ = /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|AWS|OTEL|HF|BENCH|CLAUDE|CODEX)_.*)$/i;
+const ALSO_READ =
+  /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|DOCKER|CONTAINERS?|AWS|OTEL|HF|BENCH|CLAUDE|CODEX)_.*)$/i;
 
 /** Changes with Assay's build, so that a stale worker is never reused. */
 export function buildId(): string {

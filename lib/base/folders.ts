@@ -1,6 +1,6 @@
 import { lstat, mkdir, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { isRunning, processNamespace } from './processes.js';
 
@@ -16,9 +16,18 @@ export function scratchRoot(): Promise<string> {
   return realpath(Buffer.byteLength(tmpdir()) > LONGEST_SCRATCH_ROOT ? '/tmp' : tmpdir());
 }
 
+/** Names this process among those of its host. What carries it can be removed once `isAbandoned` says so. */
+export const OWNER_MARK = `assay-${namespace}-${process.pid}`;
+
+/** Whether a name begins with the mark of a process that has died. */
+export function isAbandoned(name: string): boolean {
+  const owner = new RegExp(`^assay-${namespace}-(\\d+)-\\w+$`).exec(name)?.[1];
+  return owner !== undefined && !isRunning(Number(owner));
+}
+
 /** Makes a private folder outside any repository. Its name has this process's id, for clean-up after a crash. */
 export async function makeScratchFolder(): Promise<string> {
-  return mkdtemp(join(await scratchRoot(), `assay-${namespace}-${process.pid}-`));
+  return mkdtemp(join(await scratchRoot(), `${OWNER_MARK}-`));
 }
 
 /** The path for a folder that must outlive this process, for up to three days. `key` is a hash in hexadecimal. */
@@ -34,13 +43,11 @@ async function isExpired(folder: string): Promise<boolean> {
 /** Removes the scratch folders of processes that have died, and kept folders that nobody came back for. */
 export async function sweepScratchFolders(): Promise<void> {
   const root = await scratchRoot();
-  const pattern = new RegExp(`^assay-${namespace}-(\\d+)-\\w{6}$`);
 
   for (const name of await readdir(root)) {
-    const owner = pattern.exec(name)?.[1];
     const isKept = /^assay-kept-[\da-f]+$/.test(name);
-    const isAbandoned = owner ? !isRunning(Number(owner)) : isKept && (await isExpired(join(root, name)));
-    if (isAbandoned) await removeFolder(join(root, name)).catch(() => undefined);
+    if (isAbandoned(name) || (isKept && (await isExpired(join(root, name)))))
+      await removeFolder(join(root, name)).catch(() => undefined);
   }
 }
 
@@ -52,6 +59,12 @@ export async function removeFolder(folder: string): Promise<void> {
     await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Moves a file or folder to a path that is free, on any file system. */
+export async function move(from: string, to: string): Promise<void> {
+  await mkdir(dirname(to), { recursive: true });
+  await execa('mv', [from, to]);
 }
 
 /** Copies a folder's content, using copy-on-write where the file system supports it. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { strictObject } from '../base/validate.js';
+import { engineNames, environmentConfigSchema } from './environment.js';
 import { priceSchema, providerEntrySchema } from './model.js';
 import { capSchema, concurrencySchema } from './run-options.js';
 
@@ -162,8 +163,10 @@ export const configSchema = strictObject({
     )
     .default({}),
   judge: strictObject({ model: text.optional(), samples: count.optional() }).default({}),
+  environment: environmentConfigSchema.optional(),
   sandbox: strictObject({
-    isolation: z.enum(['auto', 'namespace', 'copy']).optional(),
+    isolation: z.enum(['auto', 'container', 'namespace', 'copy']).optional(),
+    engine: z.enum(engineNames).optional(),
     exclude: texts.optional(),
     setup: text.optional(),
     allowHosts: texts.optional(),

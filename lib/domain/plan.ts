@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { agentSchema, backendSchema, predictionSchema } from './config.js';
+import { plannedEnvironmentSchema, type PlannedEnvironment } from './environment.js';
 import { itemSchema, sourceInfoSchema } from './item.js';
 import { modelSchema } from './model.js';
 import { provenanceSchema } from './provenance.js';
@@ -19,6 +20,8 @@ const armSubjectSchema = z.object({
   snapshot: z.string().nullable(),
   /** The snapshot that its backends index; null when it has none. */
   indexed: z.string().nullable().default(null),
+  /** A key of the plan's `environments`. Left out when its commands need nothing beyond the system's programs. */
+  environment: z.string().optional(),
   /** The text that goes before each prompt. */
   preamble: z.string(),
 });
@@ -119,6 +122,8 @@ export const planSchema = z.object({
   baselineReps: z.number().default(0),
   maxOutputTokens: z.number().default(DEFAULT_OUTPUT_TOKENS),
   isolation: z.enum(isolations).nullable().default(null),
+  /** Named by their content. Plans of release 0.1.0 lack the field. */
+  environments: z.record(z.string(), plannedEnvironmentSchema).optional(),
   allowHosts: z.array(z.string()).default([]),
   /** Host paths that hold the key or earlier results. */
   hidden: z.array(z.string()).default([]),
@@ -131,6 +136,10 @@ export const planSchema = z.object({
   options: z.record(z.string(), z.unknown()).default({}),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+export function environmentOf(plan: Plan, subject: ArmSubject | undefined): PlannedEnvironment | undefined {
+  return subject?.environment === undefined ? undefined : plan.environments?.[subject.environment];
+}
 
 export function plannedCells(plan: Plan): number {
   return plan.items.length * plan.groups.length * plan.reps;

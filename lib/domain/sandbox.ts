@@ -1,7 +1,11 @@
 import type { Disturbance } from './disturbance.js';
+import type { EngineName, Limits, Toolchain } from './environment.js';
 
-/** `namespace` contains the agent; `copy` gives it a private copy and audits it; `none` is a copy with no audit. */
-export const isolations = ['namespace', 'copy', 'none'] as const;
+/**
+ * `container` and `namespace` contain the agent; `copy` gives it a private copy and audits it; `none` is a copy with no
+ * audit.
+ */
+export const isolations = ['container', 'namespace', 'copy', 'none'] as const;
 export type Isolation = (typeof isolations)[number];
 
 /** What a kind of isolation provides. A capability that it does not declare is taken as absent. */
@@ -10,6 +14,10 @@ export interface SandboxCapabilities {
   confinesFiles?: true;
   /** Commands reach only the network that `SandboxOptions` allows. */
   confinesNetwork?: true;
+  /** A command that passes `SandboxOptions.limits` is ended. */
+  limitsResources?: true;
+  /** Commands run in a writable root that comes from an image, and so cannot use the host's toolchains. */
+  hasOwnRoot?: true;
   /** The user turned protection off, so no audit or agent sandbox compensates for missing capabilities. */
   waivesProtection?: true;
 }
@@ -25,29 +33,60 @@ export function needsAgentSandbox(capabilities: SandboxCapabilities): boolean {
   return !(confinesFiles && confinesNetwork) && !waivesProtection;
 }
 
+/** A folder of dependencies. Each sandbox has a private view of it, and changes to it are never part of the work. */
+export interface LaidFolder {
+  /** Such as `workspace/node_modules` or `store/go`. */
+  at: string;
+  /** The lowest first. */
+  sources: LaidSource[];
+}
+
+export interface LaidSource {
+  folder: string;
+  /** Files and links in it that name the folder which held the workspace when it was made, such as scripts' first lines. */
+  pinned?: { to: string; paths: string[] };
+}
+
+export interface Image {
+  engine: EngineName;
+  name: string;
+  id: string;
+  /** A Linux build of Node on the host. Null when the image has one. */
+  node: string | null;
+}
+
 export interface SandboxOptions {
   isolation: Isolation;
   /** The folder whose content the workspace starts with; null for an empty workspace. */
   snapshot: string | null;
-  /** A folder to show as the workspace's `node_modules`. Changes to it are never part of the work. */
-  packages?: string;
+  /** Given to every command. Its `path` and `env` may hold placeholders. */
+  toolchain?: Toolchain;
+  laid?: LaidFolder[];
+  /** For each command. Enforced only with `limitsResources`. */
+  limits?: Limits;
+  /** Needed with `hasOwnRoot`. */
+  image?: Image;
   /** Keep changes to the workspace from one command to the next, and show them at `outside.workspace`. */
   keepChanges?: boolean;
   /** Host paths to show read-only at the same place, beyond the system folders and Assay's programs. */
   mounts?: string[];
-  /** Show the whole host, writable apart from `mounts`. For the user's own backends, never for an agent. */
-  wholeHost?: boolean;
   /** Host paths that stay out of sight even when a mount covers them. */
   hide?: string[];
-  /** A backend's index. Under `scratch` access, changes to it are private to this sandbox. */
-  index?: { folder: string; access: 'read' | 'scratch' | 'write' };
   /** `gateway` forwards `RELAY_PORT` in the sandbox to `socketPath`. Enforced only with `confinesNetwork`. */
   network: 'none' | 'gateway' | 'host';
 }
 
+/** For the user's own programs, such as backends, which need the host whatever isolation agents have. */
+export interface HostSandboxOptions extends SandboxOptions {
+  /** Show the whole host, writable apart from `mounts`. Never for an agent. */
+  wholeHost?: boolean;
+  /** A backend's index. Under `scratch` access, changes to it are private to this sandbox. */
+  index?: { folder: string; access: 'read' | 'scratch' | 'write' };
+}
+
 export interface SandboxCommand {
   argv: string[];
-  /** The whole environment, apart from `PATH`, `HOME`, `TMPDIR`, `PWD` and `LANG`. */
+  /** The whole environment, apart from the toolchain's, an image's, `PATH`, `HOME`, `TMPDIR`, `PWD` and `LANG`. */
   env?: Record<string, string>;
   /** Folders to put first on `PATH`. */
   path?: string[];
@@ -65,6 +104,8 @@ export interface CommandResult {
   stderr: string;
   /** What happened on the host meanwhile that could explain a failure. Absent when nothing did. */
   disturbances?: Disturbance[];
+  /** The limit that it was ended for, such as "512 MB of memory". */
+  overLimit?: string;
 }
 
 /** The host process that runs a command inside a sandbox. */
@@ -81,20 +122,21 @@ export interface Folders {
   tmp: string;
 }
 
+export interface SandboxFolders extends Folders {
+  /** Beside the workspace. It holds packages and build caches. */
+  store: string;
+}
+
 export interface Sandbox {
   /** The name, which is only for recording. Decide by `capabilities`. */
   isolation: Isolation;
   capabilities: SandboxCapabilities;
   /** The folders as commands see them. */
-  inside: Folders;
+  inside: SandboxFolders;
   /** The same folders on the host. Commands can plant links there, so read them with `readFile`. */
-  outside: Folders;
+  outside: SandboxFolders;
   /** Where the gateway must listen; undefined when commands reach loopback directly. */
   socketPath: string | undefined;
-  /** Where commands see the index, if there is one. */
-  indexDir: string;
-  /** The host command line, for a caller that spawns it itself. SIGTERM ends it and all its descendants. */
-  launch(command: SandboxCommand): HostCommand;
   /** Resolves once the command and all its descendants have ended. */
   run(command: SandboxCommand): Promise<CommandResult>;
   /** Reads a regular file by its inside path; null when it is absent, is over 64 MB, or leads out of the sandbox. */
@@ -107,5 +149,12 @@ export interface Sandbox {
   dispose(): Promise<void>;
 }
 
-/** The loopback port, inside a namespace, that leads to the gateway. */
+export interface HostSandbox extends Sandbox {
+  /** Where commands see the index, if there is one. */
+  indexDir: string;
+  /** The host command line, for a caller that spawns it itself. SIGTERM ends it and all its descendants. */
+  launch(command: SandboxCommand): HostCommand;
+}
+
+/** The loopback port, inside a namespace or a container, that leads to the gateway. */
 export const RELAY_PORT = 18_080;

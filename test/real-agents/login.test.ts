@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { attempt, turns, type AttemptOptions } from '../support/attempt.js';
+import { CONFINED } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
 import type { Turn } from '../support/provider.js';
 import { scratchFolder, writeFiles, type Files } from '../support/scratch.js';
@@ -59,7 +60,7 @@ describe.each<{ kind: string; urlVariable: string; token: string; home: Files; l
     attempt({
       agent: { kind },
       model: cli.model,
-      isolation: 'namespace',
+      isolation: CONFINED.sandbox.isolation,
       arm: { tools: ['Bash'] },
       env,
       login: true,

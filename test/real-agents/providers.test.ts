@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { TestAccount } from '../runtime/gateway/rig.js';
 import { startCloud } from '../runtime/models/providers/cloud-server.js';
 import { attempt, turns } from '../support/attempt.js';
+import { CONFINED } from '../support/isolation.js';
 import { testProject } from '../support/project.js';
 import { BARE } from '../support/samples.js';
 import { CLIS, NEEDLE_PROJECT } from './clis.js';
@@ -14,7 +15,7 @@ describe.each(CLIS)('$kind', (cli) => {
       agent: { kind: cli.kind },
       api: cli.api,
       model: cli.model,
-      isolation: 'namespace',
+      isolation: CONFINED.sandbox.isolation,
       prompt: `Where is the needle? ${'Please. '.repeat(10_000)}`,
       script: turns(search, search, search, 'In src/a.txt.'),
       account,

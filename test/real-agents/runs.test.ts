@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { until } from '../support/cli.js';
+import { CONFINED } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
 import type { ProviderRequest, Script } from '../support/provider.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -26,7 +27,7 @@ async function run(cli: Cli, name: string, arms: object, script: Script, ...flag
         arms,
         providers: { scripted: provider.config(cli.api, 'SCRIPTED_KEY') },
         models: { [cli.model]: { provider: 'scripted', price: PRICE } },
-        sandbox: { isolation: 'namespace' },
+        ...CONFINED,
       },
     }),
     'config.json',
@@ -84,7 +85,7 @@ describe.each(CLIS)('$kind, through assay run', (cli) => {
       score: 1,
       tool_audit: 'audited',
       token_source: 'gateway',
-      isolation: 'namespace',
+      isolation: CONFINED.sandbox.isolation,
     };
     const half = {
       in_tokens: provider.bill.inputTokens / 2,

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { attempt, SEARCH_TOOL, turns, type AttemptOptions } from '../support/attempt.js';
+import { CONFINED } from '../support/isolation.js';
 import { scratchFolder } from '../support/scratch.js';
 import { CLIS, cliOf, type Cli } from './clis.js';
 
@@ -26,7 +27,7 @@ function attemptOn(cli: Cli, options: Partial<AttemptOptions>) {
     agent: { kind: cli.kind },
     api: cli.api,
     model: cli.model,
-    isolation: 'namespace',
+    isolation: CONFINED.sandbox.isolation,
     ...options,
   });
 }

@@ -8,6 +8,7 @@ import { beforeAll, expect, it } from '@jest/globals';
 import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
 import type { Cli } from '../support/cli.js';
+import { CONFINED } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
 import {
   BARE,
@@ -61,6 +62,7 @@ beforeAll(async () => {
       vandal: shellAgent('echo changed > src/answer.txt; echo changed > "$PWD/new.txt"; echo done'),
     },
     ...scriptedModel(provider),
+    ...CONFINED,
   };
   commit(cli.root, { 'assay/config.json': config });
 });
@@ -77,17 +79,15 @@ it('has a search that finds the key and the credential when nothing contains it'
 });
 
 it('lets an agent with a shell find neither, nor anything that another cell left', async () => {
-  expect((await run('search')).map(({ answer }) => answer)).toEqual([
-    'the index answers\nsearched',
-    'the index answers\nsearched',
-  ]);
+  const searched = { answer: 'the index answers\nsearched', isolation: CONFINED.sandbox.isolation };
+  expect(await run('search')).toMatchObject([searched, searched]);
 });
 
 it('opens a host that sandbox.allowHosts names', async () => {
   writeFiles(cli.root, {
     'assay/config.json': {
       ...config,
-      sandbox: { allowHosts: [`127.0.0.1:${searchArguments.at(-1) ?? ''}`] },
+      sandbox: { ...CONFINED.sandbox, allowHosts: [`127.0.0.1:${searchArguments.at(-1) ?? ''}`] },
     },
   });
   const [row] = await run('allowed', '--limit', '1');

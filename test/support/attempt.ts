@@ -9,10 +9,12 @@ import type { SpendingAccount } from '../../lib/domain/spending-account.js';
 import { findAgent } from '../../lib/runtime/agents/agents.js';
 import { AgentClock } from '../../lib/runtime/agents/clock.js';
 import { parseMcpTool } from '../../lib/runtime/agents/grant.js';
+import { hostInstallInImage } from '../../lib/runtime/agents/install/in-environment.js';
 import { runAgent, type AgentRequest, type AgentResult } from '../../lib/runtime/agents/runner.js';
 import type { GatewayOptions } from '../../lib/runtime/gateway/contract.js';
 import { openGateway } from '../../lib/runtime/gateway/gateway.js';
 import { openSandbox } from '../../lib/runtime/sandbox/sandbox.js';
+import { testImage } from './engine.js';
 import { startProvider, type Script, type ScriptedProvider, type Turn } from './provider.js';
 import { atEnd, scratchFolder, scratchRepository, type Files } from './scratch.js';
 
@@ -86,7 +88,9 @@ function snapshotOf(files: Files | undefined): string {
 export async function attempt(options: AttemptOptions): Promise<FinishedAttempt> {
   const { login = false, allowHosts = [], isolation = 'copy' } = options;
   const env = { PATH: process.env.PATH, HOME: scratchFolder(), PROVIDER_KEY, ...options.env };
-  const agent = await findAgent(options.agent, options.root ?? scratchFolder(), env);
+  const installed = await findAgent(options.agent, options.root ?? scratchFolder(), env);
+  const image = isolation === 'container' ? await testImage('podman') : undefined;
+  const agent = image ? hostInstallInImage(installed) : installed;
   const provider = await startProvider(options.script ?? turns('The answer.'));
   atEnd(() => provider.close());
 
@@ -101,6 +105,7 @@ export async function attempt(options: AttemptOptions): Promise<FinishedAttempt>
   const snapshot = snapshotOf(options.files);
   const sandbox = await openSandbox({
     isolation,
+    image,
     snapshot,
     keepChanges: true,
     mounts: agent.mounts,

@@ -2,9 +2,11 @@ import { InputError } from '../../base/input-error.js';
 import type { EarlierAttempt } from '../../domain/attempt.js';
 import type { Item } from '../../domain/item.js';
 import { classOf, type Outcome } from '../../domain/outcome.js';
+import { environmentOf } from '../../domain/plan.js';
 import { observationSchema } from '../../domain/row.js';
 import { findAgent, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { AgentClock } from '../../runtime/agents/clock.js';
+import { agentIn } from '../../runtime/agents/install/in-environment.js';
 import { runAgent, type AgentResult } from '../../runtime/agents/runner.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
 import { awaitSoundHost, HostFault } from '../../runtime/sandbox/host/watch.js';
@@ -82,9 +84,10 @@ async function executeWith(
   cell: Cell,
   job: AgentJob,
   servers: Servers,
-  agent: InstalledAgent,
+  installed: InstalledAgent,
 ): Promise<AttemptResult> {
   const { plan, arm, signal } = cell;
+  const agent = await agentIn(environmentOf(plan, cell.subject), installed, cell.storage);
   const model = plan.models[cell.identity.model] ?? null;
 
   const needsGateway = model !== null || servers.names.length > 0 || plan.allowHosts.length > 0;

@@ -5,6 +5,8 @@ import { contentKey } from '../../base/hash.js';
 import { messageOf } from '../../base/input-error.js';
 import { parseJson } from '../../base/json.js';
 import { heldAttemptSchema, type Attempt, type HeldAttempt } from '../../domain/attempt.js';
+import { environmentOf } from '../../domain/plan.js';
+import { imageFor } from '../../runtime/environment/options.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import { makePatch, UnreadableWork } from '../../runtime/sandbox/patch.js';
 import { graderFor } from '../../sources/table.js';
@@ -60,8 +62,10 @@ async function withPatch(cell: Cell, { attempt, folder }: HeldAttempt): Promise<
   }
 
   try {
+    const image = environmentOf(cell.plan, cell.subject)?.image;
     const { patch, notes } = await makePatch({
       isolation: isolationOf(cell.plan),
+      image: image && (await imageFor(cell.storage, image)),
       snapshot: await treeFolder(cell.storage, cell.subject.snapshot),
       workspace: join(folder, 'workspace'),
       expected: await graderFor(cell.item).expectedFiles?.(cell.item, (id) => treeFolder(cell.storage, id)),

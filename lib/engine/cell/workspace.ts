@@ -1,5 +1,6 @@
 import { InputError } from '../../base/input-error.js';
 import { toUsd } from '../../domain/money.js';
+import { environmentOf } from '../../domain/plan.js';
 import type { Sandbox, SandboxOptions } from '../../domain/sandbox.js';
 import { CapReached } from '../../domain/spending-account.js';
 import { totalsOf } from '../../results/records/usage.js';
@@ -7,6 +8,7 @@ import type { Deployment } from '../../runtime/backends/deployment.js';
 import { deploymentsOf } from '../../runtime/backends/deployments.js';
 import { ensureIndex, indexId } from '../../runtime/backends/indexes.js';
 import { saveIngest } from '../../runtime/backends/ingests.js';
+import { environmentOptions, treesOf } from '../../runtime/environment/options.js';
 import { sdkVariables } from '../../runtime/gateway/sdk-variables.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import { openSandbox } from '../../runtime/sandbox/sandbox.js';
@@ -23,7 +25,7 @@ export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions>
   return openSandbox({
     isolation: isolationOf(plan),
     snapshot: subject.snapshot === null ? null : await treeFolder(storage, subject.snapshot),
-    packages: cell.item.packages && (await treeFolder(storage, cell.item.packages)),
+    ...(await environmentOptions(storage, environmentOf(plan, subject), cell.item.packages)),
     network: 'none',
     hide: [...plan.hidden, storage.stateDir, ...(isRootMounted ? [] : [root])],
     ...options,
@@ -78,20 +80,24 @@ async function prepareIndex(cell: Cell, deployment: Deployment): Promise<void> {
   await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
 }
 
-/** Whether this machine has the cell's snapshot and indexes, so that there is nothing to fetch or build. */
+function workspaceTrees({ plan, subject }: Cell): string[] {
+  const environment = environmentOf(plan, subject);
+  return [subject.snapshot ?? [], environment ? treesOf(environment) : []].flat();
+}
+
+/** Whether this machine has the cell's snapshot, dependencies and indexes, so that there is nothing to fetch or build. */
 export function hasSubject(cell: Cell): boolean {
   const indexed = deploymentsOf(cell, cell.arm, cell.item.subject).filter(({ backend }) => backend.build);
-  const trees = [cell.subject.snapshot ?? [], indexed.map(indexId)].flat();
+  const trees = [...workspaceTrees(cell), ...indexed.map(indexId)];
   return trees.every((id) => isTreeHere(cell.storage, id));
 }
 
 /** Makes sure that the cell's snapshot and indexes are in the store. After the first cell this is a look-up. */
 export async function prepareSubject(cell: Cell): Promise<string | null> {
-  const { snapshot } = cell.subject;
-  if (snapshot !== null) await treeFolder(cell.storage, snapshot);
+  for (const id of workspaceTrees(cell)) await treeFolder(cell.storage, id);
 
   for (const deployment of deploymentsOf(cell, cell.arm, cell.item.subject)) {
     if (deployment.backend.build) await prepareIndex(cell, deployment);
   }
-  return snapshot;
+  return cell.subject.snapshot;
 }

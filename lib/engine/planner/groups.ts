@@ -13,11 +13,11 @@ import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
 
-const DEFAULT_AGENT = 'claude';
+export const DEFAULT_AGENT = 'claude';
 
 export type Groups = Pick<Plan, 'groups' | 'refused' | 'agents' | 'models' | 'warnings'>;
 
-async function agentConfig(project: Project, name: string): Promise<AgentConfig> {
+export async function agentConfig(project: Project, name: string): Promise<AgentConfig> {
   const { agents } = project.config;
   const added = (await extensionsOf(project)).agents;
   const kinds = [...agentKinds, ...added.keys()];

@@ -14,7 +14,6 @@ import {
 import { checkCellCount, type RunOptions } from '../../domain/run-options.js';
 import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
-import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { alwaysExcluded, hiddenPaths, isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { systemFor } from '../../sources/datasets/system.js';
 import { detectSource } from '../../sources/table.js';
@@ -26,10 +25,11 @@ import { runArmChecks } from './arm-checks.js';
 import { referenceOf, type ResolvedArm } from './arms.js';
 import { checkBackends, withCodeHash } from './backend-checks.js';
 import { chooseArms } from './choose-arms.js';
+import { confine } from './confine.js';
 import { planGroups } from './groups.js';
 import { planModels } from './run-models.js';
 import { itemWarnings, selectItems } from './select-items.js';
-import { prepareSnapshots, type ArmSnapshots } from './snapshots.js';
+import type { ArmSnapshots } from './snapshots.js';
 import { unmeasuredPaths } from './uncommitted.js';
 
 const DEFAULTS = { reps: 3, timeoutMs: 600_000, maxAttempts: 1, continuationBudget: 0 };
@@ -131,12 +131,8 @@ export async function planRun(
   }
 
   const models = await planModels(project, { ...groups, items, backends, arms }, options, onNote);
-  const runsCode =
-    items.some(({ produces }) => produces === 'patch') ||
-    arms.some((arm) => arm.instructions === true || arm.tools.includes('Bash'));
-  const { isolation, warnings } = await chooseIsolation(project, options, runsCode);
-  const snapshots = await prepareSnapshots({ project, loaded, commit, isolation }, arms);
-  warnings.push(...itemWarnings(source, items, options));
+  const confined = await confine({ project, loaded, commit, arms, agents: groups.agents, options, onNote });
+  const warnings = [...confined.warnings, ...itemWarnings(source, items, options)];
   if (commit && !options.commit && !source.traits.measuresSystem)
     warnings.push(...(await uncommittedWarning(project, loaded, options, Object.values(backends))));
 
@@ -154,27 +150,20 @@ export async function planRun(
     reference: chosen.reference ?? referenceOf(project, armIds),
     seed: Number.parseInt(contentKey(items.map(({ id }) => id)).slice(0, 8), 16),
     arms: Object.fromEntries(
-      snapshots.prepared.map(({ arm, snapshots: made }) => [arm.id, plannedArm(project, arm, made)]),
+      confined.prepared.map(({ arm, snapshots: made }) => [arm.id, plannedArm(project, arm, made)]),
     ),
     backends,
     predictions: predictionsFor(project, armIds),
     margin: project.config.margin,
     baselineReps: options.baseline === false ? 0 : (options.baselineReps ?? DEFAULT_BASELINE_REPS),
     maxOutputTokens: project.config.defaults.maxOutputTokens,
-    isolation,
+    isolation: confined.isolation,
+    environments: confined.environments,
     allowHosts: project.config.sandbox.allowHosts,
     hidden: hiddenPaths(project, loaded.keyPaths),
     login: options.login,
     untilDecided: options.untilDecided,
-    warnings: [
-      ...new Set([
-        ...chosen.warnings,
-        ...groups.warnings,
-        ...models.warnings,
-        ...warnings,
-        ...snapshots.warnings,
-      ]),
-    ],
+    warnings: [...new Set([...chosen.warnings, ...groups.warnings, ...models.warnings, ...warnings])],
     options,
   });
 

@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { contentKey } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
+import type { PlannedEnvironment } from '../../domain/environment.js';
 import { REPOSITORY_SUBJECT, type LoadedItems, type Subject } from '../../domain/item.js';
 import type { PlannedArm } from '../../domain/plan.js';
-import type { Isolation } from '../../domain/sandbox.js';
+import type { Environments } from '../../runtime/environment/environments.js';
 import { armFiles, cleanFiles } from '../../runtime/sandbox/arm-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
-import { withSetup } from '../../runtime/sandbox/setup.js';
 import { hashFiles, storeFiles, storeSnapshot } from '../../runtime/sandbox/snapshot.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import type { Project } from '../../storage/project/project.js';
@@ -21,7 +22,8 @@ interface Request {
   project: Project;
   loaded: LoadedItems;
   commit: string | null;
-  isolation: Isolation;
+  /** Without it nothing is installed, for a caller that only scans the snapshots. */
+  environments?: Environments;
 }
 
 /** The arm's prefix, then each injected file under its name. */
@@ -48,7 +50,7 @@ function subjectOf({ loaded, commit }: Request, id: string): Subject {
 
 /** Stores the snapshot of every arm for every subject, and refuses one that lacks evidence or leaks the key. */
 export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
-  const { project, loaded, commit, isolation } = request;
+  const { project, loaded, commit } = request;
   const repository = commit
     ? await cleanFiles(project, { kind: 'commit', commit }, loaded.keyPaths)
     : undefined;
@@ -60,6 +62,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   }));
   const leakCheck = new LeakCheck(project, loaded.leakProbes);
   const warnings: string[] = [];
+  const environments: Record<string, PlannedEnvironment> = {};
 
   for (const id of new Set(loaded.items.map(({ subject }) => subject))) {
     const subject = subjectOf(request, id);
@@ -68,8 +71,8 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
         ? repository
         : await cleanFiles(project, subject, loaded.keyPaths);
     const items = loaded.items.filter((item) => item.subject === id);
-    const needsSetup = !loaded.isForeign && clean.files.length > 0;
-    const script = needsSetup ? project.config.sandbox.setup : undefined;
+    const isForeign = loaded.isForeign === true || clean.files.length === 0;
+    const hasPackages = items.some(({ packages }) => packages !== undefined);
     warnings.push(...clean.warnings, ...checkEvidence(project, items, clean.files));
 
     for (const { arm, snapshots } of prepared) {
@@ -78,8 +81,16 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       const hasBackends = Object.keys(arm.backends).length > 0;
 
       const stored = hasWorkspace || hasBackends ? await storeSnapshot(project, files) : null;
-      const snapshot =
-        stored && script && hasWorkspace ? await withSetup(project, stored, script, isolation) : stored;
+      const workspace = { snapshot: hasWorkspace ? stored : null, environment: undefined };
+      const { snapshot, environment } =
+        (await request.environments?.prepare({
+          snapshot: workspace.snapshot,
+          files,
+          isForeign,
+          hasPackages,
+        })) ?? workspace;
+      if (environment) environments[contentKey(environment)] = environment;
+
       const preamble = await preambleOf(project, arm, injected);
       leakCheck.add(arm.id, stored, files, preamble);
 
@@ -88,7 +99,8 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       const reachable = new Set([...readable, ...injected].map(({ path }) => path));
 
       snapshots.subjects[id] = {
-        snapshot: hasWorkspace ? snapshot : null,
+        snapshot,
+        environment: environment && contentKey(environment),
         indexed: hasBackends ? stored : null,
         preamble,
       };
@@ -99,5 +111,5 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
     }
   }
 
-  return { prepared, warnings: [...new Set([...warnings, ...(await leakCheck.run())])] };
+  return { prepared, environments, warnings: [...new Set([...warnings, ...(await leakCheck.run())])] };
 }

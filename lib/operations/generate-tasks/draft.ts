@@ -88,8 +88,9 @@ export async function writeDraft(
   split: Split,
   check: CheckFields,
 ): Promise<string> {
+  const { sandbox, environment } = project.config;
   const borrowsPackages =
-    project.config.sandbox.setup === undefined && existsSync(join(project.root, 'node_modules'));
+    (sandbox.setup ?? environment?.setup) === undefined && existsSync(join(project.root, 'node_modules'));
   const { stringify } = await import('yaml');
   const fields = {
     commit: commit.parents[0],

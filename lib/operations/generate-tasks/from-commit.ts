@@ -1,11 +1,11 @@
 import { copyFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
+import { memoize } from 'es-toolkit';
 import { copyFolder, makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { canonicalJson } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
-import type { Isolation } from '../../domain/sandbox.js';
-import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
-import { withSetup } from '../../runtime/sandbox/setup.js';
+import { Environments } from '../../runtime/environment/environments.js';
+import { withIsolation, type Confinement } from '../../runtime/sandbox/choose-isolation.js';
 import { storeSnapshot } from '../../runtime/sandbox/snapshot.js';
 import { workspaceFromStorage } from '../../sources/tasks/check/workspace.js';
 import { proveCheck } from '../../sources/tasks/proof.js';
@@ -25,6 +25,7 @@ const SHORT_HASH = 7;
 
 export interface HistoryOptions extends CheckFields {
   tier: Tier;
+  onNote?: (message: string) => void;
 }
 
 interface Dropped {
@@ -59,18 +60,21 @@ async function faultOf(
   project: Project,
   path: string,
   split: Split,
-  isolation: Isolation,
+  environmentsIn: (confinement: Confinement) => Environments,
 ): Promise<Dropped | null> {
   const { item, key } = await loadTask(project, await readSpec(path), 'quick', projectRubrics(project.root));
   const { check, seconds } = key;
   if (!check) return dropped('it has no check');
 
-  const { setup } = project.config.sandbox;
-  const stored = await storeSnapshot(project, split.fixture);
-  const snapshot = setup === undefined ? stored : await withSetup(project, stored, setup, isolation);
+  const fixture = { snapshot: await storeSnapshot(project, split.fixture), files: split.fixture };
+  // No consent is needed: only the project's own committed tests run here, as the user asked.
+  const { isolation, result } = await withIsolation(project, { yes: true }, true, (confinement) =>
+    environmentsIn(confinement).prepare({ ...fixture, hasPackages: item.packages !== undefined }),
+  );
   const workspace = workspaceFromStorage(project, {
     isolation,
-    snapshot,
+    snapshot: result.snapshot,
+    environment: result.environment,
     packages: item.packages,
     hide: [project.root],
   });
@@ -90,7 +94,7 @@ async function convert(
   project: Project,
   commit: PastCommit,
   options: HistoryOptions,
-  isolation: Isolation,
+  environmentsIn: (confinement: Confinement) => Environments,
 ): Promise<ConversionResult> {
   const present = existingSpecs(project).find((path) => specName(path)?.endsWith(suffixOf(commit)));
   if (present) return { result: 'present', spec: relative(project.root, present) };
@@ -111,7 +115,7 @@ async function convert(
   const scratch = await makeScratchFolder();
   try {
     const draft = await writeDraft(project, scratch, name, commit, split, check);
-    const fault = await faultOf(project, draft, split, isolation);
+    const fault = await faultOf(project, draft, split, environmentsIn);
     if (fault) return fault;
 
     // The spec is copied last, so that an interrupted command leaves no incomplete task that a run would load.
@@ -134,14 +138,17 @@ export async function* tasksFromCommits(
   options: HistoryOptions,
 ): AsyncGenerator<Conversion> {
   const commits = await findCommits(project.root, revisions);
-  // No confirmation is needed: only the project's own committed tests run here, as the user asked.
-  const { isolation } = await chooseIsolation(project, { yes: true }, true);
+  const environmentsIn = memoize(
+    (confinement: Confinement) =>
+      new Environments({ ...confinement, project, keyPaths: [], runsProject: true, onNote: options.onNote }),
+    { getCacheKey: ({ isolation }) => isolation },
+  );
 
   for (const commit of commits) {
     yield {
       commit: commit.hash,
       subject: commit.subject,
-      ...(await convert(project, commit, options, isolation)),
+      ...(await convert(project, commit, options, environmentsIn)),
     };
   }
 }

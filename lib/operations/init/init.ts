@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../base/input-error.js';
+import { InputError, listOf } from '../../base/input-error.js';
+import { asConfig, detectAtHead } from '../../runtime/environment/detect.js';
 import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { setFiles } from '../../sources/questions/find-set.js';
 import type { Project } from '../../storage/project/project.js';
@@ -36,13 +37,34 @@ async function addSchemas(project: Project, folder: string, result: Initialised)
   }
 }
 
-async function addConfig(folder: string, env: NodeJS.ProcessEnv, result: Initialised): Promise<void> {
+/** The `environment` of the last commit, if it has one. A manifest that cannot be read must not stop a first run. */
+async function detectedEnvironment(project: Project): Promise<{ environment?: object; notes: string[] }> {
+  try {
+    const detected = await detectAtHead(project);
+    if (detected.length === 0) return { notes: [] };
+
+    const names = listOf(detected.map(({ name }) => name));
+    const note = `The project is built with ${names}. "assay doctor" runs its tests in the sandbox.`;
+    return { environment: asConfig(detected), notes: [note] };
+  } catch (error) {
+    if (error instanceof InputError) return { notes: [error.message] };
+    throw error;
+  }
+}
+
+async function addConfig(
+  project: Project,
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  result: Initialised,
+): Promise<void> {
   const starter = await chooseStarter(env);
+  const { environment, notes } = await detectedEnvironment(project);
   const file = join(folder, 'config.json');
 
-  await writeAtomically(file, jsonText(starterConfig(starter, `./${schemaFile('config')}`)));
+  await writeAtomically(file, jsonText(starterConfig(starter, `./${schemaFile('config')}`, environment)));
   result.written.push(file);
-  result.notes.push(...starter.notes);
+  result.notes.push(...starter.notes, ...notes);
 }
 
 async function addSet(project: Project, result: Initialised): Promise<void> {
@@ -80,7 +102,7 @@ export async function initProject(project: Project, env: NodeJS.ProcessEnv): Pro
   }
 
   await addSchemas(project, folder, result);
-  if (project.configFiles.length === 0) await addConfig(folder, env, result);
+  if (project.configFiles.length === 0) await addConfig(project, folder, env, result);
   if (sets.length === 0) await addSet(project, result);
   return result;
 }

@@ -64,7 +64,7 @@ export async function chooseStarter(env: NodeJS.ProcessEnv): Promise<Starter> {
   return { agent, model, notes: [agentNote, modelNote, ...(caveat ? [caveat] : [])] };
 }
 
-export function starterConfig({ agent, model }: Starter, schema: string): object {
+export function starterConfig({ agent, model }: Starter, schema: string, environment?: object): object {
   return {
     $schema: schema,
     version: CONFIG_VERSION,
@@ -76,5 +76,6 @@ export function starterConfig({ agent, model }: Starter, schema: string): object
       budgetUsd: STARTER_BUDGET_USD,
     },
     _arms: 'With no "arms", a run compares text search (grep), an index (bm25) and both (hybrid).',
+    environment,
   };
 }

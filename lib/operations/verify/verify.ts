@@ -6,7 +6,7 @@ import { shortListOf } from '../../base/wording.js';
 import { REPOSITORY_SUBJECT, type Item, type LoadedItems } from '../../domain/item.js';
 import { resolveArms } from '../../engine/planner/arms.js';
 import { prepareSnapshots } from '../../engine/planner/snapshots.js';
-import { chooseIsolation } from '../../runtime/sandbox/choose-isolation.js';
+import { chooseHostIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { hiddenPaths } from '../../runtime/sandbox/exclusions.js';
 import { normalPath } from '../../sources/matching/paths.js';
 import { questionGrader } from '../../sources/questions/grader.js';
@@ -78,13 +78,9 @@ async function* checkArms(
   { project, loaded, questions, options }: Job,
   commit: string,
 ): AsyncGenerator<Finding> {
-  const { isolation } = await chooseIsolation(project, {}, false);
+  const isolation = await chooseHostIsolation(project);
   const arms = resolveArms(project, undefined, undefined);
-  // The set-up script is slow, and adds nothing that is scanned.
-  const config = { ...project.config, sandbox: { ...project.config.sandbox, setup: undefined } };
-  const request = { project: { ...project, config }, loaded, commit, isolation };
-
-  const { prepared, warnings } = await prepareSnapshots(request, arms);
+  const { prepared, warnings } = await prepareSnapshots({ project, loaded, commit }, arms);
   yield* warnings.map(warning);
 
   const started = new Set<string>();

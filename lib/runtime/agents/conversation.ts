@@ -56,9 +56,9 @@ async function collect(
   reading.answer = reading.overflowed || isTooLong ? null : answer?.toString().trim() || null;
 }
 
-function stoppedShort({ reading }: Invocation): boolean {
+function stoppedShort({ reading, overLimit }: Invocation): boolean {
   const isSound = reading.finished && !reading.apiError && !reading.backendError && !reading.overflowed;
-  return isSound && reading.answer === null;
+  return isSound && !overLimit && reading.answer === null;
 }
 
 /** Runs the agent, and continues it while it stops without an answer. One time limit covers all invocations. */

@@ -38,6 +38,8 @@ export function disturbanceOf(
   modelCalls: number | null,
   earlier: readonly EarlierAttempt[],
 ): Disturbance | null {
+  if (conversation.last.overLimit) return null;
+
   const transcript = conversation.invocations.flatMap(({ reading }) => reading.transcript);
   const seen = conversation.invocations
     .flatMap(({ disturbances }) => disturbances)

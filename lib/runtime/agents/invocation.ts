@@ -18,6 +18,8 @@ export interface Invocation {
   /** How long it kept running after its final event. */
   lingeredMs: number;
   disturbances: Disturbance[];
+  /** The limit of the sandbox that it was ended for. */
+  overLimit?: string;
 }
 
 /** Runs the program until it exits, has lingered after its final event, floods its output, or `signal` aborts. */
@@ -61,6 +63,7 @@ export async function runInvocation(
     const {
       exitCode,
       stderr,
+      overLimit,
       disturbances = [],
     } = await sandbox.run({ ...command, signal: ending.signal, onStdout });
     reader.end(exitCode);
@@ -74,6 +77,7 @@ export async function runInvocation(
       interrupted,
       lingeredMs,
       disturbances,
+      overLimit,
     };
   } finally {
     clearTimeout(grace?.timer);

@@ -2,7 +2,7 @@ import type { AgentConfig } from '../../domain/config.js';
 import type { Model } from '../../domain/model.js';
 import type { Isolation } from '../../domain/sandbox.js';
 import type { Gateway, GatewayOptions } from '../gateway/contract.js';
-import { withSandbox } from '../sandbox/sandbox.js';
+import { hostIsolation, withSandbox } from '../sandbox/sandbox.js';
 import { findAgent } from './agents.js';
 import { AgentClock } from './clock.js';
 import { runAgent, type AgentResult } from './runner.js';
@@ -28,7 +28,8 @@ export interface LoginCall {
 
 /** Puts one prompt to a model through the user's own CLI and subscription, with no tools and an empty workspace. */
 export async function callOnLogin(call: LoginCall): Promise<AgentResult> {
-  const { model, prompt, maxOutputTokens, isolation, signal } = call;
+  const { model, prompt, maxOutputTokens, signal } = call;
+  const isolation = await hostIsolation(call.isolation);
   const agent = await findAgent(call.agent, call.root, process.env);
 
   return withSandbox(

@@ -152,6 +152,9 @@ export function decideOutcome(evidence: AttemptEvidence): AttemptEnding {
   const broken = auditEnding(evidence);
   if (broken) return broken;
 
+  const { overLimit } = conversation.last;
+  if (overLimit) return ending('no_result', `The agent was ended for using over ${overLimit}, its limit.`);
+
   const failed = isAnswered ? null : unrecoveredCall(evidence);
   if (!failed) return unlessDisturbed(own, evidence.disturbance);
   return ending(

@@ -4,10 +4,10 @@ import { homeOf } from '../../base/home.js';
 import { packagePath } from '../../base/package-paths.js';
 import { expandVariables } from '../../base/variables.js';
 import type { Backend, SystemConfig } from '../../domain/config.js';
-import type { Isolation, Sandbox, SandboxCommand, SandboxOptions } from '../../domain/sandbox.js';
+import type { Isolation, HostSandbox, SandboxCommand, HostSandboxOptions } from '../../domain/sandbox.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { treeFolder } from '../../storage/runs/trees.js';
-import { openSandbox } from '../sandbox/sandbox.js';
+import { openHostSandbox } from '../sandbox/sandbox.js';
 
 /** One backend, set up for one snapshot: everything that is needed to index it and start it. */
 export interface Deployment {
@@ -52,9 +52,9 @@ export function systemVariables({ chunking, schemaText }: SystemConfig): Record<
  */
 export async function openBackendSandbox(
   deployment: Deployment,
-  index: SandboxOptions['index'],
-): Promise<Sandbox> {
-  return openSandbox({
+  index: HostSandboxOptions['index'],
+): Promise<HostSandbox> {
+  return openHostSandbox({
     isolation: deployment.isolation,
     snapshot: await treeFolder(deployment.storage, deployment.snapshot),
     index,
@@ -78,7 +78,7 @@ export function withRepositoryPaths(argv: string[], root: string): string[] {
 }
 
 /** A backend's configuration with its variables expanded, and a function that builds its commands for `sandbox`. */
-export function prepareBackend(deployment: Deployment, sandbox: Sandbox, port?: number) {
+export function prepareBackend(deployment: Deployment, sandbox: HostSandbox, port?: number) {
   const variables = backendVariables({ subject: sandbox.inside.workspace, index: sandbox.indexDir, port });
   const { mcp, build, start, stop, runtime } = deployment.backend;
   const expanded = expandVariables(

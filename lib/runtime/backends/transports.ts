@@ -5,7 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { proxiedFetch } from '../../base/network.js';
 import { assayVersion, programPath } from '../../base/package-paths.js';
-import type { Sandbox, SandboxCommand } from '../../domain/sandbox.js';
+import type { HostSandbox, SandboxCommand } from '../../domain/sandbox.js';
 
 const START_TIMEOUT_MS = 120_000;
 const LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024;
@@ -15,7 +15,7 @@ export type OnOutput = (chunk: Buffer) => void;
 const newClient = () => new Client({ name: 'assay', version: assayVersion() });
 
 export async function connectOverStdio(
-  sandbox: Sandbox,
+  sandbox: HostSandbox,
   command: SandboxCommand,
   onOutput: OnOutput,
 ): Promise<Client> {
@@ -60,7 +60,7 @@ export interface StartedServer {
 
 /** Runs a backend's `start` in a sandbox, and later its `stop`. */
 export function startServer(
-  sandbox: Sandbox,
+  sandbox: HostSandbox,
   start: SandboxCommand,
   stop: string[],
   onOutput: OnOutput,

@@ -19,11 +19,17 @@ export type Probe = Bubblewrap | { problem: string };
 
 const BASICS = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc'];
 
-/** The flags that show `source` at `at`, and keep what is written there in the new folder `changes`, on disk. */
-export function overlayFlags(source: string, changes: string, at: string): string[] {
-  const folders = ['upper', 'work'].map((name) => join(changes, name));
-  for (const folder of folders) mkdirSync(folder, { recursive: true });
-  return ['--overlay-src', source, '--overlay', ...folders, at];
+/** Makes the two folders that an overlay writes to, in the new folder `changes`. */
+export function makeOverlayFolders(changes: string): { upper: string; work: string } {
+  const folders = { upper: join(changes, 'upper'), work: join(changes, 'work') };
+  for (const folder of Object.values(folders)) mkdirSync(folder, { recursive: true });
+  return folders;
+}
+
+/** The flags that show `sources`, the lowest first, at `at`, and keep what is written there in `changes`, on disk. */
+export function overlayFlags(sources: string[], changes: string, at: string): string[] {
+  const { upper, work } = makeOverlayFolders(changes);
+  return [...sources.flatMap((source) => ['--overlay-src', source]), '--overlay', upper, work, at];
 }
 
 async function tryOut(path: string): Promise<Probe> {
@@ -35,7 +41,7 @@ async function tryOut(path: string): Promise<Probe> {
 
   const scratch = await makeScratchFolder();
   try {
-    const overlay = await attempt(overlayFlags(packagePath('config'), scratch, '/tmp'));
+    const overlay = await attempt(overlayFlags([packagePath('config')], scratch, '/tmp'));
     if (!overlay.failed) return { path, overlays: true, sizes: true };
   } finally {
     await removeFolder(scratch);

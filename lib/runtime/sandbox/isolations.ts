@@ -19,7 +19,10 @@ const ISOLATIONS: Record<Isolation, IsolationKind> = {
       'Isolation was "copy", which is weaker than "namespace": the agent had a private copy, but the host and the network were in reach.',
   },
   namespace: {
-    capabilities: { confinesFiles: true, confinesNetwork: true },
+    capabilities: { confinesFiles: true, confinesNetwork: true, limitsResources: true },
+  },
+  container: {
+    capabilities: { confinesFiles: true, confinesNetwork: true, limitsResources: true, hasOwnRoot: true },
   },
 };
 

@@ -1,30 +1,41 @@
 import { spawn } from 'node:child_process';
 import { signalProcess } from '../../base/processes.js';
+import type { Limits } from '../../domain/environment.js';
 import type { CommandResult, HostCommand, SandboxCommand } from '../../domain/sandbox.js';
-import { wasKilled } from './host/signs.js';
+import { familyOf } from './host/family.js';
 import { watchHost } from './host/watch.js';
+import { makeCgroup } from './limits/cgroup.js';
+import { watchLimits } from './limits/watch.js';
+import { concluded, Tail } from './result.js';
 
-const KEPT_BYTES = 64 * 1024;
 /** How long a pipe may stay open after its process has ended. */
 const DRAIN_MS = 2000;
 
-function tailOf(stream: NodeJS.ReadableStream): () => string {
-  let tail = Buffer.alloc(0);
-  stream.on('data', (chunk: Buffer) => (tail = Buffer.concat([tail, chunk]).subarray(-KEPT_BYTES)));
-  return () => tail.toString('utf8');
+interface LaunchSettings {
+  /** The signal that makes the outermost process end everything below it. */
+  endWith: NodeJS.Signals;
+  scratch: string;
+  limits?: Limits;
+}
+
+function tailOf(stream: NodeJS.ReadableStream): Tail {
+  const tail = new Tail();
+  stream.on('data', (chunk: Buffer) => tail.add(chunk));
+  return tail;
 }
 
 /** Runs a sandbox's outermost process in its own process group, and resolves when it has ended and its pipes close. */
 export async function runLaunch(
   launch: HostCommand,
   command: SandboxCommand,
-  endWith: NodeJS.Signals,
-  scratch: string,
+  { endWith, scratch, limits = {} }: LaunchSettings,
 ): Promise<CommandResult> {
   const { signal, onStdout } = command;
   if (signal?.aborted) return { exitCode: null, stdout: '', stderr: '' };
 
-  const child = spawn(launch.command, launch.args, { cwd: launch.cwd, env: launch.env, detached: true });
+  const cgroup = makeCgroup(limits);
+  const [program = '', ...args] = [...cgroup.launcher, launch.command, ...launch.args];
+  const child = spawn(program, args, { cwd: launch.cwd, env: launch.env, detached: true });
   const watch = watchHost(scratch, child.pid);
   const stdout = tailOf(child.stdout);
   const stderr = tailOf(child.stderr);
@@ -41,6 +52,9 @@ export async function runLaunch(
   };
   signal?.addEventListener('abort', end);
 
+  const members = async () => (await familyOf(child.pid)).map(({ pid }) => pid);
+  const limitWatch = watchLimits(limits, { members, cgroups: cgroup.folders, folders: [scratch] }, end);
+
   const result = await new Promise<CommandResult>((resolve) => {
     let drain: NodeJS.Timeout | undefined;
 
@@ -53,15 +67,16 @@ export async function runLaunch(
     });
     child.on('close', (exitCode) => {
       clearTimeout(drain);
-      const neverStarted = exitCode === 1 && stderr().startsWith('bwrap: ');
+      const neverStarted = exitCode === 1 && stderr.text.startsWith('bwrap: ');
       resolve({
         exitCode: signal?.aborted ? null : neverStarted ? 127 : exitCode,
-        stdout: stdout(),
-        stderr: stderr(),
+        stdout: stdout.text,
+        stderr: stderr.text,
       });
     });
   });
 
-  const disturbances = await watch.end(result.stderr, !signal?.aborted && wasKilled(result.exitCode));
-  return disturbances.length === 0 ? result : { ...result, disturbances };
+  const overLimit = await limitWatch.end();
+  await cgroup.remove();
+  return concluded(result, overLimit, watch, signal);
 }

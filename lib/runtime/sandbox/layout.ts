@@ -1,26 +1,53 @@
-import type { Folders, HostCommand, SandboxCommand } from '../../domain/sandbox.js';
+import { PLACEHOLDER } from '../../domain/environment.js';
+import type {
+  CommandResult,
+  HostCommand,
+  SandboxCommand,
+  SandboxFolders,
+  SandboxOptions,
+} from '../../domain/sandbox.js';
+
+/** The folders of a sandbox that confines files. */
+export const CONFINED_ROOT = '/sandbox';
+export const CONFINED_FOLDERS: SandboxFolders = {
+  workspace: `${CONFINED_ROOT}/workspace`,
+  home: `${CONFINED_ROOT}/home`,
+  store: `${CONFINED_ROOT}/store`,
+  tmp: '/tmp',
+};
 
 /** What differs between kinds of isolation. */
 export interface Layout {
-  inside: Folders;
-  indexDir: string;
+  inside: SandboxFolders;
   socketPath: string | undefined;
-  /** The signal that makes the outermost process end everything below it. */
-  endWith: NodeJS.Signals;
+  /** For each laid folder that is mounted, by its inside path: the host's folder with what the last command wrote there. */
+  written: Map<string, string>;
+  run: (command: SandboxCommand) => Promise<CommandResult>;
+  /** Ends what outlives a command, and leaves nothing in the workspace that was laid there. */
+  close?: () => Promise<void>;
+}
+
+export interface HostLayout extends Layout {
+  indexDir: string;
   launch: (command: SandboxCommand) => HostCommand;
 }
 
-/** A command's whole environment. Nothing of the host's is inherited. */
-export function environmentOf(
+/** A command's whole environment. Nothing of the host's is inherited. `path` is the end of `PATH`. */
+export function variablesFor(
   command: SandboxCommand,
-  inside: Folders,
+  { toolchain }: SandboxOptions,
+  inside: SandboxFolders,
   path: string[],
 ): Record<string, string> {
+  const expand = (text: string) => text.replace(PLACEHOLDER, (_, name: keyof SandboxFolders) => inside[name]);
+  const variables = Object.entries(toolchain?.env ?? {}).map(([name, text]) => [name, expand(text)] as const);
+
   return {
     LANG: 'C.UTF-8',
-    PATH: [...(command.path ?? []), ...path].join(':'),
+    PATH: [...(command.path ?? []), ...(toolchain?.path ?? []).map(expand), ...path].join(':'),
     HOME: inside.home,
     TMPDIR: inside.tmp,
+    ...Object.fromEntries(variables),
     ...command.env,
     PWD: inside.workspace,
   };

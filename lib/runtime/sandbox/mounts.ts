@@ -1,11 +1,19 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findProgram } from '../../base/find-program.js';
 import { packagePath } from '../../base/package-paths.js';
 import { isWithin } from '../../base/paths.js';
-import type { SandboxOptions } from '../../domain/sandbox.js';
+import type { HostSandboxOptions } from '../../domain/sandbox.js';
 
-const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
+export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 
 /** What programs need of `/etc`. The rest of it can hold secrets and machine-wide agent settings. */
 const SYSTEM_SETTINGS = [
@@ -25,7 +33,7 @@ const TOOLS_FOLDER = '/sandbox/bin';
 export const NAMESPACE_PATH = [TOOLS_FOLDER, '/usr/local/bin', '/usr/bin', '/bin'];
 
 /** Node, npm and git, wherever this host keeps them. */
-function toolchain(): { links: Record<string, string>; mounts: string[] } {
+function ownTools(): { links: Record<string, string>; mounts: string[] } {
   const nodePrefix = dirname(dirname(process.execPath));
   const npm = join(nodePrefix, 'lib/node_modules/npm');
   const git = realpathSync(findProgram('git') ?? '/bin/sh');
@@ -52,7 +60,7 @@ function hostFolders(): string[] {
 function describeSystem(): { flags: string[]; mounts: string[]; linked: string[] } {
   const present = SYSTEM_FOLDERS.filter((path) => existsSync(path));
   const linked = present.filter((path) => lstatSync(path).isSymbolicLink());
-  const { links, mounts } = toolchain();
+  const { links, mounts } = ownTools();
 
   return {
     linked,
@@ -66,38 +74,68 @@ function describeSystem(): { flags: string[]; mounts: string[]; linked: string[]
 
 let system: ReturnType<typeof describeSystem> | undefined;
 
-interface Rule {
+export interface MountRule {
   path: string;
   access: 'write' | 'read' | 'none';
 }
 
-function flagsFor({ path, access }: Rule): string[] {
-  if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
-  return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
-}
+const present = (paths: string[]) => paths.filter((path) => existsSync(path));
 
-/** The bubblewrap flags that mount the system folders and `mounts`, and mask any path of `hide` inside them. */
-export function mountFlags({ mounts = [], hide = [], wholeHost }: SandboxOptions): string[] {
-  system ??= describeSystem();
-  const present = (paths: string[]) => paths.filter((path) => existsSync(path));
+/** The rules that show `shown` and mask `hide` inside it, outer paths first, less those that would change nothing. */
+export function mountRules(shown: MountRule[], hide: string[]): MountRule[] {
+  const masks = present(hide).map((path): MountRule => ({ path: realpathSync(path), access: 'none' }));
+  const rules = [...shown.filter(({ path }) => existsSync(path)), ...masks];
+  const applied: MountRule[] = [];
 
-  const rules: Rule[] = [
-    ...present(wholeHost ? hostFolders() : []).map((path) => ({ path, access: 'write' as const })),
-    ...present(wholeHost ? [packagePath('dist', 'programs')] : system.mounts).map(readOnly),
-    ...present(mounts).map(readOnly),
-    ...present(hide).map((path) => ({ path: realpathSync(path), access: 'none' as const })),
-  ];
-
-  // Outer paths go first, so that the innermost rule about a path is the one that holds.
-  const applied: Rule[] = [];
   for (const rule of rules.sort((a, b) => a.path.length - b.path.length)) {
-    const isLinked = system.linked.some((folder) => isWithin(rule.path, folder));
-    const access = applied.findLast(({ path }) => isWithin(rule.path, path))?.access ?? 'none';
-    if (access !== rule.access && !isLinked) applied.push(rule);
+    if (accessTo(rule.path, applied) !== rule.access) applied.push(rule);
   }
-  return [...system.flags, ...applied.flatMap(flagsFor)];
+  return applied;
 }
 
-function readOnly(path: string): Rule {
+function accessTo(target: string, rules: MountRule[]): MountRule['access'] {
+  return rules.findLast(({ path }) => isWithin(target, path))?.access ?? 'none';
+}
+
+/** What masks a file. `/dev/null` would do only where devices may be opened, and programs stop at a refusal. */
+export function emptyFileIn(scratch: string): string {
+  const file = join(scratch, 'empty');
+  writeFileSync(file, '');
+  return file;
+}
+
+function flagsFor({ path, access }: MountRule, scratch: string): string[] {
+  if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+  return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', emptyFileIn(scratch), path];
+}
+
+/** The bubblewrap flags that mount the system folders, the toolchain and `mounts`, and mask `hide` inside them. */
+export function mountFlags(
+  { mounts = [], hide = [], toolchain, wholeHost }: HostSandboxOptions,
+  scratch: string,
+): string[] {
+  const { flags, linked, mounts: systemMounts } = (system ??= describeSystem());
+  const isLinked = (path: string) => linked.some((folder) => isWithin(path, folder));
+
+  const shown = [
+    ...(wholeHost ? hostFolders() : []).map((path): MountRule => ({ path, access: 'write' })),
+    ...(wholeHost ? [packagePath('dist', 'programs')] : systemMounts).map(readOnly),
+    ...[...mounts, ...(toolchain?.mounts ?? [])].map(readOnly),
+  ];
+  const rules = mountRules(shown, [...hide, ...(toolchain?.hide ?? [])]).filter(
+    ({ path }) => !isLinked(path),
+  );
+  const links = Object.entries(toolchain?.links ?? {}).filter(
+    ([path]) => !isLinked(path) && accessTo(path, rules) === 'none',
+  );
+
+  return [
+    ...flags,
+    ...rules.flatMap((rule) => flagsFor(rule, scratch)),
+    ...links.flatMap(([path, target]) => ['--symlink', target, path]),
+  ];
+}
+
+export function readOnly(path: string): MountRule {
   return { path, access: 'read' };
 }

@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { copyFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
 import { programPath } from '../../base/package-paths.js';
-import type { Folders, SandboxOptions } from '../../domain/sandbox.js';
+import type { HostSandboxOptions, LaidSource, SandboxCommand, SandboxFolders } from '../../domain/sandbox.js';
 import { overlayFlags, probeBubblewrap } from './bubblewrap.js';
-import { environmentOf, type Layout } from './layout.js';
+import { copyLayers, hasPlace } from './laid.js';
+import { runLaunch } from './launch.js';
+import { CONFINED_FOLDERS as INSIDE, CONFINED_ROOT, variablesFor, type HostLayout } from './layout.js';
 import { mountFlags, NAMESPACE_PATH } from './mounts.js';
 
-const INSIDE = { workspace: '/sandbox/workspace', home: '/sandbox/home', tmp: '/tmp' };
-const INDEX_DIR = '/sandbox/index';
-const SOCKET_DIR = '/sandbox/gateway';
-const PACKAGES_DIR = join(INSIDE.workspace, 'node_modules');
+const INDEX_DIR = `${CONFINED_ROOT}/index`;
+const SOCKET_DIR = `${CONFINED_ROOT}/gateway`;
 
 const CONFINEMENT = [
   ...['--unshare-all', '--unshare-user', '--die-with-parent', '--cap-drop', 'ALL'],
@@ -22,10 +21,8 @@ const CONFINEMENT = [
 /** The size of each folder that lives in memory. With no limit, each could take half of the host's. */
 const MEMORY_FOLDER_BYTES = 128 * 1024 * 1024;
 
-interface Overlay {
-  source: string;
-  at: string;
-}
+/** The flags that give one command a private view of a folder, and the host's folder that gets what it writes. */
+type View = () => { flags: string[]; written: string };
 
 function withSizes(flags: string[]): string[] {
   return flags.flatMap((flag) =>
@@ -33,63 +30,99 @@ function withSizes(flags: string[]): string[] {
   );
 }
 
+/** Each command gets new overlays, because the kernel may refuse folders that an earlier one has yet to let go of. */
+function overlayView(sources: LaidSource[], at: string, scratch: string): View {
+  return () => {
+    const changes = join(scratch, 'changes', randomUUID());
+    const folders = sources.map(({ folder }) => folder);
+    return { flags: overlayFlags(folders, changes, at), written: join(changes, 'upper') };
+  };
+}
+
+async function copiedView(sources: LaidSource[], at: string, copy: string): Promise<View> {
+  await copyLayers(sources, copy, CONFINED_ROOT);
+  return () => ({ flags: ['--bind', copy, at], written: copy });
+}
+
 /** Bubblewrap, with a workspace that is an overlay over the snapshot wherever that is possible. */
 export async function namespaceLayout(
-  options: SandboxOptions,
+  options: HostSandboxOptions,
   scratch: string,
-  outside: Folders,
-): Promise<Layout> {
+  outside: SandboxFolders,
+): Promise<HostLayout> {
   const bubblewrap = await probeBubblewrap();
   if ('problem' in bubblewrap)
     throw new InputError(`There is no namespace isolation here: ${bubblewrap.problem}.`);
 
-  async function privateView(source: string | null, copy: string, at: string, mayOverlay: boolean) {
-    if (source && mayOverlay) return [{ source, at }];
-    if (source) await copyFolder(source, copy);
-    return ['--bind', copy, at];
-  }
+  const { snapshot, index, limits, laid = [] } = options;
+  const viewOf = async (sources: LaidSource[], at: string) =>
+    bubblewrap.overlays
+      ? overlayView(sources, at, scratch)
+      : copiedView(sources, at, join(scratch, 'changes', randomUUID()));
 
-  async function indexView({ folder, access }: NonNullable<SandboxOptions['index']>, mayOverlay: boolean) {
-    if (access === 'scratch') return privateView(folder, join(scratch, 'index'), INDEX_DIR, mayOverlay);
-    return [access === 'write' ? '--bind' : '--ro-bind', folder, INDEX_DIR];
-  }
+  const files = snapshot ? [{ folder: snapshot }] : [];
+  const workspace = await (snapshot && !options.keepChanges
+    ? viewOf(files, INSIDE.workspace)
+    : copiedView(files, INSIDE.workspace, outside.workspace));
+  const indexView = index?.access === 'scratch' ? await viewOf([index], INDEX_DIR) : null;
+  const laidViews = await Promise.all(
+    laid.map(async (folder) => ({
+      folder,
+      view: await viewOf(folder.sources, join(CONFINED_ROOT, folder.at)),
+    })),
+  );
 
   const socketDir = options.network === 'gateway' ? join(scratch, 'g') : undefined;
   if (socketDir) await mkdir(socketDir);
 
-  const mayOverlay = bubblewrap.overlays && !options.keepChanges;
-  const parts: (string | Overlay)[] = [
-    ...CONFINEMENT,
-    ...(options.network === 'host' ? ['--share-net'] : []),
-    ...(options.wholeHost ? [] : ['--bind', outside.tmp, INSIDE.tmp]),
-    ...['--bind', outside.home, INSIDE.home],
-    ...(await privateView(options.snapshot, outside.workspace, INSIDE.workspace, mayOverlay)),
-    ...(options.packages
-      ? await privateView(options.packages, join(scratch, 'packages'), PACKAGES_DIR, bubblewrap.overlays)
-      : []),
-    ...mountFlags(options),
-    ...(options.index ? await indexView(options.index, bubblewrap.overlays) : []),
-    ...(socketDir ? ['--ro-bind', socketDir, SOCKET_DIR] : []),
-    ...['--chdir', INSIDE.workspace],
-  ];
-  // Each command gets new overlays, because the kernel may refuse folders that an earlier one has yet to let go of.
-  const expand = (part: string | Overlay) =>
-    typeof part === 'string'
-      ? part
-      : overlayFlags(part.source, join(scratch, 'changes', randomUUID()), part.at);
-  const flags = () => (bubblewrap.sizes ? withSizes(parts.flatMap(expand)) : parts.flatMap(expand));
-  const relay = socketDir ? [process.execPath, programPath('relay'), join(SOCKET_DIR, 's')] : [];
+  const written = new Map<string, string>();
+  const hostFlags = mountFlags(options, scratch);
+
+  function laidFlags(): string[] {
+    return laidViews.flatMap(({ folder, view }) => {
+      if (!hasPlace(folder, scratch)) return [];
+      const made = view();
+      written.set(join(CONFINED_ROOT, folder.at), made.written);
+      return made.flags;
+    });
+  }
+
+  function indexFlags(): string[] {
+    if (!index) return [];
+    return (
+      indexView?.().flags ?? [index.access === 'write' ? '--bind' : '--ro-bind', index.folder, INDEX_DIR]
+    );
+  }
+
+  const launch = (command: SandboxCommand) => {
+    const flags = [
+      ...CONFINEMENT,
+      ...(options.network === 'host' ? ['--share-net'] : []),
+      ...(options.wholeHost ? [] : ['--bind', outside.tmp, INSIDE.tmp]),
+      ...['--bind', outside.home, INSIDE.home, '--bind', outside.store, INSIDE.store],
+      ...workspace().flags,
+      ...laidFlags(),
+      ...hostFlags,
+      ...indexFlags(),
+      ...(socketDir ? ['--ro-bind', socketDir, SOCKET_DIR] : []),
+      ...['--chdir', INSIDE.workspace],
+    ];
+    const relay = socketDir ? [process.execPath, programPath('relay'), join(SOCKET_DIR, 's')] : [];
+
+    return {
+      command: bubblewrap.path,
+      args: [...(bubblewrap.sizes ? withSizes(flags) : flags), '--', ...relay, ...command.argv],
+      env: variablesFor(command, options, INSIDE, NAMESPACE_PATH),
+      cwd: scratch,
+    };
+  };
 
   return {
     inside: INSIDE,
     indexDir: INDEX_DIR,
     socketPath: socketDir && join(socketDir, 's'),
-    endWith: 'SIGKILL',
-    launch: (command) => ({
-      command: bubblewrap.path,
-      args: [...flags(), '--', ...relay, ...command.argv],
-      env: environmentOf(command, INSIDE, NAMESPACE_PATH),
-      cwd: scratch,
-    }),
+    written,
+    launch,
+    run: (command) => runLaunch(launch(command), command, { endWith: 'SIGKILL', scratch, limits }),
   };
 }

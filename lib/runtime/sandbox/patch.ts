@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../../base/input-error.js';
 import { shortListOf } from '../../base/wording.js';
-import type { Isolation, Sandbox } from '../../domain/sandbox.js';
+import type { Sandbox, SandboxOptions } from '../../domain/sandbox.js';
 import { withSandbox } from './sandbox.js';
 import { compareFolders, type ChangedFile } from './work/changed-files.js';
 import { GitRefusal, PlainGit } from './work/plain-git.js';
@@ -27,8 +27,7 @@ export class UnreadableWork extends Error {}
 /** Git refused a patch because it does not fit the files. */
 export class PatchConflict extends Error {}
 
-export interface EditedWorkspace {
-  isolation: Isolation;
+export interface EditedWorkspace extends Pick<SandboxOptions, 'isolation' | 'image'> {
   /** The folders on the host. */
   snapshot: string;
   workspace: string;
@@ -75,16 +74,27 @@ function leftOutNotes({ leftOut }: Fitted): string[] {
 }
 
 function withPlainGit<T>(
-  { isolation, snapshot, workspace }: EditedWorkspace,
+  { isolation, image, snapshot, workspace }: EditedWorkspace,
   use: (git: PlainGit) => Promise<T>,
 ) {
-  const options = { isolation, snapshot: null, network: 'none' as const, mounts: [snapshot, workspace] };
+  const options = {
+    isolation,
+    image,
+    snapshot: null,
+    network: 'none' as const,
+    mounts: [snapshot, workspace],
+  };
   return withSandbox(options, async (sandbox) => use(await PlainGit.open(sandbox)));
 }
 
 /** The work of an agent that left it on a branch or in the stash, and none in the workspace. */
 function shelvedPatch(ref: string, edited: EditedWorkspace): Promise<TakenPatch> {
-  const options = { isolation: edited.isolation, snapshot: edited.workspace, keepChanges: true };
+  const options = {
+    isolation: edited.isolation,
+    image: edited.image,
+    snapshot: edited.workspace,
+    keepChanges: true,
+  };
 
   return withSandbox({ ...options, network: 'none' }, async (sandbox) => {
     if (!(await unshelve(sandbox, ref))) return { patch: Buffer.alloc(0), notes: [] };

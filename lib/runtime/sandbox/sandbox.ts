@@ -2,31 +2,52 @@ import { mkdir, readFile, realpath, rename, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { isWithin } from '../../base/paths.js';
-import type { Folders, Sandbox, SandboxOptions } from '../../domain/sandbox.js';
+import type {
+  HostSandbox,
+  HostSandboxOptions,
+  Isolation,
+  Sandbox,
+  SandboxFolders,
+  SandboxOptions,
+} from '../../domain/sandbox.js';
+import { probeBubblewrap } from './bubblewrap.js';
 import { copyLayout } from './copy-layout.js';
 import { capabilitiesOf } from './isolations.js';
-import { runLaunch } from './launch.js';
+import type { Layout } from './layout.js';
 import { namespaceLayout } from './namespace-layout.js';
 
-const LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
+type MakeLayout<Made extends Layout> = (
+  options: SandboxOptions,
+  scratch: string,
+  outside: SandboxFolders,
+) => Promise<Made>;
+
+const HOST_LAYOUTS = { namespace: namespaceLayout, copy: copyLayout, none: copyLayout };
+const LAYOUTS: Record<Isolation, MakeLayout<Layout>> = {
+  ...HOST_LAYOUTS,
+  container: async (...args) => (await import('./container/layout.js')).containerLayout(...args),
+};
+
 const MAX_READ_BYTES = 64 * 1024 * 1024;
-const FOLDER_NAMES = ['workspace', 'home', 'tmp'] as const;
+const FOLDER_NAMES = ['workspace', 'home', 'tmp', 'store'] as const;
 
-async function readInside(path: string, inside: Folders, outside: Folders): Promise<Buffer | null> {
-  const name = FOLDER_NAMES.find((folder) => isWithin(path, inside[folder]));
-  if (!name) return null;
+async function readInside(path: string, layout: Layout, outside: SandboxFolders): Promise<Buffer | null> {
+  const own = FOLDER_NAMES.map((name) => [layout.inside[name], outside[name]] as const);
+  const [seenAt, folder] = [...layout.written, ...own].find(([at]) => isWithin(path, at)) ?? [];
+  if (!seenAt || !folder) return null;
 
-  const file = await realpath(join(outside[name], relative(inside[name], path))).catch(() => null);
-  if (file === null || !isWithin(file, outside[name])) return null;
+  const file = await realpath(join(folder, relative(seenAt, path))).catch(() => null);
+  if (file === null || !isWithin(file, folder)) return null;
 
   const stats = await stat(file);
   return stats.isFile() && stats.size <= MAX_READ_BYTES ? readFile(file) : null;
 }
 
-async function keepWorkspace(scratch: string, to: string): Promise<string> {
+async function keepWorkspace(layout: Layout, scratch: string, to: string): Promise<string> {
+  await layout.close?.().catch(() => undefined);
   // The home can hold the user's login, and removing the rest makes room for the patch.
   await Promise.allSettled(
-    ['home', 'tmp', 'packages', 'changes'].map((name) => removeFolder(join(scratch, name))),
+    ['home', 'tmp', 'store', 'changes'].map((name) => removeFolder(join(scratch, name))),
   );
   return rename(scratch, to).then(
     () => to,
@@ -34,33 +55,56 @@ async function keepWorkspace(scratch: string, to: string): Promise<string> {
   );
 }
 
-/** A fresh workspace, home and temporary folder to run commands in. The caller disposes of it. */
-export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+async function open<Made extends Layout>(options: SandboxOptions, makeLayout: MakeLayout<Made>) {
   const scratch = await makeScratchFolder();
   const outside = {
     workspace: join(scratch, 'workspace'),
     home: join(scratch, 'home'),
     tmp: join(scratch, 'tmp'),
+    store: join(scratch, 'store'),
   };
 
   try {
     await Promise.all(FOLDER_NAMES.map((name) => mkdir(outside[name])));
-    const { endWith, ...layout } = await LAYOUTS[options.isolation](options, scratch, outside);
+    const layout = await makeLayout(options, scratch, outside);
 
-    return {
-      ...layout,
+    const sandbox: Sandbox = {
       isolation: options.isolation,
       capabilities: capabilitiesOf(options.isolation),
+      inside: layout.inside,
       outside,
-      run: (command) => runLaunch(layout.launch(command), command, endWith, scratch),
-      readFile: (path) => readInside(path, layout.inside, outside),
-      keep: (to) => keepWorkspace(scratch, to),
-      dispose: () => removeFolder(scratch),
+      socketPath: layout.socketPath,
+      run: layout.run,
+      readFile: (path) => readInside(path, layout, outside),
+      keep: (to) => keepWorkspace(layout, scratch, to),
+      async dispose() {
+        await layout.close?.().catch(() => undefined);
+        await removeFolder(scratch);
+      },
     };
+    return { sandbox, layout };
   } catch (error) {
     await removeFolder(scratch);
     throw error;
   }
+}
+
+/** A fresh workspace, home and temporary folder to run commands in. The caller disposes of it. */
+export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+  return (await open(options, LAYOUTS[options.isolation])).sandbox;
+}
+
+/** The isolation itself if it can run the host's programs, and otherwise the strongest here that can. */
+export async function hostIsolation(isolation: Isolation): Promise<keyof typeof HOST_LAYOUTS> {
+  if (isolation !== 'container') return isolation;
+  return 'problem' in (await probeBubblewrap()) ? 'copy' : 'namespace';
+}
+
+/** A sandbox for the user's own programs. */
+export async function openHostSandbox(options: HostSandboxOptions): Promise<HostSandbox> {
+  const isolation = await hostIsolation(options.isolation);
+  const { sandbox, layout } = await open({ ...options, isolation }, HOST_LAYOUTS[isolation]);
+  return { ...sandbox, indexDir: layout.indexDir, launch: layout.launch };
 }
 
 export async function withSandbox<T>(

@@ -30,7 +30,7 @@ function adviceFor({ ending, setAside }: CheckResult): string {
   if (setAside.length > 0) {
     return `It runs without changes to tests and test settings, here in ${listOf(setAside)}. Move those to checks/, or list them in "editable".`;
   }
-  return 'Fix one of them. A check has no network, and what it needs installed comes from "packages" or "sandbox.setup".';
+  return 'Fix one of them. A check has no network, and what it needs comes from "environment": "assay doctor" tries that.';
 }
 
 /**

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
-import type { Plan } from '../../domain/plan.js';
+import { environmentOf, type Plan } from '../../domain/plan.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
@@ -36,9 +36,11 @@ async function provedTests(
   key: TaskKey,
   check: Check,
 ): Promise<string[]> {
+  const subject = plan.arms[plan.reference]?.subjects[item.subject];
   const place = {
     isolation: isolationOf(plan),
-    snapshot: plan.arms[plan.reference]?.subjects[item.subject]?.snapshot ?? null,
+    snapshot: subject?.snapshot ?? null,
+    environment: environmentOf(plan, subject),
     packages: item.packages,
     hide: [...plan.hidden, project.root],
   };

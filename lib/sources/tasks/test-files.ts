@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { shellWord } from '../../base/shell.js';
 
 export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   const matches = picomatch([...globs], { dot: true });
@@ -51,12 +52,9 @@ export function runnableTests(paths: readonly string[]): string[] {
   return code.some(isNamedTest) ? code.filter(isNamedTest) : code;
 }
 
-function shellWord(path: string): string {
-  const word = path.startsWith('-') ? `./${path}` : path;
-  return /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
+const asArgument = (path: string) => shellWord(path.startsWith('-') ? `./${path}` : path);
 
 /** Puts paths, quoted for the shell, wherever a command has `{files}`. */
 export function withFiles(command: string, paths: readonly string[]): string {
-  return command.replaceAll('{files}', () => paths.map(shellWord).join(' '));
+  return command.replaceAll('{files}', () => paths.map(asArgument).join(' '));
 }

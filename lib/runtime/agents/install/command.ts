@@ -5,8 +5,8 @@ import { InputError } from '../../../base/input-error.js';
 import { homeOf } from '../../../base/home.js';
 import { isWithin } from '../../../base/paths.js';
 import type { AgentConfig } from '../../../domain/config.js';
+import { filesOfProgram } from '../../sandbox/program-files.js';
 import type { Install } from '../definition.js';
-import { filesOfProgram } from './files.js';
 
 /** Every sandbox has these on its `PATH`. */
 const PROVIDED = ['node', 'sh', 'git'];

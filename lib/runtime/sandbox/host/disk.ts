@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
+import { bytesWritten } from '../../../base/disk-use.js';
 import type { Disturbance } from '../../../domain/disturbance.js';
 
 const LEAST_FREE_BYTES = 512 * 1024;
@@ -39,21 +39,9 @@ export function fullDisk(folder: string): Disturbance | null {
   return { kind: 'disk', reason, isCertain: true };
 }
 
-/** The disk space of the files under `path` that were written at or after the time `since`. */
-async function bytesWritten(path: string, since: number): Promise<number> {
-  const stats = await lstat(path).catch(() => null);
-  if (!stats?.isDirectory()) return stats && stats.mtimeMs >= since ? stats.blocks * 512 : 0;
-
-  let bytes = 0;
-  for (const name of await readdir(path).catch(() => []))
-    bytes += await bytesWritten(join(path, name), since);
-  return bytes;
-}
-
 /** Watches the disk under a sandbox's folder, and tells a disk that the command filled from one that others did. */
 export class DiskWatch {
-  /** File times come from a coarser clock, which can lag behind this one. */
-  private readonly since = Date.now() - 20;
+  private readonly since = Date.now();
   private readonly atStart: Space | null;
   private found: Disturbance | null = null;
   private isOwnDoing = false;
@@ -77,7 +65,7 @@ export class DiskWatch {
     const ownBytes = ownFillBytes(this.scratch);
     if (this.isOwnDoing || ownBytes === 0 || this.atStart.free - space.free < ownBytes) return;
 
-    this.measuring ??= bytesWritten(this.scratch, this.since).then((bytes) => {
+    this.measuring ??= bytesWritten([this.scratch], this.since).then((bytes) => {
       this.isOwnDoing = bytes >= ownBytes;
       this.measuring = undefined;
     });

@@ -4,9 +4,9 @@ import { InputError } from '../../../base/input-error.js';
 import { known } from '../../../base/lists.js';
 import type { Disturbance } from '../../../domain/disturbance.js';
 import { DiskWatch, fullDisk } from './disk.js';
+import { familyOf } from './family.js';
 import { changedInstall, installState } from './install.js';
 import { KILLED_PROCESS, signsIn } from './signs.js';
-import { hasSuspended } from './suspended.js';
 
 const TICK_MS = 50;
 const LIST_PROCESSES_MS = 500;
@@ -46,7 +46,8 @@ export function watchHost(scratch: string, pid: number | undefined): HostWatch {
   }
 
   async function lookAtProcesses(): Promise<void> {
-    if (pid !== undefined && (await hasSuspended(pid))) suspendedMs += LIST_PROCESSES_MS;
+    if (pid === undefined) return;
+    if ((await familyOf(pid)).some(({ state }) => state.startsWith('T'))) suspendedMs += LIST_PROCESSES_MS;
   }
 
   const timers = [setInterval(tick, TICK_MS), setInterval(() => void lookAtProcesses(), LIST_PROCESSES_MS)];

@@ -33,7 +33,12 @@ export function abridge(text: string, length: number): string {
   return (text.slice(0, length / 2) + cut + text.slice(-length / 2)).replace(/\p{Surrogate}/gu, '');
 }
 
-function disturbanceOf({ disturbances = [], stdout }: CommandResult, seconds: number): Disturbance | null {
+function disturbanceOf(
+  { disturbances = [], stdout, overLimit }: CommandResult,
+  seconds: number,
+): Disturbance | null {
+  if (overLimit) return null;
+
   const isLongStall = ({ kind, ms = 0 }: Disturbance) =>
     kind === 'stall' && ms >= seconds * 1000 * STALLED_SHARE;
   const weighed = disturbances.map((found) => (isLongStall(found) ? { ...found, isCertain: true } : found));
@@ -41,10 +46,11 @@ function disturbanceOf({ disturbances = [], stdout }: CommandResult, seconds: nu
 }
 
 function endingOf(
-  exitCode: number | null,
+  { exitCode, overLimit }: CommandResult,
   limit: AbortSignal,
   seconds: number,
 ): Pick<CheckRun, 'ending' | 'summary'> {
+  if (overLimit) return { ending: 'failed', summary: `was ended for using over ${overLimit}` };
   if (exitCode === 0) return { ending: 'passed', summary: 'passed' };
   if (limit.aborted) return { ending: 'hung', summary: `was ended after ${seconds} s` };
   if (exitCode === null || wasKilled(exitCode)) return { ending: 'failed', summary: 'was killed' };
@@ -62,13 +68,13 @@ export async function runCommand(
   const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const result = await sandbox.run({
     argv: ['sh', '-c', `exec 2>&1\n${command}`],
-    env: { CI: '1', NO_COLOR: '1', npm_config_update_notifier: 'false' },
+    env: { CI: '1', npm_config_update_notifier: 'false' },
     signal: signal ? AbortSignal.any([signal, limit]) : limit,
   });
   signal?.throwIfAborted();
 
   return {
-    ...endingOf(result.exitCode, limit, seconds),
+    ...endingOf(result, limit, seconds),
     output: abridge(stripVTControlCharacters(result.stdout + result.stderr).trim(), KEPT_CHARACTERS),
     disturbance: disturbanceOf(result, seconds),
   };

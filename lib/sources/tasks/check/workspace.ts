@@ -1,7 +1,9 @@
 import { cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { PlannedEnvironment } from '../../../domain/environment.js';
 import type { GradingContext } from '../../../domain/grading.js';
 import type { Sandbox, SandboxOptions } from '../../../domain/sandbox.js';
+import { environmentOptions } from '../../../runtime/environment/options.js';
 import { openSandbox } from '../../../runtime/sandbox/sandbox.js';
 import { listFolder } from '../../../runtime/sandbox/subject-files.js';
 import type { Storage } from '../../../storage/runs/run-store.js';
@@ -9,20 +11,26 @@ import { treeFolder } from '../../../storage/runs/trees.js';
 
 export type Workspace = NonNullable<GradingContext['workspace']>;
 
-/** A task's workspace outside any cell. Here `snapshot` and `packages` are the ids of stored trees. */
-export function workspaceFromStorage(
-  storage: Storage,
-  place: Pick<SandboxOptions, 'isolation' | 'snapshot' | 'packages' | 'hide'>,
-): Workspace {
+export interface WorkspacePlace extends Pick<SandboxOptions, 'isolation' | 'hide'> {
+  /** The ids of stored trees. */
+  snapshot: string | null;
+  packages?: string;
+  environment: PlannedEnvironment | undefined;
+}
+
+/** A task's workspace outside any cell. */
+export function workspaceFromStorage(storage: Storage, place: WorkspacePlace): Workspace {
+  const { isolation, hide, snapshot, environment, packages } = place;
   const tree = (id: string) => treeFolder(storage, id);
 
   return {
     tree,
     open: async (options) =>
       openSandbox({
-        ...place,
-        snapshot: place.snapshot && (await tree(place.snapshot)),
-        packages: place.packages && (await tree(place.packages)),
+        isolation,
+        hide,
+        snapshot: snapshot && (await tree(snapshot)),
+        ...(await environmentOptions(storage, environment, packages)),
         network: 'none',
         ...options,
       }),

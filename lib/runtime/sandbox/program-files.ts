@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { findPackage } from '../../../base/find-package.js';
-import { parseJson } from '../../../base/json.js';
-import { isWithin } from '../../../base/paths.js';
+import { findPackage } from '../../base/find-package.js';
+import { parseJson } from '../../base/json.js';
+import { isWithin } from '../../base/paths.js';
 
 const names = z.record(z.string(), z.unknown()).default({});
 const manifestSchema = z.object({ dependencies: names, optionalDependencies: names });

@@ -5,7 +5,7 @@ import { readProc } from '../../../base/processes.js';
 /** Commands that run at the same time share one listing for this long. */
 const FRESH_MS = 200;
 
-interface ProcessEntry {
+export interface ProcessEntry {
   pid: number;
   parent: number;
   state: string;
@@ -27,19 +27,14 @@ async function listProcesses(): Promise<ProcessEntry[]> {
 
 let latest: { at: number; processes: Promise<ProcessEntry[]> } | undefined;
 
-/** Whether `root`, or a process that descends from it, is suspended by a signal. */
-export async function hasSuspended(root: number): Promise<boolean> {
+/** The process `root`, and all that descend from it. */
+export async function familyOf(root: number | undefined): Promise<ProcessEntry[]> {
   if (!latest || performance.now() - latest.at > FRESH_MS) {
     latest = { at: performance.now(), processes: listProcesses().catch(() => []) };
   }
 
   const processes = await latest.processes;
-  const family = new Set([root]);
-  for (const member of family) {
-    for (const { pid, parent, state } of processes) {
-      if (pid === member && state.startsWith('T')) return true;
-      if (parent === member) family.add(pid);
-    }
-  }
-  return false;
+  const family = processes.filter(({ pid }) => pid === root);
+  for (const { pid } of family) family.push(...processes.filter(({ parent }) => parent === pid));
+  return family;
 }

@@ -1,0 +1,69 @@
+import type { LoadedItems } from '../../domain/item.js';
+import type { Plan } from '../../domain/plan.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import { findAgent } from '../../runtime/agents/agents.js';
+import { Environments } from '../../runtime/environment/environments.js';
+import { withIsolation } from '../../runtime/sandbox/choose-isolation.js';
+import { runnableAgent } from '../../sources/extensions/agents.js';
+import type { Project } from '../../storage/project/project.js';
+import { RunStore } from '../../storage/runs/run-store.js';
+import type { ResolvedArm } from './arms.js';
+import { prepareSnapshots } from './snapshots.js';
+
+interface Request {
+  project: Project;
+  loaded: LoadedItems;
+  commit: string | null;
+  arms: ResolvedArm[];
+  agents: Plan['agents'];
+  options: RunOptions;
+  onNote?: (message: string) => void;
+}
+
+/** A run from before environments goes on without one, since its results must stay comparable. */
+async function predatesEnvironments({ project, options: { runId } }: Request): Promise<boolean> {
+  const stored = runId === undefined ? null : await new RunStore(project, runId).findPlan();
+  return stored !== null && stored.environments === undefined;
+}
+
+/** Chooses the isolation, and stores each arm's snapshots with their environments. */
+export async function confine(request: Request) {
+  const { project, loaded, commit, arms, agents, options, onNote } = request;
+  const hasShell =
+    loaded.items.some(({ produces }) => produces === 'patch') ||
+    arms.some(({ tools }) => tools.includes('Bash'));
+  const hasSetup = arms.some(({ instructions }) => instructions === true);
+  // A hook may run the project's tools too, but most set-ups have none that does, so it takes an `environment` to say so.
+  const isWanted = hasShell || (project.config.environment !== undefined && hasSetup);
+  const runsProject = isWanted && !(await predatesEnvironments(request));
+
+  const { isolation, result, warnings } = await withIsolation(
+    project,
+    options,
+    hasShell || hasSetup,
+    async (confinement) => {
+      const environments = new Environments({
+        ...confinement,
+        project,
+        keyPaths: loaded.keyPaths,
+        runsProject,
+        onNote,
+        async addAgents(image) {
+          const { withAgents } = await import('../../runtime/agents/install/linux-build.js');
+          const installed = Object.values(agents).map(async ({ version, ...agent }) =>
+            findAgent(await runnableAgent(project, agent), project.root, process.env),
+          );
+          return withAgents(
+            { project, isolation: confinement.isolation, image, onNote },
+            await Promise.all(installed),
+          );
+        },
+      });
+
+      const snapshots = await prepareSnapshots({ project, loaded, commit, environments }, arms);
+      return { ...snapshots, warnings: [...snapshots.warnings, ...environments.warnings] };
+    },
+  );
+
+  return { ...result, isolation, warnings: [...warnings, ...result.warnings] };
+}

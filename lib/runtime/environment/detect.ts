@@ -1,0 +1,52 @@
+import { resolveCommit } from '../../base/repository.js';
+import { ecosystemNames, type EcosystemName, type EnvironmentConfig } from '../../domain/environment.js';
+import type { Project } from '../../storage/project/project.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+import { cleanFiles } from '../sandbox/arm-files.js';
+import { storeFiles } from '../sandbox/snapshot.js';
+import type { Recipe } from './ecosystem.js';
+import { ECOSYSTEMS } from './ecosystems/table.js';
+import { ProjectFiles } from './project-files.js';
+
+export interface Detected extends Recipe {
+  name: EcosystemName;
+}
+
+/** The ecosystems that the files at a project's root show, at most one for each language. */
+export async function detect(
+  files: ProjectFiles,
+  allowed: readonly EcosystemName[] = ecosystemNames,
+): Promise<Detected[]> {
+  const found = new Map<string, Detected>();
+
+  for (const name of ecosystemNames.filter((known) => allowed.includes(known))) {
+    const ecosystem = ECOSYSTEMS[name];
+    const recipe = found.has(ecosystem.language) ? null : await ecosystem.detect(files);
+    if (recipe) found.set(ecosystem.language, { ...recipe, name });
+  }
+  return [...found.values()];
+}
+
+/** The ecosystems of the last commit. There are none outside git, or before the first commit. */
+export async function detectAtHead(project: Project): Promise<Detected[]> {
+  const commit = await resolveCommit(project.root, 'HEAD').catch(() => null);
+  if (commit === null) return [];
+
+  const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
+  const folder = await treeFolder(project, await storeFiles(project, files));
+  return detect(new ProjectFiles(folder, files), project.config.environment?.ecosystems);
+}
+
+const chained = (commands: (string | null | undefined)[]) =>
+  commands.filter(Boolean).join(' && ') || undefined;
+
+/** What was detected, as the configuration would say it. */
+export function asConfig(detected: Detected[]): Pick<EnvironmentConfig, 'tools' | 'setup' | 'test'> {
+  return {
+    tools: detected.flatMap(({ tools }) =>
+      tools.filter(({ isOptional }) => !isOptional).map(({ name }) => name),
+    ),
+    setup: chained(detected.map(({ install }) => install?.byHand)),
+    test: chained(detected.map(({ test }) => test)),
+  };
+}

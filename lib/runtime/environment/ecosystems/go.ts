@@ -1,0 +1,51 @@
+import { script, type Ecosystem } from '../ecosystem.js';
+
+/** Prints the packages of the standard library and of downloaded modules. */
+const FOREIGN =
+  '{{if or .Standard (and .Module .Module.Version (not .Module.Replace))}}{{.ImportPath}}{{end}}';
+
+export const go: Ecosystem = {
+  language: 'Go',
+  registry: {
+    files: (env) => ({
+      '.config/go/env': [
+        env.GOENV,
+        `${env.XDG_CONFIG_HOME ?? '~/.config'}/go/env`,
+        '~/Library/Application Support/go/env',
+      ],
+    }),
+    variables: /^GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|INSECURE|TOOLCHAIN)$/,
+  },
+
+  detect(files) {
+    const isWorkspace = files.has('go.work');
+    if (!isWorkspace && !files.has('go.mod')) return null;
+
+    const packages = isWorkspace ? `$(go list -m -f '{{.Dir}}/...')` : './...';
+    return {
+      tools: [{ name: 'go' }],
+      install: {
+        byHand: 'go mod download',
+        readsSource: true,
+        script: script(
+          !files.has('vendor/modules.txt') && 'go mod download',
+          // Listing indexes the project's own packages too, so it gets a cache that is not kept.
+          `used=$(GOCACHE="$TMPDIR/listing" go list -e -deps -test -f '${FOREIGN}' ${packages} | grep -v ' ' || true)`,
+          'go build $used testing testing/internal/testdeps || true',
+        ),
+        folders: [],
+        offline: { GOPROXY: 'off' },
+      },
+      test: `go test ${packages}`,
+      lockFiles: files.matching(
+        '**/go.{mod,sum}',
+        'go.work{,.sum}',
+        'vendor/modules.txt',
+        '!**/{_*,testdata}/**',
+      ),
+      env: { GOPATH: '{store}/go', GOCACHE: '{store}/go-build', GOFLAGS: '-modcacherw' },
+      path: ['{store}/go/bin'],
+      image: { name: 'golang:1-bookworm', folders: ['/usr/local/go'], path: ['/usr/local/go/bin'] },
+    };
+  },
+};

@@ -1,0 +1,59 @@
+import { script, type Ecosystem } from '../ecosystem.js';
+import { JAVA_HOME_OPTION, javaImage } from './java.js';
+
+/** Gradle fetches a library only when a task needs it. This task needs them all. */
+const FETCH_ALL = `allprojects { project ->
+  project.tasks.register('assayFetch') {
+    doLast {
+      project.configurations.findAll { it.canBeResolved }.each { configuration ->
+        def isForTests = configuration.name ==~ /(test)?([cC]ompile|[rR]untime)Classpath/
+        try { configuration.incoming.artifactView { lenient(!isForTests) }.files.files } catch (error) { if (isForTests) throw error }
+      }
+    }
+  }
+}`;
+
+const gradleHome = (env: NodeJS.ProcessEnv) => env.GRADLE_USER_HOME ?? '~/.gradle';
+
+export const gradle: Ecosystem = {
+  language: 'Java',
+  registry: {
+    files: (env) => ({
+      '.gradle/gradle.properties': [`${gradleHome(env)}/gradle.properties`],
+      '.gradle/init.gradle': [`${gradleHome(env)}/init.gradle`],
+    }),
+    variables: /^ORG_GRADLE_PROJECT_/,
+    prelude:
+      'if [ "$GRADLE_USER_HOME" ]; then mkdir -p "$GRADLE_USER_HOME"; for file in "$HOME"/.gradle/*.*; do [ ! -f "$file" ] || ln -s "$file" "$GRADLE_USER_HOME" 2>/dev/null || true; done; fi',
+  },
+
+  detect(files) {
+    if (files.matching('{build,settings}.gradle{,.kts}').length === 0) return null;
+
+    const hasWrapper = files.has('gradlew') && files.has('gradle/wrapper/gradle-wrapper.jar');
+    const command = `${hasWrapper ? 'sh gradlew' : 'gradle'} --no-daemon --console=plain`;
+
+    return {
+      tools: [{ name: 'java' }, { name: 'gradle', isOptional: hasWrapper }],
+      install: {
+        byHand: `${command} testClasses`,
+        readsSource: true,
+        script: script(
+          `cat > "$TMPDIR/fetch.gradle" <<'END'\n${FETCH_ALL}\nEND`,
+          `${command} --no-build-cache --no-configuration-cache --no-parallel --init-script "$TMPDIR/fetch.gradle" assayFetch`,
+          // Only downloads are kept. Gradle's other caches hold the project's build logic.
+          'cd "$GRADLE_USER_HOME"',
+          'find . -mindepth 1 -maxdepth 1 ! -name caches ! -name wrapper ! -name jdks -exec rm -rf {} +',
+          'find caches -mindepth 1 -maxdepth 1 ! -name "modules-*" -exec rm -rf {} +',
+          'mkdir init.d && echo "startParameter.offline = !System.getenv(\'GRADLE_OFFLINE\').isEmpty()" > init.d/offline.gradle',
+        ),
+        folders: [],
+        offline: { GRADLE_OFFLINE: 'true' },
+      },
+      test: `${command} --offline test`,
+      lockFiles: files.matching('**/*.gradle{,.kts}', '**/gradle.{properties,lockfile}', 'gradle/**'),
+      env: { GRADLE_USER_HOME: '{store}/gradle', GRADLE_OPTS: JAVA_HOME_OPTION, GRADLE_OFFLINE: '' },
+      image: javaImage(files, (version) => `gradle:jdk${version}`, '/opt/gradle'),
+    };
+  },
+};

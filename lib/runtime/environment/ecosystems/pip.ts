@@ -1,0 +1,95 @@
+import { objectOf, objectsOf, textOf, textsOf, type JsonObject } from '../../../base/json.js';
+import { shellWord } from '../../../base/shell.js';
+import { script, type Ecosystem } from '../ecosystem.js';
+import type { ProjectFiles } from '../project-files.js';
+import {
+  MAKE_VENV,
+  PYTHON_REGISTRY,
+  pyprojectOf,
+  pythonRecipe,
+  testExtrasOf,
+  testGroupsIn,
+} from './python.js';
+
+const namedRequirements = (names: string) => [
+  `requirements{-,_,/}${names}.txt`,
+  `${names}{-,_}requirements.txt`,
+];
+
+/** The names of the packages that were installed from a folder or file of the project. */
+const LOCAL_PACKAGES = `{ pip list --editable --format=freeze; pip freeze | grep ' @ file:'; } | sed 's/[= ].*//'`;
+
+function requirementFiles(files: ProjectFiles): string[] {
+  const forTests = files.matching(...namedRequirements('test{,s,ing}'), 'test{,s}/requirements.txt');
+  const others = forTests.length > 0 ? forTests : files.matching(...namedRequirements('dev{,elopment}'));
+  return [...files.matching('requirements.txt'), ...others];
+}
+
+function groupEntries(groups: JsonObject, name: string, seen: string[] = []): string[] {
+  if (seen.includes(name)) return [];
+  const included = objectsOf(groups[name]).map((entry) => textOf(entry['include-group']));
+  return [
+    ...textsOf(groups[name]),
+    ...included.flatMap((other) => groupEntries(groups, other, [...seen, name])),
+  ];
+}
+
+/** The project in editable mode if it is a package, and otherwise only what it depends on. */
+function ownRequirements(files: ProjectFiles, pyproject: JsonObject): string[] {
+  const project = objectOf(pyproject.project);
+  const extras = testExtrasOf(pyproject);
+
+  if (!pyproject['build-system'] && !files.has('setup.py')) {
+    const optional = objectOf(project['optional-dependencies']);
+    return [project.dependencies, ...extras.map((name) => optional[name])].flatMap(textsOf);
+  }
+
+  const older = `${files.text('setup.py')}\n${files.text('setup.cfg')}`;
+  const declared = /extras_require[^]*?(?:['"]|^)(test(?:s|ing)?|dev)['"]?\s*[:=]/m.exec(older)?.[1];
+  const named = declared ? [...extras, declared] : extras;
+  return ['-e', named.length > 0 ? `.[${named.join(',')}]` : '.'];
+}
+
+export const pip: Ecosystem = {
+  language: 'Python',
+  registry: PYTHON_REGISTRY,
+
+  detect(files) {
+    const pyproject = pyprojectOf(files);
+    const groups = objectOf(pyproject['dependency-groups']);
+    const wanted = [
+      ...ownRequirements(files, pyproject),
+      ...requirementFiles(files).flatMap((path) => ['-r', path]),
+      ...testGroupsIn(groups).flatMap((name) => groupEntries(groups, name)),
+    ];
+    if (wanted.length === 0 && !pyproject.project) return null;
+
+    // Tasks from history are checked with pytest, which also runs the tests of `unittest`.
+    const hasPytest = wanted.some((word) => /^pytest\b(?!-)/.test(word));
+    const install = `pip install ${[...wanted, ...(hasPytest ? [] : ['pytest'])].map(shellWord).join(' ')}`;
+    const lockFiles = files.matching(
+      '{pyproject.toml,setup.py,setup.cfg}',
+      '{,test/,tests/}*{requirements,constraints}*.txt',
+      'requirements/**',
+    );
+
+    return {
+      ...pythonRecipe(files, lockFiles),
+      tools: [{ name: 'python3' }],
+      install: {
+        byHand: `${MAKE_VENV} && .venv/bin/${install}`,
+        // Only a build can tell what `setup.py` needs. The project is then taken out again.
+        readsSource: true,
+        script: script(
+          MAKE_VENV,
+          install,
+          `for name in $(${LOCAL_PACKAGES}); do pip uninstall --yes "$name"; done`,
+        ),
+        start: MAKE_VENV,
+        folders: ['.venv'],
+        link: install,
+        offline: { PIP_NO_INDEX: '1' },
+      },
+    };
+  },
+};

@@ -1,0 +1,44 @@
+import { objectOf } from '../../../base/json.js';
+import { script, type Ecosystem } from '../ecosystem.js';
+import {
+  MAKE_VENV,
+  PYTHON_REGISTRY,
+  pyprojectOf,
+  pythonRecipe,
+  testExtrasOf,
+  testGroupsIn,
+} from './python.js';
+
+export const poetry: Ecosystem = {
+  language: 'Python',
+  registry: PYTHON_REGISTRY,
+
+  detect(files) {
+    const pyproject = pyprojectOf(files);
+    const settings = objectOf(pyproject.tool).poetry;
+    if (!files.has('pyproject.toml') || !(settings ?? files.has('poetry.lock'))) return null;
+
+    const { group, extras } = objectOf(settings);
+    const byHand = [
+      'poetry install',
+      ...testGroupsIn(group).map((name) => `--with ${name}`),
+      ...[...testGroupsIn(extras), ...testExtrasOf(pyproject)].map((name) => `--extras ${name}`),
+    ].join(' ');
+
+    const lockFiles = files.matching('poetry.{lock,toml}', '**/pyproject.toml', '**/*.whl', '!**/tests/**');
+    const recipe = pythonRecipe(files, lockFiles, 'pip install poetry');
+
+    return {
+      ...recipe,
+      tools: [{ name: 'poetry' }, { name: 'python3' }],
+      install: {
+        byHand,
+        script: script(MAKE_VENV, `${byHand} --no-root --no-directory`),
+        start: MAKE_VENV,
+        folders: ['.venv'],
+        link: byHand,
+      },
+      env: { ...recipe.env, POETRY_VIRTUALENVS_IN_PROJECT: 'true', POETRY_KEYRING_ENABLED: 'false' },
+    };
+  },
+};

@@ -1,0 +1,169 @@
+import { memoize, once } from 'es-toolkit';
+import { canonicalJson } from '../../base/hash.js';
+import type { EnvironmentConfig, PlannedEnvironment, PlannedImage } from '../../domain/environment.js';
+import type { Project } from '../../storage/project/project.js';
+import { treeFolder } from '../../storage/runs/trees.js';
+import type { Confinement } from '../sandbox/choose-isolation.js';
+import { hiddenPaths } from '../sandbox/exclusions.js';
+import type { SubjectFile } from '../sandbox/subject-files.js';
+import { asConfig, detect, detectAtHead, type Detected } from './detect.js';
+import { ECOSYSTEMS } from './ecosystems/table.js';
+import { imageSupply } from './images/images.js';
+import { Installation, type InstallLog } from './install/installation.js';
+import { planInstalls } from './install/plan-installs.js';
+import { registryAccess, variablesNamedBy } from './install/registry.js';
+import { requireInImage, toolsWanted } from './needs.js';
+import { imageFor, isBare } from './options.js';
+import { ProjectFiles } from './project-files.js';
+import { findTools, type FoundTools, type Wanted } from './toolchains/find.js';
+
+export interface EnvironmentSettings extends Confinement {
+  project: Project;
+  keyPaths: string[];
+  /** False when no command of the project's will run, so that its toolchain and dependencies are not needed. */
+  runsProject: boolean;
+  /** Adds what the run's agents need to an image. */
+  addAgents?: (image: PlannedImage) => Promise<PlannedImage>;
+  onNote?: (message: string) => void;
+}
+
+export interface SnapshotToPrepare {
+  /** The id of its tree, or null for an empty workspace. */
+  snapshot: string | null;
+  files: SubjectFile[];
+  /** It is not the project's, so nothing is detected or installed in it. */
+  isForeign?: boolean;
+  /** Its `node_modules` comes from a task's `packages`. */
+  hasPackages?: boolean;
+}
+
+export interface Prepared {
+  snapshot: string | null;
+  /** Undefined when the system's own programs are all that it needs. */
+  environment: PlannedEnvironment | undefined;
+  /** Where the host's tools were found. */
+  programs: Record<string, string>;
+}
+
+/** Works out, installs and stores the environment of each snapshot of a run. */
+export class Environments {
+  private readonly log: InstallLog;
+  private readonly config: EnvironmentConfig;
+  private readonly imageOf: ReturnType<typeof imageSupply> | undefined;
+  private readonly setupAtHead = once(async () => asConfig(await detectAtHead(this.settings.project)).setup);
+  private readonly checkImage = memoize(
+    async ([image, wanted]: [PlannedImage, Wanted[]]) =>
+      requireInImage(this.settings.isolation, await imageFor(this.settings.project, image), wanted),
+    { getCacheKey: canonicalJson },
+  );
+
+  constructor(private readonly settings: EnvironmentSettings) {
+    const { project, keyPaths, engine, onNote, addAgents = (image) => Promise.resolve(image) } = settings;
+    this.log = { onNote, unshared: new Set(), warnings: new Set() };
+    this.config = project.config.environment ?? {};
+    this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);
+  }
+
+  get warnings(): string[] {
+    return [...this.log.warnings];
+  }
+
+  async prepare({ snapshot, files: list, isForeign, hasPackages }: SnapshotToPrepare): Promise<Prepared> {
+    const { project, runsProject, isolation, keyPaths } = this.settings;
+    const isOwn = snapshot !== null && !isForeign && list.length > 0;
+    const files = new ProjectFiles(
+      isOwn ? await treeFolder(project, snapshot) : project.root,
+      isOwn ? list : [],
+    );
+
+    const detected = runsProject ? await detect(files, this.config.ecosystems) : [];
+    const custom = isOwn && runsProject ? await this.customSetup(detected) : undefined;
+    const lastly = isOwn ? project.config.sandbox.setup : undefined;
+    // On its own, `sandbox.setup` is the whole install.
+    const isLeftToSetup = lastly !== undefined && this.config.setup === undefined;
+    const installed = detected.filter(
+      ({ install }) => !isLeftToSetup && !(hasPackages && install?.folders.includes('node_modules')),
+    );
+
+    const wanted = toolsWanted(
+      detected,
+      runsProject ? this.config : {},
+      custom === undefined ? installed : [],
+    );
+    const { environment, programs, stamps } = await this.toolchainFor(detected, wanted, files);
+    if (!isOwn) return { snapshot, environment: unlessBare(environment), programs };
+
+    // A command of the user's own may use any package manager.
+    const users =
+      (custom ?? lastly) ? Object.values(ECOSYSTEMS) : detected.map(({ name }) => ECOSYSTEMS[name]);
+    const registries = users.map(({ registry }) => registry);
+    const installer = {
+      storage: project,
+      isolation,
+      environment,
+      registry: registryAccess(registries, files, project.root, process.env),
+      identity: [stamps, environment.env, environment.image?.id],
+      hide: hiddenPaths(project, keyPaths),
+    };
+
+    const installation = new Installation(installer, files, this.log, snapshot);
+    for (const install of planInstalls(installed, custom, files, this.config))
+      await installation.run(install);
+    if (lastly !== undefined)
+      await installation.runOwn({
+        script: lastly,
+        label: `sandbox.setup: "${lastly}"`,
+        fix: 'Fix the command.',
+        folders: [],
+      });
+
+    // Yarn stops at a variable that its settings name and that is not set.
+    const blanks = runsProject ? variablesNamedBy(registries, files).map((name) => [name, ''] as const) : [];
+    const offline = installed.flatMap(({ install }) => Object.entries(install?.offline ?? {}));
+    const env = { ...environment.env, ...Object.fromEntries([...blanks, ...offline]), ...this.config.env };
+    return {
+      snapshot: installation.snapshot,
+      environment: unlessBare({ ...environment, env, layers: installation.layers }),
+      programs,
+    };
+  }
+
+  /** `environment.setup`, unless it only says what is detected, as the one that `assay init` writes does. */
+  private async customSetup(detected: Detected[]): Promise<string | undefined> {
+    const { setup } = this.config;
+    const isDetected =
+      setup === undefined || setup === asConfig(detected).setup || setup === (await this.setupAtHead());
+    return isDetected ? undefined : setup;
+  }
+
+  private async toolchainFor(detected: Detected[], wanted: Wanted[], files: ProjectFiles) {
+    const ready = await this.imageOf?.(detected);
+    for (const warning of ready?.warnings ?? []) this.log.warnings.add(warning);
+    if (ready) await this.checkImage([ready.image, wanted]);
+
+    const onHost = ready ? [] : wanted;
+    const { toolchain, ...found }: FoundTools = await findTools(
+      onHost,
+      files,
+      this.settings.project.root,
+      process.env,
+    );
+    const ofRecipes = Object.fromEntries(detected.flatMap(({ env = {} }) => Object.entries(env)));
+
+    const environment: PlannedEnvironment = {
+      ...toolchain,
+      path: [...detected.flatMap(({ path = [] }) => path), ...toolchain.path],
+      env: { ...ready?.env, ...toolchain.env, ...ofRecipes, ...this.config.env },
+      ecosystems: detected.map(({ name }) => name),
+      test: (this.settings.runsProject ? this.config.test : undefined) ?? asConfig(detected).test ?? null,
+      layers: [],
+      limits: this.config.limits ?? {},
+      image: ready?.image,
+    };
+    return { ...found, environment };
+  }
+}
+
+function unlessBare(environment: PlannedEnvironment): PlannedEnvironment | undefined {
+  return isBare(environment) ? undefined : environment;
+}

@@ -1,0 +1,39 @@
+import { listOf } from '../../../base/input-error.js';
+import type { Detected } from '../detect.js';
+import type { ToolchainImage } from '../ecosystem.js';
+import { imageOfLines, pulledImage, qualified, type FoundImage, type ImageShop } from './build.js';
+
+const FIX = 'Check the network, or name your own with "environment.image" or "environment.dockerfile".';
+
+/** For a project of no known ecosystem. It has git, Python and a C compiler too. */
+const GENERAL_IMAGE: ToolchainImage = {
+  name: `node:${Number.parseInt(process.versions.node, 10)}-bookworm`,
+  folders: [],
+};
+
+function linesToBring({ name, folders, path = [], env = {} }: ToolchainImage): string[] {
+  const variables = { ...env, ...(path.length > 0 && { PATH: [...path, '$PATH'].join(':') }) };
+
+  return [
+    ...folders.map((folder) => `COPY --from=${qualified(name)} ${folder} ${folder}`),
+    ...Object.entries(variables).map(([variable, value]) => `ENV ${variable}=${value}`),
+    'RUN ldconfig',
+  ];
+}
+
+/** The official image of the first toolchain, with the others copied in from theirs. */
+export async function detectedImage(shop: ImageShop, detected: Detected[]): Promise<FoundImage> {
+  const [first = GENERAL_IMAGE, ...others] = detected.map(({ image }) => image);
+  const base = await pulledImage(shop, first.name, FIX);
+  const additions = [
+    ...others.flatMap(linesToBring),
+    ...[first, ...others].flatMap(({ run }) => (run ? `RUN ${run}` : [])),
+  ];
+  if (additions.length === 0) return base;
+
+  const bases = [base.id];
+  for (const { name } of others) bases.push((await pulledImage(shop, name, FIX)).id);
+
+  const name = `the ${listOf(detected.map((found) => found.name))} environment`;
+  return imageOfLines(shop, name, FIX, [`FROM ${qualified(first.name)}`, ...additions], bases);
+}

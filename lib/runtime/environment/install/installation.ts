@@ -1,0 +1,78 @@
+import type { PlannedEnvironment } from '../../../domain/environment.js';
+import { findTree, treeFolder } from '../../../storage/runs/trees.js';
+import { laidFolders } from '../layer.js';
+import type { ProjectFiles } from '../project-files.js';
+import { ensureOwnInstall, ownIds, type OwnInstall } from './own.js';
+import type { PlannedInstall } from './plan-installs.js';
+import { ensureSharedLayer, sharedLayerId, type SharedInstall } from './shared.js';
+import { InstallFailure, type Installer } from './step.js';
+
+/** What the installs of all a run's snapshots have in common. */
+export interface InstallLog {
+  onNote?: (message: string) => void;
+  /** The shared layers that could not be made from lock files alone. */
+  unshared: Set<string>;
+  warnings: Set<string>;
+}
+
+/** Runs one snapshot's installs in turn. Each finds what it needs stored, or stores it. */
+export class Installation {
+  readonly layers: string[] = [];
+
+  constructor(
+    private readonly installer: Installer,
+    private readonly files: ProjectFiles,
+    private readonly log: InstallLog,
+    /** It changes as installs add to it. */
+    public snapshot: string,
+  ) {}
+
+  async run({ shared, link, alone }: PlannedInstall): Promise<void> {
+    if (shared && (await this.share(shared, alone))) {
+      if (link) await this.runOwn(link);
+      return;
+    }
+    if (alone) await this.runOwn(alone);
+
+    this.log.warnings.add(
+      `${alone?.label ?? ''} needs more than the lock files, so each snapshot has its own copy of the dependencies. Add what it reads to "environment.lockFiles", and move any build to "sandbox.setup".`,
+    );
+  }
+
+  async runOwn(install: OwnInstall): Promise<void> {
+    const onStart = () => this.log.onNote?.(`${install.label} is running in a snapshot…`);
+    const made = await ensureOwnInstall(this.onLayers(), install, this.snapshot, this.files, onStart);
+    this.snapshot = made.snapshot;
+    await this.add(made.layer);
+  }
+
+  /** False when the install has to run in the snapshot instead, which it has done before or now proves. */
+  private async share(shared: SharedInstall, alone: OwnInstall | undefined): Promise<boolean> {
+    const { installer, files, log } = this;
+    const id = sharedLayerId(installer, shared, files);
+    const ranAlone =
+      alone && (await findTree(installer.storage, ownIds(this.onLayers(), alone, this.snapshot).layer));
+    if (alone && (ranAlone || log.unshared.has(id))) return false;
+
+    try {
+      await this.add(
+        await ensureSharedLayer(installer, shared, files, () => log.onNote?.(`${shared.label} is running…`)),
+      );
+      return true;
+    } catch (error) {
+      if (!alone || !(error instanceof InstallFailure) || error.wasEnded) throw error;
+      log.unshared.add(id);
+      return false;
+    }
+  }
+
+  private async add(layer: string): Promise<void> {
+    const laid = await laidFolders([await treeFolder(this.installer.storage, layer)]);
+    if (laid.length > 0) this.layers.push(layer);
+  }
+
+  private onLayers(): Installer {
+    const environment: PlannedEnvironment = { ...this.installer.environment, layers: [...this.layers] };
+    return { ...this.installer, environment };
+  }
+}

@@ -1,0 +1,84 @@
+import { posix } from 'node:path';
+import type { EnvironmentConfig } from '../../../domain/environment.js';
+import type { Detected } from '../detect.js';
+import { script } from '../ecosystem.js';
+import type { ProjectFiles } from '../project-files.js';
+import { DEPENDENCY_FOLDERS } from './folders.js';
+import type { OwnInstall } from './own.js';
+import type { SharedInstall } from './shared.js';
+
+/** The lock files of package managers that are not detected. */
+const OTHER_LOCK_FILES = ['*{.lock,-lock.*,.lockb}', '{Gemfile,Pipfile,composer.json,deno.json,mix.exs}'];
+/** A command that is given the project's own folder, such as `pip install -e .`, needs its source. */
+const NAMES_PROJECT = /\s["']?\.\/?(\[|["']?(\s|;|$))/;
+
+/** One install: what all snapshots share, what each then adds, and what each runs instead if sharing fails. */
+export interface PlannedInstall {
+  shared?: SharedInstall;
+  link?: OwnInstall;
+  alone?: OwnInstall;
+}
+
+function detectedInstall({ name, install, lockFiles, reduced }: Detected, extra: string[]): PlannedInstall[] {
+  if (!install) return [];
+
+  const { byHand, folders, link, readsSource } = install;
+  const step = {
+    label: `The ${name} install, "${byHand}",`,
+    fix: 'Fix the project or the network, or give your own command in "environment.setup".',
+    folders,
+  };
+
+  return [
+    {
+      shared: { ...step, script: install.script, readsSource, lockFiles: [...lockFiles, ...extra], reduced },
+      link: link === undefined ? undefined : { ...step, script: link },
+      alone: readsSource ? undefined : { ...step, script: script(install.start ?? false, byHand) },
+    },
+  ];
+}
+
+function customInstall(
+  command: string,
+  detected: Detected[],
+  files: ProjectFiles,
+  extra: string[],
+): PlannedInstall {
+  const step = {
+    script: [...detected.flatMap(({ install }) => install?.start ?? []), command].join('\n'),
+    label: `environment.setup: "${command}"`,
+    fix: 'Fix the command.',
+  };
+  const folders = [...DEPENDENCY_FOLDERS, ...detected.flatMap(({ install }) => install?.folders ?? [])];
+  const alone = { ...step, folders };
+  if (NAMES_PROJECT.test(command)) return { alone };
+
+  const named = command.split(/[\s;&|()<>'"=]+/).map((word) => posix.normalize(word));
+  const lockFiles = [
+    ...detected.flatMap((found) => found.lockFiles),
+    ...files.matching(...OTHER_LOCK_FILES),
+    ...named.filter((path) => files.has(path)),
+    ...extra,
+  ];
+  const reduced = Object.fromEntries(detected.flatMap((found) => Object.entries(found.reduced ?? {})));
+  const links = detected.flatMap(({ install }) => (install?.linksAfterAnySetup && install.link) ?? []);
+  const link = {
+    ...alone,
+    script: script(...links),
+    label: `After environment.setup, "${links.join(' && ')}"`,
+  };
+
+  return { shared: { ...step, lockFiles, reduced }, link: links.length > 0 ? link : undefined, alone };
+}
+
+/** The installs of a snapshot. `custom` is a command of the user's own that takes the place of the detected ones. */
+export function planInstalls(
+  detected: Detected[],
+  custom: string | undefined,
+  files: ProjectFiles,
+  config: EnvironmentConfig,
+): PlannedInstall[] {
+  const extra = files.matching(...(config.lockFiles ?? []));
+  if (custom !== undefined) return [customInstall(custom, detected, files, extra)];
+  return detected.flatMap((found) => detectedInstall(found, extra));
+}

@@ -1,0 +1,106 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { pickBy, uniq } from 'es-toolkit';
+import { homeOf } from '../../../base/home.js';
+import type { RegistrySettings } from '../ecosystem.js';
+import type { ProjectFiles } from '../project-files.js';
+
+/** What any package manager may read. */
+const NETWORK: RegistrySettings = {
+  files: (env) => ({ '.netrc': [env.NETRC, '~/.netrc'] }),
+  variables:
+    /^((https?|no)_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo)$/i,
+};
+
+const REFERENCE = /\$\{?(?:env\.)?([A-Za-z_]\w*)/g;
+/** A project's files may name a registry's variables, but must not be able to ask for a model's key. */
+const FOR_REGISTRY =
+  /^(?!(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AWS|AZURE|LLM|TEMPORAL)_).*(TOKEN|AUTH|PASSWORD|USER|REGISTRY)/i;
+const SECRET_NAME = /token|auth|password|secret|key/i;
+const SECRET_SETTING = /(?:token|auth|password|secret|key)\w*["']?\s*[=:> ]\s*["']?([^\s"'<]+)/gi;
+const LOGIN_IN_URL = /:\/\/([^\s/@]+)@/g;
+/** A shorter value is likely to be in some package by chance. */
+const SHORTEST_SECRET = 10;
+const CERTIFICATE_SETTING = /^\s*(?:cafile|cert|cainfo)\s*=\s*"?(\/[^"\n]+)/gm;
+
+/** What only an install is given. */
+export interface RegistryAccess {
+  /** By path within the home. */
+  files: Record<string, string>;
+  env: Record<string, string>;
+  /** Certificates and folders of packages that the settings name. */
+  mounts: string[];
+  prelude: string[];
+  /** Text to keep out of whatever is stored or shown. */
+  secrets: string[];
+}
+
+const captured = (text: string, pattern: RegExp) =>
+  [...text.matchAll(pattern)].map(([, value = '']) => value);
+const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+
+function settingsFiles(all: RegistrySettings[], env: NodeJS.ProcessEnv): Record<string, string> {
+  const entries = all.flatMap(({ files }) => Object.entries(files(env)));
+
+  return Object.fromEntries(
+    entries.flatMap(([name, places]) => {
+      const paths = places.flatMap((place) => place?.replace(/^~(?=\/)/, homeOf(env)) ?? []);
+      const path = paths.find(isFile);
+      return path ? [[name, readFileSync(path, 'utf8')]] : [];
+    }),
+  );
+}
+
+/** The variables that a project's own settings refer to, such as `NPM_TOKEN`. */
+export function variablesNamedBy(all: RegistrySettings[], files: ProjectFiles): string[] {
+  const texts = all.flatMap(({ projectFiles = [] }) => projectFiles.map((path) => files.text(path)));
+  return uniq(texts.flatMap((text) => captured(text, REFERENCE))).filter((name) => FOR_REGISTRY.test(name));
+}
+
+function secretsIn(texts: string[], env: Record<string, string>): string[] {
+  const values = [
+    ...texts.flatMap((text) => captured(text, SECRET_SETTING)),
+    ...[...texts, ...Object.values(env)].flatMap((text) => captured(text, LOGIN_IN_URL)),
+    ...Object.values(pickBy(env, (_value, name) => SECRET_NAME.test(name))),
+  ];
+  return uniq(values).filter(
+    (value): value is string => (value?.length ?? 0) >= SHORTEST_SECRET && !/^[$/]/.test(value ?? ''),
+  );
+}
+
+/** The user's settings for some registries. `root` is the checkout, which may hold an `.npmrc` that git ignores. */
+export function registryAccess(
+  settings: RegistrySettings[],
+  project: ProjectFiles,
+  root: string,
+  userEnv: NodeJS.ProcessEnv,
+): RegistryAccess {
+  const all = uniq([NETWORK, ...settings]);
+  const files = settingsFiles(all, userEnv);
+
+  const isForNpm = all.some(({ projectFiles }) => projectFiles?.includes('.npmrc'));
+  if (isForNpm && !project.has('.npmrc') && isFile(join(root, '.npmrc')))
+    files['.npmrc'] = `${files['.npmrc'] ?? ''}\n${readFileSync(join(root, '.npmrc'), 'utf8')}`;
+
+  const texts = Object.values(files);
+  const referred = texts
+    .flatMap((text) => captured(text, REFERENCE))
+    .filter((name) => !/^(HOME|PATH|TMPDIR)$/.test(name));
+  const named = [...referred, ...variablesNamedBy(all, project)];
+  const env = Object.fromEntries(
+    Object.entries(userEnv).flatMap(([name, value]) =>
+      value !== undefined && (named.includes(name) || all.some(({ variables }) => variables.test(name)))
+        ? [[name, value]]
+        : [],
+    ),
+  );
+
+  const paths = [...Object.values(env), ...texts.flatMap((text) => captured(text, CERTIFICATE_SETTING))];
+  return {
+    files,
+    env,
+    mounts: uniq(paths.filter((path) => isAbsolute(path) && existsSync(path))),
+    prelude: all.flatMap(({ prelude }) => prelude ?? []),
+    secrets: secretsIn(texts, env),
+  };
+}

@@ -1,0 +1,91 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { attempt } from 'es-toolkit';
+import { execa } from 'execa';
+import { findProgram } from '../../../base/find-program.js';
+import { homeOf } from '../../../base/home.js';
+import { InputError } from '../../../base/input-error.js';
+import { lastLines } from '../../../base/wording.js';
+import type { ProjectFiles } from '../project-files.js';
+
+const ASK_MS = 60_000;
+/** Asking where a program is must not install one. */
+const NO_INSTALLS = { RUSTUP_AUTO_INSTALL: '0', MISE_AUTO_INSTALL: 'false', UV_PYTHON_DOWNLOADS: 'never' };
+
+const readStart = (path: string) => (statSync(path).size < 10_000 ? readFileSync(path, 'utf8') : '');
+
+function isSameFile(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((path) => statSync(path, { throwIfNoEntry: false }));
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
+/** The version manager that `path` is a shim of. Each of them answers `which`. */
+function managerOf(path: string, env: NodeJS.ProcessEnv): string | undefined {
+  const folder = dirname(path);
+  const rustup = join(folder, 'rustup');
+  if (isSameFile(path, rustup)) return rustup;
+  if (basename(folder) !== 'shims') return undefined;
+
+  const home = dirname(folder);
+  const name = /\b(pyenv|asdf|mise|rbenv|nodenv|goenv|jenv)\b/.exec(
+    `${readStart(path)} ${basename(home)}`,
+  )?.[1];
+  const mise = findProgram('mise', env);
+  if (mise && isSameFile(path, mise)) return mise;
+  return name && (findProgram(join(home, 'bin', name), env) ?? findProgram(name, env));
+}
+
+/** Runs a command that prints a program's path, in the first of `folders` where it can tell. */
+export async function askForPath(
+  [program = '', ...args]: string[],
+  folders: string[],
+  env: NodeJS.ProcessEnv,
+) {
+  const options = {
+    env: { ...env, ...NO_INSTALLS },
+    extendEnv: false,
+    stdin: 'ignore',
+    reject: false,
+  } as const;
+  let output = '';
+
+  for (const cwd of folders) {
+    const { stdout, stderr } = await execa(program, args, { ...options, cwd, timeout: ASK_MS });
+    if (isAbsolute(stdout) && existsSync(stdout)) return { path: stdout };
+    output ||= lastLines(stderr, 6);
+    // Only mise refuses a folder for what it is, since the user has trusted the checkout and not its snapshots.
+    if (!/trust/i.test(stderr)) break;
+  }
+  return { output };
+}
+
+/** The program behind a version manager's shim, as it is for the project's files. Any other path is given back. */
+export async function behindShim(path: string, folders: string[], env: NodeJS.ProcessEnv): Promise<string> {
+  const manager = managerOf(path, env);
+  if (!manager) return path;
+
+  const answer = await askForPath([manager, 'which', basename(path)], folders, env);
+  if (answer.path) return answer.path === path ? path : behindShim(answer.path, folders, env);
+  throw new InputError(
+    `${basename(manager)} has no "${basename(path)}" for this project. Install the version that the project asks for.\n${answer.output ?? ''}`,
+  );
+}
+
+/** The folder of programs of the newest Node that nvm has for the project's `.nvmrc`. nvm has no shims. */
+export function nvmFolder(files: ProjectFiles, env: NodeJS.ProcessEnv): string | undefined {
+  const nvm = env.NVM_DIR ?? join(homeOf(env), '.nvm');
+  const versions = join(nvm, 'versions/node');
+  let wanted = (files.text('.nvmrc') || files.text('.node-version')).replace(/#.*/g, '').trim();
+
+  // `lts/*` is an alias of an alias.
+  for (let hops = 0; hops < 3 && /^[a-z][\w/*-]+$/.test(wanted) && !/^v\d/.test(wanted); hops++)
+    wanted = attempt(() => readFileSync(join(nvm, 'alias', wanted), 'utf8').trim())[1] ?? '';
+
+  const prefix = `v${wanted.replace(/^v/, '')}.`;
+  const installed = attempt(() => readdirSync(versions))[1] ?? [];
+  const newest = installed
+    .filter((name) => `${name}.`.startsWith(prefix))
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .at(-1);
+  return newest && join(versions, newest, 'bin');
+}

@@ -1,0 +1,41 @@
+/**
+ * What Assay and the keeper in a container say to each other, as lines of JSON on the standard streams of the engine's
+ * command. A container may be in a virtual machine, which shares no socket with the host. Bytes are in base 64.
+ */
+import type { Limits } from '../../../domain/environment.js';
+import { CONFINED_ROOT } from '../layout.js';
+
+export interface RunRequest {
+  argv: string[];
+  /** Added to the image's variables. `PATH` goes before the image's. */
+  env: Record<string, string>;
+  stdin: string;
+  limits: Limits;
+}
+
+/** About one connection to the gateway. `taken` answers `data` once it is written, so that the sender can go on. */
+export interface ConnectionMessage {
+  type: 'open' | 'data' | 'taken' | 'end' | 'close';
+  connection: number;
+  data?: string;
+}
+
+export type ToKeeper =
+  | ({ type: 'run' } & RunRequest)
+  /** `stop` ends every process of the command. `relay` opens the port that leads to the gateway. */
+  | { type: 'stop' | 'relay' | 'ping' }
+  | ConnectionMessage;
+
+export type CommandMessage =
+  { type: 'stdout' | 'stderr'; data: string } | { type: 'exit'; exitCode: number; overLimit?: string };
+
+export type FromKeeper = { type: 'ready' } | CommandMessage | ConnectionMessage;
+
+export const PING_MS = 5000;
+/** A keeper ends its container when its input closes, or when it has heard nothing for this long. */
+export const SILENCE_MS = 90_000;
+
+/** Last on `PATH`. It holds `node`, unless the image's own runs Assay's programs. */
+export const OWN_PROGRAMS = `${CONFINED_ROOT}/bin`;
+/** What overlays have had written to them, so that the keeper can give it back to the user. */
+export const CHANGES_FOLDER = `${CONFINED_ROOT}/changes`;

@@ -1,0 +1,46 @@
+/** The first program of a container. It runs Assay's commands, relays the gateway, and ends when Assay does. */
+import { createServer } from 'node:net';
+import { createInterface } from 'node:readline';
+import { RELAY_PORT } from '../lib/domain/sandbox.js';
+import { Connections } from '../lib/runtime/sandbox/container/connections.js';
+import { SILENCE_MS, type FromKeeper, type ToKeeper } from '../lib/runtime/sandbox/container/protocol.js';
+import { endCommand, runCommand } from './container-keeper/command.js';
+import { returnFiles } from './container-keeper/owner.js';
+
+// An agent that runs `pkill node` must not end its own sandbox.
+process.title = 'assay-keeper';
+
+/** Node writes to a pipe at once, so a command that prints faster than Assay reads is held back. */
+function send(message: FromKeeper): void {
+  process.stdout.write(`${JSON.stringify(message)}\n`);
+}
+
+function leave(): never {
+  endCommand();
+  returnFiles();
+  process.exit(0);
+}
+
+const connections = new Connections(send);
+const silence = setTimeout(leave, SILENCE_MS);
+let connection = 0;
+
+const relay = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => {
+  send({ type: 'open', connection: ++connection });
+  connections.add(connection, socket);
+});
+
+function receive(message: ToKeeper): void {
+  silence.refresh();
+
+  if ('connection' in message) connections.receive(message);
+  else if (message.type === 'run') void runCommand(message, send);
+  else if (message.type === 'stop') endCommand();
+  else if (message.type === 'relay') relay.listen(RELAY_PORT, '127.0.0.1');
+}
+
+process.stdout.on('error', leave);
+createInterface({ input: process.stdin })
+  .on('line', (line) => receive(JSON.parse(line) as ToKeeper))
+  .on('close', leave);
+send({ type: 'ready' });
