@@ -98,9 +98,10 @@ export function matrixActivities(host: Host) {
 
     /** Writes the record, the trace and the report. With no ending given, the rows tell how the run ended. */
     finish: step(host, async (signal, ref: RunRef, given: RunEnding | null) => {
-      const { run, root, backends, views } = await host.open(ref);
+      const open = await host.open(ref);
+      const { run, root, backends, views } = open;
       // A run that was open during an upgrade has had no survey since.
-      await updateOutdatedGrades(await host.open(ref), signal);
+      await updateOutdatedGrades(open, signal);
       const ending = given ?? (await endingFromRows(run));
 
       await backends.stopIdle();

@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { suggest } from '../lib/base/input-error.js';
 import { measureBm25 } from './bm25.js';
 import { measureIsolation, measureOverhead, measureSleepers } from './cells.js';
+import { measureContainer, measureEnvironment } from './environment.js';
 import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';
 import { measureFingerprint } from './fingerprint.js';
 import { measureGateway } from './gateway.js';
@@ -13,7 +14,7 @@ import { measureColdStart, measureCommands } from './start-up.js';
 import { measureStorage, measureStorageScale } from './storage.js';
 
 /** These run only when they are named. */
-const LONG = ['scale', 'machines', 'storage-scale'];
+const LONG = ['scale', 'machines', 'storage-scale', 'container'];
 
 const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
   name,
@@ -58,6 +59,8 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
   async fingerprint() {
     return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
   },
+  environment: measureEnvironment,
+  container: measureContainer,
   storage: measureStorage,
   'storage-scale': measureStorageScale,
   scale: (samples) => measureScale(samples, Number(values.thousands)),

@@ -9,7 +9,7 @@ import {
   type CommandMessage,
   type RunRequest,
 } from '../../lib/runtime/sandbox/container/protocol.js';
-import { CONFINED_FOLDERS } from '../../lib/runtime/sandbox/layout.js';
+import { CONFINED_FOLDERS, KEPT_PATH } from '../../lib/runtime/sandbox/layout.js';
 import { watchLimits, type Gauges } from '../../lib/runtime/sandbox/limits/watch.js';
 import { OWNER_VARIABLES, returnFiles } from './owner.js';
 
@@ -38,7 +38,7 @@ export function endCommand(): void {
 
 function start({ argv: [program = '', ...args], env, stdin }: RunRequest): ChildProcessWithoutNullStreams {
   const path = [env.PATH, process.env.PATH, OWN_PROGRAMS].filter(Boolean).join(':');
-  const variables = { ...IMAGE_VARIABLES, ...OWNER_VARIABLES, ...env, PATH: path };
+  const variables = { ...IMAGE_VARIABLES, ...OWNER_VARIABLES, ...env, PATH: path, [KEPT_PATH]: path };
   const child = spawn(program, args, { env: variables, cwd: workspace, detached: true });
 
   // When memory runs out, the kernel must choose the command and not the keeper.

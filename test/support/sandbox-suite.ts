@@ -63,6 +63,17 @@ export function everySandbox(confinement: Confinement): void {
     },
   );
 
+  it("gives a toolchain's variables and folders to every command, a login shell's too", async () => {
+    const env = { CACHE: '{store}/cache', PATH: '{home}/bin:$PATH' };
+    const toolchain = { path: ['{workspace}/bin'], env, mounts: [], links: {}, hide: [] };
+
+    await withSandbox({ ...empty(), toolchain }, async ({ inside, run }) => {
+      const { stdout } = await run({ argv: ['bash', '-lc', 'echo "$CACHE $PATH"; git --version'] });
+      expect(stdout).toContain(`${inside.store}/cache ${inside.home}/bin:${inside.workspace}/bin:/`);
+      expect(stdout).toContain('git version');
+    });
+  });
+
   it('reports a command that cannot start as 127', async () => {
     const result = await withSandbox(empty(), (sandbox) => sandbox.run({ argv: ['no-such-program'] }));
     expect(result.exitCode).toBe(127);

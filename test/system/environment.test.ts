@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { storedLayers, tarballOf } from '../support/environment.js';
 import { testProject, testProvider } from '../support/project.js';
-import { BARE, callingAgent, KEY_ENV, sampleFiles, scriptedModel, shellAgent } from '../support/samples.js';
+import { BARE, KEY_ENV, sampleFiles, scriptedModel, shellAgent } from '../support/samples.js';
 import { commit, scratchFolder, writeFiles } from '../support/scratch.js';
 import { taskFiles } from '../support/task-bench.js';
 
@@ -48,9 +48,8 @@ it('gives the agent and the check one environment, keeps it out of the patch, an
 it('stops before any spend at a missing toolchain, but not for a run that has no shell or that began without one', async () => {
   const provider = await testProvider(() => 'src/answer.txt');
   const config = {
-    defaults: { agents: ['caller'], models: ['scripted'], reps: 1 },
+    defaults: { agents: ['api'], models: ['scripted'], reps: 1 },
     arms: { reads: {}, runs: { allowedTools: ['Bash'] } },
-    agents: { caller: callingAgent() },
     ...scriptedModel(provider),
   };
   const cli = testProject(sampleFiles(1, config), KEY_ENV);

@@ -87,7 +87,8 @@ async function executeWith(
   installed: InstalledAgent,
 ): Promise<AttemptResult> {
   const { plan, arm, signal } = cell;
-  const agent = await agentIn(environmentOf(plan, cell.subject), installed, cell.storage);
+  const environment = environmentOf(plan, cell.subject);
+  const agent = await agentIn(environment, installed, cell.storage);
   const model = plan.models[cell.identity.model] ?? null;
 
   const needsGateway = model !== null || servers.names.length > 0 || plan.allowHosts.length > 0;
@@ -123,6 +124,7 @@ async function executeWith(
       produces: job.produces,
       earlier: job.earlier,
       servers: servers.names,
+      toolchain: environment?.mounts,
       env: process.env,
     });
 

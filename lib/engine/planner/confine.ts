@@ -10,12 +10,11 @@ import { RunStore } from '../../storage/runs/run-store.js';
 import type { ResolvedArm } from './arms.js';
 import { prepareSnapshots } from './snapshots.js';
 
-interface Request {
+interface Request extends Pick<Plan, 'agents' | 'groups'> {
   project: Project;
   loaded: LoadedItems;
   commit: string | null;
   arms: ResolvedArm[];
-  agents: Plan['agents'];
   options: RunOptions;
   onNote?: (message: string) => void;
 }
@@ -28,13 +27,15 @@ async function predatesEnvironments({ project, options: { runId } }: Request): P
 
 /** Chooses the isolation, and stores each arm's snapshots with their environments. */
 export async function confine(request: Request) {
-  const { project, loaded, commit, arms, agents, options, onNote } = request;
+  const { project, loaded, commit, arms, agents, groups, options, onNote } = request;
   const hasShell =
     loaded.items.some(({ produces }) => produces === 'patch') ||
     arms.some(({ tools }) => tools.includes('Bash'));
   const hasSetup = arms.some(({ instructions }) => instructions === true);
-  // A hook may run the project's tools too, but most set-ups have none that does, so it takes an `environment` to say so.
-  const isWanted = hasShell || (project.config.environment !== undefined && hasSetup);
+  // Assay cannot take a shell from a program of the user's own.
+  const isUngated = groups.some(({ enforcement }) => enforcement?.builtins === 'ungated');
+  // Most set-ups have no hook that needs the project's tools, so for those it takes an `environment` to say so.
+  const isWanted = hasShell || isUngated || (hasSetup && project.config.environment !== undefined);
   const runsProject = isWanted && !(await predatesEnvironments(request));
 
   const { isolation, result, warnings } = await withIsolation(

@@ -131,7 +131,7 @@ export async function planRun(
   }
 
   const models = await planModels(project, { ...groups, items, backends, arms }, options, onNote);
-  const confined = await confine({ project, loaded, commit, arms, agents: groups.agents, options, onNote });
+  const confined = await confine({ ...groups, project, loaded, commit, arms, options, onNote });
   const warnings = [...confined.warnings, ...itemWarnings(source, items, options)];
   if (commit && !options.commit && !source.traits.measuresSystem)
     warnings.push(...(await uncommittedWarning(project, loaded, options, Object.values(backends))));

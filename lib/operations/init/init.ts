@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, listOf } from '../../base/input-error.js';
-import { asConfig, detectAtHead } from '../../runtime/environment/detect.js';
+import { asConfig, detectInCheckout } from '../../runtime/environment/detect.js';
 import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { setFiles } from '../../sources/questions/find-set.js';
 import type { Project } from '../../storage/project/project.js';
@@ -40,7 +40,7 @@ async function addSchemas(project: Project, folder: string, result: Initialised)
 /** The `environment` of the last commit, if it has one. A manifest that cannot be read must not stop a first run. */
 async function detectedEnvironment(project: Project): Promise<{ environment?: object; notes: string[] }> {
   try {
-    const detected = await detectAtHead(project);
+    const detected = await detectInCheckout(project);
     if (detected.length === 0) return { notes: [] };
 
     const names = listOf(detected.map(({ name }) => name));

@@ -19,6 +19,8 @@ export interface AgentRequest {
   /** The backends that the gateway serves. */
   servers: string[];
   sandbox: Sandbox;
+  /** Host paths of the project's toolchain, which the agent may read. */
+  toolchain?: string[];
   /** Null only when there is no model and no backend. */
   gateway: Gateway | null;
   clock: AgentClock;

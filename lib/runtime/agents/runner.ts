@@ -67,6 +67,7 @@ function assess(
   const steps = conversation.invocations.flatMap(({ reading }) => reading.transcript);
   const wire = auditToolsSent(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
   const auditsPaths = needsPathAudit(sandbox.capabilities);
+  const readable = [...agent.mounts, ...(request.toolchain ?? []), sandbox.inside.store];
   const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';
 
   const { outcome, error } = decideOutcome({
@@ -78,7 +79,7 @@ function assess(
     isKnown: dialect !== null,
     escapedTools: wire.escaped,
     missingTools: wire.missing,
-    escapedPaths: auditsPaths ? escapedPaths(wire.transcript, sandbox.inside, agent.mounts) : [],
+    escapedPaths: auditsPaths ? escapedPaths(wire.transcript, sandbox.inside, readable) : [],
   });
 
   return {

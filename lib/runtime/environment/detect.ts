@@ -1,9 +1,7 @@
 import { resolveCommit } from '../../base/repository.js';
 import { ecosystemNames, type EcosystemName, type EnvironmentConfig } from '../../domain/environment.js';
 import type { Project } from '../../storage/project/project.js';
-import { treeFolder } from '../../storage/runs/trees.js';
 import { cleanFiles } from '../sandbox/arm-files.js';
-import { storeFiles } from '../sandbox/snapshot.js';
 import type { Recipe } from './ecosystem.js';
 import { ECOSYSTEMS } from './ecosystems/table.js';
 import { ProjectFiles } from './project-files.js';
@@ -27,14 +25,13 @@ export async function detect(
   return [...found.values()];
 }
 
-/** The ecosystems of the last commit. There are none outside git, or before the first commit. */
-export async function detectAtHead(project: Project): Promise<Detected[]> {
+/** The ecosystems of the committed files, as the checkout has them. There are none outside git, or before the first commit. */
+export async function detectInCheckout(project: Project): Promise<Detected[]> {
   const commit = await resolveCommit(project.root, 'HEAD').catch(() => null);
   if (commit === null) return [];
 
   const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
-  const folder = await treeFolder(project, await storeFiles(project, files));
-  return detect(new ProjectFiles(folder, files), project.config.environment?.ecosystems);
+  return detect(new ProjectFiles(project.root, files), project.config.environment?.ecosystems);
 }
 
 const chained = (commands: (string | null | undefined)[]) =>

@@ -6,7 +6,7 @@ import { treeFolder } from '../../storage/runs/trees.js';
 import type { Confinement } from '../sandbox/choose-isolation.js';
 import { hiddenPaths } from '../sandbox/exclusions.js';
 import type { SubjectFile } from '../sandbox/subject-files.js';
-import { asConfig, detect, detectAtHead, type Detected } from './detect.js';
+import { asConfig, detect, detectInCheckout, type Detected } from './detect.js';
 import { ECOSYSTEMS } from './ecosystems/table.js';
 import { imageSupply } from './images/images.js';
 import { Installation, type InstallLog } from './install/installation.js';
@@ -50,7 +50,9 @@ export class Environments {
   private readonly log: InstallLog;
   private readonly config: EnvironmentConfig;
   private readonly imageOf: ReturnType<typeof imageSupply> | undefined;
-  private readonly setupAtHead = once(async () => asConfig(await detectAtHead(this.settings.project)).setup);
+  private readonly setupInCheckout = once(
+    async () => asConfig(await detectInCheckout(this.settings.project)).setup,
+  );
   private readonly checkImage = memoize(
     async ([image, wanted]: [PlannedImage, Wanted[]]) =>
       requireInImage(this.settings.isolation, await imageFor(this.settings.project, image), wanted),
@@ -132,7 +134,7 @@ export class Environments {
   private async customSetup(detected: Detected[]): Promise<string | undefined> {
     const { setup } = this.config;
     const isDetected =
-      setup === undefined || setup === asConfig(detected).setup || setup === (await this.setupAtHead());
+      setup === undefined || setup === asConfig(detected).setup || setup === (await this.setupInCheckout());
     return isDetected ? undefined : setup;
   }
 

@@ -1,3 +1,6 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { mapValues } from 'es-toolkit';
 import { PLACEHOLDER } from '../../domain/environment.js';
 import type {
   CommandResult,
@@ -15,6 +18,9 @@ export const CONFINED_FOLDERS: SandboxFolders = {
   store: `${CONFINED_ROOT}/store`,
   tmp: '/tmp',
 };
+
+/** The variable that has a copy of `PATH`. */
+export const KEPT_PATH = 'ASSAY_PATH';
 
 /** What differs between kinds of isolation. */
 export interface Layout {
@@ -40,15 +46,26 @@ export function variablesFor(
   path: string[],
 ): Record<string, string> {
   const expand = (text: string) => text.replace(PLACEHOLDER, (_, name: keyof SandboxFolders) => inside[name]);
-  const variables = Object.entries(toolchain?.env ?? {}).map(([name, text]) => [name, expand(text)] as const);
+  const { PATH: given = '', ...variables } = mapValues(toolchain?.env ?? {}, expand);
+  const added = given.split(':').filter((folder) => folder !== '' && !folder.includes('$'));
+  const folders = [...(command.path ?? []), ...added, ...(toolchain?.path ?? []).map(expand), ...path].join(
+    ':',
+  );
 
   return {
     LANG: 'C.UTF-8',
-    PATH: [...(command.path ?? []), ...(toolchain?.path ?? []).map(expand), ...path].join(':'),
+    PATH: folders,
     HOME: inside.home,
     TMPDIR: inside.tmp,
-    ...Object.fromEntries(variables),
+    ...variables,
+    ...(toolchain && { [KEPT_PATH]: folders }),
     ...command.env,
     PWD: inside.workspace,
   };
+}
+
+/** Some agents run each command in a login shell, for which the system's profile sets another `PATH`. */
+export async function keepPathAtLogin(home: string): Promise<void> {
+  const line = `[ -z "$${KEPT_PATH}" ] || export PATH="$${KEPT_PATH}"\n`;
+  await Promise.all(['.profile', '.zprofile'].map((name) => writeFile(join(home, name), line)));
 }

@@ -13,7 +13,7 @@ import type {
 import { probeBubblewrap } from './bubblewrap.js';
 import { copyLayout } from './copy-layout.js';
 import { capabilitiesOf } from './isolations.js';
-import type { Layout } from './layout.js';
+import { keepPathAtLogin, type Layout } from './layout.js';
 import { namespaceLayout } from './namespace-layout.js';
 
 type MakeLayout<Made extends Layout> = (
@@ -66,6 +66,7 @@ async function open<Made extends Layout>(options: SandboxOptions, makeLayout: Ma
 
   try {
     await Promise.all(FOLDER_NAMES.map((name) => mkdir(outside[name])));
+    if (options.toolchain) await keepPathAtLogin(outside.home);
     const layout = await makeLayout(options, scratch, outside);
 
     const sandbox: Sandbox = {

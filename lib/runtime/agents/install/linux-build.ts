@@ -16,7 +16,7 @@ import { ensureTree } from '../../../storage/runs/trees.js';
 import { script } from '../../environment/ecosystem.js';
 import { NPM_REGISTRY } from '../../environment/ecosystems/javascript.js';
 import { registryAccess } from '../../environment/install/registry.js';
-import { blankSecrets } from '../../environment/install/search.js';
+import { blankSecrets } from '../../environment/install/secrets.js';
 import { runStep, withInstallSandbox } from '../../environment/install/step.js';
 import { BARE_ENVIRONMENT, imageFor } from '../../environment/options.js';
 import { ProjectFiles } from '../../environment/project-files.js';

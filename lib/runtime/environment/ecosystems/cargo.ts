@@ -57,7 +57,8 @@ export const cargo: Ecosystem = {
         'rust-toolchain{,.toml}',
         '.cargo/config{,.toml}',
       ),
-      env: { CARGO_HOME: '{store}/cargo' },
+      // The user's settings may name a wrapper such as sccache, which the sandbox lacks.
+      env: { CARGO_HOME: '{store}/cargo', RUSTC_WRAPPER: '' },
       image: {
         name: `rust:${version ?? '1'}-bookworm`,
         folders: ['/usr/local/cargo', '/usr/local/rustup'],

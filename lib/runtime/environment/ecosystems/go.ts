@@ -43,7 +43,12 @@ export const go: Ecosystem = {
         'vendor/modules.txt',
         '!**/{_*,testdata}/**',
       ),
-      env: { GOPATH: '{store}/go', GOCACHE: '{store}/go-build', GOFLAGS: '-modcacherw' },
+      env: {
+        GOPATH: '{store}/go',
+        GOMODCACHE: '{store}/go/pkg/mod',
+        GOCACHE: '{store}/go-build',
+        GOFLAGS: '-modcacherw',
+      },
       path: ['{store}/go/bin'],
       image: { name: 'golang:1-bookworm', folders: ['/usr/local/go'], path: ['/usr/local/go/bin'] },
     };

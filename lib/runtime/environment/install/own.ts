@@ -10,7 +10,7 @@ import { sealLayer } from '../layer.js';
 import { environmentOptions, isBare } from '../options.js';
 import type { ProjectFiles } from '../project-files.js';
 import { newFolders } from './folders.js';
-import { blankSecrets } from './search.js';
+import { blankSecrets } from './secrets.js';
 import { runStep, withInstallSandbox, type Installer, type Step } from './step.js';
 
 /** Adds what the steps made to the snapshot's single commit, so that it is not mistaken for the agent's work. */

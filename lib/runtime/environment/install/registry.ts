@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { pickBy, uniq } from 'es-toolkit';
+import { uniq } from 'es-toolkit';
 import { homeOf } from '../../../base/home.js';
+import { captured } from '../../../base/lists.js';
 import type { RegistrySettings } from '../ecosystem.js';
 import type { ProjectFiles } from '../project-files.js';
+import { secretsIn } from './secrets.js';
 
 /** What any package manager may read. */
 const NETWORK: RegistrySettings = {
@@ -16,11 +18,10 @@ const REFERENCE = /\$\{?(?:env\.)?([A-Za-z_]\w*)/g;
 /** A project's files may name a registry's variables, but must not be able to ask for a model's key. */
 const FOR_REGISTRY =
   /^(?!(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AWS|AZURE|LLM|TEMPORAL)_).*(TOKEN|AUTH|PASSWORD|USER|REGISTRY)/i;
-const SECRET_NAME = /token|auth|password|secret|key/i;
-const SECRET_SETTING = /(?:token|auth|password|secret|key)\w*["']?\s*[=:> ]\s*["']?([^\s"'<]+)/gi;
-const LOGIN_IN_URL = /:\/\/([^\s/@]+)@/g;
-/** A shorter value is likely to be in some package by chance. */
-const SHORTEST_SECRET = 10;
+/** The sandbox has its own values for these. */
+const OF_THE_SHELL = /^(HOME|PATH|PWD|TMPDIR|XDG_\w+)$/;
+/** The user's settings may put a cache where the sandbox cannot write. */
+const OWN_CACHES = 'export npm_config_cache="$HOME/.npm" PIP_CACHE_DIR="$HOME/pip" UV_CACHE_DIR="$HOME/uv"';
 const CERTIFICATE_SETTING = /^\s*(?:cafile|cert|cainfo)\s*=\s*"?(\/[^"\n]+)/gm;
 
 /** What only an install is given. */
@@ -35,8 +36,6 @@ export interface RegistryAccess {
   secrets: string[];
 }
 
-const captured = (text: string, pattern: RegExp) =>
-  [...text.matchAll(pattern)].map(([, value = '']) => value);
 const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 
 function settingsFiles(all: RegistrySettings[], env: NodeJS.ProcessEnv): Record<string, string> {
@@ -57,17 +56,6 @@ export function variablesNamedBy(all: RegistrySettings[], files: ProjectFiles): 
   return uniq(texts.flatMap((text) => captured(text, REFERENCE))).filter((name) => FOR_REGISTRY.test(name));
 }
 
-function secretsIn(texts: string[], env: Record<string, string>): string[] {
-  const values = [
-    ...texts.flatMap((text) => captured(text, SECRET_SETTING)),
-    ...[...texts, ...Object.values(env)].flatMap((text) => captured(text, LOGIN_IN_URL)),
-    ...Object.values(pickBy(env, (_value, name) => SECRET_NAME.test(name))),
-  ];
-  return uniq(values).filter(
-    (value): value is string => (value?.length ?? 0) >= SHORTEST_SECRET && !/^[$/]/.test(value ?? ''),
-  );
-}
-
 /** The user's settings for some registries. `root` is the checkout, which may hold an `.npmrc` that git ignores. */
 export function registryAccess(
   settings: RegistrySettings[],
@@ -85,22 +73,25 @@ export function registryAccess(
   const texts = Object.values(files);
   const referred = texts
     .flatMap((text) => captured(text, REFERENCE))
-    .filter((name) => !/^(HOME|PATH|TMPDIR)$/.test(name));
+    .filter((name) => !OF_THE_SHELL.test(name));
   const named = [...referred, ...variablesNamedBy(all, project)];
+  const given = Object.entries(userEnv).flatMap(([name, value]) =>
+    value === undefined ? [] : [{ name, value }],
+  );
+  const ofTools = given.filter(({ name }) => all.some(({ variables }) => variables.test(name)));
   const env = Object.fromEntries(
-    Object.entries(userEnv).flatMap(([name, value]) =>
-      value !== undefined && (named.includes(name) || all.some(({ variables }) => variables.test(name)))
-        ? [[name, value]]
-        : [],
-    ),
+    [...ofTools, ...given.filter(({ name }) => named.includes(name))].map(({ name, value }) => [name, value]),
   );
 
-  const paths = [...Object.values(env), ...texts.flatMap((text) => captured(text, CERTIFICATE_SETTING))];
+  const paths = [
+    ...ofTools.map(({ value }) => value),
+    ...texts.flatMap((text) => captured(text, CERTIFICATE_SETTING)),
+  ];
   return {
     files,
     env,
     mounts: uniq(paths.filter((path) => isAbsolute(path) && existsSync(path))),
-    prelude: all.flatMap(({ prelude }) => prelude ?? []),
+    prelude: [OWN_CACHES, ...all.flatMap(({ prelude }) => prelude ?? [])],
     secrets: secretsIn(texts, env),
   };
 }

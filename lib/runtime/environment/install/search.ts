@@ -1,4 +1,3 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { execa } from 'execa';
 
 /** The files under `folder` that hold any of some texts. Binary ones count only when asked for. */
@@ -27,16 +26,4 @@ export async function filesHolding(
   if (found.failed && found.exitCode !== 1)
     throw new Error(`${folder} could not be searched: ${found.stderr}`);
   return found.stdout.split('\0').filter(Boolean);
-}
-
-/** Stars of the same length take each secret's place, so that offsets in a binary file still hold. */
-export function withoutSecrets(text: string, secrets: string[]): string {
-  return secrets.reduce((clean, secret) => clean.replaceAll(secret, '*'.repeat(secret.length)), text);
-}
-
-/** Blanks the tokens that an install wrote down, as some do with the address of their registry. */
-export async function blankSecrets(folder: string, secrets: string[]): Promise<void> {
-  for (const file of await filesHolding(secrets, folder, { binary: true })) {
-    await writeFile(file, withoutSecrets(await readFile(file, 'latin1'), secrets), 'latin1');
-  }
 }

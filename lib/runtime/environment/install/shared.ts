@@ -8,7 +8,7 @@ import type { Install, Recipe } from '../ecosystem.js';
 import { sealLayer } from '../layer.js';
 import type { ProjectFiles } from '../project-files.js';
 import { newFolders } from './folders.js';
-import { blankSecrets } from './search.js';
+import { blankSecrets } from './secrets.js';
 import { runStep, withInstallSandbox, type Installer, type Step } from './step.js';
 
 /** An install that every snapshot with the same lock files shares. */

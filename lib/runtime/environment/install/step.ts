@@ -11,7 +11,7 @@ import { wasKilled } from '../../sandbox/host/signs.js';
 import { withSandbox } from '../../sandbox/sandbox.js';
 import { environmentOptions } from '../options.js';
 import type { RegistryAccess } from './registry.js';
-import { withoutSecrets } from './search.js';
+import { withoutSecrets } from './secrets.js';
 
 const TIME_LIMIT_MINUTES = 30;
 

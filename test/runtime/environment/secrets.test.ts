@@ -1,0 +1,25 @@
+import { expect, it } from '@jest/globals';
+import { secretsIn } from '../../../lib/runtime/environment/install/secrets.js';
+
+it.each([
+  ['//registry.example/:_authToken=npm_abc123def456', 'npm_abc123def456'],
+  ['"//registry.example/:_authToken" "npm_abc123def456"', 'npm_abc123def456'],
+  ['npmAuthToken: "abc-123-def-456"', 'abc-123-def-456'],
+  ['[global]\nindex-url = https://team:hunter2@packages.example/simple', 'team:hunter2'],
+  ['<server><username>someone</username><password>\n  Open-Sesame\n</password></server>', 'Open-Sesame'],
+  ['[registry]\ntoken = "cio0123456789"', 'cio0123456789'],
+  ['machine git.example login someone password Open-Sesame', 'Open-Sesame'],
+])('finds the secret in %j', (text, secret) => {
+  expect(secretsIn([text], {})).toEqual([secret]);
+});
+
+it('takes no comment, word, path or reference for a secret, since packages hold those by chance', () => {
+  const settings = [
+    '# auth: see-the-documentation',
+    'always-auth=true\nkeyring-provider = subprocess\npassword = configuration',
+    'key=/etc/ssl/client.pem\n_authToken=${REGISTRY_TOKEN}\nregistry=https://contributor@packages.example',
+  ];
+  const env = { UV_KEYRING_PROVIDER: 'sub-process-name', NPM_TOKEN: 'npm_abc123def456' };
+
+  expect(secretsIn(settings, env)).toEqual([env.NPM_TOKEN]);
+});
