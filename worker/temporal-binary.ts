@@ -30,7 +30,7 @@ async function installRelease(release: string, prefix: string): Promise<void> {
     throw new Error(`${name} does not have its published checksum, and was discarded`);
 
   await mkdir(join(prefix, 'bin'), { recursive: true });
-  await unpack(archive, join(prefix, 'bin'), ['temporal']);
+  await unpack(archive, join(prefix, 'bin'), { files: ['temporal'] });
 }
 
 /** Installs from conda-forge where there is a conda, and from Temporal's own release where that does not work. */

@@ -1,9 +1,20 @@
 import { once } from 'node:events';
 
-/** Unpacks a gzipped tar archive, or only the named files of it. */
-export async function unpack(archive: Buffer, cwd: string, files: string[] = []): Promise<void> {
+interface UnpackOptions {
+  /** The only files to take. */
+  files?: string[];
+  /** Assay made it, so its links may lead out of it, as a virtual environment's do to its Python. */
+  isOwn?: boolean;
+}
+
+/** Unpacks a gzipped tar archive. */
+export async function unpack(
+  archive: Buffer,
+  cwd: string,
+  { files = [], isOwn = false }: UnpackOptions = {},
+): Promise<void> {
   const tar = await import('tar');
-  const unpacking = tar.extract({ cwd, preserveOwner: false }, files);
+  const unpacking = tar.extract({ cwd, preserveOwner: false, preservePaths: isOwn }, files);
 
   // The stream emits `finish` before its last file is written, so wait for `close`.
   const closed = once(unpacking, 'close');

@@ -1,12 +1,15 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { expect, it } from '@jest/globals';
+import { expect, it, jest } from '@jest/globals';
+import { omit, pickBy } from 'es-toolkit';
 import { execa } from 'execa';
 import { ecosystemNames } from '../../lib/domain/environment.js';
 import { prepareCommit } from '../support/environment.js';
-import { commit, scratchFolder, scratchRepository } from '../support/scratch.js';
+import { commit, scratchFolder, scratchRepository, writeFiles, type Files } from '../support/scratch.js';
 import { PATH_WITH_TOOLS } from './places.js';
 import { PROJECTS, type SmallProject } from './projects.js';
+
+jest.setTimeout(900_000);
 
 const LATER = 'text-of-a-later-commit';
 
@@ -58,11 +61,28 @@ it.each(ecosystemNames)(
   },
 );
 
-it("runs the workspace's code from an editable install under copy isolation too, where every path is new", async () => {
+it('fetches the test runner of a Maven project whose only tests are hidden', async () => {
+  const { files, source } = projectOf('maven');
+  const hidden = pickBy(files, (_content, path) => path.includes('/test/')) as Files;
+  const { run, environment } = await prepareCommit(
+    scratchRepository({ ...omit(files, Object.keys(hidden)), ...source('+', '') }),
+  );
+
+  expect(await run(environment?.test ?? '', hidden)).toEqual({
+    exitCode: 0,
+    output: expect.stringContaining('Tests run: 1'),
+  });
+});
+
+it("runs the workspace's code from an editable install of the user's own flags, under copy isolation too, where every path is new", async () => {
   const project = projectOf('uv');
   const { root, broken } = await twoCommits(project);
-  const { run } = await prepareCommit(root, broken, { isolation: 'copy' });
+  writeFiles(root, {
+    'assay/config.json': { environment: { setup: 'uv sync --frozen --all-packages --all-groups' } },
+  });
+  const { run, warnings } = await prepareCommit(root, broken, { isolation: 'copy' });
 
+  expect(warnings).toEqual([]);
   expect((await run('pytest')).exitCode).toBe(1);
   expect(await run('pytest && uv run pytest', project.source('+', 'mended'))).toMatchObject({ exitCode: 0 });
 });

@@ -10,7 +10,7 @@ import { withFiles } from '../../sources/tasks/test-files.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { PastCommit } from './commits.js';
-import { checkFor, testScriptOf, type CheckFields } from './runners.js';
+import { checkFor, testScriptOf, throughYarn, type CheckFields } from './runners.js';
 import type { Split } from './split.js';
 
 /** The check's time limit. It is generous because a project's test command often builds the project first. */
@@ -43,7 +43,10 @@ export async function chooseCheck(
 ): Promise<CheckFields | null> {
   if (given.check !== undefined)
     return { check: withFiles(given.check, tests), check_report: given.check_report };
-  return checkFor(tests, testScriptOf(await scriptsOf(project, split)));
+
+  const found = checkFor(tests, testScriptOf(await scriptsOf(project, split)));
+  const hasModernYarn = split.finished.some(({ path }) => path === '.yarnrc.yml');
+  return found && hasModernYarn ? throughYarn(found) : found;
 }
 
 const withoutExtension = (path: string) => path.replace(/(\/(index|__init__))?\.\w+$/, '');

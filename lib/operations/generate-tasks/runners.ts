@@ -57,3 +57,11 @@ export function checkFor(tests: string[], testScript: string): CheckFields | nul
   }
   return null;
 }
+
+/** From version 2, Yarn may keep no `node_modules`, and then only its own commands find the packages. */
+export function throughYarn(fields: CheckFields): CheckFields {
+  return {
+    ...fields,
+    check: fields.check?.replace(/^npm test( --)?/, 'yarn test').replace(/^node /, 'yarn node '),
+  };
+}

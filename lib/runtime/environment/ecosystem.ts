@@ -35,6 +35,8 @@ export interface Install {
   link?: string;
   /** `link` also follows a command of the user's own that takes the place of `script`. */
   linksAfterAnySetup?: true;
+  /** For a command of the user's own that is only this package manager's install, with other flags. */
+  variant?: { of: RegExp; steps: (command: string) => Pick<Install, 'script' | 'link'> };
   /** Comes before any command that takes the place of `script`. */
   start?: string;
   /** For every command after the install, so that none waits for a network that it does not have. */

@@ -61,7 +61,7 @@ export class Environments {
 
   constructor(private readonly settings: EnvironmentSettings) {
     const { project, keyPaths, engine, onNote, addAgents = (image) => Promise.resolve(image) } = settings;
-    this.log = { onNote, unshared: new Set(), warnings: new Set() };
+    this.log = { unshared: new Set(), warnings: new Set() };
     this.config = project.config.environment ?? {};
     this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);
   }
@@ -106,6 +106,7 @@ export class Environments {
       registry: registryAccess(registries, files, project.root, process.env),
       identity: [stamps, environment.env, environment.image?.id],
       hide: hiddenPaths(project, keyPaths),
+      onNote: this.settings.onNote,
     };
 
     const installation = new Installation(installer, files, this.log, snapshot);

@@ -47,7 +47,7 @@ async function keepWorkspace(layout: Layout, scratch: string, to: string): Promi
   await layout.close?.().catch(() => undefined);
   // The home can hold the user's login, and removing the rest makes room for the patch.
   await Promise.allSettled(
-    ['home', 'tmp', 'store', 'changes'].map((name) => removeFolder(join(scratch, name))),
+    ['home', 'tmp', 'store', 'changes', 'programs'].map((name) => removeFolder(join(scratch, name))),
   );
   return rename(scratch, to).then(
     () => to,

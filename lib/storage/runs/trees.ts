@@ -57,7 +57,7 @@ export async function findTree(storage: Storage, id: string): Promise<string | n
   const archive = storage.store.remote ? await storage.store.get(archiveKey(id)) : null;
   if (!archive) return null;
 
-  return publish(storage, id, (folder) => unpack(archive, folder));
+  return publish(storage, id, (folder) => unpack(archive, folder, { isOwn: true }));
 }
 
 /** The local folder of a tree that planning stored. */

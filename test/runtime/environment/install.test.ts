@@ -73,6 +73,30 @@ it('runs a set-up that needs the source in each snapshot, and says what that cos
 });
 
 it.each([
+  ['a script that may be absent', 'npm run build --if-present'],
+  ['a script that another calls', 'sh install.sh'],
+  ['a file beside the dependencies', 'mkdir node_modules; echo built > out'],
+])('does not lose %s in environment.setup', async (_, setup) => {
+  const files = {
+    'package.json': { scripts: { build: 'cp src/a.txt out' } },
+    'src/a.txt': 'built',
+    'install.sh': 'npm run build --if-present',
+  };
+  const { run } = await prepareCommit(configured({ environment: { setup } }, files));
+
+  expect((await run('cat out')).output).toBe('built');
+});
+
+it("leaves the project's own text alone, though a setting has it as a password", async () => {
+  process.env.HOME = scratchFolder({ '.netrc': 'machine a.example login b password Sample-Value-1' });
+  const { run } = await prepareCommit(
+    configured({ sandbox: { setup: 'true' } }, { 'src/a.txt': 'Sample-Value-1' }),
+  );
+
+  expect((await run('cat src/a.txt')).output).toBe('Sample-Value-1');
+});
+
+it.each([
   ['exit 7', 'exited with 7'],
   ['kill -9 $$', 'was killed'],
 ])('stores nothing of an install that ends with "%s", and shows its last lines', async (ending, said) => {

@@ -8,6 +8,7 @@ it.each([
   ['[global]\nindex-url = https://team:hunter2@packages.example/simple', 'team:hunter2'],
   ['<server><username>someone</username><password>\n  Open-Sesame\n</password></server>', 'Open-Sesame'],
   ['[registry]\ntoken = "cio0123456789"', 'cio0123456789'],
+  ['machine git.example login ghp_0123456789abcdefghij password x-oauth-basic', 'ghp_0123456789abcdefghij'],
   ['machine git.example login someone password Open-Sesame', 'Open-Sesame'],
 ])('finds the secret in %j', (text, secret) => {
   expect(secretsIn([text], {})).toEqual([secret]);
@@ -15,7 +16,7 @@ it.each([
 
 it('takes no comment, word, path or reference for a secret, since packages hold those by chance', () => {
   const settings = [
-    '# auth: see-the-documentation',
+    '# auth: see-the-documentation\nsonar.projectKey=com.example.shop',
     'always-auth=true\nkeyring-provider = subprocess\npassword = configuration',
     'key=/etc/ssl/client.pem\n_authToken=${REGISTRY_TOKEN}\nregistry=https://contributor@packages.example',
   ];

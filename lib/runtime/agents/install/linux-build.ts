@@ -2,9 +2,8 @@ import { readFile, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { findPackage } from '../../../base/find-package.js';
 import { findProgram } from '../../../base/find-program.js';
-import { move } from '../../../base/folders.js';
+import { copyFolder, move } from '../../../base/folders.js';
 import { contentKey } from '../../../base/hash.js';
-import { InputError } from '../../../base/input-error.js';
 import { objectOf, parseJson, textOf } from '../../../base/json.js';
 import { packagePath } from '../../../base/package-paths.js';
 import { shellWord } from '../../../base/shell.js';
@@ -20,6 +19,7 @@ import { blankSecrets } from '../../environment/install/secrets.js';
 import { runStep, withInstallSandbox } from '../../environment/install/step.js';
 import { BARE_ENVIRONMENT, imageFor } from '../../environment/options.js';
 import { ProjectFiles } from '../../environment/project-files.js';
+import { ImageUnavailable } from '../../sandbox/container/engine.js';
 import { withSandbox } from '../../sandbox/sandbox.js';
 import type { InstalledAgent } from '../agents.js';
 import { BUILD_RIPGREP, hostInstallInImage, linuxBuildOf } from './in-environment.js';
@@ -82,13 +82,12 @@ async function storeBuild({ project, isolation, image, onNote }: Place, packages
     onNote?.(`${label} is running…`);
 
     const npm = await realpath(findProgram('npm') ?? join(dirname(process.execPath), 'npm'));
-    const access = registryAccess(
+    const registry = registryAccess(
       [NPM_REGISTRY],
       new ProjectFiles(project.root, []),
       project.root,
       process.env,
     );
-    const registry = { ...access, mounts: [...access.mounts, dirname(dirname(npm))] };
     const installer = {
       storage: project,
       isolation,
@@ -96,21 +95,23 @@ async function storeBuild({ project, isolation, image, onNote }: Place, packages
       registry,
       identity: id,
       hide: [],
+      onNote,
     };
 
     const install = script(
       'mkdir "$HOME/bin" && ln -s "$(command -v "$OWN_NODE")" "$HOME/bin/node" && PATH="$HOME/bin:$PATH"',
-      `node ${shellWord(npm)} install --prefix . --no-audit --no-fund ${packages.map(shellWord).join(' ')}`,
+      `node "$HOME/npm/bin/npm-cli.js" install --prefix . --no-audit --no-fund ${packages.map(shellWord).join(' ')}`,
       `mkdir ${BUILD_RIPGREP} && find node_modules/@vscode -name rg -type f -exec cp {} ${BUILD_RIPGREP} \\; 2> /dev/null || true`,
     );
 
     await withInstallSandbox(installer, null, async (sandbox) => {
+      await copyFolder(dirname(dirname(npm)), join(sandbox.outside.home, 'npm'));
       const step = { script: install, label, fix: 'Check that npm can reach its registry.' };
       await runStep(sandbox, installer, step, ['sh', '-c', 'OWN_NODE=$0 "$@"', process.execPath]);
       for (const name of ['node_modules', BUILD_RIPGREP])
         await move(join(sandbox.outside.workspace, name), join(tree, name));
     });
-    await blankSecrets(tree, registry.secrets);
+    await blankSecrets(tree, installer);
   });
   return { id, folder };
 }
@@ -124,16 +125,17 @@ export async function withAgents(place: Place, agents: InstalledAgent[]): Promis
   const builds: Record<string, string> = {};
 
   for (const agent of agents) {
-    let fault = await startFault(place, hostInstallInImage(agent));
-    const packages = fault === null ? [] : await packagesOf(agent);
+    const packages = await packagesOf(agent);
+    const isForAnotherSystem = process.platform !== 'linux' && packages.length > 0;
+    let fault = isForAnotherSystem ? '' : await startFault(place, hostInstallInImage(agent));
 
-    if (packages.length > 0) {
+    if (fault !== null && packages.length > 0) {
       const { id, folder } = await storeBuild(place, packages);
       builds[agent.config.kind] = id;
       fault = await startFault(place, linuxBuildOf(agent, folder));
     }
     if (fault === null) continue;
-    throw new InputError(
+    throw new ImageUnavailable(
       `The agent "${agent.argv.join(' ')}" does not start in the image of ${image.name}. Add what it needs with "environment.dockerfile".\n${fault}`,
     );
   }

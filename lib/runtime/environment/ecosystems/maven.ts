@@ -1,4 +1,7 @@
+import { posix } from 'node:path';
+import { shellWord } from '../../../base/shell.js';
 import { script, type Ecosystem } from '../ecosystem.js';
+import type { ProjectFiles } from '../project-files.js';
 import { JAVA_HOME_OPTION, javaImage } from './java.js';
 
 /** Maven fetches a test runner only when it has tests to run. This finds them all, and runs none. */
@@ -9,6 +12,17 @@ const NO_TEST_RUNS = [
   '-Dmaven.test.failure.ignore=true',
   '-Dmaven.compiler.failOnError=false',
 ].join(' ');
+
+/** A project whose only tests are hidden ones needs its runner too. */
+function emptyTests(files: ProjectFiles): string[] {
+  if (files.matching('**/src/test/**/*Test*').length > 0) return [];
+
+  return files
+    .matching('**/pom.xml')
+    .filter((path) => /junit|testng/.test(files.text(path)))
+    .map((path) => shellWord(posix.join(posix.dirname(path), 'src/test/java')))
+    .map((folder) => `mkdir -p -- ${folder} && echo 'class EmptyTest {}' > ${folder}/EmptyTest.java`);
+}
 
 export const maven: Ecosystem = {
   language: 'Java',
@@ -33,6 +47,7 @@ export const maven: Ecosystem = {
         // Nothing is installed in the local repository, so it gets only what is downloaded.
         readsSource: true,
         script: script(
+          ...emptyTests(files),
           `${mvn} test ${NO_TEST_RUNS}`,
           // These tie each file to the mirror that it came from, which later commands do not know.
           'find "$MAVEN_USER_HOME" -name _remote.repositories -exec rm {} +',

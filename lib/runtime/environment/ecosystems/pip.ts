@@ -50,6 +50,13 @@ function ownRequirements(files: ProjectFiles, pyproject: JsonObject): string[] {
   return ['-e', named.length > 0 ? `.[${named.join(',')}]` : '.'];
 }
 
+/** Only a build can tell what `setup.py` needs, so the project is installed too, and then taken out again. */
+function steps(command: string) {
+  const install = command.replace(`${MAKE_VENV} && `, '');
+  const uninstall = `for name in $(${LOCAL_PACKAGES}); do pip uninstall --yes "$name"; done`;
+  return { script: script(MAKE_VENV, install, uninstall), link: install };
+}
+
 export const pip: Ecosystem = {
   language: 'Python',
   registry: PYTHON_REGISTRY,
@@ -78,16 +85,11 @@ export const pip: Ecosystem = {
       tools: [{ name: 'python3' }],
       install: {
         byHand: `${MAKE_VENV} && .venv/bin/${install}`,
-        // Only a build can tell what `setup.py` needs. The project is then taken out again.
         readsSource: true,
-        script: script(
-          MAKE_VENV,
-          install,
-          `for name in $(${LOCAL_PACKAGES}); do pip uninstall --yes "$name"; done`,
-        ),
+        ...steps(install),
+        variant: { of: /^(python3 -m venv \.venv && )?(\.venv\/bin\/|python3? -m )?pip3? install\b/, steps },
         start: MAKE_VENV,
         folders: ['.venv'],
-        link: install,
         offline: { PIP_NO_INDEX: '1' },
       },
     };

@@ -9,6 +9,11 @@ import {
   testGroupsIn,
 } from './python.js';
 
+const steps = (command: string) => ({
+  script: script(MAKE_VENV, `${command} --no-root --no-directory`),
+  link: command,
+});
+
 export const poetry: Ecosystem = {
   language: 'Python',
   registry: PYTHON_REGISTRY,
@@ -33,10 +38,10 @@ export const poetry: Ecosystem = {
       tools: [{ name: 'poetry' }, { name: 'python3' }],
       install: {
         byHand,
-        script: script(MAKE_VENV, `${byHand} --no-root --no-directory`),
+        ...steps(byHand),
+        variant: { of: /^poetry (install|sync)\b/, steps },
         start: MAKE_VENV,
         folders: ['.venv'],
-        link: byHand,
       },
       env: { ...recipe.env, POETRY_VIRTUALENVS_IN_PROJECT: 'true', POETRY_KEYRING_ENABLED: 'false' },
     };

@@ -5,6 +5,8 @@ import { PYTHON_REGISTRY, pyprojectOf, pythonRecipe, testExtrasOf, testGroupsIn 
 /** How the lock file names a package of the project's own. */
 const LOCAL_SOURCE = /^source = \{ (?:editable|virtual|directory|path) = "(.+)" \}/gm;
 
+const steps = (command: string) => ({ script: `${command} --no-install-workspace`, link: command });
+
 export const uv: Ecosystem = {
   language: 'Python',
   registry: PYTHON_REGISTRY,
@@ -34,9 +36,9 @@ export const uv: Ecosystem = {
       ],
       install: {
         byHand,
-        script: `${byHand} --no-install-workspace`,
+        ...steps(byHand),
+        variant: { of: /^uv sync\b(?!.*--no-install)/, steps },
         folders: ['.venv'],
-        link: byHand,
         offline: { UV_OFFLINE: '1', UV_NO_SYNC: '1' },
       },
       env: { ...recipe.env, UV_LINK_MODE: 'copy', UV_PYTHON_INSTALL_DIR: '{store}/python' },

@@ -9,7 +9,6 @@ import { InstallFailure, type Installer } from './step.js';
 
 /** What the installs of all a run's snapshots have in common. */
 export interface InstallLog {
-  onNote?: (message: string) => void;
   /** The shared layers that could not be made from lock files alone. */
   unshared: Set<string>;
   warnings: Set<string>;
@@ -35,12 +34,12 @@ export class Installation {
     if (alone) await this.runOwn(alone);
 
     this.log.warnings.add(
-      `${alone?.label ?? ''} needs more than the lock files, so each snapshot has its own copy of the dependencies. Add what it reads to "environment.lockFiles", and move any build to "sandbox.setup".`,
+      `${alone?.label ?? ''} needs or makes more than dependencies, so each snapshot has its own copy of the dependencies. Add what it reads to "environment.lockFiles", and move any build to "sandbox.setup".`,
     );
   }
 
   async runOwn(install: OwnInstall): Promise<void> {
-    const onStart = () => this.log.onNote?.(`${install.label} is running in a snapshot…`);
+    const onStart = () => this.installer.onNote?.(`${install.label} is running in a snapshot…`);
     const made = await ensureOwnInstall(this.onLayers(), install, this.snapshot, this.files, onStart);
     this.snapshot = made.snapshot;
     await this.add(made.layer);
@@ -56,7 +55,9 @@ export class Installation {
 
     try {
       await this.add(
-        await ensureSharedLayer(installer, shared, files, () => log.onNote?.(`${shared.label} is running…`)),
+        await ensureSharedLayer(installer, shared, files, () =>
+          installer.onNote?.(`${shared.label} is running…`),
+        ),
       );
       return true;
     } catch (error) {

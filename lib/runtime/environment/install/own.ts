@@ -74,7 +74,7 @@ async function runAndTake(
     .map((at) => ({ at, isWhole: true }));
   for (const { at } of added) await move(join(root, at), join(tree, at));
 
-  await blankSecrets(tree, installer.registry.secrets);
+  await blankSecrets(tree, installer, files.folder);
   await sealLayer(tree, [...changed, ...added], sandbox);
   return watched;
 }
@@ -87,7 +87,7 @@ export async function ensureOwnInstall(
   files: ProjectFiles,
   onStart: () => void,
 ): Promise<{ snapshot: string; layer: string }> {
-  const { storage, registry } = installer;
+  const { storage } = installer;
   const ids = ownIds(installer, install, snapshot);
 
   async function build(tree: string): Promise<void> {
@@ -96,7 +96,7 @@ export async function ensureOwnInstall(
     await withInstallSandbox(installer, await treeFolder(storage, snapshot), async (sandbox) => {
       const { workspace } = sandbox.outside;
       const watched = await runAndTake(sandbox, installer, install, files, tree);
-      await blankSecrets(workspace, registry.secrets);
+      await blankSecrets(workspace, installer, files.folder);
       await runStep(sandbox, installer, AMEND);
 
       const kept = await sandbox.keep(`${dirname(workspace)}_kept`);

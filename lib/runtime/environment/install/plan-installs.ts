@@ -9,8 +9,12 @@ import type { SharedInstall } from './shared.js';
 
 /** The lock files of package managers that are not detected. */
 const OTHER_LOCK_FILES = ['*{.lock,-lock.*,.lockb}', '{Gemfile,Pipfile,composer.json,deno.json,mix.exs}'];
-/** A command that is given the project's own folder, such as `pip install -e .`, needs its source. */
-const NAMES_PROJECT = /\s["']?\.\/?(\[|["']?(\s|;|$))/;
+/** Signs that a command builds or installs the project itself, which it might seem to do with no source. */
+const NEEDS_SOURCE = [
+  /\s["']?\.\/?(\[|["']?(\s|;|$))/,
+  /(^|\s)(run|build|exec|npx|make)(\s|$)/,
+  /\b(uv sync|poetry (install|sync)|pdm (install|sync))\b(?![^;&|]*--no-(install|root|self))/,
+];
 
 /** One install: what all snapshots share, what each then adds, and what each runs instead if sharing fails. */
 export interface PlannedInstall {
@@ -51,7 +55,7 @@ function customInstall(
   };
   const folders = [...DEPENDENCY_FOLDERS, ...detected.flatMap(({ install }) => install?.folders ?? [])];
   const alone = { ...step, folders };
-  if (NAMES_PROJECT.test(command)) return { alone };
+  if (NEEDS_SOURCE.some((sign) => sign.test(command))) return { alone };
 
   const named = command.split(/[\s;&|()<>'"=]+/).map((word) => posix.normalize(word));
   const lockFiles = [
@@ -60,7 +64,6 @@ function customInstall(
     ...named.filter((path) => files.has(path)),
     ...extra,
   ];
-  const reduced = Object.fromEntries(detected.flatMap((found) => Object.entries(found.reduced ?? {})));
   const links = detected.flatMap(({ install }) => (install?.linksAfterAnySetup && install.link) ?? []);
   const link = {
     ...alone,
@@ -68,7 +71,18 @@ function customInstall(
     label: `After environment.setup, "${links.join(' && ')}"`,
   };
 
-  return { shared: { ...step, lockFiles, reduced }, link: links.length > 0 ? link : undefined, alone };
+  return { shared: { ...step, lockFiles }, link: links.length > 0 ? link : undefined, alone };
+}
+
+/** The ecosystem whose install a command is, with that command in the place of its own. Null if it does anything else. */
+function asVariant(command: string, detected: Detected[]): Detected[] | null {
+  for (const { install, ...found } of detected) {
+    const { variant } = install ?? {};
+    const isPlain = variant?.of.test(command) && !/[;&|`\n]|\$\(/.test(command.replace(variant.of, ''));
+    if (install && variant && isPlain)
+      return [{ ...found, install: { ...install, ...variant.steps(command), byHand: command } }];
+  }
+  return null;
 }
 
 /** The installs of a snapshot. `custom` is a command of the user's own that takes the place of the detected ones. */
@@ -79,6 +93,7 @@ export function planInstalls(
   config: EnvironmentConfig,
 ): PlannedInstall[] {
   const extra = files.matching(...(config.lockFiles ?? []));
-  if (custom !== undefined) return [customInstall(custom, detected, files, extra)];
-  return detected.flatMap((found) => detectedInstall(found, extra));
+  const known = custom === undefined ? detected : asVariant(custom, detected);
+  if (known) return known.flatMap((found) => detectedInstall(found, extra));
+  return [customInstall(custom ?? '', detected, files, extra)];
 }

@@ -1,4 +1,4 @@
-import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { uniq } from 'es-toolkit';
 import { move } from '../../../base/folders.js';
@@ -9,7 +9,7 @@ import { sealLayer } from '../layer.js';
 import type { ProjectFiles } from '../project-files.js';
 import { newFolders } from './folders.js';
 import { blankSecrets } from './secrets.js';
-import { runStep, withInstallSandbox, type Installer, type Step } from './step.js';
+import { InstallFailure, runStep, withInstallSandbox, type Installer, type Step } from './step.js';
 
 /** An install that every snapshot with the same lock files shares. */
 export interface SharedInstall
@@ -46,6 +46,14 @@ async function writeLockFiles(
   }
 }
 
+/** Only folders can be shared, so an install that also writes a file, such as `.env`, has to run in each snapshot. */
+async function refuseLooseFiles({ label, lockFiles }: SharedInstall, workspace: string): Promise<void> {
+  const loose = (await readdir(workspace, { withFileTypes: true })).find(
+    (entry) => !entry.isDirectory() && !lockFiles.includes(entry.name) && !/lock/i.test(entry.name),
+  );
+  if (loose) throw new InstallFailure(`${label} wrote ${loose.name}.`, false);
+}
+
 /** Stores the layer of an install, unless it is stored. One that fails or is killed leaves nothing. */
 export async function ensureSharedLayer(
   installer: Installer,
@@ -62,6 +70,7 @@ export async function ensureSharedLayer(
       const { workspace } = sandbox.outside;
       if (!install.readsSource) await writeLockFiles(install, files, workspace);
       await runStep(sandbox, installer, install);
+      if (!install.folders) await refuseLooseFiles(install, workspace);
 
       const made = (await newFolders(sandbox.outside, files, install.folders)).map((at) => ({
         at,
@@ -69,7 +78,7 @@ export async function ensureSharedLayer(
       }));
       for (const { at } of made) await move(join(dirname(workspace), at), join(tree, at));
 
-      await blankSecrets(tree, installer.registry.secrets);
+      await blankSecrets(tree, installer, files.folder);
       await sealLayer(tree, made, sandbox);
     });
   });

@@ -25,6 +25,7 @@ export interface Installer {
   identity: unknown;
   /** Host paths that hold answer keys. */
   hide: string[];
+  onNote?: (message: string) => void;
 }
 
 export interface Step {

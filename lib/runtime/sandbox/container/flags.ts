@@ -1,7 +1,6 @@
 import { mkdtempSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
-import { packagePath } from '../../../base/package-paths.js';
 import type { Image, SandboxFolders, SandboxOptions } from '../../../domain/sandbox.js';
 import { CONFINED_FOLDERS as INSIDE } from '../layout.js';
 import { kernelLimits } from '../limits/kernel.js';
@@ -53,7 +52,7 @@ function ruleFlag({ path, access }: MountRule, changes: string): string {
 export function sandboxFlags(options: SandboxOptions, outside: SandboxFolders, changes: string): string[] {
   const { mounts = [], hide = [], limits = {} } = options;
   const { bytes, threads } = kernelLimits(limits);
-  const rules = mountRules([packagePath('dist', 'programs'), ...mounts].map(readOnly), hide);
+  const rules = mountRules(mounts.map(readOnly), hide);
 
   return [
     `--network=${options.network === 'host' ? 'host' : 'none'}`,

@@ -4,14 +4,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { noop } from 'es-toolkit';
 import * as z from 'zod';
 import { findProgram } from '../../../base/find-program.js';
-import { InputError } from '../../../base/input-error.js';
 import { parseJson } from '../../../base/json.js';
 import { programPath } from '../../../base/package-paths.js';
 import { lastLines } from '../../../base/wording.js';
 import type { Image } from '../../../domain/sandbox.js';
 import { Tail } from '../result.js';
 import { Connections } from './connections.js';
-import { removeContainers } from './engine.js';
+import { ImageUnavailable, removeContainers } from './engine.js';
 import { commonFlags, nodeIn } from './flags.js';
 import { PING_MS, type CommandMessage, type FromKeeper, type RunRequest, type ToKeeper } from './protocol.js';
 
@@ -82,7 +81,7 @@ export class Keeper {
 
     await this.close();
     const { engine, name } = this.image;
-    throw new InputError(
+    throw new ImageUnavailable(
       `${engine} could not start a container of ${name}. Check that it is running and still has that image: "assay doctor" tries both.\n${lastLines(this.errors.text)}`,
     );
   }

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { memoize, once } from 'es-toolkit';
 import { copyFolder } from '../../../base/folders.js';
+import { packagePath } from '../../../base/package-paths.js';
 import type { EngineName } from '../../../domain/environment.js';
 import type {
   CommandResult,
@@ -15,7 +16,7 @@ import { watchHost } from '../host/watch.js';
 import { CONFINED_FOLDERS as INSIDE, CONFINED_ROOT, variablesFor, type Layout } from '../layout.js';
 import { concluded, Tail } from '../result.js';
 import { sweepContainers } from './engine.js';
-import { nodeIn, sandboxFlags } from './flags.js';
+import { bindFlag, nodeIn, sandboxFlags } from './flags.js';
 import { Keeper } from './keeper.js';
 import { privateView } from './overlays.js';
 import type { CommandMessage } from './protocol.js';
@@ -73,7 +74,14 @@ export async function containerLayout(
   await mkdir(changes);
   if (snapshot) await copyFolder(snapshot, outside.workspace);
 
-  const flags = sandboxFlags(options, outside, changes);
+  // Docker Desktop shares the temporary folder with its containers, but not Homebrew's, where Assay may be installed.
+  const programs = packagePath('dist', 'programs');
+  await copyFolder(programs, join(scratch, 'programs'));
+
+  const flags = [
+    ...sandboxFlags(options, outside, changes),
+    bindFlag(join(scratch, 'programs'), programs, 'readonly'),
+  ];
   const written = new Map<string, string>();
 
   for (const [index, { at, sources }] of laid.entries()) {

@@ -38,14 +38,15 @@ function makeGroup(controller: string, name: string, settings: Record<string, nu
   const parent = parentFor(controller);
   const folder = join(parent, name);
 
-  const [refusal] = attempt(() => {
+  const [, files] = attempt(() => {
     for (const old of readdirSync(parent).filter(isAbandoned)) attempt(() => rmdirSync(join(parent, old)));
     mkdirSync(folder, { recursive: true });
-    for (const [file, value] of Object.entries(settings)) {
-      if (existsSync(join(folder, file))) writeFileSync(join(folder, file), String(value));
-    }
+
+    const known = Object.entries(settings).filter(([file]) => existsSync(join(folder, file)));
+    for (const [file, value] of known) writeFileSync(join(folder, file), String(value));
+    return known;
   });
-  return refusal ? null : folder;
+  return files?.length ? folder : null;
 }
 
 function memorySettings(bytes: number): Record<string, number> {
