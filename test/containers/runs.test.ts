@@ -89,6 +89,7 @@ it("builds a devcontainer's Dockerfile from committed files without the hidden t
     },
     {
       'assay/tasks/quick/hidden.txt': '',
+      'app.js': '',
       '.devcontainer/Dockerfile': `FROM ${MINIMAL_IMAGE}\nARG WORD\nRUN echo $WORD > /built\nCOPY . /copied\nUSER nobody\n`,
       '.devcontainer/devcontainer.json': `// A comment
         { "build": { "dockerfile": "Dockerfile", "context": "..", "args": { "WORD": "argument" } }, "features": {},
@@ -96,7 +97,7 @@ it("builds a devcontainer's Dockerfile from committed files without the hidden t
     },
   );
 
-  expect(text).toContain('found .devcontainer a.txt argument /sandbox/workspace/a');
+  expect(text).toContain('found .devcontainer a.txt app.js argument /sandbox/workspace/a');
   expect(text).toMatch(/"features" and "TOKEN" will not be applied.*copies today's source/);
   expect(exitCode).toBe(0);
 });

@@ -13,6 +13,9 @@ import { unlessFault, type Report } from './finding.js';
 import { checkMachine } from './machine.js';
 
 const TEST_SECONDS = 3600;
+const RAISE_LIMIT = 'Raise that in "environment.limits".';
+const ADD_TO_ENVIRONMENT =
+  'If it passes by hand on the last commit, it needs the network, or something that "environment" can add.';
 
 export interface DoctorOptions {
   /** False to stop before the project's tests. */
@@ -54,15 +57,13 @@ async function runTests(
   onNote?.(`Running "${command}" in the sandbox…`);
   const workspace = workspaceFromStorage(project, place);
   const started = performance.now();
-  const { ending, summary, output } = await inFreshSandbox(workspace, (sandbox) =>
+  const { ending, summary, output, overLimit } = await inFreshSandbox(workspace, (sandbox) =>
     runCommand(sandbox, command, { workspace, seconds: TEST_SECONDS }),
   );
   const seconds = Math.round((performance.now() - started) / 100) / 10;
 
   const passed = ending === 'passed';
-  const advice = passed
-    ? ''
-    : ' If it passes by hand on the last commit, it needs the network, or something that "environment" can add.';
+  const advice = passed ? '' : ` ${overLimit ? RAISE_LIMIT : ADD_TO_ENVIRONMENT}`;
   const message = `"${command}" ${summary}, in ${seconds} s.${advice}\n${lastLines(output, passed ? 12 : 40)}`;
   report({ area: 'tests', level: passed ? 'ok' : 'fault', message: message.trim() });
   return { command, passed, seconds, output };

@@ -82,6 +82,23 @@ async function bodyOf(project: Project, commit: PastCommit, split: Split): Promi
   return [`# Task: ${commit.subject}`, commit.body, ...notes].filter(Boolean).join('\n\n');
 }
 
+/** Whether to use today's `node_modules`. A package that is installed from a path may be a copy of the solution there. */
+async function borrowsPackages(project: Project, { fixture }: Split): Promise<boolean> {
+  const { sandbox, environment } = project.config;
+  if ((sandbox.setup ?? environment?.setup) !== undefined || !existsSync(join(project.root, 'node_modules')))
+    return false;
+
+  // In a workspace of pnpm's, each member has a `node_modules` of its own.
+  if (fixture.some(({ path }) => path === 'pnpm-workspace.yaml')) return false;
+
+  const manifests = fixture.filter(({ path }) => posix.basename(path) === 'package.json');
+  const folder = await folderOf(project, manifests);
+  const texts = await Promise.all(
+    manifests.map(({ path }) => readFile(join(folder, path), 'utf8').catch(() => '')),
+  );
+  return !texts.some((text) => /"file:(?![^"]*\.tgz")|"injected"/.test(text));
+}
+
 /** Writes a commit into `folder` as the task `name`, and gives the path of its spec. */
 export async function writeDraft(
   project: Project,
@@ -91,13 +108,10 @@ export async function writeDraft(
   split: Split,
   check: CheckFields,
 ): Promise<string> {
-  const { sandbox, environment } = project.config;
-  const borrowsPackages =
-    (sandbox.setup ?? environment?.setup) === undefined && existsSync(join(project.root, 'node_modules'));
   const { stringify } = await import('yaml');
   const fields = {
     commit: commit.parents[0],
-    packages: borrowsPackages ? 'project' : undefined,
+    packages: (await borrowsPackages(project, split)) ? 'project' : undefined,
     ...check,
     check_seconds: CHECK_SECONDS,
     checks_at: '.',

@@ -33,7 +33,8 @@ const RUNNERS: Runner[] = [
   },
   {
     files: /\.[cm]?js$/,
-    script: /^$|\bnode\b[^&|]* --test\b/,
+    // A script that builds first is left to `npm test`.
+    script: /^$|^(?!.*\b(build|tsc)\b).*\bnode\b[^&|]* --test\b/,
     check: `node --test ${NODE_REPORTERS} {files}`,
     report: XML,
   },

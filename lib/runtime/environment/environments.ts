@@ -15,7 +15,8 @@ import { registryAccess, variablesNamedBy } from './install/registry.js';
 import { requireInImage, toolsWanted } from './needs.js';
 import { imageFor, isBare } from './options.js';
 import { ProjectFiles } from './project-files.js';
-import { findTools, type FoundTools, type Wanted } from './toolchains/find.js';
+import { findTools, type Wanted } from './toolchains/find.js';
+import { mergeVariables } from './variables.js';
 
 export interface EnvironmentSettings extends Confinement {
   project: Project;
@@ -45,6 +46,18 @@ export interface Prepared {
   programs: Record<string, string>;
 }
 
+interface InstallJob {
+  snapshot: string;
+  files: ProjectFiles;
+  environment: PlannedEnvironment;
+  /** Identify the toolchain. */
+  stamps: Record<string, string>;
+  /** The ecosystems whose installs are wanted. */
+  installed: Detected[];
+  /** The user's own command, which takes their place. */
+  custom: string | undefined;
+}
+
 /** Works out, installs and stores the environment of each snapshot of a run. */
 export class Environments {
   private readonly log: InstallLog;
@@ -71,18 +84,16 @@ export class Environments {
   }
 
   async prepare({ snapshot, files: list, isForeign, hasPackages }: SnapshotToPrepare): Promise<Prepared> {
-    const { project, runsProject, isolation, keyPaths } = this.settings;
+    const { project, runsProject } = this.settings;
     const isOwn = snapshot !== null && !isForeign && list.length > 0;
-    const files = new ProjectFiles(
-      isOwn ? await treeFolder(project, snapshot) : project.root,
-      isOwn ? list : [],
-    );
+    const files = isOwn
+      ? new ProjectFiles(await treeFolder(project, snapshot), list)
+      : new ProjectFiles(project.root, []);
 
     const detected = runsProject ? await detect(files, this.config.ecosystems) : [];
     const custom = isOwn && runsProject ? await this.customSetup(detected) : undefined;
-    const lastly = isOwn ? project.config.sandbox.setup : undefined;
     // On its own, `sandbox.setup` is the whole install.
-    const isLeftToSetup = lastly !== undefined && this.config.setup === undefined;
+    const isLeftToSetup = project.config.sandbox.setup !== undefined && this.config.setup === undefined;
     const installed = detected.filter(
       ({ install }) => !isLeftToSetup && !(hasPackages && install?.folders.includes('node_modules')),
     );
@@ -93,41 +104,58 @@ export class Environments {
       custom === undefined ? installed : [],
     );
     const { environment, programs, stamps } = await this.toolchainFor(detected, wanted, files);
-    if (!isOwn) return { snapshot, environment: unlessBare(environment), programs };
+    const { env, ...made } = isOwn
+      ? await this.install({ snapshot, files, environment, stamps, installed, custom })
+      : { snapshot, layers: [], env: {} };
 
+    const finished = {
+      ...environment,
+      layers: made.layers,
+      env: mergeVariables(environment.env, env, this.config.env),
+    };
+    return { snapshot: made.snapshot, environment: isBare(finished) ? undefined : finished, programs };
+  }
+
+  /** Runs a snapshot's installs, and gives what they made and the variables for the commands that follow. */
+  private async install({ snapshot, files, environment, stamps, installed, custom }: InstallJob) {
+    const { project, runsProject, isolation, keyPaths, onNote } = this.settings;
+    const { setup } = project.config.sandbox;
     // A command of the user's own may use any package manager.
     const users =
-      (custom ?? lastly) ? Object.values(ECOSYSTEMS) : detected.map(({ name }) => ECOSYSTEMS[name]);
+      (custom ?? setup) ? Object.values(ECOSYSTEMS) : installed.map(({ name }) => ECOSYSTEMS[name]);
     const registries = users.map(({ registry }) => registry);
+    const env = mergeVariables(environment.env, this.config.env);
+
     const installer = {
       storage: project,
       isolation,
-      environment,
+      environment: { ...environment, env },
       registry: registryAccess(registries, files, project.root, process.env),
-      identity: [stamps, environment.env, environment.image?.id],
+      identity: [stamps, env, environment.image?.id],
       hide: hiddenPaths(project, keyPaths),
-      onNote: this.settings.onNote,
+      onNote,
     };
-
     const installation = new Installation(installer, files, this.log, snapshot);
+
+    for (const glob of this.config.lockFiles?.filter((listed) => files.matching(listed).length === 0) ?? [])
+      this.log.warnings.add(`"${glob}" in "environment.lockFiles" matches no committed file.`);
     for (const install of planInstalls(installed, custom, files, this.config))
       await installation.run(install);
-    if (lastly !== undefined)
+    if (setup !== undefined)
       await installation.runOwn({
-        script: lastly,
-        label: `sandbox.setup: "${lastly}"`,
+        script: setup,
+        label: `sandbox.setup: "${setup}"`,
         fix: 'Fix the command.',
         folders: [],
       });
 
     // Yarn stops at a variable that its settings name and that is not set.
-    const blanks = runsProject ? variablesNamedBy(registries, files).map((name) => [name, ''] as const) : [];
-    const offline = installed.flatMap(({ install }) => Object.entries(install?.offline ?? {}));
-    const env = { ...environment.env, ...Object.fromEntries([...blanks, ...offline]), ...this.config.env };
+    const blanks = (runsProject ? variablesNamedBy(registries, files) : []).map((name) => ({ [name]: '' }));
+    const offline = installed.map(({ install }) => install?.offline);
     return {
       snapshot: installation.snapshot,
-      environment: unlessBare({ ...environment, env, layers: installation.layers }),
-      programs,
+      layers: installation.layers,
+      env: mergeVariables(...blanks, ...offline),
     };
   }
 
@@ -145,18 +173,12 @@ export class Environments {
     if (ready) await this.checkImage([ready.image, wanted]);
 
     const onHost = ready ? [] : wanted;
-    const { toolchain, ...found }: FoundTools = await findTools(
-      onHost,
-      files,
-      this.settings.project.root,
-      process.env,
-    );
-    const ofRecipes = Object.fromEntries(detected.flatMap(({ env = {} }) => Object.entries(env)));
+    const { toolchain, ...found } = await findTools(onHost, files, this.settings.project.root, process.env);
 
     const environment: PlannedEnvironment = {
       ...toolchain,
       path: [...detected.flatMap(({ path = [] }) => path), ...toolchain.path],
-      env: { ...ready?.env, ...toolchain.env, ...ofRecipes, ...this.config.env },
+      env: mergeVariables(ready?.env, toolchain.env, ...detected.map(({ env }) => env)),
       ecosystems: detected.map(({ name }) => name),
       test: (this.settings.runsProject ? this.config.test : undefined) ?? asConfig(detected).test ?? null,
       layers: [],
@@ -165,8 +187,4 @@ export class Environments {
     };
     return { ...found, environment };
   }
-}
-
-function unlessBare(environment: PlannedEnvironment): PlannedEnvironment | undefined {
-  return isBare(environment) ? undefined : environment;
 }

@@ -87,7 +87,7 @@ async function judged(
 }
 
 export const taskGrader: Grader = {
-  version: 2,
+  version: 3,
 
   judging(item) {
     const { check, preset } = taskKeySchema.parse(item.key);

@@ -48,7 +48,7 @@ it.each<[Files, string | undefined, string | undefined]>([
       'tests/test_a.py': 'import unittest',
     },
     `${PIP} -e '.[test]' pytest`,
-    'python -m unittest',
+    'python -m unittest discover --start-directory tests',
   ],
   [
     {
@@ -66,6 +66,11 @@ it.each<[Files, string | undefined, string | undefined]>([
       'requirements/dev.txt': '',
     },
     `${PIP} -r requirements.txt -r requirements/testing.txt pytest`,
+    'python -m unittest',
+  ],
+  [
+    { 'pyproject.toml': '[project]\nname = "a"', 'src/a/__init__.py': '' },
+    `${PIP} -e . pytest`,
     'python -m unittest',
   ],
   [{ 'pyproject.toml': '[tool.ruff]\nline-length = 100', 'docs/package.json': '{}' }, undefined, undefined],

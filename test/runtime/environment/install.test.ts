@@ -98,6 +98,7 @@ it("leaves the project's own text alone, though a setting has it as a password",
 
 it.each([
   ['exit 7', 'exited with 7'],
+  ['false\ntrue', 'exited with 1'],
   ['kill -9 $$', 'was killed'],
 ])('stores nothing of an install that ends with "%s", and shows its last lines', async (ending, said) => {
   const setup = `mkdir node_modules; : > node_modules/half; seq 100; echo no such package >&2; ${ending}`;

@@ -4,6 +4,7 @@ import { secretsIn } from '../../../lib/runtime/environment/install/secrets.js';
 it.each([
   ['//registry.example/:_authToken=npm_abc123def456', 'npm_abc123def456'],
   ['"//registry.example/:_authToken" "npm_abc123def456"', 'npm_abc123def456'],
+  ['registry=https://packages.example/Tok3n0123456789ab/team/', 'Tok3n0123456789ab'],
   ['npmAuthToken: "abc-123-def-456"', 'abc-123-def-456'],
   ['[global]\nindex-url = https://team:hunter2@packages.example/simple', 'team:hunter2'],
   ['<server><username>someone</username><password>\n  Open-Sesame\n</password></server>', 'Open-Sesame'],
@@ -12,6 +13,12 @@ it.each([
   ['machine git.example login someone password Open-Sesame', 'Open-Sesame'],
 ])('finds the secret in %j', (text, secret) => {
   expect(secretsIn([text], {})).toEqual([secret]);
+});
+
+it('finds the value of a variable that a setting takes its token from, whatever its name', () => {
+  expect(secretsIn(['//registry.example/:_authToken=${PACKAGES}'], { PACKAGES: '/abc+123/def==' })).toEqual([
+    '/abc+123/def==',
+  ]);
 });
 
 it('takes no comment, word, path or reference for a secret, since packages hold those by chance', () => {

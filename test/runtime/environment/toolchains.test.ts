@@ -72,7 +72,7 @@ it.each(['asdf', 'pyenv', 'mise'])(
   'asks %s for the version that each commit pins, and says when it has none',
   async (manager) => {
     const which =
-      'v=$(cat .pin); ls HOME/installs/$v/bin/$2 2> /dev/null || { echo "version $v is not installed" >&2; exit 1; }';
+      'v=${MISE_TOOL_VERSION:-$(cut -d" " -f2 .tool-versions)}; ls HOME/installs/$v/bin/$2 2> /dev/null || { echo "version $v is not installed" >&2; exit 1; }';
     const home = homeWith(
       {
         [`.${manager}/shims/tool`]: `exec ${manager} exec tool`,
@@ -83,8 +83,8 @@ it.each(['asdf', 'pyenv', 'mise'])(
       [`.${manager}/shims`],
     );
     writeFiles(home, { 'installs/1/lib/version': 'one', 'installs/2/lib/version': 'two' });
-    const root = projectWith(['tool'], { '.pin': '1' });
-    const commits = ['1', '3', '2'].map((pin) => commit(root, { '.pin': pin }));
+    const root = projectWith(['tool'], {});
+    const commits = ['1', '3', '2'].map((pin) => commit(root, { '.tool-versions': `tool ${pin}` }));
 
     expect((await (await prepareCommit(root, commits[0])).run('tool')).output).toBe('one');
     expect((await (await prepareCommit(root, commits[2])).run('tool')).output).toBe('two');

@@ -27,6 +27,14 @@ const root = scratchRepository({
     'fixture/run.sh': 'test ! -e conftest.py || exit 0\nfor test in test/*; do sh "$test"; done',
     'fixture/test/add.sh': 'grep -q + add.js',
   }),
+  ...taskFiles(
+    'go',
+    [
+      'check: grep -q + add.js && ls *_test.go | grep -cx add_test.go && test ! -e own_test.go',
+      'checks_at: .',
+    ],
+    { ...plain, 'checks/add_test.go': '' },
+  ),
   ...taskFiles('runs-code', ['check: sh add.js', 'check_seconds: 2'], {
     'fixture/add.js': 'false',
     'solution/add.js': 'true',
@@ -192,5 +200,14 @@ describe('the judge', () => {
     const judge = scriptedJudge([reply('PASS')]);
     expect(await (await openTask(root, 'unchecked')).grade({}, 'true', judge)).toMatchObject(FAILED);
     expect(judge.prompts).toEqual([]);
+  });
+});
+
+test("a Go test of the agent's own cannot clash with the hidden ones", async () => {
+  const task = await openTask(root, 'go');
+
+  expect(await task.grade({ 'add.js': RIGHT_ADD, 'own_test.go': 'func TestAdd' })).toMatchObject({
+    score: 1,
+    notes: [expect.stringContaining('own_test.go')],
   });
 });

@@ -1,8 +1,9 @@
 import { script, type Ecosystem } from '../ecosystem.js';
 import { JAVA_HOME_OPTION, javaImage } from './java.js';
 
-/** Gradle fetches a library only when a task needs it. This task needs them all. */
+/** Gradle fetches a library only when a task needs it. This task needs them all, and no test runs. */
 const FETCH_ALL = `allprojects { project ->
+  project.tasks.withType(Test).configureEach { filter { includeTestsMatching 'no.such.Test'; failOnNoMatchingTests = false } }
   project.tasks.register('assayFetch') {
     doLast {
       project.configurations.findAll { it.canBeResolved }.each { configuration ->
@@ -33,6 +34,11 @@ export const gradle: Ecosystem = {
     const hasWrapper = files.has('gradlew') && files.has('gradle/wrapper/gradle-wrapper.jar');
     const command = `${hasWrapper ? 'sh gradlew' : 'gradle'} --no-daemon --console=plain`;
 
+    const fetch = `${command} --no-build-cache --no-configuration-cache --no-parallel --init-script "$TMPDIR/fetch.gradle"`;
+    const buildFiles = files.matching('**/*.gradle{,.kts}');
+    // Kotlin's compiler, and before Gradle 9 JUnit's launcher, are in no configuration until they run.
+    const fetchesLate = buildFiles.some((path) => /useJUnit(Platform|Jupiter)|kotlin/.test(files.text(path)));
+
     return {
       tools: [{ name: 'java' }, { name: 'gradle', isOptional: hasWrapper }],
       install: {
@@ -40,7 +46,8 @@ export const gradle: Ecosystem = {
         readsSource: true,
         script: script(
           `cat > "$TMPDIR/fetch.gradle" <<'END'\n${FETCH_ALL}\nEND`,
-          `${command} --no-build-cache --no-configuration-cache --no-parallel --init-script "$TMPDIR/fetch.gradle" assayFetch`,
+          `${fetch} assayFetch`,
+          fetchesLate && `${fetch} --continue test || true`,
           // Only downloads are kept. Gradle's other caches hold the project's build logic.
           'cd "$GRADLE_USER_HOME"',
           'find . -mindepth 1 -maxdepth 1 ! -name caches ! -name wrapper ! -name jdks -exec rm -rf {} +',
@@ -51,7 +58,7 @@ export const gradle: Ecosystem = {
         offline: { GRADLE_OFFLINE: 'true' },
       },
       test: `${command} --offline test`,
-      lockFiles: files.matching('**/*.gradle{,.kts}', '**/gradle.{properties,lockfile}', 'gradle/**'),
+      lockFiles: [...buildFiles, ...files.matching('**/gradle.{properties,lockfile}', 'gradle/**')],
       env: { GRADLE_USER_HOME: '{store}/gradle', GRADLE_OPTS: JAVA_HOME_OPTION, GRADLE_OFFLINE: '' },
       image: javaImage(files, (version) => `gradle:jdk${version}`, '/opt/gradle'),
     };

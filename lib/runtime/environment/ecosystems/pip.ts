@@ -39,7 +39,14 @@ function ownRequirements(files: ProjectFiles, pyproject: JsonObject): string[] {
   const project = objectOf(pyproject.project);
   const extras = testExtrasOf(pyproject);
 
-  if (!pyproject['build-system'] && !files.has('setup.py')) {
+  const hasLayout =
+    objectOf(pyproject.tool).setuptools !== undefined || files.matching('src/*/__init__.py').length > 0;
+  const isPackage =
+    pyproject['build-system'] !== undefined ||
+    files.has('setup.py') ||
+    (pyproject.project !== undefined && hasLayout);
+
+  if (!isPackage) {
     const optional = objectOf(project['optional-dependencies']);
     return [project.dependencies, ...extras.map((name) => optional[name])].flatMap(textsOf);
   }

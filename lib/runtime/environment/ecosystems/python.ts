@@ -52,13 +52,23 @@ function usesPytest(files: ProjectFiles): boolean {
   );
 }
 
+/** By itself `unittest` looks only in packages, and passes when it finds nothing. */
+function unittestFor(files: ProjectFiles): string {
+  const folder = ['tests', 'test'].find(
+    (name) => !files.has(`${name}/__init__.py`) && files.matching(`${name}/test*.py`).length > 0,
+  );
+  return folder === undefined
+    ? 'python -m unittest'
+    : `python -m unittest discover --start-directory ${folder}`;
+}
+
 /** The parts of a recipe for a project with a virtual environment in `.venv`. */
 export function pythonRecipe(files: ProjectFiles, lockFiles: string[], inImage?: string) {
   const pyprojects = lockFiles.filter((path) => path.endsWith('pyproject.toml'));
   const version = pinnedVersion(files, /^python$/, '.python-version') ?? '3.13';
 
   return {
-    test: usesPytest(files) ? 'python -m pytest' : 'python -m unittest',
+    test: usesPytest(files) ? 'python -m pytest' : unittestFor(files),
     lockFiles: [...lockFiles, ...files.matching('.python-version')],
     reduced: Object.fromEntries(pyprojects.map((path) => [path, reducedPyproject(files, path)])),
     env: { VIRTUAL_ENV: '{workspace}/.venv' },

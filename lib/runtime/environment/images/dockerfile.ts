@@ -1,16 +1,18 @@
 import { readFile } from 'node:fs/promises';
-import { relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
+import { isWithin } from '../../../base/paths.js';
 import { resolveCommit } from '../../../base/repository.js';
+import { shortListOf } from '../../../base/wording.js';
 import type { Project } from '../../../storage/project/project.js';
 import { treeFolder } from '../../../storage/runs/trees.js';
 import { cleanFiles } from '../../sandbox/arm-files.js';
 import { isSetupFile } from '../../sandbox/exclusions.js';
-import { storeFiles } from '../../sandbox/snapshot.js';
+import { hashFiles, storeFiles } from '../../sandbox/snapshot.js';
 import type { SubjectFile } from '../../sandbox/subject-files.js';
 import { builtImage, type FoundImage, type ImageShop } from './build.js';
+import { copiedBy } from './copied.js';
 
-/** An instruction that takes files from the build's context. */
-const READS_CONTEXT = /^\s*((COPY|ADD)\s+(?!(--\S+\s+)*--from=)|RUN\s.*--mount=)/im;
+const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kts?|scala|rb|php|c|cc|cpp|h|cs|swift|sh)$/;
 
 export interface DockerfileBuild {
   file: string;
@@ -33,33 +35,41 @@ async function contextFiles(project: Project, context: string, keyPaths: string[
     .map((file) => ({ ...file, path: file.path.slice(prefix.length) }));
 }
 
-/** Whether a Dockerfile copies the whole of its context into the image. */
-export async function copiesEverything(file: string): Promise<boolean> {
-  return /^\s*(COPY|ADD)\s+(?!(--\S+\s+)*--from=)(--\S+\s+)*\[?"?\.\/?[\s"]/im.test(
-    await readFile(file, 'utf8'),
-  );
+/** A warning if a build takes source files. Scripts in the Dockerfile's own folder are taken to be for the image. */
+function sourceWarnings(
+  { root }: Project,
+  { file, context }: DockerfileBuild,
+  files: SubjectFile[],
+): string[] {
+  const isForImage = (path: string) => dirname(file) !== root && isWithin(join(context, path), dirname(file));
+  const source = files.map(({ path }) => path).filter((path) => SOURCE_FILE.test(path) && !isForImage(path));
+  if (source.length === 0) return [];
+
+  return [
+    `${relative(root, file)} copies today's source into the image, where an agent can read the solution of a task from history: ${shortListOf(source)}. Have it install only the toolchain.`,
+  ];
 }
 
 export async function dockerfileImage(
   shop: ImageShop,
   project: Project,
-  { file, context, args = {}, target }: DockerfileBuild,
+  build: DockerfileBuild,
   keyPaths: string[],
-): Promise<FoundImage> {
+): Promise<{ image: FoundImage; warnings: string[] }> {
+  const { file, context, args = {}, target } = build;
   const text = await readFile(file, 'utf8');
-  const files = await storeFiles(
-    project,
-    READS_CONTEXT.test(text) ? await contextFiles(project, context, keyPaths) : [],
-  );
+  const isCopied = copiedBy(text);
+  const files = (await contextFiles(project, context, keyPaths)).filter(({ path }) => isCopied(path));
   const flags = [
     ...Object.entries(args).map(([name, value]) => `--build-arg=${name}=${value}`),
     ...(target === undefined ? [] : [`--target=${target}`]),
   ];
 
-  return builtImage(shop, {
+  const image = await builtImage(shop, {
     name: relative(project.root, file),
     fix: 'Correct it. It can copy only committed files.',
-    identity: [text, files, flags],
-    args: async () => [...flags, '--file', file, await treeFolder(project, files)],
+    identity: [text, hashFiles(files), flags],
+    args: async () => [...flags, '--file', file, await treeFolder(project, await storeFiles(project, files))],
   });
+  return { image, warnings: sourceWarnings(project, build, files) };
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Project } from '../../../storage/project/project.js';
 import { pulledImage, type FoundImage, type ImageShop } from './build.js';
 import { readDevcontainer, type Devcontainer } from './devcontainer.js';
-import { copiesEverything, dockerfileImage } from './dockerfile.js';
+import { dockerfileImage } from './dockerfile.js';
 
 export interface NamedImage extends Pick<Devcontainer, 'env' | 'warnings'> {
   image: FoundImage;
@@ -43,11 +43,6 @@ export async function namedImage(
       warnings,
     };
 
-  const image = await dockerfileImage(shop, project, source, keyPaths);
-  if (source.context === project.root && (await copiesEverything(source.file))) {
-    warnings.push(
-      `${image.name} copies today's source into the image, where an agent can read the solution of a task from history. Have it install only the toolchain.`,
-    );
-  }
-  return { image, env, warnings };
+  const built = await dockerfileImage(shop, project, source, keyPaths);
+  return { image: built.image, env, warnings: [...warnings, ...built.warnings] };
 }

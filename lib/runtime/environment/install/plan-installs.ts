@@ -49,7 +49,7 @@ function customInstall(
   extra: string[],
 ): PlannedInstall {
   const step = {
-    script: [...detected.flatMap(({ install }) => install?.start ?? []), command].join('\n'),
+    script: script(...detected.flatMap(({ install }) => install?.start ?? []), command),
     label: `environment.setup: "${command}"`,
     fix: 'Fix the command.',
   };

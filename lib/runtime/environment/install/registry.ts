@@ -5,7 +5,7 @@ import { homeOf } from '../../../base/home.js';
 import { captured } from '../../../base/lists.js';
 import type { RegistrySettings } from '../ecosystem.js';
 import type { ProjectFiles } from '../project-files.js';
-import { secretsIn } from './secrets.js';
+import { REFERENCE, secretsIn } from './secrets.js';
 
 /** What any package manager may read. */
 const NETWORK: RegistrySettings = {
@@ -14,10 +14,9 @@ const NETWORK: RegistrySettings = {
     /^((https?|no)_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo)$/i,
 };
 
-const REFERENCE = /\$\{?(?:env\.)?([A-Za-z_]\w*)/g;
 /** A project's files may name a registry's variables, but must not be able to ask for a model's key. */
 const FOR_REGISTRY =
-  /^(?!(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AWS|AZURE|LLM|TEMPORAL)_).*(TOKEN|AUTH|PASSWORD|USER|REGISTRY)/i;
+  /^(?!(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AWS|AZURE|LLM|TEMPORAL)_).*(TOKEN|AUTH|PASS|_PAT$|USER|REGISTRY)/i;
 /** The sandbox has its own values for these. */
 const OF_THE_SHELL = /^(HOME|PATH|PWD|TMPDIR|XDG_\w+)$/;
 /** The user's settings may put a cache where the sandbox cannot write. */
@@ -92,6 +91,9 @@ export function registryAccess(
     env,
     mounts: uniq(paths.filter((path) => isAbsolute(path) && existsSync(path))),
     prelude: [OWN_CACHES, ...all.flatMap(({ prelude }) => prelude ?? [])],
-    secrets: secretsIn(texts, env),
+    secrets: secretsIn(
+      [...texts, ...all.flatMap(({ projectFiles = [] }) => projectFiles.map((path) => project.text(path)))],
+      env,
+    ),
   };
 }

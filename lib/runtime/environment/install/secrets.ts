@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { chmod, readFile, stat, writeFile } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { filterAsync, uniq } from 'es-toolkit';
@@ -14,19 +15,30 @@ const SECRET_SETTING = new RegExp(
 );
 /** Some hosts take the token as the login. */
 const TOKEN_AS_LOGIN = /\blogin\s+(?=\w*\d)(\w{20,})/g;
+/** How settings name a variable. */
+export const REFERENCE = /\$\{?(?:env\.)?([A-Za-z_]\w*)\}?/g;
+/** Some registries have it in the path: 16 or more digits and letters of both cases, or of hexadecimal. */
+const TOKEN_IN_PATH = /(?<=:\/\/\S+)\/((?=\w*\d)(?=\w*[A-Z])(?=\w*[a-z])\w{16,}|[\da-f]{20,})(?=\/)/g;
 const LOGIN_IN_URL = /:\/\/([^\s/@]+)@/g;
-/** Blanking a short text, a word, a path or a variable's name would damage packages that have it by chance. */
-const NO_SECRET = /^(.{0,9}|[A-Za-z][a-z]*|[$/~.].*|x-oauth-basic)$/;
+/** Blanking a short text, a word or a variable's name would damage packages that have it by chance. */
+const NO_SECRET = /^(.{0,9}|[A-Za-z][a-z]*|[$~.].*|x-oauth-basic)$/;
 
 /** The tokens and passwords in some settings. */
 export function secretsIn(texts: string[], env: Record<string, string>): string[] {
-  const settings = texts.map((text) => text.replace(/^\s*[#;].*/gm, ''));
+  const settings = texts.map((text) =>
+    text.replace(/^\s*[#;].*/gm, '').replace(REFERENCE, (whole, name: string) => env[name] ?? whole),
+  );
   const values = [
     ...settings.flatMap((text) => [...captured(text, SECRET_SETTING), ...captured(text, TOKEN_AS_LOGIN)]),
-    ...[...settings, ...Object.values(env)].flatMap((text) => captured(text, LOGIN_IN_URL)),
+    ...[...settings, ...Object.values(env)].flatMap((text) => [
+      ...captured(text, LOGIN_IN_URL),
+      ...captured(text, TOKEN_IN_PATH),
+    ]),
     ...Object.entries(env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : [])),
   ];
-  return uniq(values).filter((value) => !NO_SECRET.test(value) && !value.includes('\n'));
+  return uniq(values).filter(
+    (value) => !NO_SECRET.test(value) && !value.includes('\n') && !existsSync(value),
+  );
 }
 
 /** Stars of the same length take each secret's place, so that offsets in a binary file still hold. */

@@ -10,7 +10,7 @@ import { NAMESPACE_PATH } from '../../sandbox/mounts.js';
 import type { ToolNeed } from '../ecosystem.js';
 import type { ProjectFiles } from '../project-files.js';
 import { addInstallation, shebangOf } from './installation.js';
-import { askForPath, behindShim, nvmFolder } from './managers.js';
+import { askForPath, behindShim, nvmFolder, type Search } from './managers.js';
 
 /** Every sandbox has these from the Node that runs Assay. */
 const PROVIDED = ['node', 'npm', 'npx'];
@@ -39,14 +39,15 @@ function searchPath(files: ProjectFiles, root: string, env: NodeJS.ProcessEnv): 
   return folders.filter((folder) => folder && !isWithin(folder, root)).join(delimiter);
 }
 
-async function locate(need: Wanted, folders: string[], env: NodeJS.ProcessEnv): Promise<string | undefined> {
+async function locate(need: Wanted, search: Search): Promise<string | undefined> {
+  const { files, env } = search;
   const [asked = '', ...args] = need.ask ?? [];
   const asker = asked && findProgram(asked, env);
-  const answer = asker ? await askForPath([asker, ...args], folders, env) : undefined;
+  const answer = asker ? await askForPath([asker, ...args], files.folder, env) : undefined;
   const found = answer?.path ?? findProgram(need.name, env);
 
   try {
-    if (found) return await behindShim(found, folders, env);
+    if (found) return await behindShim(found, search);
     if (PROVIDED.includes(need.name)) return undefined;
     throw new InputError(
       `"${need.name}" is not on PATH, and ${need.because}. Install it, or ${need.otherwise}.`,
@@ -82,7 +83,7 @@ export async function findTools(
   const waiting = [...needs];
 
   for (const need of waiting) {
-    const path = need.name in found.programs ? undefined : await locate(need, [files.folder, root], env);
+    const path = need.name in found.programs ? undefined : await locate(need, { files, root, env });
     if (PROVIDED.includes(need.name)) found.stamps.provided = process.version;
     if (!path) continue;
 

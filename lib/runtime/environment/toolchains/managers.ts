@@ -7,6 +7,7 @@ import { homeOf } from '../../../base/home.js';
 import { InputError } from '../../../base/input-error.js';
 import { lastLines } from '../../../base/wording.js';
 import type { ProjectFiles } from '../project-files.js';
+import { misePins } from './mise.js';
 
 const ASK_MS = 60_000;
 /** Asking where a program is must not install one. */
@@ -24,6 +25,8 @@ function managerOf(path: string, env: NodeJS.ProcessEnv): string | undefined {
   const folder = dirname(path);
   const rustup = join(folder, 'rustup');
   if (isSameFile(path, rustup)) return rustup;
+  // Once it is activated, mise puts its installs on `PATH` in place of shims.
+  if (path.includes('/mise/installs/')) return findProgram('mise', env);
   if (basename(folder) !== 'shims') return undefined;
 
   const home = dirname(folder);
@@ -35,37 +38,36 @@ function managerOf(path: string, env: NodeJS.ProcessEnv): string | undefined {
   return name && (findProgram(join(home, 'bin', name), env) ?? findProgram(name, env));
 }
 
-/** Runs a command that prints a program's path, in the first of `folders` where it can tell. */
-export async function askForPath(
-  [program = '', ...args]: string[],
-  folders: string[],
-  env: NodeJS.ProcessEnv,
-) {
+/** Runs a command that prints a program's path. */
+export async function askForPath([program = '', ...args]: string[], cwd: string, env: NodeJS.ProcessEnv) {
   const options = {
     env: { ...env, ...NO_INSTALLS },
     extendEnv: false,
     stdin: 'ignore',
     reject: false,
   } as const;
-  let output = '';
+  const { stdout, stderr } = await execa(program, args, { ...options, cwd, timeout: ASK_MS });
+  return isAbsolute(stdout) && existsSync(stdout) ? { path: stdout } : { output: lastLines(stderr, 6) };
+}
 
-  for (const cwd of folders) {
-    const { stdout, stderr } = await execa(program, args, { ...options, cwd, timeout: ASK_MS });
-    if (isAbsolute(stdout) && existsSync(stdout)) return { path: stdout };
-    output ||= lastLines(stderr, 6);
-    // Only mise refuses a folder for what it is, since the user has trusted the checkout and not its snapshots.
-    if (!/trust/i.test(stderr)) break;
-  }
-  return { output };
+/** Where tools are looked for: a commit's files, the checkout, and the user's variables. */
+export interface Search {
+  files: ProjectFiles;
+  root: string;
+  env: NodeJS.ProcessEnv;
 }
 
 /** The program behind a version manager's shim, as it is for the project's files. Any other path is given back. */
-export async function behindShim(path: string, folders: string[], env: NodeJS.ProcessEnv): Promise<string> {
+export async function behindShim(path: string, search: Search): Promise<string> {
+  const { files, root, env } = search;
   const manager = managerOf(path, env);
   if (!manager) return path;
 
-  const answer = await askForPath([manager, 'which', basename(path)], folders, env);
-  if (answer.path) return answer.path === path ? path : behindShim(answer.path, folders, env);
+  const which = [manager, 'which', basename(path)];
+  const answer = await (basename(manager) === 'mise'
+    ? askForPath(which, root, { ...env, ...misePins(files) })
+    : askForPath(which, files.folder, env));
+  if (answer.path) return answer.path === path ? path : behindShim(answer.path, search);
   throw new InputError(
     `${basename(manager)} has no "${basename(path)}" for this project. Install the version that the project asks for.\n${answer.output ?? ''}`,
   );

@@ -20,6 +20,8 @@ export interface CheckRun {
   /** How it ended, worded to follow a subject such as "the check". */
   summary: string;
   output: string;
+  /** The limit of the sandbox that it was ended for. */
+  overLimit?: string;
   /** What happened on the host meanwhile that could explain a failure. */
   disturbance?: Disturbance | null;
 }
@@ -76,6 +78,7 @@ export async function runCommand(
   return {
     ...endingOf(result, limit, seconds),
     output: abridge(stripVTControlCharacters(result.stdout + result.stderr).trim(), KEPT_CHARACTERS),
+    overLimit: result.overLimit,
     disturbance: disturbanceOf(result, seconds),
   };
 }

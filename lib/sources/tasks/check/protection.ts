@@ -22,6 +22,8 @@ function overridesCheck(check: Check): (change: Change) => boolean {
     isProtected(path) ||
     isTestConfiguration(path) ||
     (check.tree !== null && isWithin(path, check.at) && (check.at === 'checks' || isTestFile(path))) ||
+    // A Go package's tests share one scope, so a new one can clash with a name in the hidden ones.
+    (check.tree !== null && path.endsWith('_test.go')) ||
     (kind !== 'added' && isTestFile(path));
 }
 
