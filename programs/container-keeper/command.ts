@@ -14,7 +14,7 @@ import { watchLimits, type Gauges } from '../../lib/runtime/sandbox/limits/watch
 import { OWNER_VARIABLES, returnFiles } from './owner.js';
 
 /** Engines pass on the host's proxy settings, which can hold a password. */
-const IMAGE_VARIABLES = omitBy(process.env, (_value, name) => /_proxy$/i.test(String(name)));
+const IMAGE_VARIABLES = omitBy(process.env, (_value, name) => /_proxy$/i.test(name));
 const NOT_STARTED = 127;
 
 function commandProcesses(): number[] {

@@ -13,6 +13,8 @@ import { BARE, KEY_ENV, PRICE, sampleFiles, shellAgent } from '../support/sample
 import { scratchFolder, writeFiles, type Files } from '../support/scratch.js';
 import { taskFiles } from '../support/task-bench.js';
 
+process.env.ASSAY_TEST_CONTAINERS = '1';
+
 const { sandbox } = IN_CONTAINER;
 
 function programs(files: Record<string, string>): string {

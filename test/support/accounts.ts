@@ -5,6 +5,7 @@ import { packagePath } from '../../lib/base/package-paths.js';
 import { probeBubblewrap } from '../../lib/runtime/sandbox/bubblewrap.js';
 import { temporalBinary } from '../../worker/temporal-binary.js';
 import type { Environment } from './cli.js';
+import { engineVariables } from './isolation.js';
 import { scratchFolder } from './scratch.js';
 
 /** The checkout and its tools may be in root's home, so each command sees them again in a folder that is open to all. */
@@ -32,7 +33,7 @@ export class Account {
     return folder;
   }
 
-  /** Runs a program with `temporal` and `bwrap` on its `PATH`, and no other variable but those given. */
+  /** Runs a program with `temporal` and `bwrap` on its `PATH`, and no other variable of the host's. */
   run(argv: string[], env: Environment = {}, cwd = '/') {
     const { view, uid } = this;
     const tools = ['temporal', 'bwrap'].map((name) => join(view, 'tools', name, 'bin'));
@@ -41,7 +42,7 @@ export class Account {
 
     return execa('unshare', ['--mount', 'sh', '-c', SHOW_AND_RUN, 'sh', ...shown, ...asUser, ...argv], {
       cwd,
-      env: { PATH: [...tools, process.env.PATH].join(':'), ...env },
+      env: { PATH: [...tools, process.env.PATH].join(':'), ...engineVariables(), ...env },
       extendEnv: false,
       reject: false,
       stdin: 'ignore',

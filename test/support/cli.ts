@@ -6,7 +6,7 @@ import { packagePath } from '../../lib/base/package-paths.js';
 import type { Row } from '../../lib/domain/row.js';
 import type { Spend } from '../../lib/storage/runs/ledger.js';
 import type { Service } from '../../worker/service-file.js';
-import { ENGINE_ENV } from './isolation.js';
+import { engineVariables } from './isolation.js';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -50,7 +50,7 @@ export class Cli {
       HOME: home,
       ASSAY_CACHE_DIR: cache,
       ASSAY_IDLE_SECONDS: '120',
-      ...ENGINE_ENV,
+      ...engineVariables(),
       ...env,
     };
   }

@@ -15,6 +15,13 @@ export const ENGINE_ENV = {
   CONTAINERS_REGISTRIES_CONF: `${CONTAINERS_FOLDER}/registries.conf`,
 };
 
+/** Variables under which neither engine answers, unless the tests are to run in containers. */
+export function engineVariables(): Record<string, string> {
+  return process.env.ASSAY_TEST_CONTAINERS
+    ? ENGINE_ENV
+    : { ...ENGINE_ENV, CONTAINERS_CONF: `${CONTAINERS_FOLDER}/none.conf` };
+}
+
 export const IN_CONTAINER = {
   sandbox: { isolation: 'container', engine: 'podman' },
   environment: { image: BASE_IMAGE },

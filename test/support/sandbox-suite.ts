@@ -67,8 +67,9 @@ export function everySandbox(confinement: Confinement): void {
     const env = { CACHE: '{store}/cache', PATH: '{home}/bin:$PATH' };
     const toolchain = { path: ['{workspace}/bin'], env, mounts: [], links: {}, hide: [] };
 
-    await withSandbox({ ...empty(), toolchain }, async ({ inside, run }) => {
-      const { stdout } = await run({ argv: ['bash', '-lc', 'echo "$CACHE $PATH"; git --version'] });
+    await withSandbox({ ...empty(), toolchain }, async (sandbox) => {
+      const { inside } = sandbox;
+      const { stdout } = await sandbox.run({ argv: ['bash', '-lc', 'echo "$CACHE $PATH"; git --version'] });
       expect(stdout).toContain(`${inside.store}/cache ${inside.home}/bin:${inside.workspace}/bin:/`);
       expect(stdout).toContain('git version');
     });

@@ -21,7 +21,7 @@ export const poetry: Ecosystem = {
   detect(files) {
     const pyproject = pyprojectOf(files);
     const settings = objectOf(pyproject.tool).poetry;
-    if (!files.has('pyproject.toml') || !(settings ?? files.has('poetry.lock'))) return null;
+    if (!files.has('pyproject.toml') || (settings === undefined && !files.has('poetry.lock'))) return null;
 
     const { group, extras } = objectOf(settings);
     const byHand = [
