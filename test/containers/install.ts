@@ -1,5 +1,6 @@
 /** Gives Podman settings and storage of its own in .cache/containers, and makes the tests' images, pulling none. */
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFiles } from '../support/files.js';
@@ -8,6 +9,8 @@ import { BASE_IMAGE, CONTAINERS_FOLDER as FOLDER, ENGINE_ENV, MINIMAL_IMAGE } fr
 const APT_SOURCES = ['/etc/apt/sources.list.d/debian.sources', '/etc/apt/sources.list'].filter(existsSync);
 const NODE_PREFIX = dirname(dirname(process.execPath));
 const OFFICIAL_NODE = `docker.io/library/node:${Number.parseInt(process.versions.node, 10)}`;
+// Podman takes at most 50 characters here, and two checkouts must not share it.
+const RUN_ROOT = `/run/assay-tests-${createHash('sha256').update(FOLDER).digest('hex').slice(0, 12)}`;
 
 const run = (program: string, ...args: string[]) =>
   execFileSync(program, args, {
@@ -26,7 +29,10 @@ writeFiles(FOLDER, {
     '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"',
     '[containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]\n',
   ].join('\n'),
-  'storage.conf': `[storage]\ndriver = "overlay"\ngraphroot = "${FOLDER}/storage"\nrunroot = "/run/assay-tests"\n`,
+  'storage.conf': [
+    `[storage]\ndriver = "overlay"\ngraphroot = "${FOLDER}/storage"\nrunroot = "${RUN_ROOT}"`,
+    '[storage.options.overlay]\nskip_mount_home = "true"\n',
+  ].join('\n'),
   'registries.conf': '[[registry]]\nlocation = "docker.io"\nblocked = true\n',
 });
 

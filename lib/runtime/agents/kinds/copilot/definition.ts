@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { EVERY_TOOL } from '../../../backends/tool-names.js';
 import {
   gatewayOf,
@@ -6,6 +7,7 @@ import {
   serverEntries,
   usesSeatbelt,
   type AgentDefinition,
+  type AgentLaunch,
   type Cli,
   type Dialect,
   type LaunchContext,
@@ -24,6 +26,7 @@ const cli: Cli = {
 
 const USAGE_FILE = 'assay-usage.json';
 const MCP_FILE = 'assay-mcp.json';
+const ROOTS_FOLDER = 'assay-certificates';
 
 const dialect = {
   builtins: {
@@ -62,6 +65,16 @@ function providerVariables(context: LaunchContext): Record<string, string> {
   };
 }
 
+/** Copilot makes no request without root certificates, even over plain HTTP, and a slim image has none. */
+function certificates({ capabilities, folders }: LaunchContext): Pick<AgentLaunch, 'env' | 'files'> {
+  if (!capabilities.hasOwnRoot) return { env: {} };
+
+  return {
+    env: { SSL_CERT_DIR: `/etc/ssl/certs:${join(folders.home, ROOTS_FOLDER)}` },
+    files: { [join(ROOTS_FOLDER, 'roots.pem')]: rootCertificates.join('\n') },
+  };
+}
+
 export const copilot: AgentDefinition = {
   cli,
   locate: (config, root, env) => locateCli(cli, config, root, env),
@@ -87,6 +100,8 @@ export const copilot: AgentDefinition = {
       deferTools: 'never',
     }));
 
+    const roots = certificates(context);
+
     return {
       args: [
         ...['--output-format', 'json', '--allow-all-tools', '--no-ask-user', '--no-auto-update'],
@@ -101,8 +116,8 @@ export const copilot: AgentDefinition = {
         ...(usesSeatbelt(context) ? ['--sandbox'] : []),
         ...(context.continuation > 0 ? ['--continue'] : []),
       ],
-      env: { ...cli.quiet, ...providerVariables(context) },
-      files: { [MCP_FILE]: JSON.stringify({ mcpServers }) },
+      env: { ...cli.quiet, ...providerVariables(context), ...roots.env },
+      files: { [MCP_FILE]: JSON.stringify({ mcpServers }), ...roots.files },
     };
   },
 };
