@@ -3,11 +3,11 @@ const ORDER = [
   'base',
   'domain',
   'storage/{store,runs,project}',
-  'runtime/{models,bm25,sandbox,environment,gateway,backends,agents}',
+  'runtime/{models,bm25,sandbox,setup,environment,gateway,backends,agents}',
   'sources/{source.ts,judge,matching,extensions,questions,tasks,datasets,table.ts}',
   'results/{analysis,report,records,canary}',
-  'engine/{planner,cell}',
-  'operations/{verify,generate-questions,generate-tasks,import-answers,regrade,audit,gc,init,doctor}',
+  'engine/{cell,planner}',
+  'operations/{verify,generate-questions,generate-tasks,import-answers,regrade,audit,gc,init,doctor,context}',
 ];
 
 const entries = ORDER.flatMap((line) => {

@@ -7,6 +7,7 @@ import { describeReach } from '../lib/engine/planner/cost/cap-reach.js';
 import { isPaid } from '../lib/engine/planner/cost/projection.js';
 import type { Preflight } from '../lib/engine/planner/preflight.js';
 import { describePower } from '../lib/results/analysis/power.js';
+import { describeChange } from '../lib/results/report/setup-sections.js';
 import { isFree } from '../lib/runtime/models/price.js';
 import { askToSpend } from './consent.js';
 
@@ -54,6 +55,13 @@ function toolLines({ arms }: Plan): string[] {
   });
 }
 
+function setupLines({ changes = [], neverLoaded = [] }: Plan): string[] {
+  return [
+    ...changes.map((change) => `  differs  ${describeChange(change)}`),
+    ...neverLoaded.map(({ name }) => `  not run  ${name}: never loaded`),
+  ];
+}
+
 /** What preflight found: every combination as run or refused, the size, and the money. */
 export function describePreflight(checked: Preflight): string {
   const { plan, isResume } = checked;
@@ -64,6 +72,15 @@ export function describePreflight(checked: Preflight): string {
   ];
   const at = plan.commit ? ` at ${plan.commit.slice(0, 10)}` : '';
 
+  const warnings = plan.warnings.map((warning) => `Warning: ${warning}`);
+  if (plan.noEffect)
+    return [
+      `Run ${plan.id}: ${plan.source.name}${at}`,
+      ...setupLines(plan),
+      ...warnings,
+      `${plan.noEffect} Nothing is spent.`,
+    ].join('\n');
+
   return [
     `${isResume ? 'Resuming run' : 'Run'} ${plan.id}: ${plan.source.name}${at}, ${plan.isolation ?? 'no'} isolation`,
     ...plan.groups.map(({ arm, agent, model }) => `  run      ${arm} × ${agent} × ${model}`),
@@ -72,9 +89,10 @@ export function describePreflight(checked: Preflight): string {
         `  refused  ${[arm, agent, model ?? []].flat().join(' × ')}: ${reason}`,
     ),
     ...toolLines(plan),
+    ...setupLines(plan),
     `${size.join(' × ')} = ${counted(plannedCells(plan), 'cell')}.`,
     describePower(plan),
-    ...plan.warnings.map((warning) => `Warning: ${warning}`),
+    ...warnings,
     ...moneyLines(checked),
   ].join('\n');
 }
@@ -86,6 +104,9 @@ export function preflightJson({ plan, isResume, projection, ingest, capUsd, reac
     resume: isResume,
     groups,
     refused,
+    changes: plan.changes ?? [],
+    never_loaded: plan.neverLoaded ?? [],
+    no_effect: plan.noEffect ?? null,
     cells: plannedCells(plan),
     projected_usd: projection.usd,
     ingest: { projected_usd: ingest.usd, to_build: ingest.toBuild, reused: ingest.reused },

@@ -10,6 +10,12 @@ interface Entry {
 /** Every command, in the order of `--help`. */
 export const COMMANDS: Entry[] = [
   {
+    name: 'context',
+    group: 'Set up',
+    summary: "Show what each agent's model is sent, by component, with no key or spend",
+    load: () => import('./commands/context.js'),
+  },
+  {
     name: 'init',
     group: 'Set up',
     summary: 'Write a working assay/ folder',

@@ -2,6 +2,12 @@ import { Option, type Command } from 'commander';
 import { cellsAtATime, commaList, dollars, wholeNumber, withJson } from './arguments.js';
 import { withGates } from './report-output.js';
 
+export function withSetupFlags(command: Command): Command {
+  return command
+    .option('--skip <names>', 'components, or kinds of them, to leave out of every arm', commaList)
+    .option('--allow-servers <names>', "the set-up's remote MCP servers that agents may reach", commaList);
+}
+
 /** The flags of every command that plans and runs a matrix. */
 export function withRunFlags(command: Command): Command {
   command
@@ -24,10 +30,8 @@ export function withRunFlags(command: Command): Command {
     .option('--models <names>', 'models', commaList)
     .option('--reps <n>', 'repetitions of each cell', wholeNumber)
     .option('--commit <rev>', 'the commit to measure (default: HEAD)')
-    .option(
-      '--against <rev>',
-      "compare the working tree's instructions, skills and settings with this revision's",
-    );
+    .option('--against <rev>', "compare the working tree's set-up with this revision's");
+  withSetupFlags(command);
 
   command
     .optionsGroup('Money:')

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { RELAY_PORT } from '../lib/domain/sandbox.js';
 import { Connections } from '../lib/runtime/sandbox/container/connections.js';
 import { SILENCE_MS, type FromKeeper, type ToKeeper } from '../lib/runtime/sandbox/container/protocol.js';
-import { endCommand, runCommand } from './container-keeper/command.js';
+import { endCommand, passInput, runCommand } from './container-keeper/command.js';
 import { returnFiles } from './container-keeper/owner.js';
 
 // An agent that runs `pkill node` must not end its own sandbox.
@@ -35,6 +35,7 @@ function receive(message: ToKeeper): void {
 
   if ('connection' in message) connections.receive(message);
   else if (message.type === 'run') void runCommand(message, send);
+  else if (message.type === 'stdin') passInput(message.data);
   else if (message.type === 'stop') endCommand();
   else if (message.type === 'relay') relay.listen(RELAY_PORT, '127.0.0.1');
 }

@@ -7,7 +7,7 @@ export function define(command: Command): void {
   withExample(
     withRunFlags(command),
     'assay run --arms grep,bm25 --models claude-sonnet-4-6 --budget 5',
-    'assay run --against HEAD --fail-on worse',
+    'assay run --arms native --against HEAD --fail-on worse',
   );
 
   command.action(async (flags: RunFlags) => {

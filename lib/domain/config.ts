@@ -25,8 +25,8 @@ const mcpSchema = strictObject({
     .optional(),
   toolPrefix: text.optional(),
   tools: texts.min(1).optional(),
-  transport: z.enum(['http', 'stdio']).optional(),
-  type: z.enum(['http', 'stdio']).optional(),
+  transport: z.enum(['http', 'sse', 'stdio']).optional(),
+  type: z.enum(['http', 'sse', 'stdio']).optional(),
   url: text.optional(),
   headers: variables.optional(),
   command: text.optional(),
@@ -55,6 +55,8 @@ export const backendSchema = strictObject({
   stop: argv.optional(),
   /** The server never writes, so one process may serve every cell. */
   shared: z.boolean().optional(),
+  /** The server works on the agent's own workspace. */
+  live: z.boolean().optional(),
   /** The model that `build` may call. */
   model: text.optional(),
   ...systemFields,
@@ -110,6 +112,8 @@ const armSchema = strictObject({
   toolSearch: z.boolean().optional(),
   effort: text.optional(),
   instructions: z.boolean().optional(),
+  native: z.boolean().optional(),
+  personal: z.boolean().optional(),
   overlay: text.optional(),
   remove: texts.optional(),
   inject: texts.optional(),
@@ -170,7 +174,10 @@ export const configSchema = strictObject({
     exclude: texts.optional(),
     setup: text.optional(),
     allowHosts: texts.optional(),
+    allowServers: texts.optional(),
   }).default({}),
+  /** Components of the set-up that no arm is given. */
+  skip: texts.optional(),
   store: text.optional(),
   /** Modules that add graders, sources and agents. */
   extensions: texts.default([]),

@@ -57,6 +57,8 @@ export interface LoadedItems {
   /** Every subject other than the repository, by id. */
   subjects: Record<string, Subject>;
   leakProbes: LeakProbe[];
+  /** By item: the stored tree of the files that its solution changes. No set-up may repeat their new lines. */
+  solutions?: Record<string, string>;
   /** Absolute paths that hold the key, to be kept out of every sandbox. */
   keyPaths: string[];
   /** Set when the `retrieve` agent cannot be scored on these items. It gives the reason. */

@@ -5,6 +5,13 @@ import { itemSchema, sourceInfoSchema } from './item.js';
 import { modelSchema } from './model.js';
 import { provenanceSchema } from './provenance.js';
 import { isolations } from './sandbox.js';
+import {
+  changeSchema,
+  componentSchema,
+  nativeSchema,
+  projectServerSchema,
+  watchedComponentSchema,
+} from './setup.js';
 
 export const PLAN_VERSION = 1;
 export const DEFAULT_BASELINE_REPS = 3;
@@ -27,16 +34,6 @@ const armSubjectSchema = z.object({
 });
 export type ArmSubject = z.infer<typeof armSubjectSchema>;
 
-export const componentSchema = z.object({
-  /** What `--components` takes: a path, `hook:<event>:<n>` or `mcp:<server>`. */
-  name: z.string(),
-  kind: z.enum(['instructions', 'skill', 'command', 'subagent', 'hook', 'mcp']),
-  /** What a hook runs. */
-  detail: z.string().optional(),
-});
-
-export type SetupComponent = z.infer<typeof componentSchema>;
-
 const plannedArmSchema = z.object({
   label: z.string().optional(),
   /** In an ablation: the one component of the reference arm that this arm is without. */
@@ -56,6 +53,11 @@ const plannedArmSchema = z.object({
   unreachable: z.array(z.string()),
   /** Identifies the instruction files, skills and settings that the arm gives the agent. */
   setupHash: z.string(),
+  native: nativeSchema.optional(),
+  /** The servers that work on the agent's own workspace, and the set-up's remote ones. */
+  servers: z.array(projectServerSchema).optional(),
+  /** What each row says whether the model saw. */
+  components: z.array(watchedComponentSchema).optional(),
 });
 export type PlannedArm = z.infer<typeof plannedArmSchema>;
 
@@ -69,6 +71,10 @@ const groupSchema = z.object({
   unremovable: z.array(z.string()).default([]),
   /** Where the run departs from the agent's defaults. */
   departures: z.array(z.string()).default([]),
+  /** In a native arm: the tools and servers that the first request of every attempt must have. */
+  tools: z.array(z.string()).optional(),
+  /** The models that the set-up asks for, and the aliases that Assay has had to point at one: its name in the plan for each. */
+  otherModels: z.record(z.string(), z.string()).optional(),
 });
 export type Group = z.infer<typeof groupSchema>;
 
@@ -97,6 +103,14 @@ export const planSchema = z.object({
   assayVersion: z.string(),
   source: sourceInfoSchema,
   commit: z.string().nullable().default(null),
+  /** The user's branch, which arms with a set-up are on too. Null for a detached head. */
+  branch: z.string().nullable().optional(),
+  /** Under `--against`: the components that differ. */
+  changes: z.array(changeSchema).optional(),
+  /** In an ablation: the components that are not tested, since no agent of the run loads them. */
+  neverLoaded: z.array(componentSchema).optional(),
+  /** Why nothing is run: no change, or no component, can affect the agents. Such a plan has no items or groups. */
+  noEffect: z.string().optional(),
   items: z.array(itemSchema),
   groups: z.array(groupSchema),
   refused: z.array(refusalSchema).default([]),
@@ -108,6 +122,8 @@ export const planSchema = z.object({
   backends: z.record(z.string(), backendSchema).default({}),
   agents: z.record(z.string(), plannedAgentSchema).default({}),
   models: z.record(z.string(), modelSchema).default({}),
+  /** The other configured models, which a native agent may call too. */
+  secondaryModels: z.record(z.string(), modelSchema).optional(),
   /** `agent` is the CLI that a judge on the user's login is called through. */
   judge: z
     .object({ model: z.string(), samples: z.number(), agent: agentSchema.optional() })

@@ -33,6 +33,17 @@ export const observationSchema = z.object({
   truncated_replies: maybeNumber,
   /** Calls that were sent with a lower output limit, because the cap had no room for the whole one. */
   lowered_limits: maybeNumber,
+  /** Each model that was called, with its part of the attempt. */
+  usage_by_model: z
+    .record(z.string(), usageSchema.extend({ calls: z.number(), cost_usd: z.number() }).nullable())
+    .nullable()
+    .default(null),
+  /** The components whose text was in a request, and the hooks that are known to have run. */
+  components_seen: maybeNames,
+  /** Under `--against`: whether the model saw what only this arm has. */
+  change_seen: z.boolean().nullable().default(null),
+  /** The set-up's remote servers that the agent could reach. */
+  remote_servers: maybeNames,
 });
 export type Observation = z.infer<typeof observationSchema>;
 

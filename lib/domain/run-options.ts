@@ -37,6 +37,8 @@ export const runOptionsSchema = strictObject({
   against: text,
   ablate: z.boolean(),
   components: names,
+  skip: names,
+  allowServers: names,
   budget: capSchema,
   maxCells: count,
   allowPartial: z.boolean(),

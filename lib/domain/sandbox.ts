@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { Disturbance } from './disturbance.js';
 import type { EngineName, Limits, Toolchain } from './environment.js';
 
@@ -59,6 +60,10 @@ export interface SandboxOptions {
   isolation: Isolation;
   /** The folder whose content the workspace starts with; null for an empty workspace. */
   snapshot: string | null;
+  /** The branch that the workspace is on, when that is not the snapshot's own. Null for a detached head. */
+  branch?: string | null;
+  /** In place of a snapshot: the `outside.workspace` of another sandbox that keeps changes. */
+  sharedWorkspace?: string;
   /** Given to every command. Its `path` and `env` may hold placeholders. */
   toolchain?: Toolchain;
   laid?: LaidFolder[];
@@ -90,7 +95,7 @@ export interface SandboxCommand {
   env?: Record<string, string>;
   /** Folders to put first on `PATH`. */
   path?: string[];
-  stdin?: string;
+  stdin?: string | Readable;
   /** Aborting ends the command and everything that it started. */
   signal?: AbortSignal;
   onStdout?: (chunk: Buffer) => void;

@@ -1,5 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, noop, omitBy } from 'es-toolkit';
 import { shellExitCode, signalProcess } from '../../lib/base/processes.js';
@@ -36,14 +37,22 @@ export function endCommand(): void {
   signalProcess(-1, 'SIGKILL');
 }
 
-function start({ argv: [program = '', ...args], env, stdin }: RunRequest): ChildProcessWithoutNullStreams {
+let input: Writable | undefined;
+
+/** Passes base 64 to the command's standard input, or ends that. */
+export function passInput(data: string | undefined): void {
+  if (data === undefined) input?.end();
+  else input?.write(Buffer.from(data, 'base64'));
+}
+
+function start({ argv: [program = '', ...args], env }: RunRequest): ChildProcessWithoutNullStreams {
   const path = [env.PATH, process.env.PATH, OWN_PROGRAMS].filter(Boolean).join(':');
   const variables = { ...IMAGE_VARIABLES, ...OWNER_VARIABLES, ...env, PATH: path, [KEPT_PATH]: path };
   const child = spawn(program, args, { env: variables, cwd: workspace, detached: true });
 
   // When memory runs out, the kernel must choose the command and not the keeper.
   attempt(() => writeFileSync(`/proc/${String(child.pid)}/oom_score_adj`, '1000'));
-  child.stdin.on('error', noop).end(stdin);
+  input = child.stdin.on('error', noop);
   return child;
 }
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Environments } from '../../lib/runtime/environment/environments.js';
-import { cleanFiles } from '../../lib/runtime/sandbox/arm-files.js';
+import { cleanFiles } from '../../lib/runtime/sandbox/clean-files.js';
 import type { Confinement } from '../../lib/runtime/sandbox/choose-isolation.js';
 import { storeSnapshot } from '../../lib/runtime/sandbox/snapshot.js';
 import { inFreshSandbox, workspaceFromStorage } from '../../lib/sources/tasks/check/workspace.js';

@@ -3,12 +3,13 @@ import { messageOf } from '../../base/input-error.js';
 import type { Attempt } from '../../domain/attempt.js';
 import { gradeSchema, UNGRADED, type GradingContext, type Submission } from '../../domain/grading.js';
 import { retrievesOnly } from '../../runtime/agents/agents.js';
+import { openSandbox } from '../../runtime/sandbox/sandbox.js';
 import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { getJson } from '../../storage/store/store.js';
 import { openJudging, type JudgedCell } from './judging.js';
 import type { Cell } from './open-run.js';
-import { openWorkspace } from './workspace.js';
+import { workspaceOptions } from './workspace.js';
 
 const gradedSchema = z.object({
   schema_version: z.literal(1),
@@ -105,7 +106,7 @@ export function gradeAttempt(
 
   return gradeSubmission(cell, attempt.attempt, submission, {
     workspace: {
-      open: (options) => openWorkspace(cell, options),
+      open: async (options = {}) => openSandbox(await workspaceOptions(cell, options)),
       tree: (id) => treeFolder(cell.storage, id),
     },
     ...given,

@@ -58,6 +58,12 @@ export interface Cell extends OpenRun {
   signal: AbortSignal;
 }
 
+/** What it takes to start an agent. Preflight has this much before there is a run. */
+export type Stage = Pick<
+  Cell,
+  'plan' | 'storage' | 'root' | 'backends' | 'identity' | 'item' | 'arm' | 'subject' | 'agent' | 'signal'
+>;
+
 export function openCell(open: OpenRun, id: string, signal: AbortSignal): Cell {
   const identity = parseCellId(id);
   const item = open.items.get(identity.item);

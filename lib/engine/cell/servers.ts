@@ -1,64 +1,161 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { InputError } from '../../base/input-error.js';
+import type { ProjectServer } from '../../domain/setup.js';
+import { describedAs, ANY_AGENT } from '../../runtime/agents/setups.js';
+import type { CallWatch } from '../../runtime/agents/watch/calls.js';
 import { deploymentsOf } from '../../runtime/backends/deployments.js';
-import type { Borrowed } from '../../runtime/backends/pool.js';
-import { grantedBy, serverNameOf, withDiscovered } from '../../runtime/backends/tool-names.js';
-import type { GatewayOptions } from '../../runtime/gateway/contract.js';
-import type { Cell } from './open-run.js';
+import type { Instance } from '../../runtime/backends/instance.js';
+import type { LiveSite } from '../../runtime/backends/live/instance.js';
+import {
+  EVERY_TOOL,
+  grantedBy,
+  serverNameOf,
+  toolName,
+  withDiscovered,
+} from '../../runtime/backends/tool-names.js';
+import { piecesOf } from '../../runtime/setup/marks.js';
+import type { Stage } from './open-run.js';
 
-/** The running backends of one attempt. */
-export interface Servers {
-  names: string[];
-  /** The arm's grant, with every wildcard resolved. */
-  tools: string[];
-  serve: NonNullable<GatewayOptions['serveBackend']>;
-  /** Describes the failure if a backend died or was unreachable during the attempt. */
-  outage: () => string | undefined;
-  close: () => Promise<void>;
+/** A server that did not start. */
+export class ServerFault extends InputError {}
+
+export interface RunningServer {
+  name: string;
+  component: string;
+  /** Null for one that is left out. */
+  instance: Instance | null;
+  /** The agent connects to it through the set-up's own entry, and gets all that it offers. */
+  isOwn: boolean;
+  isRemote: boolean;
 }
 
-/** Starts the arm's backends before the agent, so that no agent ever begins without its tools. */
-export async function startServers(cell: Cell): Promise<Servers> {
-  const instances = new Map<string, Borrowed>();
-  // Failures to close a backend are ignored, so that the paid answer is not lost.
-  const close = async () => {
-    await Promise.allSettled([...instances.values()].map((instance) => instance.close()));
-  };
-  let { tools } = cell.arm;
-  let outage: string | undefined;
+/** Decides what a server that cannot be had means. It throws unless the attempt goes on without it. */
+export type OnServerFault = (server: ProjectServer, fault: InputError) => void;
 
-  try {
-    for (const deployment of deploymentsOf(cell, cell.arm, cell.item.subject)) {
-      const name = serverNameOf(deployment.id, deployment.backend);
-      if (grantedBy(tools, name).length === 0) continue;
+/** The arm's servers that this stage's agent uses, beside the backends that run on the host. */
+export function liveServersOf({ arm, agent }: Pick<Stage, 'arm' | 'agent'>): ProjectServer[] {
+  return (arm.servers ?? []).filter(({ name, agents }) =>
+    agents ? agents.includes(describedAs(agent.kind)) : grantedBy(arm.tools, name).length > 0,
+  );
+}
 
-      const instance = await cell.backends.borrow(deployment);
-      instances.set(name, instance);
-      tools = withDiscovered(
-        tools,
-        name,
-        instance.tools.map((tool) => tool.name),
-      );
-    }
-  } catch (error) {
-    await close();
-    throw error;
+/** How a server shows in a request: by its tools' names in each agent's spelling, their descriptions and its instructions. */
+function marksOf(name: string, { client, tools }: Instance): string[] {
+  const names = tools.flatMap((tool) => ['__', '_', '-'].map((joint) => name + joint + tool.name));
+  const texts = [client.getInstructions(), ...tools.map(({ description }) => description)];
+  return [
+    `mcp__${name}`,
+    ...names.slice(0, 30),
+    ...piecesOf(texts.join('\n'))
+      .filter(({ length }) => length > 30)
+      .slice(0, 10),
+  ];
+}
+
+/** The servers of one attempt. They start before the agent, so that no agent ever begins without its tools. */
+export class Servers {
+  /** By their routes at the gateway. */
+  readonly running = new Map<string, RunningServer>();
+  /** The arm's grant, with every wildcard resolved, and with the tools of the set-up's servers. */
+  tools: string[];
+  private unreached: string | undefined;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly watch: CallWatch | undefined,
+  ) {
+    this.tools = stage.arm.tools;
   }
 
-  return {
-    names: [...instances.keys()],
-    tools,
-    close,
-    outage() {
-      const dead = [...instances].find(([, instance]) => !instance.isUp())?.[0];
-      return dead === undefined ? outage : `The server "${dead}" died during the attempt.`;
-    },
-    async serve(name, request, response) {
-      const instance = instances.get(name);
-      if (!instance) return void response.writeHead(404).end();
+  /** The servers whose addresses the agent is given. */
+  get names(): string[] {
+    return [...this.running.values()].filter(({ isOwn }) => !isOwn).map(({ name }) => name);
+  }
 
-      const { serveGranted } = await import('../../runtime/backends/proxy.js');
-      const onOutage = (reason: string) =>
-        (outage ??= `The server "${name}" could not be reached: ${reason}`);
-      await serveGranted({ instance, granted: grantedBy(tools, name), onOutage }, request, response);
-    },
+  async startBackends(): Promise<void> {
+    const { stage } = this;
+
+    for (const deployment of deploymentsOf(stage, stage.arm, stage.item.subject)) {
+      const name = serverNameOf(deployment.id, deployment.backend);
+      if (grantedBy(this.tools, name).length === 0) continue;
+
+      const instance = await stage.backends.borrow(deployment);
+      this.add(name, { name, component: `mcp:${name}`, instance, isOwn: false, isRemote: false });
+    }
+  }
+
+  async startLive(site: LiveSite, onFault: OnServerFault): Promise<void> {
+    const servers = liveServersOf(this.stage);
+    if (servers.length === 0) return;
+
+    const { openLiveInstance } = await import('../../runtime/backends/live/instance.js');
+    const opened = await Promise.allSettled(servers.map((server) => openLiveInstance(server, site)));
+
+    const faults = servers.flatMap((server, index) => {
+      const { id, name, component, agents, spec } = server;
+      const result = opened[index];
+      const instance = result?.status === 'fulfilled' ? result.value : null;
+      const isOwn = agents !== null && describedAs(this.stage.agent.kind) !== ANY_AGENT;
+      const route = isOwn ? id : name.replace(/[^\w-]/g, '_');
+
+      if (agents && instance) this.tools = [...this.tools, toolName(isOwn ? name : route, EVERY_TOOL)];
+      this.add(route, {
+        name: isOwn ? name : route,
+        component,
+        instance,
+        isOwn,
+        isRemote: spec.url !== undefined,
+      });
+      return result?.status === 'rejected' ? { server, error: result.reason as unknown } : [];
+    });
+
+    for (const { server, error } of faults) {
+      if (!(error instanceof InputError)) throw error;
+      onFault(server, error);
+    }
+  }
+
+  readonly serve = async (
+    route: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<void> => {
+    const { name = route, component = '', instance = null, isOwn = true } = this.running.get(route) ?? {};
+    const { serveGranted } = await import('../../runtime/backends/proxy.js');
+
+    const grant = {
+      instance,
+      granted: isOwn ? null : grantedBy(this.tools, name),
+      onListed: () => instance && this.watch?.listed.add(component),
+      onOutage: (reason: string) =>
+        (this.unreached ??= `The server "${name}" could not be reached: ${reason}`),
+    };
+    await serveGranted(grant, request, response);
   };
+
+  /** Describes the failure if a server died or was unreachable during the attempt. */
+  outage(): string | undefined {
+    const dead = [...this.running.values()].find(({ instance }) => instance && !instance.isUp());
+    return dead ? `The server "${dead.name}" died during the attempt.` : this.unreached;
+  }
+
+  /** Failures are ignored, so that the paid answer is not lost. */
+  async close(): Promise<void> {
+    const running = [...this.running.values()];
+    this.running.clear();
+    await Promise.allSettled(running.map(async ({ instance }) => instance?.close()));
+  }
+
+  private add(route: string, server: RunningServer): void {
+    const { name, component, instance } = server;
+    this.running.set(route, server);
+    if (!instance) return;
+
+    this.tools = withDiscovered(
+      this.tools,
+      name,
+      instance.tools.map((tool) => tool.name),
+    );
+    this.watch?.components.addMarks(component, marksOf(name, instance));
+  }
 }

@@ -1,7 +1,8 @@
 import { InputError } from '../../base/input-error.js';
+import { known } from '../../base/lists.js';
 import { toUsd } from '../../domain/money.js';
 import { environmentOf } from '../../domain/plan.js';
-import type { Sandbox, SandboxOptions } from '../../domain/sandbox.js';
+import type { SandboxOptions } from '../../domain/sandbox.js';
 import { CapReached } from '../../domain/spending-account.js';
 import { totalsOf } from '../../results/records/usage.js';
 import type { Deployment } from '../../runtime/backends/deployment.js';
@@ -11,25 +12,28 @@ import { saveIngest } from '../../runtime/backends/ingests.js';
 import { environmentOptions, treesOf } from '../../runtime/environment/options.js';
 import { sdkVariables } from '../../runtime/gateway/sdk-variables.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
-import { openSandbox } from '../../runtime/sandbox/sandbox.js';
 import { corpusBytes } from '../../sources/datasets/details.js';
 import { findTree, isTreeHere, treeFolder } from '../../storage/runs/trees.js';
 import { gatewayFor } from './gateway.js';
-import type { Cell } from './open-run.js';
+import type { Cell, Stage } from './open-run.js';
 
-/** A fresh sandbox over the cell's snapshot, from which the repository and the key are out of sight. */
-export async function openWorkspace(cell: Cell, options: Partial<SandboxOptions> = {}): Promise<Sandbox> {
-  const { plan, storage, subject, root } = cell;
+/** The options of a sandbox over the cell's snapshot, from which the repository and the key are out of sight. */
+export async function workspaceOptions(
+  stage: Stage,
+  options: Partial<SandboxOptions>,
+): Promise<SandboxOptions> {
+  const { plan, storage, subject, root, arm } = stage;
   const isRootMounted = options.mounts?.includes(root) ?? false;
 
-  return openSandbox({
+  return {
     isolation: isolationOf(plan),
     snapshot: subject.snapshot === null ? null : await treeFolder(storage, subject.snapshot),
-    ...(await environmentOptions(storage, environmentOf(plan, subject), cell.item.packages)),
+    branch: arm.instructions ? plan.branch : undefined,
+    ...(await environmentOptions(storage, environmentOf(plan, subject), stage.item.packages)),
     network: 'none',
     hide: [...plan.hidden, storage.stateDir, ...(isRootMounted ? [] : [root])],
     ...options,
-  });
+  };
 }
 
 /** Builds an index whose build calls a model, through the gateway and under the cap. */
@@ -80,9 +84,10 @@ async function prepareIndex(cell: Cell, deployment: Deployment): Promise<void> {
   await cell.claims.once(cell.run.key(`shared/${id}`), () => findTree(cell.storage, id), build, cell.signal);
 }
 
-function workspaceTrees({ plan, subject }: Cell): string[] {
+function workspaceTrees({ plan, subject, arm }: Cell): string[] {
   const environment = environmentOf(plan, subject);
-  return [subject.snapshot ?? [], environment ? treesOf(environment) : []].flat();
+  const ofSetup = known([arm.native?.home, ...(arm.servers ?? []).map((server) => server.package)]);
+  return [subject.snapshot ?? [], environment ? treesOf(environment) : [], ofSetup].flat();
 }
 
 /** Whether this machine has the cell's snapshot, dependencies and indexes, so that there is nothing to fetch or build. */

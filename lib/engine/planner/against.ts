@@ -1,74 +1,98 @@
-import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
-import { git } from '../../base/git.js';
-import { InputError } from '../../base/input-error.js';
-import { resolveCommit, workingPaths } from '../../base/repository.js';
-import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
-import { alwaysExcluded, globMatcher, isSetupFile } from '../../runtime/sandbox/exclusions.js';
-import { diskFile, LINK_MODE, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import type { Project } from '../../storage/project/project.js';
+import { uniq } from 'es-toolkit';
+import { InputError, listOf } from '../../base/input-error.js';
+import { resolveCommit } from '../../base/repository.js';
+import { shortListOf } from '../../base/wording.js';
+import {
+  describeDifference,
+  differencesBetween,
+  differingPaths,
+  versionsIn,
+  type Difference,
+} from '../../runtime/setup/changes.js';
+import type { ArmSetup } from '../../runtime/setup/given.js';
 import type { ResolvedArm } from './arms.js';
+import type { Choice, Derivation } from './choice.js';
+import { agentNames } from './groups.js';
+import { canAffect, describedAgents, effectOf, isWithheld } from './setup/reach.js';
+import { WORKING_TREE, type SetupArm } from './setup/reader.js';
 
 export const BASE_ARM = 'base';
 
-async function workingSetup(project: Project, keyPaths: string[]): Promise<SubjectFile[]> {
-  const isAlwaysExcluded = alwaysExcluded(project, keyPaths);
-  const isExcluded = globMatcher(project.config.sandbox.exclude);
-  const isPresent = (path: string) =>
-    lstatSync(join(project.root, path), { throwIfNoEntry: false })?.isDirectory() === false;
+export class SameSetup extends InputError {}
 
-  const paths = (await workingPaths(project.root)).filter(
-    (path) => isSetupFile(path) && !isAlwaysExcluded(path) && !isExcluded(path) && isPresent(path),
-  );
-  return Promise.all(paths.map((path) => diskFile(join(project.root, path), path)));
+const namesIn = (differences: Difference[]) =>
+  uniq(differences.flatMap(describeDifference).map(({ name }) => name));
+
+/** For each component of one side that differs: the other side's version. */
+function changedIn(
+  differences: Difference[],
+  own: keyof Difference,
+  other: keyof Difference,
+): ArmSetup['changed'] {
+  return new Map(differences.flatMap((each) => (each[own] ? [[each[own], each[other]] as const] : [])));
 }
 
-async function isSameSetup(
-  root: string,
-  commit: string,
-  base: SubjectFile[],
-  current: SubjectFile[],
-): Promise<boolean> {
-  const names = (files: SubjectFile[]) =>
-    files.map(({ path, mode }) => `${path} ${String(mode === LINK_MODE)}`).sort();
-  if (names(base).join('\0') !== names(current).join('\0')) return false;
-
-  const changed = new Set(
-    (await git(root, ['diff', '--name-only', '--no-renames', '-z', commit])).split('\0'),
-  );
-  return !base.some(({ path }) => changed.has(path));
+function withheldWarnings(differences: Difference[], arm: ResolvedArm, agents: string[]): string[] {
+  return differences.flatMap((difference) => {
+    const without = agents.filter((agent) =>
+      versionsIn(difference).some((version) => isWithheld(version, arm, agent)),
+    );
+    if (without.length === 0) return [];
+    return `${namesIn([difference]).join()} has changed, and the arm "${arm.id}" does not give it to the agent. Measure it with --arms native.`;
+  });
 }
 
-/** Two arms made from `reference` that differ only in their set-up: that of `revision`, and the working tree's. */
+/** Two arms made from `template` that differ only in their set-up: that of `revision`, and the working tree's. */
 export async function armsAgainst(
-  project: Project,
-  reference: ResolvedArm,
+  { project, loaded, options, reader }: Derivation,
+  template: ResolvedArm,
   revision: string,
-  keyPaths: string[],
-) {
-  const commit = await resolveCommit(project.root, revision, '--against');
-  const { files } = await cleanFiles(project, { kind: 'commit', commit }, keyPaths);
+): Promise<Choice> {
+  const before = await reader.read(await resolveCommit(project.root, revision, '--against'), template);
+  const after = await reader.read(WORKING_TREE, template);
+  const [differences, exact] = [await differencesBetween(before, after), await differingPaths(before, after)];
 
-  const base = files.filter(
-    ({ path, from }) => isSetupFile(path) && 'repository' in from && from.repository === project.root,
-  );
-  const current = await workingSetup(project, keyPaths);
-
-  if (await isSameSetup(project.root, commit, base, current)) {
-    throw new InputError(
+  if (exact.length === 0) {
+    throw new SameSetup(
       `--against: the working tree has the same instruction files, skills and agent settings as ${revision}, so there is nothing to compare. Edit one, or name another revision.`,
     );
   }
 
-  const arm = (id: string, label: string, setup: SubjectFile[]): ResolvedArm => ({
-    ...reference,
+  const arm = (id: string, label: string, setup: ArmSetup): SetupArm => ({
+    ...template,
     id,
     label,
     setup,
     instructions: true,
   });
-  return [
-    arm(BASE_ARM, `The set-up of ${revision}`, base),
-    arm('current', "The working tree's set-up", current),
-  ];
+  const base = arm(BASE_ARM, `The set-up of ${revision}`, {
+    ...before,
+    exact,
+    changed: changedIn(differences, 'before', 'after'),
+  });
+  const current = arm('current', "The working tree's set-up", {
+    ...after,
+    exact,
+    changed: changedIn(differences, 'after', 'before'),
+  });
+
+  const agents = describedAgents(project, template, options);
+  const isLoaded = differences
+    .flatMap(versionsIn)
+    .some((version) => agents.some((agent) => canAffect(version, template, agent)));
+  const isGiven = (await effectOf(project, base, loaded)) !== (await effectOf(project, current, loaded));
+
+  const changed = shortListOf(differences.length > 0 ? namesIn(differences) : exact);
+  const why = isLoaded
+    ? `no item's agent would be given ${changed}`
+    : `what differs (${changed}) is never loaded by ${listOf(agentNames(project, template, options))} in the arm "${template.id}"`;
+  const reason = differences.length > 0 ? why : `only the layout of ${changed} differs`;
+
+  return {
+    arms: [base, current],
+    reference: BASE_ARM,
+    changes: differences.flatMap(describeDifference),
+    noEffect: isLoaded && isGiven ? undefined : `No change can affect the agent: ${reason}.`,
+    warnings: withheldWarnings(differences, template, agents),
+  };
 }

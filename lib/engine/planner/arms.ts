@@ -3,12 +3,14 @@ import { InputError, messageOf, suggest } from '../../base/input-error.js';
 import { expandVariables } from '../../base/variables.js';
 import type { Arm, Backend } from '../../domain/config.js';
 import type { PlannedArm } from '../../domain/plan.js';
+import type { ProjectServer } from '../../domain/setup.js';
 import { builtinTools } from '../../runtime/agents/grant.js';
 import { backendVariables } from '../../runtime/backends/deployment.js';
 import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../../runtime/backends/tool-names.js';
-import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
+import type { ArmSetup } from '../../runtime/setup/given.js';
 import type { Project } from '../../storage/project/project.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
+import { liveBackends } from './live-backends.js';
 
 const BUILT_IN_TOOLS: readonly string[] = builtinTools;
 const DEFAULT_GRANT = ['Read', 'Glob', 'Grep'];
@@ -18,8 +20,10 @@ export interface ResolvedArm extends Omit<Arm, 'allowedTools' | 'mcp' | 'mcpFrom
   id: string;
   tools: string[];
   backends: Record<string, Backend>;
-  /** Set-up files to use in place of the commit's. */
-  setup?: SubjectFile[];
+  /** Left out for an arm that is given none of the set-up. */
+  setup?: ArmSetup;
+  /** The servers that it grants and that are not run on the host. */
+  servers: ProjectServer[];
   lacks?: PlannedArm['lacks'];
 }
 
@@ -109,6 +113,24 @@ function grantOf(project: Project, id: string, arm: Arm, backends: Record<string
   return [...new Set(grant)];
 }
 
+function checkNative(project: Project, id: string, arm: Arm): void {
+  const refuse = (key: keyof Arm, message: string) => project.errorAt(['arms', id, key], message);
+
+  if (arm.personal && !arm.native)
+    throw refuse('personal', 'this adds to a native arm. Set "native": true too.');
+  if (!arm.native) return;
+
+  if (arm.instructions === false)
+    throw refuse('instructions', 'a native arm has the whole set-up. Leave parts out with "remove".');
+  if (arm.toolSearch !== undefined)
+    throw refuse('toolSearch', 'a native agent decides this itself. Remove this, or "native".');
+  if (arm.allowedTools?.some((tool) => BUILT_IN_TOOLS.includes(tool)))
+    throw refuse(
+      'allowedTools',
+      'a native agent has all its own tools. List only backends\' tools here, or remove "native".',
+    );
+}
+
 function resolveArm(project: Project, id: string, written: Arm): ResolvedArm {
   const arm = {
     ...expandAt(project, ['arms', id], { ...written, mcp: undefined }, process.env),
@@ -117,7 +139,13 @@ function resolveArm(project: Project, id: string, written: Arm): ResolvedArm {
   const { allowedTools, mcp, mcpFrom, backend, ...rest } = arm;
 
   const backends = backendsOf(project, id, arm);
-  return { ...rest, id, tools: grantOf(project, id, arm, backends), backends };
+  const tools = grantOf(project, id, arm, backends);
+  const resolved = { ...rest, id, tools, backends, servers: liveBackends(project, backends) };
+
+  checkNative(project, id, arm);
+  return arm.native
+    ? { ...resolved, instructions: true, tools: [...new Set([...BUILT_IN_TOOLS, ...tools])] }
+    : resolved;
 }
 
 /** The arms that were asked for, else the enabled ones. `suited` are the shipped arms for this kind of item. */

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/input-error.js';
+import { resolveCommit } from '../../base/repository.js';
 import type { LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { agentKinds } from '../../runtime/agents/agents.js';
@@ -6,15 +7,10 @@ import type { Project } from '../../storage/project/project.js';
 import { ablationArms } from './ablation/arms.js';
 import { armsAgainst } from './against.js';
 import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
+import { type Choice, type Derivation } from './choice.js';
+import { SetupReader } from './setup/reader.js';
 
 const EDITING_TOOLS = ['Write', 'Edit', 'Bash'];
-
-interface Choice {
-  arms: ResolvedArm[];
-  /** Set for derived arms, to which the configuration's `reference` does not apply. */
-  reference?: string;
-  warnings: string[];
-}
 
 /** A `command` agent or an extension's keeps its own tools, whatever the arm grants. */
 function canEdit({ config }: Project, arm: ResolvedArm, options: RunOptions): boolean {
@@ -42,29 +38,46 @@ function configuredArms(project: Project, loaded: LoadedItems, options: RunOptio
   return { arms: resolveArms(asShipped, undefined, loaded.defaults?.arms), warnings: [] };
 }
 
-/** The arms of a run: the configured ones, or those that `--against` or `ablate` derives from the reference arm. */
-export async function chooseArms(
-  project: Project,
-  loaded: LoadedItems,
-  options: RunOptions,
-  commit: string | null,
+async function derivedArms(
+  derivation: Derivation,
+  configured: Choice,
+  revision: string | null,
 ): Promise<Choice> {
-  const configured = configuredArms(project, loaded, options);
+  const { project, options, reader } = derivation;
   const reference = referenceOf(
     project,
     configured.arms.map(({ id }) => id),
   );
   const template = configured.arms.find(({ id }) => id === reference);
-  if (!template || (!options.ablate && !options.against)) return configured;
 
   if (options.ablate && (options.against !== undefined || (options.arms?.length ?? 0) > 1)) {
     throw new InputError(
       'An ablation makes its own arms. Leave out --against, and give --arms one arm at most.',
     );
   }
+  if (template && options.against) return armsAgainst(derivation, template, options.against);
+  if (template && options.ablate)
+    return ablationArms(derivation, template, revision ?? (await resolveCommit(project.root, 'HEAD')));
+  return { ...configured, arms: await reader.giveTo(configured.arms, revision) };
+}
 
-  const derived = options.against
-    ? { arms: await armsAgainst(project, template, options.against, loaded.keyPaths), warnings: [] }
-    : await ablationArms({ project, loaded, commit, components: options.components }, template);
-  return { ...derived, reference: derived.arms[0]?.id };
+/**
+ * The arms of a run, with the set-up of `revision`: the configured ones, or those that `--against` or `ablate` derives
+ * from the reference arm.
+ */
+export async function chooseArms(
+  project: Project,
+  loaded: LoadedItems,
+  options: RunOptions,
+  revision: string | null,
+): Promise<Choice> {
+  const reader = new SetupReader(project, loaded.keyPaths, options.skip);
+  const choice = await derivedArms(
+    { project, loaded, options, reader },
+    configuredArms(project, loaded, options),
+    revision,
+  );
+
+  reader.checkSkipped();
+  return choice;
 }

@@ -10,23 +10,30 @@ import { RunStore } from '../../storage/runs/run-store.js';
 import type { ResolvedArm } from './arms.js';
 import { prepareSnapshots } from './snapshots.js';
 
-interface Request extends Pick<Plan, 'agents' | 'groups'> {
+export interface ConfineRequest extends Pick<Plan, 'agents' | 'groups'> {
   project: Project;
   loaded: LoadedItems;
   commit: string | null;
   arms: ResolvedArm[];
   options: RunOptions;
+  /** False to leave the project's dependencies out, whatever the arms could run. */
+  installs?: boolean;
   onNote?: (message: string) => void;
 }
 
 /** A run from before environments goes on without one, since its results must stay comparable. */
-async function predatesEnvironments({ project, options: { runId } }: Request): Promise<boolean> {
+async function predatesEnvironments({ project, options: { runId } }: ConfineRequest): Promise<boolean> {
   const stored = runId === undefined ? null : await new RunStore(project, runId).findPlan();
   return stored !== null && stored.environments === undefined;
 }
 
+function withoutSetupCommand(project: Project): Project {
+  const { config } = project;
+  return { ...project, config: { ...config, sandbox: { ...config.sandbox, setup: undefined } } };
+}
+
 /** Chooses the isolation, and stores each arm's snapshots with their environments. */
-export async function confine(request: Request) {
+export async function confine(request: ConfineRequest) {
   const { project, loaded, commit, arms, agents, groups, options, onNote } = request;
   const hasShell =
     loaded.items.some(({ produces }) => produces === 'patch') ||
@@ -36,7 +43,7 @@ export async function confine(request: Request) {
   const isUngated = groups.some(({ enforcement }) => enforcement?.builtins === 'ungated');
   // Most set-ups have no hook that needs the project's tools, so for those it takes an `environment` to say so.
   const isWanted = hasShell || isUngated || (hasSetup && project.config.environment !== undefined);
-  const runsProject = isWanted && !(await predatesEnvironments(request));
+  const runsProject = isWanted && request.installs !== false && !(await predatesEnvironments(request));
 
   const { isolation, result, warnings } = await withIsolation(
     project,
@@ -45,7 +52,7 @@ export async function confine(request: Request) {
     async (confinement) => {
       const environments = new Environments({
         ...confinement,
-        project,
+        project: request.installs === false ? withoutSetupCommand(project) : project,
         keyPaths: loaded.keyPaths,
         runsProject,
         onNote,

@@ -19,7 +19,7 @@ function identityOf(plan: Plan): object {
       ]),
     ),
     groups: plan.groups.map(({ arm, agent, model }) => `${arm} × ${agent} × ${model}`).sort(),
-    arm: mapValues(plan.arms, ({ label, unreachable, setupHash, ...arm }) => arm),
+    arm: mapValues(plan.arms, ({ label, unreachable, setupHash, components, ...arm }) => arm),
     backend: plan.backends,
     index: Object.fromEntries(
       plan.provenance?.indexes.map(({ backend, snapshot, id }) => [`${backend} of ${snapshot}`, id]) ?? [],
@@ -31,6 +31,8 @@ function identityOf(plan: Plan): object {
     baselineReps: plan.baselineReps,
     maxOutputTokens: plan.maxOutputTokens,
     isolation: plan.isolation,
+    branch: plan.branch,
+    noEffect: plan.noEffect,
     allowHosts: plan.allowHosts,
     login: plan.login,
     untilDecided: plan.untilDecided,
@@ -58,7 +60,9 @@ function compare(before: unknown, after: unknown, path: string[]): string[] {
 
 /** What stops `fresh` from being a resume of `stored`. */
 export function planDifferences(stored: Plan, fresh: Plan): string[] {
-  const differences = compare(identityOf(stored), identityOf(fresh), []);
+  // A run of release 0.1.0 goes on with the branch that its cells have had.
+  const branch = stored.branch === undefined ? undefined : fresh.branch;
+  const differences = compare(identityOf(stored), identityOf({ ...fresh, branch }), []);
   if (differences.length <= MOST_SHOWN) return differences;
   return [...differences.slice(0, MOST_SHOWN), `… and ${differences.length - MOST_SHOWN} more`];
 }

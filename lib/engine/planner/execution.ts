@@ -42,7 +42,7 @@ export async function executionOf(
       planned?.concurrency ??
       project.config.defaults.concurrency ??
       DEFAULT_CONCURRENCY,
-    cellCost: usd === null ? null : toNano(usd / plannedCells(plan)),
+    cellCost: usd === null || plan.noEffect ? null : toNano(usd / plannedCells(plan)),
     untilDecided: plan.untilDecided,
     maxCells: plannedCells(plan) > (options.maxCells ?? Infinity) ? options.maxCells : undefined,
   };

@@ -39,7 +39,11 @@ export async function agentConfig(project: Project, name: string): Promise<Agent
   );
 }
 
-function modelNames({ config }: Project, arm: ResolvedArm, options: RunOptions): string[] {
+export function agentNames({ config }: Project, arm: ResolvedArm, options: RunOptions): string[] {
+  return [...new Set(options.agents ?? arm.agents ?? config.defaults.agents ?? [DEFAULT_AGENT])];
+}
+
+export function modelNames({ config }: Project, arm: ResolvedArm, options: RunOptions): string[] {
   const named = ({ models, model }: { models?: string[]; model?: string }) =>
     models ?? (model ? [model] : undefined);
   return (
@@ -74,9 +78,7 @@ export async function planGroups(
   }
 
   for (const arm of arms) {
-    for (const agent of new Set(
-      options.agents ?? arm.agents ?? project.config.defaults.agents ?? [DEFAULT_AGENT],
-    )) {
+    for (const agent of agentNames(project, arm, options)) {
       const config = await agentConfig(project, agent);
       const installed = await findAgent(config, project.root, process.env);
       const { retrievesOnly } = installed.definition;
@@ -85,6 +87,7 @@ export async function planGroups(
         instructions: arm.instructions ?? false,
         toolSearch: arm.toolSearch ?? false,
         effort: arm.effort,
+        native: arm.native ? { plugins: [], home: null, personal: arm.personal ?? false } : undefined,
       };
       result.warnings.push(...installed.warnings);
 

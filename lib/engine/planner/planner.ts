@@ -1,38 +1,30 @@
-import { contentKey } from '../../base/hash.js';
 import { InputError, suggest } from '../../base/input-error.js';
-import { assayVersion } from '../../base/package-paths.js';
+import { isWithin } from '../../base/paths.js';
 import { resolveCommit } from '../../base/repository.js';
 import type { Backend } from '../../domain/config.js';
 import { REPOSITORY_SUBJECT, type LoadedItems } from '../../domain/item.js';
-import {
-  DEFAULT_BASELINE_REPS,
-  PLAN_VERSION,
-  planSchema,
-  type Plan,
-  type PlannedArm,
-} from '../../domain/plan.js';
+import { DEFAULT_BASELINE_REPS, type Plan } from '../../domain/plan.js';
 import { checkCellCount, type RunOptions } from '../../domain/run-options.js';
 import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
-import { alwaysExcluded, hiddenPaths, isSetupFile } from '../../runtime/sandbox/exclusions.js';
-import { systemFor } from '../../sources/datasets/system.js';
+import { alwaysExcluded, isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { detectSource } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
-import { newRunId } from '../../storage/runs/runs.js';
 import { BASE_ARM } from './against.js';
-import { runArmChecks } from './arm-checks.js';
-import { referenceOf, type ResolvedArm } from './arms.js';
-import { checkBackends, withCodeHash } from './backend-checks.js';
+import type { ResolvedArm } from './arms.js';
+import { checkBackends } from './backend-checks.js';
 import { chooseArms } from './choose-arms.js';
-import { confine } from './confine.js';
+import { backendsOf, draftPlan } from './draft.js';
 import { planGroups } from './groups.js';
+import { writtenTokenWarnings } from './live-backends.js';
 import { planModels } from './run-models.js';
 import { itemWarnings, selectItems } from './select-items.js';
-import type { ArmSnapshots } from './snapshots.js';
+import { checkSetup, refuseFaults } from './setup/checks.js';
+import { planOtherModels } from './setup/other-models.js';
 import { unmeasuredPaths } from './uncommitted.js';
 
-const DEFAULTS = { reps: 3, timeoutMs: 600_000, maxAttempts: 1, continuationBudget: 0 };
+const DEFAULT_REPS = 3;
 
 /** Only items about the repository need it to have a commit. */
 async function pinCommit(project: Project, loaded: LoadedItems, options: RunOptions): Promise<string | null> {
@@ -45,11 +37,15 @@ async function pinCommit(project: Project, loaded: LoadedItems, options: RunOpti
 async function uncommittedWarning(
   project: Project,
   loaded: LoadedItems,
-  options: RunOptions,
+  arms: ResolvedArm[],
   backends: Backend[],
 ): Promise<string[]> {
   const isExcluded = alwaysExcluded(project, loaded.keyPaths);
-  const isUnseen = (path: string) => !isExcluded(path) && !(options.against && isSetupFile(path));
+  const edited = arms.flatMap(({ setup }) => (setup?.changed ? setup.exact : []));
+  // Git lists a new folder as one entry.
+  const isUnderTest = (path: string) =>
+    edited.length > 0 && (isSetupFile(path) || edited.some((file) => isWithin(file, path)));
+  const isUnseen = (path: string) => !isExcluded(path) && !isUnderTest(path);
 
   const [first, ...others] = (await unmeasuredPaths(project.root, backends)).filter(isUnseen);
   if (first === undefined) return [];
@@ -72,26 +68,6 @@ function predictionsFor(project: Project, arms: string[]): Plan['predictions'] {
   });
 }
 
-function plannedArm(
-  { config: { defaults } }: Project,
-  arm: ResolvedArm,
-  snapshots: ArmSnapshots,
-): PlannedArm {
-  return {
-    label: arm.label,
-    lacks: arm.lacks,
-    tools: arm.tools,
-    backends: Object.keys(arm.backends),
-    instructions: arm.instructions ?? false,
-    toolSearch: arm.toolSearch ?? false,
-    effort: arm.effort,
-    timeoutMs: arm.timeoutMs ?? defaults.timeoutMs ?? DEFAULTS.timeoutMs,
-    maxAttempts: arm.maxAttempts ?? defaults.maxAttempts ?? DEFAULTS.maxAttempts,
-    continuationBudget: arm.continuationBudget ?? defaults.continuationBudget ?? DEFAULTS.continuationBudget,
-    ...snapshots,
-  };
-}
-
 function checkSize(cells: number, { maxCells, allowPartial }: RunOptions): void {
   checkCellCount(cells);
   if (maxCells === undefined || cells <= maxCells || allowPartial) return;
@@ -112,65 +88,51 @@ export async function planRun(
   const commit = await pinCommit(project, loaded, options);
 
   const chosen = await chooseArms(project, loaded, options, commit);
-  const groups = await planGroups(project, chosen.arms, options, loaded);
-  const arms = chosen.arms.filter(({ id }) => groups.groups.some(({ arm }) => arm === id));
-  const armIds = arms.map(({ id }) => id);
+  const empty =
+    chosen.noEffect &&
+    (await (
+      await import('./no-effect.js')
+    ).planWithoutEffect({ project, loaded, commit, chosen, options, onNote }));
+  if (empty) return { plan: empty };
 
-  const reps = options.reps ?? loaded.defaults?.reps ?? project.config.defaults.reps ?? DEFAULTS.reps;
-  checkSize(items.length * groups.groups.length * reps, options);
+  const paired = await planGroups(project, chosen.arms, options, loaded);
+  const arms = chosen.arms.filter(({ id }) => paired.groups.some(({ arm }) => arm === id));
+  const reps = options.reps ?? loaded.defaults?.reps ?? project.config.defaults.reps ?? DEFAULT_REPS;
+  checkSize(items.length * paired.groups.length * reps, options);
 
-  const backends: Record<string, Backend> = {};
-  for (const arm of arms) {
-    await runArmChecks(project, arm);
-    for (const [id, backend] of Object.entries(arm.backends))
-      backends[id] ??= await withCodeHash(
-        project,
-        id,
-        await systemFor(project, ['backends', id], backend, loaded.source),
-      );
-  }
+  const warnings = itemWarnings(source, items, options);
+  const onFault = refuseFaults(warnings);
+  warnings.push(...arms.flatMap((arm) => checkSetup(project, arm, options, onFault)));
 
+  const backends = await backendsOf(project, arms, loaded);
+  const groups = await planOtherModels(project, paired, arms, options.login ?? false);
   const models = await planModels(project, { ...groups, items, backends, arms }, options, onNote);
-  const confined = await confine({ ...groups, project, loaded, commit, arms, options, onNote });
-  const warnings = [...confined.warnings, ...itemWarnings(source, items, options)];
-  if (commit && !options.commit && !source.traits.measuresSystem)
-    warnings.push(...(await uncommittedWarning(project, loaded, options, Object.values(backends))));
+  const parts = { ...groups, ...models, backends, warnings: [...groups.warnings, ...models.warnings] };
 
-  const draft = planSchema.parse({
-    ...groups,
-    ...models,
-    schema_version: PLAN_VERSION,
-    id: options.runId ?? newRunId(),
-    createdAt: new Date().toISOString(),
-    assayVersion: assayVersion(),
-    source: loaded.source,
-    commit,
-    items,
+  const draft: Plan = {
+    ...(await draftPlan({ project, loaded, commit, arms, options, onNote }, chosen, parts)),
     reps,
-    reference: chosen.reference ?? referenceOf(project, armIds),
-    seed: Number.parseInt(contentKey(items.map(({ id }) => id)).slice(0, 8), 16),
-    arms: Object.fromEntries(
-      confined.prepared.map(({ arm, snapshots: made }) => [arm.id, plannedArm(project, arm, made)]),
+    predictions: predictionsFor(
+      project,
+      arms.map(({ id }) => id),
     ),
-    backends,
-    predictions: predictionsFor(project, armIds),
-    margin: project.config.margin,
     baselineReps: options.baseline === false ? 0 : (options.baselineReps ?? DEFAULT_BASELINE_REPS),
-    maxOutputTokens: project.config.defaults.maxOutputTokens,
-    isolation: confined.isolation,
-    environments: confined.environments,
-    allowHosts: project.config.sandbox.allowHosts,
-    hidden: hiddenPaths(project, loaded.keyPaths),
-    login: options.login,
-    untilDecided: options.untilDecided,
-    warnings: [...new Set([...chosen.warnings, ...groups.warnings, ...models.warnings, ...warnings])],
-    options,
-  });
+    login: options.login ?? false,
+    untilDecided: options.untilDecided ?? false,
+  };
+  if (commit && !options.commit && !source.traits.measuresSystem)
+    warnings.push(...(await uncommittedWarning(project, loaded, arms, Object.values(backends))));
 
-  const checked = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
-  const plan = (await source.prove?.(project, checked, onNote)) ?? checked;
+  let plan = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
+  if (Object.values(plan.arms).some(({ native, servers }) => native ?? servers)) {
+    const { checkGroups } = await import('./setup/check-groups.js');
+    plan = await checkGroups({ project, plan, arms, options, onFault, runsScripts: true, onNote });
+  }
+  plan = (await source.prove?.(project, plan, onNote)) ?? plan;
+
+  warnings.push(...writtenTokenWarnings(backends), ...filingWarnings(plan, process.env));
   return {
-    plan: { ...plan, warnings: [...plan.warnings, ...filingWarnings(plan, process.env)] },
+    plan: { ...plan, warnings: [...new Set([...plan.warnings, ...warnings])] },
     sourceCapUsd: loaded.defaults?.budgetUsd,
   };
 }

@@ -5,18 +5,28 @@ import { InputError } from '../../base/input-error.js';
 import type { PlannedEnvironment } from '../../domain/environment.js';
 import { REPOSITORY_SUBJECT, type LoadedItems, type Subject } from '../../domain/item.js';
 import type { PlannedArm } from '../../domain/plan.js';
+import { HOME } from '../../domain/setup.js';
 import type { Environments } from '../../runtime/environment/environments.js';
-import { armFiles, cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { hashFiles, storeFiles, storeSnapshot } from '../../runtime/sandbox/snapshot.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
+import { armFiles } from '../../runtime/setup/arm-files.js';
+import { giveSetup, type GivenSetup } from '../../runtime/setup/given.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { ResolvedArm } from './arms.js';
 import { checkEvidence, hasEvidenceIn } from './evidence.js';
 import { LeakCheck } from './leak-check.js';
+import { programsOf } from './setup/planned-setup.js';
+import { checkForSolution } from './setup/solution-scan.js';
 
-export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupHash'>;
+export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupHash'> & {
+  /** The stored tree of the set-up's files for the home. */
+  home: string | null;
+};
+
+const NO_SETUP: GivenSetup = { files: [], absent: [], home: [] };
 
 interface Request {
   project: Project;
@@ -54,12 +64,14 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   const repository = commit
     ? await cleanFiles(project, { kind: 'commit', commit }, loaded.keyPaths)
     : undefined;
-  const projectSetup = repository?.files.filter(({ path }) => isSetupFile(path)) ?? [];
 
-  const prepared: { arm: ResolvedArm; snapshots: ArmSnapshots }[] = arms.map((arm) => ({
-    arm,
-    snapshots: { subjects: {}, unreachable: [], setupHash: '' },
-  }));
+  const prepared: { arm: ResolvedArm; given: GivenSetup; snapshots: ArmSnapshots }[] = [];
+  for (const arm of arms) {
+    const given = arm.setup ? await giveSetup(arm.setup, arm.native ?? false) : NO_SETUP;
+    const home = given.home.length > 0 ? await storeFiles(project, given.home) : null;
+    prepared.push({ arm, given, snapshots: { subjects: {}, unreachable: [], setupHash: '', home } });
+  }
+
   const leakCheck = new LeakCheck(project, loaded.leakProbes);
   const warnings: string[] = [];
   const environments: Record<string, PlannedEnvironment> = {};
@@ -75,10 +87,25 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
     const hasPackages = items.some(({ packages }) => packages !== undefined);
     warnings.push(...clean.warnings, ...checkEvidence(project, items, clean.files));
 
-    for (const { arm, snapshots } of prepared) {
-      const { files, injected } = await armFiles(project, arm, subject, clean.files, projectSetup);
+    for (const { arm, given, snapshots } of prepared) {
+      const { files, injected } = await armFiles(project, arm, subject, clean.files, given);
+      const ofSetup = new Set<SubjectFile>(given.files);
+      const placed = files.filter((file) => ofSetup.has(file) || isSetupFile(file.path));
+
+      for (const { id: item } of items) {
+        const solution = loaded.solutions?.[item];
+        const paths = [...placed.map(({ path }) => path), ...given.home.map(({ path }) => HOME + path)];
+        if (solution && arm.setup)
+          await checkForSolution(
+            project,
+            { item, solution, subject, files: clean.files },
+            arm.setup.tree,
+            paths,
+          );
+      }
+
       const hasWorkspace = arm.workspace !== 'empty';
-      const hasBackends = Object.keys(arm.backends).length > 0;
+      const hasBackends = Object.values(arm.backends).some(({ live }) => !live);
 
       const stored = hasWorkspace || hasBackends ? await storeSnapshot(project, files) : null;
       const workspace = { snapshot: hasWorkspace ? stored : null, environment: undefined };
@@ -88,14 +115,16 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
           files,
           isForeign,
           hasPackages,
+          programs: programsOf(arm),
         })) ?? workspace;
       if (environment) environments[contentKey(environment)] = environment;
 
       const preamble = await preambleOf(project, arm, injected);
       leakCheck.add(arm.id, stored, files, preamble);
+      leakCheck.add(arm.id, snapshots.home, given.home, '');
 
       const isSearchable = hasBackends || (hasWorkspace && arm.tools.length > 0);
-      const readable = isSearchable ? files : files.filter(({ path }) => hasWorkspace && isSetupFile(path));
+      const readable = isSearchable ? files : placed.filter(() => hasWorkspace);
       const reachable = new Set([...readable, ...injected].map(({ path }) => path));
 
       snapshots.subjects[id] = {
@@ -107,7 +136,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       snapshots.unreachable.push(
         ...items.filter((item) => !hasEvidenceIn(item, reachable)).map((item) => item.id),
       );
-      snapshots.setupHash ||= hashFiles(files.filter(({ path }) => isSetupFile(path))).slice(0, 12);
+      snapshots.setupHash ||= hashFiles([...placed, ...given.home]).slice(0, 12);
     }
   }
 

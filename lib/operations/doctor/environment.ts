@@ -4,7 +4,7 @@ import type { PlannedEnvironment } from '../../domain/environment.js';
 import type { InstalledAgent } from '../../runtime/agents/agents.js';
 import { withAgents } from '../../runtime/agents/install/linux-build.js';
 import { Environments } from '../../runtime/environment/environments.js';
-import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { withIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { hiddenPaths } from '../../runtime/sandbox/exclusions.js';
 import { storeSnapshot } from '../../runtime/sandbox/snapshot.js';

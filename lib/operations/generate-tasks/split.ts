@@ -1,4 +1,4 @@
-import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import { isTestOrTestSetting } from '../../sources/tasks/test-files.js';

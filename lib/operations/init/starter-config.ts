@@ -1,9 +1,11 @@
+import { pick } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { CONFIG_VERSION } from '../../domain/config.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
 import { installedKinds } from '../../runtime/agents/agents.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { VENDORS, type Vendor } from '../../runtime/models/providers/vendors.js';
+import { shippedConfig } from '../../storage/project/shipped.js';
 import { newestListed } from './starter-model.js';
 
 const FALLBACK_AGENT = 'api';
@@ -75,7 +77,11 @@ export function starterConfig({ agent, model }: Starter, schema: string, environ
       reps: 1,
       budgetUsd: STARTER_BUDGET_USD,
     },
-    _arms: 'With no "arms", a run compares text search (grep), an index (bm25) and both (hybrid).',
+    _arms: 'A run compares the others with the first, from which --against and ablate make their arms.',
+    arms: {
+      native: { label: 'The agent as shipped, with the whole set-up', native: true },
+      ...pick(shippedConfig().arms ?? {}, ['grep', 'bm25']),
+    },
     environment,
   };
 }

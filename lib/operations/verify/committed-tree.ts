@@ -1,4 +1,4 @@
-import { cleanFiles } from '../../runtime/sandbox/arm-files.js';
+import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { storeFiles } from '../../runtime/sandbox/snapshot.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';

@@ -5,6 +5,7 @@ import { displayPath } from '../../base/text-file.js';
 import { shortListOf } from '../../base/wording.js';
 import { REPOSITORY_SUBJECT, type Item, type LoadedItems } from '../../domain/item.js';
 import { resolveArms } from '../../engine/planner/arms.js';
+import { SetupReader } from '../../engine/planner/setup/reader.js';
 import { prepareSnapshots } from '../../engine/planner/snapshots.js';
 import { chooseHostIsolation } from '../../runtime/sandbox/choose-isolation.js';
 import { hiddenPaths } from '../../runtime/sandbox/exclusions.js';
@@ -79,7 +80,10 @@ async function* checkArms(
   commit: string,
 ): AsyncGenerator<Finding> {
   const isolation = await chooseHostIsolation(project);
-  const arms = resolveArms(project, undefined, undefined);
+  const arms = await new SetupReader(project, loaded.keyPaths).giveTo(
+    resolveArms(project, undefined, undefined),
+    commit,
+  );
   const { prepared, warnings } = await prepareSnapshots({ project, loaded, commit }, arms);
   yield* warnings.map(warning);
 
@@ -98,7 +102,7 @@ async function* checkArms(
 
     const snapshot = snapshots.subjects[REPOSITORY_SUBJECT]?.indexed;
     for (const [id, backend] of Object.entries(arm.backends)) {
-      if (!snapshot || started.has(id) || options.backends === false) continue;
+      if (!snapshot || backend.live || started.has(id) || options.backends === false) continue;
       started.add(id);
       yield* await backendFindings({ ...where, id, backend, snapshot }, questions);
     }

@@ -1,5 +1,8 @@
+import { known } from '../../base/lists.js';
 import { sharesAgentAndModel } from '../../domain/pairs.js';
-import type { Plan, SetupComponent } from '../../domain/plan.js';
+import type { Plan } from '../../domain/plan.js';
+import type { SetupComponent } from '../../domain/setup.js';
+import type { GroupCells } from './cells.js';
 import { findComparison, type Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import type { GroupReport } from './groups.js';
@@ -28,6 +31,8 @@ export interface ComponentVerdict {
   ci: Interval | null;
   p_adjusted: number | null;
   n: number;
+  /** In how many cells of the whole set-up the model saw it. Null when that cannot be told. */
+  seen: { cells: number; of: number } | null;
   /** The input tokens that the component adds to every model call: the difference of the two arms' baselines. */
   tokens_per_call: number | null;
   /** The tokens that the component adds to a whole attempt, including any work that it causes or saves. */
@@ -38,11 +43,20 @@ export interface ComponentVerdict {
 const reversed = (value: number | null | undefined) =>
   value === null || value === undefined ? null : 0 - value;
 
+function seenIn(whole: GroupCells | undefined, { name, kind }: SetupComponent): ComponentVerdict['seen'] {
+  const lists = known(whole?.cells.map((row) => row.components_seen) ?? []);
+  const cells = lists.filter((names) => names.includes(name)).length;
+  // A hook or a setting can act and leave no trace.
+  const isTold = cells > 0 || (lists.length > 0 && kind !== 'hook' && kind !== 'settings');
+  return isTold ? { cells, of: lists.length } : null;
+}
+
 /** Empty for a run that is not an ablation. */
 export function componentVerdicts(
   plan: Plan,
   groups: GroupReport[],
   comparisons: Comparison[],
+  cells: GroupCells[],
 ): ComponentVerdict[] {
   return groups.flatMap((group) => {
     const component = plan.arms[group.arm]?.lacks;
@@ -64,6 +78,10 @@ export function componentVerdicts(
       ci: score ? [0 - score.ci[1], 0 - score.ci[0]] : null,
       p_adjusted: score?.p_adjusted ?? null,
       n: score?.n ?? 0,
+      seen: seenIn(
+        cells.find(({ name }) => name === whole.name),
+        component,
+      ),
       tokens_per_call: reversed(group.schema_tax),
       tokens_per_cell: reversed(findComparison(comparisons, pair, TOKENS.name)?.diff),
     };

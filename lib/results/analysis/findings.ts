@@ -9,6 +9,7 @@ import type { MissingScores } from './missing-scores.js';
 import type { ScoredPrediction } from './predictions.js';
 import type { Regression } from './regressions.js';
 import type { RunSummary } from './run-summary.js';
+import type { SetupReach } from './setup-reach.js';
 
 /** The figures of a report, from which its headline and warnings are made. */
 export interface Findings {
@@ -19,6 +20,7 @@ export interface Findings {
   dataset_figures: DatasetFigures | null;
   comparisons: Comparison[];
   components: ComponentVerdict[];
+  setup: SetupReach;
   regressions: Regression[];
   predictions: ScoredPrediction[];
   judge: JudgeReview | null;

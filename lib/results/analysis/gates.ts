@@ -7,6 +7,7 @@ import { describeMissing, type MissingScores } from './missing-scores.js';
 import { fewestItems, hasHeadline } from './power.js';
 import type { Regression } from './regressions.js';
 import type { RunSummary } from './run-summary.js';
+import type { SetupReach } from './setup-reach.js';
 
 export interface Gates {
   /** `undecided` also trips on whatever `worse` does. */
@@ -22,6 +23,7 @@ export interface Gated {
   regressions: Regression[];
   /** Absent from a report that release 0.1.0 wrote. */
   missing_scores?: MissingScores[];
+  setup?: SetupReach;
 }
 
 export function checkMinScore({ minScore }: Gates): void {
@@ -106,6 +108,8 @@ export function missingScoreTrips(report: Gated, { failOn, minScore }: Gates): s
 
 /** One sentence for each reason to fail. Empty when every gate holds. */
 export function trippedGates(report: Gated, gates: Gates): string[] {
+  if (report.setup?.no_effect) return [];
+
   return [
     ...verdictTrips(report, gates.failOn),
     ...scoreTrips(report, gates.minScore),

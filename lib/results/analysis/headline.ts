@@ -107,6 +107,12 @@ export function comparisonHeadline(
   return [answer, costLine(leads, comparisons), trustLine(leads) + caveat];
 }
 
+/** Null unless the run had nothing to measure. */
+export function headlineOfEmptyRun(reason: string | undefined): Headline | null {
+  if (reason === undefined) return null;
+  return [reason, 'Cost: nothing was run or spent.', 'To see what each agent loads, run "assay context".'];
+}
+
 /** The headline of a run that compares nothing. */
 export function headlineWithoutComparison(groups: GroupReport[]): Headline {
   const scored = groups.filter(({ metrics }) => (metrics.score?.n ?? 0) > 0).slice(0, MOST_SPELLED_OUT);

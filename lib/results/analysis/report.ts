@@ -7,7 +7,12 @@ import { comparePairs } from './comparisons.js';
 import type { Findings } from './findings.js';
 import { findMarkedAnswers, findSuspectKeys, gradingWarnings, reviewJudge } from './grading-review.js';
 import { describeGroups } from './groups.js';
-import { comparisonHeadline, headlineWithoutComparison, type Headline } from './headline.js';
+import {
+  comparisonHeadline,
+  headlineOfEmptyRun,
+  headlineWithoutComparison,
+  type Headline,
+} from './headline.js';
 import { metricsOf } from './metrics.js';
 import { missingScores } from './missing-scores.js';
 import { scorePredictions } from './predictions.js';
@@ -15,6 +20,7 @@ import { findRegressions } from './regressions.js';
 import { resultWarnings } from './result-warnings.js';
 import { retryWarnings } from './retry-warnings.js';
 import { summariseRun } from './run-summary.js';
+import { reachWarnings, setupReach } from './setup-reach.js';
 import { setupWarnings } from './setup-warnings.js';
 
 export interface Report extends Findings {
@@ -39,7 +45,8 @@ export function buildReport(data: RunData): Report {
     groups,
     dataset_figures: datasetFigures(plan, cells, metrics),
     comparisons,
-    components: componentVerdicts(plan, groups, comparisons),
+    components: componentVerdicts(plan, groups, comparisons, cells),
+    setup: setupReach(plan, cells),
     regressions: findRegressions(plan, pairs),
     predictions: scorePredictions(plan, comparisons),
     judge: reviewJudge(plan, rows),
@@ -58,12 +65,14 @@ export function buildReport(data: RunData): Report {
   return {
     schema_version: 1,
     headline:
+      headlineOfEmptyRun(plan.noEffect) ??
       comparisonHeadline(comparisons, findings.regressions, findings.components) ??
       headlineWithoutComparison(findings.groups),
     ...findings,
     warnings: [
       ...new Set([
         ...setupWarnings(plan, rows),
+        ...reachWarnings(findings.setup),
         ...retryWarnings(plan, pairs, groups, comparisons),
         ...resultWarnings(findings, cells),
         ...gradingWarnings(plan, cells),

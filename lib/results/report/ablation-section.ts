@@ -9,8 +9,8 @@ const LONGEST_DETAIL = 40;
 
 const tokens = (count: number | null) => (count === null ? null : signed(count, wholeNumber));
 
-function nameOf({ component, detail }: ComponentVerdict): string {
-  return detail === null ? component : `${component} (${clipped(detail, LONGEST_DETAIL)})`;
+export function componentName(name: string, detail?: string | null): string {
+  return detail ? `${name} (${clipped(detail, LONGEST_DETAIL)})` : name;
 }
 
 export function componentsSection(components: ComponentVerdict[]): Section {
@@ -19,7 +19,11 @@ export function componentsSection(components: ComponentVerdict[]): Section {
   return {
     title: 'Components',
     table: tableOf(components, [
-      { title: 'Component', isWords: true, value: nameOf },
+      {
+        title: 'Component',
+        isWords: true,
+        value: ({ component, detail }) => componentName(component, detail),
+      },
       { title: 'Kind', isWords: true, value: ({ kind }) => kind },
       {
         title: 'Agent',
@@ -29,6 +33,7 @@ export function componentsSection(components: ComponentVerdict[]): Section {
       { title: 'Verdict', isWords: true, value: ({ verdict }) => ({ text: verdict, tone: TONES[verdict] }) },
       { title: 'Effect', value: ({ effect }) => (effect === null ? null : signed(effect)) },
       { title: '95% interval', value: ({ ci }) => ci && span(ci) },
+      { title: 'Seen in', value: ({ seen }) => seen && `${seen.cells} of ${seen.of}` },
       { title: 'Tokens a call', value: (entry) => tokens(entry.tokens_per_call) },
       { title: 'Tokens a cell', value: (entry) => tokens(entry.tokens_per_cell) },
     ]),

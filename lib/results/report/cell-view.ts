@@ -75,10 +75,14 @@ function factsOf(row: Row): CellView['facts'] {
 }
 
 function stepOf(step: Transcript[number]): CellPassage {
-  if (step.type === 'text') return { title: 'Agent', text: step.text };
+  const by = step.subagent === undefined ? '' : `Subagent ${step.subagent}`;
+  if (step.type === 'text') return { title: by || 'Agent', text: step.text };
 
   const status = step.status === 'ok' ? '' : ` (${step.status})`;
-  return { title: `${step.tool}${status} ${JSON.stringify(step.input ?? {})}`, text: step.output };
+  return {
+    title: `${by && `${by}: `}${step.tool}${status} ${JSON.stringify(step.input ?? {})}`,
+    text: step.output,
+  };
 }
 
 export function viewOf({ row, transcript, patch }: CellRecord): CellView {

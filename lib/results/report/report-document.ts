@@ -9,6 +9,7 @@ import { documentOf, tableOf, type ReportDocument, type Section } from './docume
 import { clipped, places, score, verdictCell } from './figures.js';
 import { groupSections } from './group-sections.js';
 import { shareOneArm } from './labels.js';
+import { changesSection, neverLoadedSection } from './setup-sections.js';
 
 /** Longer lists are cut; the JSON has them whole. */
 const MOST_LISTED = 15;
@@ -28,6 +29,7 @@ export function runSummaryLine({ run, groups }: Report): string {
   const outside =
     run.outside_cost_usd === null ? '' : `, besides ${formatUsd(run.outside_cost_usd)} outside the ledger`;
 
+  if (groups.length === 0) return `Run ${run.id} (${run.status}): ${run.set}${commit}, no cells.`;
   return [
     `Run ${run.id} (${run.status}): ${run.set}${commit}, ${counted(run.items, 'item')} × ${counted(groups.length, 'group')} × ${counted(run.reps, 'repetition')}.`,
     `Agent ${named(groups.map(({ agent }) => agent))}; model ${named(groups.map(({ model }) => model))}.`,
@@ -132,6 +134,8 @@ function unansweredSection({ unanswered }: Report): Section {
 
 /** The report, as every readable format shows it. */
 export function reportDocument(report: Report): ReportDocument {
+  // A report that release 0.1.0 wrote has no `setup`.
+  const { setup }: Partial<Report> = report;
   const refusals = report.refused.map(({ arm, agent, model, reason }) => {
     return `${known([arm, agent, model]).join('/')}: ${reason}`;
   });
@@ -140,6 +144,7 @@ export function reportDocument(report: Report): ReportDocument {
     [...report.headline, runSummaryLine(report)],
     [
       componentsSection(report.components),
+      ...(setup ? [changesSection(setup), neverLoadedSection(setup)] : []),
       { title: CAVEATS, list: report.warnings },
       regressionsSection(
         report.regressions,

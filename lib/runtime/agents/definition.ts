@@ -3,7 +3,9 @@ import type { Api } from '../../domain/model.js';
 import type { Enforcement } from '../../domain/plan.js';
 import { needsAgentSandbox, type Folders, type SandboxCapabilities } from '../../domain/sandbox.js';
 import type { Usage } from '../../domain/usage.js';
+import { placeOf } from '../backends/live/variables.js';
 import type { GatewayAddress } from '../gateway/sdk-variables.js';
+import type { SetupDescription } from '../setup/description.js';
 import { grantsAny, mcpToolName, type BuiltinTool, type Grant, type McpTool } from './grant.js';
 import type { Reader } from './stream/reading.js';
 
@@ -74,6 +76,10 @@ export interface LaunchContext {
   gateway: GatewayAddress | null;
   /** The URL of each backend, by server name. */
   servers: Record<string, string>;
+  /** In a native arm: the components that the set-up's servers are, such as `mcp:index`. */
+  projectServers: string[];
+  /** In a native arm: the plan's name for each model that the set-up or an alias asks for. */
+  otherModels: Record<string, string>;
   folders: Folders;
   capabilities: SandboxCapabilities;
   allowHosts: string[];
@@ -92,6 +98,24 @@ export interface AgentLaunch {
   env: Record<string, string>;
   /** Written before the first invocation, by path within the agent's home. */
   files?: Record<string, string>;
+}
+
+/** A CLI as it is shipped. */
+export interface NativeAgent {
+  setup: SetupDescription;
+  /** The model whose request `assay context` shows when none is named. */
+  usualModel: string;
+  /** The model that each of its short names stands for, in the tested version. */
+  aliases?: Record<string, string>;
+  /** What cannot be the same as in real use, beside what holds for every CLI. */
+  departures: string[];
+  /** Its output has its subagents' steps. Otherwise they are read from its model calls. */
+  printsSubagents?: true;
+  /** Its output says which hooks ran. */
+  printsHooks?: true;
+  /** A global pattern for what its hooks have added to a request. */
+  hookOutput?: RegExp;
+  launch(context: LaunchContext): AgentLaunch;
 }
 
 /** Everything that Assay knows about one kind of agent. The runner does the rest. */
@@ -118,6 +142,8 @@ export interface AgentDefinition {
   /** Reads the user's login. Left out for an agent that cannot use one. */
   login?(env: NodeJS.ProcessEnv): Promise<Login>;
   launch(context: LaunchContext): AgentLaunch;
+  /** Left out for an agent that a native arm runs as it does any other. */
+  native?: NativeAgent;
   /** A new reader for the standard output of one invocation. */
   reader(produces?: 'answer' | 'patch'): Reader;
   /** For an agent that reports its tokens in a file in its home. */
@@ -141,6 +167,12 @@ export function usesSeatbelt({ capabilities }: LaunchContext): boolean {
 /** Whether to turn off an agent's own path checks, which would deny its shell the `/tmp` that other agents can use. */
 export function skipsPathChecks({ capabilities, grant }: LaunchContext): boolean {
   return !needsAgentSandbox(capabilities) && grantsAny(grant, 'Bash');
+}
+
+/** Where a sandbox has the plugins that this kind of agent loads. */
+export function pluginFolders({ grant, folders }: LaunchContext, kind: string): string[] {
+  const plugins = grant.native?.plugins.filter(({ agents }) => agents.includes(kind)) ?? [];
+  return plugins.map(({ folder }) => placeOf(folder, folders));
 }
 
 /** One entry for each backend, in the shape that an agent's configuration wants. */

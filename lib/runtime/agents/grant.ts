@@ -4,7 +4,7 @@ import { toolName } from '../backends/tool-names.js';
 export const builtinTools = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'] as const;
 export type BuiltinTool = (typeof builtinTools)[number];
 
-export type ArmSettings = Pick<PlannedArm, 'tools' | 'instructions' | 'toolSearch' | 'effort'>;
+export type ArmSettings = Pick<PlannedArm, 'tools' | 'instructions' | 'toolSearch' | 'effort' | 'native'>;
 
 export interface McpTool {
   server: string;
@@ -26,12 +26,13 @@ export function parseMcpTool(name: string): McpTool | null {
   return server && tool ? { server, tool } : null;
 }
 
-export function grantOf({ tools, instructions, toolSearch, effort }: ArmSettings): Grant {
+export function grantOf({ tools, instructions, toolSearch, effort, native }: ArmSettings): Grant {
   return {
     tools,
     instructions,
     toolSearch,
     effort,
+    native,
     builtins: builtinTools.filter((tool) => tools.includes(tool)),
     mcp: tools.flatMap((name) => parseMcpTool(name) ?? []),
   };

@@ -37,7 +37,7 @@ export async function runInvocation(
   let interrupted = false;
 
   function interrupt(): void {
-    interrupted = !reading.finished;
+    interrupted = !reading.finished || reading.awaited.size > 0;
     ending.abort();
   }
 
@@ -47,7 +47,7 @@ export async function runInvocation(
     reader.push(chunk);
     if (reading.overflowed) ending.abort();
 
-    if (reading.finished) {
+    if (reading.finished && reading.awaited.size === 0) {
       grace ??= { timer: setTimeout(() => ending.abort(), GRACE_MS), since: performance.now() };
     } else {
       // An agent that prints no final event can seem finished and then go on, so the grace period is cancelled.

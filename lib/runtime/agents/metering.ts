@@ -1,3 +1,5 @@
+import { groupBy, mapValues, sumBy } from 'es-toolkit';
+import { toUsd } from '../../domain/money.js';
 import type { Observation } from '../../domain/row.js';
 import type { ModelCall } from '../../domain/spending-account.js';
 import { sumUsage } from '../../domain/usage.js';
@@ -7,7 +9,13 @@ type Tokens = Pick<Observation, 'usage' | 'token_source'>;
 type MeteredFields = Tokens &
   Pick<
     Observation,
-    'wall_s' | 'num_turns' | 'model_served' | 'model_calls' | 'truncated_replies' | 'lowered_limits'
+    | 'wall_s'
+    | 'num_turns'
+    | 'model_served'
+    | 'model_calls'
+    | 'truncated_replies'
+    | 'lowered_limits'
+    | 'usage_by_model'
   >;
 
 function tokensOf(calls: ModelCall[], { invocations }: AgentConversation): Tokens {
@@ -18,6 +26,17 @@ function tokensOf(calls: ModelCall[], { invocations }: AgentConversation): Token
 
   if (!usage) return { usage, token_source: 'unmeasured' };
   return { usage, token_source: usedGateway ? 'gateway' : 'stream-json' };
+}
+
+function usageByModel(calls: ModelCall[]): Observation['usage_by_model'] {
+  return mapValues(
+    groupBy(calls, ({ model }) => model),
+    (own) => {
+      const usage = sumUsage(own.map((call) => call.usage));
+      const answered = own.filter(({ error }) => error === null).length;
+      return usage && { ...usage, calls: answered, cost_usd: toUsd(sumBy(own, ({ cost }) => cost ?? 0)) };
+    },
+  );
 }
 
 function reportedTurns({ invocations }: AgentConversation): number | null {
@@ -32,9 +51,9 @@ function wallSeconds({ invocations, elapsedMs, stalledMs }: AgentConversation): 
 }
 
 /** An attempt's time, turns and tokens: from the gateway if it saw any calls, or else from the agent's own report. */
-export function meter(calls: ModelCall[], conversation: AgentConversation): MeteredFields {
+export function meter(calls: ModelCall[], conversation: AgentConversation, planned?: string): MeteredFields {
   const replies = calls.filter((call) => call.error === null);
-  const served = [...new Set(calls.flatMap((call) => call.modelServed ?? []))];
+  const served = [...new Set(calls.flatMap((call) => (call.model === planned && call.modelServed) || []))];
   const usedGateway = calls.length > 0;
 
   return {
@@ -43,6 +62,7 @@ export function meter(calls: ModelCall[], conversation: AgentConversation): Mete
     // Each agent counts turns differently, so only the gateway's count is comparable between them.
     num_turns: usedGateway ? replies.length : reportedTurns(conversation),
     model_served: served.length > 0 ? served.join(', ') : null,
+    usage_by_model: usedGateway ? usageByModel(calls) : null,
     model_calls: usedGateway ? replies.length : null,
     truncated_replies: usedGateway ? calls.filter((call) => call.truncated).length : null,
     lowered_limits: usedGateway ? replies.filter((call) => call.loweredLimit !== undefined).length : null,

@@ -129,6 +129,14 @@ function unrecoveredCall({ calls, conversation }: AttemptEvidence): ModelCall | 
   return last && hasFailed(last) && last.startedAt + last.durationMs < conversation.endedAt ? last : null;
 }
 
+/** A call to a further model that the provider always turned down. The agent went on without that subagent or side task. */
+function neverAnswered(calls: ModelCall[]): ModelCall | undefined {
+  const answering = new Set(calls.filter((call) => !hasFailed(call)).map(({ model }) => model));
+  return answering.size > 0
+    ? calls.find(({ model, status }) => !answering.has(model) && (status ?? 0) >= 400)
+    : undefined;
+}
+
 /** Makes a failure void when the host could have caused it. */
 function unlessDisturbed(own: AttemptEnding, disturbance: Disturbance | null): AttemptEnding {
   if (!disturbance || classOf(own.outcome) !== 'failed') return own;
@@ -151,6 +159,13 @@ export function decideOutcome(evidence: AttemptEvidence): AttemptEnding {
 
   const broken = auditEnding(evidence);
   if (broken) return broken;
+
+  const refused = neverAnswered(calls);
+  if (refused)
+    return ending(
+      'api_error',
+      `No call to the model "${refused.model}" was answered: ${refused.error ?? ''}`,
+    );
 
   const { overLimit } = conversation.last;
   if (overLimit) return ending('no_result', `The agent was ended for using over ${overLimit}, its limit.`);

@@ -12,6 +12,7 @@ import {
   type ArmSettings,
   type Grant,
 } from './grant.js';
+import { nativeDepartures } from './kinds/departures.js';
 import { definitionOf } from './kinds/table.js';
 
 export type Pairing =
@@ -86,9 +87,12 @@ export function pairing(config: AgentConfig, arm: ArmSettings, options: PairingO
     };
   }
 
+  const native = grant.native && definition.native;
+  const extras = native ? [] : (definition.dialect?.extras?.(grant) ?? []);
+
   return {
     enforcement: { mcp_servers: 'enforced', builtins },
-    unremovable: [...(addsWrite ? ['Write'] : []), ...(definition.dialect?.extras?.(grant) ?? [])],
-    departures: definition.departures(grant),
+    unremovable: [...(addsWrite ? ['Write'] : []), ...extras],
+    departures: native ? [...nativeDepartures(grant), ...native.departures] : definition.departures(grant),
   };
 }

@@ -1,9 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { copyFolder } from '../../base/folders.js';
 import { InputError, listOf } from '../../base/input-error.js';
+import { programPath } from '../../base/package-paths.js';
+import { shellWord } from '../../base/shell.js';
 import { apiBetween, NO_MODEL, type Api } from '../../domain/model.js';
-import { RELAY_PORT, type SandboxCommand } from '../../domain/sandbox.js';
+import type { SandboxCommand } from '../../domain/sandbox.js';
+import { addressFrom, proxyVariables } from '../gateway/address.js';
+import { CONNECT_SCRIPT } from '../setup/given.js';
 import type { LaunchContext } from './definition.js';
 import { grantOf, withWrite } from './grant.js';
 import type { AgentRequest } from './request.js';
@@ -29,29 +34,6 @@ function chooseApi({ agent, model }: AgentRequest): Api {
   );
 }
 
-function reachGateway({ gateway, sandbox }: AgentRequest): LaunchContext['gateway'] {
-  if (!gateway) return null;
-
-  const port = sandbox.socketPath === undefined ? gateway.port : RELAY_PORT;
-  if (port === null) throw new Error('The gateway listens on a socket that this sandbox does not relay.');
-  return { url: gateway.baseUrl(port), token: gateway.token };
-}
-
-function proxyVariables({ gateway, allowHosts }: LaunchContext): Record<string, string> {
-  if (!gateway || allowHosts.length === 0) return {};
-
-  const { origin: proxy, hostname } = new URL(gateway.url);
-  return {
-    HTTP_PROXY: proxy,
-    HTTPS_PROXY: proxy,
-    NO_PROXY: hostname,
-    http_proxy: proxy,
-    https_proxy: proxy,
-    no_proxy: hostname,
-    NODE_USE_ENV_PROXY: '1',
-  };
-}
-
 /** The file is outside the workspace, so it is never part of a patch and never left by another attempt. */
 async function makeAnswerFile({ agent, produces, sandbox }: AgentRequest): Promise<string | null> {
   const isWanted = produces === 'answer' || agent.definition.dialect === null;
@@ -60,6 +42,17 @@ async function makeAnswerFile({ agent, produces, sandbox }: AgentRequest): Promi
   const folder = `answer-${randomUUID().slice(0, 8)}`;
   await mkdir(join(sandbox.outside.tmp, folder));
   return join(sandbox.inside.tmp, folder, 'answer.md');
+}
+
+function connectScript({ gateway, projectServers, capabilities }: LaunchContext): Record<string, string> {
+  if (!gateway || projectServers.length === 0) return {};
+
+  const argv = [
+    capabilities.hasOwnRoot ? 'node' : process.execPath,
+    programPath('connect-server'),
+    `${gateway.url}/mcp/`,
+  ];
+  return { [CONNECT_SCRIPT]: `exec ${argv.map(shellWord).join(' ')}"$1"\n` };
 }
 
 async function writeHome(home: string, files: Record<string, string>): Promise<void> {
@@ -73,7 +66,9 @@ async function writeHome(home: string, files: Record<string, string>): Promise<v
 export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent> {
   const { agent, arm, sandbox } = request;
   const { definition } = agent;
-  const gateway = reachGateway(request);
+  const gateway = request.gateway && addressFrom(sandbox, request.gateway);
+  const launch = (context: LaunchContext) =>
+    ((arm.native && definition.native) ?? definition).launch(context);
   const login = request.login ? await definition.login?.(request.env) : undefined;
   const answerFile = await makeAnswerFile(request);
 
@@ -86,6 +81,8 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
     maxOutputTokens: request.maxOutputTokens,
     gateway,
     servers: gateway ? Object.fromEntries(request.servers.map((id) => [id, `${gateway.url}/mcp/${id}`])) : {},
+    projectServers: request.setup?.servers ?? [],
+    otherModels: request.setup?.otherModels ?? {},
     folders: sandbox.inside,
     capabilities: sandbox.capabilities,
     allowHosts: request.allowHosts,
@@ -94,16 +91,21 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
     resumable: arm.continuationBudget > 0,
     continuation: 0,
   };
-  await writeHome(sandbox.outside.home, { ...definition.launch(context).files, ...login?.files });
+  if (request.setup?.home) await copyFolder(request.setup.home, sandbox.outside.home);
+  await writeHome(sandbox.outside.home, {
+    ...connectScript(context),
+    ...launch(context).files,
+    ...login?.files,
+  });
 
   return {
     context,
     secrets: login?.secrets ?? [],
     commandFor(continuation) {
-      const { args, env } = definition.launch({ ...context, continuation });
+      const { args, env } = launch({ ...context, continuation });
       return {
         argv: [...agent.argv, ...args],
-        env: { ...agent.config.env, ...env, ...proxyVariables(context), ...login?.env },
+        env: { ...agent.config.env, ...env, ...proxyVariables(gateway, context.allowHosts), ...login?.env },
         path: agent.path,
       };
     },

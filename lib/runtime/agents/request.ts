@@ -6,6 +6,18 @@ import type { Gateway } from '../gateway/contract.js';
 import type { InstalledAgent } from './agents.js';
 import type { AgentClock } from './clock.js';
 import type { ArmSettings } from './grant.js';
+import type { CallWatch } from './watch/calls.js';
+
+/** What a native arm adds to an attempt. */
+export interface AttemptSetup {
+  /** The folder of the files for the agent's home. */
+  home: string | null;
+  /** The components whose servers the agent connects to by itself. */
+  servers: string[];
+  otherModels: Record<string, string>;
+  /** What the first request must have, as `CallWatch.firstTools` gives it. Undefined while that is being found out. */
+  tools: string[] | undefined;
+}
 
 /** Everything that `runAgent` needs for one attempt. */
 export interface AgentRequest {
@@ -18,6 +30,9 @@ export interface AgentRequest {
   produces: 'answer' | 'patch';
   /** The backends that the gateway serves. */
   servers: string[];
+  setup?: AttemptSetup;
+  /** Has been told of the gateway's calls. */
+  watch?: CallWatch;
   sandbox: Sandbox;
   /** Host paths of the project's toolchain, which the agent may read. */
   toolchain?: string[];

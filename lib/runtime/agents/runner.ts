@@ -54,18 +54,25 @@ function assess(
   prepared: PreparedAgent,
   conversation: AgentConversation,
 ): AgentResult {
-  const { agent, gateway, sandbox } = request;
+  const { agent, arm, gateway, sandbox, watch } = request;
   const { dialect } = agent.definition;
+  const native = arm.native && agent.definition.native;
   const calls = gateway?.calls ?? [];
   const fault = gateway?.fault() ?? null;
 
-  const metered = meter(calls, conversation);
+  const metered = meter(calls, conversation, request.model?.name);
   const disturbance =
     harnessDisturbance(fault, conversation) ??
     disturbanceOf(conversation, metered.model_calls, request.earlier ?? []);
 
-  const steps = conversation.invocations.flatMap(({ reading }) => reading.transcript);
-  const wire = auditToolsSent(calls, steps, dialect && new DeclaredTools(dialect, prepared.context.grant));
+  const readings = conversation.invocations.map(({ reading }) => reading);
+  const printed = readings.flatMap(({ transcript }) => transcript);
+  const steps = native && !native.printsSubagents && watch ? watch.conversations.weave(printed) : printed;
+  const hooksRun = native?.printsHooks ? readings.flatMap((reading) => [...reading.hooksRun]) : null;
+
+  const declared = dialect && new DeclaredTools(dialect, prepared.context.grant);
+  const first = native && { expected: request.setup?.tools, first: watch?.firstTools() ?? null };
+  const wire = auditToolsSent(calls, steps, declared, first);
   const auditsPaths = needsPathAudit(sandbox.capabilities);
   const readable = [...agent.mounts, ...(request.toolchain ?? []), sandbox.inside.store];
   const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';
@@ -94,6 +101,10 @@ function assess(
       path_audit: auditsPaths ? pathAudit : null,
       ...wire.fields,
       ...metered,
+      ...(watch && calls.length > 0
+        ? watch.components.fields(hooksRun)
+        : { components_seen: null, change_seen: null }),
+      remote_servers: null,
     },
     transcript: wire.transcript,
     raw: conversation.invocations.map(({ raw }) => raw).join(''),

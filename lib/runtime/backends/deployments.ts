@@ -3,7 +3,7 @@ import type { Storage } from '../../storage/runs/run-store.js';
 import { isolationOf } from '../sandbox/isolations.js';
 import type { Deployment } from './deployment.js';
 
-/** The backends that an arm uses on one subject. */
+/** The backends that an arm uses on one subject, less the `live` ones. */
 export function deploymentsOf(
   where: { plan: Plan; root: string; storage: Storage },
   arm: PlannedArm,
@@ -14,7 +14,7 @@ export function deploymentsOf(
 
   return arm.backends.flatMap((id) => {
     const backend = plan.backends[id];
-    if (!backend || !snapshot) return [];
+    if (!backend || backend.live || !snapshot) return [];
     const pinnedIndex = plan.provenance?.indexes.find(
       (index) => index.backend === id && index.snapshot === snapshot,
     )?.id;

@@ -1,8 +1,9 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { ListToolsResultSchema, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import getPort from 'get-port';
 import { InputError, messageOf } from '../../base/input-error.js';
 import { treeFolder } from '../../storage/runs/trees.js';
+import { hideTokens, tokensOf } from '../setup/tokens.js';
 import { openBackendSandbox, prepareBackend, withRepositoryPaths, type Deployment } from './deployment.js';
 import { indexId } from './indexes.js';
 import { connectOverHttp, connectOverStdio, startServer } from './transports.js';
@@ -11,16 +12,35 @@ import { connectOverHttp, connectOverStdio, startServer } from './transports.js'
 export interface Instance {
   client: Client;
   tools: Tool[];
+  /** Its tokens, which are kept from the agent. */
+  tokens?: string[];
   isUp: () => boolean;
   close: () => Promise<void>;
 }
 
-async function listTools(client: Client, cursor?: string): Promise<Tool[]> {
-  const { tools, nextCursor } = await client.listTools({ cursor });
-  return nextCursor ? [...tools, ...(await listTools(client, nextCursor))] : tools;
+const MOST_PAGES = 1000;
+
+export async function listTools(client: Client): Promise<Tool[]> {
+  // A server may offer only resources or prompts.
+  if (!client.getServerCapabilities()?.tools) return [];
+
+  const tools: Tool[] = [];
+  const cursors = new Set<string>();
+
+  for (let cursor: string | undefined; ;) {
+    const page = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema);
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+    if (!cursor) return tools;
+
+    if (cursors.has(cursor))
+      throw new Error(`its list of tools never ends, since "nextCursor" repeats "${cursor}"`);
+    if (cursors.add(cursor).size >= MOST_PAGES)
+      throw new Error(`its list of tools has over ${MOST_PAGES} pages`);
+  }
 }
 
-function messageWithCause(error: unknown): string {
+export function messageWithCause(error: unknown): string {
   const cause = (error as { cause?: unknown } | undefined)?.cause;
   return cause ? `${messageOf(error)}: ${messageOf(cause)}` : messageOf(error);
 }
@@ -37,6 +57,7 @@ export async function openInstance(deployment: Deployment): Promise<Instance> {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
   };
 
+  let tokens: string[] = [];
   let output = '';
   const onOutput = (chunk: Buffer) => (output = (output + chunk.toString()).slice(-2000));
 
@@ -46,18 +67,22 @@ export async function openInstance(deployment: Deployment): Promise<Instance> {
       sandbox,
       deployment.backend.start && (await getPort({ host: '127.0.0.1' })),
     );
+    tokens = tokensOf({ url: mcp.url, env: mcp.env ?? {}, headers: mcp.headers ?? {} });
     const server =
       start &&
       startServer(sandbox, command(start), withRepositoryPaths(stop ?? [], deployment.root), onOutput);
     if (server) cleanUps.push(server.stop);
 
     const client = mcp.url
-      ? await connectOverHttp(mcp.url, mcp.headers, () => server?.isRunning() ?? false)
+      ? await connectOverHttp(
+          { ...mcp, url: mcp.url, isSse: (mcp.type ?? mcp.transport) === 'sse' },
+          () => server?.isRunning() ?? false,
+        )
       : await connectOverStdio(sandbox, command([mcp.command ?? '', ...(mcp.args ?? [])]), onOutput);
     cleanUps.push(() => client.close());
 
     const isUp = () => client.transport !== undefined && (server?.isRunning() ?? true);
-    return { client, tools: await listTools(client), isUp, close };
+    return { client, tools: await listTools(client), tokens, isUp, close };
   } catch (error) {
     await close();
     const { url, command } = deployment.backend.mcp;
@@ -65,7 +90,7 @@ export async function openInstance(deployment: Deployment): Promise<Instance> {
       ? `Check that ${url} is up and speaks MCP.`
       : `Check that "${command ?? ''}" is installed and serves MCP on stdio.`;
     throw new InputError(
-      `backend "${deployment.id}" did not start (${messageWithCause(error)}). ${fix}\n${output}`.trim(),
+      `backend "${deployment.id}" did not start (${messageWithCause(error)}). ${fix}\n${hideTokens(output, tokens)}`.trim(),
     );
   }
 }

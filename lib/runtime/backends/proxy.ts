@@ -3,59 +3,102 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import {
   CallToolRequestSchema,
-  CallToolResultSchema,
   ListToolsRequestSchema,
   McpError,
+  ResultSchema,
+  type Request,
 } from '@modelcontextprotocol/sdk/types.js';
+import { mapValues, pick } from 'es-toolkit';
 import { messageOf } from '../../base/input-error.js';
+import { hideTokens } from '../setup/tokens.js';
 import type { Instance } from './instance.js';
 
 /** In effect no timeout: the agent's own time limit bounds a slow tool. */
 const CALL_TIMEOUT_MS = 86_400_000;
 
 interface Grant {
-  instance: Instance;
-  granted: string[];
+  /** Null for a server that is not running, which then offers nothing. */
+  instance: Instance | null;
+  /** Null for all that the server has, its resources and prompts included. */
+  granted: string[] | null;
+  onListed: () => void;
   onOutage: (reason: string) => void;
 }
 
-/**
- * Answers one MCP request of an agent from a backend. Only granted tools are listed or called,
- * so the grant holds for every agent, and a remote backend's headers never enter the sandbox.
- */
-export async function serveGranted(
-  { instance, granted, onOutage }: Grant,
-  request: IncomingMessage,
-  response: ServerResponse,
+function withoutTokens<Value>(value: Value, tokens: string[] = []): Value {
+  if (tokens.length === 0 || value === undefined) return value;
+  return JSON.parse(JSON.stringify(value), (_key, entry: unknown) =>
+    typeof entry === 'string' ? hideTokens(entry, tokens) : entry,
+  ) as Value;
+}
+
+async function forward(
+  { client, tokens = [] }: Instance,
+  { onOutage }: Grant,
+  asked: Request,
+  signal: AbortSignal,
 ) {
+  try {
+    const options = { signal, timeout: CALL_TIMEOUT_MS };
+    return withoutTokens(
+      await client.request(pick(asked, ['method', 'params']), ResultSchema, options),
+      tokens,
+    );
+  } catch (error) {
+    const message = hideTokens(messageOf(error), tokens);
+    // An MCP error is the server's own answer. Anything else means that the call never got one.
+    if (!(error instanceof McpError) && !signal.aborted) onOutage(message);
+    throw Object.assign(
+      new Error(message.replace(/^MCP error -?\d+: /, '')),
+      error instanceof McpError && { code: error.code },
+    );
+  }
+}
+
+function serverFor(grant: Grant) {
+  const { instance, granted, onListed } = grant;
+  const { client, tools = [], tokens } = instance ?? {};
+  const offered = pick(client?.getServerCapabilities() ?? {}, granted ? [] : ['resources', 'prompts']);
+  const isGranted = (name: string) => granted?.includes(name) ?? true;
+
+  const { server } = new McpServer(client?.getServerVersion() ?? { name: 'backend', version: '0' }, {
+    capabilities: { ...mapValues(offered, () => ({})), tools: {} },
+    instructions: withoutTokens(client?.getInstructions(), tokens),
+  });
+
+  server.setRequestHandler(ListToolsRequestSchema, () => {
+    onListed();
+    return {
+      tools: withoutTokens(
+        tools.filter(({ name }) => isGranted(name)),
+        tokens,
+      ),
+    };
+  });
+  server.setRequestHandler(
+    CallToolRequestSchema,
+    ({ method, params: { name, arguments: input } }, { signal }) => {
+      if (instance && isGranted(name))
+        return forward(instance, grant, { method, params: { name, arguments: input } }, signal);
+      return { isError: true, content: [{ type: 'text', text: `There is no tool ${name}.` }] };
+    },
+  );
+  if (instance && !granted)
+    server.fallbackRequestHandler = (asked, { signal }) => forward(instance, grant, asked, signal);
+  return server;
+}
+
+/**
+ * Answers one MCP request of an agent from a server. Only granted tools are listed or called, so the grant holds for
+ * every agent, and the server's tokens never enter the sandbox.
+ */
+export async function serveGranted(grant: Grant, request: IncomingMessage, response: ServerResponse) {
   if (request.method !== 'POST') {
     response.writeHead(405, { allow: 'POST' }).end();
     return;
   }
 
-  const { client } = instance;
-  const { server } = new McpServer(client.getServerVersion() ?? { name: 'backend', version: '0' }, {
-    capabilities: { tools: {} },
-    instructions: client.getInstructions(),
-  });
-
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: instance.tools.filter(({ name }) => granted.includes(name)),
-  }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params: { name, arguments: input } }, { signal }) => {
-    if (!granted.includes(name))
-      return { isError: true, content: [{ type: 'text', text: `There is no tool ${name}.` }] };
-
-    const call = { method: 'tools/call', params: { name, arguments: input } };
-    return client
-      .request(call, CallToolResultSchema, { signal, timeout: CALL_TIMEOUT_MS })
-      .catch((error: unknown) => {
-        // An MCP error is the server's own answer. Anything else means that the call never got one.
-        if (!(error instanceof McpError) && !signal.aborted) onOutage(messageOf(error));
-        throw error;
-      });
-  });
-
+  const server = serverFor(grant);
   const transport = new StreamableHTTPServerTransport({
     sessionIdGenerator: undefined,
     enableJsonResponse: true,

@@ -1,18 +1,57 @@
 import { spawn } from 'node:child_process';
+import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import {
+  StreamableHTTPClientTransport,
+  StreamableHTTPError,
+} from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { withTimeout } from 'es-toolkit';
+import { messageOf } from '../../base/input-error.js';
 import { proxiedFetch } from '../../base/network.js';
 import { assayVersion, programPath } from '../../base/package-paths.js';
-import type { HostSandbox, SandboxCommand } from '../../domain/sandbox.js';
+import { lastLines } from '../../base/wording.js';
+import type { HostSandbox, Sandbox, SandboxCommand } from '../../domain/sandbox.js';
 
 const START_TIMEOUT_MS = 120_000;
 const LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024;
 
 export type OnOutput = (chunk: Buffer) => void;
 
-const newClient = () => new Client({ name: 'assay', version: assayVersion() });
+const ownName = () => ({ name: 'assay', version: assayVersion() });
+const newClient = () => new Client(ownName());
+
+/** Connects to a server that runs as a command of a sandbox, and tells it that its root is the workspace. */
+export async function connectInSandbox(sandbox: Sandbox, command: SandboxCommand) {
+  const [toServer, fromServer] = [new PassThrough(), new PassThrough()];
+  const ending = new AbortController();
+  // The two ends of a stdio transport are alike, and only this one takes streams.
+  const transport = new StdioServerTransport(fromServer, toServer, { maxBufferSize: LARGEST_MESSAGE_BYTES });
+
+  const client = new Client(ownName(), { capabilities: { roots: {} } });
+  client.setRequestHandler(ListRootsRequestSchema, () => ({
+    roots: [{ uri: pathToFileURL(sandbox.inside.workspace).href }],
+  }));
+
+  const onStdout = (chunk: Buffer) => fromServer.write(chunk);
+  const ended = sandbox
+    .run({ ...command, stdin: toServer, signal: ending.signal, onStdout })
+    .finally(() => transport.close());
+  const stop = () => {
+    ending.abort();
+    return ended;
+  };
+
+  await client.connect(transport, { timeout: START_TIMEOUT_MS }).catch(async (error: unknown) => {
+    throw new Error(`${messageOf(error)}\n${lastLines((await stop()).stderr, 8)}`);
+  });
+  return { client, stop };
+}
 
 export async function connectOverStdio(
   sandbox: HostSandbox,
@@ -32,20 +71,39 @@ export async function connectOverStdio(
   return client;
 }
 
-/** Connects to an HTTP server, and keeps trying for as long as `isStarting`. */
-export async function connectOverHttp(
-  url: string,
-  headers: Record<string, string> | undefined,
-  isStarting: () => boolean,
-) {
-  const deadline = Date.now() + START_TIMEOUT_MS;
+export interface Address {
+  url: string;
+  headers?: Record<string, string>;
+  /** It speaks the older transport, with a stream of server-sent events. */
+  isSse?: boolean;
+}
+
+async function connectOnce({ url, headers, isSse }: Address): Promise<Client> {
   const options = { requestInit: { headers }, fetch: proxiedFetch() };
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- projects still name servers of this type
+  const transport = new (isSse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options);
+  const client = newClient();
+
+  try {
+    await withTimeout(() => client.connect(transport, { timeout: START_TIMEOUT_MS }), START_TIMEOUT_MS);
+    return client;
+  } catch (error) {
+    await transport.close();
+    // The protocol says to try the older transport at such a refusal.
+    const isOlder =
+      !isSse && error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0);
+    if (!isOlder) throw error;
+    return connectOnce({ url, headers, isSse: true }).catch(() => Promise.reject(error));
+  }
+}
+
+/** Connects to an HTTP server, and keeps trying for as long as `isStarting`. */
+export async function connectOverHttp(address: Address, isStarting = () => false): Promise<Client> {
+  const deadline = Date.now() + START_TIMEOUT_MS;
 
   for (;;) {
     try {
-      const client = newClient();
-      await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
-      return client;
+      return await connectOnce(address);
     } catch (error) {
       if (!isStarting() || Date.now() > deadline) throw error;
       await sleep(100);

@@ -1,7 +1,7 @@
 import { resolveCommit } from '../../base/repository.js';
 import { ecosystemNames, type EcosystemName, type EnvironmentConfig } from '../../domain/environment.js';
 import type { Project } from '../../storage/project/project.js';
-import { cleanFiles } from '../sandbox/arm-files.js';
+import { cleanFiles } from '../sandbox/clean-files.js';
 import type { Recipe } from './ecosystem.js';
 import { ECOSYSTEMS } from './ecosystems/table.js';
 import { ProjectFiles } from './project-files.js';

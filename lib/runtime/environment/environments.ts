@@ -36,6 +36,8 @@ export interface SnapshotToPrepare {
   isForeign?: boolean;
   /** Its `node_modules` comes from a task's `packages`. */
   hasPackages?: boolean;
+  /** What the set-up's hooks and servers run. One that is not installed is left to fail as it would by hand. */
+  programs?: string[];
 }
 
 export interface Prepared {
@@ -83,7 +85,13 @@ export class Environments {
     return [...this.log.warnings];
   }
 
-  async prepare({ snapshot, files: list, isForeign, hasPackages }: SnapshotToPrepare): Promise<Prepared> {
+  async prepare({
+    snapshot,
+    files: list,
+    isForeign,
+    hasPackages,
+    programs: ofSetup = [],
+  }: SnapshotToPrepare): Promise<Prepared> {
     const { project, runsProject } = this.settings;
     const isOwn = snapshot !== null && !isForeign && list.length > 0;
     const files = isOwn
@@ -103,7 +111,12 @@ export class Environments {
       runsProject ? this.config : {},
       custom === undefined ? installed : [],
     );
-    const { environment, programs, stamps } = await this.toolchainFor(detected, wanted, files);
+    const optional = ofSetup.map((name) => ({ name, isOptional: true, because: '', otherwise: '' }));
+    const { environment, programs, stamps } = await this.toolchainFor(
+      detected,
+      [...wanted, ...optional],
+      files,
+    );
     const { env, ...made } = isOwn
       ? await this.install({ snapshot, files, environment, stamps, installed, custom })
       : { snapshot, layers: [], env: {} };

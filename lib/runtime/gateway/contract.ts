@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Model } from '../../domain/model.js';
-import type { ModelCall, SpendingAccount } from '../../domain/spending-account.js';
+import type { Exchange, ModelCall, SpendingAccount } from '../../domain/spending-account.js';
 
 /** Why the gateway ended an attempt's access for good. */
 export interface GatewayFault {
@@ -14,8 +14,10 @@ export interface GatewayFault {
 }
 
 export interface GatewayOptions {
-  /** The only models that may be called through this gateway. */
+  /** The models that may be called through this gateway. */
   models: Model[];
+  /** Finds a model that is not among `models`, such as a subagent's. It gives null for one that has no price. */
+  findOther?: (name: string) => Promise<Model | null>;
   maxOutputTokens: number;
   /** A call may be sent with a lower output limit when the cap has no room for the whole one. */
   mayLowerLimit?: boolean;
@@ -33,6 +35,8 @@ export interface GatewayOptions {
   /** Runs a wait that the agent did not cause (for room under the cap, or a back-off) with its clock stopped. */
   offTheClock?: <T>(wait: () => Promise<T>) => Promise<T>;
   onRateLimit?: () => void;
+  /** Told of each call as it is settled. */
+  onCall?: (call: ModelCall, exchange: Exchange) => void;
   /** Waits between tries. A timer by default. */
   pause?: (ms: number, signal: AbortSignal) => Promise<void>;
 }

@@ -36,6 +36,13 @@ export function priceFault(service: string[], model: Model): GatewayFault | null
   };
 }
 
+export function unpricedFault(name: string): GatewayFault {
+  return {
+    kind: 'price',
+    message: `The agent called the model "${name}", which has no known price, so the cap could not hold. Give it a "price" under "models" in the configuration, and start a new run.`,
+  };
+}
+
 export function cutByCap({ truncated, loweredLimit }: ModelCall): GatewayFault | null {
   if (!truncated || loweredLimit === undefined) return null;
   return {

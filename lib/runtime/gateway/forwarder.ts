@@ -96,15 +96,15 @@ export class Forwarder {
     const result = await relay(request, response, { ...this.options, secrets: this.secrets, signal: gone });
 
     const call = callOf(request, result, startedAt, retry);
+    const exchange = { request: request.body, response: result.received };
     try {
-      await this.offTheClock(() =>
-        reservation.settle(call, { request: request.body, response: result.received }),
-      );
+      await this.offTheClock(() => reservation.settle(call, exchange));
     } catch (error) {
       this.raise({ kind: 'harness', message: `A call could not be recorded: ${messageOf(error)}` });
     }
 
     this.calls.push(call);
+    this.options.onCall?.(call, exchange);
     this.learnFrom(request, result, call);
     return result;
   }
@@ -158,7 +158,7 @@ export class Forwarder {
     return this.options.offTheClock?.(waiting) ?? waiting();
   }
 
-  private raise(fault: GatewayFault): void {
+  raise(fault: GatewayFault): void {
     this.fault ??= fault;
     this.faulted.abort(new Error(this.fault.message));
   }

@@ -3,6 +3,7 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { listenForOwner } from '../../base/owner-only.js';
+import type { SpendingAccount } from '../../domain/spending-account.js';
 import type { Gateway, GatewayOptions } from './contract.js';
 import { Forwarder } from './forwarder.js';
 import { tunnel } from './host-proxy.js';
@@ -10,6 +11,11 @@ import { serve } from './router.js';
 
 /** The attempt's own timeout is the only one: an agent may be quiet for as long as its tools take. */
 const NO_TIMEOUTS = { requestTimeout: 0, headersTimeout: 0, keepAliveTimeout: 0 };
+
+/** For a gateway whose calls cost nothing and are not recorded. */
+export const FREE_ACCOUNT: SpendingAccount = {
+  reserve: () => Promise.resolve({ settle: () => Promise.resolve() }),
+};
 
 /** Opens the proxy that one attempt's model calls go through. */
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {

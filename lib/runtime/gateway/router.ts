@@ -1,9 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { causeOf } from '../../base/input-error.js';
-import { findRoute, type Route } from '../models/apis/route.js';
+import { objectOf, parseJson } from '../../base/json.js';
+import type { Model } from '../../domain/model.js';
+import { findRoute, requestedModelAndStream, type Route } from '../models/apis/route.js';
+import { isSameModel } from '../models/names.js';
 import { CREDENTIAL_HEADERS } from '../models/providers/request.js';
 import type { Secrets } from '../models/providers/secrets.js';
 import type { GatewayOptions } from './contract.js';
+import { unpricedFault } from './faults.js';
 import type { Forwarder } from './forwarder.js';
 import { proxyRequest } from './host-proxy.js';
 import { prepare } from './prepare.js';
@@ -46,16 +50,34 @@ function hasTokenAsKey({ headers }: IncomingMessage, url: URL, token: string): b
   return keys.includes(token) || keys.includes(`Bearer ${token}`);
 }
 
-async function serveModel(
+/** The models that a request may name. One with no price ends the attempt, which could not go as it does in real use. */
+async function modelsFor(
   { options, forwarder }: GatewaySession,
+  route: Route,
+  text: string,
+): Promise<Model[]> {
+  const { models, findOther } = options;
+  const name = findOther && requestedModelAndStream(route, objectOf(parseJson(text))).model;
+  if (!name || models.some((model) => isSameModel(model.name, name))) return models;
+
+  const other = await findOther(name);
+  if (!other && route.action === 'generate') forwarder.raise(unpricedFault(name));
+  return other ? [...models, other] : models;
+}
+
+async function serveModel(
+  session: GatewaySession,
   route: Route,
   url: URL,
   { request, response, gone }: IncomingCall,
 ): Promise<void> {
+  const { options, forwarder } = session;
   const text = await readBody(request);
+  const models = await modelsFor(session, route, text);
   forwarder.refuseIfFaulted();
 
-  const prepared = () => prepare({ route, url, headers: request.headers, text }, options, forwarder.history);
+  const incoming = { route, url, headers: request.headers, text };
+  const prepared = () => prepare(incoming, { ...options, models }, forwarder.history);
   if (route.action === 'generate') return forwarder.forward(prepared, response, gone);
 
   const { secrets } = forwarder;

@@ -19,7 +19,7 @@ const SETUP_FILE = [
   /(^|\/)(CLAUDE|CLAUDE\.local|AGENTS|AGENTS\.override|GEMINI)\.md$/i,
   /(^|\/)(\.mcp\.json|opencode\.jsonc?|\.cursorrules|\.windsurfrules|\.clinerules)$/,
   /(^|\/)\.(claude|codex|gemini|opencode|agents|cursor|copilot|windsurf|clinerules)(\/|$)/,
-  /(^|\/)\.github\/(copilot-instructions\.md$|(instructions|prompts|agents|skills|hooks|copilot)\/)/,
+  /(^|\/)\.github\/((copilot-instructions\.md|mcp\.json)$|(instructions|prompts|agents|skills|hooks|copilot)\/)/,
 ];
 
 /** Whether a path is an instruction file, a skill, a hook or an agent's settings. */

@@ -4,6 +4,7 @@ import type { Limits } from '../../domain/environment.js';
 import type { CommandResult, HostCommand, SandboxCommand } from '../../domain/sandbox.js';
 import { familyOf } from './host/family.js';
 import { watchHost } from './host/watch.js';
+import { inputOf } from './layout.js';
 import { makeCgroup } from './limits/cgroup.js';
 import { watchLimits } from './limits/watch.js';
 import { concluded, Tail } from './result.js';
@@ -42,7 +43,7 @@ export async function runLaunch(
   if (onStdout) child.stdout.on('data', onStdout);
 
   // A command is free to exit without reading its input.
-  child.stdin.on('error', () => undefined).end(command.stdin ?? '');
+  inputOf(command).pipe(child.stdin.on('error', () => undefined));
 
   const end = () => {
     if (child.pid === undefined) return;

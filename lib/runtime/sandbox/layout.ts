@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { mapValues } from 'es-toolkit';
 import { PLACEHOLDER } from '../../domain/environment.js';
 import type {
@@ -62,6 +63,10 @@ export function variablesFor(
     ...command.env,
     PWD: inside.workspace,
   };
+}
+
+export function inputOf({ stdin = '' }: SandboxCommand): Readable {
+  return typeof stdin === 'string' ? Readable.from([Buffer.from(stdin)]) : stdin;
 }
 
 /** Some agents run each command in a login shell, for which the system's profile sets another `PATH`. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../../base/input-error.js';
 import { programPath } from '../../base/package-paths.js';
 import type { HostSandboxOptions, LaidSource, SandboxCommand, SandboxFolders } from '../../domain/sandbox.js';
+import { workspaceLayers } from './branch.js';
 import { overlayFlags, probeBubblewrap } from './bubblewrap.js';
 import { copyLayers, hasPlace } from './laid.js';
 import { runLaunch } from './launch.js';
@@ -60,7 +61,7 @@ export async function namespaceLayout(
       ? overlayView(sources, at, scratch)
       : copiedView(sources, at, join(scratch, 'changes', randomUUID()));
 
-  const files = snapshot ? [{ folder: snapshot }] : [];
+  const files = await workspaceLayers(options, scratch);
   const workspace = await (snapshot && !options.keepChanges
     ? viewOf(files, INSIDE.workspace)
     : copiedView(files, INSIDE.workspace, outside.workspace));

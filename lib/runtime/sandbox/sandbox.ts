@@ -58,14 +58,14 @@ async function keepWorkspace(layout: Layout, scratch: string, to: string): Promi
 async function open<Made extends Layout>(options: SandboxOptions, makeLayout: MakeLayout<Made>) {
   const scratch = await makeScratchFolder();
   const outside = {
-    workspace: join(scratch, 'workspace'),
+    workspace: options.sharedWorkspace ?? join(scratch, 'workspace'),
     home: join(scratch, 'home'),
     tmp: join(scratch, 'tmp'),
     store: join(scratch, 'store'),
   };
 
   try {
-    await Promise.all(FOLDER_NAMES.map((name) => mkdir(outside[name])));
+    await Promise.all(FOLDER_NAMES.map((name) => mkdir(join(scratch, name))));
     if (options.toolchain) await keepPathAtLogin(outside.home);
     const layout = await makeLayout(options, scratch, outside);
 

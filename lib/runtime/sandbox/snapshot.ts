@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { cp, readlink, realpath, rm } from 'node:fs/promises';
+import { cp, mkdir, readlink, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { git, NEUTRAL_GIT } from '../../base/git.js';
 import { contentKey } from '../../base/hash.js';
 import { isWithin } from '../../base/paths.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { ensureTree } from '../../storage/runs/trees.js';
+import { SNAPSHOT_BRANCH } from './branch.js';
 import { LINK_MODE, type SubjectFile } from './subject-files.js';
 
 const VERBATIM = [
@@ -47,6 +48,11 @@ async function writeFiles(files: SubjectFile[], folder: string): Promise<void> {
   for (const file of files) {
     if ('file' in file.from) {
       await cp(file.from.file, join(folder, file.path), { verbatimSymlinks: true });
+    } else if ('text' in file.from) {
+      await mkdir(dirname(join(folder, file.path)), { recursive: true });
+      await writeFile(join(folder, file.path), file.from.text, {
+        mode: Number.parseInt(file.mode.slice(-3), 8),
+      });
     } else if (!byRepository.get(file.from.repository)?.push(file)) {
       byRepository.set(file.from.repository, [file]);
     }
@@ -61,7 +67,7 @@ async function commitEverything(folder: string): Promise<void> {
   // Treating every file as big makes git write one pack, instead of an object file for each.
   const packed = ['-c', 'core.bigFileThreshold=1', '-c', 'core.compression=1'];
 
-  await git(folder, ['init', '--quiet', '--template=', '--initial-branch=main'], options);
+  await git(folder, ['init', '--quiet', '--template=', `--initial-branch=${SNAPSHOT_BRANCH}`], options);
   await git(folder, [...packed, 'add', '--all', '--force'], options);
   await git(folder, ['-c', 'gc.auto=0', 'commit', '--quiet', '--allow-empty', '--message=Snapshot'], options);
 }

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import pLimit from 'p-limit';
@@ -5,13 +6,13 @@ import { git } from '../../base/git.js';
 import { sha256 } from '../../base/hash.js';
 import type { Subject } from '../../domain/item.js';
 
-/** A file that may go into a snapshot: a blob of a repository, or a file on disk. */
+/** A file that may go into a snapshot: a blob of a repository, a file on disk, or a text. */
 export interface SubjectFile {
   path: string;
   /** As git writes it, such as `100644`. */
   mode: string;
   hash: string;
-  from: { repository: string } | { file: string };
+  from: { repository: string } | { file: string } | { text: string };
 }
 
 export interface SubjectListing {
@@ -42,17 +43,24 @@ async function listCommit(repository: string, commit: string, prefix = ''): Prom
   return listing;
 }
 
+export function modeOf(stats: Stats): string {
+  if (stats.isSymbolicLink()) return LINK_MODE;
+  return stats.mode & 0o100 ? '100755' : '100644';
+}
+
 /** The file on disk at `file`, to appear in a snapshot at `path`. */
 export async function diskFile(file: string, path: string): Promise<SubjectFile> {
-  const stats = await lstat(file);
-  if (stats.isSymbolicLink())
-    return { path, mode: LINK_MODE, hash: sha256(await readlink(file)), from: { file } };
+  const mode = modeOf(await lstat(file));
   return {
     path,
-    mode: stats.mode & 0o100 ? '100755' : '100644',
-    hash: sha256(await readFile(file)),
+    mode,
+    hash: sha256(await (mode === LINK_MODE ? readlink(file) : readFile(file))),
     from: { file },
   };
+}
+
+export function textFile(path: string, text: string, mode = '100644'): SubjectFile {
+  return { path, mode, hash: sha256(text), from: { text } };
 }
 
 async function walk(folder: string): Promise<string[]> {

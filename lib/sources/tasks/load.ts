@@ -50,6 +50,11 @@ export async function loadTier(project: Project, tier: Tier): Promise<LoadedItem
     items: tasks.map(({ item }) => item),
     subjects: Object.fromEntries(tasks.map(({ item, subject }) => [item.subject, subject])),
     leakProbes: [],
+    solutions: Object.fromEntries(
+      tasks.flatMap(({ item, key: { check } }) =>
+        check?.solution.tree ? [[item.id, check.solution.tree]] : [],
+      ),
+    ),
     isForeign: own === undefined,
     keyPaths: [...folders, SHIPPED_TASKS],
     defaults: { arms: ['project'], reps: 1, budgetUsd: TIER_CAPS_USD[tier] },

@@ -1,31 +1,63 @@
-import { contentKey } from '../../../base/hash.js';
-import { InputError, suggest } from '../../../base/input-error.js';
-import { resolveCommit } from '../../../base/repository.js';
+import { InputError, listOf, suggest } from '../../../base/input-error.js';
 import { shortListOf } from '../../../base/wording.js';
-import type { LoadedItems, Subject } from '../../../domain/item.js';
-import { componentSchema } from '../../../domain/plan.js';
-import { armFiles, cleanFiles } from '../../../runtime/sandbox/arm-files.js';
-import { isSetupFile } from '../../../runtime/sandbox/exclusions.js';
-import { hashFiles, storeFiles } from '../../../runtime/sandbox/snapshot.js';
-import type { Project } from '../../../storage/project/project.js';
-import { treeFolder } from '../../../storage/runs/trees.js';
+import { componentSchema, type SetupComponent } from '../../../domain/setup.js';
+import { globMatcher } from '../../../runtime/sandbox/exclusions.js';
+import type { Component } from '../../../runtime/setup/component.js';
 import type { ResolvedArm } from '../arms.js';
-import type { Component, SetupArm } from './component.js';
-import { fileComponents } from './files.js';
-import { hookComponents } from './hooks.js';
-import { serverComponents, withProjectServers } from './servers.js';
+import type { Choice, Derivation } from '../choice.js';
+import { agentNames } from '../groups.js';
+import { canAffect, describedAgents, effectOf, isWithheld } from '../setup/reach.js';
+import { withoutComponent, type SetupArm } from '../setup/reader.js';
+import { grantedServers, withoutServer, withProjectServers } from './servers.js';
 
 const WHOLE_ARM = 'whole';
+/** These are tested only when they are asked for. */
+const SIDE_KINDS: SetupComponent['kind'][] = ['document', 'file', 'settings'];
 
-interface Request {
-  project: Project;
-  loaded: LoadedItems;
-  commit: string | null;
-  /** Names or kinds of component; all of them when undefined. */
-  components: string[] | undefined;
+/** A component, and the arm that is without it. */
+interface Part extends SetupComponent {
+  isLoaded: boolean;
+  /** Only a native arm would load it. */
+  isWithheld: boolean;
+  removed(): Promise<SetupArm>;
 }
 
-function choose(found: Component[], asked: string[] | undefined): Component[] {
+async function without(arm: SetupArm, component: Component): Promise<SetupArm> {
+  const { tree } = arm.setup;
+  const rest = await withoutComponent(arm.setup, component);
+  const gone = [...tree.files.keys()].filter((path) => !rest.tree.files.has(path));
+  const matches = (glob: string, paths: Iterable<string>) => [...paths].some(globMatcher([glob]));
+
+  // Drop the `inject` globs that matched only removed files, since a glob that matches nothing is an error.
+  const inject = arm.inject?.filter((glob) => matches(glob, rest.tree.files.keys()) || !matches(glob, gone));
+  return { ...arm, setup: { ...rest, exact: gone }, inject };
+}
+
+function partsOf(whole: SetupArm, agents: string[]): Part[] {
+  const granted = grantedServers(whole);
+  const ofSetup = whole.setup.components.filter(({ name }) => !granted.has(name));
+
+  return [
+    ...ofSetup.map((component) => ({
+      ...componentSchema.parse(component),
+      isLoaded:
+        agents.some((agent) => canAffect(component, whole, agent)) &&
+        (component.kind !== 'mcp' || whole.native === true),
+      isWithheld: agents.some((agent) => isWithheld(component, whole, agent)),
+      removed: () => without(whole, component),
+    })),
+    ...[...granted].map(([name, server]) => ({
+      name,
+      kind: 'mcp' as const,
+      isLoaded: true,
+      isWithheld: false,
+      removed: () => Promise.resolve(withoutServer(whole, server)),
+    })),
+  ];
+}
+
+/** `asked` holds names or kinds. */
+function choose(found: Part[], asked: string[] | undefined): Part[] {
   const known = [...new Set([...found.map(({ name }) => name), ...found.map(({ kind }) => kind)])];
   const unknown = asked?.find((name) => !known.includes(name));
   if (unknown !== undefined) {
@@ -33,70 +65,81 @@ function choose(found: Component[], asked: string[] | undefined): Component[] {
       `--components: unknown component "${unknown}".\n${suggest(unknown, known, 'components and kinds')}`,
     );
   }
-  return found.filter(({ name, kind }) => !asked || asked.includes(name) || asked.includes(kind));
+  return found.filter(({ name, kind }) =>
+    asked ? asked.includes(name) || asked.includes(kind) : !SIDE_KINDS.includes(kind),
+  );
 }
 
-/**
- * A hash of the set-up that an arm's agents really receive. Removing a component may not change it, because a task's
- * fixture gets no nested set-up files, and an overlay can replace a file.
- */
-async function effectOf(project: Project, arm: SetupArm, subjects: Subject[]): Promise<string> {
-  const given = subjects.map((subject) => armFiles(project, { ...arm, inject: undefined }, subject, [], []));
-  return contentKey([(await Promise.all(given)).map(({ files }) => hashFiles(files)), arm.tools, arm.inject]);
+async function wholeArm(
+  { loaded, options: { components: asked }, reader }: Derivation,
+  template: ResolvedArm,
+  commit: string,
+): Promise<SetupArm> {
+  const setup = await reader.read(commit, template);
+  const unreadable = setup.unreadable.find(({ agents }) => agents.length > 0);
+  if (unreadable) throw unreadable.error;
+
+  const arm = { ...template, id: WHOLE_ARM, label: 'The whole set-up', instructions: true, setup };
+  const isWanted = (name: string) => !asked || asked.includes(name) || asked.includes('mcp');
+  const editsFiles = loaded.items.some(({ produces }) => produces === 'patch');
+  return arm.native ? arm : withProjectServers(arm, isWanted, editsFiles);
 }
+
+const named = (parts: Part[]) => shortListOf(parts.map(({ name }) => name));
 
 /** One arm with the whole set-up, and one without each component. All are derived from the arm `template`. */
-export async function ablationArms(request: Request, template: ResolvedArm) {
-  const { project, loaded, components: asked } = request;
-  const repository: Subject = {
-    kind: 'commit',
-    commit: request.commit ?? (await resolveCommit(project.root, 'HEAD')),
-  };
-  const setup = (await cleanFiles(project, repository, loaded.keyPaths)).files.filter(({ path }) =>
-    isSetupFile(path),
-  );
-  const folder = await treeFolder(project, await storeFiles(project, setup));
+export async function ablationArms(
+  derivation: Derivation,
+  template: ResolvedArm,
+  commit: string,
+): Promise<Choice> {
+  const { project, loaded, options } = derivation;
+  const whole = await wholeArm(derivation, template, commit);
+  const parts = choose(partsOf(whole, describedAgents(project, template, options)), options.components);
+  const wholeEffect = await effectOf(project, whole, loaded);
 
-  const base = { ...template, id: WHOLE_ARM, label: 'The whole set-up', instructions: true, setup };
-  const whole = await withProjectServers(
-    base,
-    folder,
-    (name) => !asked || asked.includes(name) || asked.includes('mcp'),
-  );
-  const found = [
-    ...(await fileComponents(setup, folder)),
-    ...(await hookComponents(project, setup, folder)),
-    ...serverComponents(whole),
-  ];
-
-  const subjects = loaded.items.map(({ subject }) => loaded.subjects[subject] ?? repository);
-  const oneOfEachKind = [...new Map(subjects.map((subject) => [subject.kind, subject])).values()];
-  const wholeEffect = await effectOf(project, whole, oneOfEachKind);
   const arms: ResolvedArm[] = [whole];
-  const unseen: string[] = [];
-
-  for (const component of choose(found, asked)) {
-    const arm = await component.removeFrom(whole);
-    const { name } = component;
-    if ((await effectOf(project, arm, oneOfEachKind)) === wholeEffect) unseen.push(name);
+  const unseen: Part[] = [];
+  for (const part of parts.filter(({ isLoaded }) => isLoaded)) {
+    const arm = await part.removed();
+    if ((await effectOf(project, arm, loaded)) === wholeEffect) unseen.push(part);
     else
       arms.push({
         ...arm,
-        id: `without-${name}`,
-        label: `Without ${name}`,
-        lacks: componentSchema.parse(component),
+        id: `without-${part.name}`,
+        label: `Without ${part.name}`,
+        lacks: componentSchema.parse(part),
       });
   }
 
-  const warnings =
-    unseen.length > 0
-      ? [`No item's agent would be given ${shortListOf(unseen)}, so that is not tested.`]
-      : [];
-  if (arms.length > 1) return { arms, warnings };
+  const unloaded = parts.filter(({ isLoaded }) => !isLoaded);
+  const withheld = unloaded.filter((part) => part.isWithheld);
+  const choice = {
+    arms,
+    reference: WHOLE_ARM,
+    neverLoaded: unloaded.map((part) => componentSchema.parse(part)),
+    warnings: [
+      ...(unseen.length > 0
+        ? [`No item's agent would be given ${named(unseen)}, so that is not tested.`]
+        : []),
+      ...(withheld.length > 0
+        ? [
+            `The arm "${template.id}" does not give the agent ${named(withheld)}. Test that with --arms native.`,
+          ]
+        : []),
+    ],
+  };
+  if (arms.length > 1) return choice;
 
+  const agents = listOf(agentNames(project, template, options));
+  if (unloaded.length > 0)
+    return {
+      ...choice,
+      noEffect: `No component can affect the agent: ${named(unloaded)} ${unloaded.length > 1 ? 'are' : 'is'} never loaded by ${agents} in the arm "${template.id}".`,
+    };
   throw new InputError(
     unseen.length > 0
-      ? `There is nothing to take away: no item's agent would be given ${shortListOf(unseen)}. Use items about the repository itself.`
+      ? `There is nothing to take away: no item's agent would be given ${named(unseen)}. Use items about the repository itself.`
       : 'There is nothing to take away: the commit has no instruction file, skill, hook or MCP server. Commit your set-up first.',
   );
 }

@@ -18,7 +18,7 @@ export interface Projection {
 const mean = (amounts: number[]) => (amounts.length > 0 ? sumUsd(amounts) / amounts.length : undefined);
 
 export function isPaid(plan: Plan): boolean {
-  return Object.values(plan.models).some(({ price }) => !isFree(price));
+  return Object.values({ ...plan.secondaryModels, ...plan.models }).some(({ price }) => !isFree(price));
 }
 
 async function earlierRuns(storage: Storage, plan: Plan): Promise<RunData[]> {

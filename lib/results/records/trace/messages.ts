@@ -1,9 +1,9 @@
 import { objectOf, parseJson } from '../../../base/json.js';
 import { CODECS } from '../../../runtime/models/apis/table.js';
 import type { AssistantTurn, Message } from '../../../runtime/models/conversation.js';
+import { replyIn } from '../../../runtime/models/reply.js';
 import type { StoredCall } from '../../../storage/runs/calls/format.js';
 import type { Attributes } from './otlp.js';
-import { replyIn } from './reply.js';
 
 /** Messages in the shape of OpenTelemetry's GenAI conventions. */
 

@@ -7,7 +7,12 @@ import { parseMcpTool } from '../grant.js';
 import type { ToolStep } from '../stream/reading.js';
 
 /** What any program touches merely by running. */
-const SYSTEM_PATHS = ['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev', '/System', '/opt/homebrew'];
+const SYSTEM_PATHS = [
+  ...['/bin', '/sbin', '/usr', '/lib', '/lib64', '/etc', '/dev', '/nix/store'],
+  // macOS, with its compilers, headers and packages.
+  ...['/System', '/Library/Developer', '/Library/Frameworks', '/Library/Java', '/Applications/Xcode.app'],
+  ...['/opt/homebrew', '/opt/local'],
+];
 const PATH_KEY = /path|dir|^cwd$/i;
 /** Matches a command that is given the root folder. Elsewhere a lone slash is usually a pattern or a division sign. */
 const ROOT_WALK = /\b(cd|ls|find|grep|rg|du|tree)\s(.*\s)?\/\*?(\s|$)/;

@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { difference, uniq } from 'es-toolkit';
 import type { Observation } from '../../../domain/row.js';
 import type { ModelCall } from '../../../domain/spending-account.js';
 import type { Transcript } from '../../../domain/transcript.js';
@@ -43,11 +43,18 @@ function missingIn(calls: ModelCall[], declared: DeclaredTools): string[] {
   return uniq(judged.flatMap((call) => declared.missingFrom(call.toolsOffered)));
 }
 
+/** A native agent chooses its own tools, so its first request is compared with the one that preflight saw. */
+function againstPreflight(expected: string[] | undefined, first: string[] | null) {
+  if (!expected || !first) return { escaped: [], missing: [] };
+  return { escaped: difference(first, expected), missing: difference(expected, first) };
+}
+
 /** Checks the tools in every model call against those that the agent declares for the grant. */
 export function auditToolsSent(
   calls: ModelCall[],
   raw: Transcript,
   declared: DeclaredTools | null,
+  native?: { expected: string[] | undefined; first: string[] | null },
 ): WireAudit {
   if (!declared) return observe(calls, raw);
 
@@ -67,8 +74,9 @@ export function auditToolsSent(
   const isSeen = calls.length > 0 || steps.length > 0;
 
   return {
-    escaped: offered.filter((name) => !declared.allows(name)),
-    missing: missingIn(calls, declared),
+    ...(native
+      ? againstPreflight(native.expected, native.first)
+      : { escaped: offered.filter((name) => !declared.allows(name)), missing: missingIn(calls, declared) }),
     transcript,
     fields: {
       available_tools: calls.length > 0 ? uniq(offered.map(rename)) : null,

@@ -9,6 +9,18 @@ export function commonDepartures(grant: Grant): string[] {
   ];
 }
 
+/** What cannot be the same for any CLI in a native arm. */
+export function nativeDepartures({ native }: Grant): string[] {
+  return [
+    native?.personal
+      ? "Of the user's home it has only instructions, skills and plugins: no settings, servers or memory."
+      : "A fresh home: none of the user's own settings, plugins or memory.",
+    'Nothing asks for permission, and only the allowed hosts can be reached.',
+    "The provider's own web search is refused.",
+    "The repository has one commit, and the entries of its servers lead to Assay's gateway.",
+  ];
+}
+
 /** For a CLI that hides MCP tools behind a search tool unless told otherwise. */
 export function toolSearchDeparture(grant: Grant): string[] {
   const differs = grant.mcp.length > 0 && !grant.toolSearch;

@@ -1,3 +1,4 @@
+import { objectOf, textOf } from '../../../base/json.js';
 import type { Transcript } from '../../../domain/transcript.js';
 import type { Usage } from '../../../domain/usage.js';
 
@@ -7,9 +8,15 @@ export const MAX_ANSWER_BYTES = MAX_ANSWER_MB * 1024 * 1024;
 export const MAX_STREAM_MB = 128;
 export const CUT_OFF =
   "The last reply hit the output limit, or the end of the model's context. Raise defaults.maxOutputTokens if it is the first.";
-const MAX_OUTPUT_CHARACTERS = 64 * 1024;
+export const MAX_OUTPUT_CHARACTERS = 64 * 1024;
 
 export type ToolStep = Extract<Transcript[number], { type: 'tool' }>;
+
+/** Each agent has its own name for the argument that chooses a subagent. */
+export function subagentNamedBy(input: unknown): string {
+  const { subagent_type: type, agent_type: role, agent_name: name, task_name: task } = objectOf(input);
+  return textOf(type ?? role ?? name ?? task) || 'subagent';
+}
 
 /** The state parsed so far from an agent's output. Tool names are the agent's own. */
 export class ParsedOutput {
@@ -27,14 +34,18 @@ export class ParsedOutput {
   overflowed = false;
   usage: Usage | null = null;
   turns: number | null = null;
+  /** Each as `<event>` or `<event>:<what it matched>`. */
+  readonly hooksRun = new Set<string>();
+  /** Subagents that are still at work. The agent goes on when they end, even after it has finished. */
+  readonly awaited = new Set<string>();
 
   private readonly steps = new Map<string, ToolStep>();
 
   /** Text from the model. It is the answer unless a tool call follows. */
-  say(text: string): void {
+  say(text: string, subagent?: string): void {
     if (text === '') return;
-    this.transcript.push({ type: 'text', text });
-    this.answer = text;
+    this.transcript.push({ type: 'text', text, ...(subagent && { subagent }) });
+    if (!subagent) this.answer = text;
   }
 
   /** A further piece of the text that the model is writing. */
@@ -50,12 +61,18 @@ export class ParsedOutput {
   }
 
   /** A call counts as an error until its result arrives. */
-  callTool(id: string, tool: string, input: unknown): void {
-    this.answer = null;
+  callTool(id: string, tool: string, input: unknown, subagent?: string): void {
+    if (!subagent) this.answer = null;
 
     const step: ToolStep = { type: 'tool', tool, input: input ?? null, output: '', status: 'error' };
+    if (subagent) step.subagent = subagent;
     this.steps.set(id, step);
     this.transcript.push(step);
+  }
+
+  /** The name of the subagent that a call started. */
+  subagentOf(id: string): string {
+    return subagentNamedBy(this.steps.get(id)?.input);
   }
 
   hasCalled(id: string): boolean {

@@ -5,7 +5,7 @@ import { resolveCommit } from '../../../base/repository.js';
 import { shortListOf } from '../../../base/wording.js';
 import type { Project } from '../../../storage/project/project.js';
 import { treeFolder } from '../../../storage/runs/trees.js';
-import { cleanFiles } from '../../sandbox/arm-files.js';
+import { cleanFiles } from '../../sandbox/clean-files.js';
 import { isSetupFile } from '../../sandbox/exclusions.js';
 import { hashFiles, storeFiles } from '../../sandbox/snapshot.js';
 import type { SubjectFile } from '../../sandbox/subject-files.js';

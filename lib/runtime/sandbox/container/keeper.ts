@@ -1,5 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { connect } from 'node:net';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { noop } from 'es-toolkit';
 import * as z from 'zod';
@@ -89,6 +90,7 @@ export class Keeper {
   /** Runs one command at a time. It resolves with no `exit` message if the container ends first. */
   async run(
     request: RunRequest,
+    input: Readable,
     onMessage: (message: CommandMessage) => void,
     signal?: AbortSignal,
   ): Promise<void> {
@@ -106,8 +108,11 @@ export class Keeper {
       };
     });
     this.send({ type: 'run', ...request });
+    const pass = (chunk?: Buffer) => this.send({ type: 'stdin', data: chunk?.toString('base64') });
+    input.on('data', pass).on('end', pass);
     await Promise.race([exited, this.gone]);
 
+    input.off('data', pass).off('end', pass);
     this.onCommand = noop;
     signal?.removeEventListener('abort', stop);
     clearTimeout(force);

@@ -12,8 +12,10 @@ import type {
   SandboxFolders,
   SandboxOptions,
 } from '../../../domain/sandbox.js';
+import { workspaceLayers } from '../branch.js';
 import { watchHost } from '../host/watch.js';
-import { CONFINED_FOLDERS as INSIDE, CONFINED_ROOT, variablesFor, type Layout } from '../layout.js';
+import { copyLayers } from '../laid.js';
+import { CONFINED_FOLDERS as INSIDE, CONFINED_ROOT, inputOf, variablesFor, type Layout } from '../layout.js';
 import { concluded, Tail } from '../result.js';
 import { sweepContainers } from './engine.js';
 import { bindFlag, nodeIn, sandboxFlags } from './flags.js';
@@ -37,7 +39,6 @@ async function runIn({ keeper, image, options, scratch }: Container, command: Sa
   const request = {
     argv: command.argv.map((word) => (word === process.execPath ? nodeIn(image) : word)),
     env: variablesFor(command, options, INSIDE, []),
-    stdin: command.stdin ?? '',
     limits: options.limits ?? {},
   };
   const tails = { stdout: new Tail(), stderr: new Tail() };
@@ -53,7 +54,7 @@ async function runIn({ keeper, image, options, scratch }: Container, command: Sa
     tails[message.type].add(chunk);
     if (message.type === 'stdout') onStdout?.(chunk);
   }
-  await keeper.run(request, onMessage, signal);
+  await keeper.run(request, inputOf(command), onMessage, signal);
 
   const exitCode = signal?.aborted ? null : ending.exitCode;
   const result = { exitCode, stdout: tails.stdout.text, stderr: tails.stderr.text };
@@ -66,13 +67,13 @@ export async function containerLayout(
   scratch: string,
   outside: SandboxFolders,
 ): Promise<Layout> {
-  const { image, snapshot, laid = [] } = options;
+  const { image, laid = [] } = options;
   if (!image) throw new Error('A container needs an image, and none was planned.');
   void sweepOnce(image.engine);
 
   const changes = join(scratch, 'changes');
   await mkdir(changes);
-  if (snapshot) await copyFolder(snapshot, outside.workspace);
+  await copyLayers(await workspaceLayers(options, scratch), outside.workspace, CONFINED_ROOT);
 
   // Docker Desktop shares the temporary folder with its containers, but not Homebrew's, where Assay may be installed.
   const programs = packagePath('dist', 'programs');

@@ -9,7 +9,6 @@ export interface RunRequest {
   argv: string[];
   /** Added to the image's variables. `PATH` goes before the image's. */
   env: Record<string, string>;
-  stdin: string;
   limits: Limits;
 }
 
@@ -22,6 +21,8 @@ export interface ConnectionMessage {
 
 export type ToKeeper =
   | ({ type: 'run' } & RunRequest)
+  /** More of the command's standard input. With no `data`, its end. */
+  | { type: 'stdin'; data?: string }
   /** `stop` ends every process of the command. `relay` opens the port that leads to the gateway. */
   | { type: 'stop' | 'relay' | 'ping' }
   | ConnectionMessage;

@@ -42,13 +42,20 @@ const resultSchema = z.object({
   permission_denials: z.array(z.object({ tool_use_id: z.string() })).catch([]),
 });
 
+const systemSchema = z.object({
+  type: z.literal('system'),
+  subtype: z.string().optional(),
+  mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).default([]),
+  hook_name: z.string().optional(),
+  task_id: z.string().optional(),
+  task_type: z.string().optional(),
+});
+const turn = { message, parent_tool_use_id: z.string().nullish() };
+
 const eventSchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('system'),
-    mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })),
-  }),
-  z.object({ type: z.literal('assistant'), message }),
-  z.object({ type: z.literal('user'), message }),
+  systemSchema,
+  z.object({ type: z.literal('assistant'), ...turn }),
+  z.object({ type: z.literal('user'), ...turn }),
   resultSchema,
 ]);
 
@@ -67,6 +74,16 @@ function readResult(event: z.infer<typeof resultSchema>, reading: ParsedOutput):
   else reading.answer = event.result ?? null;
 }
 
+function readSystem(event: z.infer<typeof systemSchema>, reading: ParsedOutput): void {
+  const { subtype, hook_name: hook, task_id: task = '' } = event;
+  const failed = event.mcp_servers.find(({ status }) => status === 'failed');
+
+  if (failed) reading.loseBackend(failed.name);
+  if (hook) reading.hooksRun.add(hook);
+  if (subtype === 'task_started' && /agent|workflow/.test(event.task_type ?? '')) reading.awaited.add(task);
+  if (subtype === 'task_notification') reading.awaited.delete(task);
+}
+
 function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): void {
   if (event.type === 'result') {
     readResult(event, reading);
@@ -74,17 +91,17 @@ function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): v
   }
 
   if (event.type === 'system') {
-    const failed = event.mcp_servers.find(({ status }) => status === 'failed');
-    if (failed) reading.loseBackend(failed.name);
+    readSystem(event, reading);
     return;
   }
 
+  const subagent = event.parent_tool_use_id ? reading.subagentOf(event.parent_tool_use_id) : undefined;
   // A background command that ends after the result starts another turn.
-  if (reading.finished && event.type === 'assistant') reading.reopen();
+  if (reading.finished && event.type === 'assistant' && !subagent) reading.reopen();
 
   for (const block of event.message.content) {
-    if (block?.type === 'text' && event.type === 'assistant') reading.say(block.text);
-    if (block?.type === 'tool_use') reading.callTool(block.id, block.name, block.input);
+    if (block?.type === 'text' && event.type === 'assistant') reading.say(block.text, subagent);
+    if (block?.type === 'tool_use') reading.callTool(block.id, block.name, block.input, subagent);
     if (block?.type === 'tool_result') {
       reading.settleTool(block.tool_use_id, block.is_error ? 'error' : 'ok', contentText(block.content));
     }

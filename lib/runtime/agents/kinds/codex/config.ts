@@ -5,15 +5,18 @@ import { needsAgentSandbox } from '../../../../domain/sandbox.js';
 import { gatewayOf, serverEntries, type LaunchContext } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
 
-export const KEY_VARIABLE = 'ASSAY_GATEWAY_KEY';
+const KEY_VARIABLE = 'ASSAY_GATEWAY_KEY';
 const CATALOGUE_FILE = '.codex/models.json';
 
-/** Each of these adds a tool, a background process or a request of its own. */
-const FEATURES_OFF = [
-  ...['apps', 'plugins', 'remote_plugin', 'api_key_model_discovery', 'model_catalog_lookup'],
-  ...['daemon_auto_start', 'daemon_updates', 'shell_snapshot', 'unbounded_connection_retries'],
-  ...['view_image', 'goals', 'sleep_tool', 'image_generation', 'tool_suggest', 'enable_request_compression'],
+/** Each of these needs OpenAI's own service, leaves a process behind, or hides a request from the gateway. */
+const ALWAYS_OFF = [
+  ...['apps', 'plugins', 'remote_plugin', 'api_key_model_discovery', 'image_generation', 'tool_suggest'],
+  ...['daemon_auto_start', 'daemon_updates', 'unbounded_connection_retries', 'enable_request_compression'],
 ];
+/** Each of these adds a tool or a process. */
+const EXTRAS = ['model_catalog_lookup', 'shell_snapshot', 'view_image', 'goals', 'sleep_tool'];
+
+const switchedOff = (features: string[]) => Object.fromEntries(features.map((feature) => [feature, false]));
 
 /**
  * Codex's model catalogue, changed so that tools are sent as a plain list. By default most of its models get one tool
@@ -56,7 +59,8 @@ function provider(context: LaunchContext) {
   };
 }
 
-function settings(context: LaunchContext) {
+/** The settings of every start. */
+export function sharedSettings(context: LaunchContext) {
   const { grant, folders } = context;
 
   return {
@@ -64,33 +68,56 @@ function settings(context: LaunchContext) {
     model_providers: { assay: provider(context) },
     // On a login, Codex asks ChatGPT for the account's settings, which would stall for seconds with no network.
     chatgpt_base_url: gatewayOf(context).url,
-    model_catalog_json: join(folders.home, CATALOGUE_FILE),
     ...(grant.effort && { model_reasoning_effort: grant.effort }),
     approval_policy: 'never',
     ...sandboxSettings(context),
-    allow_login_shell: false,
     check_for_update_on_startup: false,
     web_search: 'disabled',
     analytics: { enabled: false },
     feedback: { enabled: false },
     otel: { exporter: 'none', metrics_exporter: 'none' },
-    agents: { enabled: false },
-    tools: { experimental_request_user_input: { enabled: false }, update_plan: { enabled: false } },
-    skills: { include_instructions: grant.instructions, bundled: { enabled: false } },
     ...(grant.instructions
       ? { projects: { [folders.workspace]: { trust_level: 'trusted' } } }
       : { project_doc_max_bytes: 0 }),
-    features: {
-      ...Object.fromEntries(FEATURES_OFF.map((feature) => [feature, false])),
-      shell_tool: grant.builtins.length > 0,
-      hooks: grant.instructions,
-    },
+    features: switchedOff(ALWAYS_OFF),
     // Unless a server is required, Codex starts without one that is slow.
     mcp_servers: serverEntries(context, (url) => ({
       url,
       required: true,
       default_tools_approval_mode: 'approve',
     })),
+  };
+}
+
+function settings(context: LaunchContext) {
+  const { grant, folders } = context;
+
+  return {
+    ...sharedSettings(context),
+    model_catalog_json: join(folders.home, CATALOGUE_FILE),
+    allow_login_shell: false,
+    agents: { enabled: false },
+    tools: { experimental_request_user_input: { enabled: false }, update_plan: { enabled: false } },
+    skills: { include_instructions: grant.instructions, bundled: { enabled: false } },
+    features: {
+      ...switchedOff([...ALWAYS_OFF, ...EXTRAS]),
+      shell_tool: grant.builtins.length > 0,
+      hooks: grant.instructions,
+    },
+  };
+}
+
+/** The arguments and variables of every start. */
+export function launchWith(context: LaunchContext, args: string[]) {
+  return {
+    args: [
+      ...['exec', '--json', '--skip-git-repo-check', '--model', context.model],
+      ...args,
+      ...(context.grant.instructions ? ['--dangerously-bypass-hook-trust'] : []),
+      ...(context.continuation > 0 ? ['resume', '--last'] : []),
+      '-',
+    ],
+    env: { CODEX_HOME: `${context.folders.home}/.codex`, [KEY_VARIABLE]: gatewayOf(context).token },
   };
 }
 

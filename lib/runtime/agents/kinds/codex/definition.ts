@@ -1,10 +1,11 @@
-import { gatewayOf, type AgentDefinition, type Cli } from '../../definition.js';
+import type { AgentDefinition, Cli } from '../../definition.js';
 import { grantsAny, mcpToolName, type Grant } from '../../grant.js';
 import { locateCli, probe } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
-import { codexFiles, KEY_VARIABLE } from './config.js';
+import { codexFiles, launchWith } from './config.js';
 import { codexReader } from './events.js';
 import { codexLogin } from './login.js';
+import { nativeCodex } from './native.js';
 
 const cli: Cli = { executable: 'codex', package: '@openai/codex', testedVersion: '0.177.3', quiet: {} };
 
@@ -54,16 +55,10 @@ export const codex: AgentDefinition = {
   ],
   login: codexLogin,
   reader: codexReader,
+  native: nativeCodex,
 
   launch: (context) => ({
-    args: [
-      ...['exec', '--json', '--strict-config', '--skip-git-repo-check', '--model', context.model],
-      ...(context.grant.instructions ? ['--dangerously-bypass-hook-trust'] : []),
-      ...(context.resumable ? [] : ['--ephemeral']),
-      ...(context.continuation > 0 ? ['resume', '--last'] : []),
-      '-',
-    ],
-    env: { CODEX_HOME: `${context.folders.home}/.codex`, [KEY_VARIABLE]: gatewayOf(context).token },
+    ...launchWith(context, ['--strict-config', ...(context.resumable ? [] : ['--ephemeral'])]),
     files: codexFiles(context),
   }),
 };

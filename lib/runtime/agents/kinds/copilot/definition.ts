@@ -1,8 +1,10 @@
 import { dirname, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
+import { isWithin } from '../../../../base/paths.js';
 import { EVERY_TOOL } from '../../../backends/tool-names.js';
 import {
   gatewayOf,
+  pluginFolders,
   skipsPathChecks,
   serverEntries,
   usesSeatbelt,
@@ -11,11 +13,13 @@ import {
   type Cli,
   type Dialect,
   type LaunchContext,
+  type NativeAgent,
 } from '../../definition.js';
 import type { Grant } from '../../grant.js';
 import { locateCli } from '../../install/cli.js';
 import { commonDepartures, toolSearchDeparture } from '../departures.js';
 import { copilotReader, parseCopilotUsage } from './events.js';
+import { copilotSetup } from './setup.js';
 
 const cli: Cli = {
   executable: 'copilot',
@@ -24,6 +28,7 @@ const cli: Cli = {
   quiet: { COPILOT_OFFLINE: 'true', COPILOT_AUTO_UPDATE: 'false' },
 };
 
+const OFFLINE = "It runs offline on your provider, without GitHub's models or built-in MCP servers.";
 const USAGE_FILE = 'assay-usage.json';
 const MCP_FILE = 'assay-mcp.json';
 const ROOTS_FOLDER = 'assay-certificates';
@@ -75,6 +80,54 @@ function certificates({ capabilities, folders }: LaunchContext): Pick<AgentLaunc
   };
 }
 
+function launchWith(context: LaunchContext, args: string[], serverSettings: object): AgentLaunch {
+  const { grant, folders, answerFile } = context;
+  const mcpServers = serverEntries(context, (url) => ({
+    type: 'http',
+    url,
+    tools: ['*'],
+    ...serverSettings,
+  }));
+  const roots = certificates(context);
+
+  return {
+    args: [
+      ...['--output-format', 'json', '--allow-all-tools', '--no-ask-user', '--no-auto-update'],
+      ...['--disable-client-telemetry', '--disable-builtin-mcps'],
+      ...(skipsPathChecks(context) ? ['--allow-all-paths', '--allow-all-urls'] : ['--disallow-temp-dir']),
+      ...['--usage-output-file', join(folders.home, USAGE_FILE)],
+      ...['--additional-mcp-config', `@${join(folders.home, MCP_FILE)}`],
+      ...args,
+      grant.instructions ? '--trust-folder' : '--no-custom-instructions',
+      ...(grant.effort ? ['--reasoning-effort', grant.effort] : []),
+      ...(answerFile ? ['--add-dir', dirname(answerFile)] : []),
+      ...(usesSeatbelt(context) ? ['--sandbox'] : []),
+      ...(context.continuation > 0 ? ['--continue'] : []),
+    ],
+    env: { ...cli.quiet, ...providerVariables(context), ...roots.env },
+    files: { [MCP_FILE]: JSON.stringify({ mcpServers }), ...roots.files },
+  };
+}
+
+const native: NativeAgent = {
+  setup: copilotSetup,
+  usualModel: 'claude-sonnet-4-6',
+  departures: [OFFLINE],
+  printsSubagents: true,
+
+  launch(context) {
+    // It finds the repository's own plugins by itself.
+    const installed = pluginFolders(context, 'copilot').filter((folder) =>
+      isWithin(folder, context.folders.home),
+    );
+    return launchWith(
+      context,
+      installed.flatMap((folder) => ['--plugin-dir', folder]),
+      {},
+    );
+  },
+};
+
 export const copilot: AgentDefinition = {
   cli,
   locate: (config, root, env) => locateCli(cli, config, root, env),
@@ -83,41 +136,11 @@ export const copilot: AgentDefinition = {
   dialect,
   efforts: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
   toolSearch: false,
-  departures: (grant) => [
-    ...commonDepartures(grant),
-    ...toolSearchDeparture(grant),
-    "It runs offline on your provider, without GitHub's models or built-in MCP servers.",
-  ],
+  departures: (grant) => [...commonDepartures(grant), ...toolSearchDeparture(grant), OFFLINE],
   reader: copilotReader,
   usageFile: { name: USAGE_FILE, parse: parseCopilotUsage },
+  native,
 
-  launch(context) {
-    const { grant, folders, answerFile } = context;
-    const mcpServers = serverEntries(context, (url) => ({
-      type: 'http',
-      url,
-      tools: ['*'],
-      deferTools: 'never',
-    }));
-
-    const roots = certificates(context);
-
-    return {
-      args: [
-        ...['--output-format', 'json', '--allow-all-tools', '--no-ask-user', '--no-auto-update'],
-        ...['--disable-client-telemetry', '--disable-builtin-mcps'],
-        ...(skipsPathChecks(context) ? ['--allow-all-paths', '--allow-all-urls'] : ['--disallow-temp-dir']),
-        ...['--usage-output-file', join(folders.home, USAGE_FILE)],
-        ...['--additional-mcp-config', `@${join(folders.home, MCP_FILE)}`],
-        `--available-tools=${availableTools(grant)}`,
-        grant.instructions ? '--trust-folder' : '--no-custom-instructions',
-        ...(grant.effort ? ['--reasoning-effort', grant.effort] : []),
-        ...(answerFile ? ['--add-dir', dirname(answerFile)] : []),
-        ...(usesSeatbelt(context) ? ['--sandbox'] : []),
-        ...(context.continuation > 0 ? ['--continue'] : []),
-      ],
-      env: { ...cli.quiet, ...providerVariables(context), ...roots.env },
-      files: { [MCP_FILE]: JSON.stringify({ mcpServers }), ...roots.files },
-    };
-  },
+  launch: (context) =>
+    launchWith(context, [`--available-tools=${availableTools(context.grant)}`], { deferTools: 'never' }),
 };

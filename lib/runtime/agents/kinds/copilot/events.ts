@@ -15,7 +15,11 @@ const toolEnd = z.object({
 const eventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('assistant.message'),
-    data: z.object({ content: z.string(), toolRequests: z.array(toolRequest).default([]) }),
+    data: z.object({
+      content: z.string(),
+      toolRequests: z.array(toolRequest).default([]),
+      parentToolCallId: z.string().nullish(),
+    }),
   }),
   z.object({ type: z.literal('tool.execution_complete'), data: toolEnd }),
   z.object({
@@ -48,12 +52,15 @@ export function copilotReader(): Reader {
 
   return eventReader(eventSchema, (event, reading) => {
     switch (event.type) {
-      case 'assistant.message':
+      case 'assistant.message': {
+        const { content, toolRequests, parentToolCallId: parent } = event.data;
+        const subagent = parent ? reading.subagentOf(parent) : undefined;
         reading.countTurn();
-        reading.say(event.data.content);
-        for (const call of event.data.toolRequests)
-          reading.callTool(call.toolCallId, call.name, call.arguments);
+        reading.say(content, subagent);
+        for (const call of toolRequests)
+          reading.callTool(call.toolCallId, call.name, call.arguments, subagent);
         return;
+      }
       case 'tool.execution_complete':
         readToolEnd(event.data, reading);
         return;

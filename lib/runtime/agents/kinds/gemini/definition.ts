@@ -6,14 +6,17 @@ import {
   serverEntries,
   usesSeatbelt,
   type AgentDefinition,
+  type AgentLaunch,
   type Cli,
   type Dialect,
   type LaunchContext,
+  type NativeAgent,
 } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
 import { locateCli } from '../../install/cli.js';
 import { commonDepartures } from '../departures.js';
 import { geminiReader } from './events.js';
+import { geminiSetup } from './setup.js';
 
 const cli: Cli = { executable: 'gemini', package: '@google/gemini-cli', testedVersion: '0.72.0', quiet: {} };
 
@@ -32,8 +35,8 @@ const dialect = {
 } satisfies Dialect;
 
 /**
- * Pins every call to the planned model. By default Gemini CLI swaps some models for newer ones and sends side tasks to
- * others, and the gateway refuses those calls.
+ * Pins the planned model, which Gemini CLI might swap for a newer one. Outside a native arm its side tasks go to that
+ * model too, since the gateway would refuse any other.
  */
 function modelSettings({ model, grant }: LaunchContext) {
   const generateContentConfig = { thinkingConfig: thinkingConfig(model, grant.effort?.toUpperCase() ?? '') };
@@ -42,7 +45,20 @@ function modelSettings({ model, grant }: LaunchContext) {
 
   return {
     modelIdResolutions: { [model]: { default: model, contexts: [] } },
-    customOverrides: grant.effort ? [everyCall, effort] : [everyCall],
+    customOverrides: [...(grant.native ? [] : [everyCall]), ...(grant.effort ? [effort] : [])],
+  };
+}
+
+function sharedSettings(context: LaunchContext) {
+  return {
+    security: { auth: { selectedType: 'gemini-api-key' }, toolSandboxing: usesSeatbelt(context) },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    mcpServers: serverEntries(context, (httpUrl) => ({ httpUrl, trust: true })),
+    experimental: { dynamicModelConfiguration: true },
+    advanced: { ignoreLocalEnv: true },
+    modelConfigs: modelSettings(context),
   };
 }
 
@@ -56,21 +72,40 @@ function settings(context: LaunchContext) {
   ];
 
   return {
-    security: { auth: { selectedType: 'gemini-api-key' }, toolSandboxing: usesSeatbelt(context) },
-    privacy: { usageStatisticsEnabled: false },
-    telemetry: { enabled: false },
-    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    ...sharedSettings(context),
     tools: { core },
-    mcpServers: serverEntries(context, (httpUrl) => ({ httpUrl, trust: true })),
     context: { includeDirectoryTree: false },
     skills: { enabled: grant.instructions },
     hooksConfig: { enabled: grant.instructions },
     experimental: { enableAgents: false, dynamicModelConfiguration: true },
-    advanced: { ignoreLocalEnv: true },
     model: { disableLoopDetection: true },
-    modelConfigs: modelSettings(context),
   };
 }
+
+function launchWith(context: LaunchContext, args: string[], own: object): AgentLaunch {
+  return {
+    args: [
+      ...['--output-format', 'stream-json', '--model', context.model],
+      // Without `yolo` it denies any shell command that redirects its output.
+      ...['--skip-trust', '--approval-mode', grantsAny(context.grant, 'Bash') ? 'yolo' : 'default'],
+      ...args,
+      ...(context.answerFile ? ['--include-directories', dirname(context.answerFile)] : []),
+      ...(context.continuation > 0 ? ['--resume', 'latest'] : []),
+    ],
+    env: {
+      ...(context.grant.instructions && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
+      ...sdkVariables(gatewayOf(context), ['gemini']),
+    },
+    files: { '.gemini/settings.json': JSON.stringify(own) },
+  };
+}
+
+const native: NativeAgent = {
+  setup: geminiSetup,
+  usualModel: 'gemini-2.5-pro',
+  departures: ['It keeps to the model that is named, and does not choose one for each turn.'],
+  launch: (context) => launchWith(context, [], sharedSettings(context)),
+};
 
 export const gemini: AgentDefinition = {
   cli,
@@ -86,20 +121,12 @@ export const gemini: AgentDefinition = {
     'Every call goes to the planned model, side tasks included.',
   ],
   reader: geminiReader,
+  native,
 
-  launch: (context) => ({
-    args: [
-      ...['--output-format', 'stream-json', '--model', context.model],
-      // Without `yolo` it denies any shell command that redirects its output.
-      ...['--skip-trust', '--approval-mode', grantsAny(context.grant, 'Bash') ? 'yolo' : 'default'],
-      ...['--allowed-mcp-server-names', Object.keys(context.servers).join(',') || 'none'],
-      ...(context.answerFile ? ['--include-directories', dirname(context.answerFile)] : []),
-      ...(context.continuation > 0 ? ['--resume', 'latest'] : []),
-    ],
-    env: {
-      ...(context.grant.instructions && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
-      ...sdkVariables(gatewayOf(context), ['gemini']),
-    },
-    files: { '.gemini/settings.json': JSON.stringify(settings(context)) },
-  }),
+  launch: (context) =>
+    launchWith(
+      context,
+      ['--allowed-mcp-server-names', Object.keys(context.servers).join(',') || 'none'],
+      settings(context),
+    ),
 };

@@ -1,18 +1,22 @@
 import { dirname } from 'node:path';
+import { groupBy, mapValues } from 'es-toolkit';
 import type { Api } from '../../../../domain/model.js';
 import {
   gatewayOf,
   skipsPathChecks,
   serverEntries,
   type AgentDefinition,
+  type AgentLaunch,
   type Cli,
   type LaunchContext,
+  type NativeAgent,
 } from '../../definition.js';
 import { grantsAny, type Grant } from '../../grant.js';
 import { locateCli } from '../../install/cli.js';
 import { withRipgrep } from '../../install/ripgrep.js';
 import { commonDepartures } from '../departures.js';
 import { opencodeReader } from './events.js';
+import { opencodeSetup } from './setup.js';
 
 const cli: Cli = {
   executable: 'opencode',
@@ -75,27 +79,61 @@ function permissions(context: LaunchContext) {
   };
 }
 
-function settings(context: LaunchContext) {
+/** The settings of every start. A model such as `anthropic/claude-haiku-4-5` gets a provider that is the gateway too. */
+function sharedSettings(context: LaunchContext) {
   const { url, token } = gatewayOf(context);
   const client = CLIENTS[context.api];
   const { effort } = context.grant;
-  const models = { [context.model]: effort ? { options: client.effort(effort) } : {} };
+  const providerOf = (models: object) => ({
+    npm: client.npm,
+    options: { baseURL: `${url}/${client.path}`, apiKey: token },
+    models,
+  });
+
+  const others = Object.entries(context.otherModels).flatMap(([asked, id]) => {
+    const [provider = '', name] = asked.split(/\/(.*)/);
+    return name ? { provider, entry: [name, { id }] as const } : [];
+  });
+  const provider = {
+    ...mapValues(
+      groupBy(others, (other) => other.provider),
+      (own) => providerOf(Object.fromEntries(own.map(({ entry }) => entry))),
+    ),
+    assay: providerOf({ [context.model]: effort ? { options: client.effort(effort) } : {} }),
+  };
 
   return {
     autoupdate: false,
     share: 'disabled',
     snapshot: false,
-    lsp: false,
-    formatter: false,
-    enabled_providers: ['assay'],
-    provider: {
-      assay: { npm: client.npm, options: { baseURL: `${url}/${client.path}`, apiKey: token }, models },
-    },
+    enabled_providers: Object.keys(provider),
+    provider,
     mcp: serverEntries(context, (address) => ({ type: 'remote', url: address, oauth: false })),
-    // An agent's rules come after the project's, and the last rule that matches is the one that holds.
-    agent: { build: { permission: permissions(context) } },
   };
 }
+
+function launchWith(context: LaunchContext, args: string[], settings: object): AgentLaunch {
+  return {
+    args: [
+      ...['run', '--format', 'json', '--title', 'assay', '--model', `assay/${context.model}`],
+      ...args,
+      ...(context.continuation > 0 ? ['--continue'] : []),
+    ],
+    env: {
+      ...cli.quiet,
+      ...(!context.grant.instructions && PROJECT_OFF),
+      OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: String(context.maxOutputTokens),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...sharedSettings(context), ...settings }),
+    },
+  };
+}
+
+const native: NativeAgent = {
+  setup: opencodeSetup,
+  usualModel: 'claude-sonnet-4-6',
+  departures: ['It downloads no language server or plugin, and makes no call to title the session.'],
+  launch: (context) => launchWith(context, skipsPathChecks(context) ? ['--auto'] : [], {}),
+};
 
 export const opencode: AgentDefinition = {
   cli,
@@ -121,19 +159,13 @@ export const opencode: AgentDefinition = {
     'Language servers, formatters, snapshots and the call that titles a session are off.',
   ],
   reader: opencodeReader,
+  native,
 
-  launch: (context) => ({
-    args: [
-      ...['run', '--format', 'json', '--agent', 'build', '--title', 'assay'],
-      ...['--model', `assay/${context.model}`],
-      ...(context.grant.instructions ? [] : ['--pure']),
-      ...(context.continuation > 0 ? ['--continue'] : []),
-    ],
-    env: {
-      ...cli.quiet,
-      ...(!context.grant.instructions && PROJECT_OFF),
-      OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: String(context.maxOutputTokens),
-      OPENCODE_CONFIG_CONTENT: JSON.stringify(settings(context)),
-    },
-  }),
+  launch: (context) =>
+    launchWith(context, ['--agent', 'build', ...(context.grant.instructions ? [] : ['--pure'])], {
+      lsp: false,
+      formatter: false,
+      // An agent's rules come after the project's, and the last rule that matches is the one that holds.
+      agent: { build: { permission: permissions(context) } },
+    }),
 };

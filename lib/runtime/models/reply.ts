@@ -1,9 +1,9 @@
 import { createParser } from 'eventsource-parser';
-import { objectOf, objectsOf, parseJson, textOf, type JsonObject } from '../../../base/json.js';
-import type { Api } from '../../../domain/model.js';
-import { readArguments } from '../../../runtime/models/apis/openai.js';
-import { CODECS } from '../../../runtime/models/apis/table.js';
-import type { AssistantTurn } from '../../../runtime/models/conversation.js';
+import { objectOf, objectsOf, parseJson, textOf, type JsonObject } from '../../base/json.js';
+import type { Api } from '../../domain/model.js';
+import { readArguments } from './apis/openai.js';
+import { CODECS } from './apis/table.js';
+import type { AssistantTurn } from './conversation.js';
 
 /** A piece of a streamed tool call. Pieces with one index make one call. */
 interface CallPiece {

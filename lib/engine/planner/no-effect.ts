@@ -1,0 +1,70 @@
+import { InputError } from '../../base/input-error.js';
+import { assayVersion } from '../../base/package-paths.js';
+import type { LoadedItems } from '../../domain/item.js';
+import { PLAN_VERSION, planSchema, type Plan } from '../../domain/plan.js';
+import { newRunId } from '../../storage/runs/runs.js';
+import { planRehearsal, type RehearsalRequest } from './rehearsal.js';
+import { checkSetup } from './setup/checks.js';
+
+type Request = Pick<RehearsalRequest, 'project' | 'chosen' | 'options' | 'onNote'> & {
+  commit: string | null;
+  loaded: LoadedItems;
+};
+
+/**
+ * Whether a real agent's first request has a changed component after all, as it may in a version that Assay does not
+ * know. An agent that cannot be started shows nothing.
+ */
+async function isSentAnyway({ commit, loaded, ...request }: Request): Promise<boolean> {
+  const { changes = [] } = request.chosen;
+  if (
+    commit === null ||
+    changes.length === 0 ||
+    loaded.items.some(({ subject }) => loaded.subjects[subject]?.kind === 'folder')
+  )
+    return false;
+
+  try {
+    const settings = {
+      ...request,
+      commit,
+      keyPaths: loaded.keyPaths,
+      installs: false,
+      onFault: () => undefined,
+    };
+    const { plan, trials, modelOf } = await planRehearsal(settings);
+
+    for (const group of plan.groups) {
+      const { changeSeen } = await trials.start(group, modelOf(group));
+      if (changeSeen) return true;
+    }
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return false;
+}
+
+/** The plan of a run with no cells, if nothing that differs between its arms can affect their agents. */
+export async function planWithoutEffect(request: Request): Promise<Plan | null> {
+  const { project, chosen, options, commit, loaded } = request;
+  if (chosen.noEffect === undefined || (await isSentAnyway(request))) return null;
+
+  return planSchema.parse({
+    ...chosen,
+    schema_version: PLAN_VERSION,
+    id: options.runId ?? newRunId(),
+    createdAt: new Date().toISOString(),
+    assayVersion: assayVersion(),
+    source: loaded.source,
+    commit,
+    items: [],
+    groups: [],
+    arms: {},
+    reps: 0,
+    warnings: [
+      ...chosen.warnings,
+      ...chosen.arms.flatMap((arm) => checkSetup(project, arm, options, () => undefined)),
+    ],
+    options,
+  });
+}

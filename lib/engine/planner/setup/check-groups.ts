@@ -1,0 +1,58 @@
+import pLimit from 'p-limit';
+import { suggest } from '../../../base/input-error.js';
+import type { Group, Plan } from '../../../domain/plan.js';
+import { definitionOf } from '../../../runtime/agents/kinds/table.js';
+import { EVERY_TOOL, grantedBy, withDiscovered } from '../../../runtime/backends/tool-names.js';
+import type { RunningServer } from '../../cell/servers.js';
+import { Trials, type TrialSettings } from './trials.js';
+
+const AT_A_TIME = 2;
+
+/** Checks the grant of a server against its real tools, and puts them in place of a wildcard. */
+function discover(
+  { project }: TrialSettings,
+  { arms }: Trials,
+  id: string,
+  { name, instance }: RunningServer,
+): void {
+  const arm = arms[id];
+  if (!arm || !instance) return;
+
+  const real = instance.tools.map((tool) => tool.name);
+  const lacking = grantedBy(arm.tools, name).find((tool) => tool !== EVERY_TOOL && !real.includes(tool));
+  if (lacking !== undefined)
+    throw project.errorAt(
+      ['arms', id],
+      `the server "${name}" has no tool "${lacking}".\n${suggest(lacking, real, 'tools')}`,
+    );
+  arms[id] = { ...arm, tools: withDiscovered(arm.tools, name, real) };
+}
+
+/** Tries each group that is native or has live servers. The plan then has the tools that its cells must be given. */
+export async function checkGroups(settings: TrialSettings): Promise<Plan> {
+  const { plan } = settings;
+  const trials = await Trials.prepare(settings);
+  const warnings = [...plan.warnings];
+  const limit = pLimit(AT_A_TIME);
+
+  async function check(group: Group): Promise<Group> {
+    const { native, servers = [], backends = [] } = trials.arms[group.arm] ?? {};
+    const isNative =
+      native !== undefined && definitionOf(plan.agents[group.agent]?.kind ?? '').native !== undefined;
+    if (!isNative && servers.length === 0) return group;
+
+    const probe = await trials.start(group, isNative ? group.model : null);
+    for (const server of probe.servers.filter(({ isOwn }) => !isOwn))
+      discover(settings, trials, group.arm, server);
+    if (isNative && !probe.request)
+      warnings.push(`${group.agent} called no model in preflight, so its tools are not checked.`);
+
+    const isWhole = backends.every((id) => !plan.backends[id]?.model);
+    return { ...group, tools: isWhole ? probe.tools : undefined };
+  }
+
+  // No agent may still be starting when one's error is thrown.
+  const checking = plan.groups.map((group) => limit(() => check(group)));
+  await Promise.allSettled(checking);
+  return { ...plan, groups: await Promise.all(checking), arms: trials.arms, warnings };
+}

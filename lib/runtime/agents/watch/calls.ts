@@ -1,0 +1,44 @@
+import { objectOf, parseJson, textsWithin, type JsonObject } from '../../../base/json.js';
+import type { WatchedComponent } from '../../../domain/setup.js';
+import type { Exchange, ModelCall } from '../../../domain/spending-account.js';
+import { CODECS } from '../../models/apis/table.js';
+import type { ReadRequest } from '../../models/codec.js';
+import { ComponentWatch } from './components.js';
+import { Conversations } from './conversations.js';
+
+export interface FirstRequest extends ReadRequest {
+  body: JsonObject;
+}
+
+/** Learns from an attempt's model calls what the model was really given. */
+export class CallWatch {
+  readonly conversations = new Conversations();
+  readonly components: ComponentWatch;
+  /** The first request that offers tools. Any before it are side tasks. */
+  first: FirstRequest | null = null;
+  /** The servers whose tools the agent has asked for. */
+  readonly listed = new Set<string>();
+  private listedAtFirst: string[] | undefined;
+
+  constructor(components: WatchedComponent[] = []) {
+    this.components = new ComponentWatch(components);
+  }
+
+  readonly onCall = (call: ModelCall, exchange: Exchange): void => {
+    if (call.error !== null) return;
+
+    const body = objectOf(parseJson(exchange.request));
+    const request = { ...CODECS[call.api].serving.readRequest(body), body };
+    this.components.see(textsWithin(body));
+    if (request.tools.length === 0) return;
+
+    this.first ??= request;
+    this.listedAtFirst ??= [...this.listed];
+    this.conversations.add(call, request, exchange.response);
+  };
+
+  /** The tools of the first request, and the servers, whose tools an agent may keep back until they are searched for. */
+  firstTools(): string[] | null {
+    return this.first && [...this.first.tools.map(({ name }) => name), ...(this.listedAtFirst ?? [])].sort();
+  }
+}
