@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { suggest } from '../lib/base/input-error.js';
 import { measureBm25 } from './bm25.js';
 import { measureIsolation, measureOverhead, measureSleepers } from './cells.js';
+import { measureContext } from './context.js';
 import { measureContainer, measureEnvironment } from './environment.js';
 import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';
 import { measureFingerprint } from './fingerprint.js';
@@ -14,7 +15,7 @@ import { measureColdStart, measureCommands } from './start-up.js';
 import { measureStorage, measureStorageScale } from './storage.js';
 
 /** These run only when they are named. */
-const LONG = ['scale', 'machines', 'storage-scale', 'container'];
+const LONG = ['scale', 'machines', 'storage-scale', 'container', 'context'];
 
 const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
   name,
@@ -61,6 +62,7 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
   },
   environment: measureEnvironment,
   container: measureContainer,
+  context: (samples) => measureContext(samples, values.clone),
   storage: measureStorage,
   'storage-scale': measureStorageScale,
   scale: (samples) => measureScale(samples, Number(values.thousands)),
@@ -69,7 +71,11 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { samples: { type: 'string', default: '3' }, thousands: { type: 'string', default: '10' } },
+  options: {
+    samples: { type: 'string', default: '3' },
+    thousands: { type: 'string', default: '10' },
+    clone: { type: 'string', multiple: true },
+  },
 });
 const names =
   positionals.length > 0 ? positionals : Object.keys(BENCHMARKS).filter((name) => !LONG.includes(name));

@@ -38,7 +38,8 @@ it('fails the lint for an import that points up, a cycle, an unlisted folder and
     'lib/domain/down.ts': usesType('../base/low.js'),
     'lib/engine/cell/high.ts': TYPE,
     'lib/domain/up.ts': usesType('../engine/cell/high.js'),
-    'lib/engine/planner/sideways.ts': usesType('../cell/high.js'),
+    'lib/engine/planner/higher.ts': TYPE,
+    'lib/engine/cell/sideways.ts': usesType('../planner/higher.js'),
     'lib/storage/runs/a.ts': "import './b.js';",
     'lib/storage/runs/b.ts': "import './a.js';",
     'lib/helpers/stray.ts': TYPE,
@@ -52,7 +53,7 @@ it('fails the lint for an import that points up, a cycle, an unlisted folder and
     rules: [
       'cycle lib/storage/runs/a.ts',
       'layer-order lib/domain/up.ts',
-      'layer-order lib/engine/planner/sideways.ts',
+      'layer-order lib/engine/cell/sideways.ts',
       'unlisted lib/operations/init/user.ts',
       'workflows-domain workflows/impure.ts',
     ],

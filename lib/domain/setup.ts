@@ -32,6 +32,8 @@ export const watchedComponentSchema = componentSchema.extend({
   marks: z.array(z.string()),
   /** Set when the other arm of `--against` lacks it or has another version: pieces that only this version has. */
   change: z.array(z.string()).optional(),
+  /** For a hook or a server: the kinds of agent that start it. */
+  onlyFor: z.array(z.string()).optional(),
   hook: z.object({ event: z.string(), matcher: z.string() }).optional(),
 });
 export type WatchedComponent = z.infer<typeof watchedComponentSchema>;

@@ -5,7 +5,9 @@ import type { Sandbox } from '../../domain/sandbox.js';
 import { findAgent, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { AgentClock } from '../../runtime/agents/clock.js';
 import { agentIn } from '../../runtime/agents/install/in-environment.js';
+import type { AttemptSetup } from '../../runtime/agents/request.js';
 import { runAgent, type AgentRequest, type AgentResult } from '../../runtime/agents/runner.js';
+import { describedAs } from '../../runtime/agents/setups.js';
 import { CallWatch } from '../../runtime/agents/watch/calls.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
 import type { Gateway, GatewayOptions } from '../../runtime/gateway/contract.js';
@@ -50,7 +52,9 @@ export class Session {
 
   constructor(private readonly stage: Stage) {
     const { components, native } = stage.arm;
-    this.watch = (components ?? native) && new CallWatch(components);
+    const agent = describedAs(stage.agent.kind);
+    const own = components?.filter(({ onlyFor }) => onlyFor?.includes(agent) ?? true);
+    this.watch = (components ?? native) && new CallWatch(own);
     this.servers = new Servers(stage, this.watch);
   }
 
@@ -78,7 +82,11 @@ export class Session {
       await servers.startLive(site, start.onServerFault ?? failAttempt);
       start.onServersUp?.();
 
-      const result = await this.converse(agent, sandbox, start, { home, needsGateway });
+      const result = await this.converse(agent, sandbox, start, {
+        home,
+        snapshot: options.snapshot,
+        needsGateway,
+      });
       const outage = servers.outage();
       // A server could still be writing to the workspace.
       if (hasLive) await servers.close();
@@ -96,7 +104,7 @@ export class Session {
     agent: InstalledAgent,
     sandbox: Sandbox,
     start: AgentStart,
-    { home, needsGateway }: { home: string | null; needsGateway: boolean },
+    { needsGateway, ...folders }: Pick<AttemptSetup, 'home' | 'snapshot'> & { needsGateway: boolean },
   ): Promise<AgentResult> {
     const { stage, servers, watch } = this;
     const { plan, arm, signal } = stage;
@@ -134,7 +142,7 @@ export class Session {
       arm: { ...arm, tools: servers.tools, timeoutMs: Math.max(arm.timeoutMs, stage.item.minTimeoutMs ?? 0) },
       servers: servers.names,
       setup: arm.native && {
-        home,
+        ...folders,
         servers: running.filter(({ isOwn }) => isOwn).map(({ component }) => component),
         otherModels: group?.otherModels ?? {},
         tools: group?.tools,

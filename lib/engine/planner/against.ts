@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import { InputError, listOf } from '../../base/input-error.js';
 import { resolveCommit } from '../../base/repository.js';
 import { shortListOf } from '../../base/wording.js';
@@ -91,7 +91,7 @@ export async function armsAgainst(
   return {
     arms: [base, current],
     reference: BASE_ARM,
-    changes: differences.flatMap(describeDifference),
+    changes: uniqBy(differences.flatMap(describeDifference), ({ name, how }) => `${how} ${name}`),
     noEffect: isLoaded && isGiven ? undefined : `No change can affect the agent: ${reason}.`,
     warnings: withheldWarnings(differences, template, agents),
   };

@@ -20,7 +20,7 @@ import { planGroups } from './groups.js';
 import { writtenTokenWarnings } from './live-backends.js';
 import { planModels } from './run-models.js';
 import { itemWarnings, selectItems } from './select-items.js';
-import { checkSetup, refuseFaults } from './setup/checks.js';
+import { checkSetup, SetupFaults } from './setup/checks.js';
 import { planOtherModels } from './setup/other-models.js';
 import { unmeasuredPaths } from './uncommitted.js';
 
@@ -101,8 +101,9 @@ export async function planRun(
   checkSize(items.length * paired.groups.length * reps, options);
 
   const warnings = itemWarnings(source, items, options);
-  const onFault = refuseFaults(warnings);
-  warnings.push(...arms.flatMap((arm) => checkSetup(project, arm, options, onFault)));
+  const faults = new SetupFaults();
+  warnings.push(...arms.flatMap((arm) => checkSetup(project, arm, options, faults.add)));
+  faults.refuseAny();
 
   const backends = await backendsOf(project, arms, loaded);
   const groups = await planOtherModels(project, paired, arms, options.login ?? false);
@@ -126,11 +127,20 @@ export async function planRun(
   let plan = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
   if (Object.values(plan.arms).some(({ native, servers }) => native ?? servers)) {
     const { checkGroups } = await import('./setup/check-groups.js');
-    plan = await checkGroups({ project, plan, arms, options, onFault, runsScripts: true, onNote });
+    plan = await checkGroups({
+      project,
+      plan,
+      arms,
+      options,
+      onFault: faults.add,
+      runsScripts: true,
+      onNote,
+    });
+    faults.refuseAny();
   }
   plan = (await source.prove?.(project, plan, onNote)) ?? plan;
 
-  warnings.push(...writtenTokenWarnings(backends), ...filingWarnings(plan, process.env));
+  warnings.push(...faults.warnings, ...writtenTokenWarnings(backends), ...filingWarnings(plan, process.env));
   return {
     plan: { ...plan, warnings: [...new Set([...plan.warnings, ...warnings])] },
     sourceCapUsd: loaded.defaults?.budgetUsd,

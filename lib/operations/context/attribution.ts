@@ -19,6 +19,8 @@ export interface Share {
   tokens: number;
   /** What more is sent once it is used. */
   tokens_when_used: number;
+  /** The agent lists it to the model without its description. */
+  name_only?: true;
 }
 
 const bytesOf = (text: string) => Buffer.byteLength(text);
@@ -53,13 +55,18 @@ export class Attribution {
     return new Map(
       inOrder.map(([component, loads]) => {
         const body = bodies.get(component) ?? 0;
-        const listed = this.takeListing(component, loads);
+        const described = this.takeListing(component);
+        const named = described > 0 || loads === 'never' ? 0 : this.takeName(component);
+        const listed = described + named;
         const seen = loadsSeen(component, loads, body, listed);
         const rest = seen === 'on_demand' ? bytesOf(component.text) : 0;
-        return [
-          component,
-          { loads: seen, tokens: tokensOf(body + listed), tokens_when_used: tokensOf(rest) },
-        ];
+        const share: Share = {
+          loads: seen,
+          tokens: tokensOf(body + listed),
+          tokens_when_used: tokensOf(rest),
+        };
+        if (named > 0 && piecesOf(component.listing.join('\n')).length > 0) share.name_only = true;
+        return [component, share];
       }),
     );
   }
@@ -109,14 +116,18 @@ export class Attribution {
     return bytesOf(sent.join('\n'));
   }
 
-  /** The lines that list a component: by its description, or else by its name alone. */
-  private takeListing({ listing, name, kind }: Component, expected: Loads): number {
+  /** The lines that list a component by its description. */
+  private takeListing({ listing }: Component): number {
     const openings = piecesOf(listing.join('\n')).map((piece) => piece.slice(0, 60));
-    const described = sumBy(openings, (opening) => this.takeLines((line) => line.includes(opening), 1));
-    if (described > 0 || expected === 'never' || !['skill', 'command', 'subagent'].includes(kind))
-      return described;
+    return sumBy(openings, (opening) => this.takeLines((line) => line.includes(opening), 1));
+  }
 
-    const entry = `- ${posix.parse(name).name}`;
+  /** The line that lists it by name. A command in a folder is `folder:name`. */
+  private takeName({ name, kind }: Component): number {
+    if (!['skill', 'command', 'subagent'].includes(kind)) return 0;
+
+    const within = kind === 'command' ? name.replace(/.*?\/commands\//, '') : posix.basename(name);
+    const entry = `- ${within.replace(/\.md$/, '').replaceAll('/', ':')}`;
     return this.takeLines(
       (line) => line === entry || line.startsWith(`${entry}:`) || line.startsWith(`${entry} (`),
       1,

@@ -3,15 +3,17 @@ import { groupBy } from '../../base/lists.js';
 import { shortListOf, signed, wholeNumber } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
 import { loadings } from '../../domain/setup.js';
-import { componentName } from '../../results/report/ablation-section.js';
 import { documentOf, tableOf, type ReportDocument, type Section } from '../../results/report/document.js';
+import { clipped } from '../../results/report/figures.js';
 import type { Context } from './context.js';
 import type { ContextComponent, ContextGroup } from './groups.js';
 
+const LONGEST_DETAIL = 20;
 const LOADS = { always: 'always', on_demand: 'on demand', never: 'never' };
 
 const usd = (amount: number | null) => (amount === null ? null : formatUsd(amount));
-const nameOf = ({ name, detail }: ContextComponent) => componentName(name, detail);
+const nameOf = ({ name, detail }: ContextComponent) =>
+  detail ? `${name} (${clipped(detail, LONGEST_DETAIL)})` : name;
 
 function totalsSection({ groups }: Context): Section {
   const isOneArm = groups.every(({ arm }) => arm === groups[0]?.arm);
@@ -35,24 +37,28 @@ function totalsSection({ groups }: Context): Section {
 function componentsSection({ arm, agent, components }: ContextGroup): Section {
   const rank = ({ loads }: ContextComponent) => loadings.indexOf(loads);
   const loaded = components
-    .filter(({ loads }) => loads !== 'never')
+    .filter(({ loads, kind, tokens }) => loads !== 'never' && (kind !== 'file' || tokens > 0))
     .sort((a, b) => rank(a) - rank(b) || b.tokens - a.tokens);
-  const never = components.filter(({ loads }) => loads === 'never').map(({ name }) => name);
+  const never = components
+    .filter(({ loads, kind }) => loads === 'never' && kind !== 'file')
+    .map(({ name }) => name);
 
   return {
     title: `${agent} in the arm ${arm}`,
     list: never.length > 0 ? [`Never loaded: ${shortListOf(never)}.`] : [],
-    table: tableOf(loaded, [
-      { title: 'Component', isWords: true, value: nameOf },
-      { title: 'Kind', isWords: true, value: ({ kind }) => kind },
-      { title: 'Loads', isWords: true, value: ({ loads }) => LOADS[loads] },
-      { title: 'Tokens', value: ({ tokens }) => wholeNumber(tokens) },
-      { title: 'A call', value: (component) => usd(component.usd) },
-      {
-        title: 'When used',
-        value: ({ tokens_when_used: more }) => (more > 0 ? signed(more, wholeNumber) : null),
-      },
-    ]),
+    table:
+      loaded.length === 0
+        ? undefined
+        : tableOf(loaded, [
+            { title: 'Component', isWords: true, value: nameOf },
+            { title: 'Loads', isWords: true, value: ({ loads }) => LOADS[loads] },
+            { title: 'Tokens', value: ({ tokens }) => wholeNumber(tokens) },
+            { title: 'A call', value: ({ usd: cost }) => (cost ? `$${cost.toFixed(5)}` : null) },
+            {
+              title: 'When used',
+              value: ({ tokens_when_used: more }) => (more > 0 ? signed(more, wholeNumber) : null),
+            },
+          ]),
   };
 }
 

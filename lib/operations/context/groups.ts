@@ -56,7 +56,9 @@ function sharesOf({ arm, agent: { kind }, probe, request }: Observed): Map<strin
   const agent = describedAs(kind);
   const attribution = new Attribution(request);
   const expected = (component: Component): Loads =>
-    arm.instructions && !isWithheld(component, arm, agent) ? loadsFor(component, agent) : 'never';
+    arm.instructions && !component.fault && !isWithheld(component, arm, agent)
+      ? loadsFor(component, agent)
+      : 'never';
 
   const ofServers = probe.servers.map((server) => [server.component, attribution.ofServer(server)] as const);
   const components = arm.setup?.components.filter((component) => component.kind !== 'mcp') ?? [];

@@ -1,5 +1,6 @@
 import { maxBy, uniq } from 'es-toolkit';
 import { listOf } from '../../base/input-error.js';
+import { groupBy } from '../../base/lists.js';
 import { shortListOf, wholeNumber } from '../../base/wording.js';
 import type { ResolvedArm } from '../../engine/planner/arms.js';
 import { ANY_AGENT } from '../../runtime/agents/setups.js';
@@ -27,12 +28,29 @@ function missedLessons(groups: ContextGroup[], components: Component[]): string[
     ({ kind, loads }) => kind === 'instructions' && Object.values(loads).includes('always'),
   );
 
-  return groups.flatMap((group) => {
-    const missed = general.filter(({ name }) => !loadsIn(group, name)).map(({ name }) => name);
-    if (missed.length === 0) return [];
+  const missedBy = (group: ContextGroup) =>
+    general.filter(({ name }) => !loadsIn(group, name)).map(({ name }) => name);
+  const alike = groupBy(
+    groups.filter((group) => missedBy(group).length > 0),
+    (group) => shortListOf(missedBy(group)),
+  );
 
-    const canImport = group.agent === 'claude' && missed.includes('AGENTS.md') && loadsIn(group, 'CLAUDE.md');
-    return `${group.agent} never loads ${shortListOf(missed)}.${canImport ? ' The line "@AGENTS.md" in CLAUDE.md would bring that in.' : ''}`;
+  return [...alike].map(([missed, own]) => {
+    const canImport = own.some(
+      (group) =>
+        group.agent === 'claude' && missedBy(group).includes('AGENTS.md') && loadsIn(group, 'CLAUDE.md'),
+    );
+    const cure = canImport ? ' For claude, the line "@AGENTS.md" in CLAUDE.md would bring that in.' : '';
+    return `${listOf(own.map(({ agent }) => agent))} never ${own.length > 1 ? 'load' : 'loads'} ${missed}.${cure}`;
+  });
+}
+
+function undescribedLessons(groups: ContextGroup[]): string[] {
+  return groups.flatMap(({ agent, components }) => {
+    const names = components.filter((component) => component.name_only).map(({ name }) => name);
+    return names.length > 0
+      ? `${agent} tells the model only the name of ${shortListOf(names)}, and not when to use it.`
+      : [];
   });
 }
 
@@ -63,6 +81,7 @@ export function lessonsOf(all: ContextGroup[], arms: ResolvedArm[]): string[] {
   return [
     ...unreadLessons(groups, components),
     ...missedLessons(groups, components),
+    ...undescribedLessons(groups),
     ...largestLesson(groups),
   ];
 }

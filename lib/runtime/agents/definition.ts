@@ -107,6 +107,8 @@ export interface NativeAgent {
   usualModel: string;
   /** The model that each of its short names stands for, in the tested version. */
   aliases?: Record<string, string>;
+  /** The short names that it uses although the set-up does not name them. */
+  ownAliases?: string[];
   /** What cannot be the same as in real use, beside what holds for every CLI. */
   departures: string[];
   /** Its output has its subagents' steps. Otherwise they are read from its model calls. */
@@ -115,6 +117,8 @@ export interface NativeAgent {
   printsHooks?: true;
   /** A global pattern for what its hooks have added to a request. */
   hookOutput?: RegExp;
+  /** The files in which it records that the user has accepted a snapshot's set-up, by their paths in the home. */
+  approvals?(snapshot: string, folders: Folders): Promise<Record<string, string>>;
   launch(context: LaunchContext): AgentLaunch;
 }
 

@@ -44,8 +44,8 @@ async function makeAnswerFile({ agent, produces, sandbox }: AgentRequest): Promi
   return join(sandbox.inside.tmp, folder, 'answer.md');
 }
 
-function connectScript({ gateway, projectServers, capabilities }: LaunchContext): Record<string, string> {
-  if (!gateway || projectServers.length === 0) return {};
+function connectScript({ gateway, grant, capabilities }: LaunchContext): Record<string, string> {
+  if (!gateway || !grant.native) return {};
 
   const argv = [
     capabilities.hasOwnRoot ? 'node' : process.execPath,
@@ -91,8 +91,11 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
     resumable: arm.continuationBudget > 0,
     continuation: 0,
   };
-  if (request.setup?.home) await copyFolder(request.setup.home, sandbox.outside.home);
+  const { home, snapshot } = request.setup ?? {};
+  const approvals = snapshot ? await definition.native?.approvals?.(snapshot, sandbox.inside) : {};
+  if (home) await copyFolder(home, sandbox.outside.home);
   await writeHome(sandbox.outside.home, {
+    ...approvals,
     ...connectScript(context),
     ...launch(context).files,
     ...login?.files,

@@ -12,6 +12,8 @@ import type { CallWatch } from './watch/calls.js';
 export interface AttemptSetup {
   /** The folder of the files for the agent's home. */
   home: string | null;
+  /** The folder of the snapshot. */
+  snapshot: string | null;
   /** The components whose servers the agent connects to by itself. */
   servers: string[];
   otherModels: Record<string, string>;

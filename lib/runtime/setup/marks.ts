@@ -66,6 +66,7 @@ export function watched(
       kind,
       detail,
       hook,
+      onlyFor: hook || kind === 'mcp' ? Object.keys(loads) : undefined,
       marks: [...marksIn(listing.join('\n')), ...marksIn(text)],
       change: changed.has(component) ? changeMarks(component, changed.get(component)) : undefined,
     };

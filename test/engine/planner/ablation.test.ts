@@ -5,9 +5,11 @@ import type { RunOptions } from '../../../lib/domain/run-options.js';
 import { chooseArms } from '../../../lib/engine/planner/choose-arms.js';
 import { itemWarnings } from '../../../lib/engine/planner/select-items.js';
 import { storeFiles } from '../../../lib/runtime/sandbox/snapshot.js';
+import { giveSetup, type ArmSetup } from '../../../lib/runtime/setup/given.js';
 import { detectSource } from '../../../lib/sources/table.js';
 import { openProject } from '../../../lib/storage/project/project.js';
 import { treeFolder } from '../../../lib/storage/runs/trees.js';
+import { addRichSetup } from '../../support/rich-setup.js';
 import { sampleFiles } from '../../support/samples.js';
 import { commit, scratchRepository, type Files } from '../../support/scratch.js';
 import { taskFiles } from '../../support/task-bench.js';
@@ -27,18 +29,19 @@ async function choose(root: string, options: RunOptions) {
   const project = await openProject({ repo: root });
   const source = detectSource(options);
   const loaded = await source.load(project, options);
-  const { arms, warnings: ofArms } = await chooseArms(project, loaded, options, null);
+  const { arms, warnings: ofArms, ...rest } = await chooseArms(project, loaded, options, null);
   const warnings = [...ofArms, ...itemWarnings(source, loaded.items, options)];
   const arm = (id: string) => arms.find((found) => found.id === id);
-  const setupOf = async (id: string) => treeFolder(project, await storeFiles(project, arm(id)?.setup ?? []));
-  return { ids: arms.map(({ id }) => id), warnings, arm, setupOf };
+  const filesOf = async (id: string) => (await giveSetup(arm(id)?.setup as ArmSetup, false)).files;
+  const setupOf = async (id: string) => treeFolder(project, await storeFiles(project, await filesOf(id)));
+  return { ...rest, ids: arms.map(({ id }) => id), warnings, arm, filesOf, setupOf };
 }
 
 const ablate = (files: Files, options: RunOptions = {}, config = {}) =>
   choose(scratchRepository({ ...sampleFiles(1, config), ...files }), { ablate: true, ...options });
 
 test('each arm is without exactly one component', async () => {
-  const { ids, arm, setupOf } = await ablate(SETUP, { arms: ['hybrid'] });
+  const { ids, arm, filesOf, setupOf } = await ablate(SETUP, { arms: ['hybrid'] });
   const names = [
     '.claude/skills/deploy-2',
     '.claude/skills/deploy',
@@ -51,8 +54,8 @@ test('each arm is without exactly one component', async () => {
   ];
   expect(ids).toEqual(['whole', ...names.map((name) => `without-${name}`)]);
 
-  const left = arm('without-.claude/skills/deploy')?.setup?.map(({ path }) => path);
-  expect(left?.sort()).toEqual(
+  const left = (await filesOf('without-.claude/skills/deploy')).map(({ path }) => path);
+  expect(left.sort()).toEqual(
     Object.keys(SETUP)
       .filter((path) => !path.includes('/deploy/'))
       .sort(),
@@ -76,10 +79,45 @@ test('a link goes with the file that it leads to', async () => {
   const root = scratchRepository({ ...sampleFiles(1, {}), 'AGENTS.md': 'Rules' });
   symlinkSync('AGENTS.md', join(root, 'CLAUDE.md'));
   commit(root, {});
-  const { ids, arm } = await choose(root, { ablate: true });
+  const { ids, filesOf } = await choose(root, { ablate: true });
 
   expect(ids).toEqual(['whole', 'without-AGENTS.md']);
-  expect(arm('without-AGENTS.md')?.setup).toEqual([]);
+  expect(await filesOf('without-AGENTS.md')).toEqual([]);
+});
+
+test('a linked skill, an imported file and a plugin are components, and an import goes without its file', async () => {
+  const root = scratchRepository(sampleFiles(1, {}));
+  addRichSetup(root);
+  const { ids, setupOf, neverLoaded } = await choose(root, { ablate: true, arms: ['native'], set: 'sample' });
+
+  expect(ids).toEqual(
+    expect.arrayContaining(
+      ['.claude/skills/deploy', 'docs/rules.md', 'plugin:kit@team', 'mcp:files'].map(
+        (name) => `without-${name}`,
+      ),
+    ),
+  );
+  expect(new Set(ids).size).toBe(ids.length);
+  expect(readFileSync(join(await setupOf('without-docs/rules.md'), 'CLAUDE.md'), 'utf8')).not.toContain(
+    '@docs',
+  );
+  expect(neverLoaded?.map(({ name }) => name)).toEqual(expect.arrayContaining(['AGENTS.md', '.cursorrules']));
+  expect(neverLoaded?.map(({ name }) => name)).not.toContain('mcp:files');
+});
+
+test('a subagent is tested in a native arm, and listed as never loaded in any other', async () => {
+  const files = { '.claude/agents/reviewer.md': 'Review.' };
+  const other = await ablate(files, { components: ['subagent'] });
+
+  expect((await ablate(files, { components: ['subagent'], arms: ['native'] })).ids).toEqual([
+    'whole',
+    'without-.claude/agents/reviewer.md',
+  ]);
+  expect(other).toMatchObject({
+    ids: ['whole'],
+    noEffect: expect.stringContaining('never loaded'),
+    warnings: [expect.stringContaining('--arms native')],
+  });
 });
 
 test('an injected file is no longer injected in the arm without it', async () => {

@@ -1,4 +1,5 @@
 import { InputError, listOf, suggest } from '../../../base/input-error.js';
+import { groupBy } from '../../../base/lists.js';
 import { shortListOf } from '../../../base/wording.js';
 import { componentSchema, type SetupComponent } from '../../../domain/setup.js';
 import { globMatcher } from '../../../runtime/sandbox/exclusions.js';
@@ -22,9 +23,9 @@ interface Part extends SetupComponent {
   removed(): Promise<SetupArm>;
 }
 
-async function without(arm: SetupArm, component: Component): Promise<SetupArm> {
+async function without(arm: SetupArm, name: string): Promise<SetupArm> {
   const { tree } = arm.setup;
-  const rest = await withoutComponent(arm.setup, component);
+  const rest = await withoutComponent(arm.setup, name);
   const gone = [...tree.files.keys()].filter((path) => !rest.tree.files.has(path));
   const matches = (glob: string, paths: Iterable<string>) => [...paths].some(globMatcher([glob]));
 
@@ -36,15 +37,16 @@ async function without(arm: SetupArm, component: Component): Promise<SetupArm> {
 function partsOf(whole: SetupArm, agents: string[]): Part[] {
   const granted = grantedServers(whole);
   const ofSetup = whole.setup.components.filter(({ name }) => !granted.has(name));
+  const isLoaded = (component: Component) =>
+    agents.some((agent) => canAffect(component, whole, agent)) &&
+    (component.kind !== 'mcp' || whole.native === true);
 
   return [
-    ...ofSetup.map((component) => ({
-      ...componentSchema.parse(component),
-      isLoaded:
-        agents.some((agent) => canAffect(component, whole, agent)) &&
-        (component.kind !== 'mcp' || whole.native === true),
-      isWithheld: agents.some((agent) => isWithheld(component, whole, agent)),
-      removed: () => without(whole, component),
+    ...[...groupBy(ofSetup, ({ name }) => name)].map(([name, versions]) => ({
+      ...componentSchema.parse(versions[0]),
+      isLoaded: versions.some(isLoaded),
+      isWithheld: versions.some((component) => agents.some((agent) => isWithheld(component, whole, agent))),
+      removed: () => without(whole, name),
     })),
     ...[...granted].map(([name, server]) => ({
       name,

@@ -5,13 +5,14 @@ import { validate } from '../../../base/validate.js';
 import { backendSchema } from '../../../domain/config.js';
 import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../../../runtime/backends/tool-names.js';
 import { valueAt } from '../../../runtime/setup/config-file.js';
+import type { ResolvedArm } from '../arms.js';
 import type { SetupArm } from '../setup/reader.js';
 
 const SERVERS_FILE = '.mcp.json';
 const serversSchema = z.object({ mcpServers: z.record(z.string(), backendSchema.shape.mcp) });
 
 /** The names of the servers that an arm grants, by their components' names. */
-export function grantedServers({ backends, servers }: SetupArm): Map<string, string> {
+export function grantedServers({ backends, servers }: ResolvedArm): Map<string, string> {
   const names = [
     ...Object.entries(backends).map(([id, backend]) => serverNameOf(id, backend)),
     ...servers.map(({ name }) => name),

@@ -9,21 +9,25 @@ import { BASE_ARM } from '../against.js';
 import type { ResolvedArm } from '../arms.js';
 import { describedAgents } from './reach.js';
 
-/** Decides what it means that a component of an arm cannot be had. It throws unless planning goes on without it. */
+/** Is told that a component of an arm cannot be had. Planning goes on without it, to find every such fault at once. */
 export type OnFault = (arm: ResolvedArm, component: string, fault: InputError) => void;
 
 /** A run refuses a fault, unless only the old set-up of `--against` has it: the change may be its cure. */
-export function refuseFaults(warnings: string[]): OnFault {
-  return ({ id, setup }, name, fault) => {
-    const isOld = id === BASE_ARM && setup?.changed !== undefined;
-    const isChanged =
-      [...(setup?.changed?.keys() ?? [])].some((component) => component.name === name) ||
-      setup?.exact.includes(name);
-    if (!isOld || !isChanged) throw fault;
-    warnings.push(
-      `The arm "${id}" runs without ${name}, as its agent would: ${fault.message.split('\n')[0] ?? ''}`,
-    );
+export class SetupFaults {
+  readonly warnings: string[] = [];
+  private readonly refusals = new Set<string>();
+
+  readonly add: OnFault = ({ id, setup }, name, { message }) => {
+    const changed = [...(setup?.changed?.keys() ?? [])].map((component) => component.name);
+    const isCured = id === BASE_ARM && [...changed, ...(setup?.exact ?? [])].includes(name);
+
+    if (isCured) this.warnings.push(`The arm "${id}" runs without ${name}: ${message.split('\n')[0] ?? ''}`);
+    else this.refusals.add(message);
   };
+
+  refuseAny(): void {
+    if (this.refusals.size > 0) throw new InputError([...this.refusals].join('\n'));
+  }
 }
 
 /** Reports what is broken in an arm's set-up, and gives a warning for each thing that an agent would pass over. */
@@ -44,13 +48,13 @@ export function checkSetup(
   if (arm.native) {
     for (const { file, error } of unreadable) onFault(arm, file, error);
     for (const component of setup.components) {
-      const { name, fault, place } = component;
-      if (fault && agents.some((agent) => loadsFor(component, agent) !== 'never'))
-        onFault(
-          arm,
-          name,
-          new InputError(`${name} cannot start: ${fault} Or leave it out with --skip ${name}.`, place),
-        );
+      if (agents.every((agent) => loadsFor(component, agent) === 'never')) continue;
+
+      const { name, fault, place, server } = component;
+      const refusal = fault
+        ? new InputError(`${name} cannot start: ${fault} Or leave it out with --skip ${name}.`, place)
+        : server && consentFault(project, options, server);
+      if (refusal) onFault(arm, name, refusal);
     }
   }
 

@@ -76,7 +76,7 @@ async function planGroup(
   const [main, { native }] = [planned.models[group.model], definitionOf(kind)];
   if (!main || !native) return group;
 
-  const { aliases = {} } = native;
+  const { aliases = {}, ownAliases = [] } = native;
   const configured = main.provider ? await configuredBeside(project, main, login) : [];
   const others = new OtherModels(main, configured, aliases);
   const loaded = arm.setup?.components.filter((component) => loadsFor(component, kind) !== 'never') ?? [];
@@ -92,7 +92,7 @@ async function planGroup(
       else planned.warnings.push(`${describePlace(place)}  ${fault} A call to it stops the run.`);
     }
   }
-  for (const alias of Object.keys(aliases).filter((name) => !(name in others.names))) {
+  for (const alias of ownAliases.filter((name) => !(name in others.names))) {
     if (!(await others.find(alias))) others.point(alias, main);
   }
 

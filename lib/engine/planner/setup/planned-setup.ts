@@ -3,9 +3,9 @@ import { uniq } from 'es-toolkit';
 import type { PlannedArm } from '../../../domain/plan.js';
 import type { ProjectServer, WatchedComponent } from '../../../domain/setup.js';
 import { packageCommand } from '../../../runtime/backends/live/package-command.js';
-import { serverNameOf } from '../../../runtime/backends/tool-names.js';
 import { watched } from '../../../runtime/setup/marks.js';
 import { commandsIn } from '../../../runtime/setup/scripts.js';
+import { grantedServers } from '../ablation/servers.js';
 import type { ResolvedArm } from '../arms.js';
 
 const PROGRAM_NAME = /^[A-Za-z][\w.+-]*$/;
@@ -29,13 +29,16 @@ export function programsOf(arm: ResolvedArm): string[] {
   return uniq([...ofServers, ...ofHooks]).filter((name) => PROGRAM_NAME.test(name));
 }
 
-function componentsOf({ setup, instructions, backends }: ResolvedArm): WatchedComponent[] | undefined {
+function componentsOf(arm: ResolvedArm): WatchedComponent[] | undefined {
+  const { setup, instructions } = arm;
   if (!setup || !instructions) return undefined;
 
   const own = watched(setup.components, setup.changed);
-  const granted = Object.entries(backends).map(([id, backend]) => `mcp:${serverNameOf(id, backend)}`);
-  const added = granted.filter((name) => !own.some((component) => component.name === name));
-  return [...own, ...added.map((name) => ({ name, kind: 'mcp' as const, marks: [] }))];
+  const granted = [...grantedServers(arm).keys()];
+  return [
+    ...own.filter(({ name }) => !granted.includes(name)),
+    ...granted.map((name) => ({ name, kind: 'mcp' as const, marks: [] })),
+  ];
 }
 
 /** `home` is the stored tree of the set-up's files for the home. */

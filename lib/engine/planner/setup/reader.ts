@@ -6,7 +6,6 @@ import { resolveCommit, workingPaths } from '../../../base/repository.js';
 import { DESCRIPTIONS } from '../../../runtime/agents/setups.js';
 import { cleanFiles, isLeftOut } from '../../../runtime/sandbox/clean-files.js';
 import { modeOf, type SubjectFile } from '../../../runtime/sandbox/subject-files.js';
-import type { Component } from '../../../runtime/setup/component.js';
 import type { ArmSetup } from '../../../runtime/setup/given.js';
 import { importedFromHome, installedPlugins, personalFiles } from '../../../runtime/setup/home.js';
 import { readSetup, type Setup } from '../../../runtime/setup/read.js';
@@ -21,8 +20,12 @@ type ArmKind = Pick<ResolvedArm, 'native' | 'personal'>;
 
 export type SetupArm = ResolvedArm & { setup: ArmSetup };
 
-export async function withoutComponent({ tree }: Setup, component: Component): Promise<Setup> {
-  return readSetup(await tree.edited(await component.removal()), DESCRIPTIONS);
+/** Several agents' files may each define a server of one name, and it goes from them all. */
+export async function withoutComponent({ tree, components }: Setup, name: string): Promise<Setup> {
+  const removals = await Promise.all(
+    components.filter((each) => each.name === name).map(async (each) => [...(await each.removal())]),
+  );
+  return readSetup(await tree.edited(new Map(removals.flat())), DESCRIPTIONS);
 }
 
 /** The files on disk are not hashed, since only a few of them will be used. */
@@ -133,9 +136,7 @@ export class SetupReader {
 
     for (const { name, kind } of whole.components) this.known.add(name).add(kind);
     for (const { name, kind } of whole.components.toReversed()) {
-      const isSkipped = this.skip.includes(name) || this.skip.includes(kind);
-      const component = isSkipped && setup.components.find((each) => each.name === name);
-      if (component) setup = await withoutComponent(setup, component);
+      if (this.skip.includes(name) || this.skip.includes(kind)) setup = await withoutComponent(setup, name);
     }
     return setup;
   }

@@ -66,7 +66,7 @@ test('a release that does not have its published checksum is not unpacked', asyn
 });
 
 test('a remote MCP server is reached through the proxy', async () => {
-  const client = await connectOverHttp('http://mcp.test/mcp', undefined, () => false);
+  const client = await connectOverHttp({ url: 'http://mcp.test/mcp' });
 
   expect((await client.listTools()).tools).toMatchObject([{ name: 'search' }]);
   await client.close();

@@ -30,9 +30,13 @@ export const nativeClaude: NativeAgent = {
   setup: claudeSetup,
   usualModel: 'claude-sonnet-4-6',
   aliases: ALIASES,
+  // Pointing `fable` elsewhere would change the system prompt.
+  ownAliases: ['haiku', 'sonnet', 'opus'],
   departures: [],
   printsSubagents: true,
   printsHooks: true,
+  hookOutput:
+    /(SessionStart|UserPromptSubmit)\S* hook (additional context|success): [^]*?(?=<\/system-reminder>)/g,
 
   launch(context) {
     const isContained = !needsAgentSandbox(context.capabilities);

@@ -15,6 +15,7 @@ import {
 import { grantsAny } from '../../grant.js';
 import { locateCli } from '../../install/cli.js';
 import { commonDepartures } from '../departures.js';
+import { acknowledgedSubagents } from './approvals.js';
 import { geminiReader } from './events.js';
 import { geminiSetup } from './setup.js';
 
@@ -104,6 +105,8 @@ const native: NativeAgent = {
   setup: geminiSetup,
   usualModel: 'gemini-2.5-pro',
   departures: ['It keeps to the model that is named, and does not choose one for each turn.'],
+  hookOutput: /<hook_context>[^]*?<\/hook_context>/g,
+  approvals: acknowledgedSubagents,
   launch: (context) => launchWith(context, [], sharedSettings(context)),
 };
 
