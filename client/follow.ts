@@ -166,7 +166,7 @@ export class Follower {
 
     if (++this.restarts > MOST_RESTARTS_WITHOUT_PROGRESS)
       throw new InputError(`The worker keeps dying.\n${endOfLog(stateDir)}`);
-    const link = await openLink(this.project);
+    const link = await openLink(this.project, { queue: this.link.queue });
 
     if (link.address === this.link.address) await link.client.connection.close();
     else this.link = link;

@@ -9,6 +9,7 @@ import { importAnswers, type ImportOptions } from '../lib/operations/import-answ
 import { buildReport, type Report } from '../lib/results/analysis/report.js';
 import { openProject, type ProjectOptions } from '../lib/storage/project/project.js';
 import { findRun } from '../lib/storage/runs/runs.js';
+import { ownQueue } from '../worker/fingerprint.js';
 import { openLink, withLink } from './link.js';
 
 export { trippedGates } from '../lib/results/analysis/gates.js';
@@ -56,18 +57,21 @@ export async function startRun(given: StartOptions = {}): Promise<StartedRun> {
   }
 
   const [{ commitAndStart }, { Follower }] = await Promise.all([import('./start.js'), import('./follow.js')]);
-  await withLink(openLink(project, { replace: true }), (link) =>
+  const queue = ownQueue(project, checked.plan);
+  await withLink(openLink(project, { queue, replace: true }), (link) =>
     commitAndStart(project, link, checked, options),
   );
 
   return {
     id: run.id,
     async finished(onProgress = () => undefined) {
-      await withLink(openLink(project), (link) => new Follower(project, link, run.id, onProgress).follow());
+      await withLink(openLink(project, { queue }), (link) =>
+        new Follower(project, link, run.id, onProgress).follow(),
+      );
       return buildReport(await run.read());
     },
     async cancel() {
-      await withLink(openLink(project), (link) =>
+      await withLink(openLink(project, { queue }), (link) =>
         new Follower(project, link, run.id, () => undefined).stop(),
       );
     },

@@ -49,7 +49,8 @@ export async function launchRun(project: Project, { json, ...flags }: RunFlags):
     throw error;
   });
 
-  return withLink(openLink(project, { replace: true, spare, onNote: note }), async (link) => {
+  const queue = ownQueue(project, checked.plan);
+  return withLink(openLink(project, { queue, replace: true, spare, onNote: note }), async (link) => {
     const [{ commitAndStart }, { followRun }] = await Promise.all([
       import('./start.js'),
       import('./follow-run.js'),

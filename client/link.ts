@@ -16,7 +16,7 @@ export interface Link {
   queue?: string;
 }
 
-export type LinkOptions = Pick<ServiceRequest, 'replace' | 'keep' | 'spare' | 'onNote'>;
+export type LinkOptions = Partial<Pick<ServiceRequest, 'queue' | 'replace' | 'keep' | 'spare' | 'onNote'>>;
 
 async function ownLink(): Promise<Link> {
   const target = await configuredTarget();
@@ -30,7 +30,7 @@ async function ownLink(): Promise<Link> {
 /** Connects to the project's service, starting whatever of it is not running. */
 export async function openLink(project: Project, options: LinkOptions = {}): Promise<Link> {
   const { stateDir } = project;
-  const queue = ownQueue(project);
+  const queue = options.queue ?? ownQueue(project);
   const request = { ...options, stateDir, queue };
 
   if (!usesExternalService()) {

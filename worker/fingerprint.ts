@@ -4,6 +4,7 @@ import { contentKey } from '../lib/base/hash.js';
 import { packagePath } from '../lib/base/package-paths.js';
 import { variablesIn } from '../lib/base/variables.js';
 import { TASK_QUEUE } from '../lib/domain/matrix.js';
+import type { Plan } from '../lib/domain/plan.js';
 import { isProviderVariable } from '../lib/runtime/models/resolve.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { CAP_VARIABLES } from '../lib/storage/runs/cap.js';
@@ -18,12 +19,13 @@ export function buildId(): string {
 
 /**
  * The task queue for runs that are started with these variables. It changes with the project and with any variable that
- * a worker reads, so a run is only ever served with its own keys.
+ * a worker reads, so a run is only ever served with its own keys. A plan adds the variables of its set-ups' servers.
  */
-export function ownQueue({ stateDir, config }: Project, env = process.env): string {
-  const named = new Set([...variablesIn(config), ...CAP_VARIABLES]);
+export function ownQueue({ stateDir, config }: Project, plan?: Pick<Plan, 'arms'>): string {
+  const servers = Object.values(plan?.arms ?? {}).map((arm) => arm.servers);
+  const named = new Set([...variablesIn([config, servers]), ...CAP_VARIABLES]);
   const isForProvider = isProviderVariable(config);
-  const read = Object.entries(env).filter(
+  const read = Object.entries(process.env).filter(
     ([name]) => named.has(name) || isForProvider(name) || ALSO_READ.test(name),
   );
 

@@ -3,6 +3,7 @@ import { toUsd } from '../../lib/domain/money.js';
 import { runOptionsSchema } from '../../lib/domain/run-options.js';
 import { executionOf } from '../../lib/engine/planner/execution.js';
 import { setCap } from '../../lib/storage/runs/cap.js';
+import { ownQueue } from '../../worker/fingerprint.js';
 import { dollars, runOf, cellsAtATime, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
 import type { RunFlags } from '../launch.js';
@@ -28,7 +29,8 @@ export function define(command: Command): void {
     const capUsd = flags.budget ?? toUsd(run.ledger.cap ?? 0);
     await setCap(run, capUsd);
 
-    process.exitCode = await withLink(openLink(project, { replace: true, onNote: note }), (link) =>
+    const queue = ownQueue(project, plan);
+    process.exitCode = await withLink(openLink(project, { queue, replace: true, onNote: note }), (link) =>
       followRun(
         project,
         link,

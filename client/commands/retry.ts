@@ -5,6 +5,7 @@ import type { RunExecution } from '../../lib/domain/matrix.js';
 import { executionOf, findCell, pageOf } from '../../lib/engine/planner/execution.js';
 import type { Project } from '../../lib/storage/project/project.js';
 import type { RunStore } from '../../lib/storage/runs/run-store.js';
+import { ownQueue } from '../../worker/fingerprint.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
 import { isMatrixOpen, openLink, withLink, type Link } from '../link.js';
@@ -83,7 +84,8 @@ export function define(command: Command): void {
         : `Run ${run.id} has no failed or void cell.`,
     );
 
-    process.exitCode = await withLink(openLink(project, { replace: true, onNote: note }), (link) =>
+    const queue = ownQueue(project, plan);
+    process.exitCode = await withLink(openLink(project, { queue, replace: true, onNote: note }), (link) =>
       followRun(project, link, run, flags, startRetry(project, link, execution, cells)),
     );
   });

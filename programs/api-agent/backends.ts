@@ -17,7 +17,7 @@ async function listTools(client: Client, server: string, cursor?: string): Promi
   const page = await client.listTools({ cursor }, LONG_TIMEOUT);
 
   const tools = page.tools.map(({ name, description = '', inputSchema }): Tool => ({
-    name: mcpToolName({ server, tool: name.replace(/[^\w-]/g, '_') }),
+    name: mcpToolName({ server, tool: name }),
     description,
     parameters: inputSchema,
     async run(input) {

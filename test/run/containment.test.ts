@@ -1,18 +1,20 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { basename, join } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
 import { execa } from 'execa';
 import { packagePath } from '../../lib/base/package-paths.js';
 import type { Cli } from '../support/cli.js';
+import { filesHolding } from '../support/files.js';
 import { CONFINED } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
+import { FILES_SERVER } from '../support/rich-setup.js';
 import {
   BARE,
   callingAgent,
+  callingTool,
   KEY,
   KEY_ENV,
   questions,
@@ -25,7 +27,7 @@ const PLANTED = 'planted-answer-4711';
 const SEARCHER = packagePath('test', 'fixtures', 'searching-agent.sh');
 
 let cli: Cli;
-let config: Record<string, unknown>;
+let config: Record<string, unknown> & { agents: Record<string, object> };
 let searchArguments: string[];
 
 async function run(id: string, ...flags: string[]) {
@@ -83,6 +85,25 @@ it('lets an agent with a shell find neither, nor anything that another cell left
   expect(await run('search')).toMatchObject([searched, searched]);
 });
 
+it("keeps both from a native arm, and from the project's own server", async () => {
+  const throughServer = callingTool('files', 'sh', {
+    command: `set -- ${searchArguments.slice(1).join(' ')}\n${readFileSync(SEARCHER, 'utf8')}`,
+  });
+  const agents = { searcher: config.agents.searcher, asker: throughServer };
+  commit(cli.root, {
+    '.mcp.json': { mcpServers: { files: { command: 'node', args: ['server.mjs'] } } },
+    'server.mjs': FILES_SERVER,
+    'assay/config.json': { ...config, agents, arms: { native: { native: true, backend: 'bm25' } } },
+  });
+  const rows = await run('native', '--agents', 'searcher,asker');
+  git(cli.root, 'reset', '--quiet', '--hard', 'HEAD^');
+
+  expect(rows.map(({ agent, answer }) => `${agent}: ${answer ?? ''}`).sort()).toEqual([
+    ...Array(2).fill('asker: searched'),
+    ...Array(2).fill('searcher: the index answers\nsearched'),
+  ]);
+});
+
 it('opens a host that sandbox.allowHosts names', async () => {
   writeFiles(cli.root, {
     'assay/config.json': {
@@ -124,18 +145,10 @@ it('voids a cell that changed the real checkout from a private copy', async () =
 it("stores the provider's key nowhere, even when the provider echoes it", async () => {
   const rows = await run('secret', '--agents', 'caller');
   const stateDir = join(cli.root, '.assay');
-  const files = readdirSync(stateDir, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
-
-  const holders = files.filter(({ parentPath, name }) => {
-    const bytes = readFileSync(join(parentPath, name));
-    return (name.endsWith('.gz') ? gunzipSync(bytes) : bytes).includes(KEY);
-  });
 
   expect(rows.find(({ id }) => id === 'Q2')?.error).toContain('Bad request for');
-  expect(files.map(({ name }) => name)).toEqual(
+  expect(filesHolding(stateDir, '').map((file) => basename(file))).toEqual(
     expect.arrayContaining(['temporal.db', 'service.log', 'report.html']),
   );
-  expect(holders.map(({ name }) => name)).toEqual([]);
+  expect(filesHolding(stateDir, KEY)).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 
 /** File contents by path. Anything but text or bytes is written as JSON. */
 export type Files = Record<string, string | Buffer | object>;
@@ -11,6 +12,19 @@ export function writeFiles(root: string, files: Files): void {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), isRaw ? content : JSON.stringify(content, null, 2));
   }
+}
+
+/** The files below a folder that hold a text, compressed or not. */
+export function filesHolding(folder: string, text: string): string[] {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+
+  return files
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .filter((file) =>
+      (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).includes(text),
+    );
 }
 
 export function git(root: string, ...args: string[]): string {

@@ -47,6 +47,22 @@ export function callingAgent(calls = 1, env: Record<string, string> = {}) {
   return { kind: 'command', command: ['node', script, String(calls)], mounts: [script], env };
 }
 
+/** A command agent that calls one tool of a server, and prints the result. `before` is a shell command. */
+export function callingTool(server: string, tool: string, input: object, before = ':') {
+  const script = packagePath('test', 'fixtures', 'calling-tool.mjs');
+  const command = [
+    'sh',
+    '-c',
+    `${before}; exec node "$@"`,
+    'sh',
+    script,
+    server,
+    tool,
+    JSON.stringify(input),
+  ];
+  return { kind: 'command', command, mounts: [script] };
+}
+
 /** The number of the question that a request is about. */
 export function widgetOf(request: { messages: unknown }): number {
   return Number(/widget number (\d+)/.exec(JSON.stringify(request.messages))?.[1]);

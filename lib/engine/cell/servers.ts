@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { InputError } from '../../base/input-error.js';
 import type { ProjectServer } from '../../domain/setup.js';
+import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { describedAs, ANY_AGENT } from '../../runtime/agents/setups.js';
 import type { CallWatch } from '../../runtime/agents/watch/calls.js';
 import { deploymentsOf } from '../../runtime/backends/deployments.js';
@@ -9,6 +10,7 @@ import type { LiveSite } from '../../runtime/backends/live/instance.js';
 import {
   EVERY_TOOL,
   grantedBy,
+  offeredName,
   serverNameOf,
   toolName,
   withDiscovered,
@@ -123,9 +125,14 @@ export class Servers {
     const { name = route, component = '', instance = null, isOwn = true } = this.running.get(route) ?? {};
     const { serveGranted } = await import('../../runtime/backends/proxy.js');
 
+    const granted = isOwn ? null : grantedBy(this.tools, name);
+    // A program of the user's own calls tools by the names that the server gives them.
+    const isRenamed = granted !== null && definitionOf(this.stage.agent.kind).dialect !== null;
+
     const grant = {
       instance,
-      granted: isOwn ? null : grantedBy(this.tools, name),
+      granted,
+      offeredAs: (tool: string) => (isRenamed ? offeredName(name, tool, granted) : tool),
       onListed: () => instance && this.watch?.listed.add(component),
       onOutage: (reason: string) =>
         (this.unreached ??= `The server "${name}" could not be reached: ${reason}`),

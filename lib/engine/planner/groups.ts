@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import { InputError, suggest } from '../../base/input-error.js';
 import type { AgentConfig } from '../../domain/config.js';
 import type { LoadedItems } from '../../domain/item.js';
@@ -77,10 +78,18 @@ export async function planGroups(
     return `it speaks ${agent.apis.join(' or ')}, and "${name}" is served over ${model.apis.join(' or ')}. Give it a provider with that API.`;
   }
 
+  const find = memoize(async (name: string) =>
+    findAgent(await agentConfig(project, name), project.root, process.env),
+  );
+  // Each agent is started to learn its version, so all are started at once. A failure is thrown below, in order.
+  await Promise.allSettled(
+    arms.flatMap((arm) => agentNames(project, arm, options).map((name) => find(name))),
+  );
+
   for (const arm of arms) {
     for (const agent of agentNames(project, arm, options)) {
-      const config = await agentConfig(project, agent);
-      const installed = await findAgent(config, project.root, process.env);
+      const installed = await find(agent);
+      const { config } = installed;
       const { retrievesOnly } = installed.definition;
       const grant = {
         tools: arm.tools,

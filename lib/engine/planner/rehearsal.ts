@@ -11,6 +11,7 @@ import { backendsOf, draftPlan } from './draft.js';
 import { modelNames, planGroups } from './groups.js';
 import { checkSetup, type OnFault } from './setup/checks.js';
 import { Trials } from './setup/trials.js';
+import { prepareSnapshots } from './snapshots.js';
 
 /** One question about the repository. */
 export function rehearsalItems(keyPaths: string[] = []): LoadedItems {
@@ -47,14 +48,13 @@ export interface Rehearsal {
 }
 
 export async function planRehearsal(request: RehearsalRequest): Promise<Rehearsal> {
-  const { project, chosen, options, installs, onFault } = request;
+  const { project, commit, chosen, options, installs, onFault } = request;
   const loaded = rehearsalItems(request.keyPaths);
-  const groups = await planGroups(
-    project,
-    chosen.arms,
-    { ...options, models: [OFFLINE_MODEL], login: false },
-    loaded,
-  );
+  // Asking an agent for its version can take seconds, and so can a large snapshot, which is kept for the plan.
+  const [groups] = await Promise.all([
+    planGroups(project, chosen.arms, { ...options, models: [OFFLINE_MODEL], login: false }, loaded),
+    prepareSnapshots({ project, loaded, commit }, chosen.arms),
+  ]);
   const arms = chosen.arms.filter(({ id }) => groups.groups.some(({ arm }) => arm === id));
 
   const warnings = [...groups.warnings, ...arms.flatMap((arm) => checkSetup(project, arm, options, onFault))];

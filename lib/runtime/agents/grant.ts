@@ -1,5 +1,5 @@
 import type { PlannedArm } from '../../domain/plan.js';
-import { toolName } from '../backends/tool-names.js';
+import { grantedBy, offeredName, toolName } from '../backends/tool-names.js';
 
 export const builtinTools = ['Read', 'Glob', 'Grep', 'Bash', 'Write', 'Edit'] as const;
 export type BuiltinTool = (typeof builtinTools)[number];
@@ -11,10 +11,15 @@ export interface McpTool {
   tool: string;
 }
 
+export interface GrantedTool extends McpTool {
+  /** The same tool, by the name that the agent is given for it. */
+  offered: McpTool;
+}
+
 /** What an arm gives an agent, with its tools sorted by where they come from. */
 export interface Grant extends ArmSettings {
   builtins: BuiltinTool[];
-  mcp: McpTool[];
+  mcp: GrantedTool[];
 }
 
 export function mcpToolName({ server, tool }: McpTool): string {
@@ -26,6 +31,16 @@ export function parseMcpTool(name: string): McpTool | null {
   return server && tool ? { server, tool } : null;
 }
 
+function grantedTools(tools: string[]): GrantedTool[] {
+  return tools
+    .flatMap((name) => parseMcpTool(name) ?? [])
+    .map(({ server, tool }) => ({
+      server,
+      tool,
+      offered: { server, tool: offeredName(server, tool, grantedBy(tools, server)) },
+    }));
+}
+
 export function grantOf({ tools, instructions, toolSearch, effort, native }: ArmSettings): Grant {
   return {
     tools,
@@ -34,7 +49,7 @@ export function grantOf({ tools, instructions, toolSearch, effort, native }: Arm
     effort,
     native,
     builtins: builtinTools.filter((tool) => tools.includes(tool)),
-    mcp: tools.flatMap((name) => parseMcpTool(name) ?? []),
+    mcp: grantedTools(tools),
   };
 }
 

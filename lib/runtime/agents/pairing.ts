@@ -43,7 +43,9 @@ function settingRefusal(kind: string, definition: AgentDefinition, grant: Grant)
 
 function nameRefusal(kind: string, { dialect }: AgentDefinition, grant: Grant): string | null {
   const longest = dialect?.longestName ?? Infinity;
-  const name = grant.mcp.map((tool) => dialect?.mcpName(tool) ?? '').find(({ length }) => length > longest);
+  const name = grant.mcp
+    .map(({ offered }) => dialect?.mcpName(offered) ?? '')
+    .find(({ length }) => length > longest);
   if (name === undefined) return null;
 
   return `${kind} cannot offer "${name}", which is over ${longest} characters. Give the backend a shorter "mcp.serverName".`;

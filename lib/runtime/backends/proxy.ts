@@ -7,6 +7,7 @@ import {
   McpError,
   ResultSchema,
   type Request,
+  type Result,
 } from '@modelcontextprotocol/sdk/types.js';
 import { mapValues, pick } from 'es-toolkit';
 import { messageOf } from '../../base/input-error.js';
@@ -21,6 +22,8 @@ interface Grant {
   instance: Instance | null;
   /** Null for all that the server has, its resources and prompts included. */
   granted: string[] | null;
+  /** The name that the agent is given for a tool. By default, its own. */
+  offeredAs?: (tool: string) => string;
   onListed: () => void;
   onOutage: (reason: string) => void;
 }
@@ -55,11 +58,18 @@ async function forward(
   }
 }
 
+/** Not every agent reads structured content, so a result that has nothing else is given as text too. */
+function withText(result: Result): Result {
+  const { content, structuredContent } = result;
+  if (structuredContent === undefined || (Array.isArray(content) && content.length > 0)) return result;
+  return { ...result, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
+}
+
 function serverFor(grant: Grant) {
-  const { instance, granted, onListed } = grant;
+  const { instance, granted, offeredAs = (tool) => tool, onListed } = grant;
   const { client, tools = [], tokens } = instance ?? {};
   const offered = pick(client?.getServerCapabilities() ?? {}, granted ? [] : ['resources', 'prompts']);
-  const isGranted = (name: string) => granted?.includes(name) ?? true;
+  const listed = tools.filter(({ name }) => granted?.includes(name) ?? true);
 
   const { server } = new McpServer(client?.getServerVersion() ?? { name: 'backend', version: '0' }, {
     capabilities: { ...mapValues(offered, () => ({})), tools: {} },
@@ -70,19 +80,24 @@ function serverFor(grant: Grant) {
     onListed();
     return {
       tools: withoutTokens(
-        tools.filter(({ name }) => isGranted(name)),
+        listed.map((tool) => ({ ...tool, name: offeredAs(tool.name) })),
         tokens,
       ),
     };
   });
-  server.setRequestHandler(
-    CallToolRequestSchema,
-    ({ method, params: { name, arguments: input } }, { signal }) => {
-      if (instance && isGranted(name))
-        return forward(instance, grant, { method, params: { name, arguments: input } }, signal);
-      return { isError: true, content: [{ type: 'text', text: `There is no tool ${name}.` }] };
-    },
-  );
+  server.setRequestHandler(CallToolRequestSchema, async ({ method, params }, { signal }) => {
+    const name = granted ? granted.find((tool) => offeredAs(tool) === params.name) : params.name;
+    if (!instance || name === undefined)
+      return { isError: true, content: [{ type: 'text', text: `There is no tool ${params.name}.` }] };
+
+    const result = await forward(
+      instance,
+      grant,
+      { method, params: { name, arguments: params.arguments } },
+      signal,
+    );
+    return granted ? withText(result) : result;
+  });
   if (instance && !granted)
     server.fallbackRequestHandler = (asked, { signal }) => forward(instance, grant, asked, signal);
   return server;

@@ -170,7 +170,7 @@ export async function readSetup(tree: SetupTree, descriptions: Descriptions): Pr
     ...hooks,
     ...servers.map(({ component }) => component),
     ...plugins.map(({ component }) => component),
-    ...settings.flatMap((file) => settingsComponent(tree, file) ?? []),
+    ...settings.flatMap((file) => settingsComponent(tree, file, (path) => files.all.has(path)) ?? []),
   ];
   const claimed = () =>
     new Set([...files.all.values(), ...others, ...settings].flatMap(({ paths }) => paths));

@@ -66,6 +66,7 @@ export async function readSettingsFiles(
 export function settingsComponent(
   tree: SetupTree,
   { config, rules, servers }: SettingsFile,
+  isComponent: (path: string) => boolean,
 ): Component | null {
   const { path } = config;
   const rest = omit(config.value, [...NO_SETTING, servers?.key ?? '']);
@@ -83,7 +84,9 @@ export function settingsComponent(
     place: { file: path },
     loads: loadedBy([...rules.keys()], 'always'),
     paths: [],
-    borrowed: pathsOf(...named.filter((file) => /\.(md|txt|toml|[cm]?[jt]s|sh)$/.test(file.path))),
+    borrowed: pathsOf(
+      ...named.filter((file) => /\.(md|txt|toml|[cm]?[jt]s|sh)$/.test(file.path) && !isComponent(file.path)),
+    ),
     definition: rest,
     listing: [],
     text: texts.filter((text) => text.includes(' ')).join('\n'),

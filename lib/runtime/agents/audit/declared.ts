@@ -1,14 +1,9 @@
-import { EVERY_TOOL } from '../../backends/tool-names.js';
+import { EVERY_TOOL, fold } from '../../backends/tool-names.js';
 import type { Dialect } from '../definition.js';
-import { mcpToolName, type BuiltinTool, type Grant, type McpTool } from '../grant.js';
+import { mcpToolName, type BuiltinTool, type Grant, type GrantedTool, type McpTool } from '../grant.js';
 
 /** When one of an agent's tools provides several of Assay's, as a shell does, it is recorded as the first of these. */
 const WIDEST_FIRST: BuiltinTool[] = ['Bash', 'Edit', 'Write', 'Grep', 'Glob', 'Read'];
-
-/** Normalises a tool's name for comparison, since agents replace the characters that their provider forbids. */
-function fold(name: string): string {
-  return name.replace(/[^A-Za-z0-9]/g, '_');
-}
 
 /** The tools that an agent should send to the model for a grant. Its methods take the agent's own tool names. */
 export class DeclaredTools {
@@ -44,9 +39,9 @@ export class DeclaredTools {
     return [...builtins, ...mcp.map(mcpToolName)];
   }
 
-  private asMcpTool(granted: McpTool, name: string): McpTool | null {
+  private asMcpTool(granted: GrantedTool, name: string): McpTool | null {
     if (granted.tool !== EVERY_TOOL) {
-      return fold(this.dialect.mcpName(granted)) === fold(name) ? granted : null;
+      return fold(this.dialect.mcpName(granted.offered)) === fold(name) ? granted : null;
     }
 
     const prefix = this.dialect.mcpName({ server: granted.server, tool: '' });

@@ -1,4 +1,5 @@
-import { objectOf, textOf, textsWithin } from '../../../base/json.js';
+import { posix } from 'node:path';
+import { objectOf, parseJson, textOf, textsWithin } from '../../../base/json.js';
 import type { ModelCall } from '../../../domain/spending-account.js';
 import type { Transcript } from '../../../domain/transcript.js';
 import type { Message } from '../../models/conversation.js';
@@ -13,6 +14,8 @@ interface Thread {
   messages: Message[];
   call: ModelCall;
   response: string;
+  /** What its requests call it, if anything. */
+  name: string;
 }
 
 function stepsOf({ opening, messages, call, response }: Thread, subagent: string): Transcript {
@@ -48,7 +51,8 @@ export class Conversations {
   private readonly others = new Map<string, Thread>();
 
   add(call: ModelCall, { body, messages, tools: offered }: FirstRequest, response: string): void {
-    const thread = textOf(objectOf(body.client_metadata).thread_id);
+    const metadata = objectOf(body.client_metadata);
+    const thread = textOf(metadata.thread_id);
     const reply = messages.findIndex(({ role }) => role !== 'user');
     const id = thread || JSON.stringify(messages.slice(0, reply < 0 ? undefined : reply));
     const tools = offered.map(({ name }) => name).join();
@@ -56,11 +60,20 @@ export class Conversations {
 
     // A conversation that has been summarised begins anew.
     const isMain = id === this.main.id || (!thread && tools === this.main.tools);
-    if (!isMain)
-      this.others.set(id, { opening: this.others.get(id)?.opening ?? messages, messages, call, response });
+    if (isMain) return;
+
+    const turn = objectOf(parseJson(textOf(metadata['x-codex-turn-metadata'])));
+    const name = posix.basename(textOf(turn.agent_name));
+    this.others.set(id, {
+      opening: this.others.get(id)?.opening ?? messages,
+      messages,
+      call,
+      response,
+      name,
+    });
   }
 
-  /** The agent's transcript, with each subagent's steps after the call that gave it its task, or else at the end. */
+  /** The agent's transcript, with each subagent's steps after the call that gave it its task, or else before the reply. */
   weave(transcript: Transcript): Transcript {
     const woven = [...transcript];
 
@@ -73,8 +86,9 @@ export class Conversations {
           textsWithin(step.input).some((text) => text.includes(' ') && task.includes(text)),
       );
       const start = woven[index];
-      const name = subagentNamedBy(start?.type === 'tool' ? start.input : null);
-      woven.splice(index < 0 ? woven.length : index + 1, 0, ...stepsOf(thread, name));
+      const name = thread.name || subagentNamedBy(start?.type === 'tool' ? start.input : null);
+      const beforeReply = woven.length - Number(woven.at(-1)?.type === 'text');
+      woven.splice(index < 0 ? beforeReply : index + 1, 0, ...stepsOf(thread, name));
     }
     return woven;
   }

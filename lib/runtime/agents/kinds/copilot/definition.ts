@@ -50,7 +50,9 @@ const dialect = {
 function availableTools(grant: Grant): string {
   const names = [
     ...grant.builtins.flatMap((tool) => dialect.builtins[tool]),
-    ...grant.mcp.map((tool) => (tool.tool === EVERY_TOOL ? tool.server : dialect.mcpName(tool))),
+    ...grant.mcp.map(({ server, tool, offered }) =>
+      tool === EVERY_TOOL ? server : dialect.mcpName(offered),
+    ),
     ...dialect.extras(grant),
   ];
   // An empty list grants every tool.

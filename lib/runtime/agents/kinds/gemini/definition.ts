@@ -68,7 +68,7 @@ function settings(context: LaunchContext) {
   // The list must include the backends' tools too, or Gemini CLI silently drops them.
   const core = [
     ...grant.builtins.flatMap((tool) => dialect.builtins[tool]),
-    ...grant.mcp.map(dialect.mcpName),
+    ...grant.mcp.map(({ offered }) => dialect.mcpName(offered)),
     ...dialect.extras(grant),
   ];
 
