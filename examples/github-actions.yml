@@ -1,10 +1,8 @@
-# Measures each pull request that changes the agent's instructions, and fails it when they are worse.
+# Measures each pull request that changes the agent's set-up, and fails it when that is worse.
 # Copy this to .github/workflows/assay.yml. docs/reports.md says what it needs.
 name: Assay
 
-on:
-  pull_request:
-    paths: ['**/CLAUDE.md', '**/AGENTS.md', '**/GEMINI.md', '**/.claude/**']
+on: pull_request
 
 permissions:
   contents: read
@@ -44,10 +42,18 @@ jobs:
           npm run setup
           npm link
 
+      # Imports and scripts can be anywhere in the repository, so no list of paths would do.
+      - name: Look for a change to the set-up
+        id: setup
+        run: |
+          assay context --against 'HEAD^1' --json > "$RUNNER_TEMP/context.json"
+          echo "changes=$(jq '.changes | length' "$RUNNER_TEMP/context.json")" >> "$GITHUB_OUTPUT"
+
       - name: Measure the change
+        if: steps.setup.outputs.changes != '0'
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-        run: assay run --run-id pull-request --against 'HEAD^1' --budget 10 --fail-on worse
+        run: assay run --run-id pull-request --arms native --against 'HEAD^1' --budget 10 --fail-on worse
 
       - name: Write the reports
         id: reports

@@ -35,7 +35,7 @@ test('an edit that cannot matter passes the gate with no cell, and has a report 
   };
   const cli = testProject({ ...sampleFiles(8, config), 'CLAUDE.md': 'Use tabs.' });
   writeFiles(cli.root, { 'GEMINI.md': 'Use spaces.' });
-  const reason = 'No change can affect the agent: what differs (GEMINI.md) is never loaded by claude';
+  const reason = 'what differs (GEMINI.md) is never loaded by claude';
 
   const flags = [
     '--against',
@@ -55,6 +55,6 @@ test('an edit that cannot matter passes the gate with no cell, and has a report 
     expect((await cli.ok('report', 'idle', '--format', format, '--fail-on', 'worse')).stdout).toContain(
       reason,
     );
-  for (const command of ['status', 'resume', 'retry']) await cli.ok(command, 'idle');
+  for (const command of [['status'], ['resume'], ['retry', '--failed']]) await cli.ok(...command, 'idle');
   expect((await cli.ok('runs')).stdout).toContain('idle');
 });

@@ -80,7 +80,7 @@ export async function preflight(
   const requested = requestedCap(options.budget, process.env);
 
   const { plan: fresh, sourceCapUsd } = await planRun(project, options, onNote);
-  if (fresh.noEffect === undefined) checkGatesCanTrip(fresh, options);
+  checkGatesCanTrip(fresh, options);
 
   const resumed = await runToResume(project, fresh, options);
   const run = resumed ?? new RunStore(project, fresh.id);

@@ -51,6 +51,7 @@ export function checkEnoughItems({ failOn }: Gates, items: Plan['items'], fewest
 /** Refuses a gate that would pass whatever the agent did. */
 export function checkGatesCanTrip(plan: Plan, gates: Gates): void {
   checkMinScore(gates);
+  if (plan.noEffect !== undefined) return;
 
   if (gates.failOn !== undefined && !hasHeadline(plan)) {
     throw new InputError(

@@ -110,7 +110,9 @@ export function renderJunit(report: Report, { plan, rows }: RunData): string {
   }));
   // A void or unscored cell has a test of its own, but one that never ran has none.
   const unfinished = report.missing_scores.filter(({ not_run: notRun }) => notRun > 0);
-  return xmlOf(`assay ${plan.id}`, [verdictSuite(report, unfinished), ...groups]);
+  const idle =
+    report.setup.no_effect === null ? [] : [{ name: 'set-up', cases: [{ name: report.setup.no_effect }] }];
+  return xmlOf(`assay ${plan.id}`, [verdictSuite(report, unfinished), ...groups, ...idle]);
 }
 
 export function renderVerdictsJunit(gated: Gated): string {

@@ -110,6 +110,7 @@ describe('the path audit', () => {
       step('mcp__idx__search', { path: '/' }),
       shell('grep -rn "/api/users" . 2>/dev/null | /usr/bin/sort > ~/notes; echo $((4 / 2))'),
       shell('grep -rn "//" src; grep -c "/" src/a.txt; grep "/.*/" src/a.txt'),
+      shell('cat /Library/Developer/CommandLineTools/SDKs/MacOSX.sdk/usr/include/stdio.h'),
       shell('cd src'),
       shell('cd .. && ls'),
       shell(`echo ${'x'.repeat(5000)}/${'y/'.repeat(20_000)}`),

@@ -65,7 +65,11 @@ export async function storePackage(
     const [spec = ''] = packages;
 
     await withInstallSandbox(installer, null, async (sandbox) => {
-      const step = { script: installScript(command, runsScripts), label, fix: "Check the package's name." };
+      const step = {
+        script: installScript(command, runsScripts),
+        label,
+        fix: "Check the package's name, and that its registry can be reached.",
+      };
       await runStep(sandbox, installer, step);
 
       const start =
