@@ -60,7 +60,7 @@ test('a published file-system server works on the live workspace, and reaches no
   expect(project.rows('fs')).toMatchObject([
     { outcome: 'ok', score: 1, components_seen: expect.arrayContaining(['mcp:fs', 'hook:PreToolUse:1']) },
   ]);
-  expect(last).toMatchObject({ isError: true, text: expect.stringMatching(/ENOENT|does not exist/) });
+  expect(last).toMatchObject({ isError: true, text: expect.stringMatching(/^Access denied/) });
 });
 
 const project = testProject(NEEDLE_PROJECT, KEY_ENV);

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { objectOf, parseJson, textOf, textsWithin } from '../../../base/json.js';
+import { objectOf, parseJson, textOf, textsWithin, type JsonObject } from '../../../base/json.js';
 import type { ModelCall } from '../../../domain/spending-account.js';
 import type { Transcript } from '../../../domain/transcript.js';
+import type { ReadRequest } from '../../models/codec.js';
 import type { Message } from '../../models/conversation.js';
 import { replyIn } from '../../models/reply.js';
 import { MAX_OUTPUT_CHARACTERS, subagentNamedBy } from '../stream/reading.js';
-import type { FirstRequest } from './calls.js';
 
 /** A conversation as of its latest call. */
 interface Thread {
@@ -50,7 +50,11 @@ export class Conversations {
   private main: { id: string; tools: string } | undefined;
   private readonly others = new Map<string, Thread>();
 
-  add(call: ModelCall, { body, messages, tools: offered }: FirstRequest, response: string): void {
+  add(
+    call: ModelCall,
+    { body, messages, tools: offered }: ReadRequest & { body: JsonObject },
+    response: string,
+  ): void {
     const metadata = objectOf(body.client_metadata);
     const thread = textOf(metadata.thread_id);
     const reply = messages.findIndex(({ role }) => role !== 'user');
