@@ -1,3 +1,4 @@
+import { loadSyntax } from '../../base/syntax.js';
 import {
   SET_VERSION,
   setSchemas,
@@ -134,7 +135,7 @@ function take<Entry>(entries: Iterator<Entry>, count: number): Entry[] {
 
 /** Derives up to `count` questions, shared evenly among the types. The same tree gives the same set. */
 export async function deriveSet(tree: FileTree, options: DeriveOptions): Promise<Derived> {
-  const structure = new Structure(tree, options.isAskedAbout);
+  const structure = new Structure(tree, await loadSyntax(), options.isAskedAbout);
   // Draw at least one of each type, so that with a small count no type is wrongly reported as skipped.
   const wanted = Math.max(options.count, QUESTION_TYPES.length);
   const supply = withFewNamingTheFile(

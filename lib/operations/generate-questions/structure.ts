@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { lineAt } from '../../base/document.js';
 import { sha256 } from '../../base/hash.js';
 import { groupBy, sortedBy } from '../../base/lists.js';
+import type { ReadSyntax } from '../../base/syntax.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { javascript } from './languages/javascript.js';
 import type { Binding, Definition, Language, Subclass } from './languages/language.js';
@@ -54,6 +55,7 @@ export class Structure {
   /** `isAskedAbout` limits the files that questions are about. Their answers may still be anywhere in the tree. */
   constructor(
     readonly tree: FileTree,
+    private readonly readSyntax: ReadSyntax,
     isAskedAbout: (path: string) => boolean = () => true,
   ) {
     const written = tree.paths.filter((path) => !BUILT_OR_INSTALLED.test(path));
@@ -115,17 +117,12 @@ export class Structure {
     const language = languageOf(path);
     if (!language) return { definitions: [], classes: [], bindings: [], importedNames: [], imports: [] };
 
-    const text = this.parsableText(path);
-    const syntax = language.parse(path, text);
-    const imports = new Set(language.imports(syntax, text, path, this.tree));
-    imports.delete(path);
-
-    return {
-      definitions: language.definitions(syntax, text),
-      classes: language.classes(syntax, text),
-      bindings: language.bindings(syntax, text),
-      importedNames: language.importedNames(syntax, text, path, this.tree),
-      imports: [...imports].sort(),
-    };
+    return this.readSyntax(path, this.parsableText(path), (root) => ({
+      definitions: language.definitions(root),
+      classes: language.classes(root),
+      bindings: language.bindings(root),
+      importedNames: language.importedNames(root, path, this.tree),
+      imports: [...new Set(language.imports(root, path, this.tree))].filter((file) => file !== path).sort(),
+    }));
   }
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { loadSyntax } from '../../../lib/base/syntax.js';
 import { deriveSet } from '../../../lib/operations/generate-questions/derive.js';
 import { javascript } from '../../../lib/operations/generate-questions/languages/javascript.js';
 import { python } from '../../../lib/operations/generate-questions/languages/python.js';
@@ -7,6 +8,7 @@ import { parseMarkdown } from '../../../lib/operations/generate-questions/markdo
 import { itemOf } from '../../../lib/sources/questions/items.js';
 import { gradeItem, SEEDED, treeOf } from '../../support/questions.js';
 
+const readSyntax = await loadSyntax();
 const noLeaks = () => Promise.resolve([]);
 const derive = (files: Record<string, string>, count = 100, folder = '') =>
   deriveSet(treeOf(files), { count, isAskedAbout: (path) => path.startsWith(folder), leaked: noLeaks });
@@ -151,17 +153,15 @@ test('no text makes a parser throw', () => {
 
   fc.assert(
     fc.property(texts, fc.constantFrom(javascript, python), (text, language) => {
-      const syntax = language.parse('b.ts', text);
+      const path = `b${language.extensions[0]}`;
 
-      const named = [
-        ...language.bindings(syntax, text),
-        ...language.definitions(syntax, text),
-        ...language.classes(syntax, text),
-      ].map(({ name }) => name);
+      readSyntax(path, text, (root) => {
+        const named = [...language.bindings(root), ...language.definitions(root), ...language.classes(root)];
 
-      for (const name of [...named, ...language.importedNames(syntax, text, 'b.ts', tree)])
-        expect(text).toContain(name);
-      for (const path of language.imports(syntax, text, 'b.ts', tree)) expect(tree.paths).toContain(path);
+        for (const name of [...named.map((each) => each.name), ...language.importedNames(root, path, tree)])
+          expect(text).toContain(name);
+        for (const file of language.imports(root, path, tree)) expect(tree.paths).toContain(file);
+      });
       expect(parseMarkdown(text).headings.length).toBeLessThanOrEqual(text.split('\n').length);
     }),
     SEEDED,

@@ -1,35 +1,26 @@
 import { posix } from 'node:path';
-import type { SyntaxNode, Tree } from '@lezer/common';
-import { parser } from '@lezer/javascript';
+import { childrenOf, fieldOf, nodesOfType, type SyntaxNode } from '../../../base/syntax.js';
 import type { FileTree } from '../../verify/file-tree.js';
 import {
-  bindingsIn,
-  childrenOf,
+  bindingIn,
   defaultsOf,
   definitionOf,
   lastNameOf,
-  nodesNamed,
-  textOf,
   type Language,
   type Signature,
 } from './language.js';
 
 const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs'];
-const GRAMMAR = { name: 'VariableDefinition', annotation: 'TypeAnnotation', equals: 'Equals' };
-/** What follows the braces of a relative import. */
-const FROM_RELATIVE = /^\s*(from\s*|=\s*require\()['"]\./;
+const CLASSES = ['class_declaration', 'abstract_class_declaration'];
+const FUNCTIONS = ['function_declaration', 'generator_function_declaration', 'function_signature'];
+const IMPORTERS = ['import_statement', 'export_statement', 'import_require_clause', 'call_expression'];
 
-const typescript = parser.configure({ dialect: 'ts' });
-const tsx = parser.configure({ dialect: 'ts jsx' });
-const jsx = parser.configure({ dialect: 'jsx' });
-
-function isSpecifier(string: SyntaxNode, text: string): boolean {
-  const { parent, prevSibling } = string;
-  if (['ImportDeclaration', 'DynamicImport', 'ImportType'].includes(parent?.name ?? '')) return true;
-  if (parent?.name === 'ExportDeclaration') return prevSibling?.name === 'from';
-
-  const callee = parent?.name === 'ArgList' ? parent.prevSibling : null;
-  return callee !== null && textOf(callee, text) === 'require';
+/** The relative path that a statement imports, or that a call of `import` or `require` does. */
+function relativeImportOf(node: SyntaxNode | null): string | undefined {
+  const isCall = /^(import|require)$/.test(fieldOf(node, 'function')?.text ?? '');
+  const source = isCall ? childrenOf(fieldOf(node, 'arguments'))[0] : fieldOf(node, 'source');
+  const specifier = source?.type === 'string' ? source.text.slice(1, -1) : '';
+  return /^\.\.?(\/|$)/.test(specifier) ? specifier : undefined;
 }
 
 /** TypeScript imports `x.ts` as `x.js`, and bundlers allow no extension or a folder with an index. */
@@ -41,42 +32,33 @@ function resolveImport(specifier: string, importer: string, tree: FileTree): str
   return [target, ...guesses].find((path) => tree.has(path));
 }
 
-function statementsOf(syntax: Tree): SyntaxNode[] {
-  return childrenOf(syntax.topNode).flatMap((node) =>
-    node.name === 'ExportDeclaration' ? childrenOf(node) : node,
-  );
+function statementsOf(root: SyntaxNode): SyntaxNode[] {
+  return childrenOf(root).flatMap((node) => (node.type === 'export_statement' ? childrenOf(node) : node));
 }
 
-function signatureOf(node: SyntaxNode, text: string): Signature | undefined {
-  const nameNode = node.getChild(GRAMMAR.name);
-  if (!nameNode) return undefined;
-  const named = { name: textOf(nameNode, text), offset: nameNode.from };
+function declaratorsOf(statement: SyntaxNode): SyntaxNode[] {
+  return childrenOf(statement).filter(({ type }) => type === 'variable_declarator');
+}
 
-  if (node.name === 'ClassDeclaration') {
-    const methods = node.getChild('ClassBody')?.getChildren('MethodDeclaration') ?? [];
-    const constructor = methods.find((method) => /^constructor\b/.test(textOf(method, text)));
-    return { ...named, kind: 'class', parameters: constructor?.getChild('ParamList') ?? null };
+function signatureOf(node: SyntaxNode): Signature | undefined {
+  const [declarator, another] = declaratorsOf(node);
+  const name = fieldOf(declarator ?? node, 'name');
+  if (!name || another || !name.type.endsWith('identifier')) return undefined;
+  const named = { name: name.text, offset: name.startIndex };
+
+  if (CLASSES.includes(node.type)) {
+    const members = childrenOf(fieldOf(node, 'body'));
+    const constructor = members.find((member) => fieldOf(member, 'name')?.text === 'constructor');
+    return { ...named, kind: 'class', parameters: fieldOf(constructor, 'parameters') };
   }
 
-  const isOneVariable = node.name === 'VariableDeclaration' && node.getChild(',') === null;
-  const assigned = isOneVariable
-    ? (node.getChild('ArrowFunction') ?? node.getChild('FunctionExpression'))
-    : null;
-  const body = node.name === 'FunctionDeclaration' ? node : assigned;
-  return body ? { ...named, kind: 'function', parameters: body.getChild('ParamList') } : undefined;
+  const body = declarator ? fieldOf(declarator, 'value') : node;
+  const isFunction = [...FUNCTIONS, 'arrow_function', 'function_expression'].includes(body?.type ?? '');
+  return isFunction ? { ...named, kind: 'function', parameters: fieldOf(body, 'parameters') } : undefined;
 }
 
-function signaturesOf(syntax: Tree, text: string): Signature[] {
-  return statementsOf(syntax).flatMap((node) => signatureOf(node, text) ?? []);
-}
-
-/** The first name of each entry of `{ a, b as c, type D, e: f }`. */
-function namesInBraces(braces: SyntaxNode, text: string): string[] {
-  const entries = textOf(braces, text)
-    .replace(/\/\/.*|\/\*[^]*?\*\//g, '')
-    .slice(1, -1)
-    .split(',');
-  return entries.flatMap((entry) => /^\s*(?:type\s+)?([\w$]+)/.exec(entry)?.[1] ?? []);
+function signaturesOf(root: SyntaxNode): Signature[] {
+  return statementsOf(root).flatMap((node) => signatureOf(node) ?? []);
 }
 
 /** JavaScript and TypeScript. Path aliases depend on a build's settings, so only relative imports are followed. */
@@ -84,48 +66,41 @@ export const javascript: Language = {
   extensions: EXTENSIONS,
   importsAre: 'every relative import, also type-only ones and re-exports',
 
-  parse(path, text) {
-    if (path.endsWith('.tsx')) return tsx.parse(text);
-    return (path.endsWith('ts') ? typescript : jsx).parse(text);
-  },
+  definitions: (root) => signaturesOf(root).map(definitionOf),
 
-  definitions: (syntax, text) => signaturesOf(syntax, text).map(definitionOf),
-
-  classes(syntax, text) {
-    return nodesNamed(syntax, 'ClassDeclaration').flatMap((node) => {
-      const [name, base] = [node.getChild(GRAMMAR.name), node.getChild('extends')?.nextSibling];
-      if (!name) return [];
-      return {
-        name: textOf(name, text),
-        offset: name.from,
-        bases: base ? [lastNameOf(textOf(base, text))] : [],
-      };
+  classes(root) {
+    return nodesOfType(root, ...CLASSES).flatMap((node) => {
+      const name = fieldOf(node, 'name');
+      const heritage = childrenOf(node).find(({ type }) => type === 'class_heritage')?.text ?? '';
+      const base = /^extends\s+(\S+)/.exec(heritage)?.[1];
+      return name ? { name: name.text, offset: name.startIndex, bases: base ? [lastNameOf(base)] : [] } : [];
     });
   },
 
-  importedNames(syntax, text) {
-    const braces = [...nodesNamed(syntax, 'ImportGroup'), ...nodesNamed(syntax, 'ObjectPattern')];
-    const isRelative = ({ to, parent }: SyntaxNode) => FROM_RELATIVE.test(text.slice(to, parent?.to));
-    return braces.filter(isRelative).flatMap((node) => namesInBraces(node, text));
+  importedNames(root) {
+    const imported = nodesOfType(root, 'import_statement')
+      .filter((statement) => relativeImportOf(statement))
+      .flatMap((statement) => nodesOfType(statement, 'import_specifier'));
+    const required = nodesOfType(root, 'object_pattern')
+      .filter(({ parent }) => relativeImportOf(fieldOf(parent, 'value')))
+      .flatMap(childrenOf);
+
+    return [...imported, ...required].flatMap(({ text }) => /^(?:type\s+)?([\w$]+)/.exec(text)?.[1] ?? []);
   },
 
-  bindings(syntax, text) {
-    const constants = statementsOf(syntax)
-      .filter((node) => node.name === 'VariableDeclaration' && node.firstChild?.name === 'const')
-      .flatMap((node) => bindingsIn(node, text, GRAMMAR))
+  bindings(root) {
+    const constants = statementsOf(root)
+      .filter(({ firstChild }) => firstChild?.type === 'const')
+      .flatMap(declaratorsOf)
+      .flatMap(bindingIn)
       .map((binding) => ({ ...binding, value: binding.value.replace(/ as const$/, '') }));
 
-    return [
-      ...constants,
-      ...signaturesOf(syntax, text).flatMap((signature) => defaultsOf(signature, text, GRAMMAR)),
-    ];
+    return [...constants, ...signaturesOf(root).flatMap(defaultsOf)];
   },
 
-  imports(syntax, text, path, tree) {
-    return nodesNamed(syntax, 'String')
-      .filter((string) => isSpecifier(string, text))
-      .map((string) => textOf(string, text).slice(1, -1))
-      .filter((specifier) => /^\.\.?(\/|$)/.test(specifier))
+  imports(root, path, tree) {
+    return nodesOfType(root, ...IMPORTERS)
+      .flatMap((node) => relativeImportOf(node) ?? [])
       .flatMap((specifier) => resolveImport(specifier, path, tree) ?? []);
   },
 };

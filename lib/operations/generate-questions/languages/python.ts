@@ -1,20 +1,16 @@
 import { posix } from 'node:path';
-import type { SyntaxNode, Tree } from '@lezer/common';
-import { parser } from '@lezer/python';
+import { childrenOf, fieldOf, nodesOfType, type SyntaxNode } from '../../../base/syntax.js';
 import type { FileTree } from '../../verify/file-tree.js';
 import {
-  bindingsIn,
-  childrenOf,
+  bindingIn,
   defaultsOf,
   definitionOf,
   lastNameOf,
-  nodesNamed,
-  textOf,
   type Language,
   type Signature,
 } from './language.js';
 
-const GRAMMAR = { name: 'VariableName', annotation: 'TypeDef', equals: 'AssignOp' };
+const IMPORTS = ['import_statement', 'import_from_statement'];
 
 /** The folder that a file's absolute imports start from: the one above its outermost package. */
 function importRoot(folder: string, tree: FileTree): string {
@@ -34,95 +30,85 @@ function resolveModule(name: string, importer: string, tree: FileTree): string |
     .find((path) => tree.has(path));
 }
 
-function readImport(statement: SyntaxNode, text: string): { from: string | undefined; imported: string[] } {
-  const source = textOf(statement, text).replace(/#.*|[()\\]/g, ' ');
+function readImport(statement: SyntaxNode): { from: string | undefined; imported: string[] } {
+  const source = statement.text.replace(/#.*|[()\\]/g, ' ');
   const [, from, names = ''] = /^(?:from\s*([^\s]+)\s+)?import\s(.*)$/s.exec(source) ?? [];
   return { from, imported: names.split(',').flatMap((entry) => /\S+/.exec(entry)?.[0] ?? []) };
 }
 
 /** For each name that a statement imports, the modules that it may mean, likeliest first. */
-function modulesOf(statement: SyntaxNode, text: string): string[][] {
-  const { from, imported } = readImport(statement, text);
+function modulesOf(statement: SyntaxNode): string[][] {
+  const { from, imported } = readImport(statement);
 
   if (from === undefined) return imported.map((name) => [name]);
   return imported.map((name) => [from.endsWith('.') ? from + name : `${from}.${name}`, from]);
 }
 
-function isSingleAssignment(node: SyntaxNode): boolean {
-  return node.name === 'AssignStatement' && node.getChild(',') === null;
-}
-
 function statementsIn(parent: SyntaxNode | null): SyntaxNode[] {
-  return childrenOf(parent).flatMap((node) => (node.name === 'DecoratedStatement' ? childrenOf(node) : node));
+  const wrappers = ['decorated_definition', 'expression_statement'];
+  return childrenOf(parent).flatMap((node) => (wrappers.includes(node.type) ? childrenOf(node) : node));
 }
 
-function signatureOf(node: SyntaxNode, text: string): Signature | undefined {
-  const nameNode = node.getChild(GRAMMAR.name);
-  if (!nameNode) return undefined;
-  const named = { name: textOf(nameNode, text), offset: nameNode.from };
+function signatureOf(node: SyntaxNode): Signature | undefined {
+  const name = fieldOf(node, 'name');
+  if (!name) return undefined;
+  const named = { name: name.text, offset: name.startIndex };
 
-  if (node.name === 'FunctionDefinition')
-    return { ...named, kind: 'function', parameters: node.getChild('ParamList') };
-  if (node.name !== 'ClassDefinition') return undefined;
+  if (node.type === 'function_definition')
+    return { ...named, kind: 'function', parameters: fieldOf(node, 'parameters') };
+  if (node.type !== 'class_definition') return undefined;
 
   // Overloads come before the definition that runs.
-  const members = statementsIn(node.getChild('Body')).map((member) => signatureOf(member, text));
+  const members = statementsIn(fieldOf(node, 'body')).map(signatureOf);
   const constructor = members.findLast((member) => member?.name === '__init__');
   return { ...named, kind: 'class', parameters: constructor?.parameters ?? null };
 }
 
-function signaturesOf(syntax: Tree, text: string): Signature[] {
-  return statementsIn(syntax.topNode).flatMap((node) => signatureOf(node, text) ?? []);
+function signaturesOf(root: SyntaxNode): Signature[] {
+  return statementsIn(root).flatMap((node) => signatureOf(node) ?? []);
 }
 
 export const python: Language = {
   extensions: ['.py'],
   importsAre: 'every import statement, also those inside functions and conditions',
 
-  parse: (_path, text) => parser.parse(text),
+  definitions: (root) => signaturesOf(root).map(definitionOf),
 
-  definitions: (syntax, text) => signaturesOf(syntax, text).map(definitionOf),
-
-  classes(syntax, text) {
-    return nodesNamed(syntax, 'ClassDefinition').flatMap((node) => {
-      const name = node.getChild(GRAMMAR.name);
+  classes(root) {
+    return nodesOfType(root, 'class_definition').flatMap((node) => {
+      const name = fieldOf(node, 'name');
       // In `metaclass=Meta`, neither name is a base.
-      const bases = childrenOf(node.getChild('ArgList'))
-        .filter(
-          ({ prevSibling, nextSibling }) => ![prevSibling?.name, nextSibling?.name].includes(GRAMMAR.equals),
-        )
-        .map((base) => lastNameOf(textOf(base, text)));
-      return name ? { name: textOf(name, text), offset: name.from, bases: bases.filter(Boolean) } : [];
+      const bases = childrenOf(fieldOf(node, 'superclasses'))
+        .filter(({ type }) => type !== 'keyword_argument')
+        .map(({ text }) => lastNameOf(text));
+      return name ? { name: name.text, offset: name.startIndex, bases: bases.filter(Boolean) } : [];
     });
   },
 
-  importedNames(syntax, text, path, tree) {
-    return nodesNamed(syntax, 'ImportStatement')
-      .map((statement) => readImport(statement, text))
+  importedNames(root, path, tree) {
+    return nodesOfType(root, ...IMPORTS)
+      .map(readImport)
       .flatMap(({ from, imported }) =>
         from !== undefined && resolveModule(from, path, tree) ? imported : [],
       );
   },
 
-  bindings(syntax, text) {
+  bindings(root) {
     // Python has no `const`, so a name in capitals is taken as a constant.
-    const constants = statementsIn(syntax.topNode)
-      .filter(isSingleAssignment)
-      .flatMap((node) => bindingsIn(node, text, GRAMMAR))
+    const constants = statementsIn(root)
+      .filter((node) => node.type === 'assignment' && fieldOf(node, 'right')?.type !== 'expression_list')
+      .flatMap(bindingIn)
       .filter(({ name }) => name === name.toUpperCase());
 
-    return [
-      ...constants,
-      ...signaturesOf(syntax, text).flatMap((signature) => defaultsOf(signature, text, GRAMMAR)),
-    ];
+    return [...constants, ...signaturesOf(root).flatMap(defaultsOf)];
   },
 
-  imports(syntax, text, path, tree) {
+  imports(root, path, tree) {
     const resolve = (modules: string[]) =>
       modules.map((module) => resolveModule(module, path, tree)).find((file) => file !== undefined) ?? [];
 
-    return nodesNamed(syntax, 'ImportStatement')
-      .flatMap((statement) => modulesOf(statement, text))
+    return nodesOfType(root, ...IMPORTS)
+      .flatMap(modulesOf)
       .flatMap(resolve);
   },
 };
