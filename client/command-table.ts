@@ -31,7 +31,8 @@ export const COMMANDS: Entry[] = [
   {
     name: 'generate',
     group: 'Set up',
-    summary: "Derive questions from the repository's structure, or tasks from its history",
+    summary:
+      "Make coding tasks from the repository's history and planted bugs, or questions from its structure",
     load: () => import('./commands/generate.js'),
   },
   {

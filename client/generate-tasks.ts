@@ -1,74 +1,67 @@
-import { InputError } from '../lib/base/input-error.js';
-import { counted } from '../lib/base/wording.js';
-import { tasksFromCommits, type Conversion } from '../lib/operations/generate-tasks/from-commit.js';
-import { printable } from '../lib/results/report/printable.js';
+import { InputError, suggest } from '../lib/base/input-error.js';
+import { formatUsd } from '../lib/domain/money.js';
+import { PromptWriter } from '../lib/operations/generate-tasks/history/writer.js';
+import { origins } from '../lib/operations/generate-tasks/supplies.js';
+import { DEFAULT_TASK_SET } from '../lib/sources/tasks/sets.js';
 import type { Tier } from '../lib/sources/tasks/tiers.js';
 import type { Project } from '../lib/storage/project/project.js';
-import { EXIT, note, print, printJson } from './terminal.js';
+import { generateFromCommits } from './generate-from-commits.js';
+import { generateSet } from './generate-set.js';
+import { note } from './terminal.js';
 
 export interface TaskFlags {
+  tasks?: number;
+  from?: string[];
+  set?: string;
+  retry?: boolean;
+  concurrency?: number;
+  fromCommit?: string[];
   tier?: Tier;
   check?: string;
   checkReport?: string;
+  model?: string;
+  budget?: number;
   json?: boolean;
 }
 
-const OUTPUT_LINES = 6;
+function checkFlags({ tasks, from, check, checkReport, model, budget }: TaskFlags): void {
+  const known: readonly string[] = origins;
+  const unknown = from?.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`--from: there is no origin "${unknown}".\n${suggest(unknown, known, 'origins')}`);
 
-function describe(conversion: Conversion): string {
-  const heading = `${conversion.result.padEnd(8)} ${conversion.commit.slice(0, 7)}  ${conversion.subject}`;
-  const details =
-    conversion.result === 'dropped'
-      ? [
-          conversion.reason,
-          ...(conversion.output ?? '')
-            .split('\n')
-            .filter(Boolean)
-            .slice(-OUTPUT_LINES)
-            .map((line) => `| ${line}`),
-        ]
-      : [conversion.spec];
-  return printable([heading, ...details].join(`\n${' '.repeat(18)}`));
+  if (checkReport !== undefined && check === undefined)
+    throw new InputError('--check-report names the file that --check writes. Give both, or neither.');
+  if (tasks !== undefined && check !== undefined && checkReport === undefined)
+    throw new InputError(
+      "A set's tasks are checked test by test. With --check, give --check-report for the report that it writes.",
+    );
+  if ((model === undefined) !== (budget === undefined))
+    throw new InputError(
+      '--model writes prompts, and --budget is the most that it may spend. Give both, or neither.',
+    );
 }
 
-const failsOnItsSolution = (conversion: Conversion) =>
-  conversion.result === 'dropped' && conversion.reason.startsWith('on the solution');
+/** `assay generate --tasks`, or `--from-commit`. Gives the exit code. */
+export async function generateTasks(project: Project, flags: TaskFlags): Promise<number> {
+  checkFlags(flags);
+  const { fromCommit, tier = 'quick', tasks = 0, set = DEFAULT_TASK_SET, model, budget = 0, json } = flags;
+  const writer = model === undefined ? undefined : await PromptWriter.open(project, model, budget);
+  const shared = { check: flags.check, check_report: flags.checkReport, writer };
+  const from = origins.filter((origin) => flags.from?.includes(origin) ?? true);
 
-/** `assay generate --from-commit`. Gives the exit code. */
-export async function generateTasks(
-  project: Project,
-  revisions: string[],
-  flags: TaskFlags,
-): Promise<number> {
-  const { tier = 'quick', check, checkReport, json } = flags;
-  if (checkReport !== undefined && check === undefined) {
-    throw new InputError('--check-report names the file that --check writes. Give both, or neither.');
-  }
-
-  const commits: Conversion[] = [];
-  for await (const conversion of tasksFromCommits(project, revisions, {
-    tier,
-    check,
-    check_report: checkReport,
-    onNote: note,
-  })) {
-    commits.push(conversion);
-    (json ? note : print)(describe(conversion));
-  }
-  if (json) printJson({ schema_version: 1, commits });
-
-  const tasks = commits.filter(({ result }) => result !== 'dropped').length;
-  note(`${counted(tasks, 'task')} from ${counted(commits.length, 'commit')}.`);
-  if (commits.some(failsOnItsSolution)) {
-    note(
-      'A check has no network. "assay doctor" shows what it has, and "environment" in assay/config.json adds to that. Say how to run the tests with --check.',
+  try {
+    if (fromCommit) return await generateFromCommits(project, fromCommit, { ...shared, tier }, json);
+    return await generateSet(
+      project,
+      { ...shared, tasks, set, from, retry: flags.retry, concurrency: flags.concurrency },
+      json,
     );
+  } finally {
+    const spent = await writer?.close();
+    if (spent)
+      note(
+        `Prompts cost ${formatUsd(spent.cost_usd)}.${spent.halted ? ' The cap was reached, so the later ones are derived without the model.' : ''}`,
+      );
   }
-  if (tasks === 0) return EXIT.refused;
-
-  note(
-    `Each prompt is only a commit's message. Add the names that its tests rely on, then: assay run --tier ${tier}`,
-  );
-  note("Keep assay/ out of your test runner's search, since it now holds copies of tests.");
-  return EXIT.done;
 }

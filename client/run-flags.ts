@@ -12,7 +12,7 @@ export function withSetupFlags(command: Command): Command {
 export function withRunFlags(command: Command): Command {
   command
     .optionsGroup('Items:')
-    .option('--set <name|file>', 'a question set (optional when there is only one)')
+    .option('--set <name|file>', 'a set of questions or tasks (optional when there is only one)')
     .addOption(new Option('--tier <tier>', 'a tier of coding tasks').choices(['quick', 'full']))
     .option('--full', 'the same as --tier full')
     .option('--dataset <name>', 'a public dataset')

@@ -7,7 +7,7 @@ import {
 } from '../../lib/operations/generate-questions/generate.js';
 import { tiers } from '../../lib/sources/tasks/tiers.js';
 import type { Project } from '../../lib/storage/project/project.js';
-import { projectOf, wholeNumber, withExample, withJson } from '../arguments.js';
+import { commaList, dollars, projectOf, wholeNumber, withExample, withJson } from '../arguments.js';
 import type { TaskFlags } from '../generate-tasks.js';
 import { note, print, printJson } from '../terminal.js';
 
@@ -16,7 +16,7 @@ type Options = Partial<GenerateOptions> & { json?: boolean };
 async function generateQuestions(project: Project, { out, json, ...options }: Options): Promise<void> {
   if (out === undefined) {
     throw new InputError(
-      'Say where the set goes, as in "--out assay/questions/generated.json", or give --from-commit for tasks.',
+      'Say where the set goes, as in "--out assay/questions/generated.json", or give --tasks N for coding tasks.',
     );
   }
 
@@ -40,6 +40,9 @@ function taskOption(flags: string, description: string): Option {
   return new Option(flags, description).conflicts(['out', 'path', 'count', 'force', 'tokenF1']);
 }
 
+const setOption = (flags: string, description: string) =>
+  taskOption(flags, description).conflicts('fromCommit');
+
 export function define(command: Command): void {
   withJson(command)
     .option('--out <file>', 'the set to write, as .json or .yaml')
@@ -48,6 +51,27 @@ export function define(command: Command): void {
     .option('--token-f1', 'grade by token F1, as the KX experiment does, in place of exact keys')
     .option('--force', 'replace what exists')
     .addOption(
+      taskOption('--tasks <n>', 'make proven coding tasks, until the set has this many')
+        .argParser(wholeNumber)
+        .conflicts(['fromCommit', 'tier']),
+    )
+    .addOption(
+      setOption('--from <origins>', 'history, mutation, or both (default: both, history first)').argParser(
+        commaList,
+      ),
+    )
+    .addOption(setOption('--set <name>', 'the folder of assay/tasks that they go into (default: work)'))
+    .addOption(setOption('--retry', 'try again what was dropped before'))
+    .addOption(
+      setOption('--concurrency <n>', 'the most tasks made at a time (default: one for each core)').argParser(
+        wholeNumber,
+      ),
+    )
+    .addOption(
+      taskOption('--model <name>', 'have this model write and review the prompts of tasks from history'),
+    )
+    .addOption(taskOption('--budget <usd>', 'the most that it may spend').argParser(dollars))
+    .addOption(
       taskOption(
         '--from-commit <rev...>',
         'make coding tasks of these commits, or ranges such as HEAD~20..HEAD',
@@ -55,18 +79,21 @@ export function define(command: Command): void {
     )
     .addOption(taskOption('--tier <tier>', 'the tier that the tasks go into (default: quick)').choices(tiers))
     .addOption(taskOption('--check <command>', "how to run a commit's tests, with {files} for their paths"))
-    .addOption(taskOption('--check-report <file>', 'the JUnit file that this command writes'));
+    .addOption(
+      taskOption('--check-report <file>', 'the report, such as JUnit XML, that this command writes'),
+    );
   withExample(
     command,
     'assay generate --out assay/questions/server.json --path src/server --count 40',
+    'assay generate --tasks 100',
     'assay generate --from-commit HEAD~20..HEAD',
   );
 
-  command.action(async ({ fromCommit, ...options }: Options & TaskFlags & { fromCommit?: string[] }) => {
+  command.action(async (options: Options & TaskFlags) => {
     const project = await projectOf(command);
-    if (!fromCommit) return generateQuestions(project, options);
+    if (!options.fromCommit && options.tasks === undefined) return generateQuestions(project, options);
 
     const { generateTasks } = await import('../generate-tasks.js');
-    process.exitCode = await generateTasks(project, fromCommit, options);
+    process.exitCode = await generateTasks(project, options);
   });
 }

@@ -1,30 +1,33 @@
 import type { Command } from 'commander';
 import { describePlace } from '../../lib/base/input-error.js';
 import { counted } from '../../lib/base/wording.js';
+import { verifyTaskSet, type TaskVerification } from '../../lib/operations/generate-tasks/verify-set.js';
 import { verifySet, type Verification, type VerifyOptions } from '../../lib/operations/verify/verify.js';
 import { printable } from '../../lib/results/report/printable.js';
+import { findTaskSet } from '../../lib/sources/tasks/sets.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
-import { EXIT, print, printJson } from '../terminal.js';
+import { EXIT, note, print, printJson } from '../terminal.js';
 
 type Options = VerifyOptions & { strict?: boolean; json?: boolean };
 
-function render({ set, file, questions, findings }: Verification): string {
-  const lines = findings.map(({ level, item, line, message }) => {
-    const place = item === undefined ? '' : `${describePlace({ file, line })}  question "${item}": `;
+function render(verification: Verification | TaskVerification): string {
+  const { set, file, findings } = verification;
+  const isOfTasks = 'tasks' in verification;
+  const lines = findings.map(({ level, item, line, message }: Verification['findings'][number]) => {
+    const place =
+      item === undefined || isOfTasks ? '' : `${describePlace({ file, line })}  question "${item}": `;
     return `${level}: ${place}${message}`;
   });
+  const items = isOfTasks ? counted(verification.tasks, 'task') : counted(verification.questions, 'question');
   const tally = (level: string) =>
     counted(findings.filter((finding) => finding.level === level).length, level);
 
-  return [
-    ...lines,
-    `${set}: ${counted(questions, 'question')}, ${tally('error')}, ${tally('warning')}.`,
-  ].join('\n');
+  return [...lines, `${set}: ${items}, ${tally('error')}, ${tally('warning')}.`].join('\n');
 }
 
 export function define(command: Command): void {
   withJson(command)
-    .option('--set <name|file>', 'the set (optional when there is only one)')
+    .option('--set <name|file>', 'the questions or tasks (optional when there is only one)')
     .option('--commit <rev>', 'the commit to check it against (default: HEAD)')
     .option('--no-backends', 'do not start the backends to read their instructions')
     .option('--strict', 'exit 1 on a warning too');
@@ -32,7 +35,9 @@ export function define(command: Command): void {
 
   command.action(async () => {
     const options = command.opts<Options>();
-    const verification = await verifySet(await projectOf(command), options);
+    const project = await projectOf(command);
+    const tasks = findTaskSet(project, options.set);
+    const verification = await (tasks ? verifyTaskSet(project, tasks, note) : verifySet(project, options));
     const passed = !verification.findings.some(({ level }) => level === 'error' || options.strict);
 
     if (options.json) printJson({ ...verification, passed });

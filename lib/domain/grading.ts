@@ -83,6 +83,8 @@ export interface Grader {
   runsProgram?(item: Item): boolean;
   /** Files that a right patch may add. They are taken as work even where they look like ignored output of a tool. */
   expectedFiles?(item: Item, tree: (id: string) => Promise<string>): Promise<string[]>;
+  /** Does what the item asks, in a sandbox's workspace. Left out when items have no solution. */
+  solve?(item: Item, sandbox: Sandbox, tree: (id: string) => Promise<string>): Promise<void>;
   /** Whether two versions of an item give the judge the same prompt, so that stored verdicts can be reused. */
   asksJudgeAlike?(a: Item, b: Item): boolean;
   /** Completes a grade that waits for the judge from an earlier grade's verdicts, where those still hold. */

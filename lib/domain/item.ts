@@ -19,12 +19,21 @@ export const itemSchema = z.object({
   packages: z.string().optional(),
   /** The least time that an agent must be given. */
   minTimeoutMs: z.number().optional(),
+  /** The lines that its solution adds and removes. */
+  solutionLines: z.number().optional(),
   targetCostUsd: z.number().optional(),
 });
 export type Item = z.infer<typeof itemSchema>;
 
 /** What items are about. Snapshots are made from it. */
-export type Subject = { kind: 'commit'; commit: string } | { kind: 'folder'; folder: string };
+export type Subject =
+  | {
+      kind: 'commit';
+      commit: string;
+      /** New text by path, such as a planted bug's. Null removes the file. */
+      edits?: Record<string, string | null>;
+    }
+  | { kind: 'folder'; folder: string };
 
 /** The id of the subject that is the run's own commit. */
 export const REPOSITORY_SUBJECT = 'repository';
@@ -39,7 +48,7 @@ export interface LeakProbe {
 }
 
 export const sourceInfoSchema = z.object({
-  kind: z.enum(['set', 'tier', 'dataset', 'answers']),
+  kind: z.enum(['set', 'tier', 'tasks', 'dataset', 'answers']),
   name: z.string(),
   /** The set's file, relative to the repository. */
   file: z.string().optional(),

@@ -16,6 +16,8 @@ export interface SourceTraits {
   mustFitCap?: true;
   /** A finished run also writes `canary.json` and the canary's logs. */
   writesCanary?: true;
+  /** It has so few items that one which regresses trips a gate. Among many, some would by chance. */
+  gatesOnEachItem?: true;
   /** Assay ran no agent: the rows hold the answers, and there are no attempts. */
   answeredElsewhere?: true;
 }
@@ -60,7 +62,7 @@ export interface Source {
   /** By the name that an item gives in `grader`. */
   graders: Record<string, Grader>;
   /** Whether the options of a run ask for this source. */
-  detect(options: RunOptions): boolean;
+  detect(options: RunOptions, project: Project): boolean;
   load(project: Project, options: RunOptions, onNote?: OnNote): Promise<LoadedItems>;
   /** What would mislead the reader of a run of these items. */
   warnings?(items: Item[], options: RunOptions): string[];

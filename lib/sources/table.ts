@@ -2,16 +2,18 @@ import { InputError } from '../base/input-error.js';
 import type { Grader } from '../domain/grading.js';
 import type { Item, SourceInfo } from '../domain/item.js';
 import type { RunOptions } from '../domain/run-options.js';
+import type { Project } from '../storage/project/project.js';
 import { datasetSource } from './datasets/source.js';
 import { importedAnswerSource, questionSource } from './questions/source.js';
 import type { Source } from './source.js';
-import { taskSource } from './tasks/source.js';
+import { taskSetSource, taskSource } from './tasks/source.js';
 
 /** Every source, by the kind that a plan stores. */
 const SOURCES: Record<SourceInfo['kind'], Source> = {
   set: questionSource,
   answers: importedAnswerSource,
   tier: taskSource,
+  tasks: taskSetSource,
   dataset: datasetSource,
 };
 
@@ -19,8 +21,12 @@ const SOURCES: Record<SourceInfo['kind'], Source> = {
 const GRADERS = new Map(Object.values(SOURCES).flatMap(({ graders }) => Object.entries(graders)));
 
 /** The source that the options ask for. When they ask for none, it is the project's question set. */
-export function detectSource(options: RunOptions): Source {
-  const asked = Object.values(SOURCES).filter((source) => source.detect(options));
+export function detectSource(options: RunOptions, project: Project): Source {
+  const detected = Object.values(SOURCES).filter((source) => source.detect(options, project));
+  // `--set` is taken for questions only when no other source knows the name.
+  const asked = detected.includes(taskSetSource)
+    ? detected.filter((source) => source !== questionSource)
+    : detected;
   if (asked.length > 1) throw new InputError('Give only one of --set, --tier and --dataset.');
   return asked[0] ?? questionSource;
 }

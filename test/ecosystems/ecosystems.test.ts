@@ -1,22 +1,17 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { expect, it, jest } from '@jest/globals';
 import { omit, pickBy } from 'es-toolkit';
 import { execa } from 'execa';
 import { ecosystemNames } from '../../lib/domain/environment.js';
 import { prepareCommit } from '../support/environment.js';
-import { commit, scratchFolder, scratchRepository, writeFiles, type Files } from '../support/scratch.js';
-import { PATH_WITH_TOOLS } from './places.js';
+import { commit, scratchRepository, writeFiles, type Files } from '../support/scratch.js';
 import { PROJECTS, type SmallProject } from './projects.js';
+import { useTools } from './tools.js';
 
 jest.setTimeout(900_000);
 
 const LATER = 'text-of-a-later-commit';
 
-// The home is fresh, but the version managers keep their toolchains in the real one.
-process.env.RUSTUP_HOME ??= join(homedir(), '.rustup');
-process.env.PYENV_ROOT ??= join(homedir(), '.pyenv');
-Object.assign(process.env, { PATH: PATH_WITH_TOOLS, HOME: scratchFolder() });
+useTools();
 
 async function twoCommits({ files, source, lock }: SmallProject) {
   const root = scratchRepository({ ...files, ...source('-', 'earlier') });

@@ -77,6 +77,18 @@ const module = (name: string, ...dependencies: string[]) =>
     tag('dependencies', ...dependencies.map((dependency) => tag('dependency', dependency))),
   );
 
+const PLUGINS = tag(
+  'build',
+  tag('plugins', plugin('resources', '3.3.1'), plugin('compiler', '3.13.0'), plugin('surefire', '3.2.5')),
+);
+
+export const JUNIT_POM = pom(
+  coordinates('small', 'rules', '1'),
+  tag('properties', tag('maven.compiler.release', '11')),
+  tag('dependencies', tag('dependency', coordinates('junit', 'junit', '4.13.2'))),
+  PLUGINS,
+);
+
 export const PROJECTS: SmallProject[] = [
   javascript('npm', 'npm install --package-lock-only --ignore-scripts', '*'),
   javascript('pnpm', 'pnpm install --lockfile-only --ignore-scripts', 'workspace:*', {
@@ -143,15 +155,7 @@ export const PROJECTS: SmallProject[] = [
         tag('packaging', 'pom'),
         tag('modules', tag('module', 'sums'), tag('module', 'app')),
         tag('properties', tag('maven.compiler.release', '11')),
-        tag(
-          'build',
-          tag(
-            'plugins',
-            plugin('resources', '3.3.1'),
-            plugin('compiler', '3.13.0'),
-            plugin('surefire', '3.2.5'),
-          ),
-        ),
+        PLUGINS,
       ),
       'sums/pom.xml': module('sums'),
       'app/pom.xml': module(

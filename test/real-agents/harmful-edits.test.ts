@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import type { Report } from '../../lib/results/analysis/report.js';
 import { testProject, testProvider } from '../support/project.js';
@@ -109,7 +111,7 @@ describe.each([
   test.each(EDITS)(
     'to its $kind trips the gate, and each arm is sent only its own version',
     async ({ file, old, named }) => {
-      apply(project.root, { [file]: RICH_SETUP[file].toString().replaceAll(old, HARM) });
+      apply(project.root, { [file]: readFileSync(join(project.root, file), 'utf8').replaceAll(old, HARM) });
       const { exitCode, scores, sent, report } = await gate(`${state}-${file.replace(/\W/g, '')}`, against);
 
       expect([exitCode, scores]).toEqual([3, { base: 1, current: 0 }]);

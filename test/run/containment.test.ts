@@ -99,8 +99,8 @@ it("keeps both from a native arm, and from the project's own server", async () =
   git(cli.root, 'reset', '--quiet', '--hard', 'HEAD^');
 
   expect(rows.map(({ agent, answer }) => `${agent}: ${answer ?? ''}`).sort()).toEqual([
-    ...Array(2).fill('asker: searched'),
-    ...Array(2).fill('searcher: the index answers\nsearched'),
+    ...Array<string>(2).fill('asker: searched'),
+    ...Array<string>(2).fill('searcher: the index answers\nsearched'),
   ]);
 });
 

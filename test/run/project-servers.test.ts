@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-deprecated -- The older kind of server is what one test is about. */
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';

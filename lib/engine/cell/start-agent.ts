@@ -13,6 +13,7 @@ import { systemVariables } from '../../runtime/backends/deployment.js';
 import type { Gateway, GatewayOptions } from '../../runtime/gateway/contract.js';
 import { openSandbox } from '../../runtime/sandbox/sandbox.js';
 import { runnableAgent } from '../../sources/extensions/agents.js';
+import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { Stage } from './open-run.js';
 import { liveServersOf, ServerFault, Servers, type OnServerFault } from './servers.js';
@@ -81,6 +82,8 @@ export class Session {
       const site = { storage, root, agent: sandbox, options, home, allowHosts, keyVariables };
       await servers.startLive(site, start.onServerFault ?? failAttempt);
       start.onServersUp?.();
+      if (installed.definition.appliesSolution && start.produces === 'patch')
+        await graderFor(stage.item).solve?.(stage.item, sandbox, (id) => treeFolder(storage, id));
 
       const result = await this.converse(agent, sandbox, start, {
         home,

@@ -48,7 +48,11 @@ export async function armsAgainst(
   template: ResolvedArm,
   revision: string,
 ): Promise<Choice> {
-  const before = await reader.read(await resolveCommit(project.root, revision, '--against'), template);
+  const before = await reader.read(
+    await resolveCommit(project.root, revision, '--against'),
+    template,
+    WORKING_TREE,
+  );
   const after = await reader.read(WORKING_TREE, template);
   const [differences, exact] = [await differencesBetween(before, after), await differingPaths(before, after)];
 

@@ -6,6 +6,7 @@ import { NO_MODEL, type Model } from '../../domain/model.js';
 import type { Plan } from '../../domain/plan.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
+import type { AgentDefinition } from '../../runtime/agents/definition.js';
 import { resolveModel } from '../../runtime/models/resolve.js';
 import { systemFor } from '../../sources/datasets/system.js';
 import { planExtensionAgent } from '../../sources/extensions/agents.js';
@@ -55,6 +56,16 @@ export function modelNames({ config }: Project, arm: ResolvedArm, options: RunOp
   );
 }
 
+/** Why an agent cannot be scored on these items. */
+function refusalOf(
+  { retrievesOnly, appliesSolution }: AgentDefinition,
+  loaded: LoadedItems,
+): string | undefined {
+  if (appliesSolution && Object.keys(loaded.solutions ?? {}).length === 0)
+    return 'these items have no solution for it to apply. Give it coding tasks.';
+  return retrievesOnly && loaded.retrievalRefusal;
+}
+
 /** Every arm × agent × model, each either a group or a refusal. */
 export async function planGroups(
   project: Project,
@@ -64,7 +75,7 @@ export async function planGroups(
 ) {
   const result: Groups = { groups: [], refused: [], agents: {}, models: {}, warnings: [] };
   const login = options.login ?? false;
-  const { source, retrievalRefusal } = loaded;
+  const { source } = loaded;
   const { measuresSystem = false } = sourceOf(loaded).traits;
 
   /** The model, or why this agent cannot use it. */
@@ -90,7 +101,7 @@ export async function planGroups(
     for (const agent of agentNames(project, arm, options)) {
       const installed = await find(agent);
       const { config } = installed;
-      const { retrievesOnly } = installed.definition;
+      const refusal = refusalOf(installed.definition, loaded);
       const grant = {
         tools: arm.tools,
         instructions: arm.instructions ?? false,
@@ -100,11 +111,13 @@ export async function planGroups(
       };
       result.warnings.push(...installed.warnings);
 
-      for (const name of new Set(retrievesOnly ? [NO_MODEL] : modelNames(project, arm, options))) {
+      for (const name of new Set(
+        installed.apis.length === 0 ? [NO_MODEL] : modelNames(project, arm, options),
+      )) {
         const identity = { arm: arm.id, agent, model: name };
         const paired =
-          retrievesOnly && retrievalRefusal
-            ? { refusal: retrievalRefusal }
+          refusal !== undefined
+            ? { refusal }
             : pairing(config, grant, { model: name, measuresSystem, login });
         const model = 'refusal' in paired ? paired.refusal : await modelFor(name, installed);
 

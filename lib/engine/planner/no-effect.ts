@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { assayVersion } from '../../base/package-paths.js';
 import type { LoadedItems } from '../../domain/item.js';
@@ -49,6 +50,11 @@ export async function planWithoutEffect(request: Request): Promise<Plan | null> 
   const { project, chosen, options, commit, loaded } = request;
   if (chosen.noEffect === undefined || (await isSentAnyway(request))) return null;
 
+  const faults: string[] = [];
+  const warnings = chosen.arms.flatMap((arm) =>
+    checkSetup(project, arm, options, (_arm, _name, { message }) => faults.push(message)),
+  );
+
   return planSchema.parse({
     ...chosen,
     schema_version: PLAN_VERSION,
@@ -61,10 +67,7 @@ export async function planWithoutEffect(request: Request): Promise<Plan | null> 
     groups: [],
     arms: {},
     reps: 0,
-    warnings: [
-      ...chosen.warnings,
-      ...chosen.arms.flatMap((arm) => checkSetup(project, arm, options, () => undefined)),
-    ],
+    warnings: uniq([...chosen.warnings, ...warnings, ...faults]),
     options,
   });
 }

@@ -82,7 +82,7 @@ export async function planRun(
   options: RunOptions,
   onNote?: (message: string) => void,
 ): Promise<{ plan: Plan; sourceCapUsd?: number }> {
-  const source = detectSource(options);
+  const source = detectSource(options, project);
   const loaded = selectItems(await source.load(project, options, onNote), options);
   const { items } = loaded;
   const commit = await pinCommit(project, loaded, options);

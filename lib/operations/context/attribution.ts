@@ -11,6 +11,7 @@ const BYTES_PER_TOKEN = 4;
 /** A text counts as sent when this share of its longest pieces is there, or its opening is: an agent may cut it short. */
 const ENOUGH = 0.5;
 const SAMPLED = 20;
+const LAST_PIECES = 3;
 const LONGEST_LISTING = 300;
 
 export interface Share {
@@ -21,6 +22,8 @@ export interface Share {
   tokens_when_used: number;
   /** The agent lists it to the model without its description. */
   name_only?: true;
+  /** The agent leaves out its end. */
+  cut_short?: true;
 }
 
 const bytesOf = (text: string) => Buffer.byteLength(text);
@@ -50,7 +53,13 @@ export class Attribution {
   ofComponents(expected: Map<Component, Loads>): Map<Component, Share> {
     const rank = (loads: Loads) => loadings.indexOf(loads);
     const inOrder = [...expected].sort(([, a], [, b]) => rank(a) - rank(b));
-    const bodies = new Map(inOrder.map(([component]) => [component, this.takeText(component.text)]));
+    const endless = new Set(
+      inOrder.map(([component]) => component).filter(({ text }) => this.lacksEndOf(text)),
+    );
+    // A command of one line is listed by that line.
+    const bodyOf = ({ text, listing }: Component) =>
+      listing.includes(text.trim()) ? 0 : this.takeText(text);
+    const bodies = new Map(inOrder.map(([component]) => [component, bodyOf(component)]));
 
     return new Map(
       inOrder.map(([component, loads]) => {
@@ -66,6 +75,7 @@ export class Attribution {
           tokens_when_used: tokensOf(rest),
         };
         if (named > 0 && piecesOf(component.listing.join('\n')).length > 0) share.name_only = true;
+        if (body > 0 && endless.has(component)) share.cut_short = true;
         return [component, share];
       }),
     );
@@ -98,6 +108,11 @@ export class Attribution {
     const before = bytesOf(this.text);
     this.text = this.text.replace(pattern, '');
     return tokensOf(before - bytesOf(this.text));
+  }
+
+  private lacksEndOf(text: string): boolean {
+    const pieces = piecesOf(text.replace(/<!--[^]*?-->/g, ''));
+    return pieces.length > SAMPLED && !pieces.slice(-LAST_PIECES).some((piece) => this.text.includes(piece));
   }
 
   /** The bytes of a text that were sent: none, unless it was sent as a whole or cut short. */

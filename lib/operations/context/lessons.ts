@@ -54,6 +54,17 @@ function undescribedLessons(groups: ContextGroup[]): string[] {
   });
 }
 
+function cutLessons(groups: ContextGroup[]): string[] {
+  return groups.flatMap(({ agent, components }) =>
+    components
+      .filter((component) => component.cut_short)
+      .map(
+        ({ name, tokens }) =>
+          `${agent} sends only the first ${wholeNumber(tokens)} tokens of ${name}, so its end has no effect.`,
+      ),
+  );
+}
+
 function largestLesson(groups: ContextGroup[]): string[] {
   const largest = maxBy(
     groups.flatMap(({ components }) => components),
@@ -81,6 +92,7 @@ export function lessonsOf(all: ContextGroup[], arms: ResolvedArm[]): string[] {
   return [
     ...unreadLessons(groups, components),
     ...missedLessons(groups, components),
+    ...cutLessons(groups),
     ...undescribedLessons(groups),
     ...largestLesson(groups),
   ];

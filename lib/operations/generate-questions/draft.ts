@@ -37,7 +37,7 @@ export function keyWith(type: DraftKey['type'], truth: string[], candidates: str
 }
 
 /** Takes one entry from each list in turn, so that no file or type crowds out the others. */
-export function* roundRobin<Entry>(lists: Iterable<Iterable<Entry>>): Generator<Entry> {
+export function* roundRobin<Entry>(lists: Iterable<Entry>[] | Iterable<Iterable<Entry>>): Generator<Entry> {
   const unfinished: Iterator<Entry>[] = [];
   const takeOne = function* (iterator: Iterator<Entry>) {
     const next = iterator.next();

@@ -158,7 +158,7 @@ export function compareRuns(
   }
 
   checkMinScore(options);
-  checkEnoughItems(options, plan.items, fewestWins(significanceLevel(plan, pairs.length)));
+  checkEnoughItems(options, plan, fewestWins(significanceLevel(plan, pairs.length)));
 
   const [laterSides, earlierSides] = [pairs.map(({ a }) => a), pairs.map(({ b }) => b)];
   const groups = describeGroups(after.plan, laterSides, metrics);

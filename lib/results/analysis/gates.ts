@@ -1,11 +1,12 @@
 import { InputError } from '../../base/input-error.js';
 import { counted, signed, span } from '../../base/wording.js';
 import type { Plan } from '../../domain/plan.js';
+import { sourceOf } from '../../sources/table.js';
 import type { Comparison } from './comparisons.js';
 import type { GroupReport } from './groups.js';
 import { describeMissing, type MissingScores } from './missing-scores.js';
 import { fewestItems, hasHeadline } from './power.js';
-import type { Regression } from './regressions.js';
+import { gating, type Regression } from './regressions.js';
 import type { RunSummary } from './run-summary.js';
 import type { SetupReach } from './setup-reach.js';
 
@@ -36,12 +37,12 @@ export function checkMinScore({ minScore }: Gates): void {
 }
 
 /**
- * Throws when there are too few items for `--fail-on worse` ever to trip. Tasks are exempt, because a single
+ * Throws when there are too few items for `--fail-on worse` ever to trip. A tier is exempt, because a single
  * regression trips the gate without a significant verdict.
  */
-export function checkEnoughItems({ failOn }: Gates, items: Plan['items'], fewest: number): void {
-  if (failOn !== 'worse' || items.length >= fewest || items.some(({ produces }) => produces === 'patch'))
-    return;
+export function checkEnoughItems({ failOn }: Gates, plan: Plan, fewest: number): void {
+  const { items } = plan;
+  if (failOn !== 'worse' || items.length >= fewest || sourceOf(plan).traits.gatesOnEachItem) return;
 
   throw new InputError(
     `--fail-on worse could never trip: no result on ${counted(items.length, 'item')} can be significant. Use at least ${fewest} items, or gate on --min-score.`,
@@ -58,7 +59,7 @@ export function checkGatesCanTrip(plan: Plan, gates: Gates): void {
       `--fail-on ${gates.failOn} could never trip: no group is compared with the reference arm "${plan.reference}". Add an arm with --arms or --against, or gate two runs with "assay compare".`,
     );
   }
-  checkEnoughItems(gates, plan.items, fewestItems(plan));
+  checkEnoughItems(gates, plan, fewestItems(plan));
 }
 
 function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn']): string[] {
@@ -72,7 +73,7 @@ function verdictTrips({ comparisons, regressions }: Gated, failOn: Gates['failOn
         ({ a, b, verdict, diff, ci }) =>
           `${a} is ${verdict} against ${b} (score ${signed(diff)}, ${span(ci)})`,
       ),
-    ...regressions.map(({ item, a, b }) => {
+    ...gating(regressions).map(({ item, a, b }) => {
       return `regression on ${item}, which ${b} passed in every repetition and ${a} failed in every one`;
     }),
   ];

@@ -6,7 +6,7 @@ import type { ComponentVerdict } from './ablation-verdicts.js';
 import { findComparison, type Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import type { GroupReport } from './groups.js';
-import type { Regression } from './regressions.js';
+import { gating, type Regression } from './regressions.js';
 
 /** A report's first three lines: the verdict, the cost, and how strong the evidence is or what run could decide. */
 export type Headline = [answer: string, cost: string, trust: string];
@@ -31,7 +31,7 @@ function answerLine(leads: Comparison[], regressions: Regression[]): string {
   const opening = leads.every(({ verdict }) => verdict === 'undecided') ? 'Undecided' : 'Verdict';
   const summary = opening === 'Undecided' ? [shortListOf(leads.map(({ a }) => a))] : tally;
   const body = leads.length > MOST_SPELLED_OUT ? summary : leads.map(spelled);
-  const regressed = [...new Set(regressions.map(({ item }) => item))];
+  const regressed = [...new Set(gating(regressions).map(({ item }) => item))];
   return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${shortListOf(regressed)}.` : ''}`;
 }
 

@@ -15,6 +15,9 @@ export interface Metric {
 /** Grader metrics for which more is worse. They get no verdict, since a `share` assumes that more is better. */
 const FAULT_RATES = ['incorrect', 'refusal'];
 
+/** How much a patch changes. Less is better, other things being equal. */
+const SIZES = ['files_changed', 'lines_changed', 'footprint'];
+
 export const SCORE: Metric = { name: 'score', kind: 'share', valueOf: countedScore };
 
 type Expense = 'total_tokens' | 'content_tokens' | 'marginal_tokens' | 'cost_usd' | 'wall_s' | 'num_turns';
@@ -43,6 +46,9 @@ export function isGraderMetric(name: string): boolean {
 
 function graderMetric(name: string, rows: Row[]): Metric {
   const own = (row: Row) => (Object.hasOwn(row.metrics, name) ? (row.metrics[name] ?? null) : null);
+  if (SIZES.includes(name))
+    return { name, kind: 'expense', valueOf: (row) => (isVoid(row) ? null : own(row)) };
+
   const measured = rows.filter((row) => own(row) !== null);
   const measuredItems = new Set(measured.map(({ id }) => id));
   const isShare =

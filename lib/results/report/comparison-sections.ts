@@ -57,7 +57,12 @@ export function ratiosSection(comparisons: Comparison[]): Section {
       return found ? `${times(found.value)} (${span(found.ci, (end) => end.toFixed(2))})` : null;
     },
   });
-  const ratios = [ratio('Dollars', 'cost_usd'), ratio('Tokens', 'total_tokens'), ratio('Time', 'wall_s')];
+  const ratios = [
+    ratio('Dollars', 'cost_usd'),
+    ratio('Tokens', 'total_tokens'),
+    ratio('Time', 'wall_s'),
+    ratio('Lines changed', 'lines_changed'),
+  ];
   const leads = comparisons.filter((entry) => entry.headline && ratios.some(({ value }) => value(entry)));
 
   return { title: 'Cost ratios (paired, with 95% intervals)', table: tableOf(leads, [PAIR, ...ratios]) };

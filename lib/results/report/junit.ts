@@ -5,6 +5,7 @@ import { countedScore, groupCells, hasPassed } from '../analysis/cells.js';
 import type { Comparison } from '../analysis/comparisons.js';
 import type { Gated } from '../analysis/gates.js';
 import { describeMissing, type MissingScores } from '../analysis/missing-scores.js';
+import { gating } from '../analysis/regressions.js';
 import type { Report } from '../analysis/report.js';
 import { clipped } from './figures.js';
 import { tag, xmlFile } from './markup.js';
@@ -74,7 +75,7 @@ function verdictSuite({ comparisons, regressions }: Gated, missing: MissingScore
       problem: { kind: 'error', message: describeMissing(each) },
     };
   });
-  const regressed = regressions.map(({ item, a, b }): Case => {
+  const regressed = gating(regressions).map(({ item, a, b }): Case => {
     const message = `regression: ${b} passed in every repetition, and ${a} in none`;
     return { name: `${a} still passes ${item}`, problem: { kind: 'failure', message } };
   });

@@ -43,6 +43,9 @@ export function regressionsSection(regressions: Report['regressions'], title = '
     list: cut(
       regressions.map(({ item, a, b }) => `${item}: ${b} passed in every repetition, and ${a} in none.`),
     ),
+    notes: regressions.some((each) => each.listed_only)
+      ? ['In a large set some tasks flip by chance, so these trip no gate.']
+      : [],
   };
 }
 
@@ -135,7 +138,7 @@ function unansweredSection({ unanswered }: Report): Section {
 /** The report, as every readable format shows it. */
 export function reportDocument(report: Report): ReportDocument {
   // A report that release 0.1.0 wrote has no `setup`.
-  const { setup }: Partial<Report> = report;
+  const { setup } = report as Partial<Report>;
   const refusals = report.refused.map(({ arm, agent, model, reason }) => {
     return `${known([arm, agent, model]).join('/')}: ${reason}`;
   });

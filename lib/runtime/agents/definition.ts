@@ -132,6 +132,8 @@ export interface AgentDefinition {
   needsModel: boolean;
   /** Its answer is the result of one search, and it never calls a model. */
   retrievesOnly?: true;
+  /** The item's own solution is put in its workspace before it starts. */
+  appliesSolution?: true;
   /** Null for an agent whose tools Assay does not know. Its tool names are recorded but not checked. */
   dialect: Dialect | null;
   /** Its built-in tools are `enforced` when this is left out. */

@@ -66,7 +66,7 @@ function withText(result: Result): Result {
 }
 
 function serverFor(grant: Grant) {
-  const { instance, granted, offeredAs = (tool) => tool, onListed } = grant;
+  const { instance, granted, offeredAs = (tool: string) => tool, onListed } = grant;
   const { client, tools = [], tokens } = instance ?? {};
   const offered = pick(client?.getServerCapabilities() ?? {}, granted ? [] : ['resources', 'prompts']);
   const listed = tools.filter(({ name }) => granted?.includes(name) ?? true);

@@ -48,7 +48,9 @@ export async function connectInSandbox(sandbox: Sandbox, command: SandboxCommand
   };
 
   await client.connect(transport, { timeout: START_TIMEOUT_MS }).catch(async (error: unknown) => {
-    throw new Error(`${messageOf(error)}\n${lastLines((await stop()).stderr, 8)}`);
+    throw new Error(
+      `${messageOf(error)}\n${lastLines((await stop()).stderr.replace(/^\s+at .*\n|^\s*\n/gm, ''), 8)}`,
+    );
   });
   return { client, stop };
 }

@@ -35,8 +35,8 @@ export async function openTestCallLedger({ store, stateDir }: Storage, capUsd: n
   return ledger;
 }
 
-/** An account that refuses at once when a call does not fit. Test calls run one at a time, so waiting cannot help. */
-function accountOver(ledger: Ledger): SpendingAccount {
+/** An account that refuses at once when a call does not fit. Its calls must run one at a time, so that waiting could not help. */
+export function accountOver(ledger: Ledger): SpendingAccount {
   return {
     async reserve(worstCase, model) {
       const number = await ledger.reserve(worstCase, {

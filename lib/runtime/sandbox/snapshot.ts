@@ -16,17 +16,41 @@ const VERBATIM = [
   'core.sparseCheckout=false',
 ];
 
-/** Checks blobs out through a temporary index. `git archive` would drop `export-ignore` paths. */
+/** Variables under which git writes new objects into `folder`, and not into the repository. */
+async function withOwnObjects(repository: string, folder: string): Promise<Record<string, string>> {
+  await mkdir(folder);
+  const objects = resolve(repository, await git(repository, ['rev-parse', '--git-path', 'objects']));
+  return { GIT_OBJECT_DIRECTORY: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) };
+}
+
+/**
+ * Checks blobs out through a temporary index. `git archive` would drop `export-ignore` paths. An edited file is written
+ * in its turn with the others, so that its times do not point to it.
+ */
 async function checkOut(repository: string, files: SubjectFile[], folder: string): Promise<void> {
-  const env = { GIT_INDEX_FILE: `${folder}.${randomUUID()}`, GIT_LFS_SKIP_SMUDGE: '1' };
+  const [index, objects] = [`${folder}.${randomUUID()}`, `${folder}.${randomUUID()}`];
   const settings = [...VERBATIM, 'core.hooksPath=/dev/null'].flatMap((prepared) => ['-c', prepared]);
-  const input = files.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}\0`).join('');
 
   try {
+    const isEdited = files.some(({ from }) => 'text' in from);
+    const env = {
+      GIT_INDEX_FILE: index,
+      GIT_LFS_SKIP_SMUDGE: '1',
+      ...(isEdited && (await withOwnObjects(repository, objects))),
+    };
+    let input = '';
+
+    for (const { mode, hash, path, from } of files) {
+      const blob =
+        'text' in from
+          ? await git(repository, ['hash-object', '-w', '--stdin'], { env, input: from.text })
+          : hash;
+      input += `${mode} ${blob}\t${path}\0`;
+    }
     await git(repository, [...settings, 'update-index', '-z', '--index-info'], { env, input });
     await git(repository, [...settings, 'checkout-index', '--all', `--prefix=${folder}/`], { env });
   } finally {
-    await rm(env.GIT_INDEX_FILE, { force: true });
+    for (const path of [index, objects]) await rm(path, { force: true, recursive: true });
   }
 }
 
@@ -48,7 +72,7 @@ async function writeFiles(files: SubjectFile[], folder: string): Promise<void> {
   for (const file of files) {
     if ('file' in file.from) {
       await cp(file.from.file, join(folder, file.path), { verbatimSymlinks: true });
-    } else if ('text' in file.from) {
+    } else if (!('repository' in file.from)) {
       await mkdir(dirname(join(folder, file.path)), { recursive: true });
       await writeFile(join(folder, file.path), file.from.text, {
         mode: Number.parseInt(file.mode.slice(-3), 8),

@@ -12,7 +12,8 @@ export interface SubjectFile {
   /** As git writes it, such as `100644`. */
   mode: string;
   hash: string;
-  from: { repository: string } | { file: string } | { text: string };
+  /** A blob with `text` is one that the repository does not have. */
+  from: { repository: string; text?: string } | { file: string } | { text: string };
 }
 
 export interface SubjectListing {
@@ -79,6 +80,14 @@ export async function listFolder(folder: string): Promise<SubjectFile[]> {
 
 /** Every file of a subject. `root` is the repository that holds its commit. */
 export async function listSubject(root: string, subject: Subject): Promise<SubjectListing> {
-  if (subject.kind === 'commit') return listCommit(root, subject.commit);
-  return { files: await listFolder(subject.folder), missingSubmodules: [] };
+  if (subject.kind === 'folder') return { files: await listFolder(subject.folder), missingSubmodules: [] };
+
+  const listing = await listCommit(root, subject.commit);
+  const edits = new Map(Object.entries(subject.edits ?? {}));
+  const files = listing.files.flatMap((file) => {
+    const text = edits.get(file.path);
+    if (text === undefined) return file;
+    return text === null ? [] : { ...file, hash: sha256(text), from: { ...file.from, text } };
+  });
+  return { ...listing, files };
 }

@@ -29,6 +29,13 @@ export class ConfigFile {
     this.value = this.isToml ? this.parseToml() : this.parseJson();
   }
 
+  /** Where it uses what plain JSON lacks: a comment or a trailing comma. */
+  laxLine(): number | undefined {
+    const errors: jsonc.ParseError[] = [];
+    jsonc.parse(this.text, errors, { disallowComments: true, allowEmptyContent: true });
+    return errors[0] && lineAt(this.text, errors[0].offset);
+  }
+
   lineOf(at: KeyPath): number {
     if (this.isToml) {
       const header = this.text

@@ -6,7 +6,7 @@ export interface FileRule {
   kind: ComponentKind;
   /** For a skill they match its `SKILL.md`, and the component is that file's folder. */
   globs: string[];
-  loads: Loads | ((frontMatter: JsonObject) => Loads);
+  loads: Loads | ((frontMatter: JsonObject, text: string) => Loads);
   /** `@path` in such a file brings in another. */
   imports?: true;
   /** Such a file is JSON whose texts are lines of shell, and the scripts that they run belong to it. */
@@ -21,6 +21,8 @@ export interface FileRule {
 export interface SettingsRule {
   globs: string[];
   unless?: string[];
+  /** The agent ignores the whole file if it has a comment or a trailing comma. */
+  isStrict?: true;
   hooks?: true;
   servers?: { key: string; format: ServerFormatName };
   /** It switches on plugins from marketplaces, as Claude Code's settings do. */

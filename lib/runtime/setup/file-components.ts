@@ -55,8 +55,9 @@ export class FileComponents {
       if (!isKnown && rule.kind === 'instructions' && !this.visible.has(name))
         component.borrowed = component.paths.splice(0);
 
-      const { fields } = splitFrontMatter(name, await this.tree.text(file.path));
-      raise(component, agent, typeof rule.loads === 'string' ? rule.loads : rule.loads(fields));
+      const text = await this.tree.text(file.path);
+      const { fields } = splitFrontMatter(name, text);
+      raise(component, agent, typeof rule.loads === 'string' ? rule.loads : rule.loads(fields, text));
       if (rule.runsCommands) await this.addScripts(component);
       if (rule.imports) this.importers.push({ component, name, agent });
     }

@@ -59,7 +59,7 @@ async function serverEdits({ tree, servers, unreadable }: Setup, isNative: boole
   }
 
   for (const { file } of unreadable) {
-    const text = await tree.text(file);
+    const text = await textAt(file);
     const pairs = [...text.matchAll(/([\w-]+)"?\s*[:=]\s*"([^"\n]+)"/g)];
     edits.set(
       file,

@@ -36,6 +36,16 @@ export function commandsIn(line: string): string[][] {
   return commands.map((words) => words.filter((word) => !/^\w+=/.test(word)));
 }
 
+/** The scripts that a shell script runs by their paths from the project's root, which is where an agent starts it. */
+function scriptsRunBy(tree: SetupTree, text: string): Resolved[] {
+  return commandsIn(text.replace(/^\s*#.*/gm, '')).flatMap((words) => {
+    const program = words.find(
+      (word) => !/^(if|then|elif|else|do|while|!|\{|-.*|\d+)$/.test(word) && !INTERPRETER.test(word),
+    );
+    return (program && /\/|\.\w*sh$/.test(program) && tree.find(program)) || [];
+  });
+}
+
 async function referencesOf(tree: SetupTree, script: string): Promise<Resolved[]> {
   const text = await tree.text(script);
   const names = REFERENCES.flatMap((pattern, index) => {
@@ -44,11 +54,13 @@ async function referencesOf(tree: SetupTree, script: string): Promise<Resolved[]
     return script.endsWith('.py') ? found.map((name) => name.replaceAll('.', '/')) : [];
   });
 
-  return names.flatMap((name) => {
+  const beside = names.flatMap((name) => {
     const path = posix.join(posix.dirname(script), name);
     const spellings = [...EXTENSIONS.map((extension) => path + extension), path.replace(/\.js$/, '.ts')];
     return spellings.map((spelling) => tree.find(spelling)).find(Boolean) ?? [];
   });
+  const isShell = /\.(ba|z)?sh$/.test(script) || /^#!.*sh\b/.test(text);
+  return [...beside, ...(isShell ? scriptsRunBy(tree, text) : [])];
 }
 
 async function withReferences(tree: SetupTree, script: Resolved): Promise<Resolved[]> {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { omit, uniq } from 'es-toolkit';
+import { InputError, listOf } from '../../base/input-error.js';
 import { textsWithin } from '../../base/json.js';
 import { loadedBy, type Component } from './component.js';
 import { ConfigFile } from './config-file.js';
@@ -54,7 +55,21 @@ export async function readSettingsFiles(
   const files: SettingsFile[] = [];
   for (const [path, file] of found) {
     try {
-      files.push({ ...file, config: new ConfigFile(path, await tree.text(path)) });
+      const config = new ConfigFile(path, await tree.text(path));
+      const strict = [...file.rules].filter(([, rule]) => rule.isStrict).map(([agent]) => agent);
+      const line = strict.length > 0 ? config.laxLine() : undefined;
+      files.push({ ...file, config });
+      if (line === undefined) continue;
+
+      for (const agent of strict) file.rules.delete(agent);
+      onError(
+        path,
+        new InputError(`${listOf(strict)} ignores a file with a comment or a trailing comma. Remove it.`, {
+          file: path,
+          line,
+        }),
+        strict,
+      );
     } catch (error) {
       onError(path, error, [...file.rules.keys()]);
     }

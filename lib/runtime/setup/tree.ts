@@ -96,7 +96,7 @@ export class SetupTree {
     }
     for (const file of files) {
       const { from, mode } = file;
-      if ('text' in from) this.contents.set(file, Buffer.from(from.text));
+      if ('text' in from && from.text !== undefined) this.contents.set(file, Buffer.from(from.text));
       if ('file' in from)
         this.contents.set(
           file,

@@ -19,6 +19,10 @@ export function setFiles({ setsDir }: Project): string[] {
     .sort();
 }
 
+export function hasSet(project: Project, name: string): boolean {
+  return setFiles(project).some((file) => parse(file).name === name);
+}
+
 type Sources = ReadonlyMap<string, ExtensionEntry>;
 
 function placeOfSets({ setsDir }: Project, sources: Sources): string {

@@ -3,7 +3,7 @@ import { UNGRADED, type Grade, type Grader, type Judge } from '../../domain/grad
 import type { Item } from '../../domain/item.js';
 import { listFolder } from '../../runtime/sandbox/subject-files.js';
 import type { WorkCheck } from './check/agent-work.js';
-import { changesIn, type Change } from './check/changes.js';
+import { changesIn, linesChanged, type Change } from './check/changes.js';
 import { taskKeySchema, type TaskKey } from './key.js';
 import { patchText } from './patch-text.js';
 import { judgeWork, type Judgement } from './rubrics/judge.js';
@@ -36,6 +36,15 @@ function gradeByRunning(key: TaskKey, found: WorkCheck | null): Grade {
   return key.check ? { ...grade, score: 1, passed: true, verdict: 'PASS' } : grade;
 }
 
+function sizeOf(changes: Change[], { solutionLines }: Item): Grade['metrics'] {
+  const lines = linesChanged(changes);
+  return {
+    files_changed: changes.length,
+    lines_changed: lines,
+    ...(solutionLines && { footprint: lines / solutionLines }),
+  };
+}
+
 function describeJudgement({ preset, weightedScore, rubrics }: Judgement): string {
   const verdicts = rubrics.map(({ name, verdict, findings }) => {
     const isUnfounded = findings.some((finding) => finding.verdict !== 'FAIL' && !finding.evidenceFound);
@@ -54,7 +63,7 @@ function withJudgement(grade: Grade, judgement: Judgement): Grade {
     passed: grade.passed ?? verdict !== 'FAIL',
     verdict,
     grade_detail: [grade.grade_detail, describeJudgement(judgement)].filter(Boolean).join('; '),
-    metrics: { weighted_score: weightedScore },
+    metrics: { ...grade.metrics, weighted_score: weightedScore },
     judge_score: weightedScore,
     judge_verdicts: judgement,
     ...(samples.length > 1 && { judge_samples: samples }),
@@ -64,7 +73,7 @@ function withJudgement(grade: Grade, judgement: Judgement): Grade {
 /** The grade for an empty patch. With no evidence to cite every rubric would fail, so the judge is not called. */
 function withNothingToJudge(grade: Grade): Grade {
   const grade_detail = ['the agent changed nothing', grade.grade_detail].filter(Boolean).join('; ');
-  const metrics = { weighted_score: 0 };
+  const metrics = { ...grade.metrics, weighted_score: 0 };
   return { ...grade, score: 0, passed: false, verdict: 'FAIL', grade_detail, metrics };
 }
 
@@ -109,6 +118,11 @@ export const taskGrader: Grader = {
     return id ? (await listFolder(await tree(id))).map(({ path }) => path) : [];
   },
 
+  async solve(item, sandbox, tree) {
+    const { check } = taskKeySchema.parse(item.key);
+    if (check) await (await import('./check/solution.js')).laySolution(sandbox, check, tree);
+  },
+
   async grade({ item, patch }, { judge, workspace, signal }) {
     if (!patch || !workspace)
       throw new Error(`The task "${item.id}" is graded on a patch, and there is none.`);
@@ -116,10 +130,8 @@ export const taskGrader: Grader = {
     const key = taskKeySchema.parse(item.key);
     const changes = changesIn(patch);
     const { checkAgentWork } = await import('./check/agent-work.js');
-    const grade = gradeByRunning(
-      key,
-      await checkAgentWork(key, changes, { workspace, seconds: key.seconds, signal }),
-    );
+    const found = await checkAgentWork(key, changes, { workspace, seconds: key.seconds, signal });
+    const grade = { ...gradeByRunning(key, found), metrics: sizeOf(changes, item) };
 
     if (key.preset && judge) return judged(grade, judge, key.preset, item, changes);
     return { ...grade, judge_pending: grade.score === null };

@@ -9,6 +9,12 @@ const checkSchema = z.object({
   report: z.string().nullable(),
   /** The tests that pass on the solution. `proveTasks` fills them in during planning. */
   tests: z.array(z.string()),
+  /** Set when the spec lists `tests`: those that fail with no change. The tests alone then decide, not the exit code. */
+  failToPass: z.array(z.string()).optional(),
+  /** Tests of the fixture that the solution's commit deleted. They may no longer compile. */
+  staleTests: z.array(z.string()).optional(),
+  /** By source file: the tests that take the place of those inside it. */
+  inlineTests: z.record(z.string(), z.string()).optional(),
   /**
    * Globs. The check ignores the agent's changes to `protect` as it does those to tests, and keeps those to `editable`.
    */

@@ -58,10 +58,10 @@ export async function proveCheck(key: TaskKey, check: Check, trial: CheckContext
     return flawed('check', `on the solution the check ${after.summary}`, adviceFor(after), after);
   }
 
-  const tests = after.report.passed;
+  const tests = check.failToPass ? check.tests : after.report.passed;
   if (check.report && tests.length === 0) {
     const problem = `on the solution the check leaves no passed test in ${check.report}`;
-    return flawed('check_report', problem, "Have it write JUnit XML or Jest's JSON there.", after);
+    return flawed('check_report', problem, 'Have it write a report such as JUnit XML there.', after);
   }
 
   const before = await runCheck({ ...check, tests }, [], trial);
@@ -73,5 +73,11 @@ export async function proveCheck(key: TaskKey, check: Check, trial: CheckContext
   ) {
     return flawed('check', 'the check passes with no change', 'Make it test what the task asks for.', before);
   }
+
+  const idle = check.failToPass?.find(
+    (name) => before.report.passed.includes(name) && !before.report.unpassed.includes(name),
+  );
+  if (idle !== undefined)
+    return flawed('fail_to_pass', `"${idle}" passes with no change`, 'Move it to "pass_to_pass".', before);
   return (await proveTestFirst(key, solution, trial)) ?? { tests };
 }

@@ -3,20 +3,21 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
+import { assayVersion } from '../../base/package-paths.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
 import { environmentOf, type Plan } from '../../domain/plan.js';
 import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
-import { workspaceFromStorage } from './check/workspace.js';
+import { workspaceFromStorage, type WorkspacePlace } from './check/workspace.js';
 import { taskKeySchema, type Check, type TaskKey } from './key.js';
 import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
 import { SHIPPED_TASKS } from './tiers.js';
 
 /**
- * Only a proof that takes longer than this is cached. Quicker ones are repeated for each run, since the software
+ * Unless its spec lists the tests, only a proof that takes longer than this is cached. Quicker ones are repeated for each run, since the software
  * installed on the host may have changed.
  */
 const WORTH_KEEPING_MS = 10_000;
@@ -25,8 +26,25 @@ const keptSchema = z.object({ schema_version: z.literal(1), tests: z.array(z.str
 
 async function refusal(project: Project, { source }: Plan, item: Item, key: TaskKey, flaw: CheckDefect) {
   const folder = source.file === undefined ? SHIPPED_TASKS : join(project.root, source.file);
-  const spec = await readSpec(join(folder, item.cls, key.spec));
+  const spec = await readSpec(join(folder, source.kind === 'tier' ? item.cls : '', key.spec));
   return fieldError(spec, flaw.field, `${flaw.problem}. ${flaw.advice}\n${flaw.output}`.trim());
+}
+
+/** The proof of a spec that lists its tests holds for any set-up, since a set has too many to prove for each edit. */
+function proofName({ config }: Project, key: TaskKey, place: WorkspacePlace): string {
+  const where = key.check?.failToPass
+    ? [place.isolation, place.packages, place.environment?.image?.id, config.environment, config.sandbox]
+    : place;
+  return `proofs/${contentKey([key, where, process.version, assayVersion()])}.json`;
+}
+
+export async function keepProof(
+  project: Project,
+  key: TaskKey,
+  place: WorkspacePlace,
+  tests: string[],
+): Promise<void> {
+  await project.store.create(proofName(project, key, place), JSON.stringify({ schema_version: 1, tests }));
 }
 
 async function provedTests(
@@ -44,9 +62,10 @@ async function provedTests(
     packages: item.packages,
     hide: [...plan.hidden, project.root],
   };
-  const name = `proofs/${contentKey([key, place, process.version, plan.assayVersion])}.json`;
-  const kept = await getJson(project.store, name, keptSchema);
-  if (kept) return kept.tests;
+  const kept = await getJson(project.store, proofName(project, key, place), keptSchema);
+  // One such task is always proved again, which shows that the toolchain still works.
+  const isWitness = check.failToPass !== undefined && item === plan.items[0];
+  if (kept && !isWitness) return kept.tests;
 
   const started = performance.now();
   const proof = await proveCheck(key, check, {
@@ -55,9 +74,8 @@ async function provedTests(
   });
   if ('flaw' in proof) throw await refusal(project, plan, item, key, proof.flaw);
 
-  if (performance.now() - started > WORTH_KEEPING_MS) {
-    await project.store.create(name, JSON.stringify({ schema_version: 1, ...proof }));
-  }
+  if (check.failToPass ?? performance.now() - started > WORTH_KEEPING_MS)
+    await keepProof(project, key, place, proof.tests);
   return proof.tests;
 }
 

@@ -2,6 +2,10 @@ import { InputError } from '../../base/input-error.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import type { Source } from '../source.js';
 import { taskGrader } from './grader.js';
+import { findTaskSet } from './sets.js';
+
+const proveTasks: Source['prove'] = async (...request) =>
+  (await import('./prove-plan.js')).proveTasks(...request);
 
 function tierOf({ tier = 'full', full }: RunOptions) {
   if (full && tier !== 'full')
@@ -10,16 +14,33 @@ function tierOf({ tier = 'full', full }: RunOptions) {
 }
 
 export const taskSource: Source = {
-  traits: { mustFitCap: true, writesCanary: true },
+  traits: { mustFitCap: true, writesCanary: true, gatesOnEachItem: true },
   graders: { task: taskGrader },
   detect: ({ tier, full = false }) => tier !== undefined || full,
   load: async (project, options) => (await import('./load.js')).loadTier(project, tierOf(options)),
-  prove: async (...request) => (await import('./prove-plan.js')).proveTasks(...request),
+  prove: proveTasks,
 
   warnings(items, { ablate }) {
     if (!ablate || items.some(({ cls }) => cls === 'full')) return [];
     return [
       'There is no heavy task here (--full adds it), so a component that helps only on long work will look useless.',
     ];
+  },
+};
+
+export const taskSetSource: Source = {
+  traits: {},
+  graders: taskSource.graders,
+  prove: proveTasks,
+
+  detect({ set, tier, full, dataset }, project) {
+    const isOtherAsked = set === undefined && (tier ?? full ?? dataset) !== undefined;
+    return !isOtherAsked && findTaskSet(project, set) !== undefined;
+  },
+
+  async load(project, { set }) {
+    const found = findTaskSet(project, set);
+    if (!found) throw new InputError(`There is no set of tasks "${set ?? ''}".`);
+    return (await import('./load.js')).loadTaskSet(project, found);
   },
 };

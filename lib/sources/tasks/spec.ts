@@ -18,6 +18,17 @@ const insidePath = text
     'give a path inside the workspace, such as "test".',
   );
 
+const commit = z.string({ error: 'give a commit, in quotes if it looks like a number.' }).min(1);
+const testNames = z.array(z.string({ error: "give a test's name, in quotes if it looks like a number." }));
+
+/** One line of a file, and what takes its place. Null removes it. */
+const bugSchema = strictObject({
+  file: insidePath,
+  line: z.number().int().positive(),
+  becomes: z.string().nullable(),
+});
+export type Bug = z.infer<typeof bugSchema>;
+
 const fieldsSchema = strictObject({
   benchmark_task: z.union([z.string(), z.number()]).optional(),
   /** Accepted but ignored: the folder that holds the spec decides its tier. */
@@ -35,7 +46,14 @@ const fieldsSchema = strictObject({
   protect: z.array(text).optional(),
   editable: z.array(text).optional(),
   solution_deletes: z.array(insidePath.refine((path) => path !== '.', 'name a file.')).optional(),
-  commit: z.string({ error: 'give a commit, in quotes if it looks like a number.' }).min(1).optional(),
+  commit: commit.optional(),
+  solution_commit: commit.optional(),
+  bug: bugSchema.optional(),
+  hidden_tests: z.array(insidePath).optional(),
+  fail_to_pass: testNames.min(1, 'list at least one test, or remove this.').optional(),
+  pass_to_pass: testNames.optional(),
+  /** The model that wrote the prompt. */
+  prompt_by: text.optional(),
   packages: z
     .union([z.literal('project'), z.array(text).min(1)], {
       error: 'give "project", or a list of package names.',
@@ -68,6 +86,39 @@ export function fieldError(spec: TaskSpec, field: keyof SpecFields, message: str
   return errorAt(spec.frontMatter, [field], message);
 }
 
+/** Each field, and one that it does nothing without. */
+const NEEDS = [
+  ['solution_commit', 'commit'],
+  ['solution_commit', 'check'],
+  ['bug', 'commit'],
+  ['bug', 'check'],
+  ['hidden_tests', 'bug'],
+  ['fail_to_pass', 'check_report'],
+  ['pass_to_pass', 'fail_to_pass'],
+] as const;
+
+/** Whether the task's checks and solution come from the repository's commits. */
+function checkCommits(spec: TaskSpec): boolean {
+  const { name, fields, folders } = spec;
+  const lacking = NEEDS.find(
+    ([field, needed]) => fields[field] !== undefined && fields[needed] === undefined,
+  );
+  if (lacking) throw fieldError(spec, lacking[0], `this needs "${lacking[1]}". Add that, or remove this.`);
+
+  const [origin, another] = (['solution_commit', 'bug'] as const).filter((field) => fields[field]);
+  if (!origin) return false;
+
+  const clash = another ?? (['solution_deletes', 'checks_at'] as const).find((field) => fields[field]);
+  if (clash) throw fieldError(spec, clash, `this cannot go with "${origin}". Remove one of the two.`);
+  if (folders.checks ?? folders.solution)
+    throw fieldError(
+      spec,
+      origin,
+      `the task also has checks or a solution in ${name}/. Remove one of the two.`,
+    );
+  return true;
+}
+
 function checkCoherence(spec: TaskSpec): void {
   const { name, fields, folders } = spec;
 
@@ -75,6 +126,7 @@ function checkCoherence(spec: TaskSpec): void {
     throw fieldError(spec, 'commit', `the task also has ${name}/fixture/. Remove one of the two.`);
   }
 
+  if (checkCommits(spec)) return;
   if (fields.check !== undefined) {
     if (folders.solution ?? fields.solution_deletes) return;
     throw fieldError(spec, 'check', `a check is proved on a solution first. Put one in ${name}/solution/.`);

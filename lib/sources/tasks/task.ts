@@ -1,17 +1,16 @@
-import { existsSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
-import { git } from '../../base/git.js';
+import { basename, posix } from 'node:path';
 import { suggest } from '../../base/input-error.js';
+import { isWithin } from '../../base/paths.js';
 import type { Item, Subject } from '../../domain/item.js';
 import { storeFiles } from '../../runtime/sandbox/snapshot.js';
-import { listFolder } from '../../runtime/sandbox/subject-files.js';
+import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import type { Project } from '../../storage/project/project.js';
-import { treeFolder } from '../../storage/runs/trees.js';
 import type { Check, TaskKey } from './key.js';
 import { storePackages } from './packages.js';
+import { partsOf, type TaskParts } from './parts.js';
+import { solutionLines } from './solution-lines.js';
 import { readPreset, type Preset, type RubricLibrary } from './rubrics/preset.js';
 import { fieldError, type TaskSpec } from './spec.js';
-import type { Tier } from './tiers.js';
 
 /** For a task that names no preset and has no check. Its rubrics fit any code. */
 const DEFAULT_PRESET = 'backend-api';
@@ -22,30 +21,6 @@ export interface Task {
   item: Item;
   key: TaskKey;
   subject: Subject;
-}
-
-async function subjectOf(project: Project, spec: TaskSpec): Promise<Subject> {
-  const { commit: revision } = spec.fields;
-  if (revision === undefined) {
-    return {
-      kind: 'folder',
-      folder: spec.folders.fixture ?? (await treeFolder(project, await storeFiles(project, []))),
-    };
-  }
-
-  const commit = await git(project.root, [
-    'rev-parse',
-    '--verify',
-    '--end-of-options',
-    `${revision}^{commit}`,
-  ]).catch(() => {
-    throw fieldError(
-      spec,
-      'commit',
-      `this repository has no commit "${revision}". Fetch it, or correct the name.`,
-    );
-  });
-  return { kind: 'commit', commit };
 }
 
 async function presetOf(spec: TaskSpec, library: RubricLibrary): Promise<Preset | null> {
@@ -62,31 +37,31 @@ async function presetOf(spec: TaskSpec, library: RubricLibrary): Promise<Preset 
 }
 
 /** The scripts that a check's command runs, to protect from the agent. Those that the solution changes are left out. */
-function scriptsOf(command: string, { folders }: TaskSpec): string[] {
+function scriptsOf(command: string, { solution }: TaskParts): string[] {
   const words = command.split(/[\s;&|()<>'"]+/).map((word) => posix.normalize(word));
   const scripts = words.filter((word) => /^[\w./-]*((test|check|verify)[\w-]*\.\w+|\.sh)$/.test(word));
   const makefiles = words.includes('make') ? ['Makefile', 'makefile', 'GNUmakefile'] : [];
 
-  return [...scripts, ...makefiles].filter(
-    (path) => !folders.solution || !existsSync(join(folders.solution, path)),
-  );
+  return [...scripts, ...makefiles].filter((script) => !solution?.some(({ path }) => isWithin(path, script)));
 }
 
-async function checkOf(project: Project, spec: TaskSpec): Promise<Check | null> {
-  const { fields, folders } = spec;
+async function checkOf(project: Project, { fields }: TaskSpec, parts: TaskParts): Promise<Check | null> {
   if (fields.check === undefined) return null;
 
-  const store = async (folder: string | undefined) =>
-    folder ? storeFiles(project, await listFolder(folder)) : null;
+  const store = async (files: SubjectFile[] | null) => files && storeFiles(project, files);
+  const isFromCommits = (fields.solution_commit ?? fields.bug) !== undefined;
   return {
     command: fields.check,
-    tree: await store(folders.checks),
-    at: fields.checks_at ?? 'checks',
+    tree: await store(parts.checks),
+    at: fields.checks_at ?? (isFromCommits ? '.' : 'checks'),
     report: fields.check_report ?? null,
-    tests: [],
-    protect: [...(fields.protect ?? []), ...scriptsOf(fields.check, spec)],
+    tests: [...(fields.fail_to_pass ?? []), ...(fields.pass_to_pass ?? [])],
+    failToPass: fields.fail_to_pass,
+    staleTests: parts.staleTests,
+    inlineTests: parts.inlineTests,
+    protect: [...(fields.protect ?? []), ...scriptsOf(fields.check, parts)],
     editable: fields.editable ?? [],
-    solution: { tree: await store(folders.solution), deletes: fields.solution_deletes ?? [] },
+    solution: { tree: await store(parts.solution), deletes: parts.deletes },
   };
 }
 
@@ -112,22 +87,22 @@ function checkSecondsOf({ config }: Project, { fields }: TaskSpec): number {
 export async function loadTask(
   project: Project,
   spec: TaskSpec,
-  tier: Tier,
+  cls: string,
   library: RubricLibrary,
 ): Promise<Task> {
   const { fields } = spec;
-  const subject = await subjectOf(project, spec);
+  const parts = await partsOf(project, spec);
   const key: TaskKey = {
     spec: basename(spec.path),
     preset: await presetOf(spec, library),
-    check: await checkOf(project, spec),
+    check: await checkOf(project, spec, parts),
     seconds: checkSecondsOf(project, spec),
     testFirst: fields.requires_tdd_mode ? { command: testCommandOf(spec) } : null,
   };
 
   const item: Item = {
     id: spec.name,
-    cls: tier,
+    cls,
     label: spec.title,
     prompt: spec.body,
     subject: `task-${spec.name}`,
@@ -137,7 +112,8 @@ export async function loadTask(
     evidence: [],
     packages: await storePackages(project, spec),
     minTimeoutMs: fields.target_seconds && Math.ceil(2000 * fields.target_seconds),
+    solutionLines: key.check ? await solutionLines(project, parts) : undefined,
     targetCostUsd: fields.target_cost_usd,
   };
-  return { item, key, subject };
+  return { item, key, subject: parts.subject };
 }

@@ -10,7 +10,7 @@ const TEST_NAMES = [
   '*.{test,spec}.*',
   '*_test.*',
   'test_*.py',
-  '{test,tests}.{js,cjs,mjs,py,sh}',
+  '{test,tests}.{js,cjs,mjs,py,rs,sh}',
   '*_spec.rb',
   '*Test.{java,kt,php}',
 ];
@@ -32,7 +32,7 @@ const RUNNERS = ['**/node_modules/**', '{pytest,unittest}.py', '{pytest,_pytest,
 const anywhere = (globs: string[]) => globs.map((glob) => `**/${glob}`);
 
 /** Whether a file's name follows a convention for tests, such as `*.test.js`. */
-const isNamedTest = matcherOf(anywhere(TEST_NAMES));
+export const isNamedTest = matcherOf(anywhere(TEST_NAMES));
 
 /** A test, or its data or support code. */
 export const isTestFile = matcherOf([...anywhere(TEST_NAMES), ...TEST_FOLDERS]);

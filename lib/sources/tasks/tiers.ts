@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../base/input-error.js';
 import { packagePath } from '../../base/package-paths.js';
@@ -16,7 +16,7 @@ const PROJECT_FOLDERS = [OWN_TASKS, '.codex/benchmarks/canary', '.claude/benchma
 
 export const SHIPPED_TASKS = packagePath('config', 'tasks');
 
-function visibleNames(folder: string): string[] {
+export function visibleNames(folder: string): string[] {
   return existsSync(folder)
     ? readdirSync(folder)
         .filter((name) => !name.startsWith('.'))
@@ -24,22 +24,32 @@ function visibleNames(folder: string): string[] {
     : [];
 }
 
-/** The repository's folders that hold tasks, in order of precedence. Only the first is run. */
+/** The repository's folders that hold more than sets of tasks, in order of precedence. Only the first is run. */
 export function taskFolders(root: string): string[] {
-  return PROJECT_FOLDERS.map((folder) => join(root, folder)).filter(
-    (folder) => visibleNames(folder).length > 0,
+  const isSet = (folder: string, name: string) =>
+    !tiers.some((tier) => tier === name) &&
+    statSync(join(folder, name)).isDirectory() &&
+    specFilesIn(join(folder, name)).length > 0;
+
+  return PROJECT_FOLDERS.map((folder) => join(root, folder)).filter((folder) =>
+    visibleNames(folder).some((name) => !isSet(folder, name)),
   );
 }
 
-export function specFilesOf(folder: string, tier: Tier): string[] {
-  const names = visibleNames(join(folder, tier)).filter((name) => specName(name));
-  return names.map((name) => join(folder, tier, name));
+export function specFilesIn(folder: string): string[] {
+  return visibleNames(folder)
+    .filter((name) => specName(name))
+    .map((name) => join(folder, name));
 }
+
+export const specFilesOf = (folder: string, tier: Tier) => specFilesIn(join(folder, tier));
+
+export const isMisnamed = (path: string) => /\.md$/i.test(path) && !specName(path) && !/readme/i.test(path);
 
 /** Markdown files in the tier folders that are not named as specs. They are not run, so the user is warned. */
 export function misnamedSpecs(folder: string): string[] {
   const paths = tiers.flatMap((tier) => visibleNames(join(folder, tier)).map((name) => `${tier}/${name}`));
-  return paths.filter((path) => /\.md$/i.test(path) && !specName(path) && !/readme/i.test(path));
+  return paths.filter(isMisnamed);
 }
 
 /** The specs that a tier runs, each with the tier that it is filed under. */

@@ -18,6 +18,11 @@ const NATIVE = { arms: ['native'] };
 
 const project = (files: Files, config = {}) => repository({ ...CONFIG, ...config }, files);
 const servers = (files: object) => ({ '.mcp.json': { mcpServers: { files } }, 'server.mjs': FILES_SERVER });
+const hooks = (...commands: string[]) => ({
+  '.claude/settings.json': {
+    hooks: { Stop: commands.map((command) => ({ hooks: [{ type: 'command', command }] })) },
+  },
+});
 const LOCAL = { command: 'node', args: ['server.mjs'] };
 
 function textIn(repo: string, planned: Plan, arm: string, path: string): string | null {
@@ -80,6 +85,30 @@ describe('--against', () => {
     const { groups, noEffect } = await plan(repo, { ...AS_CLAUDE, against: 'HEAD' });
 
     expect([groups.length, noEffect === undefined]).toEqual(matters ? [2, true] : [0, false]);
+  });
+
+  test("follows a hook's script to the scripts that it runs", async () => {
+    const repo = project({
+      ...hooks('sh scripts/check.sh'),
+      'scripts/check.sh': 'if true; then ./tools/lint.sh --fix; fi\n',
+      'tools/lint.sh': 'echo old',
+    });
+    commit(repo, { 'tools/lint.sh': 'echo new' });
+    const planned = await plan(repo, { ...AS_CLAUDE, against: 'HEAD^' });
+
+    expect(['base', 'current'].map((arm) => textIn(repo, planned, arm, 'tools/lint.sh'))).toEqual([
+      'echo old',
+      'echo new',
+    ]);
+  });
+
+  test('skips the same hook in both arms, though its number has moved', async () => {
+    const repo = project({ 'CLAUDE.md': 'Use tabs.', ...hooks('echo kept') });
+    writeFiles(repo, { 'CLAUDE.md': 'Use spaces.', ...hooks('echo new', 'echo kept') });
+    const planned = await plan(repo, { ...AS_CLAUDE, against: 'HEAD', skip: ['hook:Stop:1'] });
+
+    expect(planned.changes).toMatchObject([{ name: 'CLAUDE.md' }]);
+    expect(textIn(repo, planned, 'base', '.claude/settings.json')).toContain('echo kept');
   });
 
   test('measures the cure of a server that could not start', async () => {
@@ -157,6 +186,11 @@ describe('preflight', () => {
       /^\.mcp\.json:3 +the server "files" did not start.*--skip mcp:files/,
     ],
     [
+      'a server whose script is missing',
+      servers({ command: 'node', args: ['gone.js'] }),
+      /Cannot find module .*gone\.js/,
+    ],
+    [
       'a server whose list never ends',
       servers({ ...LOCAL, env: { CURSOR: 'again' } }),
       /^\.mcp\.json:3 .*"nextCursor" repeats "again"/,
@@ -181,6 +215,14 @@ describe('preflight', () => {
 
     await expect(plan(repo, { ...AS_CLAUDE, ...NATIVE })).rejects.toThrow(
       /^\.claude\/settings\.json:3 +plugin:kit@team cannot start.*claude plugin install kit@team/,
+    );
+  });
+
+  test('refuses settings with a comment, which Claude Code would ignore', async () => {
+    const repo = project({ '.claude/settings.json': '{\n// note\n"permissions": {}}' });
+
+    await expect(plan(repo, { ...AS_CLAUDE, ...NATIVE })).rejects.toThrow(
+      /^\.claude\/settings\.json:2 +claude ignores a file with a comment/,
     );
   });
 

@@ -6,9 +6,8 @@ import {
   type Conversion,
   type HistoryOptions,
 } from '../../../lib/operations/generate-tasks/from-commit.js';
-import { checkFor, testScriptOf } from '../../../lib/operations/generate-tasks/runners.js';
 import { openProject } from '../../../lib/storage/project/project.js';
-import { commit, git, scratchRepository, writeFiles } from '../../support/scratch.js';
+import { commit, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { nodeTest, openTask, RIGHT_ADD } from '../../support/task-bench.js';
 
 async function generate(root: string, revisions: string[], options: Partial<HistoryOptions> = {}) {
@@ -37,8 +36,8 @@ const adding = commit(
 commit(root, { 'README.md': 'Later news' }, 'Describe it');
 commit(root, { 'test/more.test.js': '' }, 'Test more');
 commit(root, { 'lib/other.js': '// Tidy', 'test/more.test.js': '// Tidy' }, 'Tidy');
-commit(root, { 'lib/other.js': '', 'test/more.test.js': 'throw 1;' }, 'Break it');
-commit(root, { 'a.go': '', 'a_test.go': '' }, 'Try Go');
+commit(root, { 'lib/other.js': 'broken', 'test/more.test.js': 'throw 1;' }, 'Break it');
+commit(root, { 'a.rb': 'A = 1', 'a_spec.rb': '' }, 'Try Ruby');
 
 const name = `01-add-add-${adding.slice(0, 7)}`;
 let conversions: Conversion[];
@@ -55,18 +54,20 @@ test('keeps the commit whose tests go from red to green, and says why each other
     'it adds or changes no test',
     'it changes only tests',
     'the check passes with no change',
-    'on the solution the check failed with exit code 1',
-    'Assay does not know how to run a_test.go; give --check',
+    'on the solution no test passes',
+    'Assay does not know how to run its tests',
   ]);
-  expect(readdirSync(join(root, 'assay/tasks/quick'))).toEqual([name, `${name}-spec.md`]);
+  expect(readdirSync(join(root, 'assay/tasks/quick'))).toEqual([`${name}-spec.md`]);
 });
 
 test('the message is the prompt, and the task can be passed another way', async () => {
   const task = await openTask(root, name);
 
-  expect(task.item.prompt).toBe(
-    '# Task: Add "add": ---\n\nPeople need sums.\n\n## Notes\n\nThe tests expect these new files:\n\n- `lib/add.js`',
+  expect(task.item.prompt).toMatch(
+    /^# Task: Add "add": ---\n\nPeople need sums.\n\n## Examples\n[^]*subject.add\(2, 3\) === 5/,
   );
+  expect(task.item.prompt).toContain('- The new file `lib/add.js`.');
+  expect(task.item.prompt).not.toMatch(/plus|Signed/);
   expect(task.key.check?.solution.deletes).toEqual(['old.js']);
   expect(await task.prove()).toEqual({ tests: ['adds'] });
   expect(await task.grade({ 'lib/add.js': RIGHT_ADD })).toMatchObject({ score: 1 });
@@ -94,15 +95,13 @@ test('a task that is already there keeps its edited prompt', async () => {
   expect(readFileSync(join(root, spec), 'utf8')).toBe(edited);
 });
 
-test('drops a merge, and tests that are not the same twice', async () => {
+test('drops tests that are not the same twice', async () => {
   const other = scratchRepository({ 'a.js': '' });
   const unsteady = "require('node:test')(String(Math.random()), () => require('./b.js'));";
   const flaky = commit(other, { 'b.js': '', 'b.test.js': unsteady });
-  const merge = git(other, 'commit-tree', '-p', 'HEAD', '-p', 'HEAD~', '-m', 'Merge', 'HEAD^{tree}');
 
-  expect(await generate(other, [flaky, merge])).toMatchObject([
+  expect(await generate(other, [flaky])).toMatchObject([
     { reason: 'its tests differ from one run to the next' },
-    { reason: 'it is a merge' },
   ]);
 });
 
@@ -123,9 +122,4 @@ test.each([
   ['HEAD..HEAD~', 'Put the older one first'],
 ])('refuses the revision %s', async (revision, message) => {
   await expect(generate(root, [revision])).rejects.toThrow(message);
-});
-
-test('finds the runner behind the scripts that the test script calls', () => {
-  const script = testScriptOf({ test: 'npm run -s build && npm run unit --', unit: 'jest' });
-  expect(checkFor(['a.test.ts'], script)?.check).toContain('--runTestsByPath a.test.ts');
 });

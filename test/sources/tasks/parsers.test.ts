@@ -5,8 +5,10 @@ import fc from 'fast-check';
 import * as toml from 'smol-toml';
 import { changesIn, patchOf } from '../../../lib/sources/tasks/check/changes.js';
 import { restoreTestSettings } from '../../../lib/sources/tasks/check/manifests.js';
-import { readTestReport } from '../../../lib/sources/tasks/check/test-report.js';
+import { readTests, reportOf } from '../../../lib/sources/tasks/check/test-report.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
+
+const readTestReport = async (text: string) => reportOf(await readTests(text));
 
 const SEED = 20_261_225;
 

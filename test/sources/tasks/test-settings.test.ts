@@ -1,8 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { restoreTestSettings } from '../../../lib/sources/tasks/check/manifests.js';
 import { missingTests } from '../../../lib/sources/tasks/check/test-names.js';
-import { readTestReport } from '../../../lib/sources/tasks/check/test-report.js';
+import { readTests, reportOf } from '../../../lib/sources/tasks/check/test-report.js';
 import { isTestConfiguration, isTestFile, withFiles } from '../../../lib/sources/tasks/test-files.js';
+
+const readTestReport = async (text: string) => reportOf(await readTests(text));
 
 const original = { scripts: { test: 'npm run unit', unit: 'jest' }, jest: { roots: ['test'] } };
 const restore = (edited: object) =>

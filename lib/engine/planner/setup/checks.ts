@@ -60,7 +60,8 @@ export function checkSetup(
 
   return uniq([
     ...setup.problems
-      .filter((problem) => concerns(problem.agents))
+      // An ablation breaks the imports of what it removes. Its whole arm has every other problem.
+      .filter((problem) => concerns(problem.agents) && !arm.lacks)
       .map((problem) => `${where}${describePlace(problem)}  ${problem.message}`),
     ...(arm.native ? [] : unreadable.map(({ error }) => where + error.message)),
   ]);

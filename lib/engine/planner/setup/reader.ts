@@ -1,11 +1,12 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { memoize } from 'es-toolkit';
+import { isEqual, memoize } from 'es-toolkit';
 import { InputError, suggest } from '../../../base/input-error.js';
 import { resolveCommit, workingPaths } from '../../../base/repository.js';
 import { DESCRIPTIONS } from '../../../runtime/agents/setups.js';
 import { cleanFiles, isLeftOut } from '../../../runtime/sandbox/clean-files.js';
 import { modeOf, type SubjectFile } from '../../../runtime/sandbox/subject-files.js';
+import type { Component } from '../../../runtime/setup/component.js';
 import type { ArmSetup } from '../../../runtime/setup/given.js';
 import { importedFromHome, installedPlugins, personalFiles } from '../../../runtime/setup/home.js';
 import { readSetup, type Setup } from '../../../runtime/setup/read.js';
@@ -77,10 +78,15 @@ export class SetupReader {
     this.skip = [...asked, ...(project.config.skip ?? [])];
   }
 
-  /** `revision` is a commit or `WORKING_TREE`. Null gives an empty set-up. */
-  async read(revision: string | null, arm: ArmKind): Promise<ArmSetup> {
+  /** `revision` is a commit or `WORKING_TREE`. Null gives an empty set-up. `namedAsIn` is the revision whose
+   * numbers a skipped hook goes by. */
+  async read(revision: string | null, arm: ArmKind, namedAsIn = revision): Promise<ArmSetup> {
     const own = await this.inRepository(revision);
-    const setup = await this.lessSkipped(arm.native ? await this.withHome(own, arm) : own);
+    const whole = arm.native ? await this.withHome(own, arm) : own;
+    const setup = await this.lessSkipped(
+      whole,
+      namedAsIn === revision ? [] : (await this.inRepository(namedAsIn)).components,
+    );
     return {
       ...setup,
       exact: revision === WORKING_TREE ? setup.components.flatMap(({ borrowed }) => borrowed) : [],
@@ -131,12 +137,14 @@ export class SetupReader {
   }
 
   /** The last goes first, since a hook is numbered by those before it. */
-  private async lessSkipped(whole: Setup): Promise<Setup> {
+  private async lessSkipped(whole: Setup, others: Component[]): Promise<Setup> {
     let setup = whole;
 
     for (const { name, kind } of whole.components) this.known.add(name).add(kind);
-    for (const { name, kind } of whole.components.toReversed()) {
-      if (this.skip.includes(name) || this.skip.includes(kind)) setup = await withoutComponent(setup, name);
+    for (const { name, kind, hook, definition } of whole.components.toReversed()) {
+      const twin = hook && others.find((other) => isEqual(other.definition, definition));
+      if (this.skip.includes(twin?.name ?? name) || this.skip.includes(kind))
+        setup = await withoutComponent(setup, name);
     }
     return setup;
   }

@@ -4,6 +4,7 @@ import { api } from './api.js';
 import { claude } from './claude/definition.js';
 import { codex } from './codex/definition.js';
 import { command } from './command.js';
+import { nothing, solution } from './controls.js';
 import { copilot } from './copilot/definition.js';
 import { gemini } from './gemini/definition.js';
 import { opencode } from './opencode/definition.js';
@@ -18,6 +19,8 @@ export const DEFINITIONS = new Map<string, AgentDefinition>([
   ['api', api],
   ['retrieve', retrieve],
   ['command', command],
+  ['solution', solution],
+  ['nothing', nothing],
 ]);
 
 export function definitionOf(kind: string): AgentDefinition {

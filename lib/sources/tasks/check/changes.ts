@@ -1,3 +1,5 @@
+import { sumBy } from 'es-toolkit';
+
 /** One file's part of a patch. */
 export interface Change {
   path: string;
@@ -39,4 +41,17 @@ export function changesIn(patch: Buffer): Change[] {
 
 export function patchOf(changes: readonly Change[]): Buffer {
   return Buffer.from(changes.map(({ diff }) => diff).join(''), 'latin1');
+}
+
+/** Added and removed lines. A binary file has none. */
+export function linesChanged(changes: readonly Change[]): number {
+  return sumBy(
+    changes,
+    ({ diff }) =>
+      diff
+        .split(/^@@ /m)
+        .slice(1)
+        .join('')
+        .match(/\n[+-]/g)?.length ?? 0,
+  );
 }

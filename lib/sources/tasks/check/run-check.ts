@@ -1,15 +1,20 @@
 import type { Sandbox } from '../../../domain/sandbox.js';
+import { splitInlineTests } from '../inline-tests.js';
 import type { Check } from '../key.js';
 import type { Change } from './changes.js';
-import { runCommand, type CheckRun, type CheckContext } from './command.js';
+import { abridge, runCommand, type CheckRun, type CheckContext } from './command.js';
 import { applyWork } from './protection.js';
+import type { ReportedTest } from './reports/reported-test.js';
 import { missingTests, type NameShape } from './test-names.js';
-import { readTestReport, type TestReport } from './test-report.js';
+import { readTests, reportOf, type TestReport } from './test-report.js';
 import { undisturbed } from './undisturbed.js';
-import { clearPath, inFreshSandbox, copyIntoWorkspace, readWorkspaceFile } from './workspace.js';
+import { clearPath, inFreshSandbox, copyIntoWorkspace, putFile, readWorkspaceFile } from './workspace.js';
 
 export interface CheckResult extends CheckRun {
   report: TestReport;
+  failures: ReportedTest[];
+  /** How long the command ran. */
+  seconds: number;
   /** It exited with 0, and failed only because its report lacks expected tests. */
   lacksTests?: boolean;
   setAside: string[];
@@ -18,12 +23,13 @@ export interface CheckResult extends CheckRun {
 /** A check, with what a run of its solution has shown about test names that change from run to run. */
 export type MatchedCheck = Check & { shapes?: NameShape[] };
 
-const NO_TESTS: TestReport = { passed: [], unpassed: [] };
+const MOST_FAILURES_SHOWN = 3;
+const LONGEST_FAILURE = 2000;
 
-async function reportedTests(sandbox: Sandbox, report: string): Promise<TestReport> {
-  const text = (await readWorkspaceFile(sandbox, report)) ?? '';
+async function reportedTests(sandbox: Sandbox, { report, failToPass }: Check): Promise<ReportedTest[]> {
+  const text = report && (await readWorkspaceFile(sandbox, report));
   // Some runners name a test by its file, and a copy of the workspace has a new path each time.
-  return readTestReport(text.replaceAll(`${sandbox.inside.workspace}/`, ''));
+  return text ? readTests(text.replaceAll(`${sandbox.inside.workspace}/`, ''), failToPass !== undefined) : [];
 }
 
 function failIfTestsMissing(ran: CheckRun, { tests: expected, shapes }: MatchedCheck, report: TestReport) {
@@ -35,20 +41,74 @@ function failIfTestsMissing(ran: CheckRun, { tests: expected, shapes }: MatchedC
   return { ...ran, ending: 'failed' as const, summary, lacksTests: ran.ending === 'passed' };
 }
 
+/** The listed tests alone decide, since others beside them may fail whatever the work. */
+function byListedTests(
+  ran: CheckRun,
+  check: MatchedCheck,
+  report: TestReport,
+  failures: ReportedTest[],
+): CheckRun {
+  if (ran.ending === 'hung' || ran.overLimit) return ran;
+
+  // Of several tests with one name, all must pass.
+  const failed = new Set(failures.map(({ name }) => name));
+  const missing = missingTests(
+    check.tests,
+    { ...report, passed: report.passed.filter((name) => !failed.has(name)) },
+    check.shapes,
+  );
+  if (missing.length === 0 && report.passed.length > 0)
+    return { ...ran, ending: 'passed', summary: 'passed' };
+
+  const shown = failures
+    .slice(0, MOST_FAILURES_SHOWN)
+    .map(({ name, detail = '' }) => abridge(`${name}\n${detail}`, LONGEST_FAILURE));
+  const summary =
+    report.passed.length + failures.length === 0 || missing.length === 0
+      ? `reported no passed test${ran.ending === 'passed' ? '' : `, and ${ran.summary}`}`
+      : `failed: ${missing.length} of ${check.tests.length} tests did not pass, such as "${missing[0] ?? ''}"`;
+  return { ...ran, ending: 'failed', summary, output: [ran.output, ...shown].join('\n\n').trim() };
+}
+
+async function layTests(sandbox: Sandbox, check: Check, { workspace }: CheckContext): Promise<void> {
+  for (const path of check.staleTests ?? []) await clearPath(sandbox, path);
+  if (check.tree) await copyIntoWorkspace(sandbox, await workspace.tree(check.tree), check.at);
+
+  for (const [path, tests] of Object.entries(check.inlineTests ?? {})) {
+    const text = await readWorkspaceFile(sandbox, path);
+    if (text !== null) await putFile(sandbox, path, `${(await splitInlineTests(text)).code}\n${tests}\n`);
+  }
+}
+
 function runOnce(check: MatchedCheck, changes: Change[], trial: CheckContext): Promise<CheckResult> {
   return inFreshSandbox(trial.workspace, async (sandbox) => {
     const { setAside, applies } = await applyWork(sandbox, changes, check);
     if (!applies) {
       const summary = 'failed: the patch puts something else where the tests are';
-      return { ending: 'failed', summary, output: '', report: NO_TESTS, setAside };
+      return {
+        ending: 'failed',
+        summary,
+        output: '',
+        report: reportOf([]),
+        failures: [],
+        seconds: 0,
+        setAside,
+      };
     }
 
-    if (check.tree) await copyIntoWorkspace(sandbox, await trial.workspace.tree(check.tree), check.at);
+    await layTests(sandbox, check, trial);
     if (check.report) await clearPath(sandbox, check.report);
 
+    const started = performance.now();
     const ran = await runCommand(sandbox, check.command, trial);
-    const report = check.report ? await reportedTests(sandbox, check.report) : NO_TESTS;
-    return { ...failIfTestsMissing(ran, check, report), report, setAside };
+    const seconds = (performance.now() - started) / 1000;
+
+    const tests = await reportedTests(sandbox, check);
+    const [report, failures] = [reportOf(tests), tests.filter(({ status }) => status === 'failed')];
+    const judged = check.failToPass
+      ? byListedTests(ran, check, report, failures)
+      : failIfTestsMissing(ran, check, report);
+    return { ...judged, report, failures, seconds, setAside };
   });
 }
 

@@ -1,4 +1,5 @@
 import { NEUTRAL_GIT } from '../../../base/git.js';
+import type { Sandbox } from '../../../domain/sandbox.js';
 import { listFolder } from '../../../runtime/sandbox/subject-files.js';
 import type { Check } from '../key.js';
 import { changesIn, type Change } from './changes.js';
@@ -9,19 +10,29 @@ const DIFF_SCRIPT = [
   'git diff --cached --binary --no-renames',
 ].join(' && ');
 
-/** The solution as changes to the task's files, so that it is graded exactly as an agent's work is. */
-export function solutionChanges({ solution }: Check, workspace: Workspace): Promise<Change[]> {
-  return inFreshSandbox(workspace, async (sandbox) => {
-    const folder = solution.tree === null ? null : await workspace.tree(solution.tree);
-    for (const path of solution.deletes) await clearPath(sandbox, path);
-    if (folder) await copyIntoWorkspace(sandbox, folder, '.');
+/** Does the task in a sandbox, and gives the paths that it changed. */
+export async function laySolution(
+  sandbox: Sandbox,
+  { solution }: Check,
+  tree: Workspace['tree'],
+): Promise<string[]> {
+  for (const path of solution.deletes) await clearPath(sandbox, path);
+  if (solution.tree === null) return solution.deletes;
 
-    const laid = folder ? (await listFolder(folder)).map(({ path }) => path) : [];
+  const folder = await tree(solution.tree);
+  await copyIntoWorkspace(sandbox, folder, '.');
+  return [...solution.deletes, ...(await listFolder(folder)).map(({ path }) => path)];
+}
+
+/** The solution as changes to the task's files, so that it is graded exactly as an agent's work is. */
+export function solutionChanges(check: Check, workspace: Workspace): Promise<Change[]> {
+  return inFreshSandbox(workspace, async (sandbox) => {
+    const paths = await laySolution(sandbox, check, (id) => workspace.tree(id));
     const chunks: Buffer[] = [];
     const { exitCode, stderr } = await sandbox.run({
       argv: ['sh', '-c', DIFF_SCRIPT],
       env: NEUTRAL_GIT,
-      stdin: [...solution.deletes, ...laid].map((path) => `${path}\0`).join(''),
+      stdin: paths.map((path) => `${path}\0`).join(''),
       onStdout: (chunk) => chunks.push(chunk),
     });
 

@@ -1,27 +1,8 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { XMLParser } from 'fast-xml-parser';
-import * as z from 'zod';
-
-/** The part of Jest's `--json` output that matters. Jest writes no JUnit without a plug-in. */
-const jestSchema = z.object({
-  testResults: z.array(
-    z.object({ assertionResults: z.array(z.object({ fullName: z.string(), status: z.string() })) }),
-  ),
-});
-
-interface XmlElement {
-  '@name'?: string;
-  '@classname'?: string;
-  testsuites?: XmlElement[];
-  testsuite?: XmlElement[];
-  testcase?: XmlElement[];
-}
-
-const NOT_PASSED = ['failure', 'error', 'skipped'];
-
-interface ReportedTest {
-  name: string;
-  hasPassed: boolean;
-}
+import { testsInCargo, testsInTap, testsInUnittest } from './reports/printed.js';
+import type { ReportedTest } from './reports/reported-test.js';
+import { testsInGoEvents, testsInJest, testsInJunit } from './reports/structured.js';
 
 /** The names in a check's report, in order of name. */
 export interface TestReport {
@@ -30,50 +11,36 @@ export interface TestReport {
   unpassed: string[];
 }
 
-function testsInJest(text: string): ReportedTest[] {
-  const tests = jestSchema
-    .parse(JSON.parse(text.trimStart()))
-    .testResults.flatMap((file) => file.assertionResults);
-  return tests.map(({ fullName, status }) => ({ name: fullName, hasPassed: status === 'passed' }));
+function testsIn(text: string, Parser: typeof XMLParser, hasShortNames: boolean): ReportedTest[] {
+  if (text.startsWith('<')) return testsInJunit(text, Parser, hasShortNames);
+  if (/^\{"(Time|ImportPath|Action)":/m.test(text)) return testsInGoEvents(text);
+  if (text.startsWith('{')) return testsInJest(text);
+
+  const printed = stripVTControlCharacters(text);
+  if (/^TAP version/m.test(printed)) return testsInTap(printed);
+  if (/^Ran \d+ tests? in /m.test(printed)) return testsInUnittest(printed);
+  return /^running \d+ tests?$/m.test(printed)
+    ? testsInCargo(printed)
+    : testsInJunit(text, Parser, hasShortNames);
 }
 
-function testsBelow(element: XmlElement, suites: string[]): ReportedTest[] {
-  const own = (element.testcase ?? []).map((test) => ({
-    // Node gives every test the class "test".
-    name: [...suites, test['@classname']?.replace(/^test$/, ''), test['@name']].filter(Boolean).join(' > '),
-    hasPassed: !NOT_PASSED.some((tag) => Object.hasOwn(test, tag)),
-  }));
-
-  return [
-    ...own,
-    ...(element.testsuites ?? []).flatMap((all) => testsBelow(all, suites)),
-    ...(element.testsuite ?? []).flatMap((suite) => testsBelow(suite, [...suites, suite['@name'] ?? ''])),
-  ];
-}
-
-function testsInJunit(text: string, Parser: typeof XMLParser): ReportedTest[] {
-  const parser = new Parser({
-    ignoreAttributes: false,
-    attributeNamePrefix: '@',
-    isArray: (name) => ['testsuites', 'testsuite', 'testcase'].includes(name),
-  });
-  return testsBelow(parser.parse(text) as XmlElement, []);
-}
-
-/** Reads JUnit XML or Jest's JSON. A report that cannot be read has no tests. */
-export async function readTestReport(text: string): Promise<TestReport> {
+/** Reads a report of any known format. One that cannot be read has no tests. */
+export async function readTests(text: string, hasShortNames = false): Promise<ReportedTest[]> {
   // The import is outside the `try`, because a parser that cannot be loaded is not a report without tests.
   const xml = await import('fast-xml-parser');
 
   try {
-    const tests = text.trimStart().startsWith('{') ? testsInJest(text) : testsInJunit(text, xml.XMLParser);
-    const named = (passed: boolean) =>
-      tests
-        .filter(({ hasPassed }) => hasPassed === passed)
-        .map(({ name }) => name)
-        .sort();
-    return { passed: named(true), unpassed: named(false) };
+    return testsIn(text.replace(/^\s+(?=[<{])/, ''), xml.XMLParser, hasShortNames);
   } catch {
-    return { passed: [], unpassed: [] };
+    return [];
   }
+}
+
+export function reportOf(tests: ReportedTest[]): TestReport {
+  const named = (passed: boolean) =>
+    tests
+      .filter(({ status }) => (status === 'passed') === passed)
+      .map(({ name }) => name)
+      .sort();
+  return { passed: named(true), unpassed: named(false) };
 }

@@ -18,17 +18,21 @@ export const claudeSetup: SetupDescription = {
     { ...instructions, globs: ['**/.claude/rules/**/*.md'], loads: 'on_demand' },
     onDemand('skill', '**/.claude/skills/*/SKILL.md', '~/.claude/skills/*/SKILL.md'),
     onDemand('command', '.claude/commands/**/*.md', '~/.claude/commands/**/*.md'),
-    onDemand('subagent', '.claude/agents/**/*.md', '~/.claude/agents/**/*.md'),
+    {
+      ...onDemand('subagent', '.claude/agents/**/*.md', '~/.claude/agents/**/*.md'),
+      loads: (_fields, text) => (/^---/.test(text) ? 'on_demand' : 'never'),
+    },
     onDemand('instructions', '.claude/output-styles/*.md', '~/.claude/output-styles/*.md'),
   ],
   settings: [
     {
       globs: ['.claude/settings.json', '.claude/settings.local.json', '~/.claude/settings.json'],
+      isStrict: true,
       hooks: true,
       plugins: true,
       serversOff: (settings) => textsOf(settings.disabledMcpjsonServers),
     },
-    { globs: ['.mcp.json'], servers: { key: 'mcpServers', format: 'common' } },
+    { globs: ['.mcp.json'], isStrict: true, servers: { key: 'mcpServers', format: 'common' } },
   ],
   folders: ['.claude'],
   personal: [

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { textsOf } from '../../../../base/json.js';
 import { onDemand, type SetupDescription } from '../../../setup/description.js';
 
@@ -25,6 +26,12 @@ export const codexSetup: SetupDescription = {
       hooks: true,
       servers: { key: 'mcp_servers', format: 'codex' },
       files: (settings) => [
+        {
+          kind: 'instructions',
+          globs: textsOf([settings.model_instructions_file]).map((path) => posix.join('.codex', path)),
+          loads: 'always',
+          isAnywhere: true,
+        },
         {
           kind: 'instructions',
           globs: textsOf(settings.project_doc_fallback_filenames),

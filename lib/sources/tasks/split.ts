@@ -1,8 +1,10 @@
 import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import { isTestOrTestSetting } from '../../sources/tasks/test-files.js';
+import { SetupTree } from '../../runtime/setup/tree.js';
 import type { Project } from '../../storage/project/project.js';
+import { mayHaveInlineTests, splitInlineTests } from './inline-tests.js';
+import { isTestFile, isTestOrTestSetting } from './test-files.js';
 
 /** A commit's files, divided into the parts of a task. */
 export interface Split {
@@ -13,12 +15,25 @@ export interface Split {
   checks: SubjectFile[];
   solution: SubjectFile[];
   deletes: string[];
+  staleTests: string[];
+  inlineTests: Record<string, string>;
 }
 
 /** A commit's files without the set-up files, which are what a run tests and so are not part of a task. */
 async function filesOf(project: Project, commit: string): Promise<SubjectFile[]> {
   const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
   return files.filter(({ path }) => !isSetupFile(path));
+}
+
+async function inlineTestsIn(files: SubjectFile[]): Promise<Record<string, string>> {
+  const tree = await SetupTree.of(files.filter(({ path }) => mayHaveInlineTests(path)));
+  const found: Record<string, string> = {};
+
+  for (const path of tree.files.keys()) {
+    const { tests } = await splitInlineTests(await tree.text(path));
+    if (tests !== '') found[path] = tests;
+  }
+  return found;
 }
 
 export async function splitCommit(project: Project, parent: string, commit: string): Promise<Split> {
@@ -28,14 +43,16 @@ export async function splitCommit(project: Project, parent: string, commit: stri
   const before = new Set(fixture.map(identityOf));
   const changed = finished.filter((file) => !before.has(identityOf(file)));
   const remaining = new Set(finished.map(({ path }) => path));
+  const gone = fixture.map(({ path }) => path).filter((path) => !remaining.has(path));
+  const solution = changed.filter(({ path }) => !isTestOrTestSetting(path));
 
   return {
     fixture,
     finished,
     checks: changed.filter(({ path }) => isTestOrTestSetting(path)),
-    solution: changed.filter(({ path }) => !isTestOrTestSetting(path)),
-    deletes: fixture
-      .map(({ path }) => path)
-      .filter((path) => !remaining.has(path) && !isTestOrTestSetting(path)),
+    solution,
+    deletes: gone.filter((path) => !isTestOrTestSetting(path)),
+    staleTests: gone.filter(isTestFile),
+    inlineTests: await inlineTestsIn(solution),
   };
 }

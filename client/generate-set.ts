@@ -1,0 +1,80 @@
+import { memoize, uniq } from 'es-toolkit';
+import { groupBy } from '../lib/base/lists.js';
+import { counted, lastLines } from '../lib/base/wording.js';
+import {
+  generateTaskSet,
+  type GeneratedSet,
+  type SetOptions,
+} from '../lib/operations/generate-tasks/generate-set.js';
+import { isBroken, REASONS } from '../lib/operations/generate-tasks/reasons.js';
+import { printable } from '../lib/results/report/printable.js';
+import type { Project } from '../lib/storage/project/project.js';
+import { LiveLine } from './live-line.js';
+import { EXIT, note, print, printJson } from './terminal.js';
+
+const OUTPUT_LINES = 8;
+const LONGEST_LINE = 200;
+
+function describeKept({ kept, present, folder }: GeneratedSet): string {
+  const ofHistory = kept.filter(({ origin }) => origin === 'history').length;
+  const parts = [`${ofHistory} from history`, counted(kept.length - ofHistory, 'planted bug')];
+  return `${folder} has ${counted(present + kept.length, 'task')}. New: ${parts.join(' and ')}.`;
+}
+
+function describeCure({ why, commit, subject, output }: GeneratedSet['dropped'][number]): string[] {
+  const lines = lastLines(output ?? '', OUTPUT_LINES)
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => `  | ${line.slice(0, LONGEST_LINE)}`);
+  return [
+    '',
+    `Where ${REASONS[why].text}: ${REASONS[why].cure}`,
+    ...(lines.length > 0 ? [`  ${commit.slice(0, 7)} ${subject}`, ...lines] : []),
+  ];
+}
+
+function describeDropped({ dropped }: GeneratedSet): string[] {
+  const reasons = [...groupBy(dropped, ({ why }) => why)].sort(([, a], [, b]) => b.length - a.length);
+  if (!reasons[0]) return [];
+
+  // The commonest is often a lack of tests, and a broken environment is more worth curing.
+  const cured = uniq([reasons[0], ...reasons.filter(([why]) => isBroken({ why })).slice(0, 1)]);
+  return [
+    '',
+    'Dropped:',
+    ...reasons.map(([why, { length }]) => `${String(length).padStart(6)}  ${REASONS[why].text}`),
+    ...cured.flatMap(([, [example]]) => (example ? describeCure(example) : [])),
+  ];
+}
+
+/** `assay generate --tasks`. Gives the exit code. */
+export async function generateSet(
+  project: Project,
+  options: Omit<SetOptions, 'onNote'>,
+  json = false,
+): Promise<number> {
+  const line = new LiveLine();
+  const started = Date.now();
+
+  const generated = await generateTaskSet(project, {
+    ...options,
+    // An install is announced once, and not for each commit.
+    onNote: memoize((message: string) => {
+      line.clear();
+      note(message);
+    }),
+    onProgress({ present, kept, dropped }) {
+      const minutes = ((Date.now() - started) / 60_000).toFixed(1);
+      line.show(
+        `${present + kept.length} of ${counted(options.tasks, 'task')}, ${dropped.length} dropped, ${minutes} min`,
+      );
+    },
+  }).finally(() => line.clear());
+
+  if (json) printJson(generated);
+  else print(printable([describeKept(generated), ...describeDropped(generated)].join('\n')));
+  if (generated.present + generated.kept.length === 0) return EXIT.refused;
+
+  note(`\nNext: assay run --set ${generated.set}`);
+  return EXIT.done;
+}

@@ -1,0 +1,83 @@
+import { maxBy } from 'es-toolkit';
+import { childrenOf, fieldOf, nodesOfType, type SyntaxNode } from '../../../base/syntax.js';
+import { excerptOf, type Excerpt } from './lines.js';
+
+export interface TestCase extends Excerpt {
+  /** The longest part of its name that is fixed text. */
+  name: string;
+  /** Likewise, of the groups that it is in. */
+  groups: string[];
+  /** The rows at which those begin. */
+  groupRows: number[];
+}
+
+const titleOf = (call: SyntaxNode) => {
+  const [title] = childrenOf(fieldOf(call, 'arguments'));
+  const parts = /string$/.test(title?.type ?? '')
+    ? (title?.text.slice(1, -1).split(/\$\{[^}]*\}|%\w|\$\w+|\\./) ?? [])
+    : [];
+  return maxBy(parts, ({ length }) => length)?.trim() ?? '';
+};
+
+function nameOf(node: SyntaxNode): string | undefined {
+  const name = fieldOf(node, 'name')?.text ?? '';
+
+  switch (node.type) {
+    case 'call_expression':
+      return /^(it|test|specify)\b/.test(fieldOf(node, 'function')?.text ?? '') &&
+        node.parent?.type !== 'call_expression'
+        ? titleOf(node)
+        : undefined;
+    case 'function_item':
+      return /\btest\b|should_panic/.test(node.previousNamedSibling?.text.slice(0, 40) ?? '')
+        ? name
+        : undefined;
+    case 'method_declaration':
+      return /@\w*Test/.test(node.firstNamedChild?.text ?? '') ? name : undefined;
+    default:
+      return /^(test|Test|Example|Fuzz)/.test(name) ? name : undefined;
+  }
+}
+
+function groupsOf({ parent }: SyntaxNode): { name: string; row: number }[] {
+  if (!parent) return [];
+
+  const isGroup = /^(describe|context|suite)\b/.test(fieldOf(parent, 'function')?.text ?? '');
+  const own = isGroup ? titleOf(parent) : parent.type === 'class_definition' && fieldOf(parent, 'name')?.text;
+  return [...groupsOf(parent), ...(own ? [{ name: own, row: parent.startPosition.row }] : [])];
+}
+
+/** The outermost tests of a file, in any language. */
+export function testCasesIn(path: string, root: SyntaxNode): TestCase[] {
+  const cases: TestCase[] = [];
+  const types = [
+    'call_expression',
+    'function_definition',
+    'function_declaration',
+    'function_item',
+    'method_declaration',
+  ];
+
+  for (const node of nodesOfType(root, ...types)) {
+    const name = nameOf(node);
+    if (name === undefined || node.startPosition.row <= (cases.at(-1)?.last ?? -1)) continue;
+
+    const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
+    const groups = groupsOf(node);
+    cases.push({
+      ...excerptOf(path, whole),
+      name,
+      groups: groups.map((group) => group.name),
+      groupRows: groups.map(({ row }) => row),
+    });
+  }
+  return cases;
+}
+
+/** The case that a report's name is most likely about. */
+export function caseNamed(reported: string, cases: TestCase[]): TestCase | undefined {
+  const fitting = cases.filter(({ name, groups }) =>
+    [name, ...groups].every((part) => reported.includes(part)),
+  );
+  return maxBy(fitting, ({ name, groups }) => name.length + groups.join('').length);
+}

@@ -1,0 +1,100 @@
+/** The new cases of a change's tests, which say what is wanted and not how to do it. */
+import { isTestConfiguration } from '../../../sources/tasks/test-files.js';
+import { isCode, isComment, isImport } from '../code/kinds.js';
+import { around, asCode, holds, linesOf, quoteRows, rowsOf } from '../code/lines.js';
+import { caseNamed, type TestCase } from '../code/test-cases.js';
+import type { TestEdit } from './edits.js';
+
+const MOST_LINES = 160;
+const LONGEST_WHOLE_CASE = 40;
+const MOST_OTHER_LINES = 50;
+const MOST_UNCHANGED_CASES = 3;
+
+export interface Examples {
+  blocks: string[];
+  /** The cases that there is no room for. */
+  unshown: string[];
+}
+
+/** Of a long case: its set-up, what changed, and its end, which is where a table is checked. */
+function rowsToShow(test: TestCase, { touched }: TestEdit): number[] {
+  if (test.last - test.first < LONGEST_WHOLE_CASE) return rowsOf(test);
+
+  const changed = touched.filter((row) => holds(test, row)).flatMap((row) => around(row, 4));
+  const rows = new Set([...around(test.first, 10), ...changed, ...around(test.last, 15)]);
+  return [...rows].filter((row) => holds(test, row)).slice(0, MOST_LINES);
+}
+
+/** New rows outside any case, such as those of a table, a helper or expected output. */
+function otherRows({ after, added, cases }: TestEdit): number[] {
+  const lines = linesOf(after);
+  const isOutside = (row: number) => !cases.some((test) => holds(test, row));
+  const says = (line = '') =>
+    /\w/.test(line) &&
+    !isImport(line) &&
+    !isComment(line) &&
+    !/^\s*(#\[test|describe\(|(\w+ )?"[\w./-]+"$)/.test(line);
+
+  const rows = added.filter((row) => isOutside(row) && says(lines[row]));
+  return [...new Set(rows.flatMap((row) => around(row, 2)))].filter(isOutside).slice(0, MOST_OTHER_LINES);
+}
+
+/** The changed cases that fail with no change. If there are none, only the data of the failing ones has changed. */
+function casesToShow(tests: TestEdit[], failToPass: string[]): Set<TestCase> {
+  const all = tests.flatMap(({ cases }) => cases);
+  const failing = new Set(failToPass.flatMap((name) => caseNamed(name, all) ?? []));
+  const changed = tests.flatMap(({ cases, touched }) =>
+    cases.filter((test) => touched.some((row) => holds(test, row))),
+  );
+
+  const choices = [
+    changed.filter((test) => failing.has(test)),
+    [...failing].slice(0, MOST_UNCHANGED_CASES),
+    changed,
+  ];
+  return new Set(choices.find(({ length }) => length > 0));
+}
+
+/** A comment in a test often explains the fix. Go's examples keep their expected output in one. */
+function withoutComments({ path, after }: TestEdit, rows: number[]): string {
+  const lines = linesOf(after);
+  const isLeftOut = (row: number) =>
+    isCode(path) && isComment(lines[row] ?? '') && !after.includes('// Output:');
+  const kept = lines.filter((_line, row) => !isLeftOut(row));
+
+  let removed = 0;
+  const moved = lines.map((_line, row) => (isLeftOut(row) ? (removed++, -1) : row - removed));
+  return quoteRows(
+    path,
+    kept.join('\n'),
+    rows.map((row) => moved[row] ?? -1),
+  );
+}
+
+export function examplesOf(tests: TestEdit[], failToPass: string[]): Examples {
+  const wanted = casesToShow(tests, failToPass);
+  const examples: Examples = { blocks: [], unshown: [] };
+  const withCases = tests.filter(({ cases }) => cases.some((test) => wanted.has(test)));
+  const data = tests.filter(
+    ({ path, cases, after }) => cases.length === 0 && !isTestConfiguration(path) && !after.includes('\0'),
+  );
+  let room = MOST_LINES;
+
+  for (const edit of [...withCases, ...data]) {
+    const rows = room > 0 ? otherRows(edit) : [];
+
+    for (const test of edit.cases.filter((each) => wanted.has(each))) {
+      const own = rowsToShow(test, edit);
+      if (own.length > room) {
+        examples.unshown.push([...test.groups, test.name].join(' > '));
+        continue;
+      }
+      rows.push(...test.groupRows, ...own);
+      room -= own.length;
+    }
+
+    if (edit.cases.length === 0) room -= rows.length;
+    if (rows.length > 0) examples.blocks.push(`From ${asCode(edit.path)}:\n\n${withoutComments(edit, rows)}`);
+  }
+  return examples;
+}

@@ -1,0 +1,105 @@
+/** Where a set's tasks come from. Each supply ends by itself once it has stopped giving. */
+import { InputError } from '../../base/input-error.js';
+import { roundRobin } from '../generate-questions/draft.js';
+import type { DropLog } from './drop-log.js';
+import { changesBefore } from './history/changes.js';
+import { slugOf, taskOfChange, type ChangeSettings, type Made } from './history/task.js';
+import type { Module } from './mutation/modules.js';
+import { Planter } from './mutation/planter.js';
+import { dropped, isBroken, type Dropped } from './reasons.js';
+
+export const origins = ['history', 'mutation'] as const;
+export type Origin = (typeof origins)[number];
+
+/** Something that may become a task. */
+export interface Candidate {
+  id: string;
+  origin: Origin;
+  commit: string;
+  /** A change's subject, or a bug's function. */
+  subject: string;
+  attempt(): Promise<Made | Dropped>;
+}
+
+export interface SupplySettings extends ChangeSettings {
+  head: string;
+  log: DropLog;
+  onNote: (message: string) => void;
+}
+
+const MOST_BROKEN_IN_A_ROW = 12;
+/** Tests that hang cost minutes. */
+const HANG_WEIGHT = 4;
+const MOST_FRUITLESS_IN_A_MODULE = 8;
+const MOST_FRUITLESS_IN_A_ROW = 40;
+
+const weightOf = (result: Dropped) => (result.why === 'hangs' ? HANG_WEIGHT : Number(isBroken(result)));
+
+/** Changes from the newest back, until the project no longer builds with the tools that are here. */
+export async function* fromHistory(settings: SupplySettings): AsyncGenerator<Candidate> {
+  const { bench, head, log, onNote } = settings;
+  let broken = 0;
+
+  for await (const change of changesBefore(bench.project.root, head)) {
+    if (broken >= MOST_BROKEN_IN_A_ROW) {
+      onNote(
+        `The tests of several changes in a row could not be run, so ${change.hash.slice(0, 7)} and older ones are not tried.`,
+      );
+      return;
+    }
+
+    yield {
+      id: slugOf(change),
+      origin: 'history',
+      commit: change.hash,
+      subject: change.subject,
+      async attempt() {
+        const result = await log.unlessKnown(change.hash, () => taskOfChange(change, settings));
+        broken = result.result === 'proved' || result.why === 'idle' ? 0 : broken + weightOf(result);
+        return result;
+      },
+    };
+  }
+}
+
+/** One function of each module in turn, so that a small set covers the project. */
+export async function* fromMutation(settings: SupplySettings): AsyncGenerator<Candidate> {
+  const { bench, head: commit, log, onNote } = settings;
+  const planter = await Planter.open(bench, commit, settings).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    onNote(`No bug can be planted: ${error.message}`);
+  });
+  if (!planter) return;
+  if (planter.modules.length === 0)
+    onNote(
+      'No bug can be planted: no source file was found that has tests, and no copy among the dependencies.',
+    );
+
+  const fruitless = new Map<Module, number>();
+  const streak = { broken: 0, fruitless: 0 };
+  const sites = planter.modules.map((module) => module.sites.map((site) => ({ module, site })));
+
+  for (const { module, site } of roundRobin(sites)) {
+    if (streak.broken >= MOST_BROKEN_IN_A_ROW || streak.fruitless >= MOST_FRUITLESS_IN_A_ROW) return;
+    if ((fruitless.get(module) ?? 0) >= MOST_FRUITLESS_IN_A_MODULE) continue;
+
+    async function attempt(): Promise<Made | Dropped> {
+      let result: Made | Dropped = dropped('uncaught');
+      for (const bug of site.bugs) {
+        if (planter && result.result === 'dropped' && !isBroken(result))
+          result = await log.unlessKnown([commit, bug], () => planter.plant(module, site, bug));
+      }
+
+      const weight = result.result === 'proved' ? 0 : weightOf(result);
+      const before = fruitless.get(module) ?? 0;
+      fruitless.set(
+        module,
+        result.result === 'proved' ? 0 : before + (weight > 0 ? MOST_FRUITLESS_IN_A_MODULE : 1),
+      );
+      streak.fruitless = result.result === 'proved' ? 0 : streak.fruitless + 1;
+      streak.broken = weight > 0 ? streak.broken + weight : 0;
+      return result;
+    }
+    yield { id: site.id, origin: 'mutation', commit, subject: `${site.name} in ${module.path}`, attempt };
+  }
+}

@@ -1,0 +1,88 @@
+import { memoize } from 'es-toolkit';
+import { makeScratchFolder, removeFolder } from '../../base/folders.js';
+import { InputError } from '../../base/input-error.js';
+import type { Subject } from '../../domain/item.js';
+import { Environments } from '../../runtime/environment/environments.js';
+import { withIsolation, type Confinement } from '../../runtime/sandbox/choose-isolation.js';
+import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
+import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
+import { HostFault } from '../../runtime/sandbox/host/watch.js';
+import { storeSnapshot } from '../../runtime/sandbox/snapshot.js';
+import type { WorkspacePlace } from '../../sources/tasks/check/workspace.js';
+import { keepProof } from '../../sources/tasks/prove-plan.js';
+import { projectRubrics } from '../../sources/tasks/rubrics/preset.js';
+import { readSpec } from '../../sources/tasks/spec.js';
+import { loadTask, type Task } from '../../sources/tasks/task.js';
+import type { Project } from '../../storage/project/project.js';
+import { writeSpec, type Draft } from './draft.js';
+import { dropped, type Dropped } from './reasons.js';
+
+/** Loads tasks and gives them their environments, as a run would. */
+export class Workbench {
+  /** The time that test commands have run, side by side or not. */
+  testSeconds = 0;
+  private readonly environmentsIn: (confinement: Confinement) => Environments;
+
+  constructor(
+    readonly project: Project,
+    onNote?: (message: string) => void,
+  ) {
+    this.environmentsIn = memoize(
+      (confinement: Confinement) =>
+        new Environments({ ...confinement, project, keyPaths: [], runsProject: true, onNote }),
+      { getCacheKey: ({ isolation }) => isolation },
+    );
+  }
+
+  async load(path: string): Promise<Task> {
+    return loadTask(this.project, await readSpec(path), '', projectRubrics(this.project.root));
+  }
+
+  async loadDraft(fields: Draft['fields']): Promise<Task> {
+    const scratch = await makeScratchFolder();
+    try {
+      return await this.load(await writeSpec(scratch, 'draft', { fields, body: 'A draft.' }));
+    } finally {
+      await removeFolder(scratch);
+    }
+  }
+
+  async placeOf(subject: Subject, packages?: string): Promise<WorkspacePlace> {
+    const { project } = this;
+    const files = (await cleanFiles(project, subject, [])).files.filter(({ path }) => !isSetupFile(path));
+    const fixture = {
+      snapshot: await storeSnapshot(project, files),
+      files,
+      hasPackages: packages !== undefined,
+    };
+
+    // No consent is needed: only the project's own committed tests run here, as the user asked.
+    const { isolation, result } = await withIsolation(project, { yes: true }, true, (confinement) =>
+      this.environmentsIn(confinement).prepare(fixture),
+    );
+    return {
+      isolation,
+      snapshot: result.snapshot,
+      environment: result.environment,
+      packages,
+      hide: [project.root],
+    };
+  }
+
+  /** Writes a proven task's spec, and records the proof so that a run need not repeat it. */
+  async keep(folder: string, name: string, draft: Draft, place: WorkspacePlace): Promise<string> {
+    const path = await writeSpec(folder, name, draft);
+    const { key } = await this.load(path);
+    if (key.check?.failToPass) await keepProof(this.project, key, place, key.check.tests);
+    return path;
+  }
+}
+
+/** An install that fails drops one task, and does not end the command. */
+export function unlessUnset<Result>(making: Promise<Result>): Promise<Result | Dropped> {
+  return making.catch((error: unknown) => {
+    if (error instanceof InputError && !(error instanceof HostFault))
+      return dropped('noSetup', error.message);
+    throw error;
+  });
+}

@@ -1,0 +1,8 @@
+export interface ReportedTest {
+  name: string;
+  status: 'passed' | 'failed' | 'skipped';
+  /** For a failed test: what the runner says is wrong, without the stack. */
+  message?: string;
+  /** All that it says, the stack included. */
+  detail?: string;
+}

@@ -1,0 +1,99 @@
+import { expect, test } from '@jest/globals';
+import { changesBefore } from '../../../lib/operations/generate-tasks/history/changes.js';
+import { requestIn } from '../../../lib/operations/generate-tasks/history/message.js';
+import { checksFor } from '../../../lib/operations/generate-tasks/runners/table.js';
+import { textFile } from '../../../lib/runtime/sandbox/subject-files.js';
+import { SetupTree } from '../../../lib/runtime/setup/tree.js';
+import { generateSet } from '../../support/generated-set.js';
+import { commit, scratchRepository } from '../../support/scratch.js';
+import { mergeBranch, operation, TEST_HEADER } from '../../support/task-history.js';
+
+test("takes a release branch's merge apart into its pull requests", async () => {
+  const root = scratchRepository({ a: '' });
+  mergeBranch(root, "Merge branch 'stable'", () => {
+    commit(root, { b: '' }, 'First fix (#1)');
+    commit(root, { c: '' }, 'Second fix (#2)');
+  });
+  mergeBranch(root, "Merge branch 'topic'", () => {
+    commit(root, { d: '' }, 'Add a topic');
+    commit(root, { e: '' }, 'typo');
+  });
+
+  const subjects = [];
+  for await (const { subject } of changesBefore(root, 'HEAD')) subjects.push(subject);
+  expect(subjects.slice(0, -1)).toEqual(['Add a topic', 'Second fix (#2)', 'First fix (#1)']);
+});
+
+test.each([
+  [
+    'fix(url)!: keep the port (#12)',
+    'Fixes #3\n\nThe port was lost. We now use a map instead.',
+    'url: keep the port',
+    'The port was lost.',
+  ],
+  [
+    'Keep the port by copying it first',
+    '<!-- template -->\nSigned-off-by: Assay <assay@example.invalid>',
+    'Keep the port',
+    '',
+  ],
+  ['Call structuredClone on the options', 'It was shared.\n\n```js\ncopy(a)\n```', null, 'It was shared.'],
+])('makes a request of the message "%s"', (subject, body, title, text) => {
+  expect(requestIn({ hash: '', parents: [], subject, body }, new Set(['structuredClone']))).toEqual({
+    title,
+    body: text,
+  });
+});
+
+test('a prompt gives the messages and option names that the tests demand', async () => {
+  const root = scratchRepository({ 'pad.js': 'exports.pad = (text, options) => {\n  return text;\n};\n' });
+  commit(root, {
+    'pad.js':
+      'exports.pad = (text, options) => {\n  if (options.leastWidth < 0) throw new Error(`a width of ${options.leastWidth} is below zero`);\n  return text;\n};\n',
+    'pad.test.js': `${TEST_HEADER}test('refuses', () => {\n  // The guard comes first.\n  assert.throws(() => require('./pad.js').pad('', { leastWidth: -1 }), /is below zero/);\n});\n`,
+  });
+  const [task] = (await generateSet(root, { from: ['history'] })).tasks;
+
+  expect(task?.body).toMatch(/- The text `a width of \{…\} is below zero`\.$/);
+  expect(task?.body).toContain('The new name `leastWidth`');
+  expect(task?.body).not.toMatch(/guard|< 0/);
+});
+
+test('leaves a flaky test out of a task', async () => {
+  const root = scratchRepository({ a: '' });
+  commit(root, operation('add', 'test(`at ${process.hrtime.bigint()}`, () => {});\n'));
+  const [task] = (await generateSet(root, { from: ['history'] })).tasks;
+
+  expect([task?.fields.fail_to_pass?.length, task?.fields.pass_to_pass]).toEqual([3, undefined]);
+});
+
+test.each<[string, object, string[]]>([
+  [
+    'behind the scripts that the test script calls',
+    {
+      test: 'npm run -s lint && npm run unit --',
+      lint: 'eslint .',
+      unit: 'cross-env TZ=UTC jest -c ci.js --coverage',
+    },
+    ['TZ=UTC node_modules/.bin/jest -c ci.js --ci --coverage=false'],
+  ],
+  [
+    'without coverage, and with its own set-up',
+    { test: 'nyc mocha --require setup.js --bail test/' },
+    ['node_modules/.bin/mocha --require setup.js --reporter'],
+  ],
+  [
+    'and tries it after the build too',
+    { pretest: 'tsc -p .', test: 'ava' },
+    ['node_modules/.bin/ava', 'tsc -p .); node_modules/.bin/ava'],
+  ],
+])('finds the runner %s', async (_name, scripts, parts) => {
+  const tree = await SetupTree.of([
+    textFile('package.json', JSON.stringify({ scripts })),
+    textFile('a b.test.js', ''),
+  ]);
+  const checks = await checksFor({ tree, files: ['a b.test.js'], matters: () => true }, {});
+
+  expect(checks.map(({ check }) => check)).toEqual(parts.map((part) => expect.stringContaining(part)));
+  expect(checks[0]?.check).toContain("'a b.test.js'");
+});
