@@ -13,9 +13,10 @@ import { measureReport } from './report.js';
 import { measureScale } from './scale.js';
 import { measureColdStart, measureCommands } from './start-up.js';
 import { measureStorage, measureStorageScale } from './storage.js';
+import { measureTasks } from './tasks.js';
 
 /** These run only when they are named. */
-const LONG = ['scale', 'machines', 'storage-scale', 'container', 'context'];
+const LONG = ['scale', 'machines', 'storage-scale', 'container', 'context', 'tasks'];
 
 const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
   name,
@@ -24,7 +25,7 @@ const single = (name: string, value: number, unit: string, atMost: number): Figu
   target: { atMost },
 });
 
-const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
+const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]> | AsyncIterable<Figure>> = {
   overhead: measureOverhead,
   sleepers: measureSleepers,
   isolation: measureIsolation,
@@ -63,6 +64,7 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]>> = {
   environment: measureEnvironment,
   container: measureContainer,
   context: (samples) => measureContext(samples, values.clone),
+  tasks: () => measureTasks(values.clone ?? [], Number(values.tasks), values.controls),
   storage: measureStorage,
   'storage-scale': measureStorageScale,
   scale: (samples) => measureScale(samples, Number(values.thousands)),
@@ -74,6 +76,8 @@ const { values, positionals } = parseArgs({
   options: {
     samples: { type: 'string', default: '3' },
     thousands: { type: 'string', default: '10' },
+    tasks: { type: 'string', default: '100' },
+    controls: { type: 'boolean', default: false },
     clone: { type: 'string', multiple: true },
   },
 });
@@ -86,7 +90,7 @@ for (const name of names) {
   if (!measure)
     throw new Error(`Unknown benchmark "${name}". ${suggest(name, Object.keys(BENCHMARKS), 'benchmarks')}`);
 
-  for (const figure of await measure(Number(values.samples))) {
+  for await (const figure of await measure(Number(values.samples))) {
     console.log(tableRow(figure));
     if (!isMet(figure)) process.exitCode = 1;
   }

@@ -19,10 +19,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      # The checkout is the merge commit, and its first parent is the base branch.
+      # The checkout is the merge commit, and its first parent is the base branch. Tasks need their own commits.
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 2
+          fetch-depth: 0
           persist-credentials: false
 
       - uses: actions/setup-node@v4

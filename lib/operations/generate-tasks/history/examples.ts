@@ -1,10 +1,12 @@
 /** The new cases of a change's tests, which say what is wanted and not how to do it. */
+import { range } from 'es-toolkit';
 import { isTestConfiguration } from '../../../sources/tasks/test-files.js';
 import { isCode, isComment, isImport } from '../code/kinds.js';
 import { around, asCode, holds, linesOf, quoteRows, rowsOf } from '../code/lines.js';
 import { caseNamed, type TestCase } from '../code/test-cases.js';
 import type { TestEdit } from './edits.js';
 
+const DOCSTRING = /(?<=:\r?\n)[ \t]+r?"""[^]*?"""/g;
 const MOST_LINES = 160;
 const LONGEST_WHOLE_CASE = 40;
 const MOST_OTHER_LINES = 50;
@@ -25,17 +27,24 @@ function rowsToShow(test: TestCase, { touched }: TestEdit): number[] {
   return [...rows].filter((row) => holds(test, row)).slice(0, MOST_LINES);
 }
 
+/** A comment or a docstring in a test often explains the fix. Go's examples keep their expected output in comments. */
+function commentRows({ path, after }: TestEdit): Set<number> {
+  if (!isCode(path) || after.includes('// Output:')) return new Set();
+
+  const lines = linesOf(
+    path.endsWith('.py') ? after.replace(DOCSTRING, (text) => text.replace(/^/gm, '#')) : after,
+  );
+  return new Set(range(lines.length).filter((row) => isComment(lines[row] ?? '')));
+}
+
 /** New rows outside any case, such as those of a table, a helper or expected output. */
-function otherRows({ after, added, cases }: TestEdit): number[] {
+function otherRows({ after, added, cases }: TestEdit, comments: Set<number>): number[] {
   const lines = linesOf(after);
   const isOutside = (row: number) => !cases.some((test) => holds(test, row));
   const says = (line = '') =>
-    /\w/.test(line) &&
-    !isImport(line) &&
-    !isComment(line) &&
-    !/^\s*(#\[test|describe\(|(\w+ )?"[\w./-]+"$)/.test(line);
+    /\w/.test(line) && !isImport(line) && !/^\s*(#\[test|describe\(|(\w+ )?"[\w./-]+"$)/.test(line);
 
-  const rows = added.filter((row) => isOutside(row) && says(lines[row]));
+  const rows = added.filter((row) => isOutside(row) && !comments.has(row) && says(lines[row]));
   return [...new Set(rows.flatMap((row) => around(row, 2)))].filter(isOutside).slice(0, MOST_OTHER_LINES);
 }
 
@@ -55,19 +64,14 @@ function casesToShow(tests: TestEdit[], failToPass: string[]): Set<TestCase> {
   return new Set(choices.find(({ length }) => length > 0));
 }
 
-/** A comment in a test often explains the fix. Go's examples keep their expected output in one. */
-function withoutComments({ path, after }: TestEdit, rows: number[]): string {
+function quoteWithout(comments: Set<number>, { path, after }: TestEdit, rows: number[]): string {
   const lines = linesOf(after);
-  const isLeftOut = (row: number) =>
-    isCode(path) && isComment(lines[row] ?? '') && !after.includes('// Output:');
-  const kept = lines.filter((_line, row) => !isLeftOut(row));
-
-  let removed = 0;
-  const moved = lines.map((_line, row) => (isLeftOut(row) ? (removed++, -1) : row - removed));
+  const kept = range(lines.length).filter((row) => !comments.has(row));
+  const moved = new Map(kept.map((row, index) => [row, index]));
   return quoteRows(
     path,
-    kept.join('\n'),
-    rows.map((row) => moved[row] ?? -1),
+    kept.map((row) => lines[row]).join('\n'),
+    rows.flatMap((row) => moved.get(row) ?? []),
   );
 }
 
@@ -81,10 +85,11 @@ export function examplesOf(tests: TestEdit[], failToPass: string[]): Examples {
   let room = MOST_LINES;
 
   for (const edit of [...withCases, ...data]) {
-    const rows = room > 0 ? otherRows(edit) : [];
+    const comments = commentRows(edit);
+    const rows = room > 0 ? otherRows(edit, comments) : [];
 
     for (const test of edit.cases.filter((each) => wanted.has(each))) {
-      const own = rowsToShow(test, edit);
+      const own = rowsToShow(test, edit).filter((row) => !comments.has(row));
       if (own.length > room) {
         examples.unshown.push([...test.groups, test.name].join(' > '));
         continue;
@@ -94,7 +99,8 @@ export function examplesOf(tests: TestEdit[], failToPass: string[]): Examples {
     }
 
     if (edit.cases.length === 0) room -= rows.length;
-    if (rows.length > 0) examples.blocks.push(`From ${asCode(edit.path)}:\n\n${withoutComments(edit, rows)}`);
+    if (rows.length > 0)
+      examples.blocks.push(`From ${asCode(edit.path)}:\n\n${quoteWithout(comments, edit, rows)}`);
   }
   return examples;
 }

@@ -12,6 +12,7 @@ const NOT_PROSE =
   /^(\w+(-\w+)+: .*|\* .*|-{3,}|#+ .*|\[.*\]: .*|\(cherry picked .*)$|<!--[^]*?-->|^```[^]*?^```|^( {4}|\t).*/gm;
 const SAYS_HOW =
   /\b(instead|rather than|by \w+ing|us(e|ing)|replac|switch|mov(e|ing)|wrap|guard|call(ing)?\b|fix(ed|es)? (it|this)|(this|the) (commit|change|patch|pr|fix)\b|tests?\b|https?:)/i;
+const TITLE_SAYS_HOW = /\b(instead of|rather than)\b|(^|: )(use|switch|replace|call|wrap)\b/i;
 const CODE = /`[^`]+`|[\w$]*(?:[a-z][A-Z]|_|\w\.\w|\(\))[\w$.]*/g;
 
 export interface Request {
@@ -43,7 +44,7 @@ export function requestIn({ subject, body }: PastChange, secret: Set<string>): R
   );
 
   return {
-    title: title === '' || namesTheFix(title) || /\b(instead of|rather than)\b/.test(title) ? null : title,
+    title: title === '' || namesTheFix(title) || TITLE_SAYS_HOW.test(title) ? null : title,
     body: sentences
       .slice(0, end < 0 ? undefined : end)
       .map((text) => text.replace(/(?<![.!?:])$/, '.'))

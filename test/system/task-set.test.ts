@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import type { GeneratedSet } from '../../../lib/operations/generate-tasks/generate-set.js';
-import { trippedGates } from '../../../lib/results/analysis/gates.js';
-import type { Report } from '../../../lib/results/analysis/report.js';
-import { readSpec } from '../../../lib/sources/tasks/spec.js';
-import { Cli } from '../../support/cli.js';
-import { testProject } from '../../support/project.js';
-import { questions, shellAgent } from '../../support/samples.js';
-import { atEnd, git, scratchFolder, writeFiles } from '../../support/scratch.js';
-import { projectWithHistory } from '../../support/task-history.js';
+import type { GeneratedSet } from '../../lib/operations/generate-tasks/generate-set.js';
+import { trippedGates } from '../../lib/results/analysis/gates.js';
+import type { Report } from '../../lib/results/analysis/report.js';
+import { readSpec } from '../../lib/sources/tasks/spec.js';
+import { Cli } from '../support/cli.js';
+import { testProject } from '../support/project.js';
+import { questions, shellAgent } from '../support/samples.js';
+import { atEnd, git, scratchFolder, writeFiles } from '../support/scratch.js';
+import { projectWithHistory } from '../support/task-history.js';
 
 const { root, lone, squash, merge } = projectWithHistory();
 const cli = new Cli(root, scratchFolder());
