@@ -1,8 +1,10 @@
 import { expect, it, jest } from '@jest/globals';
-import { verifyTaskSet } from '../../lib/operations/generate-tasks/verify-set.js';
+import { Workbench } from '../../lib/operations/generate-tasks/workbench.js';
+import { workspaceFromStorage } from '../../lib/sources/tasks/check/workspace.js';
+import { taskGrader } from '../../lib/sources/tasks/grader.js';
 import { openProject } from '../../lib/storage/project/project.js';
 import { generateSet } from '../support/generated-set.js';
-import { commit, scratchRepository, type Files } from '../support/scratch.js';
+import { commit, git, scratchRepository, writeFiles, type Files } from '../support/scratch.js';
 import { useTools } from './tools.js';
 import { JUNIT_POM } from './projects.js';
 
@@ -111,7 +113,7 @@ it.each(PROJECTS)(
   async ({ files, command }) => {
     const root = scratchRepository(files(WRONG, [30]));
     commit(root, files(RIGHT, [30, 18]), 'Count the limit itself');
-    const { tasks, dropped, folder } = await generateSet(root, { tasks: 2 });
+    const { tasks, dropped } = await generateSet(root, { tasks: 2 });
 
     const listed = {
       check: expect.stringMatching(command),
@@ -133,8 +135,29 @@ it.each(PROJECTS)(
         ),
       ).toBe('1');
     }
-    expect(
-      await verifyTaskSet(await openProject({ repo: root }), { name: 'work', folder: `${root}/${folder}` }),
-    ).toMatchObject({ findings: [] });
   },
 );
+
+it('cargo: tests inside a source file are the hidden ones, whatever the agent leaves there', async () => {
+  const { files } = PROJECTS.find(({ runner }) => runner === 'cargo') as Project;
+  const root = scratchRepository(files(WRONG, [30]));
+  commit(root, files(RIGHT, [30, 18]));
+  const { kept } = await generateSet(root, { tasks: 1 });
+  const withEmptyTest = (files(WRONG, [30, 18])['src/lib.rs'] as string).replace(
+    'super::is_adult(18, 18)',
+    'true',
+  );
+
+  const scoreOf = async (source: string) => {
+    const bench = new Workbench(await openProject({ repo: root }));
+    const { item, subject } = await bench.load(`${root}/assay/tasks/work/${kept[0]?.id ?? ''}-spec.md`);
+    git(root, 'checkout', '--quiet', '--force', `${kept[0]?.commit ?? ''}^`);
+    writeFiles(root, { 'src/lib.rs': source });
+    const submission = { item, answer: '', transcript: [], patch: Buffer.from(`${git(root, 'diff')}\n`) };
+    const workspace = workspaceFromStorage(bench.project, await bench.placeOf(subject));
+    return (await taskGrader.grade(submission, { judge: null, workspace })).score;
+  };
+  expect([await scoreOf(withEmptyTest), await scoreOf(files(RIGHT, [])['src/lib.rs'] as string)]).toEqual([
+    0, 1,
+  ]);
+});

@@ -33,7 +33,7 @@ function nameOf(node: SyntaxNode): string | undefined {
         ? name
         : undefined;
     case 'method_declaration':
-      return /@\w*Test/.test(node.firstNamedChild?.text ?? '') ? name : undefined;
+      return /@[\w.]*Test/.test(node.firstNamedChild?.text ?? '') ? name : undefined;
     default:
       return /^(test|Test|Example|Fuzz)/.test(name) ? name : undefined;
   }
