@@ -129,6 +129,7 @@ export class Trial {
     };
     const ran = await runCheck(check, changes, { workspace: this.workspace, seconds });
     this.bench.testSeconds += ran.seconds;
+    for (const name of ran.slowTests) this.bench.slowTests.add(name);
     return ran;
   }
 }

@@ -21,6 +21,7 @@ import { dropped, type Dropped } from './reasons.js';
 export class Workbench {
   /** The time that test commands have run, side by side or not. */
   testSeconds = 0;
+  readonly slowTests = new Set<string>();
   private readonly environmentsIn: (confinement: Confinement) => Environments;
 
   constructor(

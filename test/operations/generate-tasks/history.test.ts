@@ -92,8 +92,20 @@ test.each<[string, object, string[]]>([
     textFile('package.json', JSON.stringify({ scripts })),
     textFile('a b.test.js', ''),
   ]);
-  const checks = await checksFor({ tree, files: ['a b.test.js'], matters: () => true }, {});
+  const checks = await checksFor({ tree, files: ['a b.test.js'], matters: () => true, slow: new Set() }, {});
 
   expect(checks.map(({ check }) => check)).toEqual(parts.map((part) => expect.stringContaining(part)));
   expect(checks[0]?.check).toContain("'a b.test.js'");
+});
+
+test('leaves out a slow Go test unless it bears on the task', async () => {
+  const tests = ['Quick', 'Slow', 'SlowAndChanged'].map((name) => `func Test${name}(t *testing.T) {}`);
+  const tree = await SetupTree.of([textFile('a_test.go', ['package a', ...tests].join('\n'))]);
+  const slow = new Set(['TestSlow', 'TestSlowAndChanged']);
+  const [found] = await checksFor(
+    { tree, files: ['a_test.go'], slow, matters: ({ first }) => first === 3 },
+    {},
+  );
+
+  expect(found?.check).toContain("-run '^(TestQuick|TestSlowAndChanged)$' .");
 });

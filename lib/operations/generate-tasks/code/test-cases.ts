@@ -34,8 +34,10 @@ function nameOf(node: SyntaxNode): string | undefined {
         : undefined;
     case 'method_declaration':
       return /@[\w.]*Test/.test(node.firstNamedChild?.text ?? '') ? name : undefined;
+    case 'function_declaration':
+      return /^(Test|Example|Fuzz)/.test(name) && name !== 'TestMain' ? name : undefined;
     default:
-      return /^(test|Test|Example|Fuzz)/.test(name) ? name : undefined;
+      return name.startsWith('test') ? name : undefined;
   }
 }
 

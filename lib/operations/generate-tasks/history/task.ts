@@ -120,7 +120,10 @@ export async function taskOfChange(change: PastChange, settings: ChangeSettings)
   const unfit = named ? null : unfitness(change, edits);
   if (unfit) return unfit;
 
-  const known = await checksFor({ tree: edits.tree, files, matters: mattersTo(edits) }, settings);
+  const known = await checksFor(
+    { tree: edits.tree, files, matters: mattersTo(edits), slow: bench.slowTests },
+    settings,
+  );
   const commands = [
     ...known,
     ...(settings.check === undefined && known.length === 0

@@ -101,7 +101,11 @@ function testsOf(path: string, sites: Site[], all: TestFile[]): TestFile[] {
   );
 
   const namesakes = pool.filter((test) => stemOf(test.path) === stemOf(path));
-  const named = namesakes.some(isNear) ? namesakes.filter(isNear) : namesakes;
+  const nearnessOf = (test: TestFile) =>
+    isNear(test)
+      ? Infinity
+      : test.path.split('/').findIndex((name, index) => name !== path.split('/')[index]);
+  const named = namesakes.filter((test) => nearnessOf(test) === Math.max(...namesakes.map(nearnessOf)));
   const names = uniq(sites.map(({ name }) => name));
   if (names.filter((name) => named.some(({ words }) => words.has(name))).length >= names.length / 2)
     return named;

@@ -59,7 +59,7 @@ export class Planter {
     const { bench, tree } = this;
     const files = module.tests.map(({ path }) => path);
     const commands = await checksFor(
-      { tree, files, matters: ({ text }) => wordsOf(text).has(site.name) },
+      { tree, files, slow: bench.slowTests, matters: ({ text }) => wordsOf(text).has(site.name) },
       this.given,
     );
     if (!commands[0]) return dropped('noRunner', files.join('\n'));

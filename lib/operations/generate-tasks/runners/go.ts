@@ -1,17 +1,24 @@
 import { posix } from 'node:path';
 import { uniq } from 'es-toolkit';
-import { captured } from '../../../base/lists.js';
 import { shellWord } from '../../../base/shell.js';
+import { loadSyntax } from '../../../base/syntax.js';
 import { withFiles } from '../../../sources/tasks/test-files.js';
+import { testCasesIn } from '../code/test-cases.js';
 import { filesIn, inFolder, JSON_REPORT, type Runner } from './runner.js';
 
 export const go: Runner = {
   manifests: ['go.mod'],
 
   async checks(selection) {
-    const { tree, folder, files } = selection;
-    const texts = await Promise.all(files.map((path) => tree.text(path)));
-    const tests = uniq(captured(texts.join('\n'), /^func ((?:Test|Example|Fuzz)\w*)\(/gm));
+    const { tree, folder, files, slow, matters } = selection;
+    const readSyntax = await loadSyntax();
+    const cases = files.map(async (path) =>
+      readSyntax(path, await tree.text(path), (root) => testCasesIn(path, root)),
+    );
+    const all = (await Promise.all(cases)).flat();
+
+    const wanted = all.filter((test) => !slow.has(test.name) || matters(test));
+    const tests = uniq((wanted.length > 0 ? wanted : all).map(({ name }) => name));
     if (tests.length === 0) return [];
 
     const packages = uniq(

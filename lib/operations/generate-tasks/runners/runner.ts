@@ -15,6 +15,8 @@ export interface Selection {
   files: string[];
   /** Whether a part of a test file bears on the task. Only such parts of a very long file are run. */
   matters: (part: Excerpt) => boolean;
+  /** The names of tests that have been seen to take long. They too are run only if they matter. */
+  slow: ReadonlySet<string>;
 }
 
 export interface Runner {

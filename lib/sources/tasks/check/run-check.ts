@@ -13,6 +13,7 @@ import { clearPath, inFreshSandbox, copyIntoWorkspace, putFile, readWorkspaceFil
 export interface CheckResult extends CheckRun {
   report: TestReport;
   failures: ReportedTest[];
+  slowTests: string[];
   /** How long the command ran. */
   seconds: number;
   /** It exited with 0, and failed only because its report lacks expected tests. */
@@ -23,6 +24,7 @@ export interface CheckResult extends CheckRun {
 /** A check, with what a run of its solution has shown about test names that change from run to run. */
 export type MatchedCheck = Check & { shapes?: NameShape[] };
 
+const SLOW_SECONDS = 1;
 const MOST_FAILURES_SHOWN = 3;
 const LONGEST_FAILURE = 2000;
 
@@ -108,7 +110,8 @@ function runOnce(check: MatchedCheck, changes: Change[], trial: CheckContext): P
     const judged = check.failToPass
       ? byListedTests(ran, check, report, failures)
       : failIfTestsMissing(ran, check, report);
-    return { ...judged, report, failures, seconds, setAside };
+    const slowTests = tests.filter((test) => (test.seconds ?? 0) >= SLOW_SECONDS).map(({ name }) => name);
+    return { ...judged, report, failures, slowTests, seconds, setAside };
   });
 }
 

@@ -104,7 +104,13 @@ export function testsInGoEvents(text: string): ReportedTest[] {
     if (!name || !status) continue;
 
     const detail = status === 'failed' ? printed.get(key) : undefined;
-    tests.push({ name, status, detail, message: detail?.replace(/\n+goroutine [^]*/, '') });
+    tests.push({
+      name,
+      status,
+      seconds: Number(event.Elapsed),
+      detail,
+      message: detail?.replace(/\n+goroutine [^]*/, ''),
+    });
   }
   return tests;
 }
