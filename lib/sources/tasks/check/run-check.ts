@@ -93,6 +93,7 @@ function runOnce(check: MatchedCheck, changes: Change[], trial: CheckContext): P
         output: '',
         report: reportOf([]),
         failures: [],
+        slowTests: [],
         seconds: 0,
         setAside,
       };
