@@ -100,7 +100,10 @@ test.each<[string, object, string[]]>([
 
 test('leaves out a slow Go test unless it bears on the task', async () => {
   const tests = ['Quick', 'Slow', 'SlowAndChanged'].map((name) => `func Test${name}(t *testing.T) {}`);
-  const tree = await SetupTree.of([textFile('a_test.go', ['package a', ...tests].join('\n'))]);
+  const tree = await SetupTree.of([
+    textFile('go.mod', ''),
+    textFile('a_test.go', ['package a', ...tests].join('\n')),
+  ]);
   const slow = new Set(['TestSlow', 'TestSlowAndChanged']);
   const [found] = await checksFor(
     { tree, files: ['a_test.go'], slow, matters: ({ first }) => first === 3 },

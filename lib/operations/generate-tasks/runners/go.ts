@@ -11,6 +11,8 @@ export const go: Runner = {
 
   async checks(selection) {
     const { tree, folder, files, slow, matters } = selection;
+    if (!tree.files.has(posix.join(folder, 'go.mod'))) return [];
+
     const readSyntax = await loadSyntax();
     const cases = files.map(async (path) =>
       readSyntax(path, await tree.text(path), (root) => testCasesIn(path, root)),
