@@ -132,7 +132,7 @@ export async function* measureTasks(
     PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), '.pyenv'),
   };
   const env = {
-    ...pickBy(process.env, (_value, name) => TOOLCHAIN_VARIABLES.test(String(name))),
+    ...pickBy(process.env, (_value, name) => TOOLCHAIN_VARIABLES.test(name)),
     ...managers,
     PATH: PATH_WITH_TOOLS,
   };

@@ -16,8 +16,8 @@ export interface SourceTraits {
   mustFitCap?: true;
   /** A finished run also writes `canary.json` and the canary's logs. */
   writesCanary?: true;
-  /** It has so few items that one which regresses trips a gate. Among many, some would by chance. */
-  gatesOnEachItem?: true;
+  /** A task that regresses trips no gate, since among so many some would by chance. */
+  gatesOnVerdictsOnly?: true;
   /** Assay ran no agent: the rows hold the answers, and there are no attempts. */
   answeredElsewhere?: true;
 }

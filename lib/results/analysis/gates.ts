@@ -42,7 +42,9 @@ export function checkMinScore({ minScore }: Gates): void {
  */
 export function checkEnoughItems({ failOn }: Gates, plan: Plan, fewest: number): void {
   const { items } = plan;
-  if (failOn !== 'worse' || items.length >= fewest || sourceOf(plan).traits.gatesOnEachItem) return;
+  const isTier =
+    items.some(({ produces }) => produces === 'patch') && !sourceOf(plan).traits.gatesOnVerdictsOnly;
+  if (failOn !== 'worse' || items.length >= fewest || isTier) return;
 
   throw new InputError(
     `--fail-on worse could never trip: no result on ${counted(items.length, 'item')} can be significant. Use at least ${fewest} items, or gate on --min-score.`,

@@ -23,7 +23,7 @@ function always(group: GroupCells, item: string, passed: boolean): boolean {
 export function findRegressions(plan: Plan, pairs: Pair<GroupCells>[]): Regression[] {
   const tasks = plan.items.filter(({ produces }) => produces === 'patch');
 
-  const mark = sourceOf(plan).traits.gatesOnEachItem ? {} : { listed_only: true as const };
+  const mark = sourceOf(plan).traits.gatesOnVerdictsOnly ? { listed_only: true as const } : {};
 
   return pairs
     .filter(({ headline }) => headline)

@@ -14,7 +14,7 @@ function tierOf({ tier = 'full', full }: RunOptions) {
 }
 
 export const taskSource: Source = {
-  traits: { mustFitCap: true, writesCanary: true, gatesOnEachItem: true },
+  traits: { mustFitCap: true, writesCanary: true },
   graders: { task: taskGrader },
   detect: ({ tier, full = false }) => tier !== undefined || full,
   load: async (project, options) => (await import('./load.js')).loadTier(project, tierOf(options)),
@@ -29,7 +29,7 @@ export const taskSource: Source = {
 };
 
 export const taskSetSource: Source = {
-  traits: {},
+  traits: { gatesOnVerdictsOnly: true },
   graders: taskSource.graders,
   prove: proveTasks,
 

@@ -27,7 +27,7 @@ const SETUP = {
 
 async function choose(root: string, options: RunOptions) {
   const project = await openProject({ repo: root });
-  const source = detectSource(options);
+  const source = detectSource(options, project);
   const loaded = await source.load(project, options);
   const { arms, warnings: ofArms, ...rest } = await chooseArms(project, loaded, options, null);
   const warnings = [...ofArms, ...itemWarnings(source, loaded.items, options)];

@@ -29,7 +29,7 @@ describe('finding an agent', () => {
       warnings: [],
       mounts,
     });
-    expect(installedKinds(env)).toEqual(['claude', 'api', 'retrieve', 'command']);
+    expect(installedKinds(env)).toEqual(['claude', 'api', 'retrieve', 'command', 'solution', 'nothing']);
   });
 
   test("asks its version once, away from the user's home and keys, and warns of an untested one", async () => {

@@ -34,7 +34,7 @@ export function requestIn({ subject, body }: PastChange, secret: Set<string>): R
   const sentences = prose
     .split(/\n\s*(?:\n|- )|(?<=[.!?])\s+(?=[A-Z`])/)
     .map(tidy)
-    .filter((text) => /\w \w/.test(text));
+    .filter((text) => /\w \w+ \w/.test(text));
   // What follows the first word on the fix is about the fix too.
   const end = sentences.findIndex(
     (text, index) =>

@@ -76,6 +76,7 @@ export function testsInJunit(text: string, Parser: typeof XMLParser, isShort: bo
   const parser = new Parser({
     ignoreAttributes: false,
     attributeNamePrefix: '@',
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- No other option reads `&#x22;` without a decoder of one's own.
     htmlEntities: isShort,
     isArray: (name) => ['testsuites', 'testsuite', 'testcase'].includes(name),
   });
