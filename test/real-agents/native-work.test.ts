@@ -97,3 +97,19 @@ test.each(CLIS)(
     ).toEqual([0, 2]);
   },
 );
+
+test('context says that Codex leaves out the end of a long AGENTS.md', async () => {
+  const rules = Array.from(
+    { length: 900 },
+    (_, index) => `Rule number ${index}: keep module ${index} tidy and documented.`,
+  );
+  const { stdout } = await testProject({ 'AGENTS.md': rules.join('\n') }).ok(
+    'context',
+    '--agents',
+    'codex,opencode',
+  );
+
+  expect(stdout.match(/\w+ sends only the first [\d,]+ tokens of AGENTS.md/g)).toEqual([
+    expect.stringMatching(/^codex .* 8,\d{3} /),
+  ]);
+});

@@ -52,7 +52,7 @@ function whyMissing(tree: SetupTree, path: string, { whole, target }: Reference)
 /** Follows imports and Markdown links from the instruction files. */
 export class Imports {
   readonly problems: Problem[] = [];
-  /** For each imported file that is not a component in its own right: the places that import it. */
+  /** For each imported file: the places that import it. */
   private readonly sites = new Map<string, { file: string; reference: Reference }[]>();
 
   constructor(
@@ -103,16 +103,23 @@ export class Imports {
   private async borrow(kind: Component['kind'], found: Resolved): Promise<Component> {
     const isKnown = this.files.all.has(found.path);
     const component = this.files.all.get(found.path) ?? (await this.files.add(kind, found.path, found));
-    if (isKnown) return component;
+    if (isKnown && (kind === 'document' || this.sites.has(found.path))) return component;
+
+    this.sites.set(found.path, []);
+    if (isKnown) {
+      // Some agent loads it without an import, so the file goes too.
+      const removeFile = component.removal.bind(component);
+      component.removal = async () =>
+        new Map([...(await this.withoutImportsOf(found.path)), ...(await removeFile())]);
+      return component;
+    }
 
     component.borrowed = component.paths.splice(0);
     if (kind === 'document') component.removal = () => new Map([[found.path, null]]);
     else component.removal = () => this.withoutImportsOf(found.path);
-    this.sites.set(found.path, []);
     return component;
   }
 
-  /** The file itself stays, since the project may need it. */
   private async withoutImportsOf(path: string): Promise<Edits> {
     const edits: Edits = new Map();
     const sites = new Map(

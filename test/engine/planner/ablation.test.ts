@@ -9,7 +9,7 @@ import { giveSetup, type ArmSetup } from '../../../lib/runtime/setup/given.js';
 import { detectSource } from '../../../lib/sources/table.js';
 import { openProject } from '../../../lib/storage/project/project.js';
 import { treeFolder } from '../../../lib/storage/runs/trees.js';
-import { addRichSetup } from '../../support/rich-setup.js';
+import { addRichSetup, described } from '../../support/rich-setup.js';
 import { sampleFiles } from '../../support/samples.js';
 import { commit, scratchRepository, type Files } from '../../support/scratch.js';
 import { taskFiles } from '../../support/task-bench.js';
@@ -106,7 +106,7 @@ test('a linked skill, an imported file and a plugin are components, and an impor
 });
 
 test('a subagent is tested in a native arm, and listed as never loaded in any other', async () => {
-  const files = { '.claude/agents/reviewer.md': 'Review.' };
+  const files = { '.claude/agents/reviewer.md': described('reviewer', 'reviewer') };
   const other = await ablate(files, { components: ['subagent'] });
 
   expect((await ablate(files, { components: ['subagent'], arms: ['native'] })).ids).toEqual([

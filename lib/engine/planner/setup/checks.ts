@@ -60,7 +60,7 @@ export function checkSetup(
 
   return uniq([
     ...setup.problems
-      // An ablation breaks the imports of what it removes. Its whole arm has every other problem.
+      // An ablation's whole arm has every problem that is the user's.
       .filter((problem) => concerns(problem.agents) && !arm.lacks)
       .map((problem) => `${where}${describePlace(problem)}  ${problem.message}`),
     ...(arm.native ? [] : unreadable.map(({ error }) => where + error.message)),
