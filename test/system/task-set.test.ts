@@ -170,6 +170,8 @@ test('a set is no tier, and a question set wins a clash of names', async () => {
   const plan = async (...flags: string[]) =>
     (await cli.ok('run', '--agents', 'nothing', '--preflight-only', '--limit', '1', ...flags)).stdout;
   expect(await plan('--tier', 'quick')).toContain('quick');
+  expect(await plan()).toContain('work');
+  expect((await cli.assay('run', '--set', 'wrok')).stderr).toContain('Did you mean "work"?');
 
   writeFiles(root, { 'assay/questions/work.json': questions(1) });
   const refused = await cli.assay('run', '--set', 'work', '--agents', 'solution');

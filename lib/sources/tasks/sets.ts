@@ -1,8 +1,9 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { InputError, listOf, suggest } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 import { hasSet, setFiles } from '../questions/find-set.js';
-import { OWN_TASKS, specFilesIn, visibleNames } from './tiers.js';
+import { OWN_TASKS, specFilesIn, tiers, visibleNames } from './tiers.js';
 
 export const DEFAULT_TASK_SET = 'work';
 
@@ -14,17 +15,31 @@ export interface TaskSet {
 const hasSpecs = (folder: string) =>
   statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true && specFilesIn(folder).length > 0;
 
-/** The names of the folders of `assay/tasks` that hold specs. */
-export function taskSetNames({ root }: Project): string[] {
-  return visibleNames(join(root, OWN_TASKS)).filter((name) => hasSpecs(join(root, OWN_TASKS, name)));
+/** The names of the folders of `assay/tasks` that hold specs, and are no tier. */
+function taskSetNames({ root }: Project): string[] {
+  return visibleNames(join(root, OWN_TASKS)).filter(
+    (name) => !tiers.some((tier) => tier === name) && hasSpecs(join(root, OWN_TASKS, name)),
+  );
 }
 
-/** The tasks that `--set` names, unless a question set has that name. With no name: the default, if there are no questions. */
+/** The tasks that `--set` names, unless a question set has that name. With no name and no questions: the only set. */
 export function findTaskSet(project: Project, asked: string | undefined): TaskSet | undefined {
   const hasQuestions = setFiles(project).length > 0 || project.config.extensions.length > 0;
   if (asked === undefined ? hasQuestions : hasSet(project, asked)) return undefined;
 
-  const bases = [join(project.root, OWN_TASKS), ...(asked === undefined ? [] : ['.', project.root])];
-  const folder = bases.map((base) => resolve(base, asked ?? DEFAULT_TASK_SET)).find(hasSpecs);
-  return folder === undefined ? undefined : { name: basename(folder), folder };
+  const names = taskSetNames(project);
+  const name = asked ?? (names.length === 1 ? names[0] : undefined);
+  const places =
+    name === undefined
+      ? []
+      : [join(project.root, OWN_TASKS), '.', project.root].map((base) => resolve(base, name));
+  const folder = places.find(hasSpecs);
+  if (folder !== undefined) return { name: basename(folder), folder };
+  if (hasQuestions || names.length === 0 || places.some((place) => existsSync(place))) return undefined;
+
+  throw new InputError(
+    name === undefined
+      ? `There are ${names.length} sets in ${OWN_TASKS}: ${listOf(names)}. Choose one with --set.`
+      : `There is no set or file "${name}".\n${suggest(name, names, `sets in ${OWN_TASKS}`)}`,
+  );
 }

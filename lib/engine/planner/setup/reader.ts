@@ -78,8 +78,10 @@ export class SetupReader {
     this.skip = [...asked, ...(project.config.skip ?? [])];
   }
 
-  /** `revision` is a commit or `WORKING_TREE`. Null gives an empty set-up. `namedAsIn` is the revision whose
-   * numbers a skipped hook goes by. */
+  /**
+   * `revision` is a commit or `WORKING_TREE`. Null gives an empty set-up. A skipped hook goes by its number in the
+   * revision `namedAsIn`.
+   */
   async read(revision: string | null, arm: ArmKind, namedAsIn = revision): Promise<ArmSetup> {
     const own = await this.inRepository(revision);
     const whole = arm.native ? await this.withHome(own, arm) : own;

@@ -69,7 +69,7 @@ export class PromptWriter {
     if (!model.provider)
       throw new InputError(`--model: "${name}" is not a language model. Name one, or leave out --model.`);
 
-    const ledger = new Ledger(store, `generated/${newRunId()}/ledger`);
+    const ledger = new Ledger(store, `prompts/${newRunId()}/ledger`);
     await ledger.setCap(toNano(capUsd));
     const env = withWrittenHeaders(config.providers, process.env);
     const gateway = await openGateway({
