@@ -16,7 +16,7 @@ test('init and run give a first report with no editing, and regrade fixes and co
       .rows('first')
       .map(({ arm }) => arm)
       .sort(),
-  ).toEqual(['bm25', 'grep', 'hybrid']);
+  ).toEqual(['bm25', 'grep', 'native']);
   expect(cli.rows('first')).toMatchObject(Array(3).fill({ score: 1, content_tokens: null }));
 
   const file = 'assay/questions/generated.json';
