@@ -56,6 +56,17 @@ it.each(ecosystemNames)(
   },
 );
 
+it('installs the lowest versions allowed when pnpm no longer reads the lock file', async () => {
+  const { run } = await prepareCommit(
+    scratchRepository({
+      'package.json': { dependencies: { ms: '^2.1.1' } },
+      'pnpm-lock.yaml': 'lockfileVersion: 5.4\nspecifiers:\n  ms: ^2.1.1\ndependencies:\n  ms: 2.1.1\n',
+    }),
+  );
+
+  expect((await run(`node -p "require('ms/package.json').version"`)).output).toBe('2.1.1');
+});
+
 it('fetches the test runner of a Maven project whose only tests are hidden', async () => {
   const { files, source } = projectOf('maven');
   const hidden = pickBy(files, (_content, path) => path.includes('/test/')) as Files;

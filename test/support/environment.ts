@@ -21,7 +21,9 @@ export async function prepareCommit(
   const environments = new Environments({ ...confinement, project, keyPaths: [], runsProject: true, onNote });
 
   const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
-  const prepared = await environments.prepare({ snapshot: await storeSnapshot(project, files), files });
+  const prepared = await environments
+    .prepare({ snapshot: await storeSnapshot(project, files), files })
+    .finally(() => environments.close());
   const workspace = workspaceFromStorage(project, { ...confinement, ...prepared, hide: [root] });
 
   /** Writes `edits` in a fresh workspace, and runs a script there with no network. */

@@ -68,7 +68,9 @@ export async function confine(request: ConfineRequest) {
         },
       });
 
-      const snapshots = await prepareSnapshots({ project, loaded, commit, environments }, arms);
+      const snapshots = await prepareSnapshots({ project, loaded, commit, environments }, arms).finally(() =>
+        environments.close(),
+      );
       return { ...snapshots, warnings: [...snapshots.warnings, ...environments.warnings] };
     },
   );

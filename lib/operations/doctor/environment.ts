@@ -48,7 +48,8 @@ export async function checkEnvironment(
         addAgents: (image) =>
           withAgents({ project, isolation: confinement.isolation, image, onNote }, agents),
       });
-      return { ...(await environments.prepare(stored)), warnings: environments.warnings };
+      const prepared = await environments.prepare(stored).finally(() => environments.close());
+      return { ...prepared, warnings: environments.warnings };
     },
   );
 

@@ -85,6 +85,10 @@ export async function* tasksFromCommits(
     },
   };
 
-  for (const change of await findChanges(project.root, revisions))
-    yield { commit: change.hash, subject: change.subject, ...(await convert(change, tier, settings)) };
+  try {
+    for (const change of await findChanges(project.root, revisions))
+      yield { commit: change.hash, subject: change.subject, ...(await convert(change, tier, settings)) };
+  } finally {
+    await settings.bench.close();
+  }
 }

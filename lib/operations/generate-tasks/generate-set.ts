@@ -145,9 +145,13 @@ export async function generateTaskSet(project: Project, options: SetOptions): Pr
     options.onProgress?.(generated);
   }
 
-  for (const origin of options.from) {
-    const supply = SUPPLIES[origin]({ bench, head, log, onNote, check, check_report: report, writer });
-    if (wanted() > 0) await inParallel(supply, () => Math.min(concurrency, wanted()), take);
+  try {
+    for (const origin of options.from) {
+      const supply = SUPPLIES[origin]({ bench, head, log, onNote, check, check_report: report, writer });
+      if (wanted() > 0) await inParallel(supply, () => Math.min(concurrency, wanted()), take);
+    }
+  } finally {
+    await bench.close();
   }
   return generated;
 }

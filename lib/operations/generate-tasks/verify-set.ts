@@ -60,6 +60,6 @@ export async function verifyTaskSet(
     set: name,
     file: displayPath(folder),
     tasks: paths.length,
-    findings: (await Promise.all(findings)).flat(),
+    findings: (await Promise.all(findings).finally(() => bench.close())).flat(),
   };
 }

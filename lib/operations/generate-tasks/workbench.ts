@@ -1,4 +1,3 @@
-import { memoize } from 'es-toolkit';
 import { makeScratchFolder, removeFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
 import type { Subject } from '../../domain/item.js';
@@ -22,17 +21,15 @@ export class Workbench {
   /** The time that test commands have run, side by side or not. */
   testSeconds = 0;
   readonly slowTests = new Set<string>();
-  private readonly environmentsIn: (confinement: Confinement) => Environments;
+  private readonly environments = new Map<Confinement['isolation'], Environments>();
 
   constructor(
     readonly project: Project,
-    onNote?: (message: string) => void,
-  ) {
-    this.environmentsIn = memoize(
-      (confinement: Confinement) =>
-        new Environments({ ...confinement, project, keyPaths: [], runsProject: true, onNote }),
-      { getCacheKey: ({ isolation }) => isolation },
-    );
+    private readonly onNote?: (message: string) => void,
+  ) {}
+
+  async close(): Promise<void> {
+    for (const environments of this.environments.values()) await environments.close();
   }
 
   async load(path: string): Promise<Task> {
@@ -76,6 +73,15 @@ export class Workbench {
     const { key } = await this.load(path);
     if (key.check?.failToPass) await keepProof(this.project, key, place, key.check.tests);
     return path;
+  }
+
+  private environmentsIn(confinement: Confinement): Environments {
+    const { project, onNote } = this;
+    const environments =
+      this.environments.get(confinement.isolation) ??
+      new Environments({ ...confinement, project, keyPaths: [], runsProject: true, onNote });
+    this.environments.set(confinement.isolation, environments);
+    return environments;
   }
 }
 

@@ -9,6 +9,7 @@ import type { SubjectFile } from '../sandbox/subject-files.js';
 import { asConfig, detect, detectInCheckout, type Detected } from './detect.js';
 import { ECOSYSTEMS } from './ecosystems/table.js';
 import { imageSupply } from './images/images.js';
+import { Downloads } from './install/downloads.js';
 import { Installation, type InstallLog } from './install/installation.js';
 import { planInstalls } from './install/plan-installs.js';
 import { registryAccess, variablesNamedBy } from './install/registry.js';
@@ -76,13 +77,18 @@ export class Environments {
 
   constructor(private readonly settings: EnvironmentSettings) {
     const { project, keyPaths, engine, onNote, addAgents = (image) => Promise.resolve(image) } = settings;
-    this.log = { unshared: new Set(), warnings: new Set() };
+    this.log = { unshared: new Set(), warnings: new Set(), downloads: new Downloads() };
     this.config = project.config.environment ?? {};
     this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);
   }
 
   get warnings(): string[] {
     return [...this.log.warnings];
+  }
+
+  /** Removes what was kept to make the next install quicker. */
+  close(): Promise<void> {
+    return this.log.downloads.clear();
   }
 
   async prepare({

@@ -1,9 +1,12 @@
 import { textsOf } from '../../../base/json.js';
 import { script, type Ecosystem } from '../ecosystem.js';
+import { DOWNLOADS } from '../install/downloads.js';
 import { declaredManager, javascriptRecipe, NPM_REGISTRY, usesManager } from './javascript.js';
 
 const LOCK_FILE = 'pnpm-lock.yaml';
 const WORKSPACE_FILE = 'pnpm-workspace.yaml';
+/** Its store would be a second copy of every package, so it is not kept. No stored file may be a link into it. */
+const OWN_STORE = `--store-dir "$HOME/${DOWNLOADS}/pnpm" --package-import-method clone-or-copy`;
 
 /**
  * pnpm fetches the version that `packageManager` names, unless the user's settings or registry keep it from that. Later
@@ -18,6 +21,15 @@ function keepVersion(declared: string): string {
   ].join('\n');
 }
 
+/** pnpm 10 reads no lock file from before pnpm 9. The lowest versions that the manifests allow are then the nearest. */
+function installOld(flags: string): string {
+  return [
+    'if pnpm install --frozen-lockfile --lockfile-only --ignore-scripts 2>&1 | grep -q LOCKFILE_BREAKING_CHANGE',
+    `then pnpm install --no-lockfile --config.resolution-mode=lowest-direct ${flags}`,
+    `else pnpm install --frozen-lockfile ${flags}; fi`,
+  ].join('; ');
+}
+
 export const pnpm: Ecosystem = {
   language: 'JavaScript',
   registry: NPM_REGISTRY,
@@ -27,8 +39,8 @@ export const pnpm: Ecosystem = {
 
     const { parse } = await import('yaml');
     const byHand = `pnpm install ${files.has(LOCK_FILE) ? '--frozen-lockfile' : '--no-lockfile'}`;
-    // Its store would be a second copy of every package, so it goes in the home, which is not kept.
-    const again = `${byHand} --store-dir "$HOME/pnpm-store"`;
+    const isOld = /^lockfileVersion: '?[1-8]\b/.test(files.text(LOCK_FILE));
+    const again = isOld ? installOld(OWN_STORE) : `${byHand} ${OWN_STORE}`;
     const declared = declaredManager(files);
     const start = declared === '' ? undefined : keepVersion(declared);
 

@@ -2,6 +2,7 @@ import type { PlannedEnvironment } from '../../../domain/environment.js';
 import { findTree, treeFolder } from '../../../storage/runs/trees.js';
 import { laidFolders } from '../layer.js';
 import type { ProjectFiles } from '../project-files.js';
+import type { Downloads } from './downloads.js';
 import { ensureOwnInstall, ownIds, type OwnInstall } from './own.js';
 import type { PlannedInstall } from './plan-installs.js';
 import { ensureSharedLayer, sharedLayerId, type SharedInstall } from './shared.js';
@@ -12,6 +13,7 @@ export interface InstallLog {
   /** The shared layers that could not be made from lock files alone. */
   unshared: Set<string>;
   warnings: Set<string>;
+  downloads: Downloads;
 }
 
 /** Runs one snapshot's installs in turn. Each finds what it needs stored, or stores it. */
@@ -55,7 +57,7 @@ export class Installation {
 
     try {
       await this.add(
-        await ensureSharedLayer(installer, shared, files, () =>
+        await ensureSharedLayer(installer, shared, files, log.downloads, () =>
           installer.onNote?.(`${shared.label} is running…`),
         ),
       );

@@ -5,6 +5,7 @@ import { homeOf } from '../../../base/home.js';
 import { captured } from '../../../base/lists.js';
 import type { RegistrySettings } from '../ecosystem.js';
 import type { ProjectFiles } from '../project-files.js';
+import { DOWNLOADS } from './downloads.js';
 import { REFERENCE, secretsIn } from './secrets.js';
 
 /** What any package manager may read. */
@@ -20,7 +21,10 @@ const FOR_REGISTRY =
 /** The sandbox has its own values for these. */
 const OF_THE_SHELL = /^(HOME|PATH|PWD|TMPDIR|XDG_\w+)$/;
 /** The user's settings may put a cache where the sandbox cannot write. */
-const OWN_CACHES = 'export npm_config_cache="$HOME/.npm" PIP_CACHE_DIR="$HOME/pip" UV_CACHE_DIR="$HOME/uv"';
+const OWN_CACHES = [
+  `export npm_config_cache="$HOME/${DOWNLOADS}/npm" npm_config_prefer_offline=true`,
+  `export PIP_CACHE_DIR="$HOME/${DOWNLOADS}/pip" UV_CACHE_DIR="$HOME/uv"`,
+];
 const CERTIFICATE_SETTING = /^\s*(?:cafile|cert|cainfo)\s*=\s*"?(\/[^"\n]+)/gm;
 
 /** What only an install is given. */
@@ -90,7 +94,7 @@ export function registryAccess(
     files,
     env,
     mounts: uniq(paths.filter((path) => isAbsolute(path) && existsSync(path))),
-    prelude: [OWN_CACHES, ...all.flatMap(({ prelude }) => prelude ?? [])],
+    prelude: [...OWN_CACHES, ...all.flatMap(({ prelude }) => prelude ?? [])],
     secrets: secretsIn(
       [...texts, ...all.flatMap(({ projectFiles = [] }) => projectFiles.map((path) => project.text(path)))],
       env,

@@ -7,6 +7,7 @@ import { ensureTree } from '../../../storage/runs/trees.js';
 import type { Install, Recipe } from '../ecosystem.js';
 import { sealLayer } from '../layer.js';
 import type { ProjectFiles } from '../project-files.js';
+import type { Downloads } from './downloads.js';
 import { newFolders } from './folders.js';
 import { blankSecrets } from './secrets.js';
 import { InstallFailure, runStep, withInstallSandbox, type Installer, type Step } from './step.js';
@@ -59,6 +60,7 @@ export async function ensureSharedLayer(
   installer: Installer,
   install: SharedInstall,
   files: ProjectFiles,
+  downloads: Downloads,
   onStart: () => void,
 ): Promise<string> {
   const id = sharedLayerId(installer, install, files);
@@ -67,9 +69,9 @@ export async function ensureSharedLayer(
     onStart();
 
     return withInstallSandbox(installer, install.readsSource ? files.folder : null, async (sandbox) => {
-      const { workspace } = sandbox.outside;
+      const { workspace, home } = sandbox.outside;
       if (!install.readsSource) await writeLockFiles(install, files, workspace);
-      await runStep(sandbox, installer, install);
+      await downloads.lendTo(home, () => runStep(sandbox, installer, install));
       if (!install.folders) await refuseLooseFiles(install, workspace);
 
       const made = (await newFolders(sandbox.outside, files, install.folders)).map((at) => ({
