@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { attempt, pickBy, sumBy } from 'es-toolkit';
@@ -43,6 +43,7 @@ async function generate(cli: Cli, tasks: number) {
   const { stdout, stderr } = await command;
   clearInterval(watch);
   if (stdout === '') throw new Error(stderr);
+  writeFileSync(join(cli.root, '.assay', `${SET}.json`), stdout);
   return {
     made: JSON.parse(stdout) as GeneratedSet,
     megabytes,
@@ -118,7 +119,10 @@ async function controls(cli: Cli, { kept }: GeneratedSet): Promise<Figure> {
   });
 }
 
-/** Makes the set `bench` in each clone, and leaves it there. Dependencies that a clone's `.assay` has are not installed again. */
+/**
+ * Makes the set `bench` in each clone and leaves it there, with what was dropped in `.assay/bench.json`. Dependencies that
+ * a clone's `.assay` has are not installed again.
+ */
 export async function* measureTasks(
   clones: string[],
   tasks: number,
