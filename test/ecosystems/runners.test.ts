@@ -138,6 +138,28 @@ it.each(PROJECTS)(
   },
 );
 
+it("unittest: of a long file, a mixin's tests are run through the classes that inherit them", async () => {
+  const { files } = python('unittest', { 'requirements.txt': '' }, (cases) =>
+    [
+      'import unittest\nclass Shared:',
+      each(cases, (age) => `    def test_at_${age}(self): self.assertTrue(is_adult(${age}, 18))`),
+      'class Rules(Shared, unittest.TestCase):\n    pass\nclass Others(unittest.TestCase):',
+      each([...Array(100).keys()], (index) => `    def test_${index}(self): self.assertEqual(1, 1)`),
+    ].join('\n'),
+  );
+  const root = scratchRepository(files(WRONG, [30]));
+  commit(root, files(RIGHT, [30, 18]), 'Count the limit itself');
+
+  expect((await generateSet(root, { from: ['history'] })).tasks).toMatchObject([
+    {
+      fields: {
+        fail_to_pass: ['tests.test_rules.Rules.test_at_18'],
+        pass_to_pass: ['tests.test_rules.Rules.test_at_30'],
+      },
+    },
+  ]);
+});
+
 it('cargo: tests inside a source file are the hidden ones, whatever the agent leaves there', async () => {
   const { files } = PROJECTS.find(({ runner }) => runner === 'cargo') as Project;
   const root = scratchRepository(files(WRONG, [30]));

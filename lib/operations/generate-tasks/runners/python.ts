@@ -12,11 +12,31 @@ async function partsToRun(path: string, { tree, matters }: Selection): Promise<s
   const text = await tree.text(path);
   if ((text.match(/\bdef test/g)?.length ?? 0) <= MOST_TESTS_RUN_WHOLE) return [];
 
-  return (await loadSyntax())(path, text, (root) =>
-    childrenOf(root)
-      .filter((node) => /\bdef test/.test(node.text) && matters(excerptOf(path, node)))
-      .flatMap((node) => fieldOf(fieldOf(node, 'definition') ?? node, 'name')?.text ?? []),
+  const parts = (await loadSyntax())(path, text, (root) =>
+    childrenOf(root).map((node) => {
+      const definition = fieldOf(node, 'definition') ?? node;
+      return {
+        name: fieldOf(definition, 'name')?.text ?? '',
+        bases: childrenOf(fieldOf(definition, 'superclasses'))
+          .map((base) => base.text)
+          .filter((base) => base !== 'object'),
+        hasTests: /\bdef test/.test(node.text),
+        matters: matters(excerptOf(path, node)),
+      };
+    }),
   );
+
+  // A class has the tests of its bases, which come before it. A mixin cannot be run by itself.
+  for (const part of parts)
+    for (const base of parts.filter(({ name }) => part.bases.includes(name))) {
+      part.hasTests ||= base.hasTests;
+      part.matters ||= base.matters;
+    }
+  const inherited = parts.flatMap(({ bases }) => bases);
+  return parts
+    .filter((part) => part.name && part.hasTests && part.matters)
+    .filter(({ name, bases }) => bases.length > 0 || name.startsWith('Test') || !inherited.includes(name))
+    .map(({ name }) => name);
 }
 
 export const python: Runner = {
