@@ -90,6 +90,7 @@ async function gradingOverhead(root: string, { kept, folder }: GeneratedSet): Pr
       )) - tests,
     );
   }
+  await bench.close();
   return { name: 'Grading, less its tests', samples, unit: ' s', target: { atMost: 1 } };
 }
 

@@ -4,6 +4,7 @@ import {
   type Conversion,
   type HistoryOptions,
 } from '../lib/operations/generate-tasks/from-commit.js';
+import { REASONS } from '../lib/operations/generate-tasks/reasons.js';
 import { printable } from '../lib/results/report/printable.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { EXIT, note, print, printJson } from './terminal.js';
@@ -27,7 +28,7 @@ function describe(conversion: Conversion): string {
 }
 
 const failsOnItsSolution = (conversion: Conversion) =>
-  conversion.result === 'dropped' && conversion.reason.startsWith('on the solution');
+  conversion.result === 'dropped' && conversion.reason === REASONS.noPass.text;
 
 /** `assay generate --from-commit`. Gives the exit code. */
 export async function generateFromCommits(

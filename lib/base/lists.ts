@@ -11,3 +11,17 @@ export function known<Value>(values: readonly (Value | null | undefined)[]): Val
 export function captured(text: string, pattern: RegExp): string[] {
   return [...text.matchAll(pattern)].map(([, value = '']) => value);
 }
+
+/** Takes one entry from each list in turn, so that no list crowds out the others. */
+export function* roundRobin<Entry>(lists: Iterable<Entry>[] | Iterable<Iterable<Entry>>): Generator<Entry> {
+  const unfinished: Iterator<Entry>[] = [];
+  const takeOne = function* (iterator: Iterator<Entry>) {
+    const next = iterator.next();
+    if (next.done) return;
+    unfinished.push(iterator);
+    yield next.value;
+  };
+
+  for (const list of lists) yield* takeOne(list[Symbol.iterator]());
+  for (const iterator of unfinished) yield* takeOne(iterator);
+}

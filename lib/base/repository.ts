@@ -23,6 +23,10 @@ export async function resolveCommit(root: string, revision: string, flag?: strin
   }
 }
 
+export async function isShallow(root: string): Promise<boolean> {
+  return (await git(root, ['rev-parse', '--is-shallow-repository'])) === 'true';
+}
+
 /** Paths that differ from the last commit, or are not in it. */
 export async function uncommittedPaths(root: string): Promise<string[]> {
   const status = await git(root, ['status', '--porcelain', '-z', '--no-renames']);

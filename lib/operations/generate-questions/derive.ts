@@ -1,3 +1,4 @@
+import { roundRobin } from '../../base/lists.js';
 import { loadSyntax } from '../../base/syntax.js';
 import {
   SET_VERSION,
@@ -8,7 +9,7 @@ import {
 import { evidenceFindings } from '../verify/evidence-rules.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { keyFindings } from '../verify/key-rules.js';
-import { roundRobin, type Draft, type QuestionType } from './draft.js';
+import { type Draft, type QuestionType } from './draft.js';
 import { examplesOf } from './examples.js';
 import { hintsAtItsFile, namesItsFile } from './giveaways.js';
 import { Structure } from './structure.js';

@@ -1,3 +1,4 @@
+import { roundRobin } from '../../base/lists.js';
 import type { Structure } from './structure.js';
 
 /** What a right answer is, in the terms of the grader that reads it. */
@@ -34,20 +35,6 @@ export function keyWith(type: DraftKey['type'], truth: string[], candidates: str
   const right = new Set(truth.map((entry) => entry.toLowerCase()));
   const rivals = [...new Set(candidates)].filter((rival) => !right.has(rival.toLowerCase()));
   return { type, truth, rivals: rivals.slice(0, MOST_RIVALS) };
-}
-
-/** Takes one entry from each list in turn, so that no file or type crowds out the others. */
-export function* roundRobin<Entry>(lists: Iterable<Entry>[] | Iterable<Iterable<Entry>>): Generator<Entry> {
-  const unfinished: Iterator<Entry>[] = [];
-  const takeOne = function* (iterator: Iterator<Entry>) {
-    const next = iterator.next();
-    if (next.done) return;
-    unfinished.push(iterator);
-    yield next.value;
-  };
-
-  for (const list of lists) yield* takeOne(list[Symbol.iterator]());
-  for (const iterator of unfinished) yield* takeOne(iterator);
 }
 
 /** The drafts of each file in turn. A file is not read until its turn comes. */

@@ -1,9 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
-import { git } from '../../base/git.js';
 import { contentKey } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
-import { resolveCommit } from '../../base/repository.js';
+import { isShallow, resolveCommit } from '../../base/repository.js';
 import { hasSet } from '../../sources/questions/find-set.js';
 import { readSpec, type SpecFields } from '../../sources/tasks/spec.js';
 import { OWN_TASKS, specFilesIn } from '../../sources/tasks/tiers.js';
@@ -105,10 +104,7 @@ export async function generateTaskSet(project: Project, options: SetOptions): Pr
   };
 
   await ensureStateDir(project.stateDir);
-  if (
-    options.from.includes('history') &&
-    (await git(project.root, ['rev-parse', '--is-shallow-repository'])) === 'true'
-  )
+  if (options.from.includes('history') && (await isShallow(project.root)))
     onNote('This clone is shallow. "git fetch --unshallow" gives it more changes to make tasks of.');
 
   const bench = new Workbench(project, onNote);

@@ -1,6 +1,6 @@
 /** Where a set's tasks come from. Each supply ends by itself once it has stopped giving. */
 import { InputError } from '../../base/input-error.js';
-import { roundRobin } from '../generate-questions/draft.js';
+import { roundRobin } from '../../base/lists.js';
 import type { DropLog } from './drop-log.js';
 import { changesBefore } from './history/changes.js';
 import { slugOf, taskOfChange, type ChangeSettings, type Made } from './history/task.js';

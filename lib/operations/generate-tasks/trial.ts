@@ -17,7 +17,7 @@ import type { CheckFields } from './runners/runner.js';
 import type { Workbench } from './workbench.js';
 
 /** How long tests may take on the solution. */
-export const MOST_SECONDS = 180;
+const MOST_SECONDS = 180;
 const LEAST_CHECK_SECONDS = 60;
 /** Stands for a check that writes no report, which passes or fails as a whole. */
 const WHOLE_CHECK = 'the check';

@@ -3,14 +3,13 @@ import { InputError } from '../../base/input-error.js';
 import type { Subject } from '../../domain/item.js';
 import { Environments } from '../../runtime/environment/environments.js';
 import { withIsolation, type Confinement } from '../../runtime/sandbox/choose-isolation.js';
-import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
-import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { HostFault } from '../../runtime/sandbox/host/watch.js';
 import { storeSnapshot } from '../../runtime/sandbox/snapshot.js';
 import type { WorkspacePlace } from '../../sources/tasks/check/workspace.js';
 import { keepProof } from '../../sources/tasks/prove-plan.js';
 import { projectRubrics } from '../../sources/tasks/rubrics/preset.js';
 import { readSpec } from '../../sources/tasks/spec.js';
+import { taskFilesOf } from '../../sources/tasks/split.js';
 import { loadTask, type Task } from '../../sources/tasks/task.js';
 import type { Project } from '../../storage/project/project.js';
 import { writeSpec, type Draft } from './draft.js';
@@ -47,7 +46,7 @@ export class Workbench {
 
   async placeOf(subject: Subject, packages?: string): Promise<WorkspacePlace> {
     const { project } = this;
-    const files = (await cleanFiles(project, subject, [])).files.filter(({ path }) => !isSetupFile(path));
+    const files = await taskFilesOf(project, subject);
     const fixture = {
       snapshot: await storeSnapshot(project, files),
       files,

@@ -51,7 +51,7 @@ function contentOf(tasks: Task[]): Pick<LoadedItems, 'items' | 'subjects' | 'lea
 }
 
 /** A task's class in a set. */
-export function originOf({ bug, solution_commit: solved }: Pick<SpecFields, 'bug' | 'solution_commit'>) {
+function originOf({ bug, solution_commit: solved }: Pick<SpecFields, 'bug' | 'solution_commit'>) {
   if (bug) return 'mutation';
   return solved === undefined ? 'written' : 'history';
 }

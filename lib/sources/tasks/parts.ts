@@ -1,5 +1,6 @@
 /** What a task is made of, from the folders beside its spec or from the commits that it names. */
 import { git } from '../../base/git.js';
+import { isShallow } from '../../base/repository.js';
 import type { Subject } from '../../domain/item.js';
 import { storeFiles } from '../../runtime/sandbox/snapshot.js';
 import { listFolder, listSubject, textFile, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
@@ -27,8 +28,7 @@ async function commitIn(
   const revision = spec.fields[field] ?? '';
 
   return git(root, ['rev-parse', '--verify', '--end-of-options', `${revision}^{commit}`]).catch(async () => {
-    const isShallow = (await git(root, ['rev-parse', '--is-shallow-repository']).catch(() => '')) === 'true';
-    const fix = isShallow
+    const fix = (await isShallow(root).catch(() => false))
       ? 'The clone is shallow: run "git fetch --unshallow", or in GitHub Actions set "fetch-depth: 0".'
       : 'Fetch it, or correct the name.';
     throw fieldError(spec, field, `this repository has no commit "${revision}". ${fix}`);
@@ -60,7 +60,7 @@ async function partsOfChange(project: Project, spec: TaskSpec): Promise<TaskPart
 }
 
 /** A file's text with a bug in it. The line keeps its ending. */
-export function withBug(text: string, { line, becomes }: Bug): string {
+function withBug(text: string, { line, becomes }: Bug): string {
   const lines = text.split(/(?<=\n)/);
   const ending = /\r?\n$/.exec(lines[line - 1] ?? '')?.[0] ?? '';
   return lines.with(line - 1, becomes === null ? '' : becomes + ending).join('');

@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { InputError, listOf, suggest } from '../../base/input-error.js';
 import type { Project } from '../../storage/project/project.js';
 import { hasSet, setFiles } from '../questions/find-set.js';
-import { OWN_TASKS, specFilesIn, tiers, visibleNames } from './tiers.js';
+import { hasSpecs, isTaskSet, OWN_TASKS, visibleNames } from './tiers.js';
 
 export const DEFAULT_TASK_SET = 'work';
 
@@ -12,27 +12,15 @@ export interface TaskSet {
   folder: string;
 }
 
-const hasSpecs = (folder: string) =>
-  statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true && specFilesIn(folder).length > 0;
-
-/** The names of the folders of `assay/tasks` that hold specs, and are no tier. */
-function taskSetNames({ root }: Project): string[] {
-  return visibleNames(join(root, OWN_TASKS)).filter(
-    (name) => !tiers.some((tier) => tier === name) && hasSpecs(join(root, OWN_TASKS, name)),
-  );
-}
-
 /** The tasks that `--set` names, unless a question set has that name. With no name and no questions: the only set. */
 export function findTaskSet(project: Project, asked: string | undefined): TaskSet | undefined {
   const hasQuestions = setFiles(project).length > 0 || project.config.extensions.length > 0;
   if (asked === undefined ? hasQuestions : hasSet(project, asked)) return undefined;
 
-  const names = taskSetNames(project);
+  const own = join(project.root, OWN_TASKS);
+  const names = visibleNames(own).filter((name) => isTaskSet(own, name));
   const name = asked ?? (names.length === 1 ? names[0] : undefined);
-  const places =
-    name === undefined
-      ? []
-      : [join(project.root, OWN_TASKS), '.', project.root].map((base) => resolve(base, name));
+  const places = name === undefined ? [] : [own, '.', project.root].map((base) => resolve(base, name));
   const folder = places.find(hasSpecs);
   if (folder !== undefined) return { name: basename(folder), folder };
   if (hasQuestions || names.length === 0 || places.some((place) => existsSync(place))) return undefined;

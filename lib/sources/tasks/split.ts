@@ -1,3 +1,4 @@
+import type { Subject } from '../../domain/item.js';
 import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
@@ -19,9 +20,9 @@ export interface Split {
   inlineTests: Record<string, string>;
 }
 
-/** A commit's files without the set-up files, which are what a run tests and so are not part of a task. */
-async function filesOf(project: Project, commit: string): Promise<SubjectFile[]> {
-  const { files } = await cleanFiles(project, { kind: 'commit', commit }, []);
+/** A subject's files without the set-up files, which are what a run tests and so are not part of a task. */
+export async function taskFilesOf(project: Project, subject: Subject): Promise<SubjectFile[]> {
+  const { files } = await cleanFiles(project, subject, []);
   return files.filter(({ path }) => !isSetupFile(path));
 }
 
@@ -37,7 +38,10 @@ async function inlineTestsIn(files: SubjectFile[]): Promise<Record<string, strin
 }
 
 export async function splitCommit(project: Project, parent: string, commit: string): Promise<Split> {
-  const [fixture, finished] = await Promise.all([filesOf(project, parent), filesOf(project, commit)]);
+  const [fixture, finished] = await Promise.all([
+    taskFilesOf(project, { kind: 'commit', commit: parent }),
+    taskFilesOf(project, { kind: 'commit', commit }),
+  ]);
   const identityOf = ({ mode, hash, path }: SubjectFile) => `${mode} ${hash} ${path}`;
 
   const before = new Set(fixture.map(identityOf));

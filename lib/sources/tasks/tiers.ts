@@ -24,15 +24,17 @@ export function visibleNames(folder: string): string[] {
     : [];
 }
 
+export const hasSpecs = (folder: string) =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true && specFilesIn(folder).length > 0;
+
+/** A set of tasks is a folder that holds specs, and is no tier. */
+export const isTaskSet = (parent: string, name: string) =>
+  !tiers.some((tier) => tier === name) && hasSpecs(join(parent, name));
+
 /** The repository's folders that hold more than sets of tasks, in order of precedence. Only the first is run. */
 export function taskFolders(root: string): string[] {
-  const isSet = (folder: string, name: string) =>
-    !tiers.some((tier) => tier === name) &&
-    statSync(join(folder, name)).isDirectory() &&
-    specFilesIn(join(folder, name)).length > 0;
-
   return PROJECT_FOLDERS.map((folder) => join(root, folder)).filter((folder) =>
-    visibleNames(folder).some((name) => !isSet(folder, name)),
+    visibleNames(folder).some((name) => !isTaskSet(folder, name)),
   );
 }
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { roundRobin } from '../../../base/lists.js';
 import { escapePattern } from '../../../sources/matching/answer-text.js';
-import { fileByFile, keyWith, roundRobin, type Draft, type QuestionType } from '../draft.js';
+import { fileByFile, keyWith, type Draft, type QuestionType } from '../draft.js';
 import { describeDefinition, landmarksOf } from '../landmarks.js';
 import { stringsIn } from '../literals.js';
 import type { Structure } from '../structure.js';

@@ -1,5 +1,5 @@
-import { known } from '../../../base/lists.js';
-import { fileByFile, keyWith, roundRobin, type Draft, type DraftKey, type QuestionType } from '../draft.js';
+import { known, roundRobin } from '../../../base/lists.js';
+import { fileByFile, keyWith, type Draft, type DraftKey, type QuestionType } from '../draft.js';
 import { describeDefinition, landmarksOf } from '../landmarks.js';
 import type { Binding } from '../languages/language.js';
 import { numberIn, stringIn } from '../literals.js';

@@ -1,6 +1,6 @@
-import { groupBy } from '../../../base/lists.js';
+import { groupBy, roundRobin } from '../../../base/lists.js';
 import { fileTokens } from '../../../sources/matching/paths.js';
-import { fileByFile, keyWith, roundRobin, type Draft, type DraftKey, type QuestionType } from '../draft.js';
+import { fileByFile, keyWith, type Draft, type DraftKey, type QuestionType } from '../draft.js';
 import { lettersOf } from '../giveaways.js';
 import { inlineText, type MarkdownTable } from '../markdown.js';
 import type { Structure } from '../structure.js';

@@ -18,9 +18,10 @@ const withoutExtension = (path: string) => path.replace(/(\/(index|__init__|mod)
 
 function newFiles({ sources, tests }: Edits): string[] {
   const text = tests.map(({ after }) => after).join('\n');
+  const words = wordsOf(text);
   const isNamed = (path: string) => {
     const name = posix.basename(withoutExtension(path));
-    return text.includes(`/${name}`) || wordsOf(text).has(name) || tests.some((test) => test.path === path);
+    return text.includes(`/${name}`) || words.has(name) || tests.some((test) => test.path === path);
   };
   return sources
     .filter(({ isNew, path }) => isNew && isNamed(path))
@@ -83,7 +84,8 @@ export async function demandsOf(root: string, fixture: string, edits: Edits): Pr
   const used = wordsOf(testCode);
   const code = edits.sources.filter(({ path }) => isCode(path));
 
-  const signatures = code.flatMap((source) => newSignatures(source, wordsOf(testCode.replace(LITERAL, ''))));
+  const named = wordsOf(testCode.replace(LITERAL, ''));
+  const signatures = code.flatMap((source) => newSignatures(source, named));
   const messages = uniq(
     newMessages(code, testCode).map((message) => message.replace(/\$?\{[^}]*\}/g, '{…}')),
   );

@@ -52,10 +52,15 @@ function testFilesOf({ tests }: Edits): string[] {
 }
 
 function mattersTo(edits: Edits): (part: Excerpt) => boolean {
-  const edited = editedNames(edits);
-  return (part) =>
-    edits.tests.some(({ path, touched }) => path === part.path && touched.some((row) => holds(part, row))) ||
-    edited.some((name) => !name.startsWith('__') && wordsOf(part.text).has(name));
+  const edited = editedNames(edits).filter((name) => !name.startsWith('__'));
+  return (part) => {
+    const words = wordsOf(part.text);
+    return (
+      edits.tests.some(
+        ({ path, touched }) => path === part.path && touched.some((row) => holds(part, row)),
+      ) || edited.some((name) => words.has(name))
+    );
+  };
 }
 
 function unfitness(change: PastChange, { sources }: Edits): Dropped | null {
@@ -124,12 +129,7 @@ export async function taskOfChange(change: PastChange, settings: ChangeSettings)
     { tree: edits.tree, files, matters: mattersTo(edits), slow: bench.slowTests },
     settings,
   );
-  const commands = [
-    ...known,
-    ...(settings.check === undefined && known.length === 0
-      ? ((await named?.fallback(edits.tree)) ?? [])
-      : []),
-  ];
+  const commands = known.length > 0 ? known : ((await named?.fallback(edits.tree)) ?? []);
   if (!commands[0]) return dropped('noRunner', files.join('\n'));
 
   const fields = { commit: parent, solution_commit: change.hash, ...(await named?.fieldsFor(edits.tree)) };

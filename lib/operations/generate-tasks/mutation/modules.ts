@@ -2,13 +2,12 @@
 import { posix } from 'node:path';
 import { sumBy, uniq } from 'es-toolkit';
 import { contentKey } from '../../../base/hash.js';
-import { sortedBy } from '../../../base/lists.js';
+import { roundRobin, sortedBy } from '../../../base/lists.js';
 import { fieldOf, languageNameOf, loadSyntax, type SyntaxNode } from '../../../base/syntax.js';
 import type { SetupTree } from '../../../runtime/setup/tree.js';
 import { mayHaveInlineTests, splitInlineTests } from '../../../sources/tasks/inline-tests.js';
 import type { Bug } from '../../../sources/tasks/spec.js';
 import { isNamedTest, isTestFile, isTestOrTestSetting } from '../../../sources/tasks/test-files.js';
-import { roundRobin } from '../../generate-questions/draft.js';
 import { eachDefinition } from '../code/definitions.js';
 import { isCode } from '../code/kinds.js';
 import { linesOf, wordsOf } from '../code/lines.js';
@@ -105,7 +104,8 @@ function testsOf(path: string, sites: Site[], all: TestFile[]): TestFile[] {
     isNear(test)
       ? Infinity
       : test.path.split('/').findIndex((name, index) => name !== path.split('/')[index]);
-  const named = namesakes.filter((test) => nearnessOf(test) === Math.max(...namesakes.map(nearnessOf)));
+  const nearest = Math.max(...namesakes.map(nearnessOf));
+  const named = namesakes.filter((test) => nearnessOf(test) === nearest);
   const names = uniq(sites.map(({ name }) => name));
   if (names.filter((name) => named.some(({ words }) => words.has(name))).length >= names.length / 2)
     return named;
