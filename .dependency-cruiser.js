@@ -4,10 +4,10 @@ const ORDER = [
   'domain',
   'storage/{store,runs,project}',
   'runtime/{models,bm25,sandbox,setup,environment,gateway,backends,agents}',
-  'sources/{source.ts,judge,matching,behaviours,extensions,questions,tasks,datasets,skills,table.ts}',
+  'sources/{source.ts,selection.ts,judge,matching,behaviours,extensions,questions,tasks,datasets,skills,harbor,swebench,table.ts}',
   'results/{analysis,report,records,canary}',
   'engine/{cell,planner}',
-  'operations/{verify,generate-questions,generate-tasks,generate-behaviours,import-answers,regrade,audit,gc,init,doctor,context,view}',
+  'operations/{verify,generate-questions,generate-tasks,generate-behaviours,import-answers,regrade,audit,gc,init,doctor,context,view,export}',
 ];
 
 const entries = ORDER.flatMap((line) => {

@@ -12,18 +12,20 @@ export function withSetupFlags(command: Command): Command {
 export function withRunFlags(command: Command): Command {
   command
     .optionsGroup('Items:')
-    .option('--set <name|file>', 'a set of questions or tasks (optional when there is only one)')
+    .option('--set <name|file>', 'a set of questions or tasks, Harbor tasks or SWE-bench rows')
     .addOption(new Option('--tier <tier>', 'a tier of coding tasks').choices(['quick', 'full']))
     .option('--full', 'the same as --tier full')
     .option('--dataset <name>', 'a public dataset')
     .addOption(
       new Option('--mode <mode>', "the dataset's selection (default: lite)").choices(['lite', 'full']),
     )
-    .option('--data <dir>', "read the dataset's files here instead of downloading them")
+    .option('--data <dir>', "read the dataset's files, or the rows' clones, here instead of downloading them")
     .option('--skill <dir>', "a skill's own cases and triggers, with it and without")
     .option('--plugin <dir>', "a plugin's own cases, with it and without")
     .option('--only <ids>', 'only these items', commaList)
-    .option('--limit <n>', 'only the first n items', wholeNumber);
+    .option('--limit <n>', 'only the first n items', wholeNumber)
+    .option('--allow-network', 'give Harbor tasks the network that they ask for')
+    .option('--allow-env <names>', 'your variables that Harbor tasks may read', commaList);
 
   command
     .optionsGroup('Groups:')

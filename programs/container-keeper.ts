@@ -3,8 +3,16 @@ import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { RELAY_PORT } from '../lib/domain/sandbox.js';
 import { Connections } from '../lib/runtime/sandbox/container/connections.js';
-import { SILENCE_MS, type FromKeeper, type ToKeeper } from '../lib/runtime/sandbox/container/protocol.js';
-import { endCommand, passInput, runCommand } from './container-keeper/command.js';
+import {
+  SILENCE_MS,
+  type CommandMessage,
+  type FromKeeper,
+  type RunRequest,
+  type ToKeeper,
+} from '../lib/runtime/sandbox/container/protocol.js';
+import type { Started } from './container-keeper/child.js';
+import { endEverything, startCommand } from './container-keeper/command.js';
+import { startInWorkplace } from './container-keeper/workplace.js';
 import { returnFiles } from './container-keeper/owner.js';
 
 // An agent that runs `pkill node` must not end its own sandbox.
@@ -16,7 +24,7 @@ function send(message: FromKeeper): void {
 }
 
 function leave(): never {
-  endCommand();
+  endEverything();
   returnFiles();
   process.exit(0);
 }
@@ -30,13 +38,31 @@ const relay = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => {
   connections.add(connection, socket);
 });
 
+const commands = new Map<number, Started>();
+
+function run(command: number, request: RunRequest): void {
+  const answer = (message: CommandMessage) => {
+    if (message.type === 'exit') commands.delete(command);
+    send({ ...message, command });
+  };
+  const { place } = request;
+  commands.set(command, place ? startInWorkplace(request, place, answer) : startCommand(request, answer));
+}
+
+/** Passes base 64 to a command's standard input, or ends that. */
+function passInput(command: number, data: string | undefined): void {
+  const input = commands.get(command)?.input;
+  if (data === undefined) input?.end();
+  else input?.write(Buffer.from(data, 'base64'));
+}
+
 function receive(message: ToKeeper): void {
   silence.refresh();
 
   if ('connection' in message) connections.receive(message);
-  else if (message.type === 'run') void runCommand(message, send);
-  else if (message.type === 'stdin') passInput(message.data);
-  else if (message.type === 'stop') endCommand();
+  else if (message.type === 'run') run(message.command, message);
+  else if (message.type === 'stdin') passInput(message.command, message.data);
+  else if (message.type === 'stop') commands.get(message.command)?.stop();
   else if (message.type === 'relay') relay.listen(RELAY_PORT, '127.0.0.1');
 }
 

@@ -8,6 +8,7 @@ import type { Plan } from '../lib/domain/plan.js';
 import { isProviderVariable } from '../lib/runtime/models/resolve.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { CAP_VARIABLES } from '../lib/storage/runs/cap.js';
+import { textsOf } from '../lib/base/json.js';
 
 const ALSO_READ =
   /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|DOCKER|CONTAINERS?|AWS|OTEL|HF|BENCH|CLAUDE|CODEX)_.*)$/i;
@@ -19,11 +20,15 @@ export function buildId(): string {
 
 /**
  * The task queue for runs that are started with these variables. It changes with the project and with any variable that
- * a worker reads, so a run is only ever served with its own keys. A plan adds the variables of its set-ups' servers.
+ * a worker reads, so a run is only ever served with its own keys. A plan adds those of its servers and tasks.
  */
-export function ownQueue({ stateDir, config }: Project, plan?: Pick<Plan, 'arms'>): string {
+export function ownQueue({ stateDir, config }: Project, plan?: Pick<Plan, 'arms' | 'options'>): string {
   const servers = Object.values(plan?.arms ?? {}).map((arm) => arm.servers);
-  const named = new Set([...variablesIn([config, servers]), ...CAP_VARIABLES]);
+  const named = new Set([
+    ...variablesIn([config, servers]),
+    ...textsOf(plan?.options.allowEnv),
+    ...CAP_VARIABLES,
+  ]);
   const isForProvider = isProviderVariable(config);
   const read = Object.entries(process.env).filter(
     ([name]) => named.has(name) || isForProvider(name) || ALSO_READ.test(name),

@@ -1,4 +1,4 @@
-import { lstat, mkdir, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
+import { lstat, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -73,4 +73,14 @@ export async function copyFolder(from: string, to: string): Promise<void> {
   const flags =
     process.platform === 'linux' ? ['-RP', '--preserve=mode,timestamps', '--reflink=auto'] : ['-RPpc'];
   await execa('cp', [...flags, `${from}/.`, to]);
+}
+
+/** Writes texts by their paths in a folder, for their owner alone to read. */
+export async function writeFiles(folder: string, files: Record<string, string>): Promise<void> {
+  await mkdir(folder, { recursive: true });
+
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), content, { mode: 0o600 });
+  }
 }

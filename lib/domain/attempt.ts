@@ -3,6 +3,7 @@ import { disturbanceSchema } from './disturbance.js';
 import { outcomes } from './outcome.js';
 import { observationSchema } from './row.js';
 import { transcriptSchema } from './transcript.js';
+import { stepCheckSchema } from './in-place.js';
 
 /** The stored result of an attempt. It is written once, so an agent that was superseded cannot overwrite it. */
 export const attemptSchema = observationSchema.extend({
@@ -20,6 +21,8 @@ export const attemptSchema = observationSchema.extend({
   transcript: transcriptSchema.default([]),
   /** What the agent changed, as a binary git patch in base64. */
   patch: z.string().nullable().default(null),
+  /** For work that is checked in place: one for each step that the agent took. */
+  checks: z.array(stepCheckSchema).optional(),
   /** What a reader must know about the patch, such as files that it lacks. */
   notes: z.array(z.string()).default([]),
   workflow_run: z.string().nullable().default(null),

@@ -75,6 +75,27 @@ export const toolchainSchema = z.object({
 });
 export type Toolchain = z.infer<typeof toolchainSchema>;
 
+/** A task's variable: its value, or the name of the worker's variable that has it, since that may be a credential. */
+export const taskVariablesSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.object({ host: z.string() })]),
+);
+export type TaskVariables = z.infer<typeof taskVariablesSchema>;
+
+/** How agents work in an image that is itself the subject, with its own folders, user and variables. */
+const workplaceSchema = z.object({
+  workdir: z.string(),
+  imageUser: z.string(),
+  /** The agent's, when that is not the image's. */
+  user: z.string().optional(),
+  entrypoint: z.array(z.string()),
+  env: taskVariablesSchema,
+  cpus: z.number().optional(),
+  /** The container is on the engine's usual network. */
+  hasOpenNetwork: z.boolean(),
+});
+export type Workplace = z.infer<typeof workplaceSchema>;
+
 const plannedImageSchema = z.object({
   engine: z.enum(engineNames),
   /** The name, for messages. Containers start from `id`, so a tag that moves changes no run. */
@@ -84,6 +105,7 @@ const plannedImageSchema = z.object({
   node: z.union([z.enum(['host', 'image']), z.object({ tree: z.string() })]),
   /** By kind, the stored Linux builds of the agents whose install on the host does not start there. */
   agents: variables.default({}),
+  workplace: workplaceSchema.optional(),
 });
 export type PlannedImage = z.infer<typeof plannedImageSchema>;
 

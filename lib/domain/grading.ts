@@ -3,6 +3,7 @@ import type { Observed } from './behaviour.js';
 import type { Item } from './item.js';
 import type { Sandbox, SandboxOptions } from './sandbox.js';
 import type { Transcript } from './transcript.js';
+import type { InPlaceGrading, StepResult } from './in-place.js';
 
 export const gradeSchema = z.object({
   /** Null while unscored, as when only the judge can score and it is pending. */
@@ -70,6 +71,8 @@ export interface Submission {
   answer: string;
   patch: Buffer | null;
   transcript: Transcript;
+  /** For work that is checked in place. It throws when a check has no result, and gives none when tried again. */
+  stepResults?: () => Promise<StepResult[]>;
   /** The answer is the result of one search, as the `retrieve` agent gives it. */
   isRetrieval?: boolean;
 }
@@ -106,6 +109,8 @@ export interface Grader {
   prepare?(item: Item, sandbox: Sandbox, tree: (id: string) => Promise<string>): Promise<void>;
   /** Does what the item asks, in a sandbox's workspace. Left out when items have no solution. */
   solve?(item: Item, sandbox: Sandbox, tree: (id: string) => Promise<string>): Promise<void>;
+  /** For items that produce a `state`, in place of `prepare` and `solve`. */
+  inPlace?: () => Promise<InPlaceGrading>;
   /** Whether two versions of an item give the judge the same prompt, so that stored verdicts can be reused. */
   asksJudgeAlike?(a: Item, b: Item): boolean;
   /** Completes a grade that waits for the judge from an earlier grade's verdicts, where those still hold. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { behaviourSchema } from './behaviour.js';
 import { mocksSchema } from './mock.js';
+import type { Limits, Workplace } from './environment.js';
 
 /** One thing to attempt, whichever source it came from. */
 export const itemSchema = z.object({
@@ -10,8 +11,8 @@ export const itemSchema = z.object({
   prompt: z.string(),
   /** The id of the subject that it is about. */
   subject: z.string(),
-  /** `answer` items are graded on the agent's text, `patch` items on what it changed. */
-  produces: z.enum(['answer', 'patch']),
+  /** What is graded: the agent's text, what it changed in the workspace, or the state of its whole sandbox. */
+  produces: z.enum(['answer', 'patch', 'state']),
   /** The name of the grader that reads `key`. */
   grader: z.string(),
   key: z.unknown(),
@@ -37,17 +38,44 @@ export const itemSchema = z.object({
 });
 export type Item = z.infer<typeof itemSchema>;
 
+/** Whether an item asks for work, and not for an answer. */
+export function isTask({ produces }: Pick<Item, 'produces'>): boolean {
+  return produces !== 'answer';
+}
+
+/** An image that agents work in. What it leaves out of `Workplace` is the image's own. */
+export interface ImageSubject extends Partial<Pick<Workplace, 'workdir' | 'user' | 'cpus'>> {
+  kind: 'image';
+  /** What messages call it. */
+  name: string;
+  /** The image is pulled if `image` names one that can be had, and otherwise built. */
+  image?: string;
+  /** The folder of its Dockerfile. */
+  build?: { context: string; hasNetwork: boolean };
+  env: Workplace['env'];
+  hasOpenNetwork: boolean;
+  limits: Limits;
+}
+
 /** What items are about. Snapshots are made from it. */
 export type Subject =
+  | ImageSubject
   | {
       kind: 'commit';
       commit: string;
+      /** The repository that has it, when that is not the project's. */
+      repository?: string;
       /** New text by path, such as a planted bug's. Null removes the file. */
       edits?: Record<string, string | null>;
       /** A folder whose files are added. */
       overlay?: string;
     }
   | { kind: 'folder'; folder: string };
+
+/** Whether a subject is a commit of the user's own repository. */
+export function isOfProject(subject: Subject): boolean {
+  return subject.kind === 'commit' && subject.repository === undefined;
+}
 
 /** The id of the subject that is the run's own commit. */
 export const REPOSITORY_SUBJECT = 'repository';
@@ -62,7 +90,7 @@ export interface LeakProbe {
 }
 
 export const sourceInfoSchema = z.object({
-  kind: z.enum(['set', 'tier', 'tasks', 'dataset', 'answers', 'skill', 'plugin']),
+  kind: z.enum(['set', 'tier', 'tasks', 'dataset', 'answers', 'skill', 'plugin', 'harbor', 'swebench']),
   name: z.string(),
   /** The set's file, relative to the repository. */
   file: z.string().optional(),
@@ -93,6 +121,8 @@ export interface LoadedItems {
   leakProbes: LeakProbe[];
   /** By item: the stored tree of the files that its solution changes. No set-up may repeat their new lines. */
   solutions?: Record<string, string>;
+  /** The `solution` agent can do the items, although `solutions` has no files of theirs. */
+  isSolvable?: boolean;
   /** Absolute paths that hold the key, to be kept out of every sandbox. */
   keyPaths: string[];
   /** Set when the `retrieve` agent cannot be scored on these items. It gives the reason. */
@@ -100,6 +130,8 @@ export interface LoadedItems {
   /** The subjects are not the project's, so `sandbox.setup` does not apply to them. */
   isForeign?: boolean;
   tested?: Tested;
+  /** What the user should know before the run, beside the source's caveats. */
+  warnings?: string[];
   /** What this source runs when the user names nothing. */
   defaults?: { arms?: string[]; reps?: number; budgetUsd?: number };
 }

@@ -41,6 +41,8 @@ export const runOptionsSchema = strictObject({
   components: names,
   skip: names,
   allowServers: names,
+  allowNetwork: z.boolean(),
+  allowEnv: names,
   budget: capSchema,
   maxCells: count,
   allowPartial: z.boolean(),

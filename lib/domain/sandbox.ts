@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { Disturbance } from './disturbance.js';
-import type { EngineName, Limits, Toolchain } from './environment.js';
+import type { EngineName, Limits, Toolchain, Workplace } from './environment.js';
 
 /**
  * `container` and `namespace` contain the agent; `copy` gives it a private copy and audits it; `none` is a copy with no
@@ -54,6 +54,8 @@ export interface Image {
   id: string;
   /** A Linux build of Node on the host. Null when the image has one. */
   node: string | null;
+  /** With this, the workspace and the home are the image's own, and what a command starts outlives it. */
+  workplace?: Workplace;
 }
 
 export interface SandboxOptions {
@@ -96,6 +98,8 @@ export interface SandboxCommand {
   /** Folders to put first on `PATH`. */
   path?: string[];
   stdin?: string | Readable;
+  /** In a workplace: a name or a number, in place of the workplace's user. */
+  user?: string;
   /** Aborting ends the command and everything that it started. */
   signal?: AbortSignal;
   onStdout?: (chunk: Buffer) => void;
@@ -132,18 +136,25 @@ export interface SandboxFolders extends Folders {
   store: string;
 }
 
+/** A folder of the host, or texts by their relative paths. */
+export type Content = string | Record<string, string>;
+
 export interface Sandbox {
   /** The name, which is only for recording. Decide by `capabilities`. */
   isolation: Isolation;
   capabilities: SandboxCapabilities;
   /** The folders as commands see them. */
   inside: SandboxFolders;
-  /** The same folders on the host. Commands can plant links there, so read them with `readFile`. */
+  /** The same folders on the host, but not in a workplace. Commands can plant links there, so use `readFile`. */
   outside: SandboxFolders;
   /** Where the gateway must listen; undefined when commands reach loopback directly. */
   socketPath: string | undefined;
-  /** Resolves once the command and all its descendants have ended. */
+  /** Resolves once the command has ended, and outside a workplace all its descendants too. */
   run(command: SandboxCommand): Promise<CommandResult>;
+  /** Adds files to a folder. Outside a workplace, that is one of `inside`, where no untrusted command has run yet. */
+  put(at: string, content: Content, user?: string): Promise<void>;
+  /** Only in a workplace: keeps all of the container's files as an image, and gives that image's name. */
+  saveImage?: () => Promise<string>;
   /** Reads a regular file by its inside path; null when it is absent, is over 64 MB, or leads out of the sandbox. */
   readFile(path: string): Promise<Buffer | null>;
   /**

@@ -8,6 +8,9 @@ import { importedAnswerSource, questionSource } from './questions/source.js';
 import { pluginSource, skillSource } from './skills/source.js';
 import type { Source } from './source.js';
 import { taskSetSource, taskSource } from './tasks/source.js';
+import { harborSource } from './harbor/source.js';
+import { swebenchSource } from './swebench/source.js';
+import { known } from '../base/lists.js';
 
 /** Every source, by the kind that a plan stores. */
 const SOURCES: Record<SourceInfo['kind'], Source> = {
@@ -18,6 +21,8 @@ const SOURCES: Record<SourceInfo['kind'], Source> = {
   dataset: datasetSource,
   skill: skillSource,
   plugin: pluginSource,
+  harbor: harborSource,
+  swebench: swebenchSource,
 };
 
 /** The names of graders are shared by all sources, since an item gives only the name. */
@@ -32,7 +37,8 @@ export function detectSource(options: RunOptions, project: Project): Source {
   const mayBeSet = !ofTested && (options.set !== undefined || named.length === 0);
 
   // `--set` is taken for questions only when no other source knows the name.
-  const asked = [...named, ...(mayBeSet ? find([taskSetSource, questionSource]).slice(0, 1) : [])];
+  const ofSets = mayBeSet ? [harborSource, swebenchSource, taskSetSource, questionSource] : [];
+  const asked = [...named, ...known([ofSets.find((source) => source.detect(options, project))])];
   if (asked.length > 1)
     throw new InputError('Give only one of --set, --tier, --dataset, --skill and --plugin.');
   return asked[0] ?? questionSource;

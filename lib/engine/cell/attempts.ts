@@ -1,12 +1,15 @@
 import { gzipSync } from 'node:zlib';
 import { messageOf } from '../../base/input-error.js';
-import { attemptSchema, type Attempt } from '../../domain/attempt.js';
+import { attemptSchema, type Attempt, type HeldAttempt } from '../../domain/attempt.js';
 import { behavioursOf, needsPatch } from '../../domain/behaviour.js';
 import { outcomeOfDisturbance } from '../../domain/disturbance.js';
 import { classOf, isRedoneOnResume } from '../../domain/outcome.js';
-import { execute } from './execute.js';
-import { holdingFolder, recoverAttempt, saveAttempt } from './held-attempt.js';
+import { execute, type AttemptResult } from './execute.js';
+import { holdAttempt, holdingFolder, recoverAttempt, saveAttempt } from './held-attempt.js';
 import type { Cell } from './open-run.js';
+import { environmentOf } from '../../domain/plan.js';
+import { removeImage } from '../../runtime/sandbox/container/engine.js';
+import type { Work } from './in-place/steps.js';
 
 /** The workflow run that asks for the cell's attempt. */
 export interface AttemptRequest {
@@ -55,6 +58,30 @@ function interrupted(number: number, error: string): Attempt {
   return attemptSchema.parse({ schema_version: 1, attempt: number, outcome: 'interrupted', error });
 }
 
+function heldAttempt(number: number, result: AttemptResult, asker: AttemptRequest): HeldAttempt {
+  const attempt: Attempt = {
+    schema_version: 1,
+    attempt: number,
+    outcome: result.outcome,
+    ...result.observation,
+    stop: result.stop,
+    stop_reason: result.stopReason ?? null,
+    rate_limited: result.rateLimited,
+    disturbance: result.disturbance,
+    transcript: result.transcript,
+    patch: result.patch?.toString('base64') ?? null,
+    checks: result.checks,
+    notes: result.notes ?? [],
+    workflow_run: asker.workflowRun,
+  };
+  return { schema_version: 1, attempt, folder: result.folder };
+}
+
+async function removeImages({ plan, subject }: Cell, names: string[] = []): Promise<void> {
+  const engine = environmentOf(plan, subject)?.image?.engine;
+  if (engine) for (const name of names) await removeImage(engine, name);
+}
+
 async function makeAttempt(cell: Cell, earlier: Attempt[], asker: AttemptRequest): Promise<void> {
   const { run, id, item } = cell;
   const number = earlier.length + 1;
@@ -65,6 +92,8 @@ async function makeAttempt(cell: Cell, earlier: Attempt[], asker: AttemptRequest
     spender: { attempt: number, purpose: 'agent' as const },
     earlier: earlier.filter(({ outcome }) => outcome !== 'interrupted'),
     keepAt: takesPatch ? await holdingFolder(cell, number) : undefined,
+    onWorkDone: (work: Work) =>
+      holdAttempt(cell, heldAttempt(number, { ...work, folder: null, rateLimited: false }, asker)),
     async guard() {
       if (await run.attempt(id, number)) throw new Error(`Attempt ${number} of ${id} has been superseded.`);
     },
@@ -77,21 +106,8 @@ async function makeAttempt(cell: Cell, earlier: Attempt[], asker: AttemptRequest
   });
 
   const { observation, raw } = result;
-  const attempt: Attempt = {
-    schema_version: 1,
-    attempt: number,
-    outcome: result.outcome,
-    ...observation,
-    stop: result.stop,
-    stop_reason: result.stopReason ?? null,
-    rate_limited: result.rateLimited,
-    disturbance: result.disturbance,
-    transcript: result.transcript,
-    patch: null,
-    notes: [],
-    workflow_run: asker.workflowRun,
-  };
-  await saveAttempt(cell, { schema_version: 1, attempt, folder: result.folder });
+  await saveAttempt(cell, heldAttempt(number, result, asker));
+  await removeImages(cell, result.spareImages);
 
   if (raw && raw.trim() !== observation.answer) {
     // The raw output is only for diagnosis, so a failure to store it must not void the answer.

@@ -4,7 +4,7 @@ import type { Item } from '../../domain/item.js';
 import { classOf, type Outcome } from '../../domain/outcome.js';
 import { observationSchema } from '../../domain/row.js';
 import type { InstalledAgent } from '../../runtime/agents/agents.js';
-import type { AgentResult } from '../../runtime/agents/runner.js';
+import { withOutcome } from '../../runtime/agents/runner.js';
 import { awaitSoundHost, HostFault } from '../../runtime/sandbox/host/watch.js';
 import type { Spender } from '../../storage/runs/ledger.js';
 import { watchCheckout } from './checkout-watch.js';
@@ -12,9 +12,9 @@ import { gatewayFor } from './gateway.js';
 import type { Cell } from './open-run.js';
 import { AgentChanged, partsOf, pinAgent, requireSameAgent, type AgentPart } from './same-agent.js';
 import { ServerFault } from './servers.js';
-import { installedAgent, Session } from './start-agent.js';
+import { installedAgent, Session, type AgentStart, type StartedAgent } from './start-agent.js';
 
-export interface AgentJob {
+export interface AgentJob extends Pick<AgentStart, 'onWorkDone'> {
   prompt: string;
   produces: Item['produces'];
   spender: Omit<Spender, 'cell'>;
@@ -25,9 +25,7 @@ export interface AgentJob {
   keepAt?: string;
 }
 
-export interface AttemptResult extends AgentResult {
-  /** The folder that holds the kept workspace. The caller removes it. */
-  folder: string | null;
+export interface AttemptResult extends Omit<StartedAgent, 'outage'> {
   rateLimited: boolean;
 }
 
@@ -45,10 +43,6 @@ function neverStarted(outcome: Outcome, error: unknown): AttemptResult {
     folder: null,
     rateLimited: false,
   };
-}
-
-function withOutcome<Result extends AgentResult>(result: Result, outcome: Outcome, error: string): Result {
-  return { ...result, outcome, observation: { ...result.observation, error } };
 }
 
 function stoppedBy(result: AttemptResult, { message }: AgentChanged): AttemptResult {

@@ -14,6 +14,7 @@ import { judgesBehaviours, observeCell } from './behaviours.js';
 import { openJudging, type JudgedCell } from './judging.js';
 import type { Cell } from './open-run.js';
 import { workspaceOptions } from './workspace.js';
+import { settleChecks } from './in-place/recheck.js';
 
 const gradedSchema = z.object({
   schema_version: z.literal(1),
@@ -119,12 +120,14 @@ export function gradeAttempt(
   given: Partial<GradingContext> = {},
 ): Promise<Graded> {
   const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
+  const { inPlace } = graderFor(cell.item);
   const submission = {
     item: cell.item,
     answer: attempt.answer ?? '',
     patch,
     transcript: attempt.transcript,
     isRetrieval: retrievesOnly(cell.agent),
+    stepResults: inPlace && (async () => settleChecks(cell, await inPlace(), attempt.checks ?? [])),
   };
 
   return gradeSubmission(cell, attempt.attempt, submission, {

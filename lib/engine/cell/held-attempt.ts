@@ -93,16 +93,19 @@ async function release(cell: Cell, { attempt, folder }: HeldAttempt): Promise<vo
   await cell.run.store.remove(storeKey(cell, attempt.attempt));
 }
 
+/** Notes an attempt where `recoverAttempt` finds it, if there is room anywhere. */
+export async function holdAttempt(cell: Cell, held: HeldAttempt): Promise<void> {
+  await noteOnDisk(cell, held)
+    .catch(() => noteInStore(cell, held))
+    .catch(() => undefined);
+}
+
 /** Takes a finished attempt's patch, and stores the attempt. If that fails, `recoverAttempt` can do it later. */
 export async function saveAttempt(cell: Cell, held: HeldAttempt): Promise<void> {
   cell.unsaved.set(cell.id, held);
 
   // Taking a patch is slow enough for the worker to die meanwhile.
-  if (held.folder !== null) {
-    await noteOnDisk(cell, held)
-      .catch(() => noteInStore(cell, held))
-      .catch(() => undefined);
-  }
+  if (held.folder !== null) await holdAttempt(cell, held);
   await store(cell, held);
   await release(cell, held).catch(() => undefined);
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { InputError } from '../../base/input-error.js';
+import { InputError, messageOf } from '../../base/input-error.js';
 import type { ProjectServer } from '../../domain/setup.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { describedAs, ANY_AGENT } from '../../runtime/agents/setups.js';
@@ -17,6 +17,8 @@ import {
 } from '../../runtime/backends/tool-names.js';
 import { piecesOf } from '../../runtime/setup/marks.js';
 import type { Stage } from './open-run.js';
+import type { WorkStep } from '../../domain/in-place.js';
+import type { Sandbox } from '../../domain/sandbox.js';
 
 /** A server that did not start. */
 export class ServerFault extends InputError {}
@@ -120,6 +122,38 @@ export class Servers {
     for (const { server, error } of faults) {
       if (!(error instanceof InputError)) throw error;
       onFault(server, error);
+    }
+  }
+
+  /** Runs `use` with some servers of the item's own, which the agent is given as it is a backend. */
+  async withItemServers<T>(
+    sandbox: Sandbox,
+    servers: WorkStep['servers'],
+    use: () => Promise<T>,
+  ): Promise<T> {
+    if (servers.length === 0) return use();
+
+    const { openItemInstance } = await import('../../runtime/backends/live/instance.js');
+    const started: string[] = [];
+    try {
+      for (const { name, argv } of servers) {
+        const route = name.replace(/[^\w-]/g, '_');
+        if (this.running.has(route))
+          throw new ServerFault(`Both the task and the arm have a server "${name}". Rename one.`);
+        const instance = await openItemInstance(sandbox, name, { argv }).catch((error: unknown) => {
+          throw new ServerFault(messageOf(error));
+        });
+
+        started.push(route);
+        this.tools = [...this.tools, toolName(route, EVERY_TOOL)];
+        this.add(route, { name: route, component: `task:${route}`, instance, isOwn: false, isRemote: false });
+      }
+      return await use();
+    } finally {
+      for (const route of started) {
+        await this.running.get(route)?.instance?.close();
+        this.running.delete(route);
+      }
     }
   }
 

@@ -7,7 +7,7 @@ import { AgentClock } from '../../runtime/agents/clock.js';
 import { agentIn } from '../../runtime/agents/install/in-environment.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import type { AttemptSetup } from '../../runtime/agents/request.js';
-import { runAgent, type AgentRequest, type AgentResult } from '../../runtime/agents/runner.js';
+import { runAgent, withOutcome, type AgentRequest, type AgentResult } from '../../runtime/agents/runner.js';
 import { CallWatch } from '../../runtime/agents/watch/calls.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
 import type { Gateway, GatewayOptions } from '../../runtime/gateway/contract.js';
@@ -20,20 +20,29 @@ import { earlyEnd } from './early-end.js';
 import type { Stage } from './open-run.js';
 import { liveServersOf, ServerFault, Servers, type OnServerFault } from './servers.js';
 import { workspaceOptions } from './workspace.js';
+import type { WorkStep } from '../../domain/in-place.js';
+import { isTask, type Item } from '../../domain/item.js';
+import { watchWork } from '../../runtime/sandbox/work/workplace-patch.js';
+import { hostsOf, workplaceOf } from './in-place/site.js';
+import { runSteps, type StepsJob, type Work } from './in-place/steps.js';
 
 /** One start of an agent, for a cell or for preflight. */
-export interface AgentStart extends Pick<AgentRequest, 'prompt' | 'produces' | 'earlier'> {
+export interface AgentStart extends Pick<AgentRequest, 'prompt' | 'earlier'> {
+  produces: Item['produces'];
   model: Model | null;
   openGateway(options: Partial<GatewayOptions>): Promise<Gateway>;
   /** The prompt is the item's, so the item's own settings apply. */
   isForItem?: boolean;
   /** Where to keep the workspace, for a job whose patch is taken. */
   keepAt?: string;
+  onWorkDone?: StepsJob['onDone'];
   onServerFault?: OnServerFault;
   onServersUp?: () => void;
 }
 
-export interface StartedAgent extends AgentResult {
+export interface StartedAgent extends AgentResult, Partial<Pick<Work, 'checks' | 'notes' | 'spareImages'>> {
+  /** Given only by a workplace, which has no folder to keep. */
+  patch?: Buffer;
   /** The folder that holds the kept workspace. The caller removes it. */
   folder: string | null;
   /** Set when a server died or could not be reached. */
@@ -44,6 +53,12 @@ export async function installedAgent({ agent, storage, root }: Stage): Promise<I
   const { version, ...planned } = agent;
   const config = await runnableAgent(storage, planned);
   return findAgent({ ...config, env: { ...systemVariables(config), ...config.env } }, root, process.env);
+}
+
+interface Conditions extends Pick<AttemptSetup, 'home' | 'snapshot'> {
+  needsGateway: boolean;
+  /** Set for one step of work that is checked in place. */
+  step?: WorkStep;
 }
 
 const failAttempt: OnServerFault = (_server, { message }) => {
@@ -69,7 +84,9 @@ export class Session {
     const { allowHosts } = plan;
     const agent = await agentIn(environmentOf(plan, stage.subject), installed, storage);
     const hasLive = liveServersOf(stage).length > 0;
-    const needsGateway = start.model !== null || hasLive || servers.names.length > 0 || allowHosts.length > 0;
+    const isWorkplace = workplaceOf(stage) !== undefined;
+    const needsGateway =
+      start.model !== null || isWorkplace || hasLive || servers.names.length > 0 || allowHosts.length > 0;
 
     const options = await workspaceOptions(stage, {
       keepChanges: start.produces === 'patch' || start.keepAt !== undefined || hasLive,
@@ -85,12 +102,8 @@ export class Session {
       const site = { storage, root, agent: sandbox, options, home, allowHosts, keyVariables };
       await servers.startLive(site, start.onServerFault ?? failAttempt);
       start.onServersUp?.();
-      const tree = (id: string) => treeFolder(storage, id);
-      if (start.isForItem) await graderFor(stage.item).prepare?.(stage.item, sandbox, tree);
-      if (installed.definition.appliesSolution && start.produces === 'patch')
-        await graderFor(stage.item).solve?.(stage.item, sandbox, tree);
 
-      const result = await this.converse(agent, sandbox, start, {
+      const result = await this.work(agent, sandbox, start, {
         home,
         snapshot: options.snapshot,
         needsGateway,
@@ -99,7 +112,7 @@ export class Session {
       // A server could still be writing to the workspace.
       if (hasLive) await servers.close();
 
-      if (start.keepAt !== undefined) folder = await sandbox.keep(start.keepAt);
+      if (start.keepAt !== undefined && !isWorkplace) folder = await sandbox.keep(start.keepAt);
       return { ...result, folder, outage };
     } finally {
       if (hasLive) await servers.close();
@@ -108,16 +121,52 @@ export class Session {
     }
   }
 
+  private async work(
+    agent: InstalledAgent,
+    sandbox: Sandbox,
+    start: AgentStart,
+    conditions: Conditions,
+  ): Promise<Omit<StartedAgent, 'folder' | 'outage'>> {
+    const { stage, servers, watch } = this;
+    if (!start.isForItem) return this.converse(agent, sandbox, start, conditions);
+
+    const grader = graderFor(stage.item);
+    const appliesSolution = agent.definition.appliesSolution === true;
+    if (grader.inPlace) {
+      const converse = (step: WorkStep) => {
+        watch?.forgetConversations();
+        const ofStep = { ...start, prompt: stage.subject.preamble + step.prompt };
+        return servers.withItemServers(sandbox, step.servers, () =>
+          this.converse(agent, sandbox, ofStep, { ...conditions, step }),
+        );
+      };
+      const grading = await grader.inPlace();
+      return runSteps({ stage, sandbox, grading, appliesSolution, converse, onDone: start.onWorkDone });
+    }
+
+    const tree = (id: string) => treeFolder(stage.storage, id);
+    await grader.prepare?.(stage.item, sandbox, tree);
+    const takePatch = workplaceOf(stage) && (await watchWork(sandbox));
+    if (appliesSolution && start.produces === 'patch') await grader.solve?.(stage.item, sandbox, tree);
+
+    const result = await this.converse(agent, sandbox, start, conditions);
+    const taken = await takePatch?.();
+    if (!taken || 'patch' in taken) return { ...result, ...taken };
+    return result.outcome === 'ok' ? withOutcome(result, 'no_result', taken.fault) : result;
+  }
+
   private async converse(
     agent: InstalledAgent,
     sandbox: Sandbox,
     start: AgentStart,
-    { needsGateway, ...folders }: Pick<AttemptSetup, 'home' | 'snapshot'> & { needsGateway: boolean },
+    { needsGateway, step, ...folders }: Conditions,
   ): Promise<AgentResult> {
     const { stage, servers, watch } = this;
     const { plan, arm, signal } = stage;
-    const { login, allowHosts, maxOutputTokens } = plan;
-    const { model, prompt, produces, earlier } = start;
+    const { login, maxOutputTokens } = plan;
+    const { model, prompt, earlier } = start;
+    const hosts = hostsOf(stage, step?.agentHosts);
+    const timeoutMs = step?.timeoutMs ?? Math.max(arm.timeoutMs, stage.item.minTimeoutMs ?? 0);
     const group = plan.groups.find((each) => groupKey(each) === groupKey(stage.identity));
     const running = [...servers.running.values()];
     const clock = new AgentClock();
@@ -127,7 +176,7 @@ export class Session {
       ? await start.openGateway({
           socketPath: sandbox.socketPath,
           login,
-          allowHosts,
+          ...hosts,
           serveBackend: servers.serve,
           offTheClock: (wait) => clock.offTheClock(wait),
           onCall: watch?.onCall,
@@ -144,21 +193,22 @@ export class Session {
       clock,
       signal,
       login,
-      allowHosts,
+      ...hosts,
+      workplace: workplaceOf(stage),
       maxOutputTokens,
       prompt,
-      produces,
+      produces: isTask(start) ? 'patch' : 'answer',
       earlier,
       systemPrompt: item?.systemPrompt,
       variables: item?.env,
-      arm: { ...arm, tools: servers.tools, timeoutMs: Math.max(arm.timeoutMs, stage.item.minTimeoutMs ?? 0) },
+      arm: { ...arm, tools: servers.tools, timeoutMs },
       servers: servers.names,
       setup: arm.native && {
         ...folders,
         servers: running.filter(({ isOwn }) => isOwn).map(({ component }) => component),
         otherModels: group?.otherModels ?? {},
-        // Mocks differ from item to item, and preflight saw only the first's.
-        tools: stage.item.mocks ? undefined : group?.tools,
+        // Mocks and images differ from item to item, and preflight saw only the first's.
+        tools: stage.item.mocks || workplaceOf(stage) ? undefined : group?.tools,
       },
       toolchain: environmentOf(plan, stage.subject)?.mounts,
       env: process.env,

@@ -19,7 +19,7 @@ import type { Cell, Stage } from './open-run.js';
 
 /** The options of a sandbox over the cell's snapshot, from which the repository and the key are out of sight. */
 export async function workspaceOptions(
-  stage: Stage,
+  stage: Pick<Stage, 'plan' | 'storage' | 'subject' | 'root' | 'arm' | 'item'>,
   options: Partial<SandboxOptions>,
 ): Promise<SandboxOptions> {
   const { plan, storage, subject, root, arm } = stage;

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/input-error.js';
 import { resolveCommit } from '../../base/repository.js';
-import type { LoadedItems } from '../../domain/item.js';
+import { isTask, type LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { agentKinds } from '../../runtime/agents/agents.js';
 import type { Project } from '../../storage/project/project.js';
@@ -25,7 +25,7 @@ function canEdit({ config }: Project, arm: ResolvedArm, options: RunOptions): bo
 /** On coding tasks, an arm that cannot edit files would pay to fail every one, so it runs only if `--arms` names it. */
 function configuredArms(project: Project, loaded: LoadedItems, options: RunOptions): Choice {
   const arms = resolveArms(project, options.arms, loaded.defaults?.arms);
-  if (!loaded.items.some(({ produces }) => produces === 'patch')) return { arms, warnings: [] };
+  if (!loaded.items.some(isTask)) return { arms, warnings: [] };
 
   const able = arms.filter((arm) => canEdit(project, arm, options));
   const unable = arms.filter((arm) => !able.includes(arm));

@@ -1,4 +1,4 @@
-import type { LoadedItems } from '../../domain/item.js';
+import { isTask, type LoadedItems } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { findAgent } from '../../runtime/agents/agents.js';
@@ -8,6 +8,7 @@ import { runnableAgent } from '../../sources/extensions/agents.js';
 import type { Project } from '../../storage/project/project.js';
 import { RunStore } from '../../storage/runs/run-store.js';
 import type { ResolvedArm } from './arms.js';
+import { imageSubjects } from './image-subjects.js';
 import { prepareSnapshots } from './snapshots.js';
 
 export interface ConfineRequest extends Pick<Plan, 'agents' | 'groups'> {
@@ -35,9 +36,7 @@ function withoutSetupCommand(project: Project): Project {
 /** Chooses the isolation, and stores each arm's snapshots with their environments. */
 export async function confine(request: ConfineRequest) {
   const { project, loaded, commit, arms, agents, groups, options, onNote } = request;
-  const hasShell =
-    loaded.items.some(({ produces }) => produces === 'patch') ||
-    arms.some(({ tools }) => tools.includes('Bash'));
+  const hasShell = loaded.items.some(isTask) || arms.some(({ tools }) => tools.includes('Bash'));
   const hasSetup = arms.some(({ instructions }) => instructions === true);
   // Assay cannot take a shell from a program of the user's own.
   const isUngated = groups.some(({ enforcement }) => enforcement?.builtins === 'ungated');
@@ -47,7 +46,7 @@ export async function confine(request: ConfineRequest) {
 
   const { isolation, result, warnings } = await withIsolation(
     project,
-    options,
+    { ...options, needsContainers: imageSubjects(loaded).length > 0 },
     hasShell || hasSetup,
     async (confinement) => {
       const environments = new Environments({

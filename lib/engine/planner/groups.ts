@@ -61,7 +61,7 @@ function refusalOf(
   { retrievesOnly, appliesSolution }: AgentDefinition,
   loaded: LoadedItems,
 ): string | undefined {
-  if (appliesSolution && Object.keys(loaded.solutions ?? {}).length === 0)
+  if (appliesSolution && !loaded.isSolvable && Object.keys(loaded.solutions ?? {}).length === 0)
     return 'these items have no solution for it to apply. Give it coding tasks.';
   return retrievesOnly && loaded.retrievalRefusal;
 }

@@ -108,7 +108,7 @@ export async function planRun(
   const reps = options.reps ?? loaded.defaults?.reps ?? project.config.defaults.reps ?? DEFAULT_REPS;
   checkSize(items.length * paired.groups.length * reps, options);
 
-  const warnings = itemWarnings(source, items, options);
+  const warnings = [...(loaded.warnings ?? []), ...itemWarnings(source, items, options)];
   const faults = new SetupFaults();
   warnings.push(...arms.flatMap((arm) => checkSetup(project, arm, options, faults.add)));
   faults.refuseAny();
@@ -156,6 +156,8 @@ export async function planRun(
     isDerived: chosen.reference !== undefined,
   });
   plan = (await source.prove?.(project, plan, onNote)) ?? plan;
+  if (items.some(({ produces }) => produces === 'state'))
+    warnings.push(...(await (await import('./try-checks.js')).tryChecks(project, plan, options, onNote)));
 
   warnings.push(...faults.warnings, ...writtenTokenWarnings(backends), ...filingWarnings(plan, process.env));
   return {

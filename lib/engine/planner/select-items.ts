@@ -1,18 +1,14 @@
-import { InputError, suggest } from '../../base/input-error.js';
+import { InputError } from '../../base/input-error.js';
 import { lookalikeWarnings } from '../../base/misspelling.js';
 import type { Item, LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { BY_BEHAVIOURS } from '../../sources/behaviours/grader.js';
 import type { Source } from '../../sources/source.js';
+import { namedByOnly } from '../../sources/selection.js';
 
 /** Narrows what was loaded by `--only`, `--limit` and `--no-behaviours`. */
 export function selectItems(loaded: LoadedItems, { only, limit, behaviours }: RunOptions): LoadedItems {
-  const ids = loaded.items.map(({ id }) => id);
-  const unknown = only?.find((id) => !ids.includes(id));
-  if (unknown !== undefined)
-    throw new InputError(`--only: unknown item "${unknown}".\n${suggest(unknown, ids, 'items')}`);
-
-  const items = loaded.items.filter(({ id }) => only?.includes(id) ?? true).slice(0, limit);
+  const items = namedByOnly(loaded.items, { only }).slice(0, limit);
   if (items.length === 0)
     throw new InputError(`"${loaded.source.name}" has no items to run. Add or enable one.`);
 

@@ -6,7 +6,7 @@ import type { PlannedEnvironment } from '../../domain/environment.js';
 import { REPOSITORY_SUBJECT, type LoadedItems, type Subject } from '../../domain/item.js';
 import type { PlannedArm } from '../../domain/plan.js';
 import { HOME } from '../../domain/setup.js';
-import type { Environments } from '../../runtime/environment/environments.js';
+import type { Environments, SnapshotToPrepare } from '../../runtime/environment/environments.js';
 import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { hashFiles, storeFiles, storeSnapshot } from '../../runtime/sandbox/snapshot.js';
@@ -20,6 +20,7 @@ import { checkEvidence, hasEvidenceIn } from './evidence.js';
 import { LeakCheck } from './leak-check.js';
 import { programsOf } from './setup/planned-setup.js';
 import { checkForSolution } from './setup/solution-scan.js';
+import { prepareImages } from './image-subjects.js';
 
 export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupHash'> & {
   /** The stored tree of the set-up's files for the home. */
@@ -58,6 +59,28 @@ function subjectOf({ loaded, commit }: Request, id: string): Subject {
   return subject;
 }
 
+const indexes = ({ backends }: ResolvedArm) => Object.values(backends).some(({ live }) => !live);
+
+/** `stored` is the tree of the files, and `snapshot` is the workspace, to which an install may have added. */
+async function storeWorkspace(
+  { project, environments }: Request,
+  arm: ResolvedArm,
+  subject: Subject,
+  content: Pick<SnapshotToPrepare, 'files' | 'isForeign' | 'hasPackages'>,
+) {
+  const { files } = content;
+  if (subject.kind === 'image') {
+    const stored = files.length > 0 ? await storeFiles(project, files) : null;
+    return { stored, snapshot: stored, environment: await environments?.ofImage(subject) };
+  }
+
+  const hasWorkspace = arm.workspace !== 'empty';
+  const stored = hasWorkspace || indexes(arm) ? await storeSnapshot(project, files) : null;
+  const snapshot = hasWorkspace ? stored : null;
+  const prepared = await environments?.prepare({ ...content, snapshot, programs: programsOf(arm) });
+  return { stored, snapshot, environment: undefined, ...prepared };
+}
+
 /** Stores the snapshot of every arm for every subject, and refuses one that lacks evidence or leaks the key. */
 export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   const { project, loaded, commit } = request;
@@ -72,6 +95,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
     prepared.push({ arm, given, snapshots: { subjects: {}, unreachable: [], setupHash: '', home } });
   }
 
+  await prepareImages(project, loaded, arms, request.environments);
   const leakCheck = new LeakCheck(project, loaded.leakProbes);
   const warnings: string[] = [];
   const environments: Record<string, PlannedEnvironment> = {};
@@ -83,8 +107,10 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
         ? repository
         : await cleanFiles(project, subject, loaded.keyPaths);
     const items = loaded.items.filter((item) => item.subject === id);
-    const isForeign = loaded.isForeign === true || clean.files.length === 0;
-    const hasPackages = items.some(({ packages }) => packages !== undefined);
+    const needs = {
+      isForeign: loaded.isForeign === true || clean.files.length === 0,
+      hasPackages: items.some(({ packages }) => packages !== undefined),
+    };
     warnings.push(...clean.warnings, ...checkEvidence(project, items, clean.files));
 
     for (const { arm, given, snapshots } of prepared) {
@@ -105,18 +131,12 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       }
 
       const hasWorkspace = arm.workspace !== 'empty';
-      const hasBackends = Object.values(arm.backends).some(({ live }) => !live);
+      const hasBackends = indexes(arm);
 
-      const stored = hasWorkspace || hasBackends ? await storeSnapshot(project, files) : null;
-      const workspace = { snapshot: hasWorkspace ? stored : null, environment: undefined };
-      const { snapshot, environment } =
-        (await request.environments?.prepare({
-          snapshot: workspace.snapshot,
-          files,
-          isForeign,
-          hasPackages,
-          programs: programsOf(arm),
-        })) ?? workspace;
+      const { stored, snapshot, environment } = await storeWorkspace(request, arm, subject, {
+        ...needs,
+        files,
+      });
       if (environment) environments[contentKey(environment)] = environment;
 
       const preamble = await preambleOf(project, arm, injected);

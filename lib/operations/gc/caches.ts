@@ -94,7 +94,7 @@ export async function chooseCaches(
   if (inUse.has('datasets'))
     return { caches, kept: [...kept, { name: 'datasets', reason: 'a command is using them.' }] };
 
-  const files = namesIn(stateDir, 'datasets').filter((name) => /\/(downloads|derived)$/.test(name));
+  const files = namesIn(stateDir, 'datasets').filter((name) => /\/(downloads|derived|clones)$/.test(name));
   const unneeded = [
     ...corpora.filter((name) => !needs.names.has(basename(name))),
     ...(needs.hasDataset ? [] : files),

@@ -15,6 +15,7 @@ import type { RunSummary } from './run-summary.js';
 import type { SetupReach } from './setup-reach.js';
 import { FEWEST_FOR_INTERVAL } from './statistics/amounts.js';
 import { scoredItems } from './triggers.js';
+import { isTask } from '../../domain/item.js';
 
 export interface Gates extends Limits {
   /** `undecided` also trips on whatever `worse` does. */
@@ -56,8 +57,7 @@ export function checkEnoughItems({ failOn, maxCostRatio }: Gates, plan: Plan, fe
     );
   }
 
-  const isTier =
-    items.some(({ produces }) => produces === 'patch') && !sourceOf(plan).traits.gatesOnVerdictsOnly;
+  const isTier = items.some(isTask) && !sourceOf(plan).traits.gatesOnVerdictsOnly;
   if (failOn !== 'worse' || items.length >= fewest || isTier) return;
 
   throw new InputError(

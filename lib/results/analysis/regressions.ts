@@ -3,6 +3,7 @@ import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { sourceOf } from '../../sources/table.js';
 import { hasPassed, type GroupCells } from './cells.js';
+import { isTask } from '../../domain/item.js';
 
 /** A task that `b` passed in every repetition and `a` failed in every one. It is not a verdict. */
 export interface Regression {
@@ -21,7 +22,7 @@ function always(group: GroupCells, item: string, passed: boolean): boolean {
 }
 
 export function findRegressions(plan: Plan, pairs: Pair<GroupCells>[]): Regression[] {
-  const tasks = plan.items.filter(({ produces }) => produces === 'patch');
+  const tasks = plan.items.filter(isTask);
 
   const mark = sourceOf(plan).traits.gatesOnVerdictsOnly ? { listed_only: true as const } : {};
 

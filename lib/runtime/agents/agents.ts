@@ -3,6 +3,7 @@ import type { AgentConfig } from '../../domain/config.js';
 import type { Api } from '../../domain/model.js';
 import type { AgentDefinition, Install } from './definition.js';
 import { definitionOf, DEFINITIONS } from './kinds/table.js';
+import type { Plan } from '../../domain/plan.js';
 
 export { pairing, type Pairing } from './pairing.js';
 
@@ -37,4 +38,9 @@ export function installedKinds(env: NodeJS.ProcessEnv): string[] {
     const { cli } = definitionOf(kind);
     return cli === undefined || findProgram(cli.executable, env) !== undefined;
   });
+}
+
+/** False for a run of only `solution` and `nothing`, which is itself a proof of its items. */
+export function paysAnAgent({ agents }: Pick<Plan, 'agents'>): boolean {
+  return Object.values(agents).some(({ kind }) => !definitionOf(kind).isControl);
 }

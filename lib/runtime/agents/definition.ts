@@ -142,6 +142,8 @@ export interface AgentDefinition {
   needsModel: boolean;
   /** Its answer is the result of one search, and it never calls a model. */
   retrievesOnly?: true;
+  /** It is a line of shell with which to prove a set, and costs nothing. */
+  isControl?: true;
   /** The item's own solution is put in its workspace before it starts. */
   appliesSolution?: true;
   /** Null for an agent whose tools Assay does not know. Its tool names are recorded but not checked. */

@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { copyFolder } from '../../base/folders.js';
+import { join } from 'node:path';
 import { GIT_IDENTITY } from '../../base/git.js';
 import { InputError, listOf } from '../../base/input-error.js';
 import { programPath } from '../../base/package-paths.js';
@@ -13,12 +11,14 @@ import { CONNECT_SCRIPT } from '../setup/given.js';
 import type { LaunchContext } from './definition.js';
 import { grantOf, withWrite } from './grant.js';
 import type { AgentRequest } from './request.js';
+import { secretsOf } from '../sandbox/task-variables.js';
 
 /** A sandbox made ready for an agent. */
 export interface PreparedAgent {
   context: LaunchContext;
   /** Text to keep out of whatever is stored. */
   secrets: string[];
+  loginFiles: string[];
   commandFor(continuation: number): Pick<SandboxCommand, 'argv' | 'env' | 'path'>;
 }
 
@@ -40,9 +40,9 @@ async function makeAnswerFile({ agent, produces, sandbox }: AgentRequest): Promi
   const isWanted = produces === 'answer' || agent.definition.dialect === null;
   if (agent.config.answer !== 'file' || !isWanted) return null;
 
-  const folder = `answer-${randomUUID().slice(0, 8)}`;
-  await mkdir(join(sandbox.outside.tmp, folder));
-  return join(sandbox.inside.tmp, folder, 'answer.md');
+  const folder = join(sandbox.inside.tmp, `answer-${randomUUID().slice(0, 8)}`);
+  await sandbox.put(folder, {});
+  return join(folder, 'answer.md');
 }
 
 function connectScript({ gateway, grant, capabilities }: LaunchContext): Record<string, string> {
@@ -54,13 +54,6 @@ function connectScript({ gateway, grant, capabilities }: LaunchContext): Record<
     `${gateway.url}/mcp/`,
   ];
   return { [CONNECT_SCRIPT]: `exec ${argv.map(shellWord).join(' ')}"$1"\n` };
-}
-
-async function writeHome(home: string, files: Record<string, string>): Promise<void> {
-  for (const [name, content] of Object.entries(files)) {
-    await mkdir(dirname(join(home, name)), { recursive: true });
-    await writeFile(join(home, name), content, { mode: 0o600 });
-  }
 }
 
 /** Writes the agent's configuration. It runs before the agent does, since an agent can plant links in its home. */
@@ -95,9 +88,9 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
   };
   const { home, snapshot } = request.setup ?? {};
   const approvals = snapshot ? await definition.native?.approvals?.(snapshot, sandbox.inside) : {};
-  if (home) await copyFolder(home, sandbox.outside.home);
-  await writeHome(sandbox.outside.home, {
-    '.gitconfig': GIT_IDENTITY,
+  if (home) await sandbox.put(sandbox.inside.home, home);
+  await sandbox.put(sandbox.inside.home, {
+    ...(!request.workplace && { '.gitconfig': GIT_IDENTITY }),
     ...approvals,
     ...connectScript(context),
     ...launch(context).files,
@@ -106,7 +99,8 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
 
   return {
     context,
-    secrets: login?.secrets ?? [],
+    secrets: [...(login?.secrets ?? []), ...secretsOf(request.workplace?.env ?? {})],
+    loginFiles: Object.keys(login?.files ?? {}).map((name) => join(sandbox.inside.home, name)),
     commandFor(continuation) {
       const { args, env } = launch({ ...context, continuation });
       return {
@@ -115,7 +109,7 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
           ...agent.config.env,
           ...request.variables,
           ...env,
-          ...proxyVariables(gateway, context.allowHosts),
+          ...proxyVariables(gateway, context.allowHosts, request.taskHosts),
           ...login?.env,
         },
         path: agent.path,

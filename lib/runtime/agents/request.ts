@@ -7,6 +7,7 @@ import type { InstalledAgent } from './agents.js';
 import type { AgentClock } from './clock.js';
 import type { ArmSettings } from './grant.js';
 import type { CallWatch } from './watch/calls.js';
+import type { Workplace } from '../../domain/environment.js';
 
 /** What a native arm adds to an attempt. */
 export interface AttemptSetup {
@@ -46,6 +47,9 @@ export interface AgentRequest {
   clock: AgentClock;
   login: boolean;
   allowHosts: string[];
+  /** Set when the agent works in an image that is the subject, with the hosts that its task may reach. */
+  workplace?: Workplace;
+  taskHosts?: string[];
   /** Where the user's login is looked for. Nothing else in it reaches the agent. */
   env: NodeJS.ProcessEnv;
   /** The cell's earlier attempts, oldest first. They tell a fault that the agent repeats from one of the host. */

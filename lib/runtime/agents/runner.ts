@@ -32,6 +32,14 @@ export interface AgentResult {
   raw: string;
 }
 
+export function withOutcome<Result extends AgentResult>(
+  result: Result,
+  outcome: Outcome,
+  error: string,
+): Result {
+  return { ...result, outcome, observation: { ...result.observation, error } };
+}
+
 /**
  * Whether a fault stops the whole run. A `price` fault is reported as `auth`, since it stops the run in the same way.
  */
@@ -132,7 +140,7 @@ function assess(
   };
 }
 
-/** Removes the user's login from a result, since an agent can print it and results get shared. */
+/** Removes the user's credentials from a result, since an agent can print it and results get shared. */
 function redact(result: AgentResult, secrets: string[]): AgentResult {
   if (secrets.length === 0) return result;
 
@@ -160,7 +168,11 @@ export async function runAgent(request: AgentRequest): Promise<AgentResult> {
   if (conversation.last.interrupted || conversation.last.reading.answer === null)
     request.signal.throwIfAborted();
 
-  const { sandbox } = request;
+  const { sandbox, workplace } = request;
+  // A workplace goes on to run its check, and its files are kept.
+  if (workplace && prepared.loginFiles.length > 0)
+    await sandbox.run({ argv: ['rm', '-f', ...prepared.loginFiles] });
+
   const traced = request.watch?.hasSetup ? await sandbox.readFile(join(sandbox.inside.home, HOOK_LOG)) : null;
   return redact(
     assess(request, prepared, conversation, traced?.toString().split('\n') ?? []),

@@ -23,3 +23,11 @@ export const DESCRIPTIONS: Descriptions = {
 export function describedAs(kind: string): string {
   return Object.hasOwn(DESCRIPTIONS, kind) ? kind : ANY_AGENT;
 }
+
+/** The folder of the home, such as `.claude/skills`, whose skills a native agent loads. */
+export function homeSkillsOf(kind: string): string | undefined {
+  const globs = DESCRIPTIONS[describedAs(kind)]?.files.flatMap((rule) =>
+    rule.kind === 'skill' ? rule.globs : [],
+  );
+  return globs?.map((glob) => /^~\/(.*?\/skills)\//.exec(glob)?.[1]).find(Boolean);
+}

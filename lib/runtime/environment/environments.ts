@@ -18,6 +18,9 @@ import { imageFor, isBare } from './options.js';
 import { ProjectFiles } from './project-files.js';
 import { findTools, type Wanted } from './toolchains/find.js';
 import { mergeVariables } from './variables.js';
+import { shortListOf } from '../../base/wording.js';
+import type { ImageSubject } from '../../domain/item.js';
+import { SubjectImages } from './images/subject-images.js';
 
 export interface EnvironmentSettings extends Confinement {
   project: Project;
@@ -66,6 +69,7 @@ export class Environments {
   private readonly log: InstallLog;
   private readonly config: EnvironmentConfig;
   private readonly imageOf: ReturnType<typeof imageSupply> | undefined;
+  private readonly subjectImages: SubjectImages | undefined;
   private readonly setupInCheckout = once(
     async () => asConfig(await detectInCheckout(this.settings.project)).setup,
   );
@@ -80,10 +84,19 @@ export class Environments {
     this.log = { unshared: new Set(), warnings: new Set(), downloads: new Downloads() };
     this.config = project.config.environment ?? {};
     this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);
+    this.subjectImages = engine && new SubjectImages({ engine, onNote }, project, addAgents);
   }
 
   get warnings(): string[] {
-    return [...this.log.warnings];
+    const rebuilt = [...(this.subjectImages?.rebuilt ?? [])].sort();
+    const ofImages = `The published image could not be pulled for ${shortListOf(rebuilt)}, so it was built here and is not the benchmark's own.`;
+    return [...this.log.warnings, ...(rebuilt.length > 0 ? [ofImages] : [])];
+  }
+
+  ofImage(subject: ImageSubject): Promise<PlannedEnvironment> {
+    if (!this.subjectImages)
+      throw new Error(`${subject.name} needs a container engine, and none was chosen.`);
+    return this.subjectImages.environmentOf(subject);
   }
 
   /** Removes what was kept to make the next install quicker. */

@@ -27,8 +27,8 @@ export function isBare(environment: PlannedEnvironment): boolean {
   return canonicalJson(environment) === canonicalJson(BARE_ENVIRONMENT);
 }
 
-export async function imageFor(storage: Storage, { engine, name, id, node }: PlannedImage): Promise<Image> {
-  const image = { engine, name, id };
+export async function imageFor(storage: Storage, planned: PlannedImage): Promise<Image> {
+  const { node, agents, ...image } = planned;
   if (node === 'image') return { ...image, node: null };
   return {
     ...image,

@@ -10,17 +10,23 @@ export function addressFrom(sandbox: Sandbox, gateway: Gateway): GatewayAddress 
 }
 
 /** The variables that send a program through the gateway to the hosts that are allowed. */
-export function proxyVariables(gateway: GatewayAddress | null, allowHosts: string[]): Record<string, string> {
-  if (!gateway || allowHosts.length === 0) return {};
+export function proxyVariables(
+  gateway: GatewayAddress | null,
+  allowHosts: string[],
+  taskHosts?: string[],
+): Record<string, string> {
+  if (!gateway || allowHosts.length + (taskHosts?.length ?? 0) === 0) return {};
 
   const { origin: proxy, hostname } = new URL(gateway.url);
+  // A task's own servers are in its container.
+  const direct = taskHosts ? `${hostname},localhost,0.0.0.0` : hostname;
   return {
     HTTP_PROXY: proxy,
     HTTPS_PROXY: proxy,
-    NO_PROXY: hostname,
+    NO_PROXY: direct,
     http_proxy: proxy,
     https_proxy: proxy,
-    no_proxy: hostname,
+    no_proxy: direct,
     NODE_USE_ENV_PROXY: '1',
   };
 }

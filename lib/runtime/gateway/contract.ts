@@ -34,6 +34,8 @@ export interface GatewayOptions {
   login?: boolean;
   /** Hosts that the agent may reach by using the gateway as its HTTP proxy. */
   allowHosts?: string[];
+  /** More of them, which a task names. None leads to this machine, since the task may be a stranger's. */
+  taskHosts?: string[];
   /** Serves `<base>/mcp/<server>`. */
   serveBackend?: (server: string, request: IncomingMessage, response: ServerResponse) => Promise<void>;
   /** Runs a wait that the agent did not cause (for room under the cap, or a back-off) with its clock stopped. */

@@ -1,7 +1,8 @@
+import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage, type ServerResponse } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { connect } from 'node:net';
+import { BlockList, connect, isIPv6 } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
@@ -9,9 +10,32 @@ import { matchesHost, portOf, proxyFor, send } from '../../base/network.js';
 import type { GatewayOptions } from './contract.js';
 import { passableHeaders } from './headers.js';
 import { RefusedRequest } from './refusal.js';
+import { ANY_HOST } from '../../domain/in-place.js';
 
-function isAllowed(url: URL, { allowHosts = [] }: GatewayOptions): boolean {
-  return allowHosts.some((pattern) => matchesHost(pattern, url));
+/** Loopback, and the link-local addresses at which a cloud gives out the machine's credentials. */
+const THIS_MACHINE = new BlockList();
+for (const [network, bits] of [
+  ['0.0.0.0', 8],
+  ['127.0.0.0', 8],
+  ['169.254.0.0', 16],
+  ['::', 127],
+  ['fe80::', 10],
+] as const)
+  THIS_MACHINE.addSubnet(network, bits, isIPv6(network) ? 'ipv6' : 'ipv4');
+
+const bareHost = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
+
+/** A name that is unknown here may still be known to the host's own proxy. */
+async function leadsHere(url: URL): Promise<boolean> {
+  const found = await lookup(bareHost(url), { all: true }).catch(() => []);
+  return found.some(({ address, family }) => THIS_MACHINE.check(address, family === 6 ? 'ipv6' : 'ipv4'));
+}
+
+async function isAllowed(url: URL, { allowHosts = [], taskHosts = [] }: GatewayOptions): Promise<boolean> {
+  if (allowHosts.some((pattern) => matchesHost(pattern, url))) return true;
+  return (
+    taskHosts.some((pattern) => pattern === ANY_HOST || matchesHost(pattern, url)) && !(await leadsHere(url))
+  );
 }
 
 /** Passes on a plain HTTP request that names the gateway as its proxy. */
@@ -22,7 +46,8 @@ export async function proxyRequest(
   options: GatewayOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  if (!isAllowed(url, options)) throw new RefusedRequest(403, `${url.host} is not in sandbox.allowHosts.`);
+  if (!(await isAllowed(url, options)))
+    throw new RefusedRequest(403, `${url.host} is not in sandbox.allowHosts.`);
 
   const hasBody = 'content-length' in request.headers || 'transfer-encoding' in request.headers;
   const { statusCode, headers, body } = await send(url, options.env, {
@@ -55,7 +80,7 @@ async function connectTo(target: URL, env: NodeJS.ProcessEnv, signal: AbortSigna
   const proxy = proxyFor(target, env);
   if (proxy) return connectThrough(new URL(proxy), target, signal);
 
-  const socket = connect({ host: target.hostname.replace(/^\[|\]$/g, ''), port: portOf(target), signal });
+  const socket = connect({ host: bareHost(target), port: portOf(target), signal });
   await once(socket, 'connect');
   return socket;
 }
@@ -69,7 +94,7 @@ export async function tunnel(
 ): Promise<void> {
   const answer = (status: string) => `HTTP/1.1 ${status}\r\n\r\n`;
   const target = URL.parse(`https://${authority}`);
-  if (!target || !isAllowed(target, options)) {
+  if (!target || !(await isAllowed(target, options))) {
     client.end(answer('403 Not in sandbox.allowHosts'));
     return;
   }

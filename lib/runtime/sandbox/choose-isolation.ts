@@ -19,7 +19,10 @@ interface Choice extends Confinement {
   standsInFor?: string;
 }
 
-type Options = Pick<RunOptions, 'sandbox' | 'yes'>;
+interface Options extends Pick<RunOptions, 'sandbox' | 'yes'> {
+  /** The items come with images of their own. */
+  needsContainers?: boolean;
+}
 
 /** When code will run, a fallback to `copy` needs consent. */
 function copyInstead(problem: string, options: Options, runsCode: boolean): Choice {
@@ -31,9 +34,19 @@ function copyInstead(problem: string, options: Options, runsCode: boolean): Choi
   return { isolation: 'copy', warnings: [`Agents run in private copies, not namespaces: ${problem}.`] };
 }
 
+async function containersOnly({ config }: Project, options: Options): Promise<Choice> {
+  if (options.sandbox === false)
+    throw new InputError('These items run only in their own containers. Leave out --no-sandbox.');
+
+  const found = await findEngine(config.sandbox.engine);
+  if ('engine' in found) return { isolation: 'container', ...found, warnings: [] };
+  throw new InputError(`These items run only in their own containers. ${found.problem}`);
+}
+
 async function choose(project: Project, options: Options, runsCode: boolean): Promise<Choice> {
   const { sandbox, environment } = project.config;
   const asked = sandbox.isolation ?? 'auto';
+  if (options.needsContainers) return containersOnly(project, options);
   if (options.sandbox === false) return { isolation: 'none', warnings: [] };
   if (asked === 'copy') return { isolation: 'copy', warnings: [] };
 

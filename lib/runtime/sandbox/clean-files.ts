@@ -1,4 +1,4 @@
-import type { Subject } from '../../domain/item.js';
+import { isOfProject, type Subject } from '../../domain/item.js';
 import type { Project } from '../../storage/project/project.js';
 import { alwaysExcluded, globMatcher } from './exclusions.js';
 import { listSubject } from './subject-files.js';
@@ -17,7 +17,7 @@ export async function cleanFiles(project: Project, subject: Subject, keyPaths: s
     (path) =>
       `The submodule ${path} is not checked out, so agents will not see it. Run "git submodule update --init".`,
   );
-  if (subject.kind === 'folder') return { files, warnings };
+  if (!isOfProject(subject)) return { files, warnings };
 
   const isExcluded = isLeftOut(project, keyPaths);
   return { files: files.filter(({ path }) => !isExcluded(path)), warnings };

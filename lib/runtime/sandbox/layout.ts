@@ -6,6 +6,7 @@ import { PLACEHOLDER } from '../../domain/environment.js';
 import type {
   CommandResult,
   HostCommand,
+  Sandbox,
   SandboxCommand,
   SandboxFolders,
   SandboxOptions,
@@ -23,8 +24,10 @@ export const CONFINED_FOLDERS: SandboxFolders = {
 /** The variable that has a copy of `PATH`. */
 export const KEPT_PATH = 'ASSAY_PATH';
 
-/** What differs between kinds of isolation. */
-export interface Layout {
+export const MAX_READ_BYTES = 64 * 1024 * 1024;
+
+/** What differs between kinds of isolation. It needs `put` and `readFile` only if its folders are not the host's. */
+export interface Layout extends Partial<Pick<Sandbox, 'put' | 'readFile' | 'saveImage'>> {
   inside: SandboxFolders;
   socketPath: string | undefined;
   /** For each laid folder that is mounted, by its inside path: the host's folder with what the last command wrote there. */

@@ -1,8 +1,9 @@
 import { mkdir, readFile, realpath, rename, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { makeScratchFolder, removeFolder } from '../../base/folders.js';
+import { copyFolder, makeScratchFolder, removeFolder, writeFiles } from '../../base/folders.js';
 import { isWithin } from '../../base/paths.js';
 import type {
+  Content,
   HostSandbox,
   HostSandboxOptions,
   Isolation,
@@ -13,7 +14,7 @@ import type {
 import { probeBubblewrap } from './bubblewrap.js';
 import { copyLayout } from './copy-layout.js';
 import { capabilitiesOf } from './isolations.js';
-import { keepPathAtLogin, type Layout } from './layout.js';
+import { keepPathAtLogin, MAX_READ_BYTES, type Layout } from './layout.js';
 import { namespaceLayout } from './namespace-layout.js';
 
 type MakeLayout<Made extends Layout> = (
@@ -28,7 +29,6 @@ const LAYOUTS: Record<Isolation, MakeLayout<Layout>> = {
   container: async (...args) => (await import('./container/layout.js')).containerLayout(...args),
 };
 
-const MAX_READ_BYTES = 64 * 1024 * 1024;
 const FOLDER_NAMES = ['workspace', 'home', 'tmp', 'store'] as const;
 
 async function readInside(path: string, layout: Layout, outside: SandboxFolders): Promise<Buffer | null> {
@@ -41,6 +41,14 @@ async function readInside(path: string, layout: Layout, outside: SandboxFolders)
 
   const stats = await stat(file);
   return stats.isFile() && stats.size <= MAX_READ_BYTES ? readFile(file) : null;
+}
+
+async function putInside(at: string, content: Content, { inside }: Layout, outside: SandboxFolders) {
+  const name = FOLDER_NAMES.find((each) => isWithin(at, inside[each]));
+  if (!name) throw new Error(`${at} is not in a folder of the sandbox.`);
+
+  const to = join(outside[name], relative(inside[name], at));
+  await (typeof content === 'string' ? copyFolder(content, to) : writeFiles(to, content));
 }
 
 async function keepWorkspace(layout: Layout, scratch: string, to: string): Promise<string> {
@@ -76,7 +84,9 @@ async function open<Made extends Layout>(options: SandboxOptions, makeLayout: Ma
       outside,
       socketPath: layout.socketPath,
       run: layout.run,
-      readFile: (path) => readInside(path, layout, outside),
+      put: layout.put ?? ((at, content) => putInside(at, content, layout, outside)),
+      readFile: layout.readFile ?? ((path) => readInside(path, layout, outside)),
+      saveImage: layout.saveImage,
       keep: (to) => keepWorkspace(layout, scratch, to),
       async dispose() {
         await layout.close?.().catch(() => undefined);

@@ -79,11 +79,12 @@ export async function listFolder(folder: string): Promise<SubjectFile[]> {
   return Promise.all((await walk(folder)).map((file) => limit(() => diskFile(file, relative(folder, file)))));
 }
 
-/** Every file of a subject. `root` is the repository that holds its commit. */
+/** Every file of a subject, of which an image has none on the host. `root` is the project's repository. */
 export async function listSubject(root: string, subject: Subject): Promise<SubjectListing> {
   if (subject.kind === 'folder') return { files: await listFolder(subject.folder), missingSubmodules: [] };
+  if (subject.kind === 'image') return { files: [], missingSubmodules: [] };
 
-  const listing = await listCommit(root, subject.commit);
+  const listing = await listCommit(subject.repository ?? root, subject.commit);
   const edits = new Map(Object.entries(subject.edits ?? {}));
   const files = listing.files.flatMap((file) => {
     const text = edits.get(file.path);

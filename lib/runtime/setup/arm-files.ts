@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { isFolder } from '../../base/paths.js';
 import type { Arm } from '../../domain/config.js';
-import type { Subject } from '../../domain/item.js';
+import { isOfProject, type Subject } from '../../domain/item.js';
 import type { Project } from '../../storage/project/project.js';
 import { globMatcher, isSetupFile } from '../sandbox/exclusions.js';
 import { listFolder, type SubjectFile } from '../sandbox/subject-files.js';
@@ -43,7 +43,7 @@ function injectedOf(project: Project, arm: ArmFileSettings, available: SubjectFi
 
 /** A subject's files with a set-up in place of its own. A fixture keeps every file that the set-up does not replace. */
 function withSetup(subject: Subject, files: SubjectFile[], setup: GivenSetup): SubjectFile[] {
-  const isFixture = subject.kind === 'folder';
+  const isFixture = !isOfProject(subject);
   const absent = new Set(setup.absent);
   const kept = isFixture ? files : files.filter(({ path }) => !isSetupFile(path) && !absent.has(path));
   const has = new Set(kept.map(({ path }) => path));

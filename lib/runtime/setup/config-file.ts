@@ -1,8 +1,9 @@
 import * as jsonc from 'jsonc-parser';
-import { parse, stringify, TomlError } from 'smol-toml';
+import { parse, stringify } from 'smol-toml';
 import { lineAt } from '../../base/document.js';
 import { InputError } from '../../base/input-error.js';
 import { objectOf, type JsonObject } from '../../base/json.js';
+import { parseTomlDocument } from '../../base/toml.js';
 
 export type KeyPath = (string | number)[];
 
@@ -26,7 +27,7 @@ export class ConfigFile {
     readonly text: string,
   ) {
     this.isToml = path.endsWith('.toml');
-    this.value = this.isToml ? this.parseToml() : this.parseJson();
+    this.value = this.isToml ? objectOf(parseTomlDocument(text, path).value) : this.parseJson();
   }
 
   /** Where it uses what plain JSON lacks: a comment or a trailing comma. */
@@ -37,12 +38,8 @@ export class ConfigFile {
   }
 
   lineOf(at: KeyPath): number {
-    if (this.isToml) {
-      const header = this.text
-        .split('\n')
-        .findIndex((line) => line.replace(/["' ]/g, '').startsWith(`[${at.join('.')}]`));
-      return Math.max(header, 0) + 1;
-    }
+    if (this.isToml) return parseTomlDocument(this.text, this.path).lineOf(at) ?? 1;
+
     const tree = jsonc.parseTree(this.text, [], JSON_OPTIONS);
     return lineAt(this.text, (tree && jsonc.findNodeAtLocation(tree, at)?.offset) ?? 0);
   }
@@ -67,14 +64,5 @@ export class ConfigFile {
 
     const place = { file: this.path, line: lineAt(this.text, errors[0].offset) };
     throw new InputError('this is not valid JSON. Fix the syntax here.', place);
-  }
-
-  private parseToml(): JsonObject {
-    try {
-      return parse(this.text);
-    } catch (error) {
-      const line = error instanceof TomlError ? error.line : undefined;
-      throw new InputError('this is not valid TOML. Fix the syntax here.', { file: this.path, line });
-    }
   }
 }

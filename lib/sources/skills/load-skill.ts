@@ -23,8 +23,9 @@ import { filesAt } from '../../runtime/setup/home.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { BY_BEHAVIOURS } from '../behaviours/grader.js';
-import { pathInside, sourceInfo, WITH_ARM, type Unsupported } from './cases.js';
+import { pathInside, sourceInfo, WITH_ARM } from './cases.js';
 import { isTriggerFile, readEvals, readTriggers, type SkillEval, type Trigger } from './skill-files.js';
+import type { Unsupported } from '../selection.js';
 
 /** Where `assay generate --behaviours` puts a skill's triggers. */
 export const triggerFileOf = (skill: string) => `assay/triggers/${skill}.json`;

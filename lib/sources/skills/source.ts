@@ -1,16 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { RunOptions } from '../../domain/run-options.js';
 import type { Project } from '../../storage/project/project.js';
 import { BY_BEHAVIOURS, behaviourGrader } from '../behaviours/grader.js';
+import { locate } from '../selection.js';
 import type { Source } from '../source.js';
 import { expectationsGrader } from './expectations-grader.js';
 import { pluginCaseGrader } from './plugin/grader.js';
-
-/** A path from the current folder, or else from the repository's root. */
-function locate({ root }: Project, path: string): string {
-  return [resolve(path), resolve(root, path)].find(existsSync) ?? resolve(path);
-}
 
 /** The skill or plugin whose folder, or whose `evals` or a file in that, `--set` names. */
 function ownerOfSet(project: Project, { set }: RunOptions, marker: string): string | undefined {

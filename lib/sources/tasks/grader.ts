@@ -40,7 +40,7 @@ function gradeByRunning(key: TaskKey, found: WorkCheck | null): Grade {
   return key.check ? { ...grade, score: 1, passed: true, verdict: 'PASS' } : grade;
 }
 
-function sizeOf(changes: Change[], { solutionLines }: Item): Grade['metrics'] {
+export function sizeOf(changes: Change[], { solutionLines }: Item): Grade['metrics'] {
   const lines = linesChanged(changes);
   return {
     files_changed: changes.length,

@@ -6,11 +6,15 @@ import { contentKey } from '../../base/hash.js';
 import { assayVersion } from '../../base/package-paths.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
-import { environmentOf, type Plan } from '../../domain/plan.js';
-import { isolationOf } from '../../runtime/sandbox/isolations.js';
+import type { Plan } from '../../domain/plan.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
-import { workspaceFromStorage, type WorkspacePlace } from './check/workspace.js';
+import {
+  placeInPlan,
+  requireWorkspaces,
+  workspaceFromStorage,
+  type WorkspacePlace,
+} from './check/workspace.js';
 import { taskKeySchema, type Check, type TaskKey } from './key.js';
 import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
@@ -54,14 +58,7 @@ async function provedTests(
   key: TaskKey,
   check: Check,
 ): Promise<string[]> {
-  const subject = plan.arms[plan.reference]?.subjects[item.subject];
-  const place = {
-    isolation: isolationOf(plan),
-    snapshot: subject?.snapshot ?? null,
-    environment: environmentOf(plan, subject),
-    packages: item.packages,
-    hide: [...plan.hidden, project.root],
-  };
+  const place = placeInPlan(project, plan, item);
   const kept = await getJson(project.store, proofName(project, key, place), keptSchema);
   // One such task is always proved again, which shows that the toolchain still works.
   const isWitness = check.failToPass !== undefined && item === plan.items[0];
@@ -96,13 +93,7 @@ export async function proveTasks(
   plan: Plan,
   onNote?: (message: string) => void,
 ): Promise<Plan> {
-  for (const [id, { subjects }] of Object.entries(plan.arms)) {
-    if (Object.values(subjects).every(({ snapshot }) => snapshot !== null)) continue;
-    throw project.errorAt(
-      ['arms', id, 'workspace'],
-      'a task needs files to change. Leave this arm out with --arms.',
-    );
-  }
+  requireWorkspaces(project, plan);
 
   const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
   if (checks > 0) onNote?.(`Proving ${counted(checks, 'check')} on fixture and solution…`);

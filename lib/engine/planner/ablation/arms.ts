@@ -13,6 +13,7 @@ import { canAffect, describedAgents, effectOf, isWithheld } from '../setup/reach
 import { withoutComponent, type SetupArm } from '../setup/reader.js';
 import { sectionsOf } from './sections.js';
 import { grantedServers, withoutServer, withProjectServers } from './servers.js';
+import { isTask } from '../../../domain/item.js';
 
 const WHOLE_ARM = 'whole';
 /** These are tested only when they are asked for. */
@@ -106,7 +107,7 @@ async function wholeArm(
 
   const arm = { ...template, id: WHOLE_ARM, label: 'The whole set-up', instructions: true, setup };
   const isWanted = (name: string) => !asked || asked.includes(name) || asked.includes('mcp');
-  const editsFiles = loaded.items.some(({ produces }) => produces === 'patch');
+  const editsFiles = loaded.items.some(isTask);
   return arm.native ? arm : withProjectServers(arm, isWanted, editsFiles);
 }
 

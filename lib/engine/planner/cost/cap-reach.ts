@@ -4,6 +4,7 @@ import type { Plan } from '../../../domain/plan.js';
 import type { Usage } from '../../../domain/usage.js';
 import { fewestItems, hasHeadline } from '../../../results/analysis/power.js';
 import { costOf } from '../../../runtime/models/price.js';
+import { isTask } from '../../../domain/item.js';
 
 /**
  * The usage assumed when no earlier run gives a figure: a question takes 6 turns that grow to 25,000 tokens, and a task
@@ -39,7 +40,7 @@ function inEveryGroup({ groups, models }: Plan, usage: Usage, named?: string): n
 
 function typicalItemUsd(plan: Plan): number {
   const { items, judge } = plan;
-  const usage = TYPICAL_USAGE[items.some(({ produces }) => produces === 'patch') ? 'patch' : 'answer'];
+  const usage = TYPICAL_USAGE[items.some(isTask) ? 'patch' : 'answer'];
   const judging = judge ? inEveryGroup(plan, TYPICAL_USAGE.judge, judge.model) * judge.samples : 0;
   return sumUsd([inEveryGroup(plan, usage), judging]);
 }

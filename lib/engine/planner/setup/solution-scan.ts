@@ -44,6 +44,8 @@ async function addedLines(project: Project, { solution, files }: SolvedTask): Pr
 }
 
 async function isInSubject({ root }: Project, subject: Subject, line: string): Promise<boolean> {
+  if (subject.kind === 'image') return false;
+
   const [folder, where] = subject.kind === 'commit' ? [root, [subject.commit]] : [subject.folder, []];
   const search = ['grep', ...(subject.kind === 'commit' ? [] : ['--no-index']), '-lF', '-e', line, ...where];
   return git(folder, search).then(Boolean, () => false);

@@ -124,7 +124,7 @@ export async function withAgents(place: Place, agents: InstalledAgent[]): Promis
   const { image } = place;
   const builds: Record<string, string> = {};
 
-  for (const agent of agents) {
+  for (const agent of agents.filter(({ definition }) => !definition.isControl)) {
     const packages = await packagesOf(agent);
     const isForAnotherSystem = process.platform !== 'linux' && packages.length > 0;
     let fault = isForAnotherSystem ? '' : await startFault(place, hostInstallInImage(agent));

@@ -9,6 +9,7 @@ function saying(reply: string): AgentDefinition {
       Promise.resolve(locateCommand(['sh', '-c', `echo ${reply}`], config, root, env)),
     apis: [],
     needsModel: false,
+    isControl: true,
     dialect: ASSAY_DIALECT,
     efforts: null,
     toolSearch: true,

@@ -7,7 +7,7 @@ import { Conversations, type SentRequest } from './conversations.js';
 
 /** Learns from an attempt's model calls what the model was really given. */
 export class CallWatch {
-  readonly conversations = new Conversations();
+  conversations = new Conversations();
   readonly components: ComponentWatch;
   /** The first request that offers tools. Any before it are side tasks. */
   first: SentRequest | null = null;
@@ -34,6 +34,11 @@ export class CallWatch {
     this.listedAtFirst ??= [...this.listed];
     this.conversations.add(call, request, exchange.response);
   };
+
+  /** For an agent that starts again in a fresh session. What it has seen of the set-up still counts. */
+  forgetConversations(): void {
+    this.conversations = new Conversations();
+  }
 
   /** The tools of the first request, and the servers, whose tools an agent may keep back until they are searched for. */
   firstTools(): string[] | null {

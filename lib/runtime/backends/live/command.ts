@@ -11,6 +11,8 @@ import { packageCommand, PACKAGE_SCRIPT } from './package-command.js';
 export const ORIGINAL = 'original';
 export const PACKAGE = 'package';
 
+export const besideWorkspace = ({ store }: SandboxFolders, name: string) => join(dirname(store), name);
+
 const kindOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 
 /** What a sandbox must show of a program or script that is installed outside the repository. */
@@ -34,7 +36,7 @@ interface Start {
  * command names no script, it also starts there, and the folders that it names are the workspace's.
  */
 export function serverCommand({ spec, inside, hasPackage, original }: Start): SandboxCommand {
-  const beside = (name: string) => join(dirname(inside.home), name);
+  const beside = (name: string) => besideWorkspace(inside, name);
   const downloading = hasPackage ? packageCommand(spec.argv ?? []) : null;
   let argv = downloading
     ? ['sh', join(beside(PACKAGE), PACKAGE_SCRIPT), ...downloading.args]

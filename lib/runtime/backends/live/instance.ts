@@ -1,6 +1,6 @@
 import { copyFolder } from '../../../base/folders.js';
 import { InputError } from '../../../base/input-error.js';
-import type { LaidFolder, Sandbox, SandboxOptions } from '../../../domain/sandbox.js';
+import type { LaidFolder, Sandbox, SandboxCommand, SandboxOptions } from '../../../domain/sandbox.js';
 import type { ProjectServer } from '../../../domain/setup.js';
 import type { Storage } from '../../../storage/runs/run-store.js';
 import { treeFolder } from '../../../storage/runs/trees.js';
@@ -10,7 +10,7 @@ import { openSandbox } from '../../sandbox/sandbox.js';
 import { hideTokens } from '../../setup/tokens.js';
 import { listTools, messageWithCause, type Instance } from '../instance.js';
 import { connectInSandbox, connectOverHttp } from '../transports.js';
-import { ORIGINAL, PACKAGE, programMounts, serverCommand } from './command.js';
+import { besideWorkspace, ORIGINAL, PACKAGE, programMounts, serverCommand } from './command.js';
 import { expandServer } from './variables.js';
 
 /** The attempt that a server is started for. */
@@ -60,6 +60,31 @@ async function openOwnSandbox(
   });
 }
 
+/** No other sandbox can see a workplace's files, so the server runs beside the agent. */
+async function startInWorkplace(
+  server: ProjectServer,
+  site: LiveSite,
+  hasToken: boolean,
+  cleanUps: CleanUp[],
+) {
+  const { agent, home, storage } = site;
+  if (hasToken) throw new Error("it has a token, which the agent could read in the item's container");
+
+  if (home && server.plugin) await agent.put(agent.inside.home, home);
+  if (server.package)
+    await agent.put(
+      besideWorkspace(agent.inside, PACKAGE),
+      await treeFolder(storage, server.package),
+      'root',
+    );
+
+  const { spec } = await expandServer(server, { ...site, folders: agent.inside });
+  const start = { spec, inside: agent.inside, hasPackage: server.package !== undefined, original: null };
+  const { client, stop } = await connectInSandbox(agent, serverCommand(start));
+  cleanUps.push(stop);
+  return client;
+}
+
 async function startLocal(
   server: ProjectServer,
   site: LiveSite,
@@ -68,6 +93,8 @@ async function startLocal(
   cleanUps: CleanUp[],
 ) {
   const { allowHosts, options, home } = site;
+  if (options.image?.workplace) return startInWorkplace(server, site, hasToken, cleanUps);
+
   const sandbox = await openOwnSandbox(server, site, argv, hasToken);
   cleanUps.push(() => sandbox.dispose());
   if (home && server.plugin) await copyFolder(home, sandbox.outside.home);
@@ -123,5 +150,23 @@ export async function openLiveInstance(server: ProjectServer, site: LiveSite): P
   } catch (error) {
     await close();
     throw serverFault(server, hideTokens(messageWithCause(error), tokens));
+  }
+}
+
+/** Starts a server that is part of an item, in the item's own sandbox. */
+export async function openItemInstance(
+  sandbox: Sandbox,
+  name: string,
+  command: SandboxCommand,
+): Promise<Instance> {
+  try {
+    const { client, stop } = await connectInSandbox(sandbox, command);
+    const close = async () => {
+      await stop();
+    };
+    // The agent can end it, which must not void a failure.
+    return { client, tools: await listTools(client), isUp: () => true, close };
+  } catch (error) {
+    throw new InputError(`The task's server "${name}" did not start: ${messageWithCause(error)}`.trim());
   }
 }

@@ -25,6 +25,8 @@ export interface Build {
   fix: string;
   /** Changes with anything that the image is made from. */
   identity: unknown;
+  /** The flags that choose its network. By default it has the host's. */
+  network?: string[];
   /** The last arguments of the engine's `build`. */
   args: (scratch: string) => Promise<string[]>;
 }
@@ -58,7 +60,7 @@ export function qualified(name: string): string {
 
 /** An image that is built once for each identity. */
 export async function builtImage({ engine, onNote }: ImageShop, build: Build): Promise<FoundImage> {
-  const { name, fix } = build;
+  const { name, fix, network = ['--network=host'] } = build;
   const tag = `${BUILT_NAME}:${contentKey(build.identity)}`;
   const present = await idOf(engine, tag);
   if (present) return { name, id: present };
@@ -66,7 +68,7 @@ export async function builtImage({ engine, onNote }: ImageShop, build: Build): P
   onNote?.(`Building the image of ${name}…`);
   const scratch = await makeScratchFolder();
   try {
-    const args = ['build', '--network=host', '--force-rm', '--tag', tag, ...(await build.args(scratch))];
+    const args = ['build', ...network, '--force-rm', '--tag', tag, ...(await build.args(scratch))];
     const { failed, lastLines } = await askEngine(engine, args, PULL_OR_BUILD_MS);
     const id = failed ? null : await idOf(engine, tag);
     if (id) return { name, id };

@@ -72,11 +72,12 @@ async function storeLinuxNode(shop: ImageShop, storage: Storage, hasMusl: boolea
   return tree;
 }
 
-/** Finds a Node that runs Assay's programs in an image, and builds on the image if it has no git. */
+/** Finds a Node that runs Assay's programs in an image, and builds on the image if git is wanted and it has none. */
 export async function equipImage(
   shop: ImageShop,
   storage: Storage,
   found: FoundImage,
+  wantsGit = true,
 ): Promise<PlannedImage> {
   const { engine } = shop;
   const onHost = { engine, ...found, node: process.platform === 'linux' ? process.execPath : null };
@@ -89,7 +90,7 @@ export async function equipImage(
 
   const needsNode = !has.has('hostNode') && !has.has('ownNode');
   const additions = [
-    ...(has.has('git') ? [] : [`RUN ${ADD_GIT}`]),
+    ...(has.has('git') || !wantsGit ? [] : [`RUN ${ADD_GIT}`]),
     ...(needsNode && has.has('musl') ? ['RUN apk add libstdc++'] : []),
   ];
   const lines = [`FROM ${found.id}`, 'USER root', ...additions];

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
 import { findProgram } from '../../../base/find-program.js';
 import { isAbandoned } from '../../../base/folders.js';
@@ -6,6 +7,8 @@ import { lastLines } from '../../../base/last-lines.js';
 import { engineNames, type EngineName } from '../../../domain/environment.js';
 
 const ANSWER_MS = 20_000;
+const SAVE_MS = 30 * 60_000;
+const KEPT_IMAGES = 'localhost/assay-kept';
 
 /** Every container of Assay's has this label, whose value is the host's name. */
 export const CONTAINER_LABEL = 'assay.host';
@@ -60,4 +63,16 @@ export async function sweepContainers(engine: EngineName, host: string): Promise
   const filter = `label=${CONTAINER_LABEL}=${host}`;
   const { stdout } = await askEngine(engine, ['ps', '--all', '--filter', filter, '--format', '{{.Names}}']);
   await removeContainers(engine, stdout.split('\n').filter(isAbandoned));
+}
+
+/** Keeps a container's files as an image, and gives its name. */
+export async function saveImage(engine: EngineName, container: string): Promise<string> {
+  const name = `${KEPT_IMAGES}:${randomUUID()}`;
+  const { failed, lastLines: printed } = await askEngine(engine, ['commit', container, name], SAVE_MS);
+  if (failed) throw new ImageUnavailable(`${engine} could not keep the container's files.\n${printed}`);
+  return name;
+}
+
+export async function removeImage(engine: EngineName, name: string): Promise<void> {
+  await askEngine(engine, ['rmi', name], 3 * ANSWER_MS);
 }

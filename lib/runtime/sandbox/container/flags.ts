@@ -1,5 +1,5 @@
 import { mkdtempSync, statSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { availableParallelism, hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Image, SandboxFolders, SandboxOptions } from '../../../domain/sandbox.js';
 import { CONFINED_FOLDERS as INSIDE } from '../layout.js';
@@ -8,13 +8,13 @@ import { emptyFileIn, mountRules, readOnly, type MountRule } from '../mounts.js'
 import { CONTAINER_LABEL } from './engine.js';
 import { CHANGES_FOLDER, OWN_PROGRAMS } from './protocol.js';
 
-/** Root can install packages, but not make devices or gain more. Nothing is logged, since output can hold a login. */
+/** Root can install packages, but not make devices. Nothing is logged, since output can hold a login. */
 const CONFINEMENT = [
   ...['--rm', '--interactive', '--pull=never', '--log-driver=none', '--user=0:0', '--no-healthcheck'],
-  ...['--cap-drop=MKNOD', '--cap-drop=NET_RAW', '--security-opt=no-new-privileges'],
+  ...['--cap-drop=MKNOD', '--cap-drop=NET_RAW'],
   // SELinux would otherwise refuse every mount, or need the user's files to be relabelled.
   '--security-opt=label=disable',
-  ...['--stop-signal=SIGKILL', '--shm-size=128m', `--workdir=${INSIDE.workspace}`],
+  ...['--stop-signal=SIGKILL', '--shm-size=128m'],
 ];
 
 /** `--mount` takes one row of CSV, so that a path may hold any character. */
@@ -32,9 +32,11 @@ export function nodeIn({ node }: Image): string {
 }
 
 /** The flags that every container of an image has. */
-export function commonFlags({ node }: Image, name: string): string[] {
+export function commonFlags({ node, workplace }: Image, name: string): string[] {
   return [
     ...CONFINEMENT,
+    // A workplace's user may need `sudo`, which gives no more than other containers have from the start.
+    ...(workplace ? ['--workdir=/'] : [`--workdir=${INSIDE.workspace}`, '--security-opt=no-new-privileges']),
     `--name=${name}`,
     `--label=${CONTAINER_LABEL}=${hostname()}`,
     ...(node === null ? [] : [bindFlag(node, join(OWN_PROGRAMS, 'node'), 'readonly')]),
@@ -48,18 +50,30 @@ function ruleFlag({ path, access }: MountRule, changes: string): string {
   return bindFlag(mkdtempSync(join(changes, 'mask-')), path);
 }
 
-/** The flags that give a container one sandbox's folders, network and limits. */
-export function sandboxFlags(options: SandboxOptions, outside: SandboxFolders, changes: string): string[] {
-  const { mounts = [], hide = [], limits = {} } = options;
+function networkFlags({ network, image }: SandboxOptions): string[] {
+  if (image?.workplace?.hasOpenNetwork) return [];
+  return [`--network=${network === 'host' ? 'host' : 'none'}`];
+}
+
+/** The flags that give a container a sandbox's network, limits and read-only mounts. */
+export function sandboxFlags(options: SandboxOptions, changes: string): string[] {
+  const { mounts = [], hide = [], limits = {}, image } = options;
   const { bytes, threads } = kernelLimits(limits);
-  const rules = mountRules(mounts.map(readOnly), hide);
+  const cpus = image?.workplace?.cpus;
 
   return [
-    `--network=${options.network === 'host' ? 'host' : 'none'}`,
+    ...networkFlags(options),
     ...(bytes ? [`--memory=${bytes}`, `--memory-swap=${bytes}`] : []),
     ...(threads ? [`--pids-limit=${threads}`] : []),
+    ...(cpus && cpus < availableParallelism() ? [`--cpus=${cpus}`] : []),
+    ...mountRules(mounts.map(readOnly), hide).map((rule) => ruleFlag(rule, changes)),
+  ];
+}
+
+/** The flags that give a container a sandbox's own folders on the host. */
+export function folderFlags(outside: SandboxFolders, changes: string): string[] {
+  return [
     ...(['workspace', 'home', 'tmp', 'store'] as const).map((name) => bindFlag(outside[name], INSIDE[name])),
-    ...rules.map((rule) => ruleFlag(rule, changes)),
     bindFlag(changes, CHANGES_FOLDER),
   ];
 }

@@ -26,8 +26,13 @@ const AS_FIRST_PROCESS = ['-c', '"$@"; exit', 'sh'];
 /** A command in the container can write to the keeper's output too, so what comes from there is checked. */
 const messageSchema: z.ZodType<FromKeeper> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.enum(['stdout', 'stderr']), data: z.string() }),
-  z.object({ type: z.literal('exit'), exitCode: z.number(), overLimit: z.string().max(100).optional() }),
+  z.object({ type: z.enum(['stdout', 'stderr']), command: z.number(), data: z.string() }),
+  z.object({
+    type: z.literal('exit'),
+    command: z.number(),
+    exitCode: z.number(),
+    overLimit: z.string().max(100).optional(),
+  }),
   z.object({
     type: z.enum(['open', 'data', 'taken', 'end', 'close']),
     connection: z.number(),
@@ -43,7 +48,8 @@ export class Keeper {
   /** Resolves with the exit code of the engine's command. */
   private readonly gone: Promise<number | null>;
   private onReady: () => void = noop;
-  private onCommand: (message: CommandMessage) => void = noop;
+  private readonly listeners = new Map<number, (message: CommandMessage) => void>();
+  private lastCommand = 0;
 
   /** With `socketPath`, each connection to the relay's port is joined with a new one to that socket. */
   constructor(
@@ -87,33 +93,34 @@ export class Keeper {
     );
   }
 
-  /** Runs one command at a time. It resolves with no `exit` message if the container ends first. */
+  /** Runs a command. It resolves with no `exit` message if the container ends first. */
   async run(
     request: RunRequest,
     input: Readable,
     onMessage: (message: CommandMessage) => void,
     signal?: AbortSignal,
   ): Promise<void> {
+    const command = ++this.lastCommand;
     let force: NodeJS.Timeout | undefined;
     const stop = () => {
-      this.send({ type: 'stop' });
+      this.send({ type: 'stop', command });
       force = setTimeout(() => void this.remove(), OBEY_MS);
     };
     signal?.addEventListener('abort', stop);
 
     const exited = new Promise<void>((resolve) => {
-      this.onCommand = (message) => {
+      this.listeners.set(command, (message) => {
         onMessage(message);
         if (message.type === 'exit') resolve();
-      };
+      });
     });
-    this.send({ type: 'run', ...request });
-    const pass = (chunk?: Buffer) => this.send({ type: 'stdin', data: chunk?.toString('base64') });
+    this.send({ type: 'run', command, ...request });
+    const pass = (chunk?: Buffer) => this.send({ type: 'stdin', command, data: chunk?.toString('base64') });
     input.on('data', pass).on('end', pass);
     await Promise.race([exited, this.gone]);
 
     input.off('data', pass).off('end', pass);
-    this.onCommand = noop;
+    this.listeners.delete(command);
     signal?.removeEventListener('abort', stop);
     clearTimeout(force);
   }
@@ -147,7 +154,7 @@ export class Keeper {
     if (!message) return;
 
     if (message.type === 'ready') this.onReady();
-    else if (!('connection' in message)) this.onCommand(message);
+    else if (!('connection' in message)) this.listeners.get(message.command)?.(message);
     else if (message.type !== 'open') this.connections.receive(message);
     else if (this.socketPath !== undefined)
       this.connections.add(message.connection, connect({ path: this.socketPath, allowHalfOpen: true }));

@@ -10,6 +10,8 @@ export interface RunRequest {
   /** Added to the image's variables. `PATH` goes before the image's. */
   env: Record<string, string>;
   limits: Limits;
+  /** Set in a workplace, where commands run side by side and what they start outlives them. */
+  place?: { user: string; workdir: string };
 }
 
 /** About one connection to the gateway. `taken` answers `data` once it is written, so that the sender can go on. */
@@ -20,17 +22,18 @@ export interface ConnectionMessage {
 }
 
 export type ToKeeper =
-  | ({ type: 'run' } & RunRequest)
+  | ({ type: 'run'; command: number } & RunRequest)
   /** More of the command's standard input. With no `data`, its end. */
-  | { type: 'stdin'; data?: string }
-  /** `stop` ends every process of the command. `relay` opens the port that leads to the gateway. */
-  | { type: 'stop' | 'relay' | 'ping' }
+  | { type: 'stdin'; command: number; data?: string }
+  | { type: 'stop'; command: number }
+  /** `relay` opens the port that leads to the gateway. */
+  | { type: 'relay' | 'ping' }
   | ConnectionMessage;
 
 export type CommandMessage =
   { type: 'stdout' | 'stderr'; data: string } | { type: 'exit'; exitCode: number; overLimit?: string };
 
-export type FromKeeper = { type: 'ready' } | CommandMessage | ConnectionMessage;
+export type FromKeeper = { type: 'ready' } | (CommandMessage & { command: number }) | ConnectionMessage;
 
 export const PING_MS = 5000;
 /** A keeper ends its container when its input closes, or when it has heard nothing for this long. */

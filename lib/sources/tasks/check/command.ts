@@ -60,12 +60,14 @@ export async function runCommand(
   sandbox: Sandbox,
   command: string,
   { seconds, signal }: CheckContext,
+  onStdout?: (chunk: Buffer) => void,
 ): Promise<CheckRun> {
   const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const result = await sandbox.run({
     argv: ['sh', '-c', `exec 2>&1\n${command}`],
     env: { CI: '1', npm_config_update_notifier: 'false' },
     signal: signal ? AbortSignal.any([signal, limit]) : limit,
+    onStdout,
   });
   signal?.throwIfAborted();
 

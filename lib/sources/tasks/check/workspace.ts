@@ -8,6 +8,10 @@ import { openSandbox } from '../../../runtime/sandbox/sandbox.js';
 import { listFolder } from '../../../runtime/sandbox/subject-files.js';
 import type { Storage } from '../../../storage/runs/run-store.js';
 import { treeFolder } from '../../../storage/runs/trees.js';
+import type { Item } from '../../../domain/item.js';
+import { environmentOf, type ArmSubject, type Plan } from '../../../domain/plan.js';
+import { isolationOf } from '../../../runtime/sandbox/isolations.js';
+import type { Project } from '../../../storage/project/project.js';
 
 export type Workspace = NonNullable<GradingContext['workspace']>;
 
@@ -16,6 +20,32 @@ export interface WorkspacePlace extends Pick<SandboxOptions, 'isolation' | 'hide
   snapshot: string | null;
   packages?: string;
   environment: PlannedEnvironment | undefined;
+}
+
+/** An item's workspace in the reference arm. */
+export function placeInPlan({ root }: Project, plan: Plan, item: Item): WorkspacePlace {
+  const subject = plan.arms[plan.reference]?.subjects[item.subject];
+  return {
+    isolation: isolationOf(plan),
+    snapshot: subject?.snapshot ?? null,
+    environment: environmentOf(plan, subject),
+    packages: item.packages,
+    hide: [...plan.hidden, root],
+  };
+}
+
+/** Refuses an arm whose workspace is empty. */
+export function requireWorkspaces(project: Project, plan: Plan): void {
+  const hasFiles = (subject: ArmSubject) =>
+    subject.snapshot ?? environmentOf(plan, subject)?.image?.workplace;
+
+  for (const [id, { subjects }] of Object.entries(plan.arms)) {
+    if (Object.values(subjects).every(hasFiles)) continue;
+    throw project.errorAt(
+      ['arms', id, 'workspace'],
+      'a task needs files to change. Leave this arm out with --arms.',
+    );
+  }
 }
 
 /** A task's workspace outside any cell. */

@@ -1,0 +1,74 @@
+/** What a task asks of the host, and what it gets. A task may be a stranger's, so both need the user's word. */
+import { mapValues } from 'es-toolkit';
+import type { Document, KeyPath } from '../../base/document.js';
+import { errorAt } from '../../base/validate.js';
+import { counted, shortListOf } from '../../base/wording.js';
+import type { TaskVariables } from '../../domain/environment.js';
+import { ANY_HOST } from '../../domain/in-place.js';
+import type { RunOptions } from '../../domain/run-options.js';
+import type { NetworkSettings, TaskSettings } from './task-file.js';
+
+const FROM_HOST = /^\$\{([^}:]+)(?::-(.*))?\}$/s;
+
+export class Consent {
+  private readonly withoutNetwork = new Set<string>();
+  private readonly given = new Set<string>();
+  private readonly withheld = new Set<string>();
+
+  constructor(private readonly options: RunOptions) {}
+
+  get allowsNetwork(): boolean {
+    return this.options.allowNetwork === true;
+  }
+
+  /** The hosts that one phase of a task may reach. The first of `phases` that names a mode holds. */
+  hostsFor(id: string, { environment }: TaskSettings, ...phases: NetworkSettings[]): string[] {
+    const older = environment.allow_internet === false ? 'no-network' : 'public';
+    const { network_mode: mode = older, allowed_hosts: listed = [] } =
+      [...phases, environment].find((phase) => phase.network_mode) ?? {};
+
+    const asked = mode === 'public' ? [ANY_HOST] : listed.map((host) => host.replace(/\.$/, ''));
+    if (this.allowsNetwork || asked.length === 0) return asked;
+    this.withoutNetwork.add(id);
+    return [];
+  }
+
+  /** A table of variables. One that names the host's is given its default, unless the user has allowed it. */
+  variablesFor(document: Document, at: KeyPath, table: Record<string, string>): TaskVariables {
+    return mapValues(table, (value, key) => {
+      const [, name, fallback] = FROM_HOST.exec(value) ?? [];
+      if (name === undefined) return value;
+
+      const isAllowed = this.options.allowEnv?.includes(name) ?? false;
+      const isSet = process.env[name] !== undefined;
+      if (isSet) (isAllowed ? this.given : this.withheld).add(name);
+      if (isAllowed && isSet) return { host: name };
+      if (fallback !== undefined) return fallback;
+
+      const problem = isAllowed
+        ? `the task needs the variable ${name}, which is not set. Set it.`
+        : `the task asks for your variable ${name}. Agree with --allow-env ${name}, or choose other tasks with --only.`;
+      throw errorAt(document, [...at, key], problem);
+    });
+  }
+
+  warnings(): string[] {
+    const names = (set: Set<string>) => shortListOf([...set]);
+    const about = (set: Set<string>, text: string) => (set.size > 0 ? [text] : []);
+
+    return [
+      ...about(
+        this.withoutNetwork,
+        `The network is withheld from ${counted(this.withoutNetwork.size, 'task')} that would have it under Harbor. --allow-network gives it.`,
+      ),
+      ...about(
+        this.withheld,
+        `Tasks get their defaults in place of your ${names(this.withheld)}. --allow-env gives yours.`,
+      ),
+      ...about(
+        this.given,
+        `Tasks can read your ${names(this.given)}. What they spend with a key is outside the cap.`,
+      ),
+    ];
+  }
+}

@@ -1,0 +1,54 @@
+import { known } from '../../base/lists.js';
+import { counted } from '../../base/wording.js';
+import { UNGRADED, type Grader } from '../../domain/grading.js';
+import { changesIn } from '../../runtime/sandbox/patch-changes.js';
+import { sizeOf } from '../tasks/grader.js';
+import { sweKeySchema } from './key.js';
+
+const MOST_TESTS_NAMED = 10;
+
+export const swebenchGrader: Grader = {
+  judging: () => 'never',
+  runsProgram: () => true,
+  expectedFiles: (item) => Promise.resolve(sweKeySchema.parse(item.key).solutionFiles),
+
+  expects(item) {
+    const { failToPass, passToPass } = sweKeySchema.parse(item.key);
+    const more = failToPass.length - MOST_TESTS_NAMED;
+
+    return known([
+      ...failToPass.slice(0, MOST_TESTS_NAMED).map((name) => `The test "${name}" passes`),
+      more > 0 ? `So do ${counted(more, 'more test')} that failed before` : null,
+      passToPass.length > 0 ? `None of ${counted(passToPass.length, 'test')} that passed before fails` : null,
+    ]).map((text) => ({ text }));
+  },
+
+  async solve(item, sandbox, tree) {
+    await (await import('./evaluate.js')).applySolution(sandbox, sweKeySchema.parse(item.key), tree);
+  },
+
+  async grade({ item, patch }, { workspace, signal }) {
+    if (!patch || !workspace)
+      throw new Error(`The row "${item.id}" is graded on a patch, and there is none.`);
+
+    const { evaluate, EVALUATION_SECONDS: seconds } = await import('./evaluate.js');
+    const changes = changesIn(patch);
+    const { ending, summary, output, tests } = await evaluate(sweKeySchema.parse(item.key), changes, {
+      workspace,
+      seconds,
+      signal,
+    });
+    const passed = ending === 'passed';
+
+    return {
+      ...UNGRADED,
+      score: Number(passed),
+      passed,
+      verdict: passed ? 'PASS' : 'FAIL',
+      grade_detail: passed ? summary : `not resolved: ${summary}`,
+      check_output: output,
+      tests,
+      metrics: sizeOf(changes, item),
+    };
+  },
+};
