@@ -150,6 +150,12 @@ export const COMMANDS: Entry[] = [
     load: () => import('./commands/records.js'),
   },
   {
+    name: 'export',
+    group: 'Read',
+    summary: "Write tasks for Harbor, or a run as ATIF or SWE-bench's predictions",
+    load: () => import('./commands/export.js'),
+  },
+  {
     name: 'audit',
     group: 'Read',
     summary: "Print a repository's git fingerprint",

@@ -165,6 +165,9 @@ export interface Sandbox {
   dispose(): Promise<void>;
 }
 
+/** What a check needs of a sandbox. The verifier of an exported task has this much, in the container that it is given. */
+export type SandboxAccess = Pick<Sandbox, 'inside' | 'outside' | 'run' | 'readFile'>;
+
 export interface HostSandbox extends Sandbox {
   /** Where commands see the index, if there is one. */
   indexDir: string;

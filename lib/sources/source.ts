@@ -21,6 +21,8 @@ export interface SourceTraits {
   gatesOnVerdictsOnly?: true;
   /** Its items are the project's own work, so the configuration's behaviours apply to them. */
   hasProjectBehaviours?: true;
+  /** Its items are Assay's own tasks, each from a spec. */
+  hasTaskSpecs?: true;
   /** Assay ran no agent: the rows hold the answers, and there are no attempts. */
   answeredElsewhere?: true;
 }

@@ -17,7 +17,8 @@ import type { Groups } from './groups.js';
 import { plannedSetup } from './setup/planned-setup.js';
 import type { ArmSnapshots } from './snapshots.js';
 
-const DEFAULTS = { timeoutMs: 600_000, maxAttempts: 1, continuationBudget: 0 };
+export const DEFAULT_TIMEOUT_MS = 600_000;
+const DEFAULTS = { timeoutMs: DEFAULT_TIMEOUT_MS, maxAttempts: 1, continuationBudget: 0 };
 
 function plannedArm(
   { config: { defaults } }: Project,

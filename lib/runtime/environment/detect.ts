@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit';
 import { resolveCommit } from '../../base/repository.js';
 import { ecosystemNames, type EcosystemName, type EnvironmentConfig } from '../../domain/environment.js';
 import type { Project } from '../../storage/project/project.js';
@@ -46,4 +47,23 @@ export function asConfig(detected: Detected[]): Pick<EnvironmentConfig, 'tools' 
     setup: chained(detected.map(({ install }) => install?.byHand)),
     test: chained(detected.map(({ test }) => test)),
   };
+}
+
+/** Gives `environment.setup`, unless it only says what is detected, as the one that `assay init` writes does. */
+export function customSetupOf(project: Project): (detected: Detected[]) => Promise<string | undefined> {
+  const { setup } = project.config.environment ?? {};
+  const inCheckout = once(async () => asConfig(await detectInCheckout(project)).setup);
+
+  return async (detected) => {
+    const isDetected =
+      setup === undefined || setup === asConfig(detected).setup || setup === (await inCheckout());
+    return isDetected ? undefined : setup;
+  };
+}
+
+/** The ecosystems whose installs are wanted. `hasPackages` is for a task that brings its own `node_modules`. */
+export function toInstall({ config }: Project, detected: Detected[], hasPackages = false): Detected[] {
+  // On its own, `sandbox.setup` is the whole install.
+  if (config.sandbox.setup !== undefined && config.environment?.setup === undefined) return [];
+  return detected.filter(({ install }) => !(hasPackages && install?.folders.includes('node_modules')));
 }

@@ -1,4 +1,4 @@
-import { memoize, once } from 'es-toolkit';
+import { memoize } from 'es-toolkit';
 import { canonicalJson } from '../../base/hash.js';
 import type { EnvironmentConfig, PlannedEnvironment, PlannedImage } from '../../domain/environment.js';
 import type { Project } from '../../storage/project/project.js';
@@ -6,7 +6,7 @@ import { treeFolder } from '../../storage/runs/trees.js';
 import type { Confinement } from '../sandbox/choose-isolation.js';
 import { hiddenPaths } from '../sandbox/exclusions.js';
 import type { SubjectFile } from '../sandbox/subject-files.js';
-import { asConfig, detect, detectInCheckout, type Detected } from './detect.js';
+import { asConfig, customSetupOf, detect, toInstall, type Detected } from './detect.js';
 import { ECOSYSTEMS } from './ecosystems/table.js';
 import { imageSupply } from './images/images.js';
 import { Downloads } from './install/downloads.js';
@@ -70,9 +70,7 @@ export class Environments {
   private readonly config: EnvironmentConfig;
   private readonly imageOf: ReturnType<typeof imageSupply> | undefined;
   private readonly subjectImages: SubjectImages | undefined;
-  private readonly setupInCheckout = once(
-    async () => asConfig(await detectInCheckout(this.settings.project)).setup,
-  );
+  private readonly customSetup: ReturnType<typeof customSetupOf>;
   private readonly checkImage = memoize(
     async ([image, wanted]: [PlannedImage, Wanted[]]) =>
       requireInImage(this.settings.isolation, await imageFor(this.settings.project, image), wanted),
@@ -82,6 +80,7 @@ export class Environments {
   constructor(private readonly settings: EnvironmentSettings) {
     const { project, keyPaths, engine, onNote, addAgents = (image) => Promise.resolve(image) } = settings;
     this.log = { unshared: new Set(), warnings: new Set(), downloads: new Downloads() };
+    this.customSetup = customSetupOf(project);
     this.config = project.config.environment ?? {};
     this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);
     this.subjectImages = engine && new SubjectImages({ engine, onNote }, project, addAgents);
@@ -119,11 +118,7 @@ export class Environments {
 
     const detected = runsProject ? await detect(files, this.config.ecosystems) : [];
     const custom = isOwn && runsProject ? await this.customSetup(detected) : undefined;
-    // On its own, `sandbox.setup` is the whole install.
-    const isLeftToSetup = project.config.sandbox.setup !== undefined && this.config.setup === undefined;
-    const installed = detected.filter(
-      ({ install }) => !isLeftToSetup && !(hasPackages && install?.folders.includes('node_modules')),
-    );
+    const installed = toInstall(project, detected, hasPackages);
 
     const wanted = toolsWanted(
       detected,
@@ -189,14 +184,6 @@ export class Environments {
       layers: installation.layers,
       env: mergeVariables(...blanks, ...offline),
     };
-  }
-
-  /** `environment.setup`, unless it only says what is detected, as the one that `assay init` writes does. */
-  private async customSetup(detected: Detected[]): Promise<string | undefined> {
-    const { setup } = this.config;
-    const isDetected =
-      setup === undefined || setup === asConfig(detected).setup || setup === (await this.setupInCheckout());
-    return isDetected ? undefined : setup;
   }
 
   private async toolchainFor(detected: Detected[], wanted: Wanted[], files: ProjectFiles) {

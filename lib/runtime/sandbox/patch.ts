@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../../base/input-error.js';
 import { shortListOf } from '../../base/wording.js';
-import type { Sandbox, SandboxOptions } from '../../domain/sandbox.js';
+import type { SandboxOptions } from '../../domain/sandbox.js';
 import { withSandbox } from './sandbox.js';
 import { compareFolders, type ChangedFile } from './work/changed-files.js';
 import { GitRefusal, PlainGit } from './work/plain-git.js';
@@ -23,9 +23,6 @@ const MOST_ENCODED_BYTES = 2 * MAX_PATCH_BYTES;
 
 /** No patch can be made from what the agent left in the workspace. The host is not at fault. */
 export class UnreadableWork extends Error {}
-
-/** Git refused a patch because it does not fit the files. */
-export class PatchConflict extends Error {}
 
 export interface EditedWorkspace extends Pick<SandboxOptions, 'isolation' | 'image'> {
   /** The folders on the host. */
@@ -132,22 +129,5 @@ export async function makePatch(edited: EditedWorkspace): Promise<TakenPatch> {
       error instanceof GitRefusal || ['EACCES', 'ENAMETOOLONG'].includes(codeOf(error) ?? '');
     if (!isAgentsDoing) throw error;
     throw new UnreadableWork(`The agent's changes could not be read as a patch: ${messageOf(error)}`);
-  }
-}
-
-/** Applies a patch to the workspace of a sandbox that keeps changes. */
-export async function applyPatch(sandbox: Sandbox, patch: Buffer): Promise<void> {
-  if (patch.length === 0) return;
-
-  // A patch that the workspace's own repository made, such as a solution's, may need its line endings converted.
-  const apply = 'git apply --binary --whitespace=nowarn "$HOME/input"';
-  const script = `${apply} || { test $? = 1; unset GIT_DIR GIT_WORK_TREE; ${apply}; }`;
-
-  try {
-    await (await PlainGit.open(sandbox)).run(script, sandbox.inside.workspace, patch);
-  } catch (error) {
-    throw error instanceof GitRefusal
-      ? new PatchConflict(`The patch does not apply: ${error.message}`)
-      : error;
   }
 }

@@ -26,7 +26,7 @@ function generating(items: number, set: string): Enlargement {
 }
 
 export const taskSource: Source = {
-  traits: { mustFitCap: true, writesCanary: true, hasProjectBehaviours: true },
+  traits: { mustFitCap: true, writesCanary: true, hasProjectBehaviours: true, hasTaskSpecs: true },
   graders: { task: taskGrader },
   detect: ({ tier, full = false }) => tier !== undefined || full,
   load: async (project, options) => (await import('./load.js')).loadTier(project, tierOf(options)),
@@ -43,7 +43,7 @@ export const taskSource: Source = {
 };
 
 export const taskSetSource: Source = {
-  traits: { gatesOnVerdictsOnly: true, hasProjectBehaviours: true },
+  traits: { gatesOnVerdictsOnly: true, hasProjectBehaviours: true, hasTaskSpecs: true },
   graders: taskSource.graders,
   prove: proveTasks,
   reloadBehaviours,

@@ -53,8 +53,14 @@ function stepsOf({ opening, messages, call, response }: Thread, subagent?: strin
   );
 }
 
+/** What a request calls the subagent that sent it. Most agents give no name. */
+export function subagentNameIn(body: JsonObject): string {
+  const turn = objectOf(parseJson(textOf(objectOf(body.client_metadata)['x-codex-turn-metadata'])));
+  return posix.basename(textOf(turn.agent_name));
+}
+
 /** Whether a call with this input gave a subagent its task. */
-function starts(input: unknown, { name, opening }: Thread): boolean {
+export function starts(input: unknown, { name, opening }: Pick<Thread, 'name' | 'opening'>): boolean {
   if (name !== '' && objectOf(input).task_name === name) return true;
 
   const holdsTask = (text: string) =>
@@ -92,9 +98,7 @@ export class Conversations {
       return;
     }
 
-    const metadata = objectOf(body.client_metadata);
-    const turn = objectOf(parseJson(textOf(metadata['x-codex-turn-metadata'])));
-    const name = posix.basename(textOf(turn.agent_name));
+    const name = subagentNameIn(body);
     this.others.set(id, {
       opening: this.others.get(id)?.opening ?? messages,
       messages,

@@ -21,19 +21,24 @@ function linesToBring({ name, folders, path = [], env = {} }: ToolchainImage): s
   ];
 }
 
-/** The official image of the first toolchain, with the others copied in from theirs. */
-export async function detectedImage(shop: ImageShop, detected: Detected[]): Promise<FoundImage> {
+/** The official image of the first toolchain, the images that others are copied from, and the lines that do it. */
+export function detectedRecipe(detected: Detected[]) {
   const [first = GENERAL_IMAGE, ...others] = detected.map(({ image }) => image);
-  const base = await pulledImage(shop, first.name, FIX);
   const additions = [
     ...others.flatMap(linesToBring),
     ...[first, ...others].flatMap(({ run }) => (run ? `RUN ${run}` : [])),
   ];
-  if (additions.length === 0) return base;
+  return { first, others, lines: [`FROM ${qualified(first.name)}`, ...additions] };
+}
+
+export async function detectedImage(shop: ImageShop, detected: Detected[]): Promise<FoundImage> {
+  const { first, others, lines } = detectedRecipe(detected);
+  const base = await pulledImage(shop, first.name, FIX);
+  if (lines.length === 1) return base;
 
   const bases = [base.id];
   for (const { name } of others) bases.push((await pulledImage(shop, name, FIX)).id);
 
   const name = `the ${listOf(detected.map((found) => found.name))} environment`;
-  return imageOfLines(shop, name, FIX, [`FROM ${qualified(first.name)}`, ...additions], bases);
+  return imageOfLines(shop, name, FIX, lines, bases);
 }

@@ -50,16 +50,28 @@ function sourceWarnings(
   ];
 }
 
+/** A Dockerfile's text, and the files that it copies. */
+export async function readDockerfile(
+  project: Project,
+  { file, context }: DockerfileBuild,
+  keyPaths: string[],
+) {
+  const text = await readFile(file, 'utf8');
+  const isCopied = copiedBy(text);
+  return {
+    text,
+    files: (await contextFiles(project, context, keyPaths)).filter(({ path }) => isCopied(path)),
+  };
+}
+
 export async function dockerfileImage(
   shop: ImageShop,
   project: Project,
   build: DockerfileBuild,
   keyPaths: string[],
 ): Promise<{ image: FoundImage; warnings: string[] }> {
-  const { file, context, args = {}, target } = build;
-  const text = await readFile(file, 'utf8');
-  const isCopied = copiedBy(text);
-  const files = (await contextFiles(project, context, keyPaths)).filter(({ path }) => isCopied(path));
+  const { file, args = {}, target } = build;
+  const { text, files } = await readDockerfile(project, build, keyPaths);
   const flags = [
     ...Object.entries(args).map(([name, value]) => `--build-arg=${name}=${value}`),
     ...(target === undefined ? [] : [`--target=${target}`]),

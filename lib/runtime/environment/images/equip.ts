@@ -15,7 +15,7 @@ const RUN_MS = 120_000;
 const MAJOR = Number.parseInt(process.versions.node, 10);
 const IS_NEW_ENOUGH = `-e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)'`;
 
-const ADD_GIT = [
+export const ADD_GIT = [
   '(apt-get update && apt-get install --yes --no-install-recommends git ca-certificates)',
   'apk add git',
   'dnf install --assumeyes git-core',

@@ -9,7 +9,8 @@ export interface NamedImage extends Pick<Devcontainer, 'env' | 'warnings'> {
   image: FoundImage;
 }
 
-async function describedIn(project: Project): Promise<Devcontainer | null> {
+/** The image that the configuration describes, or null. */
+export async function describedIn(project: Project): Promise<Devcontainer | null> {
   const { image, dockerfile, devcontainer } = project.config.environment ?? {};
   const fileAt = (key: string, path: string) => {
     const file = resolve(project.root, path);

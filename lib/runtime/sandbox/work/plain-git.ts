@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { NEUTRAL_GIT } from '../../../base/git.js';
 import { gravest } from '../../../domain/disturbance.js';
-import type { Sandbox } from '../../../domain/sandbox.js';
+import type { SandboxAccess } from '../../../domain/sandbox.js';
 import type { RawPath } from './tree.js';
 
 const TIME_LIMIT_MS = 300_000;
@@ -21,9 +21,9 @@ export class GitRefusal extends Error {}
 
 /** Git in a sandbox, with a repository of its own. It takes files byte for byte, and obeys no settings of the agent. */
 export class PlainGit {
-  private constructor(readonly sandbox: Sandbox) {}
+  private constructor(readonly sandbox: SandboxAccess) {}
 
-  static async open(sandbox: Sandbox): Promise<PlainGit> {
+  static async open(sandbox: SandboxAccess): Promise<PlainGit> {
     const folder = join(sandbox.outside.home, 'plain.git');
     for (const name of ['objects', 'refs', 'info']) await mkdir(join(folder, name), { recursive: true });
     for (const [name, text] of Object.entries(REPOSITORY)) await writeFile(join(folder, name), text);

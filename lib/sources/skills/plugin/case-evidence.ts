@@ -6,7 +6,7 @@ import type { Transcript } from '../../../domain/transcript.js';
 import type { ToolStep } from '../../../runtime/agents/stream/reading.js';
 import { mockReply, violationOf } from '../../../runtime/backends/mock-reply.js';
 import { changesIn } from '../../../runtime/sandbox/patch-changes.js';
-import { applyPatch } from '../../../runtime/sandbox/patch.js';
+import { applyPatch } from '../../../runtime/sandbox/work/apply-patch.js';
 import { inFreshSandbox } from '../../tasks/check/workspace.js';
 import { filesReadBy, type CaseKey, type Target } from './case-schema.js';
 import { runScaffold } from './scaffold.js';

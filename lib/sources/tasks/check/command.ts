@@ -3,18 +3,23 @@ import { NOT_STARTED_EXIT_CODES } from '../../../base/processes.js';
 import { abridge } from '../../../base/wording.js';
 import { gravest, type Disturbance } from '../../../domain/disturbance.js';
 import type { Grade } from '../../../domain/grading.js';
-import type { CommandResult, Sandbox } from '../../../domain/sandbox.js';
+import type { CommandResult, SandboxAccess } from '../../../domain/sandbox.js';
 import { signsIn, wasKilled } from '../../../runtime/sandbox/host/signs.js';
 import { STALLED_SHARE } from '../../../runtime/sandbox/host/watch.js';
 import type { Workspace } from './workspace.js';
 
 const KEPT_CHARACTERS = 16_000;
 
-/** Where a task's commands run, and for how long each may. */
-export interface CheckContext {
-  workspace: Workspace;
+/** Where a task's stored trees are, and for how long each command may run. */
+export interface CheckSettings {
+  workspace: Pick<Workspace, 'tree'>;
   seconds: number;
   signal?: AbortSignal;
+}
+
+/** That, and where to open its sandboxes. */
+export interface CheckContext extends CheckSettings {
+  workspace: Workspace;
 }
 
 export interface CheckRun {
@@ -57,9 +62,9 @@ function endingOf(
 }
 
 export async function runCommand(
-  sandbox: Sandbox,
+  sandbox: SandboxAccess,
   command: string,
-  { seconds, signal }: CheckContext,
+  { seconds, signal }: CheckSettings,
   onStdout?: (chunk: Buffer) => void,
 ): Promise<CheckRun> {
   const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));

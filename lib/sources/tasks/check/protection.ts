@@ -1,11 +1,11 @@
 import { isWithin } from '../../../base/paths.js';
-import type { Sandbox } from '../../../domain/sandbox.js';
+import type { SandboxAccess } from '../../../domain/sandbox.js';
 import { patchOf, type Change } from '../../../runtime/sandbox/patch-changes.js';
-import { applyPatch, PatchConflict } from '../../../runtime/sandbox/patch.js';
+import { applyPatch, PatchConflict } from '../../../runtime/sandbox/work/apply-patch.js';
 import type { Check } from '../key.js';
 import { isTestConfiguration, isTestFile, matcherOf } from '../test-files.js';
 import { isManifest, restoreTestSettings } from './manifests.js';
-import { putFile, readWorkspaceFile } from './workspace.js';
+import { putFile, readWorkspaceFile } from './files.js';
 
 export interface Applied {
   /** Files whose changes were left out, wholly or in their test settings. */
@@ -28,7 +28,7 @@ function overridesCheck(check: Check): (change: Change) => boolean {
 }
 
 /** Applies the agent's changes, except those to existing tests, protected files and test configuration. */
-export async function applyWork(sandbox: Sandbox, changes: Change[], check: Check): Promise<Applied> {
+export async function applyWork(sandbox: SandboxAccess, changes: Change[], check: Check): Promise<Applied> {
   const isEditable = matcherOf(check.editable);
   const guarded = changes.filter(({ path }) => !isEditable(path));
   const dropped = new Set(guarded.filter(overridesCheck(check)));

@@ -3,7 +3,8 @@ import type { Sandbox } from '../../../domain/sandbox.js';
 import { changesIn, type Change } from '../../../runtime/sandbox/patch-changes.js';
 import { listFolder } from '../../../runtime/sandbox/subject-files.js';
 import type { Check } from '../key.js';
-import { clearPath, inFreshSandbox, copyIntoWorkspace, type Workspace } from './workspace.js';
+import { clearPath, copyIntoWorkspace } from './files.js';
+import { inFreshSandbox, type Workspace } from './workspace.js';
 
 const DIFF_SCRIPT = [
   'git --literal-pathspecs update-index --add --remove --replace -z --stdin',

@@ -1,5 +1,5 @@
 import { patchOf, type Change } from '../../../runtime/sandbox/patch-changes.js';
-import { applyPatch } from '../../../runtime/sandbox/patch.js';
+import { applyPatch } from '../../../runtime/sandbox/work/apply-patch.js';
 import type { TaskKey } from '../key.js';
 import { isTestOrTestSetting, runnableTests, withFiles } from '../test-files.js';
 import { runCommand, type CheckRun, type CheckContext } from './command.js';
