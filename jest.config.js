@@ -25,6 +25,7 @@ const separate = [
   'slow',
   'ecosystems',
   'containers',
+  'peers',
 ];
 
 export default {

@@ -9,6 +9,8 @@ import { isMet, TABLE_HEAD, tableRow, type Figure } from './figure.js';
 import { measureFingerprint } from './fingerprint.js';
 import { measureGateway } from './gateway.js';
 import { measureMachines } from './machines.js';
+import { measureAgreement } from './peers/agreement.js';
+import { measurePeers } from './peers/side-by-side.js';
 import { measureReport } from './report.js';
 import { measureScale } from './scale.js';
 import { measureColdStart, measureCommands } from './start-up.js';
@@ -17,7 +19,7 @@ import { measureTasks } from './tasks.js';
 import { measureViewer } from './viewer.js';
 
 /** These run only when they are named. */
-const LONG = ['scale', 'machines', 'storage-scale', 'container', 'context', 'tasks'];
+const LONG = ['scale', 'machines', 'storage-scale', 'container', 'context', 'tasks', 'peers', 'harbor'];
 
 const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
   name,
@@ -67,6 +69,8 @@ const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]> | AsyncI
   container: measureContainer,
   context: (samples) => measureContext(samples, values.clone),
   tasks: () => measureTasks(values.clone ?? [], Number(values.tasks), values.controls),
+  peers: measurePeers,
+  harbor: () => measureAgreement(values.clone ?? []),
   storage: measureStorage,
   'storage-scale': measureStorageScale,
   scale: (samples) => measureScale(samples, Number(values.thousands)),

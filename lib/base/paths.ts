@@ -8,7 +8,7 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 export function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function isLink(path: string): boolean {

@@ -41,6 +41,8 @@ export function detectSource(options: RunOptions, project: Project): Source {
   const asked = [...named, ...known([ofSets.find((source) => source.detect(options, project))])];
   if (asked.length > 1)
     throw new InputError('Give only one of --set, --tier, --dataset, --skill and --plugin.');
+  if (options.data !== undefined && asked[0] !== datasetSource && asked[0] !== swebenchSource)
+    throw new InputError('--data is for --dataset, or for a --set of SWE-bench rows. Leave it out.');
   return asked[0] ?? questionSource;
 }
 

@@ -5,7 +5,8 @@ import { datasetNamed, DATASETS } from './table.js';
 export const datasetSource: Source = {
   traits: { measuresSystem: true },
   graders: Object.fromEntries(DATASETS.map(({ name, grader }) => [name, grader])),
-  detect: ({ dataset, mode, data }) => Boolean(dataset ?? mode ?? data),
+  // With `--set`, `--data` holds the clones of SWE-bench's rows.
+  detect: ({ dataset, mode, data, set }) => Boolean(dataset ?? mode ?? (set === undefined && data)),
   enlarge: (_info, limit) => ({ need: 'If the dataset has that many', options: { mode: 'full', limit } }),
   aggregate: (info) => DATASETS.find(({ name }) => name === info.name)?.aggregate,
 

@@ -1,0 +1,49 @@
+/** Installs into .cache/peers the tools that are named, with the Python and the Compose plug-in that they need. */
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findConda } from '../../lib/base/tool-cache.js';
+import { PEERS, PEERS_FOLDER as FOLDER, programOf, type Peer } from './places.js';
+
+const run = (program: string, ...args: string[]) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
+const tools = join(FOLDER, 'tools');
+
+function once(folder: string, mark: string, make: () => void): void {
+  if (existsSync(join(folder, mark))) return;
+  rmSync(folder, { recursive: true, force: true });
+  make();
+  writeFileSync(join(folder, mark), '');
+}
+
+mkdirSync(FOLDER, { recursive: true });
+once(tools, 'made', () => {
+  const from = ['--prefix', tools, '--override-channels', '--channel', 'conda-forge'];
+  run(
+    findConda() ?? 'micromamba',
+    'create',
+    '--yes',
+    '--quiet',
+    ...from,
+    'python=3.13',
+    'pip',
+    'docker-compose',
+  );
+  run(join(tools, 'bin/pip'), 'install', '--quiet', '--root-user-action=ignore', 'uv');
+});
+
+for (const peer of process.argv.slice(2) as Peer[]) {
+  once(join(FOLDER, peer), PEERS[peer], () => {
+    const uv = join(tools, 'bin/uv');
+    run(uv, 'venv', '--quiet', '--python', join(tools, 'bin/python'), join(FOLDER, peer));
+    run(
+      uv,
+      'pip',
+      'install',
+      '--quiet',
+      '--compile-bytecode',
+      '--python',
+      programOf(peer, 'python'),
+      PEERS[peer],
+    );
+  });
+}
