@@ -23,6 +23,7 @@ export function withRunFlags(command: Command): Command {
     .option('--skill <dir>', "a skill's own cases and triggers, with it and without")
     .option('--plugin <dir>', "a plugin's own cases, with it and without")
     .option('--only <ids>', 'only these items', commaList)
+    .option('--except <ids>', 'all but these items', commaList)
     .option('--limit <n>', 'only the first n items', wholeNumber)
     .option('--allow-network', 'give Harbor tasks the network that they ask for')
     .option('--allow-env <names>', 'your variables that Harbor tasks may read', commaList);

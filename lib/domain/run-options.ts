@@ -30,6 +30,7 @@ export const runOptionsSchema = strictObject({
   mode: z.enum(['lite', 'full']),
   data: text,
   only: names,
+  except: names,
   limit: count,
   arms: names,
   agents: names,

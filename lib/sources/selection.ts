@@ -20,13 +20,19 @@ export function locate({ root }: Project, path: string): string {
   return [resolve(path), resolve(root, path)].find(existsSync) ?? resolve(path);
 }
 
-export function namedByOnly<Entry extends { id: string }>(entries: Entry[], { only }: RunOptions): Entry[] {
+/** The entries that `--only` and `--except` leave. */
+export function byName<Entry extends { id: string }>(
+  entries: Entry[],
+  { only, except }: RunOptions,
+): Entry[] {
   const ids = entries.map(({ id }) => id);
-  const unknown = only?.find((id) => !ids.includes(id));
-  if (unknown !== undefined)
-    throw new InputError(`--only: unknown item "${unknown}".\n${suggest(unknown, ids, 'items')}`);
 
-  return entries.filter(({ id }) => only?.includes(id) ?? true);
+  for (const [flag, named] of Object.entries({ only, except })) {
+    const unknown = named?.find((id) => !ids.includes(id));
+    if (unknown !== undefined)
+      throw new InputError(`--${flag}: unknown item "${unknown}".\n${suggest(unknown, ids, 'items')}`);
+  }
+  return entries.filter(({ id }) => (only?.includes(id) ?? true) && !except?.includes(id));
 }
 
 function reasonsOf(unsupported: Unsupported[]): string[] {
@@ -59,7 +65,7 @@ export async function readChosen<Entry extends { id: string }, Read extends obje
   const chosen: Read[] = [];
   const unsupported: Unsupported[] = [];
 
-  for (const entry of namedByOnly(entries, options)) {
+  for (const entry of byName(entries, options)) {
     if (chosen.length === options.limit && !options.only) break;
 
     const found = await read(entry);

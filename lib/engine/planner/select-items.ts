@@ -4,11 +4,14 @@ import type { Item, LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { BY_BEHAVIOURS } from '../../sources/behaviours/grader.js';
 import type { Source } from '../../sources/source.js';
-import { namedByOnly } from '../../sources/selection.js';
+import { byName } from '../../sources/selection.js';
 
-/** Narrows what was loaded by `--only`, `--limit` and `--no-behaviours`. */
-export function selectItems(loaded: LoadedItems, { only, limit, behaviours }: RunOptions): LoadedItems {
-  const items = namedByOnly(loaded.items, { only }).slice(0, limit);
+/** Narrows what was loaded by `--only`, `--except`, `--limit` and `--no-behaviours`. */
+export function selectItems(
+  loaded: LoadedItems,
+  { only, except, limit, behaviours }: RunOptions,
+): LoadedItems {
+  const items = (loaded.isChosen ? loaded.items : byName(loaded.items, { only, except })).slice(0, limit);
   if (items.length === 0)
     throw new InputError(`"${loaded.source.name}" has no items to run. Add or enable one.`);
 

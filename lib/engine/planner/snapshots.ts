@@ -1,17 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { contentKey } from '../../base/hash.js';
-import { InputError } from '../../base/input-error.js';
 import type { PlannedEnvironment } from '../../domain/environment.js';
-import { REPOSITORY_SUBJECT, type LoadedItems, type Subject } from '../../domain/item.js';
 import type { PlannedArm } from '../../domain/plan.js';
 import { HOME } from '../../domain/setup.js';
-import type { Environments, SnapshotToPrepare } from '../../runtime/environment/environments.js';
-import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
+import type { Environments } from '../../runtime/environment/environments.js';
 import { isSetupFile } from '../../runtime/sandbox/exclusions.js';
-import { hashFiles, storeFiles, storeSnapshot } from '../../runtime/sandbox/snapshot.js';
+import { hashFiles, storeFiles } from '../../runtime/sandbox/snapshot.js';
 import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
-import { armFiles } from '../../runtime/setup/arm-files.js';
 import { giveSetup, type GivenSetup } from '../../runtime/setup/given.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
@@ -21,6 +17,13 @@ import { LeakCheck } from './leak-check.js';
 import { programsOf } from './setup/planned-setup.js';
 import { checkForSolution } from './setup/solution-scan.js';
 import { prepareImages } from './image-subjects.js';
+import {
+  indexes,
+  storeSubjects,
+  type ArmFiles,
+  type StoredSubject,
+  type SubjectRequest,
+} from './store-subjects.js';
 
 export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupHash'> & {
   /** The stored tree of the set-up's files for the home. */
@@ -29,10 +32,13 @@ export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupH
 
 const NO_SETUP: GivenSetup = { files: [], absent: [], home: [] };
 
-interface Request {
-  project: Project;
-  loaded: LoadedItems;
-  commit: string | null;
+interface PreparedArm {
+  arm: ResolvedArm;
+  given: GivenSetup;
+  snapshots: ArmSnapshots;
+}
+
+interface Request extends SubjectRequest {
   /** Without it nothing is installed, for a caller that only scans the snapshots. */
   environments?: Environments;
 }
@@ -51,44 +57,30 @@ async function preambleOf(project: Project, arm: ResolvedArm, injected: SubjectF
   return parts.map((part) => `${part.trimEnd()}\n\n`).join('');
 }
 
-function subjectOf({ loaded, commit }: Request, id: string): Subject {
-  const subject =
-    id === REPOSITORY_SUBJECT && commit ? { kind: 'commit' as const, commit } : loaded.subjects[id];
-  if (!subject)
-    throw new InputError(`"${loaded.source.name}" has an item about "${id}", which is not there.`);
-  return subject;
-}
-
-const indexes = ({ backends }: ResolvedArm) => Object.values(backends).some(({ live }) => !live);
-
-/** `stored` is the tree of the files, and `snapshot` is the workspace, to which an install may have added. */
-async function storeWorkspace(
-  { project, environments }: Request,
-  arm: ResolvedArm,
-  subject: Subject,
-  content: Pick<SnapshotToPrepare, 'files' | 'isForeign' | 'hasPackages'>,
+/** The workspace, to which an install may have added, and its environment. */
+async function withEnvironment(
+  { loaded, environments }: Request,
+  { subject, clean, items }: StoredSubject<PreparedArm>,
+  { arm, files, stored }: ArmFiles & PreparedArm,
 ) {
-  const { files } = content;
-  if (subject.kind === 'image') {
-    const stored = files.length > 0 ? await storeFiles(project, files) : null;
-    return { stored, snapshot: stored, environment: await environments?.ofImage(subject) };
-  }
+  if (subject.kind === 'image')
+    return { snapshot: stored, environment: await environments?.ofImage(subject) };
 
-  const hasWorkspace = arm.workspace !== 'empty';
-  const stored = hasWorkspace || indexes(arm) ? await storeSnapshot(project, files) : null;
-  const snapshot = hasWorkspace ? stored : null;
-  const prepared = await environments?.prepare({ ...content, snapshot, programs: programsOf(arm) });
-  return { stored, snapshot, environment: undefined, ...prepared };
+  const snapshot = arm.workspace === 'empty' ? null : stored;
+  const prepared = await environments?.prepare({
+    snapshot,
+    files,
+    isForeign: loaded.isForeign === true || clean.files.length === 0,
+    hasPackages: items.some(({ packages }) => packages !== undefined),
+    programs: programsOf(arm),
+  });
+  return prepared ?? { snapshot, environment: undefined };
 }
 
 /** Stores the snapshot of every arm for every subject, and refuses one that lacks evidence or leaks the key. */
 export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
-  const { project, loaded, commit } = request;
-  const repository = commit
-    ? await cleanFiles(project, { kind: 'commit', commit }, loaded.keyPaths)
-    : undefined;
-
-  const prepared: { arm: ResolvedArm; given: GivenSetup; snapshots: ArmSnapshots }[] = [];
+  const { project, loaded } = request;
+  const prepared: PreparedArm[] = [];
   for (const arm of arms) {
     const given = arm.setup ? await giveSetup(arm.setup, arm.native ?? false) : NO_SETUP;
     const home = given.home.length > 0 ? await storeFiles(project, given.home) : null;
@@ -100,21 +92,12 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   const warnings: string[] = [];
   const environments: Record<string, PlannedEnvironment> = {};
 
-  for (const id of new Set(loaded.items.map(({ subject }) => subject))) {
-    const subject = subjectOf(request, id);
-    const clean =
-      id === REPOSITORY_SUBJECT && repository
-        ? repository
-        : await cleanFiles(project, subject, loaded.keyPaths);
-    const items = loaded.items.filter((item) => item.subject === id);
-    const needs = {
-      isForeign: loaded.isForeign === true || clean.files.length === 0,
-      hasPackages: items.some(({ packages }) => packages !== undefined),
-    };
+  for await (const ofSubject of storeSubjects(request, prepared)) {
+    const { id, subject, clean, items } = ofSubject;
     warnings.push(...clean.warnings, ...checkEvidence(project, items, clean.files));
 
-    for (const { arm, given, snapshots } of prepared) {
-      const { files, injected } = await armFiles(project, arm, subject, clean.files, given);
+    for (const ofArm of ofSubject.arms) {
+      const { arm, given, snapshots, files, injected, stored } = ofArm;
       const ofSetup = new Set<SubjectFile>(given.files);
       const placed = files.filter((file) => ofSetup.has(file) || isSetupFile(file.path));
 
@@ -133,10 +116,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       const hasWorkspace = arm.workspace !== 'empty';
       const hasBackends = indexes(arm);
 
-      const { stored, snapshot, environment } = await storeWorkspace(request, arm, subject, {
-        ...needs,
-        files,
-      });
+      const { snapshot, environment } = await withEnvironment(request, ofSubject, ofArm);
       if (environment) environments[contentKey(environment)] = environment;
 
       const preamble = await preambleOf(project, arm, injected);

@@ -78,7 +78,7 @@ export async function tryChecks(
   );
   if (failed.length > 0) {
     const network = allowNetwork ? '' : ' If they download their tools, give --allow-network.';
-    const opening = `${counted(failed.length, 'verifier')} gave no reward with no work done, so nothing was spent.${network} Fix them, or choose other tasks with --only.`;
+    const opening = `${counted(failed.length, 'verifier')} gave no reward with no work done, so nothing was spent.${network} Fix them, or leave them out with --except.`;
     throw refusalOf(opening, failed);
   }
 

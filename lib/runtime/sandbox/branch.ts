@@ -1,19 +1,19 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { copyFolder } from '../../base/folders.js';
 import type { LaidSource, SandboxOptions } from '../../domain/sandbox.js';
 
 export const SNAPSHOT_BRANCH = 'main';
 
-/** The folders that make up a workspace, the lowest first: the snapshot, and what puts it on the user's branch. */
-export async function workspaceLayers(
-  { snapshot, branch = SNAPSHOT_BRANCH }: SandboxOptions,
-  scratch: string,
-): Promise<LaidSource[]> {
-  if (snapshot === null) return [];
+/** Writes into `folder` what puts a snapshot on the user's branch. False when it is on that branch already. */
+async function writeBranch(
+  snapshot: string,
+  branch: string | null | undefined,
+  folder: string,
+): Promise<boolean> {
   // Git cannot have both `main` and `main/x`.
-  if (branch?.split('/')[0] === SNAPSHOT_BRANCH) return [{ folder: snapshot }];
+  if (branch === undefined || branch?.split('/')[0] === SNAPSHOT_BRANCH) return false;
 
-  const folder = join(scratch, 'branch');
   const commit = await readFile(join(snapshot, '.git/refs/heads', SNAPSHOT_BRANCH), 'utf8');
   const files =
     branch === null
@@ -24,5 +24,26 @@ export async function workspaceLayers(
     await mkdir(dirname(join(folder, '.git', name)), { recursive: true });
     await writeFile(join(folder, '.git', name), text);
   }
-  return [{ folder: snapshot }, { folder }];
+  return true;
+}
+
+/** The folders that make up a workspace, the lowest first: the snapshot, and what puts it on the user's branch. */
+export async function workspaceLayers(
+  { snapshot, branch }: SandboxOptions,
+  scratch: string,
+): Promise<LaidSource[]> {
+  if (snapshot === null) return [];
+
+  const folder = join(scratch, 'branch');
+  return (await writeBranch(snapshot, branch, folder))
+    ? [{ folder: snapshot }, { folder }]
+    : [{ folder: snapshot }];
+}
+
+/** The same workspace, as a copy. */
+export async function copyWorkspace({ snapshot, branch }: SandboxOptions, to: string): Promise<void> {
+  if (snapshot === null) return;
+
+  await copyFolder(snapshot, to);
+  await writeBranch(snapshot, branch, to);
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { copyFolder, removeFolder } from '../../base/folders.js';
 import { programPath } from '../../base/package-paths.js';
 import type { HostSandboxOptions, SandboxCommand, SandboxFolders } from '../../domain/sandbox.js';
-import { workspaceLayers } from './branch.js';
+import { copyWorkspace } from './branch.js';
 import { copyLayers, hasPlace } from './laid.js';
 import { runLaunch } from './launch.js';
 import { variablesFor, type HostLayout } from './layout.js';
@@ -16,7 +16,7 @@ export async function copyLayout(
 ): Promise<HostLayout> {
   const { index, sharedWorkspace } = options;
   const laid = (options.laid ?? []).filter(({ at }) => !sharedWorkspace || !at.startsWith('workspace/'));
-  await copyLayers(await workspaceLayers(options, scratch), outside.workspace, scratch);
+  await copyWorkspace(options, outside.workspace);
   for (const { at, sources } of laid) await copyLayers(sources, join(scratch, at), scratch);
 
   const indexCopy = join(scratch, 'index');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../../base/input-error.js';
 import { programPath } from '../../base/package-paths.js';
 import type { HostSandboxOptions, LaidSource, SandboxCommand, SandboxFolders } from '../../domain/sandbox.js';
-import { workspaceLayers } from './branch.js';
+import { copyWorkspace, workspaceLayers } from './branch.js';
 import { overlayFlags, probeBubblewrap } from './bubblewrap.js';
 import { copyLayers, hasPlace } from './laid.js';
 import { runLaunch } from './launch.js';
@@ -40,9 +40,13 @@ function overlayView(sources: LaidSource[], at: string, scratch: string): View {
   };
 }
 
+function boundView(folder: string, at: string): View {
+  return () => ({ flags: ['--bind', folder, at], written: folder });
+}
+
 async function copiedView(sources: LaidSource[], at: string, copy: string): Promise<View> {
   await copyLayers(sources, copy, CONFINED_ROOT);
-  return () => ({ flags: ['--bind', copy, at], written: copy });
+  return boundView(copy, at);
 }
 
 /** Bubblewrap, with a workspace that is an overlay over the snapshot wherever that is possible. */
@@ -61,10 +65,12 @@ export async function namespaceLayout(
       ? overlayView(sources, at, scratch)
       : copiedView(sources, at, join(scratch, 'changes', randomUUID()));
 
-  const files = await workspaceLayers(options, scratch);
-  const workspace = await (snapshot && !options.keepChanges
-    ? viewOf(files, INSIDE.workspace)
-    : copiedView(files, INSIDE.workspace, outside.workspace));
+  const workspace =
+    snapshot && !options.keepChanges
+      ? await viewOf(await workspaceLayers(options, scratch), INSIDE.workspace)
+      : await copyWorkspace(options, outside.workspace).then(() =>
+          boundView(outside.workspace, INSIDE.workspace),
+        );
   const indexView = index?.access === 'scratch' ? await viewOf([index], INDEX_DIR) : null;
   const laidViews = await Promise.all(
     laid.map(async (folder) => ({

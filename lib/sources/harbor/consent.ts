@@ -10,6 +10,9 @@ import type { NetworkSettings, TaskSettings } from './task-file.js';
 
 const FROM_HOST = /^\$\{([^}:]+)(?::-(.*))?\}$/s;
 
+/** A task cannot do without what the user has not given. Its message is a clause that follows the task's name. */
+export class NotAgreed extends Error {}
+
 export class Consent {
   private readonly withoutNetwork = new Set<string>();
   private readonly given = new Set<string>();
@@ -45,10 +48,15 @@ export class Consent {
       if (isAllowed && isSet) return { host: name };
       if (fallback !== undefined) return fallback;
 
-      const problem = isAllowed
-        ? `the task needs the variable ${name}, which is not set. Set it.`
-        : `the task asks for your variable ${name}. Agree with --allow-env ${name}, or choose other tasks with --only.`;
-      throw errorAt(document, [...at, key], problem);
+      if (isAllowed)
+        throw errorAt(
+          document,
+          [...at, key],
+          `the task needs the variable ${name}, which is not set. Set it.`,
+        );
+      throw new NotAgreed(
+        `asks for your variable ${name} (${[...at, key].join('.')}), which --allow-env ${name} gives`,
+      );
     });
   }
 

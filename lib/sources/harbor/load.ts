@@ -6,7 +6,7 @@ import type { LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import type { Project } from '../../storage/project/project.js';
 import { readChosen } from '../selection.js';
-import { Consent } from './consent.js';
+import { Consent, NotAgreed } from './consent.js';
 import type { TaskFolders } from './find.js';
 import { readTask, type HarborTask } from './read-task.js';
 
@@ -39,7 +39,11 @@ export async function loadHarborTasks(
     entries,
     options,
     'task',
-    (entry) => readTask(project, entry, consent),
+    (entry) =>
+      readTask(project, entry, consent).catch((error: unknown) => {
+        if (!(error instanceof NotAgreed)) throw error;
+        return { id: entry.id, reason: error.message };
+      }),
   );
 
   return {
@@ -55,6 +59,7 @@ export async function loadHarborTasks(
     leakProbes: [],
     keyPaths: paths.length === 1 ? paths : [folder],
     isForeign: true,
+    isChosen: true,
     isSolvable: chosen.some(({ key }) => key.steps.some(({ solution }) => solution !== null)),
     warnings: [...unknownKeyWarnings(chosen), ...consent.warnings()],
     defaults: { arms: ['native'] },

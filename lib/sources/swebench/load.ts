@@ -150,6 +150,7 @@ export async function loadRows(
     subjects: Object.fromEntries(chosen.map(({ item, subject }) => [item.subject, subject])),
     leakProbes: [],
     keyPaths: [file],
+    isChosen: true,
     isSolvable: true,
     warnings,
     defaults: { arms: ['native'] },

@@ -100,6 +100,14 @@ describe('what is not supported', () => {
   });
 });
 
+it('does not read a task that --except names', async () => {
+  const { items } = await load(
+    { ...harborTask('a', 'cpus = "broken"'), ...harborTask('b') },
+    { except: ['a'] },
+  );
+  expect(items.map(({ id }) => id)).toEqual(['b']);
+});
+
 describe('consent', () => {
   process.env.TASK_SECRET = 'a-long-secret';
   const hostsOf = async (settings: string, allowNetwork?: boolean) => {
@@ -122,7 +130,9 @@ describe('consent', () => {
 
   it('gives a variable of the host only by name, and never stores its value', async () => {
     const asking = harborTask('a', '[verifier.env]\nKEY = "${TASK_SECRET}"');
-    await expect(load(asking)).rejects.toThrow(/:5 {2}verifier\.env\.KEY: .*--allow-env TASK_SECRET/);
+    await expect(load(asking)).rejects.toThrow(
+      'a asks for your variable TASK_SECRET (verifier.env.KEY), which --allow-env TASK_SECRET gives',
+    );
 
     const allowed = await load(asking, { allowEnv: ['TASK_SECRET'] });
     expect(allowed.key?.steps[0]?.verifier.env).toEqual({ KEY: { host: 'TASK_SECRET' } });

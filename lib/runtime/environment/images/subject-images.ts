@@ -12,7 +12,7 @@ import { BARE_ENVIRONMENT } from '../options.js';
 import { builtImage, pulledImage, type FoundImage, type ImageShop } from './build.js';
 import { equipImage } from './equip.js';
 
-const OR_LEAVE_OUT = 'or choose other items with --only.';
+const OR_LEAVE_OUT = 'or leave the item out with --except.';
 
 const settingsSchema = z.object({
   WorkingDir: z.string().nullish(),

@@ -1,8 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SandboxFolders, SandboxOptions } from '../../../domain/sandbox.js';
-import { workspaceLayers } from '../branch.js';
-import { copyLayers } from '../laid.js';
+import { copyWorkspace } from '../branch.js';
 import { CONFINED_FOLDERS as INSIDE, CONFINED_ROOT, variablesFor, type Layout } from '../layout.js';
 import { changesIn, startContainer } from './container.js';
 import { folderFlags } from './flags.js';
@@ -19,7 +18,7 @@ export async function containerLayout(
   if (!image) throw new Error('A container needs an image, and none was planned.');
   if (image.workplace) return workplaceLayout(image, image.workplace, options, scratch);
 
-  await copyLayers(await workspaceLayers(options, scratch), outside.workspace, CONFINED_ROOT);
+  await copyWorkspace(options, outside.workspace);
   const changes = changesIn(scratch);
   const flags = folderFlags(outside, changes);
   const written = new Map<string, string>();
