@@ -64,20 +64,17 @@ it("grades rows in a detected environment, says that it is not the benchmark's, 
   expect(readFileSync(join(root, 'add.sh'), 'utf8')).toBe('echo $(($1 + $2))\n');
 });
 
-it('says where to put a clone that --data lacks', async () => {
-  const cli = testProject({ 'rows.jsonl': jsonLines(sampleRow().row), 'clones/.keep': '' });
-  const { exitCode, stderr } = await cli.assay(
-    'run',
-    '--set',
-    'rows.jsonl',
-    '--data',
-    'clones',
-    '--agents',
-    'solution',
-  );
+it('says where to put a clone that --data lacks, and takes a bare one', async () => {
+  const { root, row } = sampleRow();
+  const cli = testProject({ 'rows.jsonl': jsonLines(row), 'clones/.keep': '' });
+  const flags = ['--set', 'rows.jsonl', '--data', 'clones', '--agents', 'solution', '--preflight-only'];
 
+  const { exitCode, stderr } = await cli.assay('run', ...flags);
   expect(stderr).toMatch(
     /--data: no clone there has the commit \w+ of team\/adder\. Put one at .*clones\/team__adder/,
   );
   expect(exitCode).toBe(1);
+
+  git(cli.root, 'clone', '--quiet', '--bare', root, 'clones/team__adder');
+  expect((await cli.assay('run', ...flags)).exitCode).toBe(0);
 });

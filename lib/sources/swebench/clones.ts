@@ -19,22 +19,12 @@ async function commitIn(folder: string, hash: string): Promise<string | null> {
 }
 
 /** Fetches only the one commit, into a repository of Assay's own. */
-async function fetchCommit(folder: string, { repo, base_commit: commit, id }: SweRow): Promise<void> {
+async function fetchCommit(folder: string, from: string, commit: string): Promise<void> {
   await mkdir(folder, { recursive: true });
   await git(folder, ['init', '--quiet', '--template=']);
 
-  const args = [
-    'fetch',
-    '--quiet',
-    '--depth=1',
-    `https://github.com/${repo}.git`,
-    `${commit}:refs/rows/${commit}`,
-  ];
-  await git(folder, args, { env: { GIT_TERMINAL_PROMPT: '0' } }).catch((error: unknown) => {
-    throw new InputError(
-      `${id}: the commit ${commit} of ${repo} could not be fetched from GitHub. Clone the repository, and give its folder with --data.\n${lastLines(messageOf(error), 2)}`,
-    );
-  });
+  const args = ['fetch', '--quiet', '--depth=1', from, `${commit}:refs/rows/${commit}`];
+  await git(folder, args, { env: { GIT_TERMINAL_PROMPT: '0' } });
 }
 
 /** A row's commit: in the project, in a clone that `data` is or holds, or else from GitHub. */
@@ -44,7 +34,7 @@ export async function commitOf(
   data: string | undefined,
   onNote?: OnNote,
 ): Promise<Subject> {
-  const { repo, base_commit: hash } = row;
+  const { id, repo, base_commit: hash } = row;
   const own = await commitIn(project.root, hash);
   if (own) return { kind: 'commit', commit: own };
 
@@ -55,16 +45,26 @@ export async function commitOf(
   await ensureStateDir(project.stateDir);
   await markInUse(project.stateDir, 'datasets');
 
-  for (const repository of [...given, fetched]) {
+  for (const repository of [fetched, ...given]) {
     const commit = await commitIn(repository, hash);
-    if (commit) return { kind: 'commit', commit, repository };
+    if (!commit) continue;
+    if ((await git(repository, ['rev-parse', '--is-bare-repository'])) !== 'true')
+      return { kind: 'commit', commit, repository };
+
+    // Git writes no files out of a bare clone.
+    await fetchCommit(fetched, repository, commit);
+    return { kind: 'commit', commit, repository: fetched };
   }
   if (data !== undefined)
     throw new InputError(
       `--data: no clone there has the commit ${hash} of ${repo}. Put one at ${join(data, flat)}, or fetch the commit.`,
     );
 
-  onNote?.(`Fetching ${repo} for ${row.id}…`);
-  await fetchCommit(fetched, row);
+  onNote?.(`Fetching ${repo} for ${id}…`);
+  await fetchCommit(fetched, `https://github.com/${repo}.git`, hash).catch((error: unknown) => {
+    throw new InputError(
+      `${id}: the commit ${hash} of ${repo} could not be fetched from GitHub. Clone the repository, and give its folder with --data.\n${lastLines(messageOf(error), 2)}`,
+    );
+  });
   return { kind: 'commit', commit: hash, repository: fetched };
 }
