@@ -60,7 +60,9 @@ export function startInWorkplace(
   let pass = answer;
   const options = { env: variables, cwd: workdir, uid, gid };
   const { child, exitCode, closed } = startChild(argv, options, (message) => pass(message));
-  const stop = () => void (child.pid && signalProcess(-child.pid, 'SIGKILL'));
+  const stop = () => {
+    if (child.pid !== undefined) signalProcess(-child.pid, 'SIGKILL');
+  };
   // The kernel alone holds memory, and ends only the process that took too much.
   const watch = watchLimits({ diskMb: limits.diskMb }, DISK, stop);
 

@@ -50,6 +50,10 @@ const TASKS = {
       'ls /var/up; echo $(id -un) $HOME $PWD $GREETING; head -c 400m /dev/zero | tail > /dev/null; echo $?',
     'tests/test.sh': rewarding('[ $(id -u) = 0 ] && [ -f /tests/data ]'),
   }),
+  ...harborTask('limited', 'cpus = 0.5\nstorage_mb = 20', {
+    'instruction.md':
+      'grep -qs ^50000 /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us && head -c 300m /dev/zero > /big && sleep 60',
+  }),
   ...harborTask('late', '[agent]\ntimeout_sec = 2', { 'instruction.md': 'touch done; sleep 600' }),
   ...harborTask('two-rewards', '', {
     'tests/test.sh': `echo 0 > /logs/verifier/reward.txt; ${giving('{"right": 1, "fast": 0.5}')}`,
@@ -109,6 +113,13 @@ describe('a dataset of Harbor tasks', () => {
 
   it("keeps to a built image's entry point, health check, folder, users and memory", () => {
     expect(rows.built).toMatchObject({ answer: '/var/up\ndev /home/dev /srv hi\n137', score: 1 });
+  });
+
+  it('gives an agent its share of a processor, and ends one that passes its storage', () => {
+    expect(rows.limited).toMatchObject({
+      outcome: 'no_result',
+      error: expect.stringContaining('20 MB of disk'),
+    });
   });
 
   it('grades an agent that ran out of time on what it had done', () => {

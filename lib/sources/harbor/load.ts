@@ -1,6 +1,7 @@
 import { basename, relative } from 'node:path';
 import { describePlace } from '../../base/input-error.js';
 import { groupBy } from '../../base/lists.js';
+import { isWithin } from '../../base/paths.js';
 import { counted } from '../../base/wording.js';
 import type { LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
@@ -57,7 +58,7 @@ export async function loadHarborTasks(
     items: chosen.map(({ item }) => item),
     subjects: Object.fromEntries(chosen.map(({ item, subject }) => [item.subject, subject])),
     leakProbes: [],
-    keyPaths: paths.length === 1 ? paths : [folder],
+    keyPaths: isWithin(project.root, folder) ? paths : [folder],
     isForeign: true,
     isChosen: true,
     isSolvable: chosen.some(({ key }) => key.steps.some(({ solution }) => solution !== null)),

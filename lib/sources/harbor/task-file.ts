@@ -47,7 +47,7 @@ function withNetwork<Shape extends z.ZodRawShape>(shape: Shape) {
       const { network_mode: mode, allowed_hosts: hosts = [] } = table as NetworkSettings;
       return hosts.length === 0 || mode === 'allowlist';
     },
-    { path: ['allowed_hosts'], message: 'this needs network_mode = "allowlist". Add that, or remove this.' },
+    { path: ['allowed_hosts'], error: 'this needs network_mode = "allowlist". Add that, or remove this.' },
   );
 }
 
@@ -72,15 +72,15 @@ const serverSchema = z
   })
   .refine(({ transport, command }) => transport !== 'stdio' || command, {
     path: ['command'],
-    message: 'this is missing. A stdio server needs it.',
+    error: 'this is missing. A stdio server needs it.',
   });
 
 function agree(older: 'memory' | 'storage') {
   const path = [older];
-  const message = `this differs from ${older}_mb. Remove one.`;
+  const error = `this differs from ${older}_mb. Remove one.`;
   const check = (table: Partial<Record<typeof older | `${typeof older}_mb`, number>>) =>
     (table[older] ?? table[`${older}_mb`]) === (table[`${older}_mb`] ?? table[older]);
-  return [check, { path, message }] as const;
+  return [check, { path, error }] as const;
 }
 
 const environmentSchema = withNetwork({
