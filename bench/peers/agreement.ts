@@ -5,7 +5,7 @@ import type { Figure } from '../figure.js';
 import { withProject } from '../project.js';
 import { withPeers } from './engine.js';
 
-const AT_A_TIME = 3;
+const AT_A_TIME = 2;
 /** Each of Assay's agents, with Harbor's and the score that both should get. */
 const CONTROLS = [
   ['solution', 'oracle', 1],

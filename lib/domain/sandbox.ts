@@ -139,6 +139,15 @@ export interface SandboxFolders extends Folders {
 /** A folder of the host, or texts by their relative paths. */
 export type Content = string | Record<string, string>;
 
+/** A workplace's snapshot: the files of a set-up, in a folder that is an image's own. */
+export interface LaidSetup {
+  /** The image's files that it covers. */
+  covered: string[];
+  /** Takes out those that are unchanged, and puts back what they covered. */
+  withdraw(): Promise<void>;
+  layAgain(): Promise<void>;
+}
+
 export interface Sandbox {
   /** The name, which is only for recording. Decide by `capabilities`. */
   isolation: Isolation;
@@ -150,9 +159,11 @@ export interface Sandbox {
   /** Where the gateway must listen; undefined when commands reach loopback directly. */
   socketPath: string | undefined;
   /** Resolves once the command has ended, and outside a workplace all its descendants too. */
-  run(command: SandboxCommand): Promise<CommandResult>;
+  run: (command: SandboxCommand) => Promise<CommandResult>;
   /** Adds files to a folder. Outside a workplace, that is one of `inside`, where no untrusted command has run yet. */
-  put(at: string, content: Content, user?: string): Promise<void>;
+  put: (at: string, content: Content, user?: string) => Promise<void>;
+  /** Only in a workplace that has a snapshot. */
+  laidSetup?: LaidSetup;
   /** Only in a workplace: keeps all of the container's files as an image, and gives that image's name. */
   saveImage?: () => Promise<string>;
   /** Reads a regular file by its inside path; null when it is absent, is over 64 MB, or leads out of the sandbox. */

@@ -1,5 +1,5 @@
 /** Commands in an image that is itself the subject. They run as its user, and the servers that they start go on. */
-import { mkdirSync, readFileSync } from 'node:fs';
+import { chownSync, mkdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, noop } from 'es-toolkit';
 import { signalProcess } from '../../lib/base/processes.js';
@@ -55,7 +55,10 @@ export function startInWorkplace(
   // The engine gives root's home, unless the image names one.
   const ownHome = IMAGE_VARIABLES.HOME === '/root' ? { HOME: home } : {};
   const variables = { ...IMAGE_VARIABLES, ...ownHome, ...env, PATH: wholePath(env.PATH), PWD: workdir };
-  attempt(() => mkdirSync(workdir, { recursive: true }));
+  // An engine makes a missing working folder as a container starts, and gives it to the user.
+  attempt(() => {
+    if (mkdirSync(workdir, { recursive: true })) chownSync(workdir, uid, gid);
+  });
 
   let pass = answer;
   const options = { env: variables, cwd: workdir, uid, gid };

@@ -50,6 +50,18 @@ const TASKS = {
       'ls /var/up; echo $(id -un) $HOME $PWD $GREETING; head -c 400m /dev/zero | tail > /dev/null; echo $?',
     'tests/test.sh': rewarding('[ $(id -u) = 0 ] && [ -f /tests/data ]'),
   }),
+  ...harborTask('tidy', '', {
+    'task.toml': '',
+    'environment/Dockerfile': `FROM ${BASE_IMAGE}\nRUN useradd -m dev\nUSER dev\nWORKDIR /home/dev/my work`,
+    'instruction.md': 'touch done; ls -A',
+    'tests/test.sh': rewarding('[ "$(ls -A)" = done ]'),
+  }),
+  ...harborTask('covered', '', {
+    'task.toml': '',
+    'environment/Dockerfile': `FROM ${BASE_IMAGE}\nWORKDIR /app\nRUN echo Theirs. > AGENTS.md`,
+    'instruction.md': 'cat AGENTS.md',
+    'tests/test.sh': rewarding('grep -q Theirs AGENTS.md'),
+  }),
   ...harborTask('limited', 'cpus = 0.5\nstorage_mb = 20', {
     'instruction.md':
       'grep -qs ^50000 /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us && head -c 300m /dev/zero > /big && sleep 60',
@@ -78,7 +90,7 @@ const TASKS = {
       ...step('one', 'touch done', '. /tests/shared.sh; test -f done && give 1 || give 0'),
       ...step(
         'two',
-        'cat given; ls /tests /logs/verifier/* 2>&1 | grep -c "No such"',
+        'cat given AGENTS.md; echo; ls /tests /logs/verifier/* 2>&1 | grep -c "No such"',
         '. /tests/shared.sh; give 0.5',
       ),
       ...step('three', 'echo never', '. /tests/shared.sh; give 1'),
@@ -96,7 +108,15 @@ describe('a dataset of Harbor tasks', () => {
 
   beforeAll(async () => {
     keptBefore = await keptImages();
-    cli = testProject({ ...TASKS, ...CONFIG, 'AGENTS.md': 'Our rules.' }, { HOST_KEY: SECRET });
+    cli = testProject(
+      {
+        ...TASKS,
+        ...CONFIG,
+        'AGENTS.md': 'Our rules.',
+        '.claude/skills/a/SKILL.md': '---\nname: a\ndescription: A.\n---\n',
+      },
+      { HOST_KEY: SECRET },
+    );
     await cli.ok('run', ...FLAGS, '--agents', 'obedient', '--allow-env', 'HOST_KEY');
     rows = Object.fromEntries(cli.rows('r').map((row) => [row.id, row]));
     keptAfter = await keptImages();
@@ -105,6 +125,15 @@ describe('a dataset of Harbor tasks', () => {
   it("shows the verifier the agent's own container, with its servers, and the agent neither tests nor solution", () => {
     expect(rows.live).toMatchObject({ outcome: 'ok', score: 1, isolation: 'container' });
     expect(rows.live?.answer).toMatch(/'\/tests': No such.*\n.*'\/solution': No such.*\nOur rules\.$/);
+  });
+
+  it("gives the agent the set-up's files in a folder that it can write, and takes them away before the verifier", () => {
+    expect(rows.tidy).toMatchObject({ answer: '.claude\nAGENTS.md\ndone', score: 1 });
+    expect(rows.covered).toMatchObject({
+      answer: 'Our rules.',
+      score: 1,
+      notes: [expect.stringContaining('AGENTS.md in place')],
+    });
   });
 
   it('removes a reward and tests that the agent planted', () => {
@@ -148,7 +177,7 @@ describe('a dataset of Harbor tasks', () => {
 
   it("takes steps in turn, hides each one's tests from the next, and stops below a step's least reward", () => {
     expect(rows.steps).toMatchObject({
-      answer: 'set up\n2',
+      answer: 'set up\nOur rules.\n2',
       score: 0.75,
       grade_detail: 'reward 0.75; 1 step not taken',
     });
@@ -182,7 +211,7 @@ describe('a verifier that downloads its tools', () => {
         ...harborTask('files', '', { 'tests/test.sh': downloading(url) }),
         ...harborTask('server', '', {
           'instruction.md': 'touch done; sleep 600 > /dev/null &',
-          'tests/test.sh': downloading(url, 'pgrep -x sleep'),
+          'tests/test.sh': downloading(url, 'pgrep -x sleep > /dev/null'),
         }),
       }),
       // Each verifier's trial before the run succeeds.
@@ -239,11 +268,14 @@ it("gives a task the engine's network only with consent", async () => {
   });
   const cli = testProject({ ...looking, ...CONFIG });
   const scoreOf = async (id: string, ...flags: string[]) => {
-    await cli.ok('run', ...FLAGS, '--run-id', id, '--agents', 'solution', ...flags);
-    return cli.rows(id)[0]?.score;
+    const { stdout } = await cli.ok('run', ...FLAGS, '--run-id', id, '--agents', 'solution', ...flags);
+    return [cli.rows(id)[0]?.score, stdout.includes('does not get full marks on a')];
   };
 
-  expect([await scoreOf('closed', '--yes'), await scoreOf('open', '--allow-network')]).toEqual([0, 1]);
+  expect([await scoreOf('closed', '--yes'), await scoreOf('open', '--allow-network')]).toEqual([
+    [0, true],
+    [1, false],
+  ]);
 });
 
 it("gives the real Claude Code a task's skill, and bills its steps as one attempt", async () => {

@@ -25,11 +25,14 @@ import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { Exported } from './exported.js';
 import { HarborImages, PACKAGES_ARCHIVE, WORKSPACE_ARCHIVE } from './harbor-image.js';
+import { known } from '../../base/lists.js';
 
 const BUILD_SECONDS = 1800;
 /** Beside the check's own limit, for taking the agent's patch. */
 const SPARE_SECONDS = 120;
 const MARK = 'exported_by = "assay';
+
+const SHIPPED = 'This project has no tasks of that tier, so these are the ones that come with Assay.';
 
 const TEST_SCRIPT = `#!/bin/sh
 cd ${CONFINED_FOLDERS.workspace} || exit
@@ -166,5 +169,9 @@ export async function exportToHarbor(project: Project, options: RunOptions, out:
     .filter(({ preset, testFirst, item }) => preset ?? testFirst ?? item.behaviours)
     .map(({ item }) => item.id);
   const lost = `Only the check is exported for ${shortListOf(partial)}, and no rubric, behaviour or rule that tests come first.`;
-  return { written: tasks.map(({ item }) => item.id), skipped, warnings: partial.length > 0 ? [lost] : [] };
+  return {
+    written: tasks.map(({ item }) => item.id),
+    skipped,
+    warnings: known([partial.length > 0 ? lost : null, loaded.isForeign ? SHIPPED : null]),
+  };
 }

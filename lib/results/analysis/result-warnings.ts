@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { listOf } from '../../base/input-error.js';
 import { known } from '../../base/lists.js';
 import { counted, shortListOf } from '../../base/wording.js';
@@ -73,6 +74,26 @@ function saturationWarning({ groups }: Findings): string | null {
   return `The set is saturated at the bottom: every group scores 0.05 or less. ${advice}`;
 }
 
+/** Names the items on which `solution` or `nothing` shows that the grading is at fault. */
+function controlWarnings(cells: GroupCells[]): (string | null)[] {
+  const rows = cells.flatMap((group) => group.cells);
+  const itemsWhere = (agent: string, isAmiss: (score: number) => boolean) =>
+    uniq(
+      rows
+        .filter((row) => row.agent === agent && row.score !== null && isAmiss(row.score))
+        .map(({ id }) => id),
+    );
+  const unsolved = itemsWhere('solution', (score) => score < 1);
+  const free = itemsWhere('nothing', (score) => score === 1);
+
+  return [
+    unsolved.length > 0
+      ? `The item's own solution does not get full marks on ${shortListOf(unsolved)}.`
+      : null,
+    free.length > 0 ? `No change gets full marks on ${shortListOf(free)}.` : null,
+  ];
+}
+
 function tokenWarnings(cells: GroupCells[]): (string | null)[] {
   const mixed = cells.filter((group) => tokenSources(group).length > 1).map(({ name }) => name);
   const sources = [...new Set(known(cells.map((group) => tokenSources(group)[0])))];
@@ -118,6 +139,7 @@ export function resultWarnings(findings: Findings, cells: GroupCells[]): string[
     ...progressWarnings(findings),
     ...cellWarnings(findings, cells),
     ...comparisonWarnings(comparisons, groups),
+    ...controlWarnings(cells),
     saturationWarning(findings),
     run.reps === 1
       ? 'There is a single repetition, so nothing shows how much an arm varies from run to run.'

@@ -27,7 +27,7 @@ export const KEPT_PATH = 'ASSAY_PATH';
 export const MAX_READ_BYTES = 64 * 1024 * 1024;
 
 /** What differs between kinds of isolation. It needs `put` and `readFile` only if its folders are not the host's. */
-export interface Layout extends Partial<Pick<Sandbox, 'put' | 'readFile' | 'saveImage'>> {
+export interface Layout extends Partial<Pick<Sandbox, 'put' | 'readFile' | 'saveImage' | 'laidSetup'>> {
   inside: SandboxFolders;
   socketPath: string | undefined;
   /** For each laid folder that is mounted, by its inside path: the host's folder with what the last command wrote there. */

@@ -87,6 +87,7 @@ async function open<Made extends Layout>(options: SandboxOptions, makeLayout: Ma
       put: layout.put ?? ((at, content) => putInside(at, content, layout, outside)),
       readFile: layout.readFile ?? ((path) => readInside(path, layout, outside)),
       saveImage: layout.saveImage,
+      laidSetup: layout.laidSetup,
       keep: (to) => keepWorkspace(layout, scratch, to),
       async dispose() {
         await layout.close?.().catch(() => undefined);

@@ -15,7 +15,7 @@ export const harborGrader: Grader = {
   async grade({ item, stepResults }) {
     if (!stepResults) throw new Error(`The task "${item.id}" is graded in its container, and there is none.`);
 
-    const [{ harborKeySchema }, { combined, overall, scoreOf }] = await Promise.all([
+    const [{ harborKeySchema }, { combined, scoreOf }] = await Promise.all([
       import('./key.js'),
       import('./rewards.js'),
     ]);
@@ -30,7 +30,6 @@ export const harborGrader: Grader = {
     const { reward, ...others } = rewards;
     const named = Object.entries(rewards).map(([name, value]) => `${name} ${rounded(value)}`);
     const skipped = steps.length - results.length;
-    const isOutOfRange = overall(rewards) !== score;
 
     return {
       ...UNGRADED,
@@ -47,7 +46,6 @@ export const harborGrader: Grader = {
           steps[index]?.name ? `[${steps[index].name}: ${rounded(own)}]\n${output}` : output,
         )
         .join('\n'),
-      notes: isOutOfRange ? ['The reward lies outside 0 to 1, and counts as the nearer of those.'] : [],
     };
   },
 };

@@ -52,7 +52,7 @@ export async function loadHarborTasks(
       kind: 'harbor',
       name: basename(folder),
       file: relative(project.root, folder) || '.',
-      caveats,
+      caveats: [],
       details: { unsupported },
     },
     items: chosen.map(({ item }) => item),
@@ -62,7 +62,7 @@ export async function loadHarborTasks(
     isForeign: true,
     isChosen: true,
     isSolvable: chosen.some(({ key }) => key.steps.some(({ solution }) => solution !== null)),
-    warnings: [...unknownKeyWarnings(chosen), ...consent.warnings()],
+    warnings: [...caveats, ...unknownKeyWarnings(chosen), ...consent.warnings()],
     defaults: { arms: ['native'] },
   };
 }

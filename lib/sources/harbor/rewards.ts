@@ -1,4 +1,4 @@
-import { clamp, mean, uniq } from 'es-toolkit';
+import { mean, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import { parseJson } from '../../base/json.js';
 import type { HarborKey } from './key.js';
@@ -8,10 +8,9 @@ export type Rewards = Record<string, number>;
 const jsonSchema = z.record(z.string(), z.union([z.number(), z.boolean().transform(Number)]));
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
-const shown = (text: string) => (text.trim() === '' ? 'nothing' : `"${text.trim().slice(0, 80)}"`);
+const shown = (text: string) => (text.trim() === '' ? 'nothing' : JSON.stringify(text.trim().slice(0, 80)));
 
-/** What the verifier's files hold. The JSON wins, as in Harbor. It throws when they hold no reward. */
-export function readRewards(json: string | undefined, text: string | undefined): Rewards {
+function parseRewards(json: string | undefined, text: string | undefined): Rewards {
   if (json !== undefined) {
     const rewards = jsonSchema.safeParse(parseJson(json)).data ?? {};
     if (Object.keys(rewards).length > 0) return rewards;
@@ -24,13 +23,20 @@ export function readRewards(json: string | undefined, text: string | undefined):
   throw new Error(`reward.txt must be one number, and holds ${shown(text)}.`);
 }
 
-/** The key `reward`, or else the mean of all keys. */
-export function overall(rewards: Rewards): number {
-  return rewards.reward ?? mean(Object.values(rewards));
+/** What the verifier's files hold. The JSON wins, as in Harbor. It throws unless they give a score from 0 to 1. */
+export function readRewards(json: string | undefined, text: string | undefined): Rewards {
+  const rewards = parseRewards(json, text);
+  const scored = Object.entries(rewards).filter(([key]) => key === 'reward' || !('reward' in rewards));
+  const [key, value] = scored.find(([, each]) => each < 0 || each > 1) ?? [];
+  if (key === undefined) return rewards;
+  throw new Error(
+    `"${key}" is ${String(value)}, and a score lies from 0 to 1. Have the verifier write one as "reward".`,
+  );
 }
 
+/** The key `reward`, or else the mean of all keys. */
 export function scoreOf(rewards: Rewards): number {
-  return clamp(overall(rewards), 0, 1);
+  return rewards.reward ?? mean(Object.values(rewards));
 }
 
 export function fallsShort(rewards: Rewards, least: Rewards): boolean {

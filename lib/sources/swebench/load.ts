@@ -143,7 +143,7 @@ export async function loadRows(
       kind: 'swebench',
       name: parse(file).name,
       file: relative(project.root, file),
-      caveats: [...environmentCaveats(chosen, loader.imageFaults), ...caveats],
+      caveats: [],
       details: { unsupported },
     },
     items: chosen.map(({ item }) => item),
@@ -152,7 +152,7 @@ export async function loadRows(
     keyPaths: [file],
     isChosen: true,
     isSolvable: true,
-    warnings,
+    warnings: [...environmentCaveats(chosen, loader.imageFaults), ...caveats, ...warnings],
     defaults: { arms: ['native'] },
   };
 }

@@ -68,6 +68,5 @@ export async function proveRows(project: Project, plan: Plan, onNote?: OnNote): 
     );
   }
 
-  const caveats = [...plan.source.caveats, ...leftOutCaveats(flaws, items.length, 'row')];
-  return { ...plan, items, source: { ...plan.source, caveats } };
+  return { ...plan, items, warnings: [...plan.warnings, ...leftOutCaveats(flaws, items.length, 'row')] };
 }

@@ -90,12 +90,10 @@ describe('what is not supported', () => {
 
   it('is left out of a dataset and named in the report, unless --only asks for it', async () => {
     const files = { ...compose, ...harborTask('b'), ...harborTask('c', 'cpus = "broken"') };
-    const { items, source } = await load(files, { limit: 1 });
+    const { items, warnings } = await load(files, { limit: 1 });
 
     expect(items.map(({ id }) => id)).toEqual(['b']);
-    expect(source.caveats).toEqual([
-      expect.stringMatching(/^Not run or scored: 1 of 2 tasks\. a needs Docker Compose/),
-    ]);
+    expect(warnings?.[0]).toMatch(/^Not run or scored: 1 of 2 tasks\. a needs Docker Compose/);
     await expect(load(files, { only: ['a', 'b'] })).rejects.toThrow('a needs Docker Compose');
   });
 });

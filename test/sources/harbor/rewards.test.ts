@@ -6,7 +6,7 @@ it.each([
   [undefined, ' 0.25\n', 0.25],
   ['{"reward": 1, "style": 0}', '0', 1],
   ['{"a": true, "b": 0}', undefined, 0.5],
-  [undefined, '7', 1],
+  ['{"reward": 0, "runtime_ms": 250}', undefined, 0],
 ])('scores the reward files %j and %j as %d', (json, text, score) => {
   expect(scoreOf(readRewards(json, text))).toBe(score);
 });
@@ -22,6 +22,11 @@ it.each([
   ['[1]', undefined],
 ])('takes %j and %j for no reward, and not for 0', (json, text) => {
   expect(() => readRewards(json, text)).toThrow(/reward\.(txt|json)/);
+});
+
+it('gives no score for a figure that is not one', () => {
+  expect(() => readRewards('{"correct": 0, "runtime_ms": 250}', undefined)).toThrow('"runtime_ms" is 250');
+  expect(() => readRewards(undefined, '7')).toThrow('"reward" is 7');
 });
 
 it('joins steps by the mean of each key, or by the last', () => {

@@ -9,6 +9,7 @@ import type { AgentResult } from '../../../runtime/agents/runner.js';
 import { homeSkillsOf } from '../../../runtime/agents/setups.js';
 import type { Stage } from '../open-run.js';
 import { withSite } from './site.js';
+import { shortListOf } from '../../../base/wording.js';
 
 const OTHER_PROCESSES = 'for path in /proc/[0-9]*; do [ "$path" = /proc/$$ ] || echo "$path"; done';
 const TIMED_OUT = 'The agent was ended at its time limit, and is graded on what it had done.';
@@ -50,8 +51,15 @@ function begin(job: StepsJob, step: WorkStep, index: number): Promise<string[]> 
 
   return withSite(stage, sandbox, step.agentHosts, async (site) => {
     await grading.prepare(stage.item, index, site);
+    if (index > 0) await sandbox.laidSetup?.layAgain();
     await giveSkills(job, step.skills);
-    return appliesSolution ? grading.solve(stage.item, index, site) : [];
+
+    const covered = index === 0 ? (sandbox.laidSetup?.covered ?? []) : [];
+    const notes =
+      covered.length > 0
+        ? [`The agent had the set-up's ${shortListOf(covered)} in place of the task's own.`]
+        : [];
+    return appliesSolution ? [...notes, ...(await grading.solve(stage.item, index, site))] : notes;
   });
 }
 
@@ -78,6 +86,8 @@ async function withCheck(
   isLast: boolean,
 ): Promise<Work> {
   const { stage, sandbox, grading } = job;
+  // The set-up is no part of the work, and a check may count files. A container that is gone fails the check below.
+  await sandbox.laidSetup?.withdraw().catch(() => undefined);
   const leftProcesses = (await processesIn(sandbox)).some((path) => !known.includes(path));
   const kept = (await sandbox.saveImage?.().catch(() => null)) ?? null;
   const unchecked = (fault: string) => ({

@@ -12,6 +12,7 @@ import { CONFINED_FOLDERS, MAX_READ_BYTES, type Layout } from '../layout.js';
 import { valuesOf } from '../task-variables.js';
 import { startContainer } from './container.js';
 import { saveImage } from './engine.js';
+import { laySetup } from './laid-setup.js';
 
 /** An entry point that never starts the command that it is given is waited for this long. */
 const ENTRYPOINT_MS = 10_000;
@@ -93,7 +94,6 @@ export async function workplaceLayout(
     const { exitCode, stdout: home, stderr } = await run({ argv: ['sh', '-c', 'printf %s "$HOME"'] });
     if (exitCode !== 0) throw new InputError(`No command starts in the image of ${image.name}. ${stderr}`);
     await passEntrypoint(run, workplace);
-    if (options.snapshot !== null) await put(workdir, options.snapshot, 'root');
 
     return {
       inside: { ...CONFINED_FOLDERS, workspace: workdir, home },
@@ -101,6 +101,7 @@ export async function workplaceLayout(
       written: new Map(),
       run,
       put,
+      laidSetup: options.snapshot === null ? undefined : await laySetup({ run, put }, options.snapshot),
       readFile: (path) => readInside(run, path),
       saveImage: () => saveImage(image.engine, container.name),
       close: container.close,
