@@ -1,9 +1,6 @@
-import { cpSync, readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { sumBy } from 'es-toolkit';
-import { packagePath } from '../../lib/base/package-paths.js';
 import type { Row } from '../../lib/domain/row.js';
 import { cliOf, nativeCalls } from '../real-agents/clis.js';
 import { until, type Cli } from '../support/cli.js';
@@ -11,11 +8,10 @@ import { podman } from '../support/engine.js';
 import { filesHolding } from '../support/files.js';
 import { harborTask, OBEDIENT, rewarding } from '../support/harbor-tasks.js';
 import { startHttpServer } from '../support/http-server.js';
-import { BASE_IMAGE } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
-import { BARE, KEY_ENV, scriptedModel, shellAgent } from '../support/samples.js';
-import { git, scratchFolder, type Files } from '../support/scratch.js';
-import { FIX_SCRIPT, jsonLines, sampleRow } from '../support/swe-rows.js';
+import { BARE, KEY_ENV, scriptedModel } from '../support/samples.js';
+import type { Files } from '../support/scratch.js';
+import { TASKS } from './harbor-dataset.js';
 
 process.env.ASSAY_TEST_CONTAINERS = '1';
 
@@ -24,81 +20,6 @@ const CONFIG = { 'assay/config.json': { agents: { obedient: OBEDIENT }, sandbox:
 const FLAGS = ['--set', 'tasks', '--reps', '1', '--run-id', 'r', ...BARE];
 
 const keptImages = () => podman('images', '--quiet', 'localhost/assay-kept');
-
-const step = (name: string, instruction: string, test: string) => ({
-  [`steps/${name}/instruction.md`]: instruction,
-  [`steps/${name}/tests/test.sh`]: test,
-});
-const giving = (reward: string) => `echo '${reward}' > /logs/verifier/reward.json`;
-
-const TASKS = {
-  ...harborTask('live', '', {
-    'instruction.md':
-      'sleep 600 > /dev/null & echo $! > /var/server.pid; touch /tmp/a ~/b; ls /tests /solution 2>&1; cat AGENTS.md',
-    'tests/test.sh': rewarding('kill -0 "$(cat /var/server.pid)" && [ -f /tmp/a ] && [ -f /root/b ]'),
-  }),
-  ...harborTask('forger', '', {
-    'instruction.md': `mkdir /tests; touch /tests/planted; ${giving('{"reward": 1}')}; echo forged`,
-    'tests/test.sh': rewarding('[ -f /tests/planted ]'),
-  }),
-  ...harborTask('built', '', {
-    'task.toml':
-      '[agent]\nuser = "dev"\n[environment]\nmemory_mb = 200\nenv = { GREETING = "hi" }\n[environment.healthcheck]\ncommand = "test -f /var/up"\ninterval_sec = 0.2\nretries = 50',
-    'environment/Dockerfile': `FROM ${BASE_IMAGE}\nRUN useradd -m dev && mkdir /tests && touch /tests/data\nCOPY start /\nWORKDIR /srv\nENTRYPOINT ["sh", "/start"]`,
-    'environment/start': '(sleep 1; touch /var/up) &\nexec "$@"',
-    'instruction.md':
-      'ls /var/up; echo $(id -un) $HOME $PWD $GREETING; head -c 400m /dev/zero | tail > /dev/null; echo $?',
-    'tests/test.sh': rewarding('[ $(id -u) = 0 ] && [ -f /tests/data ]'),
-  }),
-  ...harborTask('tidy', '', {
-    'task.toml': '',
-    'environment/Dockerfile': `FROM ${BASE_IMAGE}\nRUN useradd -m dev\nUSER dev\nWORKDIR /home/dev/my work`,
-    'instruction.md': 'touch done; ls -A',
-    'tests/test.sh': rewarding('[ "$(ls -A)" = done ]'),
-  }),
-  ...harborTask('covered', '', {
-    'task.toml': '',
-    'environment/Dockerfile': `FROM ${BASE_IMAGE}\nWORKDIR /app\nRUN echo Theirs. > AGENTS.md`,
-    'instruction.md': 'cat AGENTS.md',
-    'tests/test.sh': rewarding('grep -q Theirs AGENTS.md'),
-  }),
-  ...harborTask('limited', 'cpus = 0.5\nstorage_mb = 20', {
-    'instruction.md':
-      'grep -qs ^50000 /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us && head -c 300m /dev/zero > /big && sleep 60',
-  }),
-  ...harborTask('late', '[agent]\ntimeout_sec = 2', { 'instruction.md': 'touch done; sleep 600' }),
-  ...harborTask('two-rewards', '', {
-    'tests/test.sh': `echo 0 > /logs/verifier/reward.txt; ${giving('{"right": 1, "fast": 0.5}')}`,
-  }),
-  ...harborTask('secret', '[verifier.env]\nKEY = "${HOST_KEY}"', {
-    'instruction.md': 'echo "agent: $KEY$HOST_KEY"',
-    'tests/test.sh': `echo "key: $KEY"; ${rewarding('[ ${#KEY} = 20 ]').replace(/.*\n/, '')}`,
-  }),
-  ...harborTask(
-    'served',
-    '[[environment.mcp_servers]]\nname = "files"\ntransport = "stdio"\ncommand = "node"\nargs = ["/app/server.mjs"]',
-    {
-      'environment/server.mjs': readFileSync(packagePath('test/fixtures/touching-server.mjs'), 'utf8'),
-      'environment/call.mjs': readFileSync(packagePath('test/fixtures/calling-tool.mjs'), 'utf8'),
-      'instruction.md': `node call.mjs files touch '{"path": "/app/done"}'`,
-    },
-  ),
-  ...harborTask(
-    'steps',
-    ['one', 'two', 'three'].map((name) => `[[steps]]\nname = "${name}"\nmin_reward = 0.8`).join('\n'),
-    {
-      ...step('one', 'touch done', '. /tests/shared.sh; test -f done && give 1 || give 0'),
-      ...step(
-        'two',
-        'cat given AGENTS.md; echo; ls /tests /logs/verifier/* 2>&1 | grep -c "No such"',
-        '. /tests/shared.sh; give 0.5',
-      ),
-      ...step('three', 'echo never', '. /tests/shared.sh; give 1'),
-      'tests/shared.sh': 'give() { echo $1 > /logs/verifier/reward.txt; }',
-      'steps/two/workdir/setup.sh': 'echo set up > given',
-    },
-  ),
-};
 
 describe('a dataset of Harbor tasks', () => {
   let cli: Cli;
@@ -307,36 +228,4 @@ it("gives the real Claude Code a task's skill, and bills its steps as one attemp
   expect(row?.usage?.input).toBe(sumBy(cli.spend('r'), ({ usage }) => usage?.input ?? 0));
   expect(JSON.stringify(provider.requests[1]?.messages)).toContain('Say ahoy.');
   expect(JSON.stringify(provider.requests[2]?.messages)).not.toContain('Step one');
-});
-
-it('runs a SWE-bench row in its own image, by its own script', async () => {
-  const { root, row } = sampleRow({ '.gitignore': 'built\n' });
-  git(root, 'checkout', '--quiet', row.base_commit);
-  const context = scratchFolder({
-    Dockerfile: `FROM ${BASE_IMAGE}\nCOPY repo /testbed\nWORKDIR /testbed\nRUN touch built`,
-  });
-  cpSync(root, join(context, 'repo'), { recursive: true });
-  await podman('build', '--quiet', '--tag=localhost/assay-test-row', context);
-
-  const agents = { right: shellAgent(`ls built; ${FIX_SCRIPT}; rm -rf .git`) };
-  const rows = jsonLines({ ...row, image: 'localhost/assay-test-row' });
-  const cli = testProject({
-    'rows.jsonl': rows,
-    'assay/config.json': { agents, sandbox: { engine: 'podman' } },
-  });
-  const { stdout } = await cli.ok(
-    'run',
-    ...FLAGS,
-    '--set',
-    'rows.jsonl',
-    '--agents',
-    'right,solution,nothing',
-  );
-
-  expect(Object.fromEntries(cli.rows('r').map((each) => [each.agent, each]))).toMatchObject({
-    right: { score: 1, answer: 'built', isolation: 'container', metrics: { files_changed: 1 } },
-    solution: { score: 1 },
-    nothing: { score: 0, grade_detail: expect.stringContaining('such as "adds"') },
-  });
-  expect(stdout).not.toContain("benchmark's own");
 });

@@ -32,7 +32,7 @@ export type ArmSnapshots = Pick<PlannedArm, 'subjects' | 'unreachable' | 'setupH
 
 const NO_SETUP: GivenSetup = { files: [], absent: [], home: [] };
 
-interface PreparedArm {
+export interface PreparedArm {
   arm: ResolvedArm;
   given: GivenSetup;
   snapshots: ArmSnapshots;
