@@ -90,7 +90,7 @@ function controlWarnings(cells: GroupCells[]): (string | null)[] {
     unsolved.length > 0
       ? `The item's own solution does not get full marks on ${shortListOf(unsolved)}.`
       : null,
-    free.length > 0 ? `No change gets full marks on ${shortListOf(free)}.` : null,
+    free.length > 0 ? `Doing nothing gets full marks on ${shortListOf(free)}.` : null,
   ];
 }
 
