@@ -37,3 +37,9 @@ export function fairShare(sizes: readonly number[], room: number): number {
   }
   return room;
 }
+
+/** Waits for all the work, so that none is left running, and then throws the first failure in the list. */
+export async function allFinished<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

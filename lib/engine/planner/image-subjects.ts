@@ -4,6 +4,7 @@ import type { ImageSubject, LoadedItems } from '../../domain/item.js';
 import type { Environments } from '../../runtime/environment/environments.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
+import { allFinished } from '../../base/lists.js';
 
 const AT_A_TIME = 4;
 
@@ -40,7 +41,5 @@ export async function prepareImages(
       });
     }),
   );
-  // No build is left running when the first fault is reported.
-  await Promise.allSettled(preparing);
-  await Promise.all(preparing);
+  await allFinished(preparing);
 }

@@ -12,17 +12,18 @@ import { installFaultIn } from './install-faults.js';
 import { harborKeySchema, type HarborStep } from './key.js';
 import { fallsShort, readRewards, scoreOf } from './rewards.js';
 import type { Healthcheck } from './task-file.js';
+import { CONFINED_ROOT } from '../../runtime/sandbox/layout.js';
 
 const SETUP_SECONDS = 600;
 const SOLUTION_SECONDS = 3600;
 const KEPT_CHARACTERS = 20_000;
 
 const VERIFIER_LOGS = '/logs/verifier';
-const TESTS_OF_IMAGE = '/sandbox/tests';
+const TESTS_OF_IMAGE = `${CONFINED_ROOT}/tests`;
 
 const MAKE_FOLDERS = `mkdir -p /logs/agent /logs/artifacts && chmod 777 /logs/agent /logs/artifacts`;
 /** Some images have files in `/tests`, which the verifier needs. */
-const NOTE_TESTS = `if [ -d /tests ]; then mkdir -p /sandbox && cp -Rp /tests ${TESTS_OF_IMAGE}; fi`;
+const NOTE_TESTS = `if [ -d /tests ]; then mkdir -p ${CONFINED_ROOT} && cp -Rp /tests ${TESTS_OF_IMAGE}; fi`;
 const RESET = [
   `rm -rf /tests /solution ${VERIFIER_LOGS}`,
   `mkdir -p ${VERIFIER_LOGS} && chmod 777 ${VERIFIER_LOGS}`,

@@ -2,10 +2,8 @@ import { known } from '../../base/lists.js';
 import { counted } from '../../base/wording.js';
 import { UNGRADED, type Grader } from '../../domain/grading.js';
 import { changesIn } from '../../runtime/sandbox/patch-changes.js';
-import { sizeOf } from '../tasks/grader.js';
+import { describeFixed, sizeOf } from '../tasks/grader.js';
 import { sweKeySchema } from './key.js';
-
-const MOST_TESTS_NAMED = 10;
 
 export const swebenchGrader: Grader = {
   judging: () => 'never',
@@ -14,11 +12,9 @@ export const swebenchGrader: Grader = {
 
   expects(item) {
     const { failToPass, passToPass } = sweKeySchema.parse(item.key);
-    const more = failToPass.length - MOST_TESTS_NAMED;
 
     return known([
-      ...failToPass.slice(0, MOST_TESTS_NAMED).map((name) => `The test "${name}" passes`),
-      more > 0 ? `So do ${counted(more, 'more test')} that failed before` : null,
+      ...describeFixed(failToPass),
       passToPass.length > 0 ? `None of ${counted(passToPass.length, 'test')} that passed before fails` : null,
     ]).map((text) => ({ text }));
   },

@@ -15,6 +15,7 @@ import type { OnNote } from '../source.js';
 import { placeInPlan, requireWorkspaces, workspaceFromStorage } from '../tasks/check/workspace.js';
 import { evaluate, EVALUATION_SECONDS } from './evaluate.js';
 import { sweKeySchema } from './key.js';
+import { allFinished } from '../../base/lists.js';
 
 const keptSchema = z.object({ schema_version: z.literal(1) });
 
@@ -56,8 +57,7 @@ export async function proveRows(project: Project, plan: Plan, onNote?: OnNote): 
 
   const limit = pLimit(availableParallelism());
   const proofs = plan.items.map((item) => limit(() => flawOf(project, plan, item)));
-  await Promise.allSettled(proofs);
-  const flaws = (await Promise.all(proofs)).flat();
+  const flaws = (await allFinished(proofs)).flat();
 
   const items = plan.items.filter((item) => !flaws.some(({ id }) => id === item.id));
   if (items.length === 0) {

@@ -99,6 +99,13 @@ async function judged(
   return withJudgement({ ...grade, notes: [...(grade.notes ?? []), ...cut] }, judgement);
 }
 
+/** What a key asks of the tests that failed before. */
+export function describeFixed(tests: string[]): string[] {
+  const more = tests.length - MOST_TESTS_NAMED;
+  const named = tests.slice(0, MOST_TESTS_NAMED).map((name) => `The test "${name}" passes`);
+  return more > 0 ? [...named, `So do ${counted(more, 'more test')} that failed before`] : named;
+}
+
 export const taskGrader: Grader = {
   version: 3,
 
@@ -113,11 +120,9 @@ export const taskGrader: Grader = {
   expects(item) {
     const { check, preset } = taskKeySchema.parse(item.key);
     const fixed = check?.failToPass ?? [];
-    const more = fixed.length - MOST_TESTS_NAMED;
 
     return known([
-      ...fixed.slice(0, MOST_TESTS_NAMED).map((name) => `The test "${name}" passes`),
-      more > 0 ? `So do ${counted(more, 'more test')} that failed before` : null,
+      ...describeFixed(fixed),
       check && fixed.length === 0 ? `The check passes: ${check.command}` : null,
       preset && `The judge accepts the patch, by the rubrics of ${preset.name}`,
     ]).map((text) => ({ text }));

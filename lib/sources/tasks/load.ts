@@ -21,6 +21,7 @@ import {
   visibleNames,
   type Tier,
 } from './tiers.js';
+import { allFinished } from '../../base/lists.js';
 
 const AT_A_TIME = 8;
 const PLANTED_CAVEAT =
@@ -68,8 +69,7 @@ export async function loadTaskSet(project: Project, { name, folder }: TaskSet): 
     }),
   );
   // The first fault by name is the one that is shown.
-  await Promise.allSettled(loading);
-  const tasks = await Promise.all(loading);
+  const tasks = await allFinished(loading);
 
   const caveats = caveatsOf(tasks, visibleNames(folder).filter(isMisnamed));
   if (tasks.some(({ item }) => item.cls === 'mutation')) caveats.push(PLANTED_CAVEAT);

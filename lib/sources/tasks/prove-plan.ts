@@ -19,6 +19,7 @@ import { taskKeySchema, type Check, type TaskKey } from './key.js';
 import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
 import { SHIPPED_TASKS } from './tiers.js';
+import { allFinished } from '../../base/lists.js';
 
 /**
  * Unless its spec lists the tests, only a proof that takes longer than this is cached. Quicker ones are repeated for each run, since the software
@@ -101,6 +102,5 @@ export async function proveTasks(
   // Wait for every proof before reporting a flaw, so that no sandbox is left behind.
   const limit = pLimit(availableParallelism());
   const proofs = plan.items.map((item) => limit(() => proved(project, plan, item)));
-  await Promise.allSettled(proofs);
-  return { ...plan, items: await Promise.all(proofs) };
+  return { ...plan, items: await allFinished(proofs) };
 }

@@ -117,14 +117,16 @@ export async function runSteps(job: StepsJob): Promise<Work> {
   let work: Work | undefined;
 
   for (const [index, step] of steps.entries()) {
-    const notes = await begin(job, step, index).catch((error: unknown) => {
+    let notes: string[];
+    try {
+      notes = await begin(job, step, index);
+    } catch (error) {
       if (!work || !(error instanceof InputError)) throw error;
-      return error;
-    });
-    // An earlier step's work may be what keeps this one from beginning.
-    if (work && notes instanceof InputError) return { ...work, notes: [...work.notes, notes.message] };
+      // An earlier step's work may be what keeps this one from beginning.
+      return { ...work, notes: [...work.notes, error.message] };
+    }
 
-    work = withSession(work, await job.converse(step), notes instanceof InputError ? [] : notes);
+    work = withSession(work, await job.converse(step), notes);
     if (work.outcome !== 'ok') return work;
 
     work = await withCheck(job, work, step, known, index === steps.length - 1);

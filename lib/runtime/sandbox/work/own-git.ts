@@ -1,7 +1,8 @@
 /** Shell that notes a container's working folder, and later takes the patch since. */
+import { CONFINED_ROOT } from '../layout.js';
 
 /** A repository of Assay's own, so that the agent may commit, stash or remove the image's. */
-const FOLDER = '/sandbox/work.git';
+const FOLDER = `${CONFINED_ROOT}/work.git`;
 const OWN_GIT = `export GIT_DIR=${FOLDER} GIT_WORK_TREE="$PWD" GIT_CONFIG_NOSYSTEM=1 HOME=${FOLDER}`;
 
 export const PATCH_FILE = `${FOLDER}/patch`;
