@@ -1,16 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { openGraph } from './database.js';
+import { openGraph, SCHEMA } from './database.js';
 import { extract } from './extract.js';
 
 const CALLS_AT_ONCE = 4;
 
-const TABLES = [
-  'CREATE NODE TABLE Passage(id INT64 PRIMARY KEY, path STRING, start INT64, stop INT64, text STRING)',
-  'CREATE NODE TABLE Entity(name STRING PRIMARY KEY, label STRING)',
-  'CREATE REL TABLE MENTIONS(FROM Passage TO Entity)',
-  'CREATE REL TABLE RELATES(FROM Entity TO Entity, type STRING)',
-];
 const ADD_PASSAGE = 'CREATE (:Passage {id: $id, path: $path, start: $start, stop: $stop, text: $text})';
 const ADD_MENTIONS = `
   UNWIND $entities AS found
@@ -19,7 +13,7 @@ const ADD_MENTIONS = `
   CREATE (passage)-[:MENTIONS]->(entity)`;
 const ADD_RELATIONS = `
   UNWIND $relations AS found
-  MATCH (source:Entity {name: lower(found.source)}), (target:Entity {name: lower(found.target)})
+  MATCH (source:Entity {name: toLower(found.source)}), (target:Entity {name: toLower(found.target)})
   MERGE (source)-[:RELATES {type: found.type}]->(target)`;
 
 /** Spans count code points, as Assay's citations do. */
@@ -39,13 +33,13 @@ function* passagesOf(folder, characters) {
   }
 }
 
-async function store(graph, id, passage, { entities, relations }) {
+async function store(query, id, passage, { entities, relations }) {
   const labels = new Map(entities.map(({ name, label }) => [name.toLowerCase(), label]));
   const distinct = [...labels].map(([name, label]) => ({ name, label }));
 
-  await graph.query(ADD_PASSAGE, { id, ...passage });
-  if (distinct.length > 0) await graph.query(ADD_MENTIONS, { id, entities: distinct });
-  if (relations.length > 0) await graph.query(ADD_RELATIONS, { relations });
+  await query(ADD_PASSAGE, { id, ...passage });
+  if (distinct.length > 0) await query(ADD_MENTIONS, { id, entities: distinct });
+  if (relations.length > 0) await query(ADD_RELATIONS, { relations });
 }
 
 const { ASSAY_SUBJECT_DIR, ASSAY_CHUNKING, ASSAY_SCHEMA } = process.env;
@@ -55,14 +49,15 @@ const schema = JSON.parse(ASSAY_SCHEMA);
 const passages = [...passagesOf(ASSAY_SUBJECT_DIR, JSON.parse(ASSAY_CHUNKING).characters)];
 const graph = openGraph({ readOnly: false });
 
-for (const table of TABLES) await graph.query(table);
-await graph.query('BEGIN TRANSACTION');
+for (const statement of SCHEMA) await graph.query(statement);
 
 for (let first = 0; first < passages.length; first += CALLS_AT_ONCE) {
   const batch = passages.slice(first, first + CALLS_AT_ONCE);
   const found = await Promise.all(batch.map(({ text }) => extract(text, schema)));
-  for (const [index, passage] of batch.entries()) await store(graph, first + index, passage, found[index]);
+
+  await graph.transaction(async (query) => {
+    for (const [index, passage] of batch.entries()) await store(query, first + index, passage, found[index]);
+  });
 }
 
-await graph.query('COMMIT');
 await graph.close();

@@ -7,19 +7,22 @@ import { openGraph } from './database.js';
 const CLUES = [
   {
     weight: 2,
+    parameters: (query) => ({ query }),
     cypher: `MATCH (named:Entity)<-[:MENTIONS]-(passage:Passage) WHERE $query CONTAINS named.name
              RETURN named.name, collect(passage.id) AS ids`,
   },
   {
     weight: 1,
+    parameters: (query) => ({ query }),
     cypher: `MATCH (named:Entity)-[:RELATES]-(near:Entity)<-[:MENTIONS]-(passage:Passage)
              WHERE $query CONTAINS named.name
              RETURN near.name, collect(DISTINCT passage.id) AS ids`,
   },
   {
     weight: 1,
-    cypher: `UNWIND regexp_extract_all($query, '[a-z0-9]{4,}') AS word
-             MATCH (passage:Passage) WHERE lower(passage.text) CONTAINS word
+    parameters: (query) => ({ words: query.match(/[a-z0-9]{4,}/g)?.join(' ') ?? '' }),
+    cypher: `UNWIND split($words, ' ') AS word
+             MATCH (passage:Passage) WHERE word <> '' AND toLower(passage.text) CONTAINS word
              RETURN word, collect(DISTINCT passage.id) AS ids`,
   },
 ];
@@ -31,8 +34,8 @@ const graph = openGraph({ readOnly: true });
 async function search(query, k) {
   const scores = new Map();
 
-  for (const { weight, cypher } of CLUES) {
-    for (const { ids } of await graph.query(cypher, { query: query.toLowerCase() })) {
+  for (const { weight, cypher, parameters } of CLUES) {
+    for (const { ids } of await graph.query(cypher, parameters(query.toLowerCase()))) {
       for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight / ids.length);
     }
   }
@@ -53,3 +56,4 @@ server.registerTool('search', tool, async ({ query, k }) => ({
   content: [{ type: 'text', text: JSON.stringify(await search(query, k)) }],
 }));
 await server.connect(new StdioServerTransport());
+process.stdin.on('end', () => graph.close());

@@ -1,9 +1,11 @@
 /** Installs into .cache/peers the tools that are named, with the Python and the Compose plug-in that they need. */
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sha256 } from '../../lib/base/hash.js';
+import { packagePath } from '../../lib/base/package-paths.js';
 import { findConda } from '../../lib/base/tool-cache.js';
-import { PEERS, PEERS_FOLDER as FOLDER, programOf, type Peer } from './places.js';
+import { NEO4J_HOME, PEERS, PEERS_FOLDER as FOLDER, programOf, type Peer } from './places.js';
 
 const run = (program: string, ...args: string[]) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
 const tools = join(FOLDER, 'tools');
@@ -31,7 +33,16 @@ once(tools, 'made', () => {
   run(join(tools, 'bin/pip'), 'install', '--quiet', '--root-user-action=ignore', 'uv');
 });
 
-for (const peer of process.argv.slice(2) as Peer[]) {
+const names = process.argv.slice(2);
+
+if (names.includes('neo4j')) {
+  const pom = packagePath('examples/graph-backend/neo4j.pom.xml');
+  once(NEO4J_HOME, sha256(readFileSync(pom)), () =>
+    run('mvn', '-B', '-q', '-f', pom, 'dependency:copy-dependencies', `-DoutputDirectory=${NEO4J_HOME}/lib`),
+  );
+}
+
+for (const peer of names.filter((name) => name !== 'neo4j') as Peer[]) {
   once(join(FOLDER, peer), PEERS[peer], () => {
     const uv = join(tools, 'bin/uv');
     run(uv, 'venv', '--quiet', '--python', join(tools, 'bin/python'), join(FOLDER, peer));

@@ -1,14 +1,12 @@
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { execa } from 'execa';
 import { sha256 } from '../../lib/base/hash.js';
-import { packagePath } from '../../lib/base/package-paths.js';
 import { healthbenchFiles, LEASE, legalbenchFiles } from '../support/dataset-files.js';
 import { recordOf, scriptedDatasetProject } from '../support/dataset-runs.js';
-import { testProject, testProvider } from '../support/project.js';
-import { KEY_ENV, sampleFiles, scriptedModel, shellAgent } from '../support/samples.js';
-import { commit, scratchFolder } from '../support/scratch.js';
+import { testProject } from '../support/project.js';
+import { sampleFiles, shellAgent } from '../support/samples.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const legalbench = ['run', '--dataset', 'legalbench-rag', '--data', scratchFolder(legalbenchFiles())];
 
@@ -51,56 +49,5 @@ test('a run of questions has a record and a trace too, which are not filed', asy
     cells: [{ id: 'Q1', score: 1 }],
     filing: { folder: null },
     trace: { sha256: sha256(readFileSync(cli.runFile('questions', 'trace.jsonl.gz'))) },
-  });
-});
-
-/** Installs the example's packages once for each version of its lock file. */
-async function graphPackages(example: string): Promise<string> {
-  const folder = packagePath(
-    '.cache',
-    `graph-backend-${sha256(readFileSync(join(example, 'package-lock.json'))).slice(0, 8)}`,
-  );
-
-  if (!existsSync(join(folder, 'node_modules/kuzu/kuzujs.node'))) {
-    cpSync(example, folder, { recursive: true });
-    await execa('npm', ['ci', '--no-audit', '--no-fund'], { cwd: folder });
-  }
-  return join(folder, 'node_modules');
-}
-
-test('the graph example reaches a passage through a relation that the model extracted', async () => {
-  const provider = await testProvider(({ messages }) => {
-    const name = messages[0]?.text.includes('tenant') ? 'Gulls' : 'Walruses';
-    return JSON.stringify({
-      entities: [{ name, label: 'Party' }],
-      relations: [{ source: 'Walruses', type: 'SHARES_WITH', target: 'Gulls' }],
-    });
-  });
-  const example = packagePath('examples', 'graph-backend');
-  const config = JSON.parse(readFileSync(join(example, 'config.json'), 'utf8')) as {
-    backends: { graph: object };
-  };
-  const backends = { graph: { ...config.backends.graph, model: 'scripted' } };
-
-  const cli = testProject(
-    { 'assay/config.json': { ...config, backends, ...scriptedModel(provider, 'openai-chat') } },
-    KEY_ENV,
-  );
-  cpSync(example, join(cli.root, 'graph-backend'), {
-    recursive: true,
-    filter: (path) => path !== join(example, 'node_modules'),
-  });
-  symlinkSync(await graphPackages(example), join(cli.root, 'graph-backend/node_modules'));
-  commit(cli.root, {});
-  await cli.ok(...legalbench, '--agents', 'retrieve', '--arms', 'graph', '--run-id', 'graph', '--yes');
-
-  const sublet = cli
-    .rows('graph')
-    .find(({ answer }) => answer?.includes('lease') && answer.includes('walruses'));
-  expect(sublet?.metrics).toMatchObject({ 'recall@1': 1 });
-  expect(await recordOf(cli, 'graph')).toMatchObject({
-    backends: { graph: { schema: { version: '1' } } },
-    code: { lockfile: 'graph-backend/package-lock.json' },
-    usage: { by_purpose: { ingest: { llm_calls: 2 } } },
   });
 });
