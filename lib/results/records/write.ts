@@ -73,7 +73,7 @@ export async function writeRecord(
 
   const sent = earlier?.trace.sha256 === sha256 ? earlier.trace : undefined;
   const exported =
-    sent?.export?.error === null ? sent.export : await exportTrace(join(run.folder, TRACE_FILE), env);
+    sent?.export?.error === null ? sent.export : await exportTrace(join(run.folder, TRACE_FILE));
   const trace: Trace = { path: TRACE_FILE, sha256, repo: null, revision: null, export: exported };
 
   const folder = `${RESULTS_FOLDER}/${body.dataset?.mode ?? ''}/${run.id}`;

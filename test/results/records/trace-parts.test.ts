@@ -55,7 +55,7 @@ test("a cell's calls are read once, as it ends, and a retry or a regrade reads o
   expect((await spansIn(run.folder)).filter((span) => span['assay.cell'] === row.cell)).toMatchObject([
     { 'gen_ai.input.messages': expect.stringContaining('First') },
     { 'gen_ai.input.messages': expect.stringContaining('Second') },
-    { 'assay.attempt': '2', 'error.type': 'lost' },
+    { 'assay.attempt': 2, 'error.type': 'lost' },
     { 'assay.purpose': 'judge' },
     { 'assay.score': 0.5, 'gen_ai.output.messages': expect.stringContaining('Another answer') },
   ]);

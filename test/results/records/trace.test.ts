@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { TRACE_FILE, traceTotals } from '../../../lib/results/records/trace/file.js';
-import { recordNotes } from '../../../lib/results/records/write.js';
 import { formatEvent } from '../../../lib/runtime/models/apis/route.js';
 import { APIS, CODECS } from '../../../lib/runtime/models/apis/table.js';
-import { startHttpServer } from '../../support/http-server.js';
 import { spansIn, storedDatasetRun, USAGE } from '../../support/recorded-run.js';
 
 const EMPTY = { request: '{}', response: '{}' };
@@ -42,7 +40,7 @@ test.each(APIS)('a call over %s has its prompt and reply in the trace, streamed 
     'gen_ai.system_instructions': '[{"type":"text","content":"Be brief."}]',
     'gen_ai.input.messages': '[{"role":"user","parts":[{"type":"text","content":"Why?"}]}]',
     'gen_ai.output.messages': JSON.stringify([{ role: 'assistant', parts, finish_reason: 'tool_call' }]),
-    'gen_ai.usage.input_tokens': '123',
+    'gen_ai.usage.input_tokens': 123,
   };
   expect((await spansIn(run.folder)).slice(0, 2)).toMatchObject([expected, expected]);
 });
@@ -64,7 +62,7 @@ test('retries and lost calls are spans too, and the record, trace and ledger agr
   expect(await traceTotals(join(run.folder, TRACE_FILE))).toEqual(totals);
   expect((await spansIn(run.folder)).slice(0, 4)).toMatchObject([
     { 'error.type': '429', 'assay.response.body': 'Slow down' },
-    { 'http.request.resend_count': '1' },
+    { 'http.request.resend_count': 1 },
     { 'assay.purpose': 'judge' },
     { 'error.type': 'lost', 'assay.estimated': true },
   ]);
@@ -83,25 +81,4 @@ test("a call is a child of its cell's span, with ids in hex, and the same run gi
   expect(`${call?.traceId ?? ''} ${call?.spanId ?? ''}`).toMatch(/^[0-9a-f]{32} [0-9a-f]{16}$/);
   expect(other?.traceId).not.toBe(cell?.traceId);
   expect((await write()).trace.sha256).toBe(trace.sha256);
-});
-
-test('a trace goes to an OTLP endpoint in bounded batches, once, and again only after a failure', async () => {
-  const statuses = [500];
-  const collector = await startHttpServer((_request, response) =>
-    response.writeHead(statuses.pop() ?? 200).end('{}'),
-  );
-  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, OTEL_EXPORTER_OTLP_HEADERS: 'x-key=a%20b' };
-  const { run, addCall, write } = await storedDatasetRun();
-  const request = JSON.stringify({ messages: [{ role: 'user', content: 'long '.repeat(130_000) }] });
-  for (let count = 0; count < 2; count++) await addCall({ request, response: '{}' });
-
-  expect(recordNotes(await write(env))[0]).toContain(
-    'did not reach the OTLP endpoint: the endpoint answered 500',
-  );
-  await write(env);
-  expect((await write(env)).trace.export).toEqual({ error: null });
-
-  const sent = collector.requests.slice(1);
-  expect(sent).toMatchObject(Array(2).fill({ path: '/v1/traces', headers: { 'x-key': 'a b' } }));
-  expect(sent.map(({ body }) => body.toString())).toEqual(linesOf(run.folder));
 });

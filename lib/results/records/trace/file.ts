@@ -7,29 +7,60 @@ import type { Totals } from '../../../domain/record.js';
 
 export const TRACE_FILE = 'trace.jsonl.gz';
 
+const valueSchema = z.union([
+  z.object({ stringValue: z.string() }).transform(({ stringValue }) => stringValue),
+  z.object({ intValue: z.string() }).transform(({ intValue }) => Number(intValue)),
+  z.object({ doubleValue: z.number() }).transform(({ doubleValue }) => doubleValue),
+  z.object({ boolValue: z.boolean() }).transform(({ boolValue }) => boolValue),
+  z
+    .object({ arrayValue: z.object({ values: z.array(z.object({ stringValue: z.string() })) }) })
+    .transform(({ arrayValue }) => arrayValue.values.map(({ stringValue }) => stringValue)),
+]);
+
+const attributesSchema = z
+  .array(z.object({ key: z.string(), value: valueSchema }))
+  .transform((attributes) => Object.fromEntries(attributes.map(({ key, value }) => [key, value])));
+
+const spanSchema = z.object({
+  traceId: z.string(),
+  spanId: z.string(),
+  parentSpanId: z.string().optional(),
+  name: z.string(),
+  kind: z.number(),
+  startTimeUnixNano: z.coerce.bigint(),
+  endTimeUnixNano: z.coerce.bigint(),
+  attributes: attributesSchema,
+  status: z.object({ code: z.number().default(0), message: z.string().optional() }),
+});
+
+const batchSchema = z
+  .object({
+    resourceSpans: z.tuple([
+      z.object({
+        resource: z.object({ attributes: attributesSchema }),
+        scopeSpans: z.tuple([z.object({ spans: z.array(spanSchema) })]),
+      }),
+    ]),
+  })
+  .transform(({ resourceSpans: [{ resource, scopeSpans }] }) => ({
+    resource: resource.attributes,
+    spans: scopeSpans[0].spans,
+  }));
+export type Batch = z.infer<typeof batchSchema>;
+
 /** Each line of a trace, which is one OTLP export request. */
-export function readBatches(file: string): AsyncIterable<string> {
+export async function* readBatches(file: string): AsyncGenerator<Batch> {
   const source = createReadStream(file);
   const input = source.pipe(createGunzip());
   source.on('error', (error) => input.destroy(error));
-  return createInterface({ input, crlfDelay: Infinity });
-}
 
-const attributeSchema = z.object({ key: z.string(), value: z.record(z.string(), z.unknown()) });
-const spansSchema = z.array(z.object({ attributes: z.array(attributeSchema) }));
-const batchSchema = z.object({
-  resourceSpans: z.array(z.object({ scopeSpans: z.array(z.object({ spans: spansSchema })) })),
-});
+  for await (const line of createInterface({ input, crlfDelay: Infinity }))
+    yield batchSchema.parse(JSON.parse(line));
+}
 
 /** The attributes of each span of a trace. */
 export async function* readSpans(file: string): AsyncGenerator<Record<string, unknown>> {
-  for await (const line of readBatches(file)) {
-    const scopes = batchSchema.parse(JSON.parse(line)).resourceSpans.flatMap(({ scopeSpans }) => scopeSpans);
-
-    for (const { attributes } of scopes.flatMap(({ spans }) => spans)) {
-      yield Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
-    }
-  }
+  for await (const { spans } of readBatches(file)) yield* spans.map(({ attributes }) => attributes);
 }
 
 /** What a trace's model calls add up to. */

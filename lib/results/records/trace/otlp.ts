@@ -20,7 +20,7 @@ export interface Span {
   error: string | null;
 }
 
-const SPAN_KINDS = { internal: 1, client: 3 };
+export const SPAN_KINDS = { internal: 1, client: 3 };
 const STATUS_ERROR = 2;
 /** Attributes that are always encoded as doubles, so that their type does not change when a value is a whole number. */
 const FRACTIONAL = /\.(cost_usd|score)$/;

@@ -12,7 +12,7 @@ import { encodeSpan, type Span } from './otlp.js';
 import { callSpans } from './spans.js';
 
 /** Raise this when a call's span changes, so that parts which were written before are not used. */
-const PART_VERSION = 1;
+const PART_VERSION = 2;
 
 /**
  * A stretch of the trace: the calls that one cell made for one purpose in one attempt. Those never change, so a retry

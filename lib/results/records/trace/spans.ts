@@ -8,6 +8,7 @@ import type { Spend } from '../../../storage/runs/ledger.js';
 import type { RunData, RunStore } from '../../../storage/runs/run-store.js';
 import { contentAttributes, inputMessages, outputMessages } from './messages.js';
 import type { Span } from './otlp.js';
+import { providerNameOf } from './provider-names.js';
 
 const READ_AHEAD = 16;
 const CELL_SPAN = 'cell';
@@ -38,7 +39,7 @@ function callSpan(plan: Plan, spend: Spend, call: StoredCall | null): Span {
     error: failure?.message ?? null,
     attributes: {
       'gen_ai.operation.name': 'chat',
-      'gen_ai.provider.name': plan.models[model]?.provider?.name ?? 'assay',
+      'gen_ai.provider.name': providerNameOf(plan.models, model),
       'gen_ai.request.model': model,
       'gen_ai.response.model': call?.modelServed,
       'gen_ai.usage.input_tokens': usage && inputTokens(usage),
