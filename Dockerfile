@@ -1,4 +1,4 @@
-# A worker with the tested version of each agent. This image has not yet been built.
+# A worker with the tested version of each agent.
 # Debian 13 is the first with bubblewrap 0.11, which the sandbox needs for overlays.
 FROM node:22.20.0-trixie-slim
 

@@ -86,25 +86,23 @@ services:
       test: [CMD, nc, -z, 127.0.0.1, '8080']
 
   s3:
-    image: quay.io/minio/minio:RELEASE.2025-01-20T14-49-07Z
+    image: versity/versitygw:v1.8.0
     restart: unless-stopped
-    # On a single drive, a folder is a bucket.
+    # A folder is a bucket.
     entrypoint: [/bin/sh, -euc]
     command:
       - |
-        : "$${MINIO_ROOT_PASSWORD:?Set ASSAY_PASSWORD in .env}"
+        : "$${ROOT_SECRET_KEY:?Set ASSAY_PASSWORD in .env}"
         mkdir -p /data/assay
-        exec minio server /data
+        exec versitygw --port :9000 --health /health --keep-alive --quiet posix /data
     environment:
-      MINIO_ROOT_USER: assay
-      MINIO_ROOT_PASSWORD: *password
-      MINIO_BROWSER: 'off'
-      MINIO_UPDATE: 'off'
+      ROOT_ACCESS_KEY: assay
+      ROOT_SECRET_KEY: *password
     volumes: ['s3:/data']
     ports: ['127.0.0.1:9000:9000']
     healthcheck:
       <<: *health
-      test: [CMD, mc, ready, local]
+      test: [CMD, wget, -q, -O, /dev/null, 'http://127.0.0.1:9000/health']
 
   worker:
     build: .

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { execa } from 'execa';
@@ -18,23 +19,43 @@ export interface S3Server {
   start(): Promise<void>;
 }
 
-/** A real MinIO on loopback, with an empty bucket. It points this process's AWS variables at itself. */
-export async function startS3(home: string): Promise<S3Server> {
-  const minio = findProgram('minio');
-  if (!minio) throw new Error('These tests need minio on PATH: the package minio-server on conda-forge.');
+/** MinIO serves by default, since it needs no compiler. Versity's gateway is the store of docker-compose.yml. */
+const SERVERS = {
+  minio: {
+    from: 'the package minio-server on conda-forge',
+    args: (address: string) => ['server', '--quiet', '--address', address],
+    health: '/minio/health/cluster',
+    env: {
+      MINIO_ROOT_USER: USER,
+      MINIO_ROOT_PASSWORD: PASSWORD,
+      MINIO_UPDATE: 'off',
+      MINIO_CALLHOME_ENABLE: 'off',
+      MINIO_BROWSER: 'off',
+    },
+  },
+  versitygw: {
+    from: 'go install github.com/versity/versitygw/cmd/versitygw@v1.8.0',
+    args: (address: string) => ['--port', address, '--health', '/health', '--keep-alive', '--quiet', 'posix'],
+    health: '/health',
+    env: { ROOT_ACCESS_KEY: USER, ROOT_SECRET_KEY: PASSWORD },
+  },
+};
+
+/** A real S3 server on loopback, with an empty bucket. It points this process's AWS variables at itself. */
+export async function startS3(
+  home: string,
+  name = (process.env.ASSAY_TEST_S3 ?? 'minio') as keyof typeof SERVERS,
+): Promise<S3Server> {
+  const { from, args, health, env } = SERVERS[name];
+  const program = findProgram(name);
+  if (!program) throw new Error(`These tests need ${name} on PATH: ${from}.`);
 
   const port = await getPort({ host: '127.0.0.1' });
   const url = `http://127.0.0.1:${port}`;
-  const quiet = { MINIO_UPDATE: 'off', MINIO_CALLHOME_ENABLE: 'off', MINIO_BROWSER: 'off' };
+  mkdirSync(`${home}/data`, { recursive: true });
   const launch = () =>
-    execa(minio, ['server', '--quiet', '--address', `127.0.0.1:${port}`, `${home}/data`], {
-      env: {
-        ...quiet,
-        HOME: home,
-        PATH: process.env.PATH,
-        MINIO_ROOT_USER: USER,
-        MINIO_ROOT_PASSWORD: PASSWORD,
-      },
+    execa(program, [...args(`127.0.0.1:${port}`), `${home}/data`], {
+      env: { ...env, HOME: home, PATH: process.env.PATH },
       extendEnv: false,
       reject: false,
     });
@@ -53,13 +74,13 @@ export async function startS3(home: string): Promise<S3Server> {
     async start() {
       running = launch();
       const isReady = () =>
-        fetch(`${url}/minio/health/cluster`).then(
+        fetch(url + health).then(
           ({ ok }) => ok,
           () => false,
         );
 
       while (!(await isReady())) {
-        if (running.exitCode !== null) throw new Error(`minio ended: ${(await running).stderr}`);
+        if (running.exitCode !== null) throw new Error(`${name} ended: ${(await running).stderr}`);
         await sleep(50);
       }
     },
