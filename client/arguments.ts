@@ -22,11 +22,16 @@ export function cellsAtATime(text: string): number {
   return count;
 }
 
-export function dollars(text: string): number {
-  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text))
-    throw new InvalidArgumentError('Give dollars, such as 5 or 0.25.');
+/** A parser of a number that is not negative. `advice` is the error for anything else. */
+export function decimal(advice: string): (text: string) => number {
+  return (text) => {
+    if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError(advice);
+    return Number(text);
+  };
+}
 
-  const usd = Number(text.replace('$', ''));
+export function dollars(text: string): number {
+  const usd = decimal('Give dollars, such as 5 or 0.25.')(text.replace(/^\$/, ''));
   if (!isCap(usd)) throw new InvalidArgumentError(CAP_RANGE);
   return usd;
 }

@@ -18,7 +18,7 @@ export const COMMANDS: Entry[] = [
   {
     name: 'init',
     group: 'Set up',
-    summary: 'Write a working assay/ folder',
+    summary: 'Write a working assay/ folder, so that a run needs no flags',
     load: () => import('./commands/init.js'),
   },
   {

@@ -15,8 +15,8 @@ import { usesExternalService } from '../worker/connection.js';
 import { endOfLog } from '../worker/detach.js';
 import { livingWorkers, readService, runningServer } from '../worker/service-file.js';
 import { touchService } from '../worker/service.js';
-import { isMatrixOpen, openLink, type Link } from './link.js';
-import { endStranded, isServed, listedCells, openWorkflow } from './stranded.js';
+import { openLink, type Link } from './link.js';
+import { endStranded, isMatrixOpen, isServed, listedCells, openWorkflow } from './stranded.js';
 
 const LOOK_EVERY_MS = 1000;
 const QUERY_TIMEOUT_MS = 3000;

@@ -1,6 +1,7 @@
 import { maxBy, memoize, uniq } from 'es-toolkit';
 import { groupBy } from '../lib/base/lists.js';
 import { lastLines } from '../lib/base/last-lines.js';
+import { shellWord } from '../lib/base/shell.js';
 import { counted } from '../lib/base/wording.js';
 import {
   generateTaskSet,
@@ -86,6 +87,8 @@ export async function generateSet(
   else print(printable([describeKept(generated), ...describeDropped(generated)].join('\n')));
   if (generated.present + generated.kept.length === 0) return EXIT.refused;
 
-  note(`\nNext: assay run --set ${generated.set}`);
+  const set =
+    generated.set === project.config.defaults.set ? '' : ` --set ${shellWord(generated.set)} --arms native`;
+  note(`\nNext: edit your set-up, and run: assay run${set} --against HEAD`);
   return EXIT.done;
 }

@@ -71,16 +71,6 @@ export async function withLink<T>(opening: Promise<Link>, use: (link: Link) => P
   }
 }
 
-export async function isMatrixOpen({ client }: Link, run: string): Promise<boolean> {
-  try {
-    return (await client.workflow.getHandle(run).describe()).status.name === 'RUNNING';
-  } catch (error) {
-    const { WorkflowNotFoundError } = await import('../worker/temporal-client.js');
-    if (error instanceof WorkflowNotFoundError) return false;
-    throw error;
-  }
-}
-
 export function uiAddress({ ui, client }: Link, run: string): string | null {
   return ui && workflowPage(ui, client.options.namespace, run);
 }

@@ -1,9 +1,9 @@
 import { extname, resolve } from 'node:path';
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { InputError } from '../lib/base/input-error.js';
+import { Option, type Command } from 'commander';
+import { InputError, listOf } from '../lib/base/input-error.js';
 import { writeGenerated } from '../lib/results/report/generated-files.js';
 import type { TextOptions } from '../lib/results/report/terminal-layout.js';
-import { withJson } from './arguments.js';
+import { decimal, withJson } from './arguments.js';
 import { EXIT, note, print } from './terminal.js';
 
 export interface OutputOptions<Format extends string> {
@@ -45,6 +45,8 @@ export function formatOf<Format extends string>(
   }
 
   const wanted = format ?? (json ? 'json' : FORMAT_OF_EXTENSION[extname(out)]);
+  if (wanted === undefined && !['', '.txt'].includes(extname(out)))
+    note(`${out} gets plain text. For another format, give --format with one of ${listOf(formats)}.`);
   return formats.find((name) => name === wanted) ?? 'text';
 }
 
@@ -62,17 +64,8 @@ export async function deliver(
   note(`Wrote ${out}`);
 }
 
-const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
-
-function score(text: string): number {
-  if (!DECIMAL.test(text)) throw new InvalidArgumentError('Give a score from 0 to 1, such as 0.8.');
-  return Number(text);
-}
-
-function ratio(text: string): number {
-  if (!DECIMAL.test(text)) throw new InvalidArgumentError('Give a ratio, such as 1.2 for 20% more.');
-  return Number(text);
-}
+const score = decimal('Give a score from 0 to 1, such as 0.8.');
+const ratio = decimal('Give a ratio, such as 1.2 for 20% more.');
 
 export function withGates(command: Command): Command {
   return command

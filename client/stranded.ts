@@ -24,6 +24,10 @@ export async function openWorkflow({ client }: Link, id: string) {
   };
 }
 
+export async function isMatrixOpen(link: Link, run: string): Promise<boolean> {
+  return (await openWorkflow(link, run)) !== null;
+}
+
 export async function isServed({ stateDir }: Project, link: Link, queue: string): Promise<boolean> {
   if (queue === TASK_QUEUE || (await hasWorkerFor(stateDir, queue))) return true;
   return (await pollersOf(link.client, queue)).length > 0;

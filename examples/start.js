@@ -1,4 +1,4 @@
-/** Runs the example: questions about the source of commander, over three arms, with no key. */
+/** Runs the example: whether an agent needs both text search and an index to answer questions about commander. */
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';

@@ -1,23 +1,20 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { collectionDocument } from '../../lib/operations/gc/document.js';
 import { collectGarbage, type Collection, type GcOptions } from '../../lib/operations/gc/gc.js';
 import { layOut } from '../../lib/results/report/terminal-layout.js';
 import type { Project } from '../../lib/storage/project/project.js';
 import { usesExternalService } from '../../worker/connection.js';
-import { projectOf, withExample, withJson } from '../arguments.js';
-import { existingLink, isMatrixOpen, withLink, type Link } from '../link.js';
+import { decimal, projectOf, withExample, withJson } from '../arguments.js';
+import { existingLink, withLink, type Link } from '../link.js';
 import { terminalOptions } from '../report-output.js';
 import { print, printJson } from '../terminal.js';
 
-function days(text: string): number {
-  if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError('Give a number of days, such as 30.');
-  return Number(text);
-}
+const days = decimal('Give a number of days, such as 30.');
 
 /** A cell that was reset in Temporal can be open after its matrix has closed. */
 async function isRunOpen(link: Link, run: string): Promise<boolean> {
-  const query = `WorkflowId STARTS_WITH "${run}/" AND ExecutionStatus = "Running"`;
-  return (await isMatrixOpen(link, run)) || (await link.client.workflow.count(query)).count > 0;
+  const { isMatrixOpen, listedCells } = await import('../stranded.js');
+  return (await isMatrixOpen(link, run)) || (await listedCells(link, run)).length > 0;
 }
 
 async function collect(project: Project, options: GcOptions): Promise<Collection> {

@@ -16,7 +16,7 @@ type Options = Partial<GenerateOptions> & { json?: boolean };
 async function generateQuestions(project: Project, { out, json, ...options }: Options): Promise<void> {
   if (out === undefined) {
     throw new InputError(
-      'Say where the set goes, as in "--out assay/questions/generated.json", or give --tasks N for coding tasks.',
+      'Give "--tasks 100" for coding tasks, or "--out assay/questions/generated.json" for questions.',
     );
   }
 

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { InputError } from '../../lib/base/input-error.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
-import { isMatrixOpen, openLink, withLink } from '../link.js';
+import { openLink, withLink } from '../link.js';
+import { isMatrixOpen } from '../stranded.js';
 import { print, printJson } from '../terminal.js';
 
 export function define(command: Command): void {

@@ -8,8 +8,9 @@ import type { RunStore } from '../../lib/storage/runs/run-store.js';
 import { ownQueue } from '../../worker/fingerprint.js';
 import { runOf, withExample, withJson, withRun } from '../arguments.js';
 import { followRun } from '../follow-run.js';
-import { isMatrixOpen, openLink, withLink, type Link } from '../link.js';
+import { openLink, withLink, type Link } from '../link.js';
 import { checkAgentsHere, startMatrix, type Start } from '../start.js';
+import { isMatrixOpen } from '../stranded.js';
 import { note } from '../terminal.js';
 
 /** Temporal allows a workflow ten updates in flight, so this stays below that. */

@@ -6,8 +6,9 @@ import { withRunFlags } from '../run-flags.js';
 export function define(command: Command): void {
   withExample(
     withRunFlags(command),
+    'assay run --against HEAD',
+    'assay run --set work --arms native --against main --budget 50 --fail-on worse',
     'assay run --arms grep,bm25 --models claude-sonnet-4-6 --budget 5',
-    'assay run --arms native --against HEAD --fail-on worse',
   );
 
   command.action(async (flags: RunFlags) => {

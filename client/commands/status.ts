@@ -26,20 +26,24 @@ async function storedStatus(run: RunStore): Promise<Status> {
   const { planned, answered, failed, void: voided } = totals;
 
   return {
-    ...{ run: run.id, status, reason, planned, answered, failed, void: voided },
+    run: run.id,
+    status,
+    reason,
+    planned,
+    answered,
+    failed,
+    void: voided,
     done: answered + failed + voided,
     ...moneyOf(totals, status === 'running'),
     capUsd: toUsd(totals.cap),
     waitingForMoney: status === 'running' && (await isWaitingForMoney(run)),
-    ...{
-      running: 0,
-      concurrency: 0,
-      secondsLeft: null,
-      pausedBy: null,
-      workerPolling: null,
-      queue: null,
-      ui: null,
-    },
+    running: 0,
+    concurrency: 0,
+    secondsLeft: null,
+    pausedBy: null,
+    workerPolling: null,
+    queue: null,
+    ui: null,
   };
 }
 

@@ -23,8 +23,8 @@ export function define(command: Command): void {
     .option('--metrics <port>', 'serve Prometheus metrics on this loopback port, or on ip:port', bindAddress);
 
   command.action(async (flags: Flags) => {
-    const { workerTarget, usesExternalService: hasOwnService } = await import('../../worker/connection.js');
-    if (!hasOwnService()) {
+    const { workerTarget, usesExternalService } = await import('../../worker/connection.js');
+    if (!usesExternalService()) {
       throw new InputError(
         'Set TEMPORAL_ADDRESS to the service to work for. "assay up" runs the embedded one with its own worker.',
       );

@@ -149,6 +149,7 @@ export const configSchema = strictObject({
   label: text.optional(),
   defaults: strictObject({
     ...overridable,
+    set: text.optional(),
     reps: count.optional(),
     concurrency: concurrencySchema.optional(),
     maxOutputTokens: count.optional(),

@@ -2,25 +2,32 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, listOf } from '../../base/input-error.js';
+import { counted } from '../../base/wording.js';
 import { asConfig, detectInCheckout } from '../../runtime/environment/detect.js';
 import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { setFiles } from '../../sources/questions/find-set.js';
+import { taskSetNames } from '../../sources/tasks/sets.js';
 import type { Project } from '../../storage/project/project.js';
 import { writeAtomically } from '../../storage/store/folder-store.js';
 import { generateSet } from '../generate-questions/generate.js';
 import { jsonSchemas, SCHEMA_COMMENT } from './json-schemas.js';
-import { chooseStarter, starterConfig } from './starter-config.js';
+import { addSkill } from './skill.js';
+import { chooseStarter, installedClis, starterConfig, type Starter } from './starter-config.js';
 
 const schemaFile = (name: string) => `schemas/${name}.schema.json`;
 const jsonText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+
+type Builds = Awaited<ReturnType<typeof detectInCheckout>>;
 
 export interface Initialised {
   /** Absolute paths. */
   written: string[];
   kept: string[];
   notes: string[];
-  /** Whether the project now has a set to run. */
+  /** Whether the project has a set to run, or a build from which tasks can be made. */
   ready: boolean;
+  /** The commands to run next, in order. */
+  next: { command: string; purpose: string }[];
 }
 
 async function addSchemas(project: Project, folder: string, result: Initialised): Promise<void> {
@@ -37,37 +44,28 @@ async function addSchemas(project: Project, folder: string, result: Initialised)
   }
 }
 
-/** The `environment` of the last commit, if it has one. A manifest that cannot be read must not stop a first run. */
-async function detectedEnvironment(project: Project): Promise<{ environment?: object; notes: string[] }> {
+/** What the last commit is built with. A manifest that cannot be read must not stop a first run. */
+async function detectBuilds(project: Project, result: Initialised) {
   try {
-    const detected = await detectInCheckout(project);
-    if (detected.length === 0) return { notes: [] };
-
-    const names = listOf(detected.map(({ name }) => name));
-    const note = `The project is built with ${names}. "assay doctor" runs its tests in the sandbox.`;
-    return { environment: asConfig(detected), notes: [note] };
+    return await detectInCheckout(project);
   } catch (error) {
-    if (error instanceof InputError) return { notes: [error.message] };
-    throw error;
+    if (!(error instanceof InputError)) throw error;
+    result.notes.push(error.message);
+    return [];
   }
 }
 
-async function addConfig(
-  project: Project,
-  folder: string,
-  env: NodeJS.ProcessEnv,
-  result: Initialised,
-): Promise<void> {
-  const starter = await chooseStarter(env);
-  const { environment, notes } = await detectedEnvironment(project);
-  const file = join(folder, 'config.json');
-
+async function addConfig(file: string, starter: Starter, builds: Builds, result: Initialised): Promise<void> {
+  const environment = builds.length > 0 ? asConfig(builds) : undefined;
   await writeAtomically(file, jsonText(starterConfig(starter, `./${schemaFile('config')}`, environment)));
+
   result.written.push(file);
-  result.notes.push(...starter.notes, ...notes);
+  result.notes.push(...starter.notes);
+  if (environment) result.notes.push(`The project is built with ${listOf(builds.map(({ name }) => name))}.`);
 }
 
-async function addSet(project: Project, result: Initialised): Promise<void> {
+/** Gives the reason when no question can be derived. */
+async function addQuestions(project: Project, result: Initialised): Promise<string | undefined> {
   const out = join(project.setsDir, 'generated.json');
 
   try {
@@ -77,32 +75,79 @@ async function addSet(project: Project, result: Initialised): Promise<void> {
       schema: `../${schemaFile('set')}`,
     });
     result.written.push(out);
-    result.notes.push(`Derived ${set.questions.length} questions from the last commit.`, ...skipped);
+    result.notes.push(
+      `Derived ${counted(set.questions.length, 'question')} from the last commit.`,
+      ...skipped,
+    );
+    return undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    result.ready = false;
-    result.notes.push(error.message);
+    return error.message;
   }
 }
 
-/** Adds whatever `assay/` lacks for a first run. It changes nothing that someone else wrote. */
-export async function initProject(project: Project, env: NodeJS.ProcessEnv): Promise<Initialised> {
+function nextSteps(has: { questions: boolean; tasks: boolean; build: boolean }): Initialised['next'] {
+  const measure = {
+    command: 'assay run --against HEAD',
+    purpose: 'after you edit the set-up, to learn whether that helped',
+  };
+
+  if (has.tasks) return [measure];
+  if (has.build) {
+    return [
+      { command: 'assay doctor', purpose: 'checks the machine, and runs your tests in the sandbox' },
+      { command: 'assay generate --tasks 100', purpose: 'makes tasks of your history, for free' },
+      measure,
+    ];
+  }
+  return has.questions
+    ? [{ command: 'assay run', purpose: 'compares the arms on the questions' }, measure]
+    : [];
+}
+
+async function addFolder(project: Project, env: NodeJS.ProcessEnv, result: Initialised): Promise<void> {
   const folder = join(project.root, 'assay');
+  const builds = await detectBuilds(project, result);
+
+  await addSchemas(project, folder, result);
+  if (project.configFiles.length === 0)
+    await addConfig(join(folder, 'config.json'), await chooseStarter(env), builds, result);
+
+  const obstacle = setFiles(project).length === 0 ? await addQuestions(project, result) : undefined;
+  const tasks = taskSetNames(project).length > 0;
+  result.next = nextSteps({ questions: obstacle === undefined, tasks, build: builds.length > 0 });
+  if (obstacle !== undefined && result.next.length === 0) result.notes.push(obstacle);
+}
+
+/** Adds whatever `assay/` lacks for a first run. It changes nothing that someone else wrote. */
+export async function initProject(
+  project: Project,
+  env: NodeJS.ProcessEnv,
+  { skill = false } = {},
+): Promise<Initialised> {
   const sets = setFiles(project).map((name) => join(project.setsDir, name));
   const result: Initialised = {
     written: [],
     kept: [...project.configFiles, ...sets],
     notes: [],
-    ready: true,
+    ready: false,
+    next: [],
   };
 
-  if (project.setsDir !== join(folder, 'questions')) {
-    const note = "Assay reads kgbench's files where they are, and an assay/ folder would hide them.";
-    return { ...result, notes: [note], ready: sets.length > 0 };
+  if (project.setsDir === join(project.root, 'assay', 'questions')) {
+    await addFolder(project, env, result);
+  } else {
+    result.notes.push("Assay reads kgbench's files where they are, and an assay/ folder would hide them.");
+    result.next = nextSteps({ questions: sets.length > 0, tasks: false, build: false });
   }
 
-  await addSchemas(project, folder, result);
-  if (project.configFiles.length === 0) await addConfig(project, folder, env, result);
-  if (sets.length === 0) await addSet(project, result);
-  return result;
+  if (skill) {
+    const installed = installedClis(env);
+    const { written, kept } = await addSkill(project.root, installed.length > 0 ? installed : ['claude']);
+    result.written.push(...written);
+    result.kept.push(...kept);
+    if (written.length > 0)
+      result.notes.push('Commit the skill first: until then, --against counts it as your edit.');
+  }
+  return { ...result, ready: result.next.length > 0 };
 }

@@ -5,17 +5,23 @@ import { OFFLINE_MODEL } from '../../domain/model.js';
 import { installedKinds } from '../../runtime/agents/agents.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { VENDORS, type Vendor } from '../../runtime/models/providers/vendors.js';
+import { DEFAULT_TASK_SET } from '../../sources/tasks/sets.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
 import { newestListed } from './starter-model.js';
 
 const FALLBACK_AGENT = 'api';
-const STARTER_BUDGET_USD = 10;
+/** Enough for a hundred tasks under two arms. A paid run shows its cap, and asks, before it spends. */
+const STARTER_BUDGET_USD = 100;
 
 export interface Starter {
   agent: string;
   model: string;
   /** Why this agent and this model. */
   notes: string[];
+}
+
+export function installedClis(env: NodeJS.ProcessEnv): string[] {
+  return installedKinds(env).filter((kind) => definitionOf(kind).cli !== undefined);
 }
 
 /** A vendor that the environment has a key for, and whose API the agent speaks. */
@@ -49,7 +55,7 @@ async function modelFor(agent: string, env: NodeJS.ProcessEnv): Promise<{ model:
 
 /** An agent and a model that can run here as things are. It asks the provider for its list of models, which is free. */
 export async function chooseStarter(env: NodeJS.ProcessEnv): Promise<Starter> {
-  const installed = installedKinds(env).filter((kind) => definitionOf(kind).cli !== undefined);
+  const installed = installedClis(env);
   const agent =
     installed.find((kind) => env.LLM_MODEL_ID || vendorFor(kind, env)) ?? installed[0] ?? FALLBACK_AGENT;
   const { model, caveat } = await modelFor(agent, env);
@@ -61,7 +67,7 @@ export async function chooseStarter(env: NodeJS.ProcessEnv): Promise<Starter> {
   const modelNote =
     model === OFFLINE_MODEL
       ? `No key for it is set, so the model is ${model}: a free keyword policy, not a language model. For a real one, set its key and change "defaults.models".`
-      : `The model is ${model}, and a run stops at $${STARTER_BUDGET_USD}.`;
+      : `The model is ${model}, and a run stops at $${STARTER_BUDGET_USD}: "defaults.budgetUsd" changes that.`;
 
   return { agent, model, notes: [agentNote, modelNote, ...(caveat ? [caveat] : [])] };
 }
@@ -73,7 +79,9 @@ export function starterConfig({ agent, model }: Starter, schema: string, environ
     defaults: {
       agents: [agent],
       models: [model],
-      _reps: 'One repetition makes the first run quick. Use 3 or more before you act on a verdict.',
+      _set: '"assay generate --tasks 100" makes this set. Until then a run takes the questions.',
+      set: DEFAULT_TASK_SET,
+      _reps: 'More items decide sooner than more repetitions. Raise this when the set cannot grow.',
       reps: 1,
       budgetUsd: STARTER_BUDGET_USD,
     },

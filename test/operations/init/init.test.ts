@@ -1,7 +1,9 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Ajv } from 'ajv';
+import { Command } from 'commander';
+import { COMMANDS } from '../../../client/command-table.js';
 import { packagePath } from '../../../lib/base/package-paths.js';
 import { initProject } from '../../../lib/operations/init/init.js';
 import { jsonSchemas } from '../../../lib/operations/init/json-schemas.js';
@@ -129,4 +131,46 @@ test('before the first commit it says what is missing, and finishes the job afte
     ready: true,
     written: [join(repo, 'assay/questions/generated.json')],
   });
+});
+
+test('a project that gives no questions is ready when tasks can be made of it, and not otherwise', async () => {
+  const go = await init(
+    scratchRepository({ 'go.mod': 'module shop\n\ngo 1.22\n', 'a.go': 'package shop\n' }),
+  );
+  expect(go.ready).toBe(true);
+  expect(go.next.map(({ command }) => command)).toEqual([
+    'assay doctor',
+    'assay generate --tasks 100',
+    'assay run --against HEAD',
+  ]);
+
+  const bare = await init(scratchRepository({ 'notes.txt': 'text\n' }));
+  expect(bare).toMatchObject({ ready: false, next: [] });
+  expect(bare.notes.join()).toContain('nothing to derive a question from');
+});
+
+test('the skill goes where each installed agent loads it, only when asked for, and an edited one is kept', async () => {
+  const repo = scratchRepository(code);
+  const [claude, shared] = ['.claude', '.agents'].map((name) => join(repo, name, 'skills/assay/SKILL.md'));
+  const withSkill = async (...agents: string[]) =>
+    initProject(await openProject({ repo }), { PATH: pathWith(...agents) }, { skill: true });
+
+  await init(repo);
+  expect(existsSync(join(repo, '.claude'))).toBe(false);
+  expect((await withSkill('claude')).written).toEqual([claude]);
+
+  writeFileSync(claude, 'Mine.');
+  expect((await withSkill('claude', 'codex', 'gemini')).written).toEqual([shared]);
+  expect(textOf(claude)).toBe('Mine.');
+});
+
+test.each(
+  [...textOf(packagePath('config/skill/SKILL.md')).matchAll(/`assay ([^`]+)`/g)].map(([, line]) => line),
+)('the skill\'s "assay %s" is a command with such flags', async (line) => {
+  const [name, ...words] = line.split(' ');
+  const command = new Command(name);
+  (await COMMANDS.find((entry) => entry.name === name).load()).define(command);
+
+  const flags = words.filter((word) => word.startsWith('--'));
+  expect(command.options.map(({ long }) => long)).toEqual(expect.arrayContaining(flags));
 });
