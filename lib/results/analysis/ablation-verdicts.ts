@@ -8,6 +8,7 @@ import type { Verdict } from './evidence.js';
 import { findComparison } from './find-comparison.js';
 import type { GroupReport } from './groups.js';
 import { behaviourIdOf, SCORE, TOKENS } from './metrics.js';
+import { watchedName } from './setup-reach.js';
 import type { Interval } from './statistics/intervals.js';
 
 type Advice = 'KEEP' | 'PRUNE' | 'WATCH';
@@ -46,13 +47,13 @@ export interface ComponentVerdict {
 const reversed = (value: number | null | undefined) =>
   value === null || value === undefined ? null : 0 - value;
 
-function seenIn(whole: GroupCells | undefined, { name, kind }: SetupComponent): ComponentVerdict['seen'] {
+function seenIn(whole: GroupCells | undefined, component: SetupComponent): ComponentVerdict['seen'] {
   const lists = known(whole?.cells.map((row) => row.components_seen) ?? []);
-  const watched = kind === 'section' ? name.replace(/(#[^#]*|:\d+)$/, '') : name;
+  const watched = watchedName(component);
   const cells = lists.filter((names) => names.includes(watched)).length;
   // A hook or a setting can act and leave no trace.
-  const isTold = cells > 0 || (lists.length > 0 && kind !== 'hook' && kind !== 'settings');
-  return isTold ? { cells, of: lists.length } : null;
+  const isSilent = component.kind === 'hook' || component.kind === 'settings';
+  return cells > 0 || (lists.length > 0 && !isSilent) ? { cells, of: lists.length } : null;
 }
 
 /** Empty for a run that is not an ablation. */

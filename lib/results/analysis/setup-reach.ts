@@ -21,6 +21,11 @@ export interface SetupReach {
   remote_servers: string[];
 }
 
+/** The name under which a row lists a component as seen. A section of a file is watched as its whole file. */
+export function watchedName({ name, kind }: SetupComponent): string {
+  return kind === 'section' ? name.replace(/(#[^#]*|:\d+)$/, '') : name;
+}
+
 export function setupReach(plan: Plan, groups: GroupCells[]): SetupReach {
   const counted = groups.map(({ name, cells }) => ({
     group: name,

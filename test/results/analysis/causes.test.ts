@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { madeUpRun, uniform, type MadeUpRun } from '../../../bench/made-up-run.js';
+import type { PlannedArm } from '../../../lib/domain/plan.js';
 import { buildReport } from '../../../lib/results/analysis/report.js';
 import { indexItems, matching } from '../../../lib/results/report/browser/results/cell-index.js';
 import { runPage } from '../../../lib/results/report/page/results-page.js';
@@ -56,6 +57,48 @@ test('says that extra tokens went into tool results, and whose', () => {
 
   expect(causesOf({ old: reading(400), new: reading(8400) }).map(({ text }) => text)).toEqual([
     'new takes 2,000 more tokens an item than old (1.93×): +2,000 in tool results and history. Read returns 8,000 more characters an item.',
+  ]);
+});
+
+/** The causes of a run whose new arm has something more, and calls `tool` in every cell. */
+function causesWith(added: Partial<PlannedArm>, tool: string): string[] {
+  const old: PlannedArm = {
+    tools: [],
+    backends: [],
+    instructions: true,
+    toolSearch: false,
+    timeoutMs: 1,
+    maxAttempts: 1,
+    continuationBudget: 0,
+    subjects: {},
+    unreachable: [],
+    setupHash: '',
+  };
+  const data = madeUpRun({
+    items: 14,
+    arms: {
+      old: () => ({ score: 1, tools_executed: [] }),
+      new: () => ({ score: 1, tools_executed: [tool] }),
+    },
+    plan: { arms: { old, new: { ...old, ...added } } },
+  });
+  return buildReport(data).causes.map(({ text }) => text);
+}
+
+test.each([
+  ['mcp:index', 'mcp__index__find'],
+  ['mcp:code.index', 'mcp__code_index__find'],
+  ['mcp:team:index', 'mcp__plugin_team_index__find'],
+])('counts a call of the server %s as %s', (name, tool) => {
+  expect(causesWith({ components: [{ name, kind: 'mcp', marks: [] }] }, tool)).toEqual([
+    `Unlike old, new has ${name}, and it was called in 14 of 14 cells.`,
+  ]);
+});
+
+test("names a tool whose name begins with an added tool's", () => {
+  expect(causesWith({ tools: ['mcp__index__find'] }, 'mcp__index__find_all')).toEqual([
+    'Unlike old, new has mcp__index__find, and it was called in none of 14 cells.',
+    'mcp__index__find_all was called in 14 of 14 cells of new, and in none of old.',
   ]);
 });
 

@@ -1,11 +1,12 @@
 /** What two groups were given differently, and how often their agents met it. */
-import { difference, isEqual, uniqBy } from 'es-toolkit';
+import { difference, isEqual, uniq, uniqBy } from 'es-toolkit';
 import { known } from '../../../base/lists.js';
 import { counted, shortListOf } from '../../../base/wording.js';
 import type { PlannedArm } from '../../../domain/plan.js';
 import type { Row } from '../../../domain/row.js';
 import type { SetupChange, SetupComponent } from '../../../domain/setup.js';
 import { TAG } from '../cell-tags.js';
+import { watchedName } from '../setup-reach.js';
 import { cellsWith, observation, ofCells, type Observation, type Side, type Sides } from './cause.js';
 
 /** A component or a tool that only `side` has, or has in another version. */
@@ -55,11 +56,42 @@ export function differencesBetween(sides: Sides): Difference[] {
   return uniqBy([...components, ...toolsOnlyOf(a, b), ...toolsOnlyOf(b, a)], ({ name }) => name);
 }
 
+/** How a server may be spelt in its tools' names. That of a plugin, `mcp:team:index`, may be `plugin_team_index`. */
+function serverNames(component: string): string[] {
+  const parts = component.split(':').slice(1);
+  const names = parts.length > 1 ? [['plugin', ...parts].join('_'), ...parts.slice(-1)] : parts;
+  return [...names, ...names.map((name) => name.replace(/[^\w-]/g, '_'))];
+}
+
+/** Whether a difference is this tool, or the server or wildcard that gives it. */
+export function givesTool({ name, kind }: Difference, tool: string): boolean {
+  if (kind === 'mcp') return serverNames(name).some((server) => tool.startsWith(`mcp__${server}__`));
+  if (kind !== 'tool') return false;
+  return name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name;
+}
+
 /** How often a difference was met. `rows` is null when that cannot be told. */
 interface Use {
   text: string;
   rows: Row[] | null;
   tag?: string;
+}
+
+function someOrNone(rows: Row[], side: Side): string {
+  return rows.length > 0 ? ofCells(rows, side) : `none of ${counted(side.cells.length, 'cell')}`;
+}
+
+function useOfTools(each: Difference): Use {
+  const { side } = each;
+  const ownCalls = (row: Row) => row.tools_executed?.filter((tool) => givesTool(each, tool)) ?? [];
+  const rows = side.cells.filter((row) => ownCalls(row).length > 0);
+  const [first, ...others] = uniq(rows.flatMap(ownCalls));
+
+  return {
+    text: `it was called in ${someOrNone(rows, side)}`,
+    rows: side.cells.some((row) => row.tools_executed) ? rows : null,
+    tag: first !== undefined && others.length === 0 ? TAG.called(first) : undefined,
+  };
 }
 
 function useOfSkill({ name, side }: Difference, seen: Row[]): Use | null {
@@ -76,42 +108,28 @@ function useOfSkill({ name, side }: Difference, seen: Row[]): Use | null {
   return { text, rows, tag };
 }
 
+function verbFor(kind: Difference['kind'], isSeen: boolean): string {
+  if (kind === 'hook') return 'it ran in';
+  return kind === 'skill' && !isSeen
+    ? 'it was never loaded: the model was told of it in'
+    : 'the model saw it in';
+}
+
 function useOf(each: Difference): Use {
   const { name, kind, side, isEdited } = each;
-  const never = `none of ${counted(side.cells.length, 'cell')}`;
-  const inCells = (rows: Row[]) => (rows.length > 0 ? ofCells(rows, side) : never);
+  if (kind === 'tool' || kind === 'mcp') return useOfTools(each);
 
-  if (kind === 'tool' || kind === 'mcp') {
-    const pattern = kind === 'mcp' ? `mcp__${name.replace(/^mcp:/, '')}__*` : name;
-    const isOwn = (tool: string) =>
-      pattern.endsWith('*') ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
-    const rows = side.cells.filter((row) => row.tools_executed?.some(isOwn));
-    const tools = new Set(rows.flatMap((row) => row.tools_executed?.filter(isOwn) ?? []));
-    const [only] = tools.size === 1 ? tools : [];
-    const isTold = side.cells.some((row) => row.tools_executed);
-    return {
-      text: `it was called in ${inCells(rows)}`,
-      rows: isTold ? rows : null,
-      tag: only && TAG.called(only),
-    };
-  }
-
-  const tag = TAG.saw(name.replace(/(#[^#]*|:\d+)$/, (part) => (kind === 'section' ? '' : part)));
+  const tag = TAG.saw(watchedName({ name, kind }));
   const rows = cellsWith(side, tag);
-  const ofSkill = kind === 'skill' && rows.length > 0 && useOfSkill(each, rows);
+  const isSeen = rows.length > 0;
+  const ofSkill = kind === 'skill' && isSeen && useOfSkill(each, rows);
   if (ofSkill) return ofSkill;
 
-  const isTold = rows.length > 0 || (!SILENT.includes(kind) && side.cells.some((row) => row.components_seen));
-  const isEditUnseen = isEdited && rows.length > 0 && side.cells.every((row) => row.change_seen === false);
-  if (isEditUnseen) return { text: `the model saw the edit in ${never}`, rows: [], tag: TAG.sawChange };
+  if (isEdited && isSeen && side.cells.every((row) => row.change_seen === false))
+    return { text: `the model saw the edit in ${someOrNone([], side)}`, rows: [], tag: TAG.sawChange };
 
-  const verb =
-    kind === 'hook'
-      ? 'it ran in'
-      : kind === 'skill' && rows.length === 0
-        ? 'it was never loaded: the model was told of it in'
-        : 'the model saw it in';
-  return { text: `${verb} ${inCells(rows)}`, rows: isTold ? rows : null, tag };
+  const isKnown = isSeen || (!SILENT.includes(kind) && side.cells.some((row) => row.components_seen));
+  return { text: `${verbFor(kind, isSeen)} ${someOrNone(rows, side)}`, rows: isKnown ? rows : null, tag };
 }
 
 function describe(each: Difference, { text, rows }: Use, { a, b }: Sides): string {
@@ -140,7 +158,7 @@ function otherSettings({ a, b }: Sides): Observation[] {
     );
 }
 
-/** When nothing that a group was given in addition was ever used, that is the likeliest story of the run. */
+/** When nothing that a group was given in addition was ever used, that likely explains the result, and is named early. */
 export function setupObservations(sides: Sides, differences: Difference[]): Observation[] {
   const uses = differences.map((each) => ({ each, use: useOf(each) }));
   const given = uses.filter(({ each }) => each.side === sides.a);

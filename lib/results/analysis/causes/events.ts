@@ -1,6 +1,6 @@
 /** Things that happen in more of one group's cells than the other's. */
-import { countBy, maxBy, uniq } from 'es-toolkit';
-import { sortedBy } from '../../../base/lists.js';
+import { maxBy, uniq } from 'es-toolkit';
+import { groupBy, sortedBy } from '../../../base/lists.js';
 import type { Row } from '../../../domain/row.js';
 import { TAG, tagsOf, toolUseOf } from '../cell-tags.js';
 import {
@@ -13,14 +13,14 @@ import {
   type Observation,
   type Sides,
 } from './cause.js';
-import { differingIn, type Difference } from './differences.js';
+import { differingIn, givesTool, type Difference } from './differences.js';
 
 /** A share of cells that differs by less than the first is not named, and by the second always is. */
 const LEAST_GAP = 0.05;
 const PLAIN_GAP = 0.5;
 const MOST_OF_A_KIND = 3;
 
-interface Event {
+interface CellEvent {
   kind: Cause['kind'];
   tag: string;
   /** Worded to come before "in 3 of 4 cells". */
@@ -31,40 +31,36 @@ interface Event {
 
 function commonestMessage(rows: Row[], tool: string): string {
   const messages = rows.flatMap((row) => toolUseOf(row).find((use) => use.tool === tool)?.message ?? []);
-  const [message] =
-    maxBy(Object.entries(countBy(messages, (text) => ` ${text}`)), ([, count]) => count) ?? [];
+  const [message] = maxBy([...groupBy(messages, (text) => text)], ([, same]) => same.length) ?? [];
   return message === undefined ? '' : ` The agent was told: "${message.trim().replace(/\s+/g, ' ')}"`;
 }
 
-function eventsIn(rows: Row[], differences: Difference[]): Event[] {
+function eventsIn(rows: Row[], differences: Difference[]): CellEvent[] {
   const uses = rows.flatMap(toolUseOf);
   const toolsOf = (list: typeof uses) => uniq(list.map(({ tool }) => tool));
   const refusal = (tool: string) => (own: Row[]) =>
     differingIn(differences, ['hook', 'settings']) + commonestMessage(own, tool);
-  // The use of a tool that only one side has is told with the set-ups.
-  const isShared = (tool: string) =>
-    !differences.some(({ name }) =>
-      tool.startsWith(name.replace(/\*$/, '').replace(/^mcp:(.*)/, 'mcp__$1__')),
-    );
+  // The use of a tool that only one side has is reported with the differences of the set-ups.
+  const isShared = (tool: string) => !differences.some((each) => givesTool(each, tool));
 
   return [
-    ...uniq(rows.flatMap((row) => row.tools_denied ?? [])).map((tool): Event => {
+    ...uniq(rows.flatMap((row) => row.tools_denied ?? [])).map((tool): CellEvent => {
       return { kind: 'denial', tag: TAG.denied(tool), what: `${tool} was denied`, more: refusal(tool) };
     }),
     ...uniq(rows.map(({ outcome }) => outcome))
       .filter((outcome) => outcome !== 'ok')
-      .map((outcome): Event => ({
+      .map((outcome): CellEvent => ({
         kind: 'failure',
         tag: TAG.ended(outcome),
         what: `The attempt ended as ${outcome}`,
       })),
     { kind: 'cut_off', tag: TAG.cutOff, what: 'A reply was cut off at the output limit' },
-    ...toolsOf(uses.filter(({ errors }) => errors > 0)).map((tool): Event => {
+    ...toolsOf(uses.filter(({ errors }) => errors > 0)).map((tool): CellEvent => {
       return { kind: 'error', tag: TAG.error(tool), what: `${tool} gave an error`, more: refusal(tool) };
     }),
     ...toolsOf(uses)
       .filter(isShared)
-      .map((tool): Event => ({ kind: 'tool', tag: TAG.called(tool), what: `${tool} was called` })),
+      .map((tool): CellEvent => ({ kind: 'tool', tag: TAG.called(tool), what: `${tool} was called` })),
   ];
 }
 
