@@ -100,7 +100,7 @@ export function buildReport(whole: RunData, limits: Limits = {}): Report {
         ...behaviourWarnings(plan, rows),
         ...reachWarnings(findings.setup),
         ...retryWarnings(plan, pairs, groups, comparisons),
-        ...resultWarnings(findings, cells),
+        ...resultWarnings(plan, findings, cells),
         ...gradingWarnings(plan, cells),
       ]),
     ],

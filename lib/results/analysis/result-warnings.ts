@@ -4,6 +4,7 @@ import { known } from '../../base/lists.js';
 import { counted, shortListOf } from '../../base/wording.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
 import { formatUsd } from '../../domain/money.js';
+import type { Plan } from '../../domain/plan.js';
 import type { GroupCells } from './cells.js';
 import type { Comparison } from './comparisons.js';
 import type { Findings } from './findings.js';
@@ -74,13 +75,13 @@ function saturationWarning({ groups }: Findings): string | null {
   return `The set is saturated at the bottom: every group scores 0.05 or less. ${advice}`;
 }
 
-/** Names the items on which `solution` or `nothing` shows that the grading is at fault. */
-function controlWarnings(cells: GroupCells[]): (string | null)[] {
+/** Names the items on which an agent of the kind `solution` or `nothing` shows that the grading is at fault. */
+function controlWarnings({ agents }: Plan, cells: GroupCells[]): (string | null)[] {
   const rows = cells.flatMap((group) => group.cells);
-  const itemsWhere = (agent: string, isAmiss: (score: number) => boolean) =>
+  const itemsWhere = (kind: string, isAmiss: (score: number) => boolean) =>
     uniq(
       rows
-        .filter((row) => row.agent === agent && row.score !== null && isAmiss(row.score))
+        .filter((row) => agents[row.agent]?.kind === kind && row.score !== null && isAmiss(row.score))
         .map(({ id }) => id),
     );
   const unsolved = itemsWhere('solution', (score) => score < 1);
@@ -132,14 +133,14 @@ export function comparisonWarnings(comparisons: Comparison[], groups: GroupRepor
 }
 
 /** Warnings about the results themselves, as opposed to the set-up that produced them. */
-export function resultWarnings(findings: Findings, cells: GroupCells[]): string[] {
+export function resultWarnings(plan: Plan, findings: Findings, cells: GroupCells[]): string[] {
   const { run, groups, comparisons } = findings;
 
   return known([
     ...progressWarnings(findings),
     ...cellWarnings(findings, cells),
     ...comparisonWarnings(comparisons, groups),
-    ...controlWarnings(cells),
+    ...controlWarnings(plan, cells),
     saturationWarning(findings),
     run.reps === 1
       ? 'There is a single repetition, so nothing shows how much an arm varies from run to run.'

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { madeUpRun } from '../../../bench/made-up-run.js';
+import { agentSchema } from '../../../lib/domain/config.js';
 import type { Plan } from '../../../lib/domain/plan.js';
 import type { Row } from '../../../lib/domain/row.js';
 import { buildReport } from '../../../lib/results/analysis/report.js';
@@ -100,4 +101,17 @@ test.each([
 ])('when %s scores nothing, the report says: %s', (model, words) => {
   const warnings = warningsWith({ plan: { groups: [{ ...GROUP, model }] }, row: { score: 0 } });
   expect(warnings.find((warning) => warning.includes('at the bottom'))).toContain(words);
+});
+
+test.each([
+  ['oracle', 'solution', 0, ["The item's own solution does not get full marks on Q0."]],
+  ['idle', 'nothing', 1, ['Doing nothing gets full marks on Q0.']],
+  ['solution', 'api', 0, []],
+])('knows whether the agent "%s" is a control by its kind, %s', (agent, kind, score, expected) => {
+  const plan = {
+    groups: [{ ...GROUP, agent }],
+    agents: { [agent]: { ...agentSchema.parse({ kind }), version: '1' } },
+  };
+  const { warnings } = buildReport(madeUpRun({ items: 1, arms: { a: () => score }, plan }));
+  expect(warnings.filter((warning) => warning.includes('full marks'))).toEqual(expected);
 });
