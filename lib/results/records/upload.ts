@@ -7,6 +7,8 @@ import { hubFile, hubOf } from '../../sources/datasets/files/hub.js';
 const REPOSITORY_NAME = /^[\w-][\w.-]*\/[\w-][\w.-]*$/;
 const NOT_FOUND = 404;
 
+export const UPLOAD_FAILED = 'the upload failed';
+
 export interface HubTrace {
   repo: string;
   revision: string;
@@ -19,6 +21,11 @@ export function uploadObstacle(env: NodeJS.ProcessEnv): string | null {
     return 'BENCH_TRACE_REPO is not set, and a full trace goes to that Hugging Face dataset';
   if (!REPOSITORY_NAME.test(env.BENCH_TRACE_REPO)) return 'BENCH_TRACE_REPO is not of the form owner/name';
   return env.HF_TOKEN ? null : 'HF_TOKEN is not set, and the upload of a full trace needs it';
+}
+
+/** Whether a stored reason for not filing a record is a failed upload or an `uploadObstacle`. Others quote users' paths. */
+export function isAboutUpload(reason: string): boolean {
+  return [UPLOAD_FAILED, 'BENCH_TRACE_REPO', 'HF_TOKEN'].some((opening) => reason.startsWith(opening));
 }
 
 /**

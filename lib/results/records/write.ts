@@ -23,7 +23,7 @@ import { exportTrace } from './trace/export.js';
 import { TRACE_FILE } from './trace/file.js';
 import { readIndex } from './trace/sources.js';
 import { writeTrace } from './trace/write.js';
-import { uploadObstacle, uploadTrace } from './upload.js';
+import { isAboutUpload, UPLOAD_FAILED, uploadObstacle, uploadTrace } from './upload.js';
 
 type Trace = RunRecord['trace'];
 
@@ -41,7 +41,7 @@ async function placeTrace(
   if (sent?.revision) return { path: sent.path, repo: sent.repo, revision: sent.revision };
 
   const upload = () => uploadTrace(join(run.folder, TRACE_FILE), `runs/${run.id}/${TRACE_FILE}`, env);
-  return uploadObstacle(env) ?? upload().catch((error: unknown) => `the upload failed: ${messageOf(error)}`);
+  return uploadObstacle(env) ?? upload().catch((error: unknown) => `${UPLOAD_FAILED}: ${messageOf(error)}`);
 }
 
 /**
@@ -109,7 +109,7 @@ export function recordNotes({ run_id: id, dataset, filing, trace }: RunRecord): 
   if (!dataset) return notes;
 
   if (filing.folder === null) {
-    const canRepeat = filing.reasons.some((reason) => /upload|BENCH_TRACE_REPO/.test(reason));
+    const canRepeat = filing.reasons.some(isAboutUpload);
     return [
       ...notes,
       `The record is not filed: ${filing.reasons.join('; ')}.${canRepeat ? ` ${again}` : ''}`,

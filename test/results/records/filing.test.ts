@@ -92,6 +92,18 @@ describe('filing', () => {
     expect(await results(project)).toEqual(['unchecked']);
   });
 
+  test('advises another try for a missing upload setting, but not for a changed file named "upload"', async () => {
+    const dirty = scratchRepository({ 'a.txt': '' });
+    writeFiles(dirty, { 'upload.js': '' });
+
+    expect(recordNotes(await (await storedDatasetRun({ root: dirty })).write())).toEqual([
+      'The record is not filed: the tree had uncommitted changes (upload.js).',
+    ]);
+    expect(recordNotes(await (await storedDatasetRun({ mode: 'full' })).write())).toEqual([
+      expect.stringContaining('"assay records --file sample" tries again.'),
+    ]);
+  });
+
   test('anything else stays in .assay, with the reason', async () => {
     const reasonOf = async ({ project, write }: Awaited<ReturnType<typeof storedDatasetRun>>) => {
       const { filing } = await write();
