@@ -1,3 +1,4 @@
+import { minBy } from 'es-toolkit';
 import { listOf } from '../../base/input-error.js';
 import { groupBy, known } from '../../base/lists.js';
 import { counted, percent, shortListOf, span, times, wholeNumber } from '../../base/wording.js';
@@ -5,7 +6,7 @@ import { formatUsd } from '../../domain/money.js';
 import type { ComponentVerdict } from './ablation-verdicts.js';
 import { type Comparison } from './comparisons.js';
 import type { Decision } from './decision/decisions.js';
-import { finishingStep } from './decision/next-step.js';
+import { finishingStep, type NextStep } from './decision/next-step.js';
 import type { Verdict } from './evidence.js';
 import { behaviourLeads, describeDifference, findComparison } from './find-comparison.js';
 import type { Findings } from './findings.js';
@@ -18,6 +19,9 @@ export type Headline = [answer: string, cost: string, trust: string];
 
 /** Beyond this many comparisons the lines name the verdicts, and leave the figures to the table. */
 const MOST_SPELLED_OUT = 3;
+
+const UNDECIDED = 'Undecided:';
+const TRIGGERS = 'Triggers:';
 
 const RELATION: Record<Verdict, string> = {
   better: 'is better than',
@@ -34,10 +38,10 @@ function answerLine(leads: Comparison[], regressions: Regression[]): string {
       `${shortListOf(members.map(({ a }) => a))} ${members.length > 1 ? relation.replace(/^is/, 'are') : relation}`,
   );
 
-  const opening = leads.every(({ verdict }) => verdict === 'undecided') ? 'Undecided' : 'Verdict';
+  const opening = leads.every(({ verdict }) => verdict === 'undecided') ? UNDECIDED : 'Verdict:';
   const body = leads.length > MOST_SPELLED_OUT ? tally : leads.map(spelled);
   const regressed = [...new Set(gating(regressions).map(({ item }) => item))];
-  return `${opening}: ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${shortListOf(regressed)}.` : ''}`;
+  return `${opening} ${body.join('; ')}.${regressed.length > 0 ? ` Regressed: ${shortListOf(regressed)}.` : ''}`;
 }
 
 /** The behaviours that differ, as a sentence to follow the verdict on the score. */
@@ -83,22 +87,26 @@ function costLine(leads: Comparison[], comparisons: Comparison[]): string {
   return `Cost: ${shown.join('; ')}${known(clauses).length > shown.length ? '; the tables have the rest' : ''}.`;
 }
 
-function trustLine(leads: Comparison[], decisions: Decision[]): string {
-  const unfinished = decisions.find(({ to_decide: next }) => next?.items === null)?.to_decide;
-  if (unfinished) return unfinished.text;
+/** What to do about a run that has cells left. */
+function stepToFinish(decisions: Decision[]): NextStep | undefined {
+  return known(decisions.map(({ to_decide: next }) => next)).find(({ items }) => items === null);
+}
 
-  const open = leads.filter(({ needed }) => needed !== null);
-  const [nearest] = open.sort((first, second) => (first.needed?.items ?? 0) - (second.needed?.items ?? 0));
+/** The undecided comparison that needs the fewest items. */
+function nearestToVerdict(leads: Comparison[]) {
+  const open = leads.flatMap(({ needed, ...lead }) => (needed ? { ...lead, needed } : []));
+  return minBy(open, ({ needed }) => needed.items);
+}
 
-  if (nearest?.needed) {
-    const { n, a, detectable, needed } = nearest;
-    const reach =
-      detectable === null
-        ? `no result on ${counted(n, 'item')} could be significant`
-        : `${counted(n, 'item')} can detect only a difference of about ${detectable.toFixed(2)}`;
-    const subject = leads.length > 1 ? ` for ${a}` : '';
-    return `To decide: ${reach}; about ${counted(needed.items, 'item')} would detect ${needed.difference.toFixed(2)}${subject}.`;
-  }
+function describeReach({ n, detectable }: Comparison): string {
+  return detectable === null
+    ? `no result on ${counted(n, 'item')} could be significant`
+    : `${counted(n, 'item')} can detect only a difference of about ${detectable.toFixed(2)}`;
+}
+
+function evidenceLine(leads: Comparison[]): string {
+  const nearest = nearestToVerdict(leads);
+  if (nearest) return `Evidence: ${describeReach(nearest)}.`;
 
   const items = counted(Math.min(...leads.map(({ n }) => n)), 'paired item');
   const fragile = leads.some(({ sensitivity }) => sensitivity?.survives === false);
@@ -106,11 +114,25 @@ function trustLine(leads: Comparison[], decisions: Decision[]): string {
   const highest = Math.max(0.001, Math.ceil(Math.max(...tested) * 1000) / 1000);
   const strength =
     tested.length > 0 ? `adjusted p at most ${highest}` : 'the whole interval inside the margin';
-  const caveat = known([
-    fragile ? ' Void cells could change the verdict.' : null,
-    leads.find(({ note }) => note !== null)?.note?.replace(/^/, ' '),
-  ]);
-  return `Evidence: ${items}, ${strength}.${caveat.join('')}`;
+  return known([
+    `Evidence: ${items}, ${strength}.`,
+    fragile ? 'Void cells could change the verdict.' : null,
+    leads.find(({ note }) => note !== null)?.note,
+  ]).join(' ');
+}
+
+function trustLine(leads: Comparison[]): string {
+  const nearest = nearestToVerdict(leads);
+  if (!nearest) return evidenceLine(leads);
+
+  const { items, difference } = nearest.needed;
+  const subject = leads.length > 1 ? ` for ${nearest.a}` : '';
+  return `To decide: ${describeReach(nearest)}; about ${counted(items, 'item')} would detect ${difference.toFixed(2)}${subject}.`;
+}
+
+function retryCaveat(leads: Comparison[]): string {
+  const restsOnRetries = leads.some(({ verdict, first_verdict: first }) => (first ?? verdict) !== verdict);
+  return restsOnRetries ? ' First attempts give another verdict: failed cells were retried.' : '';
 }
 
 /** Null when there is nothing to compare. */
@@ -127,9 +149,32 @@ export function comparisonHeadline({
     components.length > 0
       ? ablationLine(components)
       : answerLine(leads, regressions) + behaviourClause(comparisons);
-  const restsOnRetries = leads.some(({ verdict, first_verdict: first }) => (first ?? verdict) !== verdict);
-  const caveat = restsOnRetries ? ' First attempts give another verdict: failed cells were retried.' : '';
-  return [answer, costLine(leads, comparisons), trustLine(leads, decisions) + caveat];
+  const trust = stepToFinish(decisions)?.text ?? trustLine(leads);
+  return [answer, costLine(leads, comparisons), trust + retryCaveat(leads)];
+}
+
+export function isTriggerHeadline([answer]: Headline): boolean {
+  return answer.startsWith(TRIGGERS);
+}
+
+/**
+ * The headline's lines as they read under the advice. The advice says whether the change is decided and what would
+ * decide it, so these lines are about the score alone.
+ */
+export function linesUnderAdvice(
+  headline: Headline,
+  comparisons: Comparison[],
+  decisions: Decision[],
+): string[] {
+  if (isTriggerHeadline(headline)) return [...headline];
+
+  const [answer, cost] = headline;
+  const leads = comparisons.filter((each) => each.headline);
+  return known([
+    answer.startsWith(UNDECIDED) ? `Score:${answer.slice(UNDECIDED.length)}` : answer,
+    cost,
+    stepToFinish(decisions) ? null : evidenceLine(leads) + retryCaveat(leads),
+  ]);
 }
 
 /** Null unless the run had nothing to measure. */
@@ -188,7 +233,7 @@ export function triggerHeadline({
 
   const [, cost] = headlineWithoutComparison({ groups, run });
   return [
-    `Triggers: ${clauses.join('; ')}.`,
+    `${TRIGGERS} ${clauses.join('; ')}.`,
     cost,
     'To see whether it helps once it fires, add cases to its evals/evals.json.',
   ];

@@ -1,9 +1,13 @@
-import { uniq } from 'es-toolkit';
+import { escapeRegExp, uniq } from 'es-toolkit';
 import { groupBy } from '../../base/lists.js';
 import { shortListOf } from '../../base/wording.js';
 import type { GroupIdentity } from '../../domain/pairs.js';
-import { escapePattern } from '../../sources/matching/answer-text.js';
-import { comparisonHeadline, headlineWithoutComparison, type Headline } from '../analysis/headline.js';
+import {
+  comparisonHeadline,
+  headlineWithoutComparison,
+  isTriggerHeadline,
+  type Headline,
+} from '../analysis/headline.js';
 import { labeller } from '../analysis/labeller.js';
 import type { Report } from '../analysis/report.js';
 
@@ -34,7 +38,7 @@ export function withLabels(report: Report): Report {
   if (groups.every(({ name }) => label(name) === name)) return report;
 
   const longestFirst = groups.map(({ name }) => name).sort((a, b) => b.length - a.length);
-  const anyName = new RegExp(longestFirst.map(escapePattern).join('|'), 'g');
+  const anyName = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g');
   const labelPair = <Pair extends { a: string; b: string }>(pair: Pair): Pair => {
     return { ...pair, a: label(pair.a), b: label(pair.b) };
   };
@@ -72,6 +76,8 @@ export function withLabels(report: Report): Report {
     predictions: report.predictions.map(labelPair),
     warnings: report.warnings.map(labelIn),
   };
-  const isOfTriggers = report.headline[0].startsWith('Triggers:');
-  return { ...labelled, headline: isOfTriggers ? report.headline : headlineOf(labelled) };
+  return {
+    ...labelled,
+    headline: isTriggerHeadline(report.headline) ? report.headline : headlineOf(labelled),
+  };
 }

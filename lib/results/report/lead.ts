@@ -1,10 +1,12 @@
 /** What a report opens with: the advice, and then what was seen beside it. */
-import { groupBy, sortedBy } from '../../base/lists.js';
+import { minBy } from 'es-toolkit';
+import { groupBy } from '../../base/lists.js';
 import { shortListOf } from '../../base/wording.js';
 import type { Cause } from '../analysis/causes/cause.js';
 import type { Decision } from '../analysis/decision/decisions.js';
 import type { NextStep } from '../analysis/decision/next-step.js';
 import type { Advice } from '../analysis/decision/rule.js';
+import { linesUnderAdvice } from '../analysis/headline.js';
 import type { Report } from '../analysis/report.js';
 import type { Section, Tone } from './document.js';
 
@@ -35,7 +37,7 @@ export interface Lead {
 }
 
 /** A report that release 0.1.0 wrote has no decisions. */
-type Advised = Pick<Report, 'headline'> & Partial<Pick<Report, 'decisions' | 'components'>>;
+type Advised = Pick<Report, 'headline' | 'comparisons'> & Partial<Pick<Report, 'decisions' | 'components'>>;
 
 /** An ablation's headline is already advice, on each component. */
 const isSpelledOut = ({ decisions = [], components = [] }: Advised) =>
@@ -50,31 +52,18 @@ function tallyOf(decisions: Decision[]): Lead['advice'] {
 }
 
 export function leadOf(report: Advised): Lead {
-  const { headline, decisions = [], components = [] } = report;
+  const { headline, comparisons, decisions = [], components = [] } = report;
   if (decisions.length === 0 || components.length > 0)
     return { advice: [], next: null, lines: [...headline] };
 
-  const [next = null] = sortedBy(
-    decisions.flatMap((each) => each.to_decide ?? []),
-    ({ items }) => items ?? 0,
-  );
-  const [score, cost, trust] = headline;
-  // Whether the change is decided is the advice's to say. These lines are about the score alone.
-  const evidence = trust.replace(
-    /^To decide: (.*?); about \d.*? would detect \d\.\d\d( for .*?)?\.(?= |$)/,
-    'Evidence: $1.',
-  );
+  const steps = decisions.flatMap((each) => each.to_decide ?? []);
 
   return {
     advice: isSpelledOut(report)
       ? decisions.map(({ reason, advice }) => ({ text: reason, tone: ADVICE_TONES[advice] }))
       : tallyOf(decisions),
-    next,
-    lines: [
-      score.replace(/^Undecided:/, 'Score:'),
-      cost,
-      ...(evidence.startsWith('To decide:') ? [] : [evidence]),
-    ],
+    next: minBy(steps, ({ items }) => items ?? 0) ?? null,
+    lines: linesUnderAdvice(headline, comparisons, decisions),
   };
 }
 

@@ -108,3 +108,15 @@ test('a finished run rewrites its own report.html, but not one that someone has 
   await writeReport(run, data);
   expect(readFileSync(reportPath(run), 'utf8')).toBe('My notes');
 });
+
+test('under undecided advice, the headline gives the evidence and leaves the next step to the advice', () => {
+  const few = buildReport(madeUpRun({ items: 3, arms: { a: () => 0, b: () => 1 } }));
+
+  expect(renderText(few).split('\n').slice(0, 5)).toEqual([
+    few.decisions[0]?.reason,
+    few.decisions[0]?.to_decide?.text,
+    expect.stringMatching(/^Score: b cannot be told from a/),
+    few.headline[1],
+    'Evidence: no result on 3 items could be significant.',
+  ]);
+});
