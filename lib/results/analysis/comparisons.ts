@@ -2,7 +2,7 @@ import { mean } from 'simple-statistics';
 import { known } from '../../base/lists.js';
 import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
-import { countedScore, differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
+import { differencesOf, itemsByClass, paired, type GroupCells } from './cells.js';
 import {
   fixedSampleEvidence,
   verdictsForFamily,
@@ -153,7 +153,6 @@ function compareFamily(
   const groups = new Set(pairs.flatMap(({ a, b }) => [a, b]));
   const figures = new Map([...groups].map((group) => [group, valuesOf(group, metric)]));
   const figuresOf = (group: GroupCells) => figures.get(group) ?? new Map<string, number>();
-  const side = (group: GroupCells) => ({ group, scorer: countedScore });
 
   const members = pairs.flatMap((pair) =>
     scopes.map(([cls, items]): Member => {
@@ -163,7 +162,7 @@ function compareFamily(
       if (metric.kind === 'expense') return { ...member, ...expenseClaim(values) };
       if (values.length === 0) return { ...member, evidence: null };
       if (metric === SCORE && plan.untilDecided) {
-        return { ...member, evidence: sequentialEvidence(plan, [side(pair.a), side(pair.b)], items) };
+        return { ...member, evidence: sequentialEvidence(plan, pair, items) };
       }
       return { ...member, evidence: fixedSampleEvidence(differencesOf(values), EXPLORATORY_DRAWS) };
     }),

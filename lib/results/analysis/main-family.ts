@@ -5,10 +5,10 @@
 import { partition } from 'es-toolkit';
 import { type Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
-import { countedScore, differencesOf, itemMeans, paired, type GroupCells, type ScoredCell } from './cells.js';
+import { differencesOf, itemMeans, paired, type GroupCells, type ScoredCell } from './cells.js';
 import { fixedSampleEvidence, verdictsForFamily, type Claim, type ClaimVerdict } from './evidence.js';
 import { behaviourMetrics, SCORE, type Metric } from './metrics.js';
-import { sequentialEvidence, type Scorer } from './sequential.js';
+import { COUNTED_SCORES, sequentialEvidence, type Scorer } from './sequential.js';
 import { ALPHA } from './statistics/intervals.js';
 import { fewestWins } from './statistics/sign-flip.js';
 import { scoredItems } from './triggers.js';
@@ -24,32 +24,21 @@ function claimOf<Cell extends ScoredCell>(
   plan: Plan,
   metric: Metric,
   pair: Pair<GroupCells<Cell>>,
-  [ofA, ofB]: [Scorer, Scorer],
+  scorers: [Scorer, Scorer],
 ): PairClaim<Cell> {
   const items = scoredItems(plan).map(({ id }) => id);
-  const values = paired(itemMeans(pair.a, ofA), itemMeans(pair.b, ofB), items);
+  const values = paired(itemMeans(pair.a, scorers[0]), itemMeans(pair.b, scorers[1]), items);
   const claim = { metric, pair, values, margin: plan.margin };
   if (values.length === 0) return { ...claim, evidence: null };
   if (!plan.untilDecided) return { ...claim, evidence: fixedSampleEvidence(differencesOf(values)) };
-
-  return {
-    ...claim,
-    evidence: sequentialEvidence(
-      plan,
-      [
-        { group: pair.a, scorer: ofA },
-        { group: pair.b, scorer: ofB },
-      ],
-      items,
-    ),
-  };
+  return { ...claim, evidence: sequentialEvidence(plan, pair, items, { scorers }) };
 }
 
 /** The verdict on each pair's score, in the order of `pairs`, and then on its behaviours. */
 export function mainFamily<Cell extends ScoredCell>(
   plan: Plan,
   pairs: Pair<GroupCells<Cell>>[],
-  scorers: [Scorer, Scorer] = [countedScore, countedScore],
+  scorers = COUNTED_SCORES,
 ): { size: number; verdicts: (PairClaim<Cell> & ClaimVerdict)[] } {
   const scores = pairs.map((pair) => claimOf(plan, SCORE, pair, scorers));
   const behaviours = behaviourMetrics(plan).flatMap((metric) =>

@@ -1,6 +1,7 @@
 import { known } from '../../base/lists.js';
 import { blocksOf } from '../../domain/blocks.js';
 import { parseCellId } from '../../domain/cell-id.js';
+import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import {
   countedScore,
@@ -30,16 +31,30 @@ import { signFlipP } from './statistics/sign-flip.js';
 const BETTING_SHARE = 0.6;
 
 /** An item's figure over its first `reps` repetitions: undefined until they finish, null when none counts. */
-type ScoreReader = (item: string, reps: number) => number | null | undefined;
+type Reader<Figure = number> = (item: string, reps: number) => Figure | null | undefined;
 export type Scorer<Cell = ScoredCell> = (cell: Cell) => number | null;
 
-export function scoreReader<Cell extends ScoredCell>(
-  { byItem }: GroupCells<Cell>,
-  scorer: Scorer<Cell>,
-): ScoreReader {
+/** How the two sides of a pair are scored, unless a behaviour is compared or missing scores are filled in. */
+export const COUNTED_SCORES: [Scorer, Scorer] = [countedScore, countedScore];
+
+function scoreReader<Cell extends ScoredCell>({ byItem }: GroupCells<Cell>, scorer: Scorer<Cell>): Reader {
   return (item, reps) => {
     const cells = (byItem.get(item) ?? []).filter(({ rep }) => rep <= reps);
     return cells.length < reps ? undefined : meanOrNull(cells.map(scorer));
+  };
+}
+
+/** Reads an item's figure on both sides. It has none until both sides have one. */
+export function pairReader<Cell extends ScoredCell>(
+  { a, b }: Pair<GroupCells<Cell>>,
+  [ofA, ofB]: [Scorer<Cell>, Scorer<Cell>],
+): Reader<[number, number]> {
+  const [readA, readB] = [scoreReader(a, ofA), scoreReader(b, ofB)];
+
+  return (item, reps) => {
+    const [first, second] = [readA(item, reps), readB(item, reps)];
+    if (first === undefined || second === undefined) return undefined;
+    return first === null || second === null ? null : [first, second];
   };
 }
 
@@ -57,11 +72,7 @@ export function startingOrder(plan: Plan): string[] {
  * The values of the items in `order`, up to the first unfinished one. Later items are ignored even if they have
  * finished, because cells that finish early may be the ones that went well, which would bias the test.
  */
-export function finishedPrefix<Figure>(
-  order: string[],
-  read: (item: string, reps: number) => Figure | null | undefined,
-  reps: number,
-) {
+export function finishedPrefix<Figure>(order: string[], read: Reader<Figure>, reps: number) {
   const figures: (Figure | null)[] = [];
 
   for (const item of order) {
@@ -86,7 +97,7 @@ export function significanceLevel(plan: Plan, size: number): number {
   return (ALPHA * (plan.untilDecided ? shareOfEachTest(plan) : 1)) / Math.max(1, size);
 }
 
-function looksAt(plan: Plan, items: readonly string[], read: ScoreReader) {
+function looksAt(plan: Plan, items: readonly string[], read: Reader) {
   const wanted = new Set(items);
   const order = startingOrder(plan).filter((item) => wanted.has(item));
   const tests = testedReps(plan).map((reps) => finishedPrefix(order, read, reps));
@@ -97,10 +108,12 @@ function looksAt(plan: Plan, items: readonly string[], read: ScoreReader) {
   };
 }
 
-/**
- * Intersects the intervals of the betting test and the ordinary tests. That is valid because they divide `ALPHA`
- * among them. The result is widened, if need be, to include `estimate`.
- */
+/** The intersection of intervals that divide `ALPHA` among them. It is widened, if need be, to include `estimate`. */
+export function intersection(intervals: Interval[], estimate: number): Interval {
+  const ends = [Math.max(...intervals.map(([low]) => low)), Math.min(...intervals.map(([, high]) => high))];
+  return [Math.min(...ends, estimate), Math.max(...ends, estimate)];
+}
+
 function intervalOf(
   plan: Plan,
   looks: ReturnType<typeof looksAt>,
@@ -112,8 +125,7 @@ function intervalOf(
     bettingInterval(looks.bets, range, alpha * BETTING_SHARE),
     ...looks.tests.map((values) => boundedInterval(values, range, alpha * shareOfEachTest(plan))),
   ];
-  const ends = [Math.max(...intervals.map(([low]) => low)), Math.min(...intervals.map(([, high]) => high))];
-  return [Math.min(...ends, estimate), Math.max(...ends, estimate)];
+  return intersection(intervals, estimate);
 }
 
 /** An interval for a group's mean score that is valid wherever the run stopped. */
@@ -126,27 +138,21 @@ export function sequentialInterval(
   return intervalOf(plan, looksAt(plan, items, scoreReader(group, countedScore)), SCORE_RANGE, estimate);
 }
 
-export interface ScoredSide {
-  group: GroupCells<ScoredCell>;
-  scorer: Scorer;
-}
-
 /** Evidence about a difference in score that is valid wherever the run stopped. Null with no item in common. */
 export function sequentialEvidence(
   plan: Plan,
-  [a, b]: [ScoredSide, ScoredSide],
+  pair: Pair<GroupCells<ScoredCell>>,
   items: readonly string[],
-  alpha = ALPHA,
+  { scorers = COUNTED_SCORES, alpha = ALPHA } = {},
 ): PairedEvidence | null {
-  const pairs = paired(itemMeans(a.group, a.scorer), itemMeans(b.group, b.scorer), items);
+  const pairs = paired(itemMeans(pair.a, scorers[0]), itemMeans(pair.b, scorers[1]), items);
   const diff = meanOrNull(differencesOf(pairs));
   if (diff === null) return null;
 
-  const [readA, readB] = [scoreReader(a.group, a.scorer), scoreReader(b.group, b.scorer)];
+  const read = pairReader(pair, scorers);
   const looks = looksAt(plan, items, (item, reps) => {
-    const [first, second] = [readA(item, reps), readB(item, reps)];
-    if (first === undefined || second === undefined) return undefined;
-    return first === null || second === null ? null : first - second;
+    const both = read(item, reps);
+    return both && both[0] - both[1];
   });
 
   const p = Math.min(

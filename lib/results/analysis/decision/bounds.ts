@@ -13,14 +13,20 @@ import {
   type GroupCells,
   type ScoredCell,
 } from '../cells.js';
-import { finishedPrefix, scoreReader, sequentialEvidence, startingOrder } from '../sequential.js';
+import {
+  finishedPrefix,
+  intersection,
+  pairReader,
+  sequentialEvidence,
+  startingOrder,
+} from '../sequential.js';
 import { ratioInterval } from '../statistics/amounts.js';
 import { ALPHA, boundedInterval, DIFFERENCE_RANGE, type Interval } from '../statistics/intervals.js';
 import { scoredItems } from '../triggers.js';
 import { limitsOf } from './limits.js';
 
 export type PricedCell = ScoredCell & Pick<Row, 'cost_usd' | 'total_tokens' | 'token_source'>;
-type PricedPair = Pair<GroupCells<PricedCell>>;
+export type PricedPair = Pair<GroupCells<PricedCell>>;
 
 export interface CostRatio {
   /** Tokens stand in where neither side has dollars. */
@@ -35,7 +41,7 @@ const FIRST_COST_LOOK = 10;
 
 const itemsOf = (plan: Plan) => scoredItems(plan).map(({ id }) => id);
 
-export function scoreDifferences(plan: Plan, { a, b }: Pick<PricedPair, 'a' | 'b'>): number[] {
+export function scoreDifferences(plan: Plan, { a, b }: PricedPair): number[] {
   return differencesOf(paired(itemMeans(a, countedScore), itemMeans(b, countedScore), itemsOf(plan)));
 }
 
@@ -43,30 +49,22 @@ export function scoreDifferences(plan: Plan, { a, b }: Pick<PricedPair, 'a' | 'b
  * The least and the most that `a`'s score can be above `b`'s. Each is a one-sided bound, and the chance that any of a
  * run's `pairs` lower bounds is too high is 5%, wherever the run stopped. Null with no item in common.
  */
-export function scoreBounds(plan: Plan, { a, b }: PricedPair, pairs: number): Interval | null {
+export function scoreBounds(plan: Plan, pair: PricedPair, pairs: number): Interval | null {
   const alpha = (2 * ALPHA) / pairs;
-  const side = (group: GroupCells<PricedCell>) => ({ group, scorer: countedScore });
-  if (plan.untilDecided)
-    return sequentialEvidence(plan, [side(a), side(b)], itemsOf(plan), alpha)?.ci ?? null;
+  if (plan.untilDecided) return sequentialEvidence(plan, pair, itemsOf(plan), { alpha })?.ci ?? null;
 
-  const differences = scoreDifferences(plan, { a, b });
+  const differences = scoreDifferences(plan, pair);
   return differences.length > 0 ? boundedInterval(differences, DIFFERENCE_RANGE, alpha) : null;
 }
 
 /** Intersects the intervals of all looks so far, which divide `ALPHA` among them. The last look is at the whole run. */
 function sequentialRatio(
   plan: Plan,
-  { a, b }: PricedPair,
+  pair: PricedPair,
   costOf: (cell: PricedCell) => number | null,
   estimate: number,
 ): Interval | null {
-  const [readA, readB] = [scoreReader(a, costOf), scoreReader(b, costOf)];
-  const read = (item: string, reps: number): [number, number] | null | undefined => {
-    const [first, second] = [readA(item, reps), readB(item, reps)];
-    if (first === undefined || second === undefined) return undefined;
-    return first === null || second === null ? null : [first, second];
-  };
-
+  const read = pairReader(pair, [costOf, costOf]);
   const scored = new Set(itemsOf(plan));
   const order = startingOrder(plan).filter((item) => scored.has(item));
   const looks = [finishedPrefix(order, read, plan.reps)];
@@ -76,10 +74,7 @@ function sequentialRatio(
   const intervals = known(
     looks.map(({ isWhole, values }) => (isWhole ? ratioInterval(values, ALPHA / looks.length) : null)),
   );
-  if (intervals.length === 0) return null;
-
-  const ends = [Math.max(...intervals.map(([low]) => low)), Math.min(...intervals.map(([, high]) => high))];
-  return [Math.min(...ends, estimate), Math.max(...ends, estimate)];
+  return intervals.length > 0 ? intersection(intervals, estimate) : null;
 }
 
 function ratioIn(plan: Plan, pair: PricedPair, metric: CostRatio['metric']): CostRatio | null {

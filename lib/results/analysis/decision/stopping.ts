@@ -1,16 +1,15 @@
 /** When a run with `--until-decided` may stop. Every test is sequential, so asking often raises no chance of error. */
 import { parseCellId } from '../../../domain/cell-id.js';
-import { pairsOf, type GroupIdentity, type Pair } from '../../../domain/pairs.js';
+import { pairsOf, type GroupIdentity } from '../../../domain/pairs.js';
 import type { Plan } from '../../../domain/plan.js';
-import { groupCells, type GroupCells } from '../cells.js';
+import { groupCells } from '../cells.js';
 import { mainFamily } from '../main-family.js';
 import { SCORE } from '../metrics.js';
-import { costRatio, scoreBounds, type PricedCell } from './bounds.js';
+import { costRatio, scoreBounds, type PricedCell, type PricedPair } from './bounds.js';
 import { limitsOf } from './limits.js';
 import { isOverCostLimit } from './rule.js';
 
 type Result = Omit<PricedCell, keyof GroupIdentity | 'id' | 'rep'>;
-type PricedPair = Pair<GroupCells<PricedCell>>;
 
 function haveVerdicts(plan: Plan, pairs: PricedPair[]): boolean {
   const headlines = mainFamily(plan, pairs).verdicts.filter(
@@ -23,7 +22,8 @@ function haveVerdicts(plan: Plan, pairs: PricedPair[]): boolean {
 function isSettled(plan: Plan, pair: PricedPair, pairs: number): boolean {
   const limits = limitsOf(plan);
   const { maxLoss, maxCostRatio } = limits;
-  const [least, most] = (maxLoss !== undefined && scoreBounds(plan, pair, pairs)) || [-Infinity, Infinity];
+  const bounds = maxLoss === undefined ? null : scoreBounds(plan, pair, pairs);
+  const [least, most] = bounds ?? [-Infinity, Infinity];
   const cost = maxCostRatio === undefined ? null : costRatio(plan, pair);
   if (-most > (maxLoss ?? Infinity) || isOverCostLimit(cost, limits)) return true;
 
