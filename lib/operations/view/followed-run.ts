@@ -1,13 +1,11 @@
-import { attempt } from 'es-toolkit';
 import pLimit from 'p-limit';
-import { cellId, parseCellId } from '../../domain/cell-id.js';
 import { toUsd } from '../../domain/money.js';
-import { groupKey } from '../../domain/pairs.js';
 import { plannedCells, type Plan } from '../../domain/plan.js';
 import { moneyOf } from '../../domain/progress.js';
 import type { Row } from '../../domain/row.js';
 import { buildReport, type Report } from '../../results/analysis/report.js';
-import type { CellEntry, CellTable, RunProgress } from '../../results/report/page/data.js';
+import { placeOf } from '../../results/report/page/cell-place.js';
+import type { CellPlace, CellTable, RunProgress } from '../../results/report/page/data.js';
 import { runCells, runPage } from '../../results/report/page/results-page.js';
 import { stampOf } from '../../results/report/page/saved-page.js';
 import { serialise } from '../../results/report/page/shell.js';
@@ -123,18 +121,10 @@ export class FollowedRun {
     return this.log.of(cell);
   }
 
-  /** Where a cell is in the plan. Null for any text that is not the id of one of its cells. */
-  placeOf(cell: string): Pick<CellEntry, 'cell' | 'item' | 'group' | 'rep'> | null {
-    const [, identity] = attempt(() => parseCellId(cell));
-    if (!identity || cellId(identity) !== cell) return null;
-
-    const { items, groups, reps } = this.plan;
-    const item = items.findIndex(({ id }) => id === identity.item);
-    const group = groups.findIndex((each) => groupKey(each) === groupKey(identity));
-    const { rep } = identity;
-    return item >= 0 && group >= 0 && Number.isInteger(rep) && rep >= 1 && rep <= reps
-      ? { cell, item, group, rep }
-      : null;
+  /** Where a cell is in the plan. Undefined for any text that is not the id of one of its cells. */
+  placeOf(cell: string): CellPlace | undefined {
+    const place = placeOf(cell, this.plan);
+    return place && place.rep <= this.plan.reps ? place : undefined;
   }
 
   /** The cells that have a folder and no row, or a call in flight. */

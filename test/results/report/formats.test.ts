@@ -5,6 +5,10 @@ import { madeUpRun } from '../../../bench/made-up-run.js';
 import { buildReport } from '../../../lib/results/analysis/report.js';
 import { renderCharts } from '../../../lib/results/report/charts/charts.js';
 import { renderJunit } from '../../../lib/results/report/junit.js';
+import { placeOf } from '../../../lib/results/report/page/cell-place.js';
+import type { ResultsPage } from '../../../lib/results/report/page/data.js';
+import { runPage } from '../../../lib/results/report/page/results-page.js';
+import { serialise } from '../../../lib/results/report/page/shell.js';
 import { renderMarkdown, renderText } from '../../../lib/results/report/text.js';
 import { reportPath, writeReport } from '../../../lib/results/report/write.js';
 import { sampleRun, UNRULY } from '../../support/sample-run.js';
@@ -119,4 +123,13 @@ test('under undecided advice, the headline gives the evidence and leaves the nex
     few.headline[1],
     'Evidence: no result on 3 items could be significant.',
   ]);
+});
+
+test("a page finds a cell whose item's id has a control character, and none for a malformed id", () => {
+  const odd = madeUpRun({ items: 1, arms: { a: () => 1 }, item: () => ({ id: 'Q\u0007' }) });
+  const page = JSON.parse(serialise(runPage(buildReport(odd), odd))) as ResultsPage;
+  const cell = 'Q%07~a~api~small~1';
+
+  expect(placeOf(cell, page, 'trial')).toEqual({ cell, item: 0, group: 0, rep: 1 });
+  expect(placeOf('Q%07~a~api~small~first', page, 'trial')).toBeUndefined();
 });

@@ -36,6 +36,9 @@ export interface CellEntry {
   turns: number | null;
 }
 
+/** A cell that may have no result yet. */
+export type CellPlace = Pick<CellEntry, 'cell' | 'item' | 'group' | 'rep'>;
+
 export interface CellTable {
   tags: string[];
   entries: CellEntry[];
@@ -46,7 +49,7 @@ export interface RunProgress extends Pick<
   'status' | 'finished' | 'planned' | 'cost_usd' | 'reserved_usd' | 'cap_usd'
 > {
   /** The cells that have started and have no result. */
-  running: Pick<CellEntry, 'cell' | 'item' | 'group' | 'rep'>[];
+  running: CellPlace[];
 }
 
 /** At `runs/<run>` and `compare/<before>/<after>`. */

@@ -1,38 +1,13 @@
-import { attempt } from 'es-toolkit';
-import { parseCellId } from '../../../../domain/cell-id.js';
+import { placeOf } from '../../page/cell-place.js';
+import type { CellPlace } from '../../page/data.js';
 import { useKeys } from '../hooks.js';
 import { Choice, Pill, Problem, Waiting } from '../parts.js';
-import {
-  cellLink,
-  cellName,
-  placesOf,
-  runOf,
-  useResults,
-  type CellPlace,
-  type Results,
-} from '../results/context.js';
+import { cellLink, cellName, placesOf, runOf, useResults } from '../results/context.js';
 import { adjust } from '../route.js';
 import { Result, Text } from './result.js';
 import { Transcript } from './transcript.js';
 import { TwoCells } from './two-cells.js';
 import { useCell } from './use-cell.js';
-
-/** Finds a cell of the plan, whether or not it has started. */
-function placeOf(
-  { page: { groups }, items }: Results,
-  cell?: string,
-  run = groups[0]?.run,
-): CellPlace | undefined {
-  const [, identity] = attempt(() => parseCellId(cell ?? ''));
-  if (!identity || cell === undefined) return undefined;
-
-  const { arm, agent, model, rep } = identity;
-  const item = items.findIndex(({ id }) => id === identity.item);
-  const group = groups.findIndex(
-    (each) => each.run === run && each.arm === arm && each.agent === agent && each.model === model,
-  );
-  return item < 0 || group < 0 ? undefined : { cell, item, group, rep };
-}
 
 function OneCell({ place }: { place: CellPlace }) {
   const results = useResults();
@@ -73,32 +48,26 @@ function BesidePicker({ place, beside }: { place: CellPlace; beside?: CellPlace 
     .filter((each) => keyOf(each) !== keyOf(place));
   if (others.length === 0) return null;
 
+  const choose = (key: string) => {
+    const chosen = others.find((each) => keyOf(each) === key);
+    adjust(cellLink(results, place, chosen));
+  };
   return (
     <Choice
       label="Beside"
       any={beside ? 'Alone' : 'Put beside…'}
       value={beside && keyOf(beside)}
       options={others.map((each) => [keyOf(each), `Beside ${cellName(results, each)}`])}
-      onChoose={(key) =>
-        adjust(
-          cellLink(
-            results,
-            place,
-            others.find((each) => keyOf(each) === key),
-          ),
-        )
-      }
+      onChoose={choose}
     />
   );
 }
 
 export function CellView() {
   const results = useResults();
-  const { items, query, link } = results;
-  const [place, beside] = [
-    placeOf(results, query.id, query.run),
-    placeOf(results, query.beside, query.besideRun),
-  ];
+  const { page, items, query, link } = results;
+  const find = (cell = '', run = page.groups[0]?.run) => placeOf(cell, page, run);
+  const [place, beside] = [find(query.id, query.run), find(query.beside, query.besideRun)];
   const item = place && items[place.item];
   const up = item && link('item', { id: item.id });
   useKeys({ Escape: up });

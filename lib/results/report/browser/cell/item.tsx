@@ -1,10 +1,11 @@
 import { maxBy } from 'es-toolkit';
 import { counted, wholeNumber } from '../../../../base/wording.js';
+import type { CellPlace } from '../../page/data.js';
 import { useKeys } from '../hooks.js';
 import { Pill, Problem, Shaded, Waiting } from '../parts.js';
-import type { IndexedItem } from '../results/cell-index.js';
-import { cellLink, placesOf, useResults, type CellPlace } from '../results/context.js';
-import { listedItems, listIn } from '../results/items.js';
+import { listIn, type IndexedItem } from '../results/cell-index.js';
+import { cellLink, placesOf, useResults } from '../results/context.js';
+import { listedItems } from '../results/items.js';
 import { Result, Text } from './result.js';
 import { useCell } from './use-cell.js';
 

@@ -1,9 +1,8 @@
 /** How a cell ended: its answer or patch, and what the grader made of that. */
 import type { ComponentChildren } from 'preact';
 import { counted } from '../../../../base/wording.js';
-import type { CellPage, ItemPage } from '../../page/data.js';
+import type { CellPage, CellPlace, ItemPage } from '../../page/data.js';
 import { Folded } from '../parts.js';
-import type { CellPlace } from '../results/context.js';
 import { Patch } from './patch.js';
 import { useExpected } from './use-cell.js';
 

@@ -1,7 +1,7 @@
 import { counted } from '../../../../base/wording.js';
-import type { CellPage } from '../../page/data.js';
+import type { CellPage, CellPlace } from '../../page/data.js';
 import { Folded, Pill, Waiting } from '../parts.js';
-import { cellLink, cellName, useResults, type CellPlace } from '../results/context.js';
+import { cellLink, cellName, useResults } from '../results/context.js';
 import { partingOf, type Parting } from './parting.js';
 import { Result } from './result.js';
 import { Transcript } from './transcript.js';

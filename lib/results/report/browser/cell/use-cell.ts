@@ -1,6 +1,6 @@
-import type { CellPage, ItemPage } from '../../page/data.js';
+import type { CellPage, CellPlace, ItemPage } from '../../page/data.js';
 import { cellPath, itemPath } from '../paths.js';
-import { useResults, type CellPlace } from '../results/context.js';
+import { useResults } from '../results/context.js';
 import { useData, type Loaded } from '../source.js';
 
 const PAUSE_MS = 500;

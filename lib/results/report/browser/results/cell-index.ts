@@ -1,6 +1,8 @@
 /** A page's cells, arranged for filters. Nothing here touches the document. */
-import { mean, pick } from 'es-toolkit';
+import { pick } from 'es-toolkit';
+import { known } from '../../../../base/lists.js';
 import { behavedTag, type Query } from '../../../../domain/viewer-routes.js';
+import { meanOrNull } from '../../../analysis/cells.js';
 import type { CellEntry, CellTable, PageItem, ResultsPage } from '../../page/data.js';
 
 export interface Cell extends Omit<CellEntry, 'tags'> {
@@ -24,10 +26,8 @@ const ROUNDING = 1e-9;
 
 export const filtersIn = (query: Query): Query => pick(query, FILTERS);
 
-function meanOf(values: (number | null)[]): number | null {
-  const known = values.filter((value) => value !== null);
-  return known.length > 0 ? mean(known) : null;
-}
+/** What an address keeps of a list: its filters and its order. */
+export const listIn = (query: Query): Query => ({ ...filtersIn(query), sort: query.sort });
 
 /** A later table's entry for a cell replaces an earlier one's. */
 export function indexItems(
@@ -45,9 +45,9 @@ export function indexItems(
   return items.map((item, position) => {
     // `flat` drops the places of repetitions that have not finished.
     const cells = (places[position] ?? []).map((repetitions) => repetitions.flat());
-    const scores = cells.map((own) => meanOf(own.map(({ score }) => score)));
-    const known = scores.filter((score) => score !== null);
-    const gap = known.length > 0 ? Math.max(...known) - Math.min(...known) : 0;
+    const scores = cells.map((own) => meanOrNull(own.map(({ score }) => score)));
+    const scored = known(scores);
+    const gap = scored.length > 0 ? Math.max(...scored) - Math.min(...scored) : 0;
     return {
       ...item,
       text: `${item.id}\n${item.label ?? ''}\n${item.prompt}`.toLowerCase(),
@@ -61,7 +61,7 @@ export function indexItems(
 
 function keptRate(cells: Cell[], behaviour: string): number | null {
   const [kept, broke] = [behavedTag(behaviour, true), behavedTag(behaviour, false)];
-  return meanOf(
+  return meanOrNull(
     cells.map(({ tags }) =>
       tags.includes(kept) || tags.includes(broke) ? Number(tags.includes(kept)) : null,
     ),

@@ -1,11 +1,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Query, Tab } from '../../../../domain/viewer-routes.js';
-import type { ResultsPage, RunProgress } from '../../page/data.js';
+import type { CellPlace, ResultsPage } from '../../page/data.js';
 import type { IndexedItem } from './cell-index.js';
-
-/** A cell that may have no result yet. */
-export type CellPlace = RunProgress['running'][number];
 
 /** The run or comparison that is on show. */
 export interface Results {

@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { Query, Tab } from '../../../../domain/viewer-routes.js';
 import { Choice } from '../parts.js';
 import { adjust } from '../route.js';
-import { filtersIn } from './cell-index.js';
+import { filtersIn, listIn } from './cell-index.js';
 import { useResults } from './context.js';
 
 /** Chooses the items that the chosen group lost to another, or won from it. */
@@ -47,8 +47,7 @@ export function Filters({ tab }: { tab: Tab }) {
     [items],
   );
 
-  const filters = filtersIn(query);
-  const addressWith = (to: Query) => link(tab, { ...filters, sort: query.sort, ...to });
+  const addressWith = (to: Query) => link(tab, { ...listIn(query), ...to });
   const change = (to: Query) => adjust(addressWith(to));
   const hasGroups = labels.length > 1;
 
@@ -97,7 +96,7 @@ export function Filters({ tab }: { tab: Tab }) {
           Only where groups differ
         </label>
       )}
-      {Object.keys(filters).length > 0 && <a href={link(tab)}>Clear</a>}
+      {Object.keys(filtersIn(query)).length > 0 && <a href={link(tab)}>Clear</a>}
     </div>
   );
 }

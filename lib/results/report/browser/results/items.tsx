@@ -1,15 +1,11 @@
-import type { Query } from '../../../../domain/viewer-routes.js';
 import { clipped } from '../../figures.js';
 import { Shaded } from '../parts.js';
-import { filtersIn, matching, type IndexedItem } from './cell-index.js';
+import { listIn, matching, type IndexedItem } from './cell-index.js';
 import { useResults, type Results } from './context.js';
 import { Listing, type Column } from './listing.js';
 import { sortedAs } from './sorting.js';
 
 const LONGEST_SUMMARY = 160;
-
-/** What an item's address keeps of the list that it was opened from. */
-export const listIn = (query: Query): Query => ({ ...filtersIn(query), sort: query.sort });
 
 function Score({ item, group }: { item: IndexedItem; group: number }) {
   const score = item.scores[group] ?? null;

@@ -7,7 +7,7 @@ import type { Query, Tab } from '../../../../domain/viewer-routes.js';
 import { usePrinting } from '../hooks.js';
 import { Scroll } from '../parts.js';
 import { adjust } from '../route.js';
-import { filtersIn } from './cell-index.js';
+import { listIn } from './cell-index.js';
 import { useResults } from './context.js';
 import { Filters } from './filters.js';
 import { sortedAs, type SortedBy } from './sorting.js';
@@ -62,7 +62,7 @@ interface ListingProps<Entry> {
 export function Listing<Entry>({ tab, noun, entries, columns, idOf }: ListingProps<Entry>) {
   const { query, link } = useResults();
   const sorted = sortedAs(entries, columns, query.sort);
-  const change = (to: Query) => adjust(link(tab, { ...filtersIn(query), sort: query.sort, ...to }));
+  const change = (to: Query) => adjust(link(tab, { ...listIn(query), ...to }));
 
   // `at` names the row that the user has come back from.
   const returned = query.at === undefined ? -1 : sorted.findIndex((entry) => idOf(entry) === query.at);
