@@ -18,6 +18,14 @@ export const SourceContext = createContext<Source>({ held: () => undefined });
 const GONE = 'The viewer does not answer. Start it again with "assay view".';
 const RETRY_MS = 2000;
 
+/** Resolves at once in a tab that is on show, and otherwise when it next is, unless `signal` aborts first. */
+function whenVisible(signal: AbortSignal): Promise<unknown> {
+  if (!document.hidden) return Promise.resolve();
+  return new Promise((resolve) =>
+    document.addEventListener('visibilitychange', resolve, { once: true, signal }),
+  );
+}
+
 async function load<Data>(path: string): Promise<Loaded<Data>> {
   try {
     const reply = await fetch(`/api/${path}`);
@@ -36,7 +44,7 @@ export interface Refreshing<Data> {
   subject?: string;
 }
 
-/** The data at a path. When a later request fails, the data stays beside the error. */
+/** The data at a path. When a later request fails, the data stays beside the error. A hidden tab does not poll. */
 export function useData<Data>(
   path: string | null,
   { pauseAfter, version, subject = path ?? '' }: Refreshing<Data> = {},
@@ -60,7 +68,7 @@ export function useData<Data>(
 
       const pause = next.data === undefined ? RETRY_MS : (pauseAfter?.(next.data) ?? null);
       if (pause === null) return;
-      const timer = setTimeout(() => void ask(), pause);
+      const timer = setTimeout(() => void whenVisible(wanted.signal).then(ask), pause);
       wanted.signal.onabort = () => clearTimeout(timer);
     };
     void ask();
