@@ -7,7 +7,7 @@ import { buildReport, type Report } from '../../results/analysis/report.js';
 import { placeOf } from '../../results/report/page/cell-place.js';
 import type { CellPlace, CellTable, RunProgress } from '../../results/report/page/data.js';
 import { runCells, runPage } from '../../results/report/page/results-page.js';
-import { stampOf } from '../../results/report/page/saved-page.js';
+import { countAmendments, stampOf } from '../../results/report/page/saved-page.js';
 import { serialise } from '../../results/report/page/shell.js';
 import { Ledger, type Spend } from '../../storage/runs/ledger.js';
 import { RowLog } from '../../storage/runs/row-log.js';
@@ -32,13 +32,13 @@ export class FollowedRun {
   private readonly rows = new Map<string, { row: Row; number: number }>();
   private readonly settled: Spend[] = [];
   private readonly inTurn = pLimit(1);
-  private amendments: number | undefined;
   private built: Built | undefined;
 
   private constructor(
     readonly run: RunStore,
     public plan: Plan,
     public state: RunState,
+    private amendments: number,
   ) {
     this.ledger = new Ledger(run.store, run.key('ledger'), (line) => this.settled.push(line));
     this.log = new RowLog(run.store, run.key('rows'), (row, number) =>
@@ -50,29 +50,34 @@ export class FollowedRun {
   }
 
   static async open(run: RunStore): Promise<FollowedRun> {
-    return new FollowedRun(run, await run.plan(), await run.state());
+    // They are counted before the plan is read, so that `refresh` sees one that is made in between.
+    const amendments = await countAmendments(run);
+    return new FollowedRun(run, await run.plan(), await run.state(), amendments);
   }
 
   get stamp(): string {
-    return stampOf(this.log.length, this.settled.length, this.amendments ?? 0, this.state);
+    return stampOf(this.log.length, this.settled.length, this.amendments, this.state);
+  }
+
+  /** Whether `results` has been made before. */
+  get hasResults(): boolean {
+    return this.built !== undefined;
   }
 
   /** Catches up. False when another run now has this id, and must be opened in place of this one. */
   refresh(): Promise<boolean> {
     return this.inTurn(async () => {
       const { run } = this;
-      const [state, { length: amendments }] = await Promise.all([
-        run.state(),
-        run.store.list(run.key('plans')),
-      ]);
+      const [state, amendments] = await Promise.all([run.state(), countAmendments(run)]);
 
-      if (state.at !== this.state.at || amendments !== (this.amendments ?? amendments)) {
+      if (state.at !== this.state.at || amendments !== this.amendments) {
         const plan = await new RunStore(run.storage, run.id).plan();
         if (plan.createdAt !== this.plan.createdAt) return false;
         this.plan = plan;
       }
       await Promise.all([this.log.refresh(), this.ledger.refresh()]);
-      Object.assign(this, { state, amendments });
+      this.state = state;
+      this.amendments = amendments;
       return true;
     });
   }
@@ -99,12 +104,8 @@ export class FollowedRun {
     const data = this.data();
     const report = buildReport(data);
     const page = serialise({ ...runPage(report, data), asOf: { rows: this.log.length, stamp } });
-    return (this.built = {
-      report,
-      page,
-      stamp,
-      keptUntil: started + PAUSE_FACTOR * (performance.now() - started),
-    });
+    this.built = { report, page, stamp, keptUntil: started + PAUSE_FACTOR * (performance.now() - started) };
+    return this.built;
   }
 
   /** The cells whose rows come after number `after`. */

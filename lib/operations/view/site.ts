@@ -49,12 +49,13 @@ export class Site {
   }
 
   private async runPage(id: string): Promise<string> {
-    const saved = await savedPage(new RunStore(this.storage, id));
-    // The page finds out for itself if it is behind, and asks again once the run has been read.
-    if (saved && !this.followed.isRead(id)) return saved.json;
+    const followed = this.followed.isRead(id) ? await this.followed.get(id) : undefined;
+    if (followed?.hasResults) return followed.results().page;
 
-    const followed = await this.followed.get(id);
-    return saved?.stamp === followed.stamp ? saved.json : followed.results().page;
+    // Before the run has been read, the saved page may be behind. The front end finds that out, and asks again.
+    const saved = await savedPage(new RunStore(this.storage, id));
+    if (saved && (!followed || saved.stamp === followed.stamp)) return saved.json;
+    return (followed ?? (await this.followed.get(id))).results().page;
   }
 
   private async update(id: string, after: number): Promise<RunUpdate> {

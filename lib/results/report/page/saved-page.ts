@@ -16,6 +16,11 @@ const fileOf = (run: RunStore) => join(run.folder, 'page.gz');
 /** Only the front end that a page was made for can read it. */
 const frontEnd = () => sha256(asset('main.js').source);
 
+/** How many times a run's plan has been replaced, as a regrade does. */
+export async function countAmendments(run: RunStore): Promise<number> {
+  return (await run.store.list(run.key('plans'))).length;
+}
+
 /** Changes whenever a run's report would. */
 export function stampOf(rows: number, settledCalls: number, amendments: number, { at }: RunState): string {
   return [rows, settledCalls, amendments, at].join(' ');
@@ -29,9 +34,9 @@ export async function savePage(
 ): Promise<void> {
   if (rows.length < FEWEST_CELLS) return;
 
-  // Where rows were replaced, the log is longer than this. The viewer then only reads again what it need not.
-  const amendments = (await run.store.list(run.key('plans'))).length;
-  const stamp = stampOf(rows.length, spend.filter(({ open }) => !open).length, amendments, state);
+  // Where rows were replaced, the log is longer than `rows`. The stamps then differ, and the viewer makes the page anew.
+  const settledCalls = spend.filter(({ open }) => !open).length;
+  const stamp = stampOf(rows.length, settledCalls, await countAmendments(run), state);
   const lines = [frontEnd(), stamp, serialise({ ...page, asOf: { rows: rows.length, stamp } })];
   await writeIfChanged(fileOf(run), gzipSync(lines.join('\n')));
 }
@@ -39,7 +44,9 @@ export async function savePage(
 /** Null when there is none that can be used. */
 export async function savedPage(run: RunStore): Promise<{ stamp: string; json: string } | null> {
   const bytes = await readFile(fileOf(run)).catch(() => null);
-  const [version, stamp = '', json] =
-    attempt(() => bytes && gunzipSync(bytes).toString())[1]?.split('\n') ?? [];
+  if (!bytes) return null;
+
+  const [, text] = attempt(() => gunzipSync(bytes).toString());
+  const [version, stamp = '', json] = text?.split('\n') ?? [];
   return version === frontEnd() && json ? { stamp, json } : null;
 }
