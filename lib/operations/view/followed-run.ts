@@ -12,6 +12,7 @@ import { serialise } from '../../results/report/page/shell.js';
 import { Ledger, type Spend } from '../../storage/runs/ledger.js';
 import { RowLog } from '../../storage/runs/row-log.js';
 import { RunStore, type RunData, type RunState } from '../../storage/runs/run-store.js';
+import { isIdle } from './idle.js';
 
 /** While a run goes on, its report is kept for this many times as long as it took to make. */
 const PAUSE_FACTOR = 10;
@@ -140,15 +141,13 @@ export class FollowedRun {
   }
 
   async progress(): Promise<RunProgress> {
-    const {
-      plan,
-      state: { status },
-      ledger,
-    } = this;
+    const { run, plan, state, ledger } = this;
+    const { status } = state;
     const { spentUsd, reservedUsd } = moneyOf(ledger, status === 'running');
 
     return {
       status,
+      isIdle: await isIdle(run, state),
       finished: this.rows.size,
       planned: plannedCells(plan),
       cost_usd: spentUsd,

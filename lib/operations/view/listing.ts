@@ -7,10 +7,12 @@ import { withLabels } from '../../results/report/labels.js';
 import { ADVICE_TONES } from '../../results/report/lead.js';
 import type { ListedRun, RunsPage } from '../../results/report/page/data.js';
 import { pageChart } from '../../results/report/page/results-page.js';
+import { countAmendments } from '../../results/report/page/saved-page.js';
 import { isBeingDeleted } from '../../storage/runs/deletion.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 import { runsIn } from '../../storage/runs/runs.js';
 import type { FollowedRuns } from './followed-runs.js';
+import { isIdle } from './idle.js';
 
 /** A request waits this long for runs to be read, and then gives those that are. */
 const PATIENCE_MS = 700;
@@ -19,7 +21,7 @@ const MOST_TRENDS = 4;
 /** Null for a run that has no plan yet, or is being deleted. */
 type Entry = ListedRun | RunsPage['damaged'][number] | null;
 
-function listed(report: Report): ListedRun {
+function listed(report: Report, isIdle: boolean): ListedRun {
   const { id, status, set, created_at, finished, planned, cost_usd } = report.run;
 
   return {
@@ -30,6 +32,7 @@ function listed(report: Report): ListedRun {
     finished,
     planned,
     cost_usd,
+    isIdle,
     decisions: withLabels(report).decisions.map(({ advice, reason }) => ({
       advice,
       tone: ADVICE_TONES[advice],
@@ -41,15 +44,18 @@ function listed(report: Report): ListedRun {
   };
 }
 
-/** Changes whenever the run's entry would, and needs none of its rows. */
-async function stampOf(run: RunStore): Promise<string> {
-  const count = async (name: string) => (await run.store.list(run.key(name))).length;
-  return (await Promise.all([run.store.get(run.key('state.json')), count('rows'), count('plans')])).join(' ');
+/** Changes whenever the run's entry would, and needs none of its rows. Null while the run is being worked on. */
+async function restingStamp(run: RunStore): Promise<string | null> {
+  const state = await run.state();
+  if (state.status === 'running' && !(await isIdle(run, state))) return null;
+
+  const [rows, amendments] = await Promise.all([run.store.list(run.key('rows')), countAmendments(run)]);
+  return JSON.stringify([state, rows.length, amendments]);
 }
 
 /** Every run with its decisions. Each is read once, and again when it has changed. */
 export class Listing {
-  private readonly entries = new Map<string, { stamp: string; entry: Entry }>();
+  private readonly entries = new Map<string, { stamp: string | null; entry: Entry }>();
   private updating: Promise<void> | undefined;
 
   constructor(
@@ -86,23 +92,28 @@ export class Listing {
   /** Ids that Assay gives begin with the date, so the newest runs are read first. */
   private async update(runs: RunStore[]): Promise<void> {
     for (const run of runs.toSorted((a, b) => b.id.localeCompare(a.id))) {
-      const stamp = await stampOf(run).catch(() => '');
+      // If this fails, so does `read`, whose error is shown.
+      const stamp = await restingStamp(run).catch(() => null);
       const before = this.entries.get(run.id);
-      const isFinal = before?.entry && 'status' in before.entry && before.entry.status !== 'running';
-      if (isFinal && before.stamp === stamp) continue;
+      const isListed = before?.entry && 'status' in before.entry;
+      if (isListed && stamp !== null && before.stamp === stamp) continue;
 
-      const entry = await this.read(run).catch((error: unknown) => ({ id: run.id, error: messageOf(error) }));
+      const entry = await this.read(run, stamp !== null).catch((error: unknown) => ({
+        id: run.id,
+        error: messageOf(error),
+      }));
       this.entries.set(run.id, { stamp, entry });
     }
   }
 
-  private async read(run: RunStore): Promise<Entry> {
+  private async read(run: RunStore, isResting: boolean): Promise<Entry> {
     if ((await isBeingDeleted(run)) || !(await run.findPlan())) return null;
 
-    // A run that has ended is not kept in memory only to be listed.
-    const isFollowed = this.followed.isRead(run.id) || (await run.state()).status === 'running';
-    return listed(
-      isFollowed ? (await this.followed.get(run.id)).results().report : buildReport(await run.read()),
-    );
+    // A run that nothing works on is not kept in memory only to be listed.
+    const isFollowed = !isResting || this.followed.isRead(run.id);
+    const report = isFollowed
+      ? (await this.followed.get(run.id)).results().report
+      : buildReport(await run.read());
+    return listed(report, isResting && report.run.status === 'running');
   }
 }

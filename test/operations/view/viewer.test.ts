@@ -7,7 +7,8 @@ import { buildReport } from '../../../lib/results/analysis/report.js';
 import type { CellPage, ResultsPage, RunsPage, RunUpdate } from '../../../lib/results/report/page/data.js';
 import { runPage } from '../../../lib/results/report/page/results-page.js';
 import { savePage } from '../../../lib/results/report/page/saved-page.js';
-import { Cli } from '../../support/cli.js';
+import { Leases } from '../../../lib/storage/runs/leases.js';
+import { Cli, until } from '../../support/cli.js';
 import { sampleRun } from '../../support/sample-run.js';
 import { scratchFolder, writeFiles } from '../../support/scratch.js';
 import { testViewer } from '../../support/viewer.js';
@@ -83,6 +84,25 @@ test('shows a damaged run as damaged, and still opens the others', async () => {
   expect([(await ask('api/runs/bad-plan')).status, (await ask(`api/runs/${run.id}`)).status]).toEqual([
     422, 200,
   ]);
+});
+
+test('tells a run that no worker is at work on from one that is running', async () => {
+  const left = await storeOther('left');
+  const idleness = async () => [
+    (await read<RunsPage>('runs')).runs.find(({ id }) => id === 'left')?.isIdle,
+    (await read<RunUpdate>('runs/left/update/0')).progress.isIdle,
+  ];
+  const waitFor = (isIdle: boolean) => until(async () => (await idleness()).every((each) => each === isIdle));
+
+  await left.setState('running');
+  await waitFor(false);
+
+  const longAgo = { ...(await left.state()), at: '2020-01-01T00:00:00.000Z' };
+  await left.store.put(left.key('state.json'), JSON.stringify(longAgo));
+  await left.store.put(left.key('leases/elsewhere.1.abc'), String(Date.parse(longAgo.at)));
+  await waitFor(true);
+
+  await new Leases(left).hold(() => waitFor(false));
 });
 
 test('gives a long tool result whole', async () => {

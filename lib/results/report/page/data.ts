@@ -48,6 +48,8 @@ export interface RunProgress extends Pick<
   RunSummary,
   'status' | 'finished' | 'planned' | 'cost_usd' | 'reserved_usd' | 'cap_usd'
 > {
+  /** Its status is `running`, but no worker is at work on it. */
+  isIdle: boolean;
   /** The cells that have started and have no result. */
   running: CellPlace[];
 }
@@ -124,6 +126,7 @@ export interface ListedRun extends Pick<
   RunSummary,
   'id' | 'status' | 'set' | 'created_at' | 'finished' | 'planned' | 'cost_usd'
 > {
+  isIdle: RunProgress['isIdle'];
   decisions: { advice: Advice; tone: Tone; reason: string }[];
   scores: { group: string; mean: number }[];
 }

@@ -8,12 +8,20 @@ const MOST_LISTED = 12;
 
 export function Progress({ progress, listsCells }: { progress: RunProgress; listsCells: boolean }) {
   const results = useResults();
-  const { finished, planned, cost_usd: spent, reserved_usd: reserved, cap_usd: cap, running } = progress;
+  const {
+    isIdle,
+    finished,
+    planned,
+    cost_usd: spent,
+    reserved_usd: reserved,
+    cap_usd: cap,
+    running,
+  } = progress;
 
   return (
     <section class="card progress" aria-label="Progress">
       <p>
-        <Pill tone="open">running</Pill>
+        <Pill tone="open">{isIdle ? 'unfinished' : 'running'}</Pill>
         <a href={results.link('cells')}>
           {wholeNumber(finished)} of {counted(planned, 'cell')}
         </a>
@@ -23,7 +31,14 @@ export function Progress({ progress, listsCells }: { progress: RunProgress; list
           {reserved > 0 && <span class="note"> and {formatUsd(reserved)} reserved</span>}
         </span>
       </p>
-      {listsCells && running.length > 0 && (
+      {isIdle && (
+        <p class="note">
+          No agent is at work. The run may be paused or in a long step, or its worker may have died. To see
+          which:
+          <code>assay status {results.page.groups[0]?.run}</code>
+        </p>
+      )}
+      {listsCells && !isIdle && running.length > 0 && (
         <p class="note">
           At work:
           {running.slice(0, MOST_LISTED).map((place) => (

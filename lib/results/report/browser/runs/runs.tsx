@@ -38,7 +38,7 @@ function Outcome({ decisions, scores }: ListedRun) {
 }
 
 function Run({ run }: { run: ListedRun }) {
-  const { id, status, set, created_at: createdAt, finished, planned, cost_usd: usd } = run;
+  const { id, status, isIdle, set, created_at: createdAt, finished, planned, cost_usd: usd } = run;
 
   return (
     <li>
@@ -46,7 +46,9 @@ function Run({ run }: { run: ListedRun }) {
         <a class="name" href={runRoute(id)}>
           {id}
         </a>{' '}
-        {status !== 'complete' && <Pill tone={status === 'stopped' ? 'neutral' : 'open'}>{status}</Pill>}
+        {status !== 'complete' && (
+          <Pill tone={status === 'stopped' ? 'neutral' : 'open'}>{isIdle ? 'unfinished' : status}</Pill>
+        )}
         <p class="note">
           {set} · {dates.format(Date.parse(createdAt) || 0)}
         </p>
