@@ -109,11 +109,11 @@ export class Listing {
   private async read(run: RunStore, isResting: boolean): Promise<Entry> {
     if ((await isBeingDeleted(run)) || !(await run.findPlan())) return null;
 
+    const { followed } = this;
+    if (!isResting) return listed((await followed.get(run.id)).results().report, false);
+
     // A run that nothing works on is not kept in memory only to be listed.
-    const isFollowed = !isResting || this.followed.isRead(run.id);
-    const report = isFollowed
-      ? (await this.followed.get(run.id)).results().report
-      : buildReport(await run.read());
-    return listed(report, isResting && report.run.status === 'running');
+    const data = followed.isRead(run.id) ? (await followed.get(run.id)).data() : await run.read();
+    return listed(buildReport(data), data.state.status === 'running');
   }
 }
