@@ -11,7 +11,7 @@ import type { FollowedRun } from './followed-run.js';
 
 const MOST_KEPT = 12;
 
-class Watched {
+class LiveTranscript {
   private readonly watch = new CallWatch(undefined);
   private readonly read = new Set<number>();
   private readonly inTurn = pLimit(1);
@@ -40,7 +40,7 @@ class Watched {
 }
 
 export class LiveCells {
-  private readonly kept = new Map<string, Watched>();
+  private readonly kept = new Map<string, LiveTranscript>();
 
   async page(followed: FollowedRun, cell: string, isRunning: boolean): Promise<CellPage> {
     const { run, plan, ledger, state } = followed;
@@ -51,8 +51,8 @@ export class LiveCells {
       .sort((a, b) => a.call - b.call);
 
     const key = JSON.stringify([run.id, plan.createdAt, cell, attempt]);
-    const watched = this.kept.get(key) ?? new Watched(run.callReader());
-    this.kept.set(key, watched);
+    const transcript = this.kept.get(key) ?? new LiveTranscript(run.callReader());
+    this.kept.set(key, transcript);
     for (const old of [...this.kept.keys()].slice(0, -MOST_KEPT)) this.kept.delete(old);
 
     const spent = formatUsd(sumUsd(calls.map(({ costUsd }) => costUsd)));
@@ -63,7 +63,7 @@ export class LiveCells {
       isRunning ? 'running' : idle,
       state.status === 'running',
       facts,
-      await watched.steps(calls),
+      await transcript.steps(calls),
     );
   }
 }

@@ -3,7 +3,7 @@ import { sharesAgentAndModel } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import type { SetupComponent } from '../../domain/setup.js';
 import type { GroupCells } from './cells.js';
-import { type Comparison } from './comparisons.js';
+import type { Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import { findComparison } from './find-comparison.js';
 import type { GroupReport } from './groups.js';
@@ -11,10 +11,10 @@ import { behaviourIdOf, SCORE, TOKENS } from './metrics.js';
 import { watchedName } from './setup-reach.js';
 import type { Interval } from './statistics/intervals.js';
 
-type Advice = 'KEEP' | 'PRUNE' | 'WATCH';
+type ComponentAdvice = 'KEEP' | 'PRUNE' | 'WATCH';
 
 /** What to do with a component, by how the arm without it compares with the whole set-up on score and on each behaviour. */
-function adviceFrom(verdicts: Verdict[]): Advice {
+function adviceFrom(verdicts: Verdict[]): ComponentAdvice {
   if (verdicts.includes('worse')) return 'KEEP';
   return verdicts.includes('undecided') ? 'WATCH' : 'PRUNE';
 }
@@ -27,7 +27,7 @@ export interface ComponentVerdict {
   arm: string;
   agent: string;
   model: string;
-  verdict: Advice;
+  verdict: ComponentAdvice;
   /** Each behaviour's rate with the component minus its rate without it, and how the arm without it compares. */
   behaviours: { id: string; effect: number; without: Verdict }[];
   /** The mean score with the component minus the mean score without it. */

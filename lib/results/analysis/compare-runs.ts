@@ -17,7 +17,7 @@ import { checkEnoughItems, checkGateValues, type Gates } from './gates.js';
 import { describeGroups, type GroupReport } from './groups.js';
 import { comparisonHeadline, type Headline } from './headline.js';
 import { matchGroups, nameAcrossRuns, type Match } from './matching-groups.js';
-import { behaviourMetrics, COST, metricsOf, SCORE, valuesOf } from './metrics.js';
+import { behaviourMetrics, COST, metricsOf, rubricMetric, SCORE, valuesOf } from './metrics.js';
 import { missingScores, type MissingScores } from './missing-scores.js';
 import { findRegressions, type Regression } from './regressions.js';
 import { comparisonWarnings } from './result-warnings.js';
@@ -71,7 +71,7 @@ export interface RunComparison {
 }
 
 function figuresOf(group: GroupCells): (item: string) => SideFigures | null {
-  const rubric = metricsOf(group.cells).find(({ name }) => name === 'weighted_score');
+  const rubric = rubricMetric(group.cells);
   const [scores, costs, rubrics] = [
     valuesOf(group, SCORE),
     valuesOf(group, COST),
@@ -89,15 +89,11 @@ function figuresOf(group: GroupCells): (item: string) => SideFigures | null {
 }
 
 function totalOf(changes: ItemChange[], side: 'before' | 'after'): SideFigures {
+  const bothHave = ({ before, after }: ItemChange, figure: keyof SideFigures) =>
+    known([before?.[figure], after?.[figure]]).length === 2;
+  const scored = changes.filter((change) => bothHave(change, 'score'));
   const shared = (figure: keyof SideFigures) =>
-    known(
-      changes
-        .filter(
-          ({ before, after }) =>
-            known([before?.score, after?.score, before?.[figure], after?.[figure]]).length === 4,
-        )
-        .map((change) => change[side]?.[figure]),
-    );
+    known(scored.filter((change) => bothHave(change, figure)).map((change) => change[side]?.[figure]));
 
   return {
     score: meanOrNull(shared('score')),

@@ -1,5 +1,6 @@
 import { InputError } from '../../base/input-error.js';
 import { counted, signed, span } from '../../base/wording.js';
+import { isTask } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import { sourceOf } from '../../sources/table.js';
 import type { Comparison } from './comparisons.js';
@@ -15,7 +16,6 @@ import type { RunSummary } from './run-summary.js';
 import type { SetupReach } from './setup-reach.js';
 import { FEWEST_FOR_INTERVAL } from './statistics/amounts.js';
 import { scoredItems } from './triggers.js';
-import { isTask } from '../../domain/item.js';
 
 export interface Gates extends Limits {
   /** `undecided` also trips on whatever `worse` does. */

@@ -4,7 +4,7 @@ import { groupBy, known } from '../../base/lists.js';
 import { counted, percent, shortListOf, span, times, wholeNumber } from '../../base/wording.js';
 import { formatUsd } from '../../domain/money.js';
 import type { ComponentVerdict } from './ablation-verdicts.js';
-import { type Comparison } from './comparisons.js';
+import type { Comparison } from './comparisons.js';
 import type { Decision } from './decision/decisions.js';
 import { finishingStep, type NextStep } from './decision/next-step.js';
 import type { Verdict } from './evidence.js';

@@ -3,7 +3,7 @@
  * chance of any false verdict is held to 5%.
  */
 import { partition } from 'es-toolkit';
-import { type Pair } from '../../domain/pairs.js';
+import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { differencesOf, itemMeans, paired, type GroupCells, type ScoredCell } from './cells.js';
 import { fixedSampleEvidence, verdictsForFamily, type Claim, type ClaimVerdict } from './evidence.js';

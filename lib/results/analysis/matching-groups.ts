@@ -12,6 +12,8 @@ const MATCH_KEYS: ((group: GroupCells) => string)[] = [
   ({ arm, agent }) => JSON.stringify([arm, agent]),
   ({ arm, model }) => JSON.stringify([arm, model]),
   ({ arm }) => arm,
+  // Runs of one group each always match.
+  () => '',
 ];
 
 /** A group's name beside another run's. */
@@ -25,13 +27,9 @@ function named(groups: GroupCells[], name: string, which: string): GroupCells {
   const found =
     groups.find((group) => group.name === name) ?? groups.find((group) => label(group.name) === name);
   if (found) return found;
-  throw new InputError(
-    `The ${which} run has no group "${name}". ${suggest(
-      name,
-      groups.map((group) => group.name),
-      'groups',
-    )}`,
-  );
+
+  const names = groups.map((group) => group.name);
+  throw new InputError(`The ${which} run has no group "${name}". ${suggest(name, names, 'groups')}`);
 }
 
 /** Pairs the groups of two runs: those that were `chosen` by name, or else those that are most alike. */
@@ -42,7 +40,7 @@ export function matchGroups(before: GroupCells[], after: GroupCells[], chosen: s
   if (first !== undefined && second !== undefined)
     return [[named(before, first, 'first'), named(after, second, 'second')]];
 
-  for (const keyOf of [...MATCH_KEYS, () => 'the only group']) {
+  for (const keyOf of MATCH_KEYS) {
     const only = (groups: GroupCells[], like: GroupCells) => {
       const alike = groups.filter((group) => keyOf(group) === keyOf(like));
       return alike.length === 1 ? alike : [];

@@ -97,6 +97,11 @@ export function metricsOf(rows: Row[]): Metric[] {
   return [...BUILT_IN, ...[...names].filter(isGraderMetric).map((name) => graderMetric(name, rows))];
 }
 
+/** A task's rubric score. Undefined when no row has one. */
+export function rubricMetric(rows: Row[]): Metric | undefined {
+  return metricsOf(rows).find(({ name }) => name === 'weighted_score');
+}
+
 /** The sources of a group's token counts, the commonest first. Token metrics use only the commonest. */
 export function tokenSources({ cells }: GroupCells): string[] {
   const measured = cells.filter((row) => TOKENS.valueOf(row) !== null);

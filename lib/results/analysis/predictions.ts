@@ -1,7 +1,7 @@
 import type { Prediction } from '../../domain/config.js';
 import { namedGroups, sharesAgentAndModel } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
-import { type Comparison } from './comparisons.js';
+import type { Comparison } from './comparisons.js';
 import type { Verdict } from './evidence.js';
 import { verdictOn } from './find-comparison.js';
 

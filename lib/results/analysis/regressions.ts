@@ -1,9 +1,9 @@
 import { known } from '../../base/lists.js';
+import { isTask } from '../../domain/item.js';
 import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { sourceOf } from '../../sources/table.js';
 import { hasPassed, type GroupCells } from './cells.js';
-import { isTask } from '../../domain/item.js';
 
 /** A task that `b` passed in every repetition and `a` failed in every one. It is not a verdict. */
 export interface Regression {

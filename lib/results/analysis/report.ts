@@ -37,8 +37,8 @@ export interface Report extends Findings {
   warnings: string[];
 }
 
-/** Everything that Assay says about a run. The same data always give the same report. `limits` replace the run's own. */
-export function buildReport(whole: RunData, limits: Limits = {}): Report {
+/** Everything that Assay says about a run. The same data always give the same report. `given` replace the run's own limits. */
+export function buildReport(whole: RunData, given: Limits = {}): Report {
   const data = scoredPart(whole);
   const { plan } = data;
   const cells = groupCells(plan, data.rows);
@@ -50,6 +50,8 @@ export function buildReport(whole: RunData, limits: Limits = {}): Report {
 
   const run = summariseRun(whole);
   const regressions = findRegressions(plan, pairs);
+  const limits = limitsOf(plan, given);
+  const hasOnlyTriggers = plan.items.every(({ trigger }) => trigger);
 
   const findings: Findings = {
     decisions: decide({
@@ -57,11 +59,11 @@ export function buildReport(whole: RunData, limits: Limits = {}): Report {
       pairs,
       comparisons,
       regressions,
-      limits: limitsOf(plan, limits),
+      limits,
       runs: [run],
-      larger: (items) => largerRun(plan, run, limitsOf(plan, limits), items),
+      larger: (items) => largerRun(plan, run, limits, items),
     }),
-    causes: plan.items.every(({ trigger }) => trigger) ? [] : findCauses(pairs, plan),
+    causes: hasOnlyTriggers ? [] : findCauses(pairs, plan),
     run,
     refused: plan.refused,
     groups,
@@ -90,7 +92,7 @@ export function buildReport(whole: RunData, limits: Limits = {}): Report {
     schema_version: 1,
     headline:
       headlineOfEmptyRun(plan.noEffect) ??
-      (plan.items.every(({ trigger }) => trigger) ? triggerHeadline(findings) : null) ??
+      (hasOnlyTriggers ? triggerHeadline(findings) : null) ??
       comparisonHeadline(findings) ??
       headlineWithoutComparison(findings),
     ...findings,

@@ -32,10 +32,10 @@ function verdictWarning(comparisons: Comparison[]): string | null {
 
 function regressionWarning(plan: Plan, pairs: Pair<GroupCells>[]): string | null {
   const describe = ({ a, item }: Regression) => `${a} regressed on ${item}`;
-  const standing = new Set(findRegressions(plan, pairs).map(describe));
+  const remaining = new Set(findRegressions(plan, pairs).map(describe));
   const removed = findRegressions(plan, pairsOnFirstAttempts(pairs))
     .map(describe)
-    .filter((regression) => !standing.has(regression));
+    .filter((regression) => !remaining.has(regression));
 
   return removed.length > 0 ? `On first attempts, ${shortListOf(removed)}.` : null;
 }

@@ -7,8 +7,8 @@ import type { Row } from '../../domain/row.js';
 import { BYTES_PER_TOKEN, inputTokens } from '../../domain/usage.js';
 import { costOf } from '../../runtime/models/price.js';
 import { itemMeans, isVoid, meanOrNull, type GroupCells } from './cells.js';
-import { type Comparison } from './comparisons.js';
-import { type Verdict } from './evidence.js';
+import type { Comparison } from './comparisons.js';
+import type { Verdict } from './evidence.js';
 import { verdictOn } from './find-comparison.js';
 import { behaviourMetric } from './metrics.js';
 

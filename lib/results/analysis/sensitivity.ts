@@ -1,7 +1,7 @@
 import type { Pair } from '../../domain/pairs.js';
 import type { Plan } from '../../domain/plan.js';
 import { countedScore, type GroupCells, type ScoredCell } from './cells.js';
-import { type Verdict } from './evidence.js';
+import type { Verdict } from './evidence.js';
 import { mainFamily } from './main-family.js';
 
 /** What the verdict on `a` would be, had the void and unscored cells been scored. */

@@ -12,7 +12,7 @@ import {
   type GroupCells,
   type ScoredCell,
 } from './cells.js';
-import { type PairedEvidence } from './evidence.js';
+import type { PairedEvidence } from './evidence.js';
 import { bettingInterval, bettingP } from './statistics/betting.js';
 import {
   ALPHA,

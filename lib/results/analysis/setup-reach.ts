@@ -36,9 +36,9 @@ export function setupReach(plan: Plan, groups: GroupCells[]): SetupReach {
     no_effect: plan.noEffect ?? null,
     changes: plan.changes ?? [],
     change_seen: counted.flatMap(({ group, rows }) => {
-      const told = rows.filter((row) => typeof row.change_seen === 'boolean');
-      return told.length > 0
-        ? { group, seen: told.filter((row) => row.change_seen).length, of: told.length }
+      const observable = rows.filter((row) => typeof row.change_seen === 'boolean');
+      return observable.length > 0
+        ? { group, seen: observable.filter((row) => row.change_seen).length, of: observable.length }
         : [];
     }),
     never_loaded: plan.neverLoaded ?? [],

@@ -95,7 +95,7 @@ function agentWarnings({ groups }: Plan): string[] {
   });
 }
 
-function reachWarnings({ arms }: Plan): string[] {
+function unreachableWarnings({ arms }: Plan): string[] {
   return Object.entries(arms)
     .filter(([, { unreachable }]) => unreachable.length > 0)
     .map(([arm, { unreachable }]) => {
@@ -126,7 +126,7 @@ export function setupWarnings(plan: Plan, rows: Row[]): string[] {
     ...judgeWarnings(plan, rows),
     ...plan.source.caveats,
     ...plan.warnings,
-    ...reachWarnings(plan),
+    ...unreachableWarnings(plan),
     ...citationWarnings(rows),
     ...agentWarnings(plan),
   ];

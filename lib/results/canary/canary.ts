@@ -10,7 +10,7 @@ import { taskKeySchema } from '../../sources/tasks/key.js';
 import { worstOf, type Level } from '../../sources/tasks/rubrics/score.js';
 import type { RunData } from '../../storage/runs/run-store.js';
 import { isVoid, meanOrNull, type GroupCells } from '../analysis/cells.js';
-import { metricsOf, SCORE, valuesOf } from '../analysis/metrics.js';
+import { rubricMetric, SCORE, valuesOf } from '../analysis/metrics.js';
 
 export interface CanaryTask {
   spec: string;
@@ -41,7 +41,7 @@ function spendOf({ spend }: RunData, group: GroupIdentity) {
 
 /** A group's tasks, with scores computed as in the report. The scores are not yet rounded. */
 export function tasksOf(data: RunData, group: GroupCells): CanaryTask[] {
-  const weighted = metricsOf(data.rows).find(({ name }) => name === 'weighted_score');
+  const weighted = rubricMetric(data.rows);
   const scores = valuesOf(group, SCORE);
   const weightedScores = weighted && valuesOf(group, weighted);
   const spendByItem = groupBy(spendOf(data, group), ({ item }) => item);

@@ -47,7 +47,9 @@ export async function hasCodeChanged(root: string, { provenance }: Plan): Promis
   if (!commit || folders.length === 0) return false;
 
   const paths = [...folders.map((folder) => `:(literal)${folder}`), `:(exclude)${RESULTS_FOLDER}`];
-  return git(root, ['diff', '--name-only', commit, '--', ...paths]).then(Boolean, () => true);
+  // If git cannot tell, the code cannot be taken to be unchanged.
+  const changed = await git(root, ['diff', '--name-only', commit, '--', ...paths]).catch(() => null);
+  return changed !== '';
 }
 
 /** The reasons that a run's record cannot be filed, that is, copied into `assay/results`. Empty if it can. */
@@ -67,7 +69,7 @@ export function filingObstacles(
     hasUnfinishedCells ? 'some cells are void or await the judge, which "assay resume" fixes' : null,
     record.usage.usage_complete ? null : 'the usage of some model calls is unknown',
   ];
-  return obstacles.filter((obstacle) => obstacle !== null);
+  return known(obstacles);
 }
 
 /** Whether `folder` holds the record of another run that had the same id. */

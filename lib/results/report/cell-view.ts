@@ -80,9 +80,11 @@ function plainFacts(row: Row): CellView['facts'] {
   return Object.entries(facts).flatMap(([name, value]): CellView['facts'] => (value ? [[name, value]] : []));
 }
 
+const yesOrNo = (holds?: boolean) => (holds ? 'yes' : 'no');
+
 function behaviourFacts({ behaviours = {}, behaviour_notes: notes = {} }: Row): CellView['facts'] {
   return Object.entries(behaviours).map(([id, holds]) => {
-    const word = holds === null ? 'null' : holds ? 'yes' : 'no';
+    const word = holds === null ? 'null' : yesOrNo(holds);
     return [`Behaviour ${id}`, Object.hasOwn(notes, id) ? `${word} (${notes[id] ?? ''})` : word];
   });
 }
@@ -93,7 +95,7 @@ export function factsOf(row: Row): CellView['facts'] {
 
 function expectedText({ facts = {} }: Row, item: Item): string {
   const said = ({ fact }: Expectation) =>
-    fact !== undefined && Object.hasOwn(facts, fact) ? `${fact} ${facts[fact] ? 'yes' : 'no'}: ` : '';
+    fact !== undefined && Object.hasOwn(facts, fact) ? `${fact} ${yesOrNo(facts[fact])}: ` : '';
   return expectationsOf(item)
     .map((each) => said(each) + each.text)
     .join('\n');

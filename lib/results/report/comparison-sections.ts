@@ -1,5 +1,5 @@
 import { counted, signed, span, times } from '../../base/wording.js';
-import { type Comparison } from '../analysis/comparisons.js';
+import type { Comparison } from '../analysis/comparisons.js';
 import { behaviourLeads, findComparison } from '../analysis/find-comparison.js';
 import { behaviourIdOf } from '../analysis/metrics.js';
 import { FEWEST_FOR_INTERVAL } from '../analysis/statistics/amounts.js';

@@ -6,9 +6,9 @@ export class Markup {
 }
 
 export type Child = Markup | string | null | undefined | false | Child[];
-type Attributes = Record<string, string | number | boolean | undefined>;
+type Attributes = Record<string, string | number | undefined>;
 
-const EMPTY_IN_HTML = new Set(['meta', 'input', 'link']);
+const EMPTY_IN_HTML = new Set(['meta', 'link']);
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
 /** Escapes text for HTML or XML. XML forbids U+FFFE and U+FFFF even as entities, so they become U+FFFD. */
@@ -23,8 +23,7 @@ function sourceOf(child: Child): string {
 }
 
 function attribute([name, value]: [string, Attributes[string]]): string {
-  if (value === undefined || value === false) return '';
-  if (value === true) return ` ${name}=""`;
+  if (value === undefined) return '';
   return ` ${name}="${typeof value === 'number' ? Number(value.toFixed(3)) : escaped(value)}"`;
 }
 

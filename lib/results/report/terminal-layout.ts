@@ -46,18 +46,18 @@ function wrapped(
 
 /** Splits a table's columns into sets that each fit `width`. Every set repeats the first column. */
 function fittingColumns(widths: number[], width: number): number[][] {
-  const runs = [[0]];
+  const sets = [[0]];
 
   for (let column = 1; column < widths.length; column++) {
-    const current = runs.at(-1) ?? [];
+    const current = sets.at(-1) ?? [];
     const needed = [...current, column].reduce(
       (total, index) => total + (widths[index] ?? 0) + GAP.length,
       0,
     );
     if (needed <= width || current.length === 1) current.push(column);
-    else runs.push([0, column]);
+    else sets.push([0, column]);
   }
-  return runs;
+  return sets;
 }
 
 function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
@@ -74,9 +74,9 @@ function tableLines({ columns, rows }: Table, options: TextOptions): string[] {
     return columns[column]?.isNumeric ? padding + shown : shown + padding;
   };
 
-  return fittingColumns(widths, options.width ?? DEFAULT_WIDTH).flatMap((run, index) => [
+  return fittingColumns(widths, options.width ?? DEFAULT_WIDTH).flatMap((set, index) => [
     ...(index > 0 ? [''] : []),
-    ...grid.map((row) => (GAP + run.map((column) => padded(row, column)).join(GAP)).trimEnd()),
+    ...grid.map((row) => (GAP + set.map((column) => padded(row, column)).join(GAP)).trimEnd()),
   ]);
 }
 

@@ -166,18 +166,13 @@ export function setupObservations(sides: Sides, differences: Difference[]): Obse
   const isAllUnused = tested.every(({ use }) => use.rows?.length === 0);
 
   const spelled = uses.slice(0, MOST_SPELLED_OUT).map((entry) => {
-    const {
-      each: { side },
-      use: { rows, tag },
-    } = entry;
+    const { each, use } = entry;
+    const { name: group, cells } = each.side;
     const kind = isAllUnused && tested.includes(entry) ? 'unused' : 'setup';
-    const filter = { group: side.name, tag: rows?.length ? tag : undefined };
-    return observation(
-      kind,
-      describe(entry.each, entry.use, sides),
-      rows?.length ? rows : side.cells,
-      filter,
-    );
+    const text = describe(each, use, sides);
+    return use.rows?.length
+      ? observation(kind, text, use.rows, { group, tag: use.tag })
+      : observation(kind, text, cells, { group });
   });
   const rest = differences.slice(MOST_SPELLED_OUT).map(({ name }) => name);
 

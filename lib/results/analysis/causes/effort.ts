@@ -38,7 +38,10 @@ function longestResults(sides: Sides): string {
     : '';
 }
 
-/** Every call sends the opening again. So input is the opening times the calls, and then the history. `a` takes more. */
+/**
+ * Splits the extra input tokens of `a`, which takes more. Every call repeats the opening (instructions and tools), so
+ * input is the opening times the number of calls, plus the history.
+ */
 function inputParts(sides: Sides, differences: Difference[]): Part[] {
   const input = gapOf(contrast(sides, (row) => row.in_tokens));
   const [opening, calls] = [contrast(sides, openingOf), contrast(sides, (row) => row.model_calls)];

@@ -15,8 +15,9 @@ import {
 } from './cause.js';
 import { differingIn, givesTool, type Difference } from './differences.js';
 
-/** A share of cells that differs by less than the first is not named, and by the second always is. */
+/** Shares of cells that differ by less than this are not named. */
 const LEAST_GAP = 0.05;
+/** Shares that differ by this much are named even when chance could explain it. */
 const PLAIN_GAP = 0.5;
 const MOST_OF_A_KIND = 3;
 

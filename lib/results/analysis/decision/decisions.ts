@@ -34,7 +34,7 @@ export interface Decision {
   text: string;
 }
 
-export interface Deciding {
+export interface DecisionInputs {
   plan: Plan;
   pairs: Pair<GroupCells>[];
   comparisons: Comparison[];
@@ -50,8 +50,8 @@ function isPeekedAt({ status, until_decided: mayStop }: RunSummary): boolean {
   return !mayStop && (status === 'running' || status === 'cancelled');
 }
 
-function decisionOn(pair: Pair<GroupCells>, count: number, deciding: Deciding): Decision[] {
-  const { plan, comparisons, regressions, limits, runs, larger } = deciding;
+function decisionOn(pair: Pair<GroupCells>, count: number, inputs: DecisionInputs): Decision[] {
+  const { plan, comparisons, regressions, limits, runs, larger } = inputs;
   const names = { a: pair.a.name, b: pair.b.name };
   const isOwn = ({ a, b }: typeof names) => a === names.a && b === names.b;
   const score = findComparison(comparisons, names, SCORE.name);
@@ -103,7 +103,7 @@ function decisionOn(pair: Pair<GroupCells>, count: number, deciding: Deciding): 
 }
 
 /** One for each headline pair that has a scored item in common. */
-export function decide(deciding: Deciding): Decision[] {
-  const leads = deciding.pairs.filter(({ headline }) => headline);
-  return leads.flatMap((pair) => decisionOn(pair, leads.length, deciding));
+export function decide(inputs: DecisionInputs): Decision[] {
+  const leads = inputs.pairs.filter(({ headline }) => headline);
+  return leads.flatMap((pair) => decisionOn(pair, leads.length, inputs));
 }

@@ -29,6 +29,7 @@ const LEAST_GROWTH = 1.25;
 /** The normal quantile for coming under a bound four times in five. */
 const FOR_POWER = 0.842;
 
+/** Options that the command for a larger run does not copy. */
 const OF_ONE_RUN = [
   'repo',
   'runId',
@@ -44,13 +45,16 @@ const OF_ONE_RUN = [
 const ON_BY_DEFAULT = ['judge', 'behaviours', 'baseline', 'sandbox'];
 
 /** How one change's items vary, and the level of its one-sided bounds. */
-export interface Noise {
+export interface BoundNoise {
   deviation: number;
   alpha: number;
 }
 
-/** The items at which a bound lies within `room` of the mean. It reaches by the noise over √n, and for unseen items by 1/n. */
-function itemsToFit(room: number, { deviation, alpha }: Noise): number | null {
+/**
+ * The number of items, n, at which a bound lies within `room` of the mean. Its distance from the mean is about
+ * `noise / √n + unseen / n`, which is a quadratic in √n.
+ */
+function itemsToFit(room: number, { deviation, alpha }: BoundNoise): number | null {
   if (room <= 0) return null;
 
   const [noise, unseen] = [(probit(1 - alpha) + FOR_POWER) * deviation, -Math.log(alpha)];
@@ -63,7 +67,7 @@ export function itemsNeeded(
   weighed: Weighed,
   limits: Limits,
   margin: number,
-  noise: Noise,
+  noise: BoundNoise,
 ): number {
   const { diff } = weighed;
   const { loss, gain } = tolerances(weighed, limits, margin);
@@ -83,15 +87,10 @@ function flagsOf(options: RunOptions): string[] {
     const flag = kebabCase(name);
     if (ON_BY_DEFAULT.includes(name)) return value === false ? `--no-${flag}` : [];
     if (value === undefined || value === false) return [];
-    return value === true
-      ? `--${flag}`
-      : [
-          `--${flag}`,
-          [value]
-            .flat()
-            .map((word) => shellWord(String(word)))
-            .join(),
-        ];
+    if (value === true) return `--${flag}`;
+
+    const words = [value].flat().map((word) => shellWord(String(word)));
+    return [`--${flag}`, words.join()];
   });
 }
 

@@ -23,7 +23,8 @@ function costClause(cost: CostRatio | null, limits: Limits): string | null {
     return `not clearly cheaper or dearer${unit}${range}`;
   }
   if (cost.value < 1) return `${percent(1 - cost.value)} cheaper${unit}${limit}`;
-  return `${cost.value < 2 ? `${percent(cost.value - 1)} dearer` : `${times(cost.value)} as dear`}${unit}${limit}`;
+  if (cost.value < 2) return `${percent(cost.value - 1)} dearer${unit}${limit}`;
+  return `${times(cost.value)} as dear${unit}${limit}`;
 }
 
 function scoreClause({ verdict, diff }: Weighed): string | null {

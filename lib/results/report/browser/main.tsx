@@ -4,13 +4,13 @@ import { SHOWN } from './route.js';
 import type { Source } from './source.js';
 import { applyTheme } from './theme.js';
 
-function held(path: string): unknown {
+function embedded(path: string): unknown {
   const text = document.getElementById(path)?.textContent;
   return text ? JSON.parse(text) : undefined;
 }
 
 function start(root: HTMLElement): void {
-  const source: Source = { home: root.dataset.home, held };
+  const source: Source = { home: root.dataset.home, embedded };
   const show = () => render(<App source={source} address={location.hash} />, root);
 
   addEventListener('hashchange', () => {

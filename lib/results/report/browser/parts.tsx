@@ -24,7 +24,7 @@ export function splitLine(line: string): [head: string, rest: string] {
 }
 
 /** A line such as "Adopt index: …", with its opening in bold. */
-export function Led({ line }: { line: string }) {
+export function BoldOpening({ line }: { line: string }) {
   const [head, rest] = splitLine(line);
   return (
     <>

@@ -5,7 +5,8 @@ import { useContext, useEffect, useMemo, useState } from 'preact/hooks';
 export interface Source {
   /** The path of a file's own page. The viewer has none. */
   home?: string;
-  held: (path: string) => unknown;
+  /** The data that a file holds for a path. */
+  embedded: (path: string) => unknown;
 }
 
 export interface Loaded<Data> {
@@ -13,7 +14,7 @@ export interface Loaded<Data> {
   error?: string;
 }
 
-export const SourceContext = createContext<Source>({ held: () => undefined });
+export const SourceContext = createContext<Source>({ embedded: () => undefined });
 
 const GONE = 'The viewer does not answer. Start it again with "assay view".';
 const RETRY_MS = 2000;
@@ -49,10 +50,10 @@ export function useData<Data>(
   path: string | null,
   { pauseAfter, version, subject = path ?? '' }: Refreshing<Data> = {},
 ): Loaded<Data> {
-  const { home, held } = useContext(SourceContext);
+  const { home, embedded } = useContext(SourceContext);
   const isFile = home !== undefined;
   const inFile = useMemo(
-    () => (isFile && path !== null ? (held(path) as Data | undefined) : undefined),
+    () => (isFile && path !== null ? (embedded(path) as Data | undefined) : undefined),
     [path],
   );
   const [loaded, setLoaded] = useState<Loaded<Data> & { subject?: string }>({});

@@ -65,7 +65,10 @@ export async function renderFile(home: string, page: ResultsPage, contents: Cont
     items: page.items.map((item) => ({ ...item, prompt: fit(item.prompt) })),
   });
 
-  const source = { home, held: (path: string): unknown => (path === home ? JSON.parse(json) : undefined) };
+  const source = {
+    home,
+    embedded: (path: string): unknown => (path === home ? JSON.parse(json) : undefined),
+  };
   const content = new Markup(renderToString(h(App, { source, address: '' })));
   const data = [dataBlock(home, json), contents.map(itemBlocks), await cellBlocks(contents)];
   return renderShell({ title: `${page.title} · Assay`, file: { home, content, data } });

@@ -85,12 +85,7 @@ export async function readFitted(readers: (() => Promise<CellPage>)[]): Promise<
 
 /** Cuts the longest of `texts` so that all fit in `room`, and gives the function that does it. */
 export function fitterFor(texts: string[], room: number): (text: string) => string {
-  const length = Math.max(
-    SHORTEST_TEXT,
-    fairShare(
-      texts.map((text) => text.length),
-      room,
-    ),
-  );
+  const lengths = texts.map((text) => text.length);
+  const length = Math.max(SHORTEST_TEXT, fairShare(lengths, room));
   return (text) => abridge(text, length);
 }

@@ -33,7 +33,11 @@ const pageGroup = (group: ResultsPage['groups'][number]) =>
 function cellTable(items: PageItem[], members: Row[][]): CellTable {
   const positions = new Map(items.map(({ id }, index) => [id, index]));
   const numbers = new Map<string, number>();
-  const numberOf = (tag: string) => numbers.get(tag) ?? numbers.set(tag, numbers.size).size - 1;
+  const numberOf = (tag: string) => {
+    const number = numbers.get(tag) ?? numbers.size;
+    numbers.set(tag, number);
+    return number;
+  };
 
   const entries = members.flatMap((rows, group) =>
     rows.map((row) => ({

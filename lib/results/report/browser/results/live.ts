@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { Tab } from '../../../../domain/viewer-routes.js';
 import type { ResultsPage, RunUpdate } from '../../page/data.js';
 import { RUNS_PATH, updatePath } from '../paths.js';
 import { useData } from '../source.js';
-import type { Tab } from '../../../../domain/viewer-routes.js';
 
 /** A run that has ended is still watched, since it may be resumed or have a cell reset. */
 const PAUSE_MS = { running: 400, ended: 1500 };

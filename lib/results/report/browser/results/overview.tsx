@@ -1,6 +1,6 @@
 import type { Tone } from '../../document.js';
 import type { Lead } from '../../lead.js';
-import { Charts, Led, splitLine } from '../parts.js';
+import { Charts, BoldOpening, splitLine } from '../parts.js';
 import { useResults } from './context.js';
 import { SectionCard } from './section.js';
 
@@ -8,7 +8,7 @@ function Advice({ text, tone, isFirst }: { text: string; tone: Tone; isFirst: bo
   const Heading = isFirst ? 'h1' : 'h2';
   return (
     <Heading class={`advice ${tone}`}>
-      <Led line={text} />
+      <BoldOpening line={text} />
     </Heading>
   );
 }

@@ -4,7 +4,7 @@ import { formatUsd } from '../../../../domain/money.js';
 import { runRoute } from '../../../../domain/viewer-routes.js';
 import type { ListedRun, RunsPage } from '../../page/data.js';
 import { useTitle } from '../hooks.js';
-import { Charts, Led, Pill, Problem, Waiting } from '../parts.js';
+import { Charts, BoldOpening, Pill, Problem, Waiting } from '../parts.js';
 import { RUNS_PATH } from '../paths.js';
 import { useData } from '../source.js';
 import { ComparePicker } from './compare-picker.js';
@@ -29,7 +29,7 @@ function Outcome({ decisions, scores }: ListedRun) {
     <>
       {decisions.slice(0, MOST_DECISIONS).map(({ tone, reason }) => (
         <p key={reason} class={`decision ${tone}`}>
-          <Led line={reason} />
+          <BoldOpening line={reason} />
         </p>
       ))}
       {rest > 0 && <p class="note">And {counted(rest, 'other group')}.</p>}
