@@ -151,6 +151,23 @@ describe('a verifier that downloads its tools', () => {
     );
   });
 
+  it('keeps its image for as long as the run, and `assay gc` removes both', async () => {
+    let served = 0;
+    const cli = await projectWith(
+      (url) => harborTask('files', '', { 'tests/test.sh': downloading(url) }),
+      (response) => (++served === 1 ? response.end('tool') : response.writeHead(503).end()),
+    );
+    const before = await keptImages();
+
+    await cli.assay('run', ...FLAGS, '--agents', 'obedient');
+    await cli.ok('gc');
+    await cli.ok('gc', '--runs-older-than', '0', '--dry-run');
+    expect(await keptImages()).not.toEqual(before);
+
+    expect((await cli.ok('gc', '--runs-older-than', '0')).stdout).toContain('1 container image');
+    expect(await keptImages()).toEqual(before);
+  });
+
   it('does not cost the attempt when the worker dies in it', async () => {
     let served = 0;
     const cli = await projectWith(

@@ -57,7 +57,10 @@ async function leftovers(storage: Storage, inUse: Set<string>, doomed: RunStore[
 /** An index that a model built cost money, so it goes only when runs of its age do. */
 async function isPaidFor({ store }: Storage, tree: string, cutoff: number | null): Promise<boolean> {
   const ingest = await ingestOf(store, basename(tree));
-  return ingest !== null && !(cutoff !== null && Date.parse(ingest.at) < cutoff);
+  if (ingest === null) return false;
+
+  const isOld = cutoff !== null && Date.parse(ingest.at) < cutoff;
+  return !isOld;
 }
 
 /** The caches that no command is using, and that no run needs once `doomed` are deleted. */

@@ -1,5 +1,5 @@
 import { sum } from 'es-toolkit';
-import { groupBy } from '../../base/lists.js';
+import { groupBy, known } from '../../base/lists.js';
 import { byteSize, counted } from '../../base/wording.js';
 import { documentOf, tableOf, type ReportDocument } from '../../results/report/document.js';
 import type { Collection, Freed, GcOptions } from './gc.js';
@@ -9,14 +9,20 @@ const DESCRIPTIONS: Record<Freed['kind'], (items: Freed[]) => string> = {
   tree: ({ length }) => `${counted(length, 'tree')} (snapshots and indexes) that no run uses`,
   dataset: () => 'Dataset files that no run uses',
   leftover: ({ length }) => counted(length, 'abandoned temporary file'),
+  image: ({ length }) => `${counted(length, 'container image')} kept for checks that gave no result`,
 };
+
+function diskOf(items: Freed[]): string | null {
+  const sizes = known(items.map(({ bytes }) => bytes));
+  return sizes.length > 0 ? byteSize(sum(sizes)) : null;
+}
 
 export function collectionDocument(collection: Collection, { runsOlderThan }: GcOptions): ReportDocument {
   const { dry_run: isDry, freed_bytes: bytes, freed, kept } = collection;
   const groups = [...groupBy(freed, ({ kind, name }) => (kind === 'run' ? `run ${name}` : kind)).values()];
   const table = tableOf(groups, [
     { title: 'What', isWords: true, value: (items) => DESCRIPTIONS[items[0]?.kind ?? 'tree'](items) },
-    { title: 'Disk', value: (items) => byteSize(sum(items.map((item) => item.bytes))) },
+    { title: 'Disk', value: diskOf },
   ]);
 
   const summary = isDry

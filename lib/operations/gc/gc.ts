@@ -9,6 +9,7 @@ import { bytesOnDisk, foldersOf } from '../../storage/runs/disk.js';
 import { namesInUse, whileNothingIsMarked } from '../../storage/runs/in-use.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { chooseCaches, type Cache } from './caches.js';
+import { freeImages } from './images.js';
 import { chooseRuns, type IsOpen, type Kept } from './old-runs.js';
 
 const DAY_MS = 86_400_000;
@@ -20,11 +21,11 @@ export interface GcOptions {
 }
 
 export interface Freed {
-  kind: Cache['kind'] | 'run';
-  /** A run's id, or a path under `.assay`. */
+  kind: Cache['kind'] | 'run' | 'image';
+  /** A run's id, an image's name, or a path under `.assay`. */
   name: string;
-  /** Of the local disk. */
-  bytes: number;
+  /** Of the local disk. Null for an image, which shares layers with others. */
+  bytes: number | null;
 }
 
 export interface Collection {
@@ -76,9 +77,11 @@ export async function collectGarbage(
 
   const sizes = await bytesOnDisk([...doomed.flatMap(foldersOf), ...caches.map(({ path }) => path)]);
   const sizeOf = (paths: string[]) => sum(paths.map((path) => sizes.get(path) ?? 0));
+  const images = await freeImages(doomed, dryRun);
   const freed: Freed[] = [
     ...doomed.map((run): Freed => ({ kind: 'run', name: run.id, bytes: sizeOf(foldersOf(run)) })),
     ...caches.map(({ kind, name, path }) => ({ kind, name, bytes: sizeOf([path]) })),
+    ...images.freed.map((name): Freed => ({ kind: 'image', name, bytes: null })),
   ];
 
   if (!dryRun) {
@@ -88,8 +91,8 @@ export async function collectGarbage(
   return {
     schema_version: 1,
     dry_run: dryRun,
-    freed_bytes: sum(freed.map(({ bytes }) => bytes)),
+    freed_bytes: sum(freed.map(({ bytes }) => bytes ?? 0)),
     freed,
-    kept,
+    kept: [...kept, ...images.kept],
   };
 }
