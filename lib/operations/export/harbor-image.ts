@@ -21,7 +21,8 @@ import type { SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import { NOTE_FILES } from '../../runtime/sandbox/work/own-git.js';
 import type { Project } from '../../storage/project/project.js';
 
-export const [WORKSPACE_ARCHIVE, PACKAGES_ARCHIVE] = ['assay-workspace.tar.gz', 'assay-packages.tar.gz'];
+export const WORKSPACE_ARCHIVE = 'assay-workspace.tar.gz';
+export const PACKAGES_ARCHIVE = 'assay-packages.tar.gz';
 
 const NODE_IMAGE = qualified('node:20-bookworm-slim');
 const PARSER = '@vscode/tree-sitter-wasm';
@@ -82,9 +83,9 @@ export class HarborImages {
       ...detected.map(({ env }) => env),
       environment.env,
     );
-    const path = [...PATH.split(':'), ...detected.flatMap((found) => found.path ?? [])].filter((folder) =>
-      /^[^$]+$/.test(folder),
-    );
+    const folders = [...PATH.split(':'), ...detected.flatMap((found) => found.path ?? [])];
+    // `envLine` adds `$PATH` itself, and would escape any other variable.
+    const path = folders.filter((folder) => folder !== '' && !folder.includes('$'));
 
     const lines = [
       ...base.lines,

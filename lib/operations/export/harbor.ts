@@ -5,6 +5,7 @@ import { stringify } from 'smol-toml';
 import * as tar from 'tar';
 import { copyFolder, removeFolder } from '../../base/folders.js';
 import { InputError } from '../../base/input-error.js';
+import { known } from '../../base/lists.js';
 import { assayVersion, programPath } from '../../base/package-paths.js';
 import { shellWord } from '../../base/shell.js';
 import { displayPath } from '../../base/text-file.js';
@@ -25,7 +26,6 @@ import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { Exported } from './exported.js';
 import { HarborImages, PACKAGES_ARCHIVE, WORKSPACE_ARCHIVE } from './harbor-image.js';
-import { known } from '../../base/lists.js';
 
 const BUILD_SECONDS = 1800;
 /** Beside the check's own limit, for taking the agent's patch. */
@@ -166,7 +166,7 @@ export async function exportToHarbor(project: Project, options: RunOptions, out:
   for (const task of tasks) await writeTask(exporting, task, join(out, task.item.id));
 
   const partial = tasks
-    .filter(({ preset, testFirst, item }) => preset ?? testFirst ?? item.behaviours)
+    .filter(({ preset, testFirst, item }) => preset ?? testFirst ?? item.behaviours?.length)
     .map(({ item }) => item.id);
   const lost = `Only the check is exported for ${shortListOf(partial)}, and no rubric, behaviour or rule that tests come first.`;
   return {

@@ -8,6 +8,7 @@ import type { Row } from '../../domain/row.js';
 import type { Unsupported } from '../../sources/selection.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 import type { Exported } from './exported.js';
+import { fileNameOf } from './file-name.js';
 
 /** The part of a cell's id that follows its item. It is safe in a file's name. */
 const groupAndRep = ({ cell }: Row) => cell.slice(cell.indexOf('~') + 1);
@@ -37,22 +38,19 @@ export async function exportPredictions(run: RunStore, out: string): Promise<Exp
   const exported: Exported = { written: [], skipped: [], warnings: [] };
   await mkdir(out, { recursive: true });
 
-  for (const [name, own] of groupBy(
-    rows.filter(({ id }) => patched.has(id)),
-    groupAndRep,
-  )) {
-    const lines: string[] = [];
+  const withPatches = rows.filter(({ id }) => patched.has(id));
+  for (const [name, own] of groupBy(withPatches, groupAndRep)) {
+    const predictions: object[] = [];
 
     for (const row of own.toSorted((a, b) => a.id.localeCompare(b.id))) {
       const patch = await patchOf(run, row);
       if ('reason' in patch) exported.skipped.push(patch);
-      else
-        lines.push(
-          `${JSON.stringify({ instance_id: row.id, model_name_or_path: name, model_patch: patch.toString() })}\n`,
-        );
+      else predictions.push({ instance_id: row.id, model_name_or_path: name, model_patch: patch.toString() });
     }
-    await writeFile(join(out, `${name}.jsonl`), lines.join(''));
-    exported.written.push(`${name}.jsonl`);
+
+    const file = fileNameOf(name, '.jsonl');
+    await writeFile(join(out, file), predictions.map((each) => `${JSON.stringify(each)}\n`).join(''));
+    exported.written.push(file);
   }
   return exported;
 }

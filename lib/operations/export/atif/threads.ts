@@ -112,13 +112,14 @@ export class Thread {
     const call =
       open.find(({ tool_call_id: id }) => id === callId) ?? open.find((each) => each.function_name === name);
 
-    if (!step || !call) this.steps.push({ source: 'user', message: text });
-    else
-      Object.assign(
-        resultFor(step, call.tool_call_id),
-        { content: text },
-        isError && { extra: { is_error: true } },
-      );
+    if (!step || !call) {
+      this.steps.push({ source: 'user', message: text });
+      return;
+    }
+
+    const result = resultFor(step, call.tool_call_id);
+    result.content = text;
+    if (isError) result.extra = { is_error: true };
   }
 }
 

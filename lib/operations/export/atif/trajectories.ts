@@ -11,31 +11,36 @@ import type { StoredCall } from '../../../storage/runs/calls/format.js';
 import type { Spend } from '../../../storage/runs/ledger.js';
 import type { RunStore } from '../../../storage/runs/run-store.js';
 import type { Exported } from '../exported.js';
+import { fileNameOf } from '../file-name.js';
 import { ATIF_VERSION, type Agent, type Step, type Trajectory } from './format.js';
 import { threadsOf, type Thread } from './threads.js';
 
 const FROM_TRANSCRIPT =
   'No model call of this attempt passed through Assay, so the steps are what the agent printed.';
 
-/** `counted` are the steps whose tokens and cost the totals have. Totals are left out unless all are known. */
-function trajectoryOf(session: string, id: string, agent: Agent, steps: Step[], counted = steps): Trajectory {
-  const calls = counted.filter(({ llm_call_count: count }) => count);
+/** Empty unless the tokens of every model call are known. */
+function totalsOf(steps: Step[]): Partial<Trajectory['final_metrics']> {
+  const calls = steps.filter(({ llm_call_count: count }) => count);
   const metrics = known(calls.map((step) => step.metrics));
-  const totals = calls.length > 0 &&
-    metrics.length === calls.length && {
-      total_prompt_tokens: sumBy(metrics, (each) => each.prompt_tokens),
-      total_completion_tokens: sumBy(metrics, (each) => each.completion_tokens),
-      total_cached_tokens: sumBy(metrics, (each) => each.cached_tokens),
-      total_cost_usd: Number(sumBy(metrics, (each) => each.cost_usd).toFixed(9)),
-    };
+  if (calls.length === 0 || metrics.length < calls.length) return {};
 
+  return {
+    total_prompt_tokens: sumBy(metrics, (each) => each.prompt_tokens),
+    total_completion_tokens: sumBy(metrics, (each) => each.completion_tokens),
+    total_cached_tokens: sumBy(metrics, (each) => each.cached_tokens),
+    total_cost_usd: Number(sumBy(metrics, (each) => each.cost_usd).toFixed(9)),
+  };
+}
+
+/** `counted` are the steps whose tokens and cost the totals have. */
+function trajectoryOf(session: string, id: string, agent: Agent, steps: Step[], counted = steps): Trajectory {
   return {
     schema_version: ATIF_VERSION,
     session_id: session,
     trajectory_id: id,
     agent,
     steps: steps.map((step, index) => ({ step_id: index + 1, ...step })),
-    final_metrics: { ...totals, total_steps: steps.length },
+    final_metrics: { ...totalsOf(counted), total_steps: steps.length },
   };
 }
 
@@ -98,12 +103,12 @@ async function trajectoryOfCell(run: RunStore, plan: Plan, row: Row, spend: Spen
   );
   if (own) return fromThreads(session, agent, own, others);
 
-  const { transcript = [] } = (number !== undefined && (await run.attempt(row.cell, number))) || {};
+  const stored = number === undefined ? null : await run.attempt(row.cell, number);
   const item = plan.items.find(({ id }) => id === row.id);
   const preamble = plan.arms[row.arm]?.subjects[item?.subject ?? '']?.preamble ?? '';
   const steps: Step[] = [
     { source: 'user', message: preamble + (item?.prompt ?? '') },
-    ...printedSteps(transcript, row.answer),
+    ...printedSteps(stored?.transcript ?? [], row.answer),
   ];
   const named = { ...agent, model_name: row.model === NO_MODEL ? undefined : row.model };
   return { ...trajectoryOf(session, session, named, steps), notes: FROM_TRANSCRIPT };
@@ -113,13 +118,17 @@ async function trajectoryOfCell(run: RunStore, plan: Plan, row: Row, spend: Spen
 export async function exportTrajectories(run: RunStore, out: string): Promise<Exported> {
   const { plan, rows, spend } = await run.read();
   const spendOf = groupBy(spend, ({ cell }) => cell);
+  const written: string[] = [];
   await mkdir(out, { recursive: true });
 
   for (const row of rows) {
     const { cell, id: item, arm, rep, outcome, score } = row;
     const trajectory = await trajectoryOfCell(run, plan, row, spendOf.get(cell) ?? []);
     const extra = { assay: { run: plan.id, item, arm, rep, outcome, score } };
-    await writeFile(join(out, `${cell}.json`), `${JSON.stringify({ ...trajectory, extra }, null, 2)}\n`);
+
+    const file = fileNameOf(cell, '.json');
+    await writeFile(join(out, file), `${JSON.stringify({ ...trajectory, extra }, null, 2)}\n`);
+    written.push(file);
   }
-  return { written: rows.map(({ cell }) => `${cell}.json`), skipped: [], warnings: [] };
+  return { written, skipped: [], warnings: [] };
 }
