@@ -1,5 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { changesBefore } from '../../../lib/operations/generate-tasks/history/changes.js';
+import { isOnlyBenchmarks, type TestEdit } from '../../../lib/operations/generate-tasks/history/edits.js';
+import { examplesOf } from '../../../lib/operations/generate-tasks/history/examples.js';
 import { requestIn } from '../../../lib/operations/generate-tasks/history/message.js';
 import { checksFor } from '../../../lib/operations/generate-tasks/runners/table.js';
 import { textFile } from '../../../lib/runtime/sandbox/subject-files.js';
@@ -37,6 +39,7 @@ test.each([
     'Keep the port',
     '',
   ],
+  ['fix($$queue): keep the order', '', '$$queue: keep the order', ''],
   ['Call structuredClone on the options', 'It was shared.\n\n```js\ncopy(a)\n```', null, 'It was shared.'],
 ])('makes a request of the message "%s"', (subject, body, title, text) => {
   expect(requestIn({ hash: '', parents: [], subject, body }, new Set(['structuredClone']))).toEqual({
@@ -57,6 +60,42 @@ test('a prompt gives the messages and option names that the tests demand', async
   expect(task?.body).toMatch(/- The text `a width of \{…\} is below zero`\.$/);
   expect(task?.body).toContain('The new name `leastWidth`');
   expect(task?.body).not.toMatch(/guard|< 0/);
+});
+
+/** A test file with no cases, whose last line is new. */
+function editOf(path: string, ...lines: string[]): TestEdit {
+  const added = [lines.length - 1];
+  return {
+    path,
+    isNew: false,
+    before: '',
+    after: lines.join('\n'),
+    added,
+    touched: added,
+    cases: [],
+    benchmarks: [],
+  };
+}
+
+test.each([
+  ['expected.json', '  "new-name"', true],
+  ['helper_test.go', '\treturn "new-name"', true],
+  ['helper_test.go', '\tother "example.com/new-name"', false],
+])('of %s, a prompt shows the new line %j: %s', (path, line, isShown) => {
+  expect(
+    examplesOf([editOf(path, '', line)], [])
+      .blocks.join()
+      .includes('new-name'),
+  ).toBe(isShown);
+});
+
+test.each([
+  ['\t_ "example.com/driver"', true],
+  ['\treturn "expected"', false],
+])('a change to a benchmark and to the line %j changes no test: %s', (line, isOnly) => {
+  const benchmark = { path: 'a_test.go', first: 0, last: 0, text: 'func BenchmarkA(b *testing.B) {}' };
+  const edit = editOf(benchmark.path, benchmark.text, line);
+  expect(isOnlyBenchmarks({ ...edit, touched: [0, 1], benchmarks: [benchmark] })).toBe(isOnly);
 });
 
 test('leaves a flaky test out of a task', async () => {

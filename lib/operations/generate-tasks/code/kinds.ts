@@ -13,6 +13,10 @@ export const isComment = (line: string) => /^\s*(\/\/|\/?\*|#(?![[!]))/.test(lin
 export const isImport = (line: string) =>
   /^\s*(import|from|use|package)\b|^\s*(const|let|var) .*= require\(\S*$/.test(line);
 
+/** An import of Go's, by itself or as an entry of a list. */
+export const isGoImport = (line: string) =>
+  /^\s*(import \(|(import )?(?!return )([\w.]+ )?"[\w./-]+")\s*$/.test(line);
+
 const SHORTEST_DISTINCTIVE = 20;
 
 /** A line of code that would hardly be written twice by chance. */

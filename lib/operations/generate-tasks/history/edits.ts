@@ -6,7 +6,7 @@ import { SetupTree } from '../../../runtime/setup/tree.js';
 import { splitInlineTests } from '../../../sources/tasks/inline-tests.js';
 import type { Split } from '../../../sources/tasks/split.js';
 import { definitionsIn, type Definition } from '../code/definitions.js';
-import { isCode, isComment, isDocument } from '../code/kinds.js';
+import { isCode, isComment, isDocument, isGoImport } from '../code/kinds.js';
 import { holds, linesOf, type Excerpt } from '../code/lines.js';
 import { benchmarksIn, testCasesIn, type TestCase } from '../code/test-cases.js';
 
@@ -50,8 +50,7 @@ export function addedCode(edits: FileEdit[]): string[] {
 export function isOnlyBenchmarks({ after, touched, benchmarks }: TestEdit): boolean {
   const lines = linesOf(after);
   const isInOne = (row: number) => benchmarks.some((benchmark) => holds(benchmark, row));
-  const isIdle = (line = '') =>
-    isComment(line) || /^\s*(package \w+|import \(|\)|(import )?(\S+ )?"[\w./-]+")?\s*$/.test(line);
+  const isIdle = (line = '') => isComment(line) || isGoImport(line) || /^\s*(package \w+|\))?\s*$/.test(line);
   return touched.some(isInOne) && touched.every((row) => isInOne(row) || isIdle(lines[row]));
 }
 

@@ -1,7 +1,7 @@
 /** The new cases of a change's tests, which say what is wanted and not how to do it. */
 import { range } from 'es-toolkit';
 import { isTestConfiguration } from '../../../sources/tasks/test-files.js';
-import { isCode, isComment, isImport } from '../code/kinds.js';
+import { isCode, isComment, isGoImport, isImport } from '../code/kinds.js';
 import { around, asCode, holds, linesOf, quoteRows, rowsOf } from '../code/lines.js';
 import { caseNamed, type TestCase } from '../code/test-cases.js';
 import type { TestEdit } from './edits.js';
@@ -38,13 +38,14 @@ function commentRows({ path, after }: TestEdit): Set<number> {
 }
 
 /** New rows outside any case, such as those of a table, a helper or expected output. */
-function otherRows({ after, added, cases }: TestEdit, comments: Set<number>): number[] {
+function otherRows({ path, after, added, cases }: TestEdit, comments: Set<number>): number[] {
   const lines = linesOf(after);
   const isOutside = (row: number) => !cases.some((test) => holds(test, row));
-  const says = (line = '') =>
-    /\w/.test(line) && !isImport(line) && !/^\s*(#\[test|describe\(|(\w+ )?"[\w./-]+"$)/.test(line);
+  const isBoilerplate = (line: string) =>
+    isImport(line) || (path.endsWith('.go') && isGoImport(line)) || /^\s*(#\[test|describe\()/.test(line);
+  const hasContent = (line = '') => /\w/.test(line) && !isBoilerplate(line);
 
-  const rows = added.filter((row) => isOutside(row) && !comments.has(row) && says(lines[row]));
+  const rows = added.filter((row) => isOutside(row) && !comments.has(row) && hasContent(lines[row]));
   return [...new Set(rows.flatMap((row) => around(row, 2)))].filter(isOutside).slice(0, MOST_OTHER_LINES);
 }
 

@@ -27,7 +27,8 @@ export function requestIn({ subject, body }: PastChange, secret: Set<string>): R
   const tidy = (text: string) => text.replace(REFERENCE, '').replace(/\s+/g, ' ').trim();
 
   const scope = PREFIX.exec(subject)?.[1];
-  const title = tidy(subject.replace(PREFIX, scope ? `${scope}: ` : '')).replace(/,? by \w+ing\b.*/, '');
+  const summary = subject.replace(PREFIX, '');
+  const title = tidy(scope ? `${scope}: ${summary}` : summary).replace(/,? by \w+ing\b.*/, '');
 
   // A squash lists its commits, whose messages tell the story of the fix.
   const prose = body.replace(/^\* [^]*/m, '').replace(NOT_PROSE, '');
@@ -35,7 +36,7 @@ export function requestIn({ subject, body }: PastChange, secret: Set<string>): R
     .split(/\n\s*(?:\n|- )|(?<=[.!?])\s+(?=[A-Z`])/)
     .map(tidy)
     .filter((text) => /\w \w+ \w/.test(text));
-  // What follows the first word on the fix is about the fix too.
+  // The body ends at the first sentence about the fix, since the rest is usually about it too.
   const end = sentences.findIndex(
     (text, index) =>
       namesTheFix(text) ||
