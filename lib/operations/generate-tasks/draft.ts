@@ -11,7 +11,8 @@ export interface Draft {
 
 /** Writes a spec whole or not at all, and gives its path. */
 export async function writeSpec(folder: string, name: string, { fields, body }: Draft): Promise<string> {
-  const [path, partial] = [join(folder, name + SPEC_SUFFIX), join(folder, `.${name}.partial`)];
+  const path = join(folder, name + SPEC_SUFFIX);
+  const partial = join(folder, `.${name}.partial`);
 
   await mkdir(folder, { recursive: true });
   await writeFile(partial, `---\n${stringify(fields, { lineWidth: 0, blockQuote: false })}---\n\n${body}\n`);

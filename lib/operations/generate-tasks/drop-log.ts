@@ -12,7 +12,7 @@ const entrySchema = z.object({
 });
 
 /** What took test runs to find out. A failed install is tried again, since the network may be back. */
-const KEPT: Reason[] = [
+const REMEMBERED: Reason[] = [
   'noPass',
   'hangs',
   'idle',
@@ -21,7 +21,6 @@ const KEPT: Reason[] = [
   'implausible',
   'unstated',
   'givenAway',
-  'repeat',
 ];
 
 /** Remembers what was dropped, so that the same command again goes on where it stopped. */
@@ -43,7 +42,7 @@ export class DropLog {
     if (known && Object.hasOwn(REASONS, known.why)) return dropped(known.why as Reason, known.output);
 
     const result = await attempt();
-    if (result.result === 'dropped' && KEPT.includes(result.why))
+    if (result.result === 'dropped' && REMEMBERED.includes(result.why))
       await store.create(key, JSON.stringify({ schema_version: 1, why: result.why, output: result.output }));
     return result;
   }

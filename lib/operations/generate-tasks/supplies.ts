@@ -1,12 +1,13 @@
-/** Where a set's tasks come from. Each supply ends by itself once it has stopped giving. */
+/** Where a set's tasks come from. Each supply ends early once too many candidates in a row have failed. */
 import { InputError } from '../../base/input-error.js';
 import { roundRobin } from '../../base/lists.js';
 import type { DropLog } from './drop-log.js';
 import { changesBefore } from './history/changes.js';
-import { slugOf, taskOfChange, type ChangeSettings, type Made } from './history/task.js';
-import type { Module } from './mutation/modules.js';
+import { SHORT_HASH, slugOf, taskOfChange, type ChangeSettings } from './history/task.js';
+import type { Module, Site } from './mutation/modules.js';
 import { Planter } from './mutation/planter.js';
 import { dropped, isBroken, type Dropped } from './reasons.js';
+import type { Made } from './trial.js';
 
 export const origins = ['history', 'mutation'] as const;
 export type Origin = (typeof origins)[number];
@@ -43,7 +44,7 @@ export async function* fromHistory(settings: SupplySettings): AsyncGenerator<Can
   for await (const change of changesBefore(bench.project.root, head)) {
     if (broken >= MOST_BROKEN_IN_A_ROW) {
       onNote(
-        `The tests of several changes in a row could not be run, so ${change.hash.slice(0, 7)} and older ones are not tried.`,
+        `The tests of several changes in a row could not be run, so ${change.hash.slice(0, SHORT_HASH)} and older ones are not tried.`,
       );
       return;
     }
@@ -62,9 +63,20 @@ export async function* fromHistory(settings: SupplySettings): AsyncGenerator<Can
   }
 }
 
+/** Tries a function's bugs until one makes a task, or its tests prove impossible to run. */
+async function plantIn(planter: Planter, module: Module, site: Site, { head, log }: SupplySettings) {
+  let result: Made | Dropped = dropped('uncaught');
+
+  for (const bug of site.bugs) {
+    result = await log.unlessKnown([head, bug], () => planter.plant(module, site, bug));
+    if (result.result === 'proved' || isBroken(result)) break;
+  }
+  return result;
+}
+
 /** One function of each module in turn, so that a small set covers the project. */
 export async function* fromMutation(settings: SupplySettings): AsyncGenerator<Candidate> {
-  const { bench, head: commit, log, onNote } = settings;
+  const { bench, head: commit, onNote } = settings;
   const planter = await Planter.open(bench, commit, settings).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     onNote(`No bug can be planted: ${error.message}`);
@@ -79,27 +91,35 @@ export async function* fromMutation(settings: SupplySettings): AsyncGenerator<Ca
   const streak = { broken: 0, fruitless: 0 };
   const sites = planter.modules.map((module) => module.sites.map((site) => ({ module, site })));
 
+  function count(module: Module, result: Made | Dropped): void {
+    if (result.result === 'proved') {
+      fruitless.delete(module);
+      streak.fruitless = 0;
+      streak.broken = 0;
+      return;
+    }
+
+    // A module whose tests cannot be run is given up at once.
+    const misses = isBroken(result) ? MOST_FRUITLESS_IN_A_MODULE : 1;
+    fruitless.set(module, (fruitless.get(module) ?? 0) + misses);
+    streak.fruitless++;
+    streak.broken = isBroken(result) ? streak.broken + weightOf(result) : 0;
+  }
+
   for (const { module, site } of roundRobin(sites)) {
     if (streak.broken >= MOST_BROKEN_IN_A_ROW || streak.fruitless >= MOST_FRUITLESS_IN_A_ROW) return;
     if ((fruitless.get(module) ?? 0) >= MOST_FRUITLESS_IN_A_MODULE) continue;
 
-    async function attempt(): Promise<Made | Dropped> {
-      let result: Made | Dropped = dropped('uncaught');
-      for (const bug of site.bugs) {
-        if (planter && result.result === 'dropped' && !isBroken(result))
-          result = await log.unlessKnown([commit, bug], () => planter.plant(module, site, bug));
-      }
-
-      const weight = result.result === 'proved' ? 0 : weightOf(result);
-      const before = fruitless.get(module) ?? 0;
-      fruitless.set(
-        module,
-        result.result === 'proved' ? 0 : before + (weight > 0 ? MOST_FRUITLESS_IN_A_MODULE : 1),
-      );
-      streak.fruitless = result.result === 'proved' ? 0 : streak.fruitless + 1;
-      streak.broken = weight > 0 ? streak.broken + weight : 0;
-      return result;
-    }
-    yield { id: site.id, origin: 'mutation', commit, subject: `${site.name} in ${module.path}`, attempt };
+    yield {
+      id: site.id,
+      origin: 'mutation',
+      commit,
+      subject: `${site.name} in ${module.path}`,
+      async attempt() {
+        const result = await plantIn(planter, module, site, settings);
+        count(module, result);
+        return result;
+      },
+    };
   }
 }

@@ -31,15 +31,16 @@ export interface Proved {
   place: WorkspacePlace;
 }
 
+/** A proven task with its prompt. */
+export type Made = Proved & Draft;
+
 /** Of several tests with one name, all must pass. */
 function passedIn({ report, failures, ending }: CheckResult, { check_report: file }: CheckFields): string[] {
   if (file === undefined) return ending === 'passed' ? [WHOLE_CHECK] : [];
-  return ending === 'hung'
-    ? []
-    : difference(
-        uniq(report.passed),
-        failures.map(({ name }) => name),
-      );
+  if (ending === 'hung') return [];
+
+  const failed = failures.map(({ name }) => name);
+  return difference(uniq(report.passed), failed);
 }
 
 export function faultOfSolution(run: CheckResult, command: CheckFields): Dropped | null {
@@ -85,10 +86,8 @@ export class Trial {
     if (refusal) return refusal;
     if (difference(passed(solved), passed(unsolved)).length === 0) return dropped('idle');
 
-    const [solvedAgain, unsolvedAgain] = [
-      await this.onSolution(command),
-      await this.run(command, [], patience),
-    ];
+    const solvedAgain = await this.onSolution(command);
+    const unsolvedAgain = await this.run(command, [], patience);
     const steady = intersection(passed(solved), passed(solvedAgain));
     const failToPass = difference(steady, [...passed(unsolved), ...passed(unsolvedAgain)]);
     const passToPass = intersection(steady, intersection(passed(unsolved), passed(unsolvedAgain)));
@@ -105,6 +104,7 @@ export class Trial {
       command.check_report === undefined
         ? {}
         : { fail_to_pass: failToPass, pass_to_pass: passToPass.length > 0 ? passToPass : undefined };
+    // Ten times what the solution took, rounded up to half a minute.
     const seconds = Math.max(LEAST_CHECK_SECONDS, Math.ceil(solved.seconds / 3) * 30);
     return {
       result: 'proved',

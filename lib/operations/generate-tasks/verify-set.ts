@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { InputError } from '../../base/input-error.js';
+import { allFinished } from '../../base/lists.js';
 import { displayPath } from '../../base/text-file.js';
 import { workspaceFromStorage } from '../../sources/tasks/check/workspace.js';
 import { proveCheck } from '../../sources/tasks/proof.js';
@@ -60,6 +61,6 @@ export async function verifyTaskSet(
     set: name,
     file: displayPath(folder),
     tasks: paths.length,
-    findings: (await Promise.all(findings).finally(() => bench.close())).flat(),
+    findings: (await allFinished(findings).finally(() => bench.close())).flat(),
   };
 }

@@ -88,10 +88,11 @@ export class Workbench {
 }
 
 /** An install that fails drops one task, and does not end the command. */
-export function unlessUnset<Result>(making: Promise<Result>): Promise<Result | Dropped> {
-  return making.catch((error: unknown) => {
-    if (error instanceof InputError && !(error instanceof HostFault))
-      return dropped('noSetup', error.message);
-    throw error;
-  });
+export async function unlessSetupFails<Result>(make: () => Promise<Result>): Promise<Result | Dropped> {
+  try {
+    return await make();
+  } catch (error) {
+    if (!(error instanceof InputError) || error instanceof HostFault) throw error;
+    return dropped('noSetup', error.message);
+  }
 }

@@ -11,14 +11,18 @@ export interface TestCase extends Excerpt {
   groupRows: number[];
 }
 
-const titleOf = (call: SyntaxNode) => {
-  const [title] = childrenOf(fieldOf(call, 'arguments'));
-  const parts = /string$/.test(title?.type ?? '')
-    ? (title?.text.slice(1, -1).split(/\$\{[^}]*\}|%\w|\$\w+|\\./) ?? [])
-    : [];
-  return maxBy(parts, ({ length }) => length)?.trim() ?? '';
-};
+/** What a title leaves to be filled in, as in `${name}`, `%s` and `$name`, or an escape. */
+const VARIABLE_PART = /\$\{[^}]*\}|%\w|\$\w+|\\./;
 
+function titleOf(call: SyntaxNode): string {
+  const [title] = childrenOf(fieldOf(call, 'arguments'));
+  if (!title?.type.endsWith('string')) return '';
+
+  const parts = title.text.slice(1, -1).split(VARIABLE_PART);
+  return maxBy(parts, ({ length }) => length)?.trim() ?? '';
+}
+
+/** Undefined when the node is no test. The cases are those of JavaScript, Rust, Java, Go and Python. */
 function nameOf(node: SyntaxNode): string | undefined {
   const name = fieldOf(node, 'name')?.text ?? '';
 

@@ -58,6 +58,7 @@ async function newWords(root: string, fixture: string, shared: string[]): Promis
     '-',
     fixture,
   ];
+  // git grep fails when it finds none of them.
   const known = wordsOf(await git(root, search, { input: shared.join('\n') }).catch(() => ''));
   return shared.filter((word) => !known.has(word));
 }

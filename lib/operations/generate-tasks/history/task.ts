@@ -3,14 +3,14 @@ import type { CappedModel } from '../../../sources/judge/capped-model.js';
 import { mayHaveInlineTests } from '../../../sources/tasks/inline-tests.js';
 import { splitCommit } from '../../../sources/tasks/split.js';
 import { isTestFile, runnableTests } from '../../../sources/tasks/test-files.js';
-import type { Draft } from '../draft.js';
 import { isCode } from '../code/kinds.js';
 import { holds, wordsOf, type Excerpt } from '../code/lines.js';
+import type { Draft } from '../draft.js';
 import { dropped, isBroken, type Dropped } from '../reasons.js';
 import type { CheckFields } from '../runners/runner.js';
 import { checksFor } from '../runners/table.js';
-import { faultOfSolution, Trial, type Proved } from '../trial.js';
-import { unlessUnset, type Workbench } from '../workbench.js';
+import { faultOfSolution, Trial, type Made, type Proved } from '../trial.js';
+import { unlessSetupFails, type Workbench } from '../workbench.js';
 import type { PastChange } from './changes.js';
 import { demandsOf } from './demands.js';
 import { addedCode, editsOf, isOnlyBenchmarks, type Edits } from './edits.js';
@@ -35,16 +35,9 @@ export interface ChangeSettings extends CheckFields {
   };
 }
 
-export type Made = Proved & Draft;
-
 export function slugOf({ subject, hash }: PastChange): string {
-  return [
-    ...(subject
-      .toLowerCase()
-      .slice(0, LONGEST_SLUG)
-      .match(/[a-z0-9]+/g) ?? []),
-    hash.slice(0, SHORT_HASH),
-  ].join('-');
+  const opening = subject.toLowerCase().slice(0, LONGEST_SLUG);
+  return [...(opening.match(/[a-z0-9]+/g) ?? []), hash.slice(0, SHORT_HASH)].join('-');
 }
 
 function testFilesOf({ tests }: Edits): string[] {
@@ -52,15 +45,15 @@ function testFilesOf({ tests }: Edits): string[] {
   return withCases.length > 0 ? withCases : runnableTests(tests.map(({ path }) => path));
 }
 
+/** A part of a test file matters if the change edits it, or edits something that it names. */
 function mattersTo(edits: Edits): (part: Excerpt) => boolean {
   const edited = editedNames(edits).filter((name) => !name.startsWith('__'));
+  const isChanged = (part: Excerpt) =>
+    edits.tests.some(({ path, touched }) => path === part.path && touched.some((row) => holds(part, row)));
+
   return (part) => {
     const words = wordsOf(part.text);
-    return (
-      edits.tests.some(
-        ({ path, touched }) => path === part.path && touched.some((row) => holds(part, row)),
-      ) || edited.some((name) => words.has(name))
-    );
+    return isChanged(part) || edited.some((name) => words.has(name));
   };
 }
 
@@ -112,9 +105,8 @@ export async function taskOfChange(change: PastChange, settings: ChangeSettings)
   const [parent] = change.parents;
   if (parent === undefined) return dropped('root');
 
-  const paths = (
-    await git(project.root, ['diff-tree', '-r', '-z', '--name-only', parent, change.hash])
-  ).split('\0');
+  const listing = await git(project.root, ['diff-tree', '-r', '-z', '--name-only', parent, change.hash]);
+  const paths = listing.split('\0');
   if (!paths.some((path) => isTestFile(path) || mayHaveInlineTests(path))) return dropped('noTest');
 
   const split = await splitCommit(project, parent, change.hash);
@@ -134,9 +126,10 @@ export async function taskOfChange(change: PastChange, settings: ChangeSettings)
   if (!commands[0]) return dropped('noRunner', files.join('\n'));
 
   const fields = { commit: parent, solution_commit: change.hash, ...(await named?.fieldsFor(edits.tree)) };
-  const trying = async () =>
-    proved(await Trial.of(bench, await bench.loadDraft({ ...fields, ...commands[0] })), commands);
-  const proof = await unlessUnset(trying());
+  const proof = await unlessSetupFails(async () => {
+    const task = await bench.loadDraft({ ...fields, ...commands[0] });
+    return proved(await Trial.of(bench, task), commands);
+  });
   if (proof.result === 'dropped') return proof;
 
   const made = await withPrompt(change, edits, proof, settings);

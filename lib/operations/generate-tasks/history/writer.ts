@@ -8,6 +8,7 @@ import type { Edits, FileEdit } from './edits.js';
 import { demandsSection } from './prompt.js';
 
 const LONGEST_PART = 24_000;
+const CONTEXT_LINES = 8;
 const MOST_DRAFTS = 2;
 
 const requestSchema = z.object({ title: z.string().min(1), request: z.string().min(1) });
@@ -28,14 +29,10 @@ export interface Material {
 }
 
 function changedParts(edits: FileEdit[]): string {
-  const parts = edits.map(
-    ({ path, after, touched }) =>
-      `${path}\n${quoteRows(
-        path,
-        after,
-        touched.flatMap((row) => around(row, 8)),
-      )}`,
-  );
+  const parts = edits.map(({ path, after, touched }) => {
+    const rows = touched.flatMap((row) => around(row, CONTEXT_LINES));
+    return `${path}\n${quoteRows(path, after, rows)}`;
+  });
   return abridge(parts.join('\n\n'), LONGEST_PART);
 }
 

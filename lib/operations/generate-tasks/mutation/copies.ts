@@ -21,10 +21,8 @@ export async function withoutCopies(
     [...new Set(sites.flatMap(({ bugs }) => bugs.map(textOf)))].filter(isDistinctive);
   const count = async (trees: string[]) =>
     countTexts(modules.flatMap(linesIn), await Promise.all(trees.map((id) => treeFolder(storage, id))));
-  const [own, installed] = [
-    await count(snapshot === null ? [] : [snapshot]),
-    await count(environment?.layers ?? []),
-  ];
+  const own = await count(snapshot === null ? [] : [snapshot]);
+  const installed = await count(environment?.layers ?? []);
 
   const isCopied = (module: Module) => {
     const lines = linesIn(module);

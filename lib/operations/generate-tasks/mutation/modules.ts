@@ -21,6 +21,7 @@ const LONGEST_SOURCE = 500_000;
 const MOST_BUGS_TRIED = 4;
 const MOST_TEST_FILES = 25;
 const SMALL_SUITE_FILES = 10;
+const LEAST_WEIGHT = 0.5;
 
 export interface PlantedBug extends Bug {
   original: string;
@@ -57,6 +58,7 @@ function bugOf(file: string, lines: string[], { node, text }: Mutation): Planted
   return { file, line: row + 1, becomes: becomes.trim() === '' ? null : becomes, original };
 }
 
+/** An order that looks random, and is the same on every run. */
 const scattered = <Entry>(entries: Entry[]) => sortedBy(entries, (entry) => contentKey(entry));
 
 function sitesIn(path: string, text: string, root: SyntaxNode, isTestRow: (row: number) => boolean): Site[] {
@@ -89,7 +91,22 @@ function stemOf(path: string): string {
     .toLowerCase();
 }
 
-/** The tests that have the module's name, and if those leave out most of it, the ones that use what few others do. */
+/** The test files that use some functions, the most telling first. A name counts for more when few files use it. */
+function usersOf(names: string[], pool: TestFile[]): TestFile[] {
+  const users = new Map(names.map((name) => [name, pool.filter(({ words }) => words.has(name)).length]));
+  const weightOf = ({ path, words }: TestFile) => {
+    const inFileName = wordsOf(posix.basename(path));
+    const used = names.filter((name) => words.has(name));
+    return sumBy(used, (name) => Number(inFileName.has(name)) + 1 / (users.get(name) ?? 1));
+  };
+
+  const weighed = pool
+    .map((test) => ({ test, weight: weightOf(test) }))
+    .filter(({ weight }) => weight >= LEAST_WEIGHT);
+  return sortedBy(weighed, ({ weight }) => -weight).map(({ test }) => test);
+}
+
+/** The tests that have the module's name. If those leave out most of its functions, also the tests that use them. */
 function testsOf(path: string, sites: Site[], all: TestFile[]): TestFile[] {
   const folder = posix.dirname(path);
   const isNear = (test: TestFile) => posix.dirname(test.path) === folder;
@@ -108,27 +125,13 @@ function testsOf(path: string, sites: Site[], all: TestFile[]): TestFile[] {
   const nearest = Math.max(...namesakes.map(nearnessOf));
   const named = namesakes.filter((test) => nearnessOf(test) === nearest);
   const names = uniq(sites.map(({ name }) => name));
-  if (names.filter((name) => named.some(({ words }) => words.has(name))).length >= names.length / 2)
-    return named;
-  if (named.some(isNear)) return named;
+  const tested = names.filter((name) => named.some(({ words }) => words.has(name)));
+  if (tested.length >= names.length / 2 || named.some(isNear)) return named;
 
-  const users = new Map(names.map((name) => [name, pool.filter(({ words }) => words.has(name)).length]));
-  const weightOf = (test: TestFile) =>
-    sumBy(names, (name) =>
-      test.words.has(name)
-        ? Number(wordsOf(posix.basename(test.path)).has(name)) + 1 / (users.get(name) ?? 1)
-        : 0,
-    );
-  const weighed = pool
-    .map((test) => ({ test, weight: weightOf(test) }))
-    .filter(({ weight }) => weight >= 0.5);
+  const found = uniq([...named, ...usersOf(names, pool)]);
   // No test names a module's private functions, but a small suite can be run whole.
-  if (named.length + weighed.length === 0 && pool.length <= SMALL_SUITE_FILES) return pool;
-
-  return uniq([...named, ...sortedBy(weighed, ({ weight }) => -weight).map(({ test }) => test)]).slice(
-    0,
-    MOST_TEST_FILES,
-  );
+  if (found.length === 0 && pool.length <= SMALL_SUITE_FILES) return pool;
+  return found.slice(0, MOST_TEST_FILES);
 }
 
 function hiddenWith(path: string, tests: TestFile[], all: TestFile[]): string[] {

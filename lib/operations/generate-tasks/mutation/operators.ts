@@ -22,31 +22,25 @@ const OPERATORS = bothWays('< <=', '> >=', '== !=', '=== !==', '&& ||', 'and or'
 const LOGICAL = ['&&', '||', 'and', 'or', '??'];
 const TRUTHS = bothWays('true false', 'True False');
 const TWINS = bothWays(
-  ...[
-    'min max',
-    'any all',
-    'some every',
-    'floor ceil',
-    'first last',
-    'push unshift',
-    'pop shift',
-    'lower upper',
-  ],
-  ...[
-    'startsWith endsWith',
-    'startswith endswith',
-    'starts_with ends_with',
-    'HasPrefix HasSuffix',
-    'TrimPrefix TrimSuffix',
-  ],
-  ...[
-    'indexOf lastIndexOf',
-    'Index LastIndex',
-    'lstrip rstrip',
-    'partition rpartition',
-    'toLowerCase toUpperCase',
-    'ToLower ToUpper',
-  ],
+  'min max',
+  'any all',
+  'some every',
+  'floor ceil',
+  'first last',
+  'push unshift',
+  'pop shift',
+  'lower upper',
+  'startsWith endsWith',
+  'startswith endswith',
+  'starts_with ends_with',
+  'HasPrefix HasSuffix',
+  'TrimPrefix TrimSuffix',
+  'indexOf lastIndexOf',
+  'Index LastIndex',
+  'lstrip rstrip',
+  'partition rpartition',
+  'toLowerCase toUpperCase',
+  'ToLower ToUpper',
 );
 
 function ofOperator(node: SyntaxNode): Mutation[] {
@@ -102,7 +96,7 @@ function ofStatement(node: SyntaxNode): Mutation[] {
   const others = childrenOf(node.parent).filter(
     ({ type, id }) => id !== node.id && !type.endsWith('comment'),
   );
-  // In Python that is how a variable comes to be.
+  // In Python an assignment also declares its variable, so removing it would only cause a NameError.
   const declares = node.firstNamedChild?.type === 'assignment' && /^[\w, ]+[:=]/.test(node.text);
   return isStep && !declares && others.length > 0 ? [{ node, text: '' }] : [];
 }

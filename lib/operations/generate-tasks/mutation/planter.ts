@@ -2,12 +2,11 @@ import { cleanFiles } from '../../../runtime/sandbox/clean-files.js';
 import { SetupTree } from '../../../runtime/setup/tree.js';
 import type { CheckResult } from '../../../sources/tasks/check/run-check.js';
 import { wordsOf } from '../code/lines.js';
-import type { Made } from '../history/task.js';
 import { dropped, type Dropped } from '../reasons.js';
 import type { CheckFields } from '../runners/runner.js';
 import { checksFor } from '../runners/table.js';
-import { faultOfSolution, Trial } from '../trial.js';
-import { unlessUnset, type Workbench } from '../workbench.js';
+import { faultOfSolution, Trial, type Made } from '../trial.js';
+import { unlessSetupFails, type Workbench } from '../workbench.js';
 import { withoutCopies } from './copies.js';
 import { modulesIn, type Module, type PlantedBug, type Site } from './modules.js';
 import { symptomOf } from './symptom.js';
@@ -17,16 +16,13 @@ const MOST_FAILING_SHARE = 0.5;
 
 /** A bug that breaks nearly everything would never have been committed. */
 function objectionTo(unsolved: CheckResult, solved: CheckResult): Dropped | null {
-  const caught = unsolved.failures.filter(({ name }) => solved.report.passed.includes(name)).length;
-  if (caught > 0)
-    return caught > Math.max(FEW_FAILURES, solved.report.passed.length * MOST_FAILING_SHARE)
-      ? dropped('implausible')
-      : null;
-  return dropped(
-    unsolved.ending !== 'hung' && unsolved.report.passed.length >= solved.report.passed.length
-      ? 'uncaught'
-      : 'implausible',
-  );
+  const { passed } = solved.report;
+  const caught = unsolved.failures.filter(({ name }) => passed.includes(name)).length;
+  if (caught > Math.max(FEW_FAILURES, passed.length * MOST_FAILING_SHARE)) return dropped('implausible');
+  if (caught > 0) return null;
+
+  const allStillPass = unsolved.ending !== 'hung' && unsolved.report.passed.length >= passed.length;
+  return dropped(allStillPass ? 'uncaught' : 'implausible');
 }
 
 /** Plants bugs in one commit. */
@@ -52,7 +48,7 @@ export class Planter {
   }
 
   plant(module: Module, site: Site, bug: PlantedBug): Promise<Made | Dropped> {
-    return unlessUnset(this.tried(module, site, bug));
+    return unlessSetupFails(() => this.tried(module, site, bug));
   }
 
   private async tried(module: Module, site: Site, bug: PlantedBug): Promise<Made | Dropped> {

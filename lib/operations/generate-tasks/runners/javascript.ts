@@ -25,6 +25,8 @@ interface Framework {
   report: string;
   /** A flag that keeps the runner's own arguments from a test that reads the command line. */
   hidesArguments?: string;
+  /** It takes a path that does not begin with `./` for a part of a name. */
+  needsDotPaths?: true;
 }
 
 const NODE_VALUED = /^(--(import|require|(experimental-)?loader|conditions|env-file)|-r)$/;
@@ -94,6 +96,7 @@ const FRAMEWORKS: Framework[] = [
       `--reporter=junit --reporter-outfile=${XML_REPORT} {files}`,
     ],
     report: XML_REPORT,
+    needsDotPaths: true,
   },
   {
     name: 'node',
@@ -127,7 +130,7 @@ function frameworkOf(tests: string[], steps: string[], manifests: JsonObject[]):
     FRAMEWORKS.find(({ imported }) => tests.some((text) => imported.test(text))) ??
     FRAMEWORKS.find(({ name }) => installed.includes(name)) ??
     // A test that is a plain program passes or fails as a whole.
-    (steps.every((step) => /^node /.test(step)) ? FRAMEWORKS.at(-1) : undefined)
+    (steps.every((step) => /^node /.test(step)) ? FRAMEWORKS.find(({ name }) => name === 'node') : undefined)
   );
 }
 
@@ -150,8 +153,7 @@ export const javascript: Runner = {
     const index = steps.findIndex((step) => framework.started.test(step));
     const step = steps[index] ?? '';
     const words = [...variablesOf(step), ...framework.command(step, (name) => programIn(selection, name))];
-    // Bun takes a path without the dot for a part of a name.
-    const paths = filesIn(selection).map((path) => (framework.name === 'bun' ? `./${path}` : path));
+    const paths = filesIn(selection).map((path) => (framework.needsDotPaths ? `./${path}` : path));
     const command = withFiles(words.join(' '), paths);
 
     // Some tests import what a build makes.

@@ -26,7 +26,7 @@ function maven(selection: Selection): string {
   const modules = folder === '.' ? '' : ` --projects ${shellWord(folder)} --also-make`;
   const tests = shellWord(`-Dtest=${classesOf(selection).join()}`);
 
-  // A build is too short for Java's slower compiler to pay.
+  // A build is too short to gain from the JVM's optimising compiler, so that is turned off.
   const options = 'MAVEN_OPTS="$MAVEN_OPTS -XX:TieredStopAtLevel=1"';
   return `${options} ${hasWrapper ? 'sh mvnw' : 'mvn'} ${MAVEN_FLAGS}${modules} ${tests} test`;
 }

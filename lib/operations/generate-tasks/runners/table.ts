@@ -36,15 +36,12 @@ export async function checksFor(
   if (given.check !== undefined)
     return [{ check: withFiles(given.check, tests.files), check_report: given.check_report }];
 
-  const packages = [...groupBy(tests.files, runnerOf)].flatMap(([runner, paths]) =>
-    runner
-      ? [...groupBy(paths, (path) => packageOf(path, runner, tests))].map(([folder, files]) => ({
-          runner,
-          folder,
-          files,
-        }))
-      : [],
-  );
+  const packages = [...groupBy(tests.files, runnerOf)].flatMap(([runner, paths]) => {
+    if (!runner) return [];
+
+    const byFolder = groupBy(paths, (path) => packageOf(path, runner, tests));
+    return [...byFolder].map(([folder, files]) => ({ runner, folder, files }));
+  });
   const largest = packages.sort((a, b) => b.files.length - a.files.length).slice(0, MOST_PACKAGES);
 
   const checks: CheckFields[] = [];
