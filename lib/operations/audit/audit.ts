@@ -40,8 +40,9 @@ export async function saveAudit(
   await ensureStateDir(stateDir);
 
   for (let number = 1; ; number++) {
-    const saved = { ...audit, run_id: audit.run_id.replace(/audit$/, number === 1 ? '$&' : `${number}-$&`) };
-    const name = `${saved.run_id}.json`;
+    const id = number === 1 ? audit.run_id : audit.run_id.replace(/audit$/, `${number}-audit`);
+    const saved = { ...audit, run_id: id };
+    const name = `${id}.json`;
     if (!(await folderStore(folder).create(name, `${JSON.stringify(saved, null, 2)}\n`))) continue;
 
     await logTraceEvent(stateDir, { event: 'audit_result', ts: saved.ts, run_id: saved.run_id, data: saved });

@@ -12,6 +12,8 @@ import { piecesOf } from '../../runtime/setup/marks.js';
 const ENOUGH = 0.5;
 const SAMPLED = 20;
 const LAST_PIECES = 3;
+/** An agent may shorten a description, so a listing is found by this many characters of it. */
+const OPENING_LENGTH = 60;
 const LONGEST_LISTING = 300;
 
 export interface Share {
@@ -26,8 +28,10 @@ export interface Share {
   cut_short?: true;
 }
 
+export const NOT_SENT: Readonly<Share> = { loads: 'never', tokens: 0, tokens_when_used: 0 };
+
 const bytesOf = (text: string) => Buffer.byteLength(text);
-export const tokensOf = (bytes: number) => Math.ceil(bytes / BYTES_PER_TOKEN);
+const tokensOf = (bytes: number) => Math.ceil(bytes / BYTES_PER_TOKEN);
 const sizeOfTool = (tool: object) => bytesOf(JSON.stringify(tool));
 const plain = (name: string) => name.replace(/[^a-z\d]+/gi, '_');
 
@@ -49,11 +53,11 @@ export class Attribution {
     this.tools = new Set(tools);
   }
 
-  /** `expected` is what the agent's description says. The request has the last word. */
+  /** `expected` is how the agent's definition says that each loads. What the request shows overrides it. */
   ofComponents(expected: Map<Component, Loads>): Map<Component, Share> {
     const rank = (loads: Loads) => loadings.indexOf(loads);
     const inOrder = [...expected].sort(([, a], [, b]) => rank(a) - rank(b));
-    const endless = new Set(
+    const lackingEnd = new Set(
       inOrder.map(([component]) => component).filter(({ text }) => this.lacksEndOf(text)),
     );
     // A command of one line is listed by that line.
@@ -75,7 +79,7 @@ export class Attribution {
           tokens_when_used: tokensOf(rest),
         };
         if (named > 0 && piecesOf(component.listing.join('\n')).length > 0) share.name_only = true;
-        if (body > 0 && endless.has(component)) share.cut_short = true;
+        if (body > 0 && lackingEnd.has(component)) share.cut_short = true;
         return [component, share];
       }),
     );
@@ -83,7 +87,7 @@ export class Attribution {
 
   /** An agent sends a server's tools whole, or only their names until they are searched for. */
   ofServer({ name, instance }: RunningServer): Share {
-    if (!instance) return { loads: 'never', tokens: 0, tokens_when_used: 0 };
+    if (!instance) return NOT_SENT;
 
     const isOf = (sent: string, tool: string) =>
       plain(sent).includes(plain(name)) && plain(sent).endsWith(plain(tool));
@@ -133,7 +137,7 @@ export class Attribution {
 
   /** The lines that list a component by its description. */
   private takeListing({ listing }: Component): number {
-    const openings = piecesOf(listing.join('\n')).map((piece) => piece.slice(0, 60));
+    const openings = piecesOf(listing.join('\n')).map((piece) => piece.slice(0, OPENING_LENGTH));
     return sumBy(openings, (opening) => this.takeLines((line) => line.includes(opening), 1));
   }
 
@@ -151,11 +155,14 @@ export class Attribution {
 
   private takeLines(isWanted: (line: string) => boolean, most = Infinity): number {
     const before = bytesOf(this.text);
-    let left = most;
-    this.text = this.text
-      .split('\n')
-      .filter((line) => !(left > 0 && isWanted(line) && left--))
-      .join('\n');
+    const rest: string[] = [];
+    let taken = 0;
+
+    for (const line of this.text.split('\n')) {
+      if (taken < most && isWanted(line)) taken++;
+      else rest.push(line);
+    }
+    this.text = rest.join('\n');
     return before - bytesOf(this.text);
   }
 }

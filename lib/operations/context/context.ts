@@ -73,10 +73,9 @@ export async function showContext(
     arms: given.arms ?? ['native'],
     agents: given.agents ?? (installed.length > 0 ? installed : [FALLBACK_AGENT]),
   };
-  const warnings =
-    (given.agents ?? installed.length > 0)
-      ? []
-      : [`No agent is on PATH, so this shows ${FALLBACK_AGENT}, Assay's own tool loop.`];
+  const warnings: string[] = [];
+  if (given.agents === undefined && installed.length === 0)
+    warnings.push(`No agent is on PATH, so this shows ${FALLBACK_AGENT}, Assay's own tool loop.`);
   const onFault: OnFault = (_arm, _component, { message }) => warnings.push(message);
 
   const chosen = await armsFor(project, options, warnings);
@@ -94,11 +93,10 @@ export async function showContext(
   const failures: InputError[] = [];
 
   async function observe(group: Group): Promise<ContextGroup[]> {
-    const [arm, agent, model] = [
-      chosen.arms.find(({ id }) => id === group.arm),
-      plan.agents[group.agent],
-      modelOf(group),
-    ];
+    const arm = chosen.arms.find(({ id }) => id === group.arm);
+    const agent = plan.agents[group.agent];
+    const model = modelOf(group);
+
     try {
       const [probe, price] = await Promise.all([trials.start(group, model), priceOf(project, model)]);
       if (!probe.request || !arm || !agent)

@@ -9,7 +9,7 @@ import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { describedAs } from '../../runtime/agents/setups.js';
 import type { ReadRequest } from '../../runtime/models/codec.js';
 import { loadsFor, type Component } from '../../runtime/setup/component.js';
-import { Attribution, tokensIn, type Share } from './attribution.js';
+import { Attribution, NOT_SENT, tokensIn, type Share } from './attribution.js';
 
 export interface ContextComponent extends Share {
   name: string;
@@ -47,8 +47,6 @@ export interface Observed {
   request: ReadRequest;
 }
 
-const NOTHING: Share = { loads: 'never', tokens: 0, tokens_when_used: 0 };
-
 const dollars = (tokens: number, rate: number | undefined) =>
   rate === undefined ? null : (tokens * rate) / 1e6;
 
@@ -83,7 +81,7 @@ export function contextGroup(observed: Observed): ContextGroup {
 
   const entry = (name: string, kind: ComponentKind, component?: Component): ContextComponent => {
     const isLoaded = kind !== 'mcp' || !component || loadsFor(component, describedAs(agent.kind)) !== 'never';
-    const share = (isLoaded && shares.get(name)) || NOTHING;
+    const share = (isLoaded && shares.get(name)) || NOT_SENT;
     const changed = (component && arm.setup?.changed?.has(component)) ?? false;
     return {
       name,
@@ -101,12 +99,11 @@ export function contextGroup(observed: Observed): ContextGroup {
   ];
 
   // Several agents' files may define one server, and each agent loads its own.
-  const components = all.filter(
-    (each) =>
-      each ===
-      (all.find(({ name, loads }) => name === each.name && loads !== 'never') ??
-        all.find(({ name }) => name === each.name)),
-  );
+  const chosenFor = (name: string) => {
+    const namesakes = all.filter((each) => each.name === name);
+    return namesakes.find(({ loads }) => loads !== 'never') ?? namesakes[0];
+  };
+  const components = all.filter((each) => each === chosenFor(each.name));
 
   return {
     arm: group.arm,
