@@ -24,9 +24,8 @@ const { values, positionals } = parseArgs({
 const [file = 'test/fixtures/labelled-answers/seen.jsonl'] = positionals;
 const trials = tryFile(file);
 
-for (const { kind, question, expected, answer, label, mark } of trials.filter(
-  ({ agrees }) => values.misses && !agrees,
-)) {
+const misses = values.misses ? trials.filter(({ agrees }) => !agrees) : [];
+for (const { kind, question, expected, answer, label, mark } of misses) {
   console.log(`[${kind}] ${question} ${JSON.stringify(expected ?? '')}`);
   console.log(`  ${JSON.stringify(answer)}\n  labelled ${label}; ${mark.grade_detail}\n`);
 }

@@ -5,13 +5,15 @@ import { execa } from 'execa';
 import { programPath } from '../lib/base/package-paths.js';
 import { DATASET_CHUNKING } from '../lib/runtime/bm25/chunking.js';
 import { Bm25Index } from '../lib/runtime/bm25/search.js';
+import { single, type Figure } from './figure.js';
 
+const MEGABYTES = 80;
 const FILE_BYTES = 100_000;
 const VOCABULARY = 500_000;
 const REPORT_MEMORY = "process.on('exit', () => console.error(process.resourceUsage().maxRSS))";
 
 /** Seeded text whose words follow Zipf's law, as those of prose do. */
-async function writeCorpus(folder: string, megabytes: number): Promise<void> {
+async function writeCorpus(folder: string): Promise<void> {
   let state = 1;
   const nextWord = () => {
     state = (state * 48_271) % 2_147_483_647;
@@ -19,23 +21,15 @@ async function writeCorpus(folder: string, megabytes: number): Promise<void> {
   };
 
   await mkdir(folder);
-  for (let file = 0; file < (megabytes * 1e6) / FILE_BYTES; file++) {
+  for (let file = 0; file < (MEGABYTES * 1e6) / FILE_BYTES; file++) {
     let text = '';
     while (text.length < FILE_BYTES) text += `${Array.from({ length: 12 }, nextWord).join(' ')}\n`;
     await writeFile(join(folder, `${file}.txt`), text);
   }
 }
 
-export interface Bm25Measurement {
-  megabytes: number;
-  buildSeconds: number;
-  peakMegabytes: number;
-  openMs: number;
-  searchMs: number;
-}
-
-/** Indexes generated text with the built program, in the datasets' chunking, then opens and searches it. */
-export async function measureBm25(megabytes = 80): Promise<Bm25Measurement> {
+/** Indexes generated text with the built program, in the datasets' chunking. */
+export async function measureBm25(): Promise<Figure[]> {
   const folder = await mkdtemp(join(tmpdir(), 'assay-bench-'));
   const env = {
     ASSAY_SUBJECT_DIR: join(folder, 'subject'),
@@ -44,22 +38,17 @@ export async function measureBm25(megabytes = 80): Promise<Bm25Measurement> {
   };
 
   try {
-    await writeCorpus(env.ASSAY_SUBJECT_DIR, megabytes);
+    await writeCorpus(env.ASSAY_SUBJECT_DIR);
     const preload = `--import=data:text/javascript,${REPORT_MEMORY}`;
     const build = await execa(process.execPath, [preload, programPath('bm25'), 'build'], { env });
 
-    const started = performance.now();
-    const index = new Bm25Index(env.ASSAY_INDEX_DIR);
-    const opened = performance.now();
-    index.search('w1 w2 w3 wa w10 w2f w3c1', 64);
+    // An index that cannot be searched must not count as built.
+    new Bm25Index(env.ASSAY_INDEX_DIR).search('w1 w2 w3 wa w10 w2f w3c1', 64);
 
-    return {
-      megabytes,
-      buildSeconds: build.durationMs / 1000,
-      peakMegabytes: Number(build.stderr) / 1024,
-      openMs: opened - started,
-      searchMs: performance.now() - opened,
-    };
+    return [
+      single(`Indexing ${MEGABYTES} MB with bm25`, build.durationMs / 1000, ' s', { target: { atMost: 60 } }),
+      single('Its peak memory', Number(build.stderr) / 1024, ' MB', { target: { atMost: 1500 } }),
+    ];
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

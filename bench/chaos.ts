@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { sum, sumBy } from 'es-toolkit';
 import type { Cli } from '../test/support/cli.js';
 import { BARE } from '../test/support/samples.js';
 import { SmallDisk } from './chaos/disks.js';
@@ -29,7 +30,7 @@ const mark = randomUUID();
 const rounds: Round[] = [];
 const secondRuns: Promise<unknown>[] = [];
 const counts = new Map<string, number>();
-const total = (numbers: Iterable<number>) => [...numbers].reduce((sum, each) => sum + each, 0);
+const faultsSoFar = () => sum([...counts.values()]);
 
 const [asked, tasked, other] = await Promise.all([
   ChaosModel.start('asked'),
@@ -68,19 +69,18 @@ async function injectFaults(faults: Record<string, () => boolean | Promise<boole
   if (kinds.length === 0)
     throw new Error(`--only must be part of one of: ${Object.keys(faults).join(', ')}.`);
 
-  while (total(counts.values()) < Number(values.faults)) {
+  while (faultsSoFar() < Number(values.faults)) {
     const pack = kinds.map(([name, inject]) => ({ name, inject, place: random() }));
 
     for (const { name, inject } of pack.sort((a, b) => a.place - b.place)) {
       await sleep(random() * LONGEST_PAUSE_MS);
 
       let hasHit = await inject();
-      for (
-        const deadline = Date.now() + LONGEST_TURN_MS;
-        !hasHit && Date.now() < deadline;
-        hasHit = await inject()
-      )
+      const deadline = Date.now() + LONGEST_TURN_MS;
+      while (!hasHit && Date.now() < deadline) {
         await sleep(100);
+        hasHit = await inject();
+      }
       if (hasHit) counts.set(name, (counts.get(name) ?? 0) + 1);
     }
   }
@@ -92,7 +92,7 @@ async function runLane(cli: Cli, lane: Lane, faultsOver: AbortSignal): Promise<v
     const round = new Round(cli, lane, id);
     rounds.push(round);
     await round.drive();
-    const done = `${id} is complete, after ${total(counts.values())} faults in all.`;
+    const done = `${id} is complete, after ${faultsSoFar()} faults in all.`;
     console.error([done, ...new Set(round.violations)].join('\n'));
   }
 }
@@ -151,15 +151,15 @@ const violations = await withProject(chaosFiles(models, asked, mark), async (cli
 });
 await Promise.all(models.map(({ provider }) => provider.close()));
 
-const dollars = (amounts: number[]) => `$${total(amounts).toFixed(3)}`;
-console.log(
-  `Seed ${values.seed}: ${total(counts.values())} faults (${[...counts].map(([name, count]) => `${count} ${name}`).join(', ')})`,
-);
-console.log(
-  `${rounds.length} runs, ${total(rounds.map(({ lane }) => lane.cells))} cells, ${total(rounds.map(({ halts }) => halts))} halts at the cap, ${total(models.map(({ provider }) => provider.requests.length))} calls`,
-);
-console.log(
-  `Billed ${dollars(lanes.map(({ model }) => model.provider.bill.usd))}; in the ledger ${dollars(rounds.map(({ ledgerUsd }) => ledgerUsd))}`,
-);
+const byKind = [...counts].map(([name, count]) => `${count} ${name}`).join(', ');
+const cells = sumBy(rounds, ({ lane }) => lane.cells);
+const halts = sumBy(rounds, (round) => round.halts);
+const calls = sumBy(models, ({ provider }) => provider.requests.length);
+const billUsd = sumBy(lanes, ({ model }) => model.provider.bill.usd);
+const ledgerUsd = sumBy(rounds, (round) => round.ledgerUsd);
+
+console.log(`Seed ${values.seed}: ${faultsSoFar()} faults (${byKind})`);
+console.log(`${rounds.length} runs, ${cells} cells, ${halts} halts at the cap, ${calls} calls`);
+console.log(`Billed $${billUsd.toFixed(3)}; in the ledger $${ledgerUsd.toFixed(3)}`);
 console.log(violations.length > 0 ? [...new Set(violations)].join('\n') : 'No promise was broken.');
 process.exit(violations.length > 0 ? 1 : 0);

@@ -1,4 +1,4 @@
-import { rmSync, readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { xor } from 'es-toolkit';
 import { packagePath } from '../lib/base/package-paths.js';
@@ -89,9 +89,12 @@ export async function measureContext(samples: number, clones: string[] = []): Pr
 
   for (const clone of clones.length > 0 ? clones : [null]) {
     await withProject({}, async (cli) => {
-      if (clone === null) addRichSetup(cli.root);
-      else git(cli.root, 'fetch', '--quiet', resolve(clone), 'HEAD');
-      if (clone !== null) git(cli.root, 'reset', '--quiet', '--hard', 'FETCH_HEAD');
+      if (clone === null) {
+        addRichSetup(cli.root);
+      } else {
+        git(cli.root, 'fetch', '--quiet', resolve(clone), 'HEAD');
+        git(cli.root, 'reset', '--quiet', '--hard', 'FETCH_HEAD');
+      }
 
       for (const { kind } of CLIS)
         figures.push(

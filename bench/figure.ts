@@ -9,6 +9,7 @@ export interface Figure {
   detail?: string;
 }
 
+/** Unlike a library's, it gives NaN for no samples, which meets no target. */
 export function median(samples: number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
   return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
@@ -28,6 +29,11 @@ export async function repeat<T>(count: number, sample: (index: number) => Promis
 }
 
 const rounded = (value: number) => String(Number(value.toPrecision(value < 1.1 && value > 0.99 ? 4 : 3)));
+
+/** A figure that is measured once. */
+export function single(name: string, value: number, unit: string, more: Partial<Figure> = {}): Figure {
+  return { name, samples: [value], unit, ...more };
+}
 
 /** A figure for pairs of seconds, each of the work and of its baseline, measured in turns. */
 export function ratioOf(

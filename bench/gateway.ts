@@ -1,7 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { median } from 'simple-statistics';
 import type { Model } from '../lib/domain/model.js';
 import { toNano } from '../lib/domain/money.js';
 import { openGateway } from '../lib/runtime/gateway/gateway.js';
@@ -10,7 +9,9 @@ import { Leases } from '../lib/storage/runs/leases.js';
 import { RunStore } from '../lib/storage/runs/run-store.js';
 import { folderStore } from '../lib/storage/store/folder-store.js';
 import { startProvider } from '../test/support/provider.js';
+import { median, repeat, type Figure } from './figure.js';
 
+const PAIRS = 7;
 const STREAM_MS = 2000;
 /** About what Claude Code sends a few turns into a question. */
 const PROMPT_BYTES = 100_000;
@@ -20,15 +21,6 @@ const BODY = JSON.stringify({
   max_tokens: 32_000,
   messages: [{ role: 'user', content: 'word '.repeat(PROMPT_BYTES / 5) }],
 });
-
-export interface GatewayMeasurement {
-  /** Medians. */
-  directMs: number;
-  throughMs: number;
-  openMs: number;
-  /** Through the gateway over direct, for each pair of calls. */
-  ratios: number[];
-}
 
 async function timeCall(baseUrl: string): Promise<number> {
   const startedAt = performance.now();
@@ -40,7 +32,7 @@ async function timeCall(baseUrl: string): Promise<number> {
 }
 
 /** Times a streamed two-second call directly and through a new gateway with a real ledger, in turns. */
-export async function measureGateway(pairs = 7): Promise<GatewayMeasurement> {
+export async function measureGateway(): Promise<Figure[]> {
   const stateDir = await mkdtemp(join(tmpdir(), 'assay-bench-'));
   const provider = await startProvider(() => ({ text: 'word '.repeat(400), streamMs: STREAM_MS }));
   const model: Model = {
@@ -55,11 +47,9 @@ export async function measureGateway(pairs = 7): Promise<GatewayMeasurement> {
 
   async function timePair() {
     const direct = await timeCall(provider.url);
-    const startedAt = performance.now();
     const gateway = await openGateway({ models: [model], maxOutputTokens: 32_000, account, env: {} });
-    const open = performance.now() - startedAt;
     const through = await timeCall(gateway.baseUrl(gateway.port ?? 0)).finally(() => gateway.close());
-    return { direct, through, open };
+    return { direct, through };
   }
 
   try {
@@ -67,14 +57,17 @@ export async function measureGateway(pairs = 7): Promise<GatewayMeasurement> {
     // The first pair loads code and opens connections, which a worker does once.
     await timePair();
 
-    const timed = [];
-    while (timed.length < pairs) timed.push(await timePair());
-    return {
-      directMs: median(timed.map(({ direct }) => direct)),
-      throughMs: median(timed.map(({ through }) => through)),
-      openMs: median(timed.map(({ open }) => open)),
-      ratios: timed.map(({ direct, through }) => through / direct),
-    };
+    const timed = await repeat(PAIRS, timePair);
+    const ms = (way: 'through' | 'direct') => `${median(timed.map((pair) => pair[way])).toFixed(0)} ms`;
+    return [
+      {
+        name: 'A streamed 2 s call through the gateway, over direct',
+        samples: timed.map(({ direct, through }) => through / direct),
+        unit: '×',
+        target: { atMost: 1.01 },
+        detail: `${ms('through')} against ${ms('direct')}`,
+      },
+    ];
   } finally {
     await provider.close();
     await rm(stateDir, { recursive: true, force: true });

@@ -21,50 +21,17 @@ import { measureViewer } from './viewer.js';
 /** These run only when they are named. */
 const LONG = ['scale', 'machines', 'storage-scale', 'container', 'context', 'tasks', 'peers', 'harbor'];
 
-const single = (name: string, value: number, unit: string, atMost: number): Figure => ({
-  name,
-  samples: [value],
-  unit,
-  target: { atMost },
-});
-
 const BENCHMARKS: Record<string, (samples: number) => Promise<Figure[]> | AsyncIterable<Figure>> = {
   overhead: measureOverhead,
   sleepers: measureSleepers,
   isolation: measureIsolation,
   cold: measureColdStart,
   commands: measureCommands,
-  async gateway() {
-    const { ratios, throughMs, directMs } = await measureGateway();
-    const detail = `${throughMs.toFixed(0)} ms against ${directMs.toFixed(0)} ms`;
-    return [
-      {
-        name: 'A streamed 2 s call through the gateway, over direct',
-        samples: ratios,
-        unit: '×',
-        target: { atMost: 1.01 },
-        detail,
-      },
-    ];
-  },
-  async report() {
-    const { buildSeconds, openSeconds } = await measureReport();
-    return [
-      single('Building the HTML report of 10,000 cells', buildSeconds, ' s', 5),
-      single('Opening it in Chromium', openSeconds, ' s', 2),
-    ];
-  },
+  gateway: measureGateway,
+  report: measureReport,
   viewer: measureViewer,
-  async bm25() {
-    const { buildSeconds, peakMegabytes } = await measureBm25();
-    return [
-      single('Indexing 80 MB with bm25', buildSeconds, ' s', 60),
-      single('Its peak memory', peakMegabytes, ' MB', 1500),
-    ];
-  },
-  async fingerprint() {
-    return [single('`assay audit` on 50,000 files', (await measureFingerprint()).seconds, ' s', 2)];
-  },
+  bm25: measureBm25,
+  fingerprint: measureFingerprint,
   environment: measureEnvironment,
   container: measureContainer,
   context: (samples) => measureContext(samples, values.clone),
@@ -90,12 +57,14 @@ const { values, positionals } = parseArgs({
 const names =
   positionals.length > 0 ? positionals : Object.keys(BENCHMARKS).filter((name) => !LONG.includes(name));
 
-console.log(TABLE_HEAD);
-for (const name of names) {
+const chosen = names.map((name) => {
   const measure = BENCHMARKS[name];
-  if (!measure)
-    throw new Error(`Unknown benchmark "${name}". ${suggest(name, Object.keys(BENCHMARKS), 'benchmarks')}`);
+  if (measure) return measure;
+  throw new Error(`Unknown benchmark "${name}". ${suggest(name, Object.keys(BENCHMARKS), 'benchmarks')}`);
+});
 
+console.log(TABLE_HEAD);
+for (const measure of chosen) {
   for await (const figure of await measure(Number(values.samples))) {
     console.log(tableRow(figure));
     if (!isMet(figure)) process.exitCode = 1;

@@ -1,35 +1,21 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { median } from 'simple-statistics';
 import { packagePath } from '../lib/base/package-paths.js';
 import { launchChromium } from '../test/support/chromium.js';
+import { median, repeat, secondsFor, single, type Figure } from './figure.js';
 import { storeLargeRun } from './large-run.js';
 
+const CELLS = 10_000;
 const SAMPLES = 3;
 
-export interface ReportTimes {
-  cells: number;
-  /** `assay report --format html`, from the start of the process to the written file. The target is 5 s. */
-  buildSeconds: number;
-  /** From navigation until the first item's answers are on show. The target is 2 s. */
-  openSeconds: number;
-  megabytes: number;
-}
-
 async function medianSeconds(work: () => unknown): Promise<number> {
-  const seconds: number[] = [];
-
-  for (let sample = 0; sample < SAMPLES; sample++) {
-    const start = performance.now();
-    await work();
-    seconds.push((performance.now() - start) / 1000);
-  }
-  return median(seconds);
+  return median(await repeat(SAMPLES, () => secondsFor(work)));
 }
 
+/** From navigation until the first item's answers are on show. */
 async function secondsToOpen(file: string): Promise<number> {
   const browser = await launchChromium();
 
@@ -47,22 +33,20 @@ async function secondsToOpen(file: string): Promise<number> {
 }
 
 /** Builds and opens the HTML report of a large stored run, with a transcript for each cell. */
-export async function measureReport(cells = 10_000): Promise<ReportTimes> {
+export async function measureReport(): Promise<Figure[]> {
   const repo = await mkdtemp(join(tmpdir(), 'assay-bench-'));
   const file = join(repo, 'report.html');
   const command = [packagePath('dist', 'client', 'main.js'), '--repo', repo, 'report', '--out', file];
 
   try {
-    await storeLargeRun(repo, cells);
+    await storeLargeRun(repo, CELLS);
     const buildSeconds = await medianSeconds(() =>
       execFileSync(process.execPath, command, { stdio: 'pipe' }),
     );
-    return {
-      cells,
-      buildSeconds,
-      openSeconds: await secondsToOpen(file),
-      megabytes: (await stat(file)).size / 1e6,
-    };
+    return [
+      single('Building the HTML report of 10,000 cells', buildSeconds, ' s', { target: { atMost: 5 } }),
+      single('Opening it in Chromium', await secondsToOpen(file), ' s', { target: { atMost: 2 } }),
+    ];
   } finally {
     await rm(repo, { recursive: true, force: true });
   }

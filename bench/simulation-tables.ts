@@ -1,8 +1,8 @@
+/** Prints the tables of docs/statistics.md: those that are named, or all. */
+import { suggest } from '../lib/base/input-error.js';
 import { simulateAdvice, type Change } from './simulate-advice.js';
 import { simulateCosts, SPREADS } from './simulate-costs.js';
 import { LOPSIDED, SETS, simulateBehaviourGate, simulateFixed, simulateUntilDecided } from './simulation.js';
-
-/** Prints the tables of docs/statistics.md: those that are named, or all. */
 
 const SIZES = [5, 10, 20, 50, 100];
 const FIXED_TRIALS = 4000;
@@ -135,4 +135,8 @@ const TABLES = {
   stopping: printStopping,
 };
 const named = process.argv.slice(2);
+const unknown = named.find((name) => !Object.hasOwn(TABLES, name));
+if (unknown !== undefined)
+  throw new Error(`Unknown table "${unknown}". ${suggest(unknown, Object.keys(TABLES), 'tables')}`);
+
 for (const [name, print] of Object.entries(TABLES)) if (named.length === 0 || named.includes(name)) print();

@@ -2,19 +2,19 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { attempt, pickBy, sumBy } from 'es-toolkit';
-import { SPEC_SUFFIX } from '../lib/sources/tasks/spec.js';
 import type { GeneratedSet } from '../lib/operations/generate-tasks/generate-set.js';
 import { Workbench } from '../lib/operations/generate-tasks/workbench.js';
 import type { Report } from '../lib/results/analysis/report.js';
 import { runCheck } from '../lib/sources/tasks/check/run-check.js';
 import { solutionChanges } from '../lib/sources/tasks/check/solution.js';
 import { workspaceFromStorage } from '../lib/sources/tasks/check/workspace.js';
+import { SPEC_SUFFIX } from '../lib/sources/tasks/spec.js';
 import { openProject } from '../lib/storage/project/project.js';
 import { PATH_WITH_TOOLS } from '../test/ecosystems/places.js';
 import { Cli } from '../test/support/cli.js';
 import { git } from '../test/support/files.js';
 import { peakMegabytes } from './cells.js';
-import { secondsFor, type Figure } from './figure.js';
+import { single, type Figure } from './figure.js';
 
 const SET = 'bench';
 const RECENT_CHANGES = 20;
@@ -22,13 +22,6 @@ const CONTROLLED_TASKS = 20;
 const GRADED_TASKS = 3;
 const TOOLCHAIN_VARIABLES =
   /^(JAVA_HOME|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|PIP_CERT|REQUESTS_CA_BUNDLE|CARGO_HTTP_CAINFO)$/;
-
-const one = (name: string, value: number, unit: string, more: Partial<Figure> = {}): Figure => ({
-  name,
-  samples: [value],
-  unit,
-  ...more,
-});
 
 async function generate(cli: Cli, tasks: number) {
   rmSync(join(cli.root, 'assay/tasks', SET), { recursive: true, force: true });
@@ -65,7 +58,7 @@ function recentYield(root: string, { kept, dropped }: GeneratedSet): Figure {
     .filter((why) => why !== 'idle');
   const missed = reasons.filter((why) => why !== 'kept');
   const detail = `${reasons.length - missed.length} of ${reasons.length}, in ${recent.length} changes${missed.length > 0 ? `; ${missed.join(', ')}` : ''}`;
-  return one('Recent changes that became tasks', 100 * (1 - missed.length / reasons.length), '%', {
+  return single('Recent changes that became tasks', 100 * (1 - missed.length / reasons.length), '%', {
     target: { atLeast: 80 },
     detail,
   });
@@ -83,12 +76,9 @@ async function gradingOverhead(root: string, { kept, folder }: GeneratedSet): Pr
 
     const workspace = workspaceFromStorage(bench.project, await bench.placeOf(subject));
     const changes = await solutionChanges(check, workspace);
-    let tests = 0;
-    samples.push(
-      (await secondsFor(
-        async () => (tests = (await runCheck(check, changes, { workspace, seconds })).seconds),
-      )) - tests,
-    );
+    const started = performance.now();
+    const ran = await runCheck(check, changes, { workspace, seconds });
+    samples.push((performance.now() - started) / 1000 - ran.seconds);
   }
   await bench.close();
   return { name: 'Grading, less its tests', samples, unit: ' s', target: { atMost: 1 } };
@@ -117,7 +107,7 @@ async function controls(cli: Cli, { kept }: GeneratedSet): Promise<Figure> {
   const rows = cli.rows(run.id);
   const wrong = rows.filter(({ agent, score }) => score !== Number(agent === 'solution'));
   const detail = [`${rows.length} cells`, ...wrong.map(({ id, agent }) => `${agent} on ${id}`)].join('; ');
-  return one('Cells in which `solution` is not 1 or `nothing` is not 0', wrong.length, '', {
+  return single('Cells in which `solution` is not 1 or `nothing` is not 0', wrong.length, '', {
     target: { atMost: 0 },
     detail,
   });
@@ -152,16 +142,16 @@ export async function* measureTasks(
     const planted = made.kept.filter(({ origin }) => origin === 'mutation').length;
     const seconds = sumBy([...made.kept, ...made.dropped], (entry) => entry.seconds);
 
-    yield one(`Tasks of ${basename(root)}`, made.kept.length, '', {
+    yield single(`Tasks of ${basename(root)}`, made.kept.length, '', {
       target: { atLeast: tasks },
       detail: `${planted} planted`,
     });
-    yield one('Time', minutes, ' min');
-    yield one("Assay's peak memory", megabytes, ' MB', { target: { atMost: 1000 } });
-    yield one('Making them, over their test runs', seconds / made.test_seconds, '×', {
+    yield single('Time', minutes, ' min');
+    yield single("Assay's peak memory", megabytes, ' MB', { target: { atMost: 1000 } });
+    yield single('Making them, over their test runs', seconds / made.test_seconds, '×', {
       target: { atMost: 1.5 },
     });
-    yield one('The same, less installs', (seconds - made.setup_seconds) / made.test_seconds, '×');
+    yield single('The same, less installs', (seconds - made.setup_seconds) / made.test_seconds, '×');
     yield recentYield(root, made);
     yield await gradingOverhead(root, made);
     if (withControls) yield await controls(cli, made).finally(() => cli.assay('down'));

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning, processesWith, signalProcess } from '../../lib/base/processes.js';
+import { isRunning, processesWith, readProc, signalProcess } from '../../lib/base/processes.js';
 import type { Cli, Environment } from '../../test/support/cli.js';
 import { isProjectProcess, livingWorkers, readService } from '../../worker/service-file.js';
 import { CHECK_SECONDS } from './project.js';
@@ -8,13 +7,7 @@ import { CHECK_SECONDS } from './project.js';
 /** Longer than a heartbeat's 8 s, and sometimes longer than a lease's 12 s. */
 const FREEZE_MS = { least: 9000, spread: 14_000 };
 
-function isNode(pid: number): boolean {
-  try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith('node\0');
-  } catch {
-    return false;
-  }
-}
+const isNode = (pid: number) => readProc(pid, 'cmdline').startsWith('node\0');
 
 /** The processes of a project that faults are aimed at. All were started by this script, directly or through `assay`. */
 export class Targets {

@@ -41,9 +41,12 @@ export class ChaosModel {
     return this.provider.requests.filter(({ headers }) => headers['x-api-key'] !== this.key).length;
   }
 
-  /** Each fault tells whether it was dealt. It is not while the one before has yet to be met. */
+  /** Like `failJudge`, it gives false while the last fault of its kind is still waiting for a request. */
   breakStream(): boolean {
-    return !this.isStreamToBreak && (this.isStreamToBreak = true);
+    if (this.isStreamToBreak) return false;
+
+    this.isStreamToBreak = true;
+    return true;
   }
 
   failJudge(): boolean {

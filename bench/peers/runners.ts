@@ -74,14 +74,10 @@ function inspect(trial: Trial, ...args: string[]) {
   });
 }
 
-const lastLog = ({ cli }: Trial) =>
-  join(
-    'logs',
-    readdirSync(join(cli.root, 'logs'))
-      .filter((name) => name.endsWith('.eval'))
-      .sort()
-      .at(-1) ?? '',
-  );
+function lastLog({ cli }: Trial): string {
+  const logs = readdirSync(join(cli.root, 'logs')).filter((name) => name.endsWith('.eval'));
+  return join('logs', logs.sort().at(-1) ?? '');
+}
 
 // Harbor gives these tasks the open network, and so Assay does too.
 export const ASSAY_IN_CONTAINERS = assay(
@@ -109,31 +105,13 @@ export const HARBOR: Runner = {
   },
 };
 
+const INSPECT_LIMITS = ['--max-samples', String(AT_A_TIME), '--max-subprocesses', String(AT_A_TIME)];
+
 export const INSPECT: Runner = {
   name: 'Inspect',
   files: { 'tasks.json': SMALL_TASKS, 'task.py': readFileSync(join(GLUE, 'inspect_task.py')), starts: '' },
-  run: (trial) =>
-    inspect(
-      trial,
-      'eval',
-      'task.py',
-      '--model',
-      'none',
-      '--max-samples',
-      String(AT_A_TIME),
-      '--max-subprocesses',
-      String(AT_A_TIME),
-    ),
-  resume: (trial) =>
-    inspect(
-      trial,
-      'eval-retry',
-      lastLog(trial),
-      '--max-samples',
-      String(AT_A_TIME),
-      '--max-subprocesses',
-      String(AT_A_TIME),
-    ),
+  run: (trial) => inspect(trial, 'eval', 'task.py', '--model', 'none', ...INSPECT_LIMITS),
+  resume: (trial) => inspect(trial, 'eval-retry', lastLog(trial), ...INSPECT_LIMITS),
   async tally(trial) {
     const { stdout } = await inspect(trial, 'log', 'dump', lastLog(trial));
     const { samples } = JSON.parse(stdout) as { samples: { scores?: { checked?: { value: number } } }[] };
