@@ -93,15 +93,19 @@ test.each<Case>([
   ['anthropic', { tools: [webSearch] }],
   ['anthropic', { messages: user({ type: 'tool_addition', tool: { definition: webSearch } }) }],
   ['anthropic', { mcp_servers: [{ url: 'https://example.invalid' }] }],
+  ['anthropic', { tools: [{ googleSearch: {} }] }],
   ['anthropic', { speed: 'fast' }],
   ['anthropic', { inference_geo: 'us' }],
   ['anthropic', { context_management: { edits: [{ type: 'compact_20260112' }] } }],
   ['anthropic', { messages: user({ type: 'tool_result', content: [remoteImage] }) }],
   ['openai-chat', { service_tier: 'priority' }],
   ['openai-chat', { web_search_options: {} }],
+  ['openai-chat', { tools: [{ googleSearch: {} }] }],
+  ['openai-chat', { tools: [{ function: { name: 'Grep' } }, webSearch] }],
   ['openai-chat', { n: 1e300 }],
   ['openai-chat', { messages: user({ type: 'file', file: { file_id: 'file-1' } }) }],
   ['openai-responses', { tools: [{ type: 'web_search' }] }],
+  ['openai-responses', { tools: [{ name: 'Grep' }, { type: 'web_search' }] }],
   ['openai-responses', { previous_response_id: 'resp_1' }],
   ['openai-responses', { input: [{ type: 'item_reference', id: 'msg_1' }] }],
   ['openai-responses', { input: user({ type: 'input_image', image_url: 'https://example.invalid/a.png' }) }],
@@ -117,6 +121,14 @@ test.each<Case>([
     text: expect.stringContaining('cannot be bounded'),
   });
   expect([provider.requests, account.reserved]).toEqual([[], []]);
+});
+
+test.each<Case>([
+  ['anthropic', { tools: [{ name: 'Grep' }] }],
+  ['openai-chat', { tools: [{ function: { name: 'Grep' } }] }],
+  ['openai-responses', { tools: [{ name: 'Grep' }] }],
+])("%s with %j is sent, since a named tool with no type is the agent's own", async (api, fields) => {
+  expect((await sent(api, fields)).request?.tools).toMatchObject([{ name: 'Grep' }]);
 });
 
 test.each([true, false])(

@@ -17,8 +17,17 @@ export function dearerTier(tier: unknown): string | null {
   return ORDINARY_TIERS.test(textOf(tier)) ? null : `the service tier "${textOf(tier)}"`;
 }
 
-export function serverTool(type: unknown): string | null {
-  return type === undefined ? null : `the server-side tool "${textOf(type)}"`;
+/**
+ * A tool's type. One that gives none is the client's own if it has a name. Otherwise its first key is its type, since a
+ * proxy such as LiteLLM takes `{ "googleSearch": {} }` for a search.
+ */
+export function toolType(tool: JsonObject): string {
+  const isNamed = 'name' in tool || 'function' in tool;
+  return textOf(tool.type) || (isNamed ? 'custom' : (Object.keys(tool)[0] ?? ''));
+}
+
+export function serverTool(type: string | undefined): string | null {
+  return type === undefined ? null : `the server-side tool "${type}"`;
 }
 
 /** The lowest of the run's limit and those that the request sets. */

@@ -1,11 +1,11 @@
 import { countOf, objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/json.js';
 import type { Attachment, DetailedUsage, Metering, MeterReading } from '../../codec.js';
 import { observeCharge } from '../charges.js';
-import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
+import { dearerTier, lowest, serverTool, toolType, usedField } from '../request-rules.js';
 import { isCutOff } from '../stop-reasons.js';
 import { declaredTools } from './serving.js';
 
-const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_|$)/;
+const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_)/;
 const UNBOUNDED_FIELDS = ['mcp_servers', 'container', 'compaction', 'fallbacks', 'thread'];
 const LEAST_THINKING_BUDGET = 1024;
 
@@ -67,8 +67,12 @@ export const metering: Metering = {
     if (editsOf(body).some((edit) => !textOf(edit.type).startsWith('clear_')))
       return 'server-side compaction';
 
-    const tool = declaredTools(body).find(({ type }) => !CLIENT_TOOL.test(textOf(type)));
-    return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
+    const types = declaredTools(body).map(toolType);
+    return (
+      serverTool(types.find((type) => !CLIENT_TOOL.test(type))) ??
+      usedField(body, UNBOUNDED_FIELDS) ??
+      dearerTier(body.service_tier)
+    );
   },
 
   thinkingBudget: (body) => countOf(objectOf(body.thinking).budget_tokens) ?? 0,

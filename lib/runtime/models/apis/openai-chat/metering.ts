@@ -10,9 +10,11 @@ import {
 import type { Attachment, Metering } from '../../codec.js';
 import { observeCharge } from '../charges.js';
 import { attachmentAt, readUsage } from '../openai.js';
-import { dearerTier, isSet, lowest, replyCount, serverTool, usedField } from '../request-rules.js';
+import { dearerTier, isSet, lowest, replyCount, serverTool, toolType, usedField } from '../request-rules.js';
 import { isCutOff, isFailure } from '../stop-reasons.js';
 import { USAGE_NAMES } from './serving.js';
+
+const CLIENT_TOOLS = ['function', 'custom'];
 
 /** OpenAI's own, then those with which compatible servers search the web or switch models. */
 const UNBOUNDED_FIELDS = [
@@ -49,8 +51,12 @@ function attachmentOf(part: JsonObject): Attachment[] {
 
 export const metering: Metering = {
   unbounded(body) {
-    const tool = objectsOf(body.tools).find(({ type }) => type !== 'function' && type !== 'custom');
-    return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
+    const types = objectsOf(body.tools).map(toolType);
+    return (
+      serverTool(types.find((type) => !CLIENT_TOOLS.includes(type))) ??
+      usedField(body, UNBOUNDED_FIELDS) ??
+      dearerTier(body.service_tier)
+    );
   },
 
   attachments: (body) =>

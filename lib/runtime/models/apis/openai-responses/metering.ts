@@ -2,7 +2,7 @@ import { objectOf, objectsOf, textOf, type JsonObject } from '../../../../base/j
 import type { Attachment, Metering } from '../../codec.js';
 import { observeCharge } from '../charges.js';
 import { attachmentAt, readUsage } from '../openai.js';
-import { dearerTier, lowest, serverTool, usedField } from '../request-rules.js';
+import { dearerTier, lowest, serverTool, toolType, usedField } from '../request-rules.js';
 import { isCall, isTruncated, readCall } from './calling.js';
 import { USAGE_NAMES } from './serving.js';
 import { declaredTools } from './tools.js';
@@ -20,7 +20,7 @@ const LAST_EVENTS = ['response.completed', 'response.incomplete', 'response.fail
 function runsInClient(tool: JsonObject): boolean {
   if (tool.type === 'tool_search') return tool.execution === 'client';
   if (tool.type === 'shell') return objectOf(tool.environment).type === 'local';
-  return CLIENT_TOOLS.includes(textOf(tool.type));
+  return CLIENT_TOOLS.includes(toolType(tool));
 }
 
 /** Whether an item refers to content that the server has stored, and would add to the prompt. */
@@ -41,7 +41,9 @@ export const metering: Metering = {
     if (objectOf(body.reasoning).mode === 'pro') return 'the reasoning mode "pro"';
 
     const tool = declaredTools(body).find((declared) => !runsInClient(declared));
-    return serverTool(tool?.type) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier);
+    return (
+      serverTool(tool && toolType(tool)) ?? usedField(body, UNBOUNDED_FIELDS) ?? dearerTier(body.service_tier)
+    );
   },
 
   thinkingBudget: () => 0,
