@@ -28,7 +28,8 @@ export interface LimitedRequest extends CostBounds {
   within(amount: Nano): LimitedRequest;
 }
 
-interface Draft {
+/** A request that has passed its checks, and has no output limit from the gateway yet. */
+interface CheckedRequest {
   body: JsonObject;
   model: Model;
   counted: CountedRequest;
@@ -66,7 +67,13 @@ function limitField({ name, provider }: Model): string {
 }
 
 /** Limits a call's output, asks for the planned price, and bounds its cost. Throws a `RefusedRequest`. */
-export function limitedCall({ body: asked, model, counted, options, history }: Draft): LimitedRequest {
+export function limitedCall({
+  body: asked,
+  model,
+  counted,
+  options,
+  history,
+}: CheckedRequest): LimitedRequest {
   const { metering } = CODECS[counted.api];
   const kind = kindOf(model.provider);
   const takesLimit = !(options.login && counted.api === 'openai-responses');
@@ -82,12 +89,17 @@ export function limitedCall({ body: asked, model, counted, options, history }: D
   if (!Number.isSafeInteger(outputTokens)) throw unboundedCost('so many replies');
 
   const text = JSON.stringify(body);
-  const plain = mostInputTokens(Buffer.byteLength(text), metering.attachments(asked), counted.hasTools);
-  const input = Math.min(plain, history.mostInputTokens(counted));
+  const inputByBytes = mostInputTokens(
+    Buffer.byteLength(text),
+    metering.attachments(asked),
+    counted.hasTools,
+  );
+  const input = Math.min(inputByBytes, history.mostInputTokens(counted));
   const cachesForAnHour = text.includes('"ttl":"1h"');
   const costAt = (output: number) => worstCaseOf({ input, output, cachesForAnHour }, model.price);
 
   const priceFields = kind.priceFields?.(body, ceilingOf(model.price, input));
+  const asSent = (limited: JsonObject) => JSON.stringify({ ...limited, ...priceFields });
 
   // A router derives the thinking budget from the output limit, so lowering it there would change the model's thinking.
   const mayLower = options.mayLowerLimit && takesLimit && !kind.isRouter && replies === 1;
@@ -95,7 +107,7 @@ export function limitedCall({ body: asked, model, counted, options, history }: D
   const least = mayLower ? Math.min(lowest, outputTokens) : outputTokens;
 
   const whole: LimitedRequest = {
-    body: priceFields ? JSON.stringify({ ...body, ...priceFields }) : text,
+    body: priceFields ? asSent(body) : text,
     worstCase: costAt(outputTokens),
     least: costAt(least),
     outputTokens,
@@ -104,7 +116,7 @@ export function limitedCall({ body: asked, model, counted, options, history }: D
       const lowered = structuredClone(body);
       const tokens = highestThat((output) => costAt(output) <= amount, least, outputTokens);
       metering.limit(lowered, { tokens, field });
-      return { ...whole, body: JSON.stringify(lowered), outputTokens: tokens, loweredLimit: tokens };
+      return { ...whole, body: asSent(lowered), outputTokens: tokens, loweredLimit: tokens };
     },
   };
   return whole;
