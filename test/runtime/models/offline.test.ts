@@ -23,9 +23,11 @@ async function converse(
   tools: ToolDefinition[],
   outputs: Record<string, string>,
   api: Api = 'anthropic',
+  directory = '/repo',
 ) {
   const gateway = await open({ models });
-  const target = { api, baseUrl: gateway.url, key: '', model: 'offline', system: 'Working directory: /repo' };
+  const system = `Working directory: ${directory}\nPlatform: linux`;
+  const target = { api, baseUrl: gateway.url, key: '', model: 'offline', system };
   const messages: Message[] = [{ role: 'user', text: prompt }];
   const calls = [];
 
@@ -115,6 +117,42 @@ test('with no tools it answers from injected text, whatever the agent wraps arou
 test("a question's punctuation never reaches a shell", async () => {
   const { calls } = await converse("Where is it's `$(rm_all)`; read?", [tool('Bash', 'command')], {});
   expect(calls).toEqual([['Bash', { command: expect.stringContaining(" -e 'rm_all' . ") }]]);
+});
+
+describe('a path with spaces, brackets or accents is kept whole', () => {
+  const path = 'my lib/[é]/near by.js';
+  const [read, glob, grep] = [tool('Read', 'file_path'), tool('Glob', 'pattern'), tool('Grep', 'pattern')];
+
+  test.each([
+    `${path}:3:${LINE}`,
+    `Found 1 matches\n/my repo/${path}:\n  Line 3: ${LINE}`,
+    `File: ${path}\nL3: ${LINE}`,
+  ])('in the search result %j', async (Grep) => {
+    const { answer, calls } = await converse(QUESTION, [read, grep], { Grep }, 'anthropic', '/my repo');
+
+    expect(calls.at(-1)).toEqual(['Read', { file_path: `/my repo/${path}` }]);
+    expect(answer).toBe(`${path}:3: ${LINE}`);
+  });
+
+  test('in injected text, whose sentences are not taken for paths', async () => {
+    const sentence = 'See also near.js:3: editDistance';
+    const prompt = `===== ${path} =====\nEdit the file other.js:\n${sentence}\n\n${QUESTION}`;
+
+    expect((await converse(prompt, [], {})).answer).toBe(`${path}: ${sentence}`);
+  });
+
+  test('in a question about a file', async () => {
+    const { calls } = await converse(`What is \`WIDTH\` in \`${path}\`?`, [read], {});
+    expect(calls).toEqual([['Read', { file_path: `/repo/${path}` }]]);
+  });
+
+  test.each(['my lib/[é]', '`my lib/[é]/`'])('in a question about the folder %s', async (folder) => {
+    const prompt = `Which files with the extension js lie directly in the folder ${folder}?`;
+    const { answer, calls } = await converse(prompt, [glob], { Glob: `/repo/${path}` });
+
+    expect(calls).toEqual([['Glob', { pattern: 'my lib/\\[é\\]/*.js' }]]);
+    expect(answer).toBe('near by.js');
+  });
 });
 
 describe('on the questions that init derives from a Python package', () => {

@@ -7,15 +7,23 @@ export interface Line {
   text: string;
 }
 
+/** A path with no spaces or unusual characters, which can be told from the prose around it. */
 const PATH = String.raw`(?:\.?/)?(?:[\w@.-]+/)*[\w@.-]*\w\.[A-Za-z]\w*`;
+/** Any path with an extension. A sentence can match it too, so it is used only where a path is expected. */
+const ANY_PATH = String.raw`[^\s:][^\t:]*\.[A-Za-z]\w*`;
 /** `src/a.ts:12:text`, as grep prints a match. */
 const MATCH = new RegExp(`^(${PATH}):(\\d+):(.*)$`);
+const ANY_MATCH = new RegExp(`^(${ANY_PATH}):(\\d+):(.*)$`);
 /** `<hit path="src/a.ts" lines="3-9">`, or any other tag with a path. */
 const OPENING_TAG = /^<\w+ [^>]*?\bpath="([^"]+)"(?: lines="(\d+))?/;
 /** A path that heads the lines below it: alone, or after a label or a heading's mark. */
 const HEADING = new RegExp(
   `^\\s*(?:File: |[#=*-]+ ?)?[\`*]*(${PATH})(?::(\\d+))?[\`*]*(?::| [=-]+| [(—].*)?$`,
 );
+/** The heading of a file in Gemini CLI's search results, or in injected text. */
+const LABELLED_HEADING = new RegExp(`^(?:File:|=====) (${ANY_PATH})(?: =====)?$`);
+/** OpenCode's heading is a path and a colon, which only the line below it tells from a sentence. */
+const HEADING_AND_LINE = new RegExp(`^(${ANY_PATH}):\\n +Line \\d+:`);
 /** The ways in which the agents' tools number a line. */
 const NUMBERED = /^\s*(?:Line |L)?(\d+)(?:[:→\t|]|[.-] )(.*)$/;
 /** Longer lines are minified code or data. */
@@ -23,14 +31,26 @@ const LONGEST_LINE = 2000;
 
 const relative = (path: string) => path.replace(/^\.\//, '');
 
+/** The path, and perhaps the line number, of a heading, as the groups of a match. */
+function headingIn(text: string, nextText = ''): RegExpExecArray | null {
+  return (
+    OPENING_TAG.exec(text) ??
+    HEADING.exec(text) ??
+    LABELLED_HEADING.exec(text) ??
+    HEADING_AND_LINE.exec(`${text}\n${nextText}`)
+  );
+}
+
 /** The lines in a tool's output or in injected text. `path` is their file, when that is known beforehand. */
 export function linesIn(output: string, path: string | null = null): Line[] {
+  const texts = output.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE));
   const lines: Line[] = [];
   let place: Omit<Line, 'text'> = { path, number: path ? 1 : null };
 
-  for (const text of output.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE))) {
-    const [, matchPath, matchNumber, matchText = ''] = MATCH.exec(text) ?? [];
-    const [, headPath, headNumber] = path ? [] : (OPENING_TAG.exec(text) ?? HEADING.exec(text) ?? []);
+  for (const [index, text] of texts.entries()) {
+    const match = place.path === null ? ANY_MATCH : MATCH;
+    const [, matchPath, matchNumber, matchText = ''] = match.exec(text) ?? [];
+    const [, headPath, headNumber] = path ? [] : (headingIn(text, texts[index + 1]) ?? []);
     const [, number, numberedText = ''] = NUMBERED.exec(text) ?? [];
 
     if (matchPath) lines.push({ path: relative(matchPath), number: Number(matchNumber), text: matchText });

@@ -3,7 +3,14 @@ import type { Line } from './evidence.js';
 import type { ParsedQuestion } from './question.js';
 
 const ASKS_FOR_FILES = /^(which|what) files\b/i;
-const FOLDER = /\bin (?:the (?:folder|directory) `?([\w@./-]*\w)|the (?:repository's )?top folder)/i;
+const TOP_FOLDER = /\bin the (?:repository's )?top folder/i;
+/** A folder's name may have spaces where its end is clear: in backticks, or at the end of a generated question. */
+const FOLDER_FORMS = [
+  /\bin the (?:folder|directory) `([^`]*[^`/])\/?`/i,
+  /\blie directly in the folder ([^?,]*[^?,/])\/?\?/,
+  /\bin the (?:folder|directory) ([\w@./-]*\w)/i,
+];
+const GLOB_CHARACTER = /[*?[\]{}]/g;
 const EXTENSION = /\bextension `?\.?(\w+)/i;
 const ASKS_FOR_IMPORTS = /\bimport/i;
 const IMPORT_LINE = /^\s*(import|from\s+\S+\s+import)\b|\b(from\s+|require\()['"]\./;
@@ -38,17 +45,21 @@ function importsOf(file: string): OfflineListing {
 
 function filesIn(folder: string, extension: string): OfflineListing {
   return {
-    glob: posix.join(folder, `*.${extension}`),
+    glob: posix.join(folder.replace(GLOB_CHARACTER, '\\$&'), `*.${extension}`),
     choose: (paths) =>
       paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
   };
+}
+
+function folderIn(text: string): string | undefined {
+  return TOP_FOLDER.test(text) ? '.' : FOLDER_FORMS.map((form) => form.exec(text)?.[1]).find(Boolean);
 }
 
 export function listingFor({ text, file }: ParsedQuestion): OfflineListing | undefined {
   if (!ASKS_FOR_FILES.test(text)) return undefined;
   if (file) return ASKS_FOR_IMPORTS.test(text) ? importsOf(file) : undefined;
 
-  const folder = FOLDER.exec(text);
+  const folder = folderIn(text);
   const extension = EXTENSION.exec(text)?.[1];
-  return folder && extension ? filesIn(posix.normalize(folder[1] ?? '.'), extension) : undefined;
+  return folder && extension ? filesIn(posix.normalize(folder), extension) : undefined;
 }

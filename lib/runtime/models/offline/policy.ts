@@ -19,7 +19,7 @@ import {
 const QUOTED_LINES = 8;
 const LONGEST_QUOTE = 200;
 const ABSTENTION = 'I could not find it. As far as I can tell, it does not exist.';
-const WORKING_DIRECTORY = /(?:working directory: |<cwd>)(\/[^\s<]*)/i;
+const WORKING_DIRECTORY = /(?:working directory: |<cwd>)(\/[^\n<]*)/i;
 
 /** The grep pattern: any identifier, if the question has some. Plain words are too common, so a line must have two. */
 function patternFor({ identifiers, keywords }: ParsedQuestion): string {
@@ -31,7 +31,7 @@ function patternFor({ identifiers, keywords }: ParsedQuestion): string {
 
 /** The working directory in the system prompt. Agents whose tools take only absolute paths state it there. */
 function directoryOf({ system }: ReadRequest): string {
-  return WORKING_DIRECTORY.exec(system)?.[1] ?? '.';
+  return WORKING_DIRECTORY.exec(system)?.[1]?.trimEnd() ?? '.';
 }
 
 function resultsOf(messages: Message[]) {

@@ -11,8 +11,8 @@ const WORD = /[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu;
 const IDENTIFIER = /\p{Ll}\p{Lu}|_|\w\w\.\p{L}/u;
 /** A word in capitals. It counts as a constant only in a question about one file; elsewhere it may be an acronym. */
 const CAPITALS = /^\p{Lu}[\p{Lu}\p{N}]+$/u;
-/** "in src/app.py" says where to look, and is not something to look for. */
-const NAMED_FILE = /\b(?:in|of) `?((?:[\w@.-]+\/)*[\w@.-]*\w\.[a-z]\w*)(?![\w(/])/;
+/** "in src/app.py" says where to look, and is not something to look for. In backticks, the path may have spaces. */
+const NAMED_FILE = /\b(?:in|of) (?:`([^`]*\w\.[a-z]\w*)`|`?((?:[\w@.-]+\/)*[\w@.-]*\w\.[a-z]\w*)(?![\w(/]))/;
 const ONE_WORD = /\b(reply|answer|respond|say)\b.*\b(one|single|the) word\b/i;
 const ONLY = /\breply with only (?:the|its) (\w+)/i;
 const CODE_NAME = /(?<=`)\w+(?=`)/g;
@@ -68,7 +68,8 @@ export function readQuestion(messages: Message[]): ParsedQuestion {
   const at = paragraphs.findLastIndex((paragraph) => subjectOf(paragraph).length > 0);
   const paragraph = paragraphs.at(at) ?? '';
   const text = subjectOf(paragraph).join(' ') || paragraph;
-  const file = NAMED_FILE.exec(text)?.[1];
+  const [, quotedFile, bareFile] = NAMED_FILE.exec(text) ?? [];
+  const file = quotedFile ?? bareFile;
   const words = text.replace(NAMED_FILE, ' ').match(WORD) ?? [];
 
   const codeNames: string[] = text.match(CODE_NAME) ?? [];
