@@ -21,7 +21,9 @@ import { atEnd, scratchFolder, scratchRepository, type Files } from './scratch.j
 export const PROVIDER_KEY = 'made-up-provider-key';
 export const SEARCH_TOOL = 'mcp__idx__search';
 
-export interface AttemptOptions extends Partial<Pick<AgentRequest, 'prompt' | 'produces' | 'login'>> {
+export interface AttemptOptions extends Partial<
+  Pick<AgentRequest, 'prompt' | 'systemPrompt' | 'produces' | 'login' | 'workplace'>
+> {
   agent: AgentConfig;
   arm?: Partial<AgentRequest['arm']>;
   script?: Script;
@@ -137,6 +139,8 @@ export async function attempt(options: AttemptOptions): Promise<FinishedAttempt>
       tools,
     },
     prompt: options.prompt ?? 'Where is the needle?',
+    systemPrompt: options.systemPrompt,
+    workplace: options.workplace,
     produces: options.produces ?? 'answer',
     servers: [...new Set(tools.flatMap((tool) => parseMcpTool(tool)?.server ?? []))],
     signal: options.signal ?? new AbortController().signal,

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { mapKeys } from 'es-toolkit';
+import { isObject } from '../../base/json.js';
 import type { Attempt } from '../../domain/attempt.js';
 import type { Disturbance } from '../../domain/disturbance.js';
 import type { Outcome } from '../../domain/outcome.js';
@@ -6,6 +8,7 @@ import type { Observation } from '../../domain/row.js';
 import { needsPathAudit } from '../../domain/sandbox.js';
 import type { Transcript } from '../../domain/transcript.js';
 import { CLOSING_REPLY, type GatewayFault } from '../gateway/contract.js';
+import { withoutValues } from '../models/providers/secrets.js';
 import { HOOK_LOG } from '../setup/hooks.js';
 import { DeclaredTools } from './audit/declared.js';
 import { escapedPaths } from './audit/paths.js';
@@ -144,8 +147,12 @@ function assess(
 function redact(result: AgentResult, secrets: string[]): AgentResult {
   if (secrets.length === 0) return result;
 
-  const clean = secrets.reduce((text, secret) => text.replaceAll(secret, '[login]'), JSON.stringify(result));
-  return JSON.parse(clean) as AgentResult;
+  const clean = (text: string) => withoutValues(text, secrets, '[login]');
+  const cleanEntry = (_key: string, value: unknown) => {
+    if (typeof value === 'string') return clean(value);
+    return isObject(value) ? mapKeys(value, (_entry, key) => clean(key)) : value;
+  };
+  return JSON.parse(JSON.stringify(result, cleanEntry)) as AgentResult;
 }
 
 /**

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { isRunning } from '../../../lib/base/processes.js';
 import { attempt, nodeAgent, PROVIDER_KEY, SEARCH_TOOL } from '../../support/attempt.js';
-import { scratchFolder } from '../../support/scratch.js';
+import { atEnd, scratchFolder } from '../../support/scratch.js';
 
 const shell = (line: string) => ({ kind: 'command', command: ['sh', '-c', line] });
 
@@ -85,6 +85,22 @@ describe('a command agent', () => {
 
     expect(observation.answer?.length).toBe(bytes);
   });
+
+  test.each(['{"key":"made-up"}', 'made-up\nkey', '1234567890'])(
+    "has the host's secret %j removed from what it prints, as text or in JSON",
+    async (secret) => {
+      process.env.TASK_SECRET = secret;
+      atEnd(() => void delete process.env.TASK_SECRET);
+      const env = { SECRET: { host: 'TASK_SECRET' } };
+      const workplace = { workdir: '/app', imageUser: '', entrypoint: [], env, hasOpenNetwork: false };
+      const agent = nodeAgent('console.log(process.env.SECRET, JSON.stringify(process.env.SECRET))', {
+        env: { SECRET: secret },
+      });
+      const { observation, raw } = await attempt({ agent, workplace });
+
+      expect([observation.answer, raw]).toEqual(['[login] "[login]"', '[login] "[login]"\n']);
+    },
+  );
 
   test('needs no text when it makes a patch', async () => {
     const { outcome, workspace } = await attempt({ agent: shell('touch made'), produces: 'patch' });

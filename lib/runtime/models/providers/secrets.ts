@@ -3,15 +3,19 @@ const SHORTEST_SECRET = 4;
 /** A shorter key, such as `ollama`, is a placeholder. It is left in replies, since a model may well write that word. */
 const SHORTEST_KEY_IN_REPLY = 12;
 
+/** Replaces each of `values` with `mark`, also where JSON has escaped its quotes, backslashes or line breaks. */
+export function withoutValues(text: string, values: string[], mark: string): string {
+  const spellings = values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
+  return spellings
+    .sort((a, b) => b.length - a.length)
+    .reduce((clean, value) => clean.replaceAll(value, mark), text);
+}
+
 function without(text: string, values: Set<string>, shortest: number, mark: string): string {
   const hidden = [...values].filter(
     (value) => value.length >= shortest && !/^(true|false|null)$/.test(value),
   );
-  // An error is JSON, in which a value with a quote or a backslash is escaped.
-  const spellings = hidden.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
-  return spellings
-    .sort((a, b) => b.length - a.length)
-    .reduce((clean, value) => clean.replaceAll(value, mark), text);
+  return withoutValues(text, hidden, mark);
 }
 
 const withoutScheme = (value: string) => value.replace(/^(Bearer|Basic|Token) /i, '');
