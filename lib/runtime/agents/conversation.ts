@@ -6,7 +6,7 @@ import { withoutThoughts } from '../models/thoughts.js';
 import { watchDeadline, type Timing } from './deadline.js';
 import { runInvocation, type Invocation } from './invocation.js';
 import type { PreparedAgent } from './prepare.js';
-import type { AgentRequest } from './request.js';
+import { nativeOf, type AgentRequest } from './request.js';
 import { MAX_ANSWER_BYTES } from './stream/reading.js';
 
 /** An attempt's invocations: the first start of the agent's program, and each continuation. */
@@ -22,13 +22,13 @@ export interface AgentConversation extends Timing {
 function promptFor(request: AgentRequest, answerFile: string | null, continuation: number): string {
   const destination = `Write your final answer to the file ${answerFile ?? ''}. Change no other file.`;
   const asksForFile = answerFile !== null && request.produces === 'answer';
-  const preface = request.agent.definition.native?.takesSystemPrompt ? null : request.systemPrompt;
-  const opening = known([preface, request.prompt, asksForFile ? destination : null]).join('\n\n');
-  if (continuation === 0) return opening;
+  const preface = nativeOf(request)?.takesSystemPrompt ? null : request.systemPrompt;
+  const question = known([preface, request.prompt]).join('\n\n');
+  if (continuation === 0) return asksForFile ? `${question}\n\n${destination}` : question;
 
   const reminder = `You stopped without an answer. ${asksForFile ? destination : 'Give your final answer now.'}`;
   // Assay cannot reopen the conversation of an agent that it does not know, so that one gets the question again.
-  return request.agent.definition.dialect ? reminder : `${request.prompt}\n\n${reminder}`;
+  return request.agent.definition.dialect ? reminder : `${question}\n\n${reminder}`;
 }
 
 /** The answer file's size. It is checked before reading, so that an oversized file is never loaded into memory. */

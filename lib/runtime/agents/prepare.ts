@@ -7,11 +7,11 @@ import { shellWord } from '../../base/shell.js';
 import { apiBetween, NO_MODEL, type Api } from '../../domain/model.js';
 import type { SandboxCommand } from '../../domain/sandbox.js';
 import { addressFrom, proxyVariables } from '../gateway/address.js';
+import { secretsOf } from '../sandbox/task-variables.js';
 import { CONNECT_SCRIPT } from '../setup/given.js';
 import type { LaunchContext } from './definition.js';
 import { grantOf, withWrite } from './grant.js';
-import type { AgentRequest } from './request.js';
-import { secretsOf } from '../sandbox/task-variables.js';
+import { nativeOf, type AgentRequest } from './request.js';
 
 /** A sandbox made ready for an agent. */
 export interface PreparedAgent {
@@ -61,8 +61,7 @@ export async function prepareAgent(request: AgentRequest): Promise<PreparedAgent
   const { agent, arm, sandbox } = request;
   const { definition } = agent;
   const gateway = request.gateway && addressFrom(sandbox, request.gateway);
-  const launch = (context: LaunchContext) =>
-    ((arm.native && definition.native) ?? definition).launch(context);
+  const launch = (context: LaunchContext) => (nativeOf(request) ?? definition).launch(context);
   const login = request.login ? await definition.login?.(request.env) : undefined;
   const answerFile = await makeAnswerFile(request);
 

@@ -1,13 +1,14 @@
 import type { EarlierAttempt } from '../../domain/attempt.js';
+import type { Workplace } from '../../domain/environment.js';
 import type { Model } from '../../domain/model.js';
 import type { PlannedArm } from '../../domain/plan.js';
 import type { Sandbox } from '../../domain/sandbox.js';
 import type { Gateway } from '../gateway/contract.js';
 import type { InstalledAgent } from './agents.js';
 import type { AgentClock } from './clock.js';
+import type { NativeAgent } from './definition.js';
 import type { ArmSettings } from './grant.js';
 import type { CallWatch } from './watch/calls.js';
-import type { Workplace } from '../../domain/environment.js';
 
 /** What a native arm adds to an attempt. */
 export interface AttemptSetup {
@@ -55,4 +56,9 @@ export interface AgentRequest {
   /** The cell's earlier attempts, oldest first. They tell a fault that the agent repeats from one of the host. */
   earlier?: EarlierAttempt[];
   signal: AbortSignal;
+}
+
+/** The agent as it is shipped, if this attempt runs it that way. */
+export function nativeOf({ agent, arm }: AgentRequest): NativeAgent | undefined {
+  return arm.native && agent.definition.native;
 }

@@ -18,7 +18,7 @@ import { disturbanceOf } from './disturbance.js';
 import { meter } from './metering.js';
 import { decideOutcome, type AttemptEvidence } from './outcome.js';
 import { prepareAgent, type PreparedAgent } from './prepare.js';
-import type { AgentRequest } from './request.js';
+import { nativeOf, type AgentRequest } from './request.js';
 import type { ParsedOutput } from './stream/reading.js';
 
 export type { AgentRequest } from './request.js';
@@ -64,14 +64,15 @@ function harnessDisturbance(fault: GatewayFault | null, { last }: AgentConversat
 }
 
 /** What the agent printed, with what only its model calls show. */
-function stepsOf({ agent: { definition }, arm, watch }: AgentRequest, readings: ParsedOutput[]): Transcript {
+function stepsOf(request: AgentRequest, readings: ParsedOutput[]): Transcript {
+  const { agent, watch } = request;
   const printed = readings
     .flatMap(({ transcript }) => transcript)
     .filter((step) => step.type !== 'text' || step.text !== CLOSING_REPLY);
   if (!watch) return printed;
 
-  const own = definition.complete?.(printed, watch.conversations.ownSteps()) ?? printed;
-  const native = arm.native && definition.native;
+  const own = agent.definition.complete?.(printed, watch.conversations.ownSteps()) ?? printed;
+  const native = nativeOf(request);
   return native && !native.printsSubagents ? watch.conversations.weave(own) : own;
 }
 
@@ -87,9 +88,9 @@ function assess(
   conversation: AgentConversation,
   tracedHooks: string[],
 ): AgentResult {
-  const { agent, arm, gateway, sandbox, watch } = request;
+  const { agent, gateway, sandbox, watch } = request;
   const { dialect } = agent.definition;
-  const native = arm.native && agent.definition.native;
+  const native = nativeOf(request);
   const calls = gateway?.calls ?? [];
   const fault = gateway?.fault() ?? null;
 
@@ -103,8 +104,8 @@ function assess(
   const hooksRun = native?.printsHooks ? readings.flatMap((reading) => [...reading.hooksRun]) : null;
 
   const declared = dialect && new DeclaredTools(dialect, prepared.context.grant);
-  const first = native && { expected: request.setup?.tools, first: watch?.firstTools() ?? null };
-  const wire = auditToolsSent(calls, steps, declared, first);
+  const nativeTools = native && { expected: request.setup?.tools, first: watch?.firstTools() ?? null };
+  const wire = auditToolsSent(calls, steps, declared, nativeTools);
   const auditsPaths = needsPathAudit(sandbox.capabilities);
   const readable = [...agent.mounts, ...(request.toolchain ?? []), sandbox.inside.store];
   const pathAudit = steps.length > 0 ? 'audited' : 'unavailable';

@@ -170,3 +170,23 @@ describe('an answer file', () => {
     expect(outcome).toBe(expected);
   });
 });
+
+describe("an item's system prompt goes before the question", () => {
+  const systemPrompt = 'Sign as Robin.';
+
+  test('again when a command is continued, since it remembers nothing', async () => {
+    const agent = shell('if [ "$ASSAY_CONTINUATION" = 1 ]; then cat; fi');
+    const { observation } = await attempt({ agent, systemPrompt, arm: { continuationBudget: 1 } });
+
+    expect(observation.answer).toMatch(/^Sign as Robin\.\n\nWhere is the needle\?\n\nYou stopped/);
+  });
+
+  test('for Claude Code in an arm that is not native, where no flag carries it', async () => {
+    const code = `const result = require('node:fs').readFileSync(0, 'utf8');
+      console.log(JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result }));`;
+    const agent = { kind: 'claude', command: ['node', '-e', code, '--'] };
+    const { observation } = await attempt({ agent, systemPrompt });
+
+    expect(observation.answer).toBe('Sign as Robin.\n\nWhere is the needle?');
+  });
+});
