@@ -1,3 +1,4 @@
+import { textsWithin } from '../../base/json.js';
 import type { EarlierAttempt } from '../../domain/attempt.js';
 import { gravest, type Disturbance } from '../../domain/disturbance.js';
 import type { Transcript } from '../../domain/transcript.js';
@@ -10,10 +11,14 @@ const REPEATS = 3;
 const SENDS_SIGNAL = /\b(p?kill|killall)\b/;
 const TOOL_WAS_KILLED = /^Exit code:? 137\b/m;
 
+function sendsSignal(input: unknown): boolean {
+  return textsWithin(input).some((text) => SENDS_SIGNAL.test(text));
+}
+
 /** Whether the agent's last act was to send a signal, as with a `pkill node` that hits the agent too. */
 function endsOnSignal(transcript: Transcript): boolean {
   const step = transcript.at(-1);
-  return step?.type === 'tool' && step.status === 'error' && SENDS_SIGNAL.test(JSON.stringify(step.input));
+  return step?.type === 'tool' && step.status === 'error' && sendsSignal(step.input);
 }
 
 function hasKilledTool(transcript: Transcript): boolean {
@@ -22,7 +27,7 @@ function hasKilledTool(transcript: Transcript): boolean {
       step.type === 'tool' &&
       step.status === 'error' &&
       TOOL_WAS_KILLED.test(step.output) &&
-      !SENDS_SIGNAL.test(JSON.stringify(step.input)),
+      !sendsSignal(step.input),
   );
 }
 
