@@ -1,9 +1,9 @@
 import { findProgram } from '../../base/find-program.js';
 import type { AgentConfig } from '../../domain/config.js';
 import type { Api } from '../../domain/model.js';
+import type { Plan } from '../../domain/plan.js';
 import type { AgentDefinition, Install } from './definition.js';
 import { definitionOf, DEFINITIONS } from './kinds/table.js';
-import type { Plan } from '../../domain/plan.js';
 
 export { pairing, type Pairing } from './pairing.js';
 

@@ -7,10 +7,10 @@ import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import { matchesHost, portOf, proxyFor, send } from '../../base/network.js';
+import { ANY_HOST } from '../../domain/in-place.js';
 import type { GatewayOptions } from './contract.js';
 import { passableHeaders } from './headers.js';
 import { RefusedRequest } from './refusal.js';
-import { ANY_HOST } from '../../domain/in-place.js';
 
 /** Loopback, and the link-local addresses at which a cloud gives out the machine's credentials. */
 const THIS_MACHINE = new BlockList();

@@ -5,8 +5,8 @@ import { CapReached, type SpendingAccount } from '../../domain/spending-account.
 import { HOLDER } from '../../storage/runs/leases.js';
 import { Ledger } from '../../storage/runs/ledger.js';
 import type { Storage } from '../../storage/runs/run-store.js';
-import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { newRunId } from '../../storage/runs/runs.js';
+import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import { callModel } from '../models/client.js';
 import { isServedAs } from '../models/names.js';
 import type { Gateway, GatewayOptions } from './contract.js';

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { findProgram } from '../../../base/find-program.js';
-import { InputError } from '../../../base/input-error.js';
 import { homeOf } from '../../../base/home.js';
+import { InputError } from '../../../base/input-error.js';
 import { isWithin } from '../../../base/paths.js';
 import type { AgentConfig } from '../../../domain/config.js';
 import { filesOfProgram } from '../../sandbox/program-files.js';

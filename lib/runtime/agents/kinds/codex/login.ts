@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { homeOf } from '../../../../base/home.js';
 import { InputError } from '../../../../base/input-error.js';
 import { parseJson } from '../../../../base/json.js';
-import { homeOf } from '../../../../base/home.js';
 import type { Login } from '../../definition.js';
 
 const authSchema = z.object({
