@@ -1,4 +1,4 @@
-import { groupBy, mapValues, sumBy } from 'es-toolkit';
+import { groupBy, mapValues, sum, sumBy, uniq } from 'es-toolkit';
 import { toUsd } from '../../domain/money.js';
 import type { Observation } from '../../domain/row.js';
 import type { ModelCall } from '../../domain/spending-account.js';
@@ -42,19 +42,20 @@ function usageByModel(calls: ModelCall[]): Observation['usage_by_model'] {
 
 function reportedTurns({ invocations }: AgentConversation): number | null {
   const turns = invocations.flatMap(({ reading }) => reading.turns ?? []);
-  return turns.length === invocations.length ? turns.reduce((sum, count) => sum + count, 0) : null;
+  return turns.length === invocations.length ? sum(turns) : null;
 }
 
 /** The time that the agent needed for its answer. After a stall, that is unknown. */
 function wallSeconds({ invocations, elapsedMs, stalledMs }: AgentConversation): number | null {
-  const lingeredMs = invocations.reduce((sum, each) => sum + each.lingeredMs, 0);
+  const lingeredMs = sumBy(invocations, (each) => each.lingeredMs);
   return stalledMs > 0 ? null : Math.round(Math.max(0, elapsedMs - lingeredMs)) / 1000;
 }
 
 /** An attempt's time, turns and tokens: from the gateway if it saw any calls, or else from the agent's own report. */
 export function meter(calls: ModelCall[], conversation: AgentConversation, planned?: string): MeteredFields {
   const replies = calls.filter((call) => call.error === null);
-  const served = [...new Set(calls.flatMap((call) => (call.model === planned && call.modelServed) || []))];
+  const toPlanned = calls.filter(({ model }) => model === planned);
+  const served = uniq(toPlanned.flatMap(({ modelServed }) => modelServed ?? []));
   const usedGateway = calls.length > 0;
   const opening = replies.find(({ toolsOffered }) => toolsOffered.length > 0) ?? replies[0];
 

@@ -65,8 +65,7 @@ function auditEnding({
     return ending('tools_missing', `The model was not sent ${listOf(missingTools)}, which the arm grants.`);
   }
 
-  const backendError = conversation.invocations.find(({ reading }) => reading.backendError)?.reading
-    .backendError;
+  const backendError = conversation.invocations.map(({ reading }) => reading.backendError).find(Boolean);
   return backendError ? ending('tools_missing', backendError) : null;
 }
 

@@ -7,7 +7,7 @@ export const STOP_STATUS = 402;
 
 /** The gateway's own answer to a request that it does not pass on. */
 export class RefusedRequest extends Error {
-  override readonly name = 'Refusal';
+  override readonly name = 'RefusedRequest';
 
   constructor(
     readonly status: number,

@@ -66,8 +66,13 @@ async function modelsFor(
   return other ? [...models, other] : models;
 }
 
-/** Gives the closing reply if the attempt is over. */
-function closes({ isOver }: GatewayOptions, route: Route, text: string, response: ServerResponse): boolean {
+/** Sends the closing reply if the attempt is over, and tells whether it did. */
+function replyIfOver(
+  { isOver }: GatewayOptions,
+  route: Route,
+  text: string,
+  response: ServerResponse,
+): boolean {
   if (!isOver || route.action !== 'generate') return false;
   const body = objectOf(parseJson(text));
   if (!isOver(route.api, body)) return false;
@@ -86,7 +91,7 @@ async function serveModel(
 ): Promise<void> {
   const { options, forwarder } = session;
   const text = await readBody(request);
-  if (closes(options, route, text, response)) return;
+  if (replyIfOver(options, route, text, response)) return;
 
   const models = await modelsFor(session, route, text);
   forwarder.refuseIfFaulted();

@@ -46,7 +46,7 @@ export function variableFor({ env, role }: Pick<Search, 'env' | 'role'>, suffix:
   );
 }
 
-function located(name: string, entry: ProviderEntry, api: Api, env: NodeJS.ProcessEnv) {
+function withAddressAndKey(name: string, entry: ProviderEntry, api: Api, env: NodeJS.ProcessEnv) {
   const cloud = cloudOf(entry);
   if (cloud) return cloud.locate(entry, api, env);
 
@@ -68,7 +68,7 @@ function fromEntry(name: string, entry: ProviderEntry, model: string, { config, 
 
   function provider(): Provider {
     try {
-      const whole = located(name, entry, apis[0], env);
+      const whole = withAddressAndKey(name, entry, apis[0], env);
       return { ...whole, name, api: apis[0], headers: plannedHeaders(name, entry) };
     } catch (error) {
       const place = Object.hasOwn(config.providers, name) ? '' : ' under "providers" in the configuration';
@@ -135,7 +135,7 @@ function fromVariables(model: string, search: Search): Candidate | undefined {
   };
 }
 
-function named(name: string, model: string, search: Search): Candidate {
+function fromName(name: string, model: string, search: Search): Candidate {
   const vendor = VENDORS.find((known) => known.name === name);
   const builtIn = BUILT_IN.get(name);
   const found =
@@ -158,7 +158,7 @@ function named(name: string, model: string, search: Search): Candidate {
 export function candidatesFor(model: string, search: Search): Candidate[] {
   const { config, env } = search;
   const chosen = config.models[model]?.provider;
-  if (chosen) return [named(chosen, model, search)];
+  if (chosen) return [fromName(chosen, model, search)];
 
   // A cloud's name for Claude, such as `us.anthropic.claude-…`, is still Anthropic's model.
   const vendor = vendorOf(model);
@@ -182,7 +182,7 @@ export function candidatesFor(model: string, search: Search): Candidate[] {
     isOwnSetUp ? own : undefined,
     fromVariables(model, search),
     ...VENDORS.filter(({ urlVariable }) => env[urlVariable]).map((other) => fromVendor(other, model, search)),
-    model.includes('/') && env.OPENROUTER_API_KEY ? named('openrouter', model, search) : undefined,
+    model.includes('/') && env.OPENROUTER_API_KEY ? fromName('openrouter', model, search) : undefined,
     own,
   ];
   return candidates.filter((candidate) => candidate !== undefined);

@@ -87,7 +87,10 @@ class PathAudit {
 
   private locate(word: string, from: string): string {
     const beforeWildcard = word.replace(/(?<=^|\/)[^/]*[*?].*$/s, '');
-    return resolve(from, beforeWildcard.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, this.folders.home));
+    return resolve(
+      from,
+      beforeWildcard.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => this.folders.home),
+    );
   }
 
   private isOutside(path: string): boolean {

@@ -23,6 +23,11 @@ export function resolveMounts(config: AgentConfig, root: string, env: NodeJS.Pro
   });
 }
 
+/** Whether a sandbox with these mounts has `path`. */
+function isShown(path: string, mounts: string[]): boolean {
+  return [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(path, folder));
+}
+
 function resolveProgram(name: string, root: string, mounts: string[], env: NodeJS.ProcessEnv) {
   if (PROVIDED.includes(name)) return { program: name, files: [] };
 
@@ -37,8 +42,7 @@ function resolveProgram(name: string, root: string, mounts: string[], env: NodeJ
   }
 
   // A symbolic link that the sandbox mounts is left unresolved, since a virtual environment is found through it.
-  const isLinkShown = [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(found, folder));
-  return { program: isLinkShown ? found : realpathSync(found), files: filesOfProgram(found) };
+  return { program: isShown(found, mounts) ? found : realpathSync(found), files: filesOfProgram(found) };
 }
 
 /** The program that a user's `command` names, with the user's `mounts`. */
@@ -50,7 +54,6 @@ export function locateCommand(
 ): Install {
   const mounts = resolveMounts(config, root, env);
   const { program, files } = resolveProgram(name, root, mounts, env);
-  const isShown = (path: string) => [...SYSTEM_FOLDERS, ...mounts].some((folder) => isWithin(path, folder));
 
   // The agent starts in the workspace, so a mounted file of the repository needs its full path.
   const fullArgs = args.map((arg) => {
@@ -59,7 +62,7 @@ export function locateCommand(
     return isMounted && existsSync(path) ? path : arg;
   });
 
-  const unseen = fullArgs.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isShown(arg));
+  const unseen = fullArgs.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isShown(arg, mounts));
   const tooWide = mounts.filter((mount) => isWithin(root, mount) || isWithin(homeOf(env), mount));
   const warnings = [
     ...unseen.map((arg) => `The agent's command names ${arg}, which a sandbox hides. Add it to "mounts".`),

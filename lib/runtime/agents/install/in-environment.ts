@@ -9,7 +9,7 @@ import { isInSystem, shebangOf } from '../../environment/toolchains/installation
 import type { InstalledAgent } from '../agents.js';
 
 /** In a stored Linux build: a link to the agent's program, and the folder of `rg`. */
-export const BUILD_PROGRAMS = 'node_modules/.bin';
+const BUILD_PROGRAMS = 'node_modules/.bin';
 export const BUILD_RIPGREP = 'ripgrep';
 
 const isOfSystem = (path: string) => isInSystem(path) && !path.includes('/node_modules/');
@@ -29,11 +29,12 @@ function withOwnNode(agent: InstalledAgent): InstalledAgent {
 export function hostInstallInImage(agent: InstalledAgent): InstalledAgent {
   const [program = '', ...args] = agent.argv;
   const real = isAbsolute(program) ? realpathSync(program) : program;
+  const inImage = isOfSystem(real) ? basename(program) : real;
   const isMounted = agent.mounts.some((mount) => !isInSystem(mount) && isWithin(program, mount));
 
   return withOwnNode({
     ...agent,
-    argv: [isMounted ? program : isOfSystem(real) ? basename(program) : real, ...args],
+    argv: [isMounted ? program : inImage, ...args],
     mounts: agent.mounts.filter((path) => !isOfSystem(path)),
   });
 }

@@ -41,11 +41,10 @@ async function startFault(
 ): Promise<string | null> {
   const { argv, mounts, path, definition } = agent;
   const [program = ''] = argv;
-  const isFound =
-    program.includes('/') && !program.startsWith('/')
-      ? 'true'
-      : 'command -v "$1" || { echo "$1: not found"; false; }';
-  const test = script(path.length > 0 && 'rg --version', definition.cli ? '"$@" --version' : isFound);
+  // A relative path is in the workspace, which this sandbox does not have.
+  const isInWorkspace = program.includes('/') && !program.startsWith('/');
+  const lookUp = isInWorkspace ? 'true' : 'command -v "$1" || { echo "$1: not found"; false; }';
+  const test = script(path.length > 0 && 'rg --version', definition.cli ? '"$@" --version' : lookUp);
 
   const options = {
     isolation,
@@ -127,7 +126,9 @@ export async function withAgents(place: Place, agents: InstalledAgent[]): Promis
   for (const agent of agents.filter(({ definition }) => !definition.isControl)) {
     const packages = await packagesOf(agent);
     const isForAnotherSystem = process.platform !== 'linux' && packages.length > 0;
-    let fault = isForAnotherSystem ? '' : await startFault(place, hostInstallInImage(agent));
+    let fault = isForAnotherSystem
+      ? 'It is built for another system.'
+      : await startFault(place, hostInstallInImage(agent));
 
     if (fault !== null && packages.length > 0) {
       const { id, folder } = await storeBuild(place, packages);

@@ -53,16 +53,17 @@ export class ComponentWatch {
       holds([...each.marks, ...(each.change ?? [])]) ||
       hasRun(each, each.isTraced ? traced : (hooksRun ?? []));
 
-    // Null for a change that leaves no trace, as a permission does.
-    const changes = this.components.flatMap((each) => {
-      if (!each.change) return [];
-      if (each.hook && (hooksRun ?? each.isTraced)) return isSeen(each);
-      if (each.change.length > 0 && each.kind !== 'settings') return holds(each.change);
-      return (
-        isSeen(each) ||
-        (each.marks.length > 0 && each.kind !== 'settings' && each.kind !== 'hook' ? false : null)
-      );
-    });
+    /** Null for a change that may leave no trace, as a permission does. */
+    const isChangeSeen = (each: WatchedComponent, change: string[]): boolean | null => {
+      const areRunsKnown = hooksRun !== null || each.isTraced;
+      if (each.hook && areRunsKnown) return isSeen(each);
+      if (change.length > 0 && each.kind !== 'settings') return holds(change);
+      if (isSeen(each)) return true;
+
+      const wouldShow = each.marks.length > 0 && each.kind !== 'settings' && each.kind !== 'hook';
+      return wouldShow ? false : null;
+    };
+    const changes = this.components.flatMap((each) => (each.change ? [isChangeSeen(each, each.change)] : []));
     const isKnown = changes.length > 0 && !changes.includes(null);
 
     return {

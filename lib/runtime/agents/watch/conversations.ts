@@ -29,12 +29,12 @@ export function stepsIn(all: Message[], subagent?: string): Transcript {
   return all.flatMap((message): Transcript => {
     if (message.role !== 'assistant') return [];
 
-    const calls = message.toolCalls.map(({ id, name: tool, input }) => {
+    const calls = message.toolCalls.map(({ id, name: tool, input }): ToolStep => {
       const index = results.findIndex(({ callId }) => callId === id);
       const [result] = index < 0 ? [] : results.splice(index, 1);
-      const status = result && !result.isError ? ('ok' as const) : ('error' as const);
+      const status = result && !result.isError ? 'ok' : 'error';
       return {
-        type: 'tool' as const,
+        type: 'tool',
         tool,
         input,
         output: result?.text.slice(0, MAX_OUTPUT_CHARACTERS) ?? '',
@@ -83,7 +83,7 @@ export class Conversations {
     const tools = offered.map(({ name }) => name).join();
     this.main ??= { id, tools };
 
-    // A conversation that has been summarised begins anew.
+    // A summary replaces the opening messages, so without a thread id the agent's own is also known by its tools.
     return id === this.main.id || (!thread && tools === this.main.tools) ? null : id;
   }
 
@@ -93,8 +93,8 @@ export class Conversations {
 
     if (id === null) {
       const goesOn = messages.length >= (this.own.at(-1)?.messages.length ?? Infinity);
-      const { opening = messages } = (goesOn && this.own.pop()) || {};
-      this.own.push({ opening, messages, call, response, name: '' });
+      const earlier = goesOn ? this.own.pop() : undefined;
+      this.own.push({ opening: earlier?.opening ?? messages, messages, call, response, name: '' });
       return;
     }
 

@@ -38,25 +38,25 @@ export function refuseIfUnauthorised(provider: Provider, answer: ProbeResponse):
 }
 
 /** Probes the model's own endpoint for free: by counting tokens where the server can, or else by a malformed call. */
-async function probeEndpoint(asker: ProviderProbe, api: Api, model: string): Promise<ProbeResponse> {
-  const counted = await asker.count(api, model);
-  return counted?.status === 200 && !isWebPage(counted) ? counted : asker.malformedCall(api, model);
+async function probeEndpoint(probe: ProviderProbe, api: Api, model: string): Promise<ProbeResponse> {
+  const counted = await probe.count(api, model);
+  return counted?.status === 200 && !isWebPage(counted) ? counted : probe.malformedCall(api, model);
 }
 
 /** Whether a server has an API that it was only presumed to have. Throws when it rejects the credentials. */
-export async function servesApi(asker: ProviderProbe, api: Api, model: string): Promise<boolean> {
-  const answer = await probeEndpoint(asker, api, model);
-  if (isUnauthorised(answer)) throw refusal(asker.provider, answer);
+export async function servesApi(probe: ProviderProbe, api: Api, model: string): Promise<boolean> {
+  const answer = await probeEndpoint(probe, api, model);
+  if (isUnauthorised(answer)) throw refusal(probe.provider, answer);
   return !isAbsent(answer);
 }
 
 /** Another base URL on the same server that has a list of models. */
-async function likelierAddress(asker: ProviderProbe, api: Api): Promise<string | undefined> {
-  const { origin, pathname } = new URL(asker.provider.baseUrl);
+async function likelierAddress(probe: ProviderProbe, api: Api): Promise<string | undefined> {
+  const { origin, pathname } = new URL(probe.provider.baseUrl);
   const own = pathname.replace(/\/+$/, '');
 
   for (const path of new Set([`${own}/v1`, own.replace(/(?<=\/v1)\/.*/, ''), ...USUAL_PATHS])) {
-    if (path !== own && (await listModels(asker, api, origin + path)).models) return origin + path;
+    if (path !== own && (await listModels(probe, api, origin + path)).models) return origin + path;
   }
   return undefined;
 }
@@ -66,20 +66,20 @@ async function likelierAddress(asker: ProviderProbe, api: Api): Promise<string |
  * model's own endpoint is probed. True when that works, and false when it was not probed and so nothing is known.
  */
 export async function checkWithoutList(
-  asker: ProviderProbe,
+  probe: ProviderProbe,
   api: Api,
   model: string,
   { answer: listed }: ModelListing,
 ) {
-  const { provider } = asker;
+  const { provider } = probe;
   if (isUnauthorised(listed) && listed.status !== 403 && !MAY_NOT_LIST.test(listed.body))
     throw refusal(provider, listed);
 
-  const likelier = isAbsent(listed) ? await likelierAddress(asker, api) : undefined;
+  const likelier = isAbsent(listed) ? await likelierAddress(probe, api) : undefined;
   const isSuspect = [400, 401, 403].includes(listed.status) || isRedirect(listed) || isWebPage(listed);
   if (!isSuspect && !likelier) return false;
 
-  const answer = await probeEndpoint(asker, api, model);
+  const answer = await probeEndpoint(probe, api, model);
   const isSameComplaint = answer.status === 400 && errorMessage(answer.body) === errorMessage(listed.body);
   if (isUnauthorised(answer) || isSameComplaint) throw refusal(provider, answer);
   if (!isAbsent(answer)) return true;
@@ -99,13 +99,13 @@ export async function checkWithoutList(
  * and does not show what the account may use.
  */
 export async function checkCloud(
-  asker: ProviderProbe,
+  probe: ProviderProbe,
   { fixes }: Cloud,
   api: Api,
   model: string,
 ): Promise<void> {
-  const { name, baseUrl, region } = asker.provider;
-  const answer = await asker.malformedCall(api, model);
+  const { name, baseUrl, region } = probe.provider;
+  const answer = await probe.malformedCall(api, model);
   const who = `The provider "${name}" (${region ?? baseUrl})`;
 
   if (isUnauthorised(answer)) {

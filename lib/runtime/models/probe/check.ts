@@ -46,7 +46,7 @@ function recognised(model: HostedModel, listed: ListedModel[]): HostedModel {
 
 /** Drops each API that a caller would choose and the server turns out not to have. */
 async function confirmedApis(
-  asker: ProviderProbe,
+  probe: ProviderProbe,
   model: HostedModel,
   { callers }: ModelRequirements,
 ): Promise<Api[]> {
@@ -62,7 +62,7 @@ async function confirmedApis(
           `${caller.name} speaks ${listOf(caller.apis)}, which the provider "${provider.name}" at ${provider.baseUrl} does not serve. Choose another agent, or put LiteLLM in front: see docs/providers.md.`,
         );
       }
-      if (served.has(api) || (await servesApi(asker, api, id))) {
+      if (served.has(api) || (await servesApi(probe, api, id))) {
         served.add(api);
         break;
       }
@@ -72,22 +72,27 @@ async function confirmedApis(
   return apis;
 }
 
-async function checkServer(given: HostedModel, env: NodeJS.ProcessEnv, demands: ModelRequirements, api: Api) {
+async function checkServer(
+  given: HostedModel,
+  env: NodeJS.ProcessEnv,
+  requirements: ModelRequirements,
+  api: Api,
+) {
   const listing = await listModels(new ProviderProbe(given.provider, env), api);
   const model = recognised(given, listing.models ?? []);
   const { name, id = name, provider } = model;
-  const asker = new ProviderProbe(provider, env);
+  const probe = new ProviderProbe(provider, env);
 
-  const isConfirmed = listing.models !== null || (await checkWithoutList(asker, api, id, listing));
-  const warnings = listing.models ? checkListed(model, listing.models, demands.maxOutputTokens) : [];
-  await inspect(asker, model, api, demands.needsTools);
+  const isConfirmed = listing.models !== null || (await checkWithoutList(probe, api, id, listing));
+  const warnings = listing.models ? checkListed(model, listing.models, requirements.maxOutputTokens) : [];
+  await inspect(probe, model, api, requirements.needsTools);
 
   // The APIs are not probed at a known host, nor at a server that replaces a vendor's URL and could not be checked.
   const { host, caution } = kindOf(provider);
   const isVouchedFor =
     host !== undefined || (!isConfirmed && VENDORS.some((each) => each.name === provider.name));
   const apis =
-    model.apis.length === 1 || isVouchedFor ? model.apis : await confirmedApis(asker, model, demands);
+    model.apis.length === 1 || isVouchedFor ? model.apis : await confirmedApis(probe, model, requirements);
 
   return {
     model: { ...model, apis },
@@ -100,16 +105,16 @@ async function checkServer(given: HostedModel, env: NodeJS.ProcessEnv, demands: 
 export async function checkProvider(
   model: Model,
   env: NodeJS.ProcessEnv,
-  demands = OWN_CALLS,
+  requirements = OWN_CALLS,
 ): Promise<CheckedProvider> {
   if (!isHosted(model)) return { model, warnings: [], isConfirmed: true };
 
   const { name, id = name, provider } = model;
   const [api = provider.api, ...others] = new Set(
-    demands.callers.flatMap((caller) => apiBetween(caller, model) ?? []),
+    requirements.callers.flatMap((caller) => apiBetween(caller, model) ?? []),
   );
   const cloud = cloudOf(provider);
-  if (!cloud) return checkServer(model, env, demands, api);
+  if (!cloud) return checkServer(model, env, requirements, api);
 
   for (const used of [api, ...others]) await checkCloud(new ProviderProbe(provider, env), cloud, used, id);
   return { model, warnings: [], isConfirmed: true };

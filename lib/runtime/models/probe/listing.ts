@@ -55,18 +55,18 @@ function nextPage({ body }: ProbeResponse): [string, string] | null {
 
 /** A provider's own list of models, asked for with the credentials that a call in `api` would have. */
 export async function listModels(
-  asker: ProviderProbe,
+  probe: ProviderProbe,
   api: Api,
-  baseUrl = asker.provider.baseUrl,
+  baseUrl = probe.provider.baseUrl,
 ): Promise<ModelListing> {
-  const { api: listApi } = asker.provider;
+  const { api: listApi } = probe.provider;
   const url = urlAt({ baseUrl }, listApi, CODECS[listApi].calling.listPath);
-  const answer = await asker.ask(api, url);
+  const answer = await probe.ask(api, url);
   const entries = entriesIn(answer);
 
   for (let pages = 1, next = nextPage(answer); entries && next && pages < MOST_PAGES; pages++) {
     url.searchParams.set(...next);
-    const page = await asker.ask(api, url);
+    const page = await probe.ask(api, url);
     entries.push(...(entriesIn(page) ?? []));
     next = nextPage(page);
   }

@@ -55,7 +55,7 @@ export function checkListed(model: HostedModel, listed: ListedModel[], maxOutput
 
 /** Makes a server's extra check, for one whose model list needs no key or does not say whether a model has tools. */
 export async function inspect(
-  asker: ProviderProbe,
+  probe: ProviderProbe,
   model: HostedModel,
   api: Api,
   needsTools: boolean,
@@ -65,7 +65,7 @@ export async function inspect(
   if (!inspection) return;
 
   const { path, body } = inspection.request(id);
-  const answer = await asker.ask(api, urlAt(provider, provider.api, path), body);
+  const answer = await probe.ask(api, urlAt(provider, provider.api, path), body);
   refuseIfUnauthorised(provider, answer);
 
   const problem = needsTools && inspection.toolsProblem?.(objectOf(parseJson(answer.body)));

@@ -139,13 +139,11 @@ export const ROUTER_HEADER = /^(x-(litellm|portkey|bifrost|vercel-ai)|helicone|c
 
 /** The variables that the table reads, beside those of the vendors and the clouds. */
 export const TABLE_VARIABLES = [
-  ...[
-    'ANTHROPIC_CUSTOM_HEADERS',
-    'OPENAI_ORG_ID',
-    'OPENAI_PROJECT_ID',
-    'OPENAI_CUSTOM_HEADERS',
-    'OLLAMA_HOST',
-  ],
+  'ANTHROPIC_CUSTOM_HEADERS',
+  'OPENAI_ORG_ID',
+  'OPENAI_PROJECT_ID',
+  'OPENAI_CUSTOM_HEADERS',
+  'OLLAMA_HOST',
   ...Object.values(KINDS).flatMap(({ keyVariables = [] }) => keyVariables),
 ];
 

@@ -3,6 +3,9 @@ import { needsAgentSandbox } from '../../../../domain/sandbox.js';
 import { gatewayOf, serverEntries, type Cli, type LaunchContext } from '../../definition.js';
 import { grantsAny } from '../../grant.js';
 
+const MCP_FILE = 'assay-mcp.json';
+const SETTINGS_FILE = 'assay-settings.json';
+
 export const cli: Cli = {
   executable: 'claude',
   package: '@anthropic-ai/claude-code',
@@ -66,12 +69,8 @@ export function launchWith(
     args: [
       ...['--print', '--output-format', 'stream-json', '--verbose', '--model', context.model],
       ...args,
-      ...[
-        '--mcp-config',
-        `${folders.home}/assay-mcp.json`,
-        '--settings',
-        `${folders.home}/assay-settings.json`,
-      ],
+      ...['--mcp-config', `${folders.home}/${MCP_FILE}`],
+      ...['--settings', `${folders.home}/${SETTINGS_FILE}`],
       ...(grant.effort ? ['--effort', grant.effort] : []),
       ...(answerFile ? ['--add-dir', dirname(answerFile)] : []),
       ...(context.resumable ? [] : ['--no-session-persistence']),
@@ -79,10 +78,10 @@ export function launchWith(
     ],
     env,
     files: {
-      'assay-mcp.json': JSON.stringify({
+      [MCP_FILE]: JSON.stringify({
         mcpServers: serverEntries(context, (url) => ({ type: 'http', url })),
       }),
-      'assay-settings.json': JSON.stringify(settings),
+      [SETTINGS_FILE]: JSON.stringify(settings),
     },
   };
 }

@@ -77,12 +77,9 @@ function readEvent(event: z.infer<typeof eventSchema>, reading: ParsedOutput): v
   } else {
     const { id, status } = event.item;
     const { tool, input, output } = describeCall(event.item);
+    const problem = status === 'declined' ? 'denied' : 'error';
     if (!reading.hasCalled(id)) reading.callTool(id, tool, input);
-    reading.settleTool(
-      id,
-      status === 'completed' ? 'ok' : status === 'declined' ? 'denied' : 'error',
-      output,
-    );
+    reading.settleTool(id, status === 'completed' ? 'ok' : problem, output);
   }
 }
 

@@ -21,9 +21,13 @@ export function withUnprintedCalls(printed: Transcript, sent: ToolStep[]): Trans
 
   for (const step of sent) {
     for (const tool of toolsCalledBy(step).filter((name) => !FOLLOW_UP.test(name))) {
-      if (PRINTED.test(tool))
-        place = whole.findIndex(({ type }, index) => index >= place && type === 'tool') + 1 || place;
-      else whole.splice(place++, 0, { ...step, tool });
+      if (PRINTED.test(tool)) {
+        const nextCall = whole.findIndex(({ type }, index) => index >= place && type === 'tool');
+        if (nextCall !== -1) place = nextCall + 1;
+      } else {
+        whole.splice(place, 0, { ...step, tool });
+        place += 1;
+      }
     }
   }
   return whole;
