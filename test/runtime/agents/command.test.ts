@@ -90,7 +90,9 @@ describe('a command agent', () => {
     "has the host's secret %j removed from what it prints, as text or in JSON",
     async (secret) => {
       process.env.TASK_SECRET = secret;
-      atEnd(() => void delete process.env.TASK_SECRET);
+      atEnd(() => {
+        delete process.env.TASK_SECRET;
+      });
       const env = { SECRET: { host: 'TASK_SECRET' } };
       const workplace = { workdir: '/app', imageUser: '', entrypoint: [], env, hasOpenNetwork: false };
       const agent = nodeAgent('console.log(process.env.SECRET, JSON.stringify(process.env.SECRET))', {
