@@ -94,6 +94,26 @@ it.each(['asdf', 'pyenv', 'mise'])(
   },
 );
 
+it('finds the installs of a pyenv that is not in the home', async () => {
+  const home = homeWith(
+    {
+      'elsewhere/shims/tool': 'export PYENV_ROOT="HOME/elsewhere"\nexec pyenv exec tool',
+      'elsewhere/bin/pyenv': 'ls "${PYENV_ROOT:-HOME/.pyenv}/versions/1/bin/$2"',
+      'elsewhere/versions/1/bin/tool': READS_LIBRARY,
+    },
+    ['elsewhere/shims'],
+  );
+  writeFiles(home, { 'elsewhere/versions/1/lib/version': 'one' });
+
+  expect((await (await prepareCommit(projectWith(['tool']))).run('tool')).output).toBe('one');
+});
+
+it('shows an interpreter that a script names after the flags of env', async () => {
+  homeWith({ 'a/tool': '#!/usr/bin/env -S MODE=1 runner --quiet', 'b/runner': 'echo ran' }, ['a', 'b']);
+
+  expect((await (await prepareCommit(projectWith(['tool']))).run('tool')).output).toBe('ran');
+});
+
 it("takes the newest of nvm's Nodes that .nvmrc allows", async () => {
   const versions = ['v18.9.0', 'v18.20.1', 'v180.0.0'];
   const home = homeWith(

@@ -97,7 +97,9 @@ export async function findTools(
     if (!NAMESPACE_PATH.includes(dirname(path))) toolchain.path.push(dirname(path));
     if (need.name === 'java') toolchain.env.JAVA_HOME = dirname(dirname(real));
 
-    const [interpreter = '', name] = shebangOf(real);
+    // `env` may have flags and variables before the program, as in `env -S node --no-warnings`.
+    const [interpreter = '', ...words] = shebangOf(real);
+    const name = words.find((word) => !word.startsWith('-') && !word.includes('='));
     if (basename(interpreter) === 'env' && name)
       waiting.push({ ...need, name, ask: undefined, isOptional: true });
   }

@@ -13,7 +13,17 @@ const ASK_MS = 60_000;
 /** Asking where a program is must not install one. */
 const NO_INSTALLS = { RUSTUP_AUTO_INSTALL: '0', MISE_AUTO_INSTALL: 'false', UV_PYTHON_DOWNLOADS: 'never' };
 
-const readStart = (path: string) => (statSync(path).size < 10_000 ? readFileSync(path, 'utf8') : '');
+/** The line by which a shim of pyenv, rbenv and their like tells the manager where its installs are. */
+const ROOT_EXPORT = /^export (\w+_ROOT)="(.+)"$/m;
+
+/** Empty for a program that is too large to be a shim's script. */
+const shimText = (path: string) => (statSync(path).size < 10_000 ? readFileSync(path, 'utf8') : '');
+
+/** Without this variable the manager looks in `HOME`, which need not be where it is installed. */
+function rootVariableOf(shim: string): Record<string, string> {
+  const [, name, root] = ROOT_EXPORT.exec(shimText(shim)) ?? [];
+  return name && root ? { [name]: root } : {};
+}
 
 function isSameFile(one: string, other: string): boolean {
   const [a, b] = [one, other].map((path) => statSync(path, { throwIfNoEntry: false }));
@@ -31,7 +41,7 @@ function managerOf(path: string, env: NodeJS.ProcessEnv): string | undefined {
 
   const home = dirname(folder);
   const name = /\b(pyenv|asdf|mise|rbenv|nodenv|goenv|jenv)\b/.exec(
-    `${readStart(path)} ${basename(home)}`,
+    `${shimText(path)} ${basename(home)}`,
   )?.[1];
   const mise = findProgram('mise', env);
   if (mise && isSameFile(path, mise)) return mise;
@@ -66,7 +76,7 @@ export async function behindShim(path: string, search: Search): Promise<string> 
   const which = [manager, 'which', basename(path)];
   const answer = await (basename(manager) === 'mise'
     ? askForPath(which, root, { ...env, ...misePins(files) })
-    : askForPath(which, files.folder, env));
+    : askForPath(which, files.folder, { ...env, ...rootVariableOf(path) }));
   if (answer.path) return answer.path === path ? path : behindShim(answer.path, search);
   throw new InputError(
     `${basename(manager)} has no "${basename(path)}" for this project. Install the version that the project asks for.\n${answer.output ?? ''}`,
