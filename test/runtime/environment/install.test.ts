@@ -110,6 +110,20 @@ it.each([
   expect(storedLayers(root)).toEqual([]);
 });
 
+it('shows no part of a token that a failed install prints where a long line is cut', async () => {
+  process.env.HOME = scratchFolder({ '.npmrc': '//registry.example/:_authToken=npm_madeUpRegistryToken' });
+  const root = configured({ environment: { setup: 'printf %0390d 0; cut -d= -f2 "$HOME/.npmrc"; false' } });
+
+  await expect(prepareCommit(root)).rejects.toThrow(/\n0{390}\*{10}$/);
+});
+
+it("passes over a registry's settings whose folder is a file", async () => {
+  process.env.HOME = scratchFolder({ '.m2': '' });
+  const { run } = await prepareCommit(configured({ environment: { setup: 'mkdir deps; echo 1 > deps/a' } }));
+
+  expect((await run('cat deps/a')).output).toBe('1');
+});
+
 it("gives a registry's token to the install alone, and keeps it out of all that is stored", async () => {
   const token = 'npm_madeUpRegistryToken';
   const scripts = { postinstall: 'cp "$HOME/.npmrc" settings; env > variables' };

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { secretsIn } from '../../../lib/runtime/environment/install/secrets.js';
+import { blankSecrets, secretsIn } from '../../../lib/runtime/environment/install/secrets.js';
+import { scratchFolder } from '../../support/scratch.js';
 
 it.each([
   ['//registry.example/:_authToken=npm_abc123def456', 'npm_abc123def456'],
@@ -30,4 +33,14 @@ it('takes no comment, word, path or reference for a secret, since packages hold 
   const env = { UV_KEYRING_PROVIDER: 'sub-process-name', NPM_TOKEN: 'npm_abc123def456' };
 
   expect(secretsIn(settings, env)).toEqual([env.NPM_TOKEN]);
+});
+
+it.each([
+  ['that is not ASCII', ['Sésame-1234'], 'Sésame-1234', 12],
+  ['that begins with another', ['token-12345', 'token-12345-more'], 'token-12345-more', 16],
+])('blanks every byte of a secret %s', async (_, secrets, written, bytes) => {
+  const folder = scratchFolder({ settings: `é=${written};` });
+  await blankSecrets(folder, { registry: { secrets } });
+
+  expect(readFileSync(join(folder, 'settings'), 'utf8')).toBe(`é=${'*'.repeat(bytes)};`);
 });

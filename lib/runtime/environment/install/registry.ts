@@ -39,7 +39,8 @@ export interface RegistryAccess {
   secrets: string[];
 }
 
-const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+/** False too for a path that cannot be reached, as in a home that this account may not enter. */
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 function settingsFiles(all: RegistrySettings[], env: NodeJS.ProcessEnv): Record<string, string> {
   const entries = all.flatMap(({ files }) => Object.entries(files(env)));

@@ -4,6 +4,7 @@ import { relative } from 'node:path';
 import { filterAsync, uniq } from 'es-toolkit';
 import { captured } from '../../../base/lists.js';
 import { shortListOf } from '../../../base/wording.js';
+import { toRaw } from '../../sandbox/work/tree.js';
 import { filesHolding } from './search.js';
 
 const NAMES = 'token|auth|password|secret|(?:api|access|secret)[_.-]?key';
@@ -43,7 +44,9 @@ export function secretsIn(texts: string[], env: Record<string, string>): string[
 
 /** Stars of the same length take each secret's place, so that offsets in a binary file still hold. */
 export function withoutSecrets(text: string, secrets: string[]): string {
-  return secrets.reduce((clean, secret) => clean.replaceAll(secret, '*'.repeat(secret.length)), text);
+  // One secret may hold another, and would no longer be found once that part was blanked.
+  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  return longestFirst.reduce((clean, secret) => clean.replaceAll(secret, '*'.repeat(secret.length)), text);
 }
 
 /**
@@ -59,10 +62,12 @@ export async function blankSecrets(
     !source || (await filesHolding([secret], source, { binary: true })).length === 0;
   const secrets = await filterAsync(registry.secrets, isUnknown);
   const files = await filesHolding(secrets, folder, { binary: true });
+  // Files are read in Latin-1, which keeps every byte, so the secrets must be spelled in it too.
+  const asBytes = secrets.map(toRaw);
 
   for (const file of files) {
     await chmod(file, (await stat(file)).mode | 0o200);
-    await writeFile(file, withoutSecrets(await readFile(file, 'latin1'), secrets), 'latin1');
+    await writeFile(file, withoutSecrets(await readFile(file, 'latin1'), asBytes), 'latin1');
   }
   if (files.length > 0)
     onNote?.(

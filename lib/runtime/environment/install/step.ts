@@ -1,5 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { writeFiles } from '../../../base/folders.js';
 import { NEUTRAL_GIT } from '../../../base/git.js';
 import { InputError } from '../../../base/input-error.js';
 import { lastLines } from '../../../base/last-lines.js';
@@ -56,11 +56,7 @@ export async function withInstallSandbox<T>(
   return withSandbox(
     { ...(await environmentOptions(storage, environment)), ...options, network: 'host' },
     async (sandbox) => {
-      for (const [name, text] of Object.entries(registry.files)) {
-        const path = join(sandbox.outside.home, name);
-        await mkdir(dirname(path), { recursive: true });
-        await writeFile(path, text, { mode: 0o600 });
-      }
+      await writeFiles(sandbox.outside.home, registry.files);
       return use(sandbox);
     },
   );
@@ -84,7 +80,8 @@ export async function runStep(
   const disturbance = gravest(disturbances ?? []);
   if (exitCode === 0 && !disturbance?.isCertain) return;
 
-  const output = withoutSecrets(lastLines(stdout + stderr), registry.secrets);
+  // Secrets are blanked before long lines are cut, since a part of one would not be found.
+  const output = lastLines(withoutSecrets(stripVTControlCharacters(stdout + stderr), registry.secrets));
   if (disturbance?.isCertain)
     throw new InputError(`${step.label} was disturbed. ${disturbance.reason}\n${output}`);
 
