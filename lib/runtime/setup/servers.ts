@@ -1,7 +1,7 @@
 import { contentKey } from '../../base/hash.js';
 import { describePlace } from '../../base/input-error.js';
 import { objectOf } from '../../base/json.js';
-import type { ServerFormatName } from '../../domain/setup.js';
+import { HOME, type ServerFormatName } from '../../domain/setup.js';
 import { loadedBy, type Component } from './component.js';
 import { valueAt, type ConfigFile, type KeyPath } from './config-file.js';
 import { filesOfCommands } from './scripts.js';
@@ -27,7 +27,15 @@ export interface ServerEntry {
   tokens: string[];
 }
 
-const NO_WAY_IN = 'it has neither a command nor an address.';
+/** Where a worker can read a file of the tree again. */
+function originOf(tree: SetupTree, file: string): { file: string; blob: string | null } {
+  const source = tree.files.get(file);
+  if (source && 'repository' in source.from) return { file, blob: source.hash };
+
+  // A file of the home may be elsewhere on disk, as those of an installed plugin are.
+  if (source && 'file' in source.from && file.startsWith(HOME)) return { file: source.from.file, blob: null };
+  return { file, blob: null };
+}
 
 /** Each server of a table. `isOff` tells whether an agent's settings switch one off. */
 export async function serverEntries(
@@ -36,8 +44,6 @@ export async function serverEntries(
   isOff: (agent: string, server: string) => boolean,
 ): Promise<ServerEntry[]> {
   const { path: file } = config;
-  const source = tree.files.get(file);
-  const blob = source && 'repository' in source.from ? source.hash : null;
   const entries: ServerEntry[] = [];
 
   for (const [name, value] of Object.entries(objectOf(valueAt(config.value, tableAt)))) {
@@ -59,7 +65,7 @@ export async function serverEntries(
       definition: [file, name, entry],
       listing: [],
       text: '',
-      fault: (spec.argv ?? spec.url) ? undefined : NO_WAY_IN,
+      fault: (spec.argv ?? spec.url) ? undefined : 'it has neither a command nor an address.',
       server: {
         id: contentKey([file, name]).slice(0, 12),
         name,
@@ -68,7 +74,7 @@ export async function serverEntries(
         agents,
         spec,
         plugin: plugin?.folder,
-        tokensIn: tokens.length > 0 ? { file, blob, at, format } : undefined,
+        tokensIn: tokens.length > 0 ? { ...originOf(tree, file), at, format } : undefined,
       },
       removal: () => new Map([[file, config.withValue(at, undefined)]]),
     };

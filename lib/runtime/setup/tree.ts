@@ -1,7 +1,7 @@
 import { readFile, readlink } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { execa } from 'execa';
 import { memoize } from 'es-toolkit';
+import { execa } from 'execa';
 import picomatch from 'picomatch';
 import { groupBy } from '../../base/lists.js';
 import { isWithin } from '../../base/paths.js';
@@ -28,9 +28,12 @@ export function matches(path: string, globs: string[]): boolean {
 }
 
 async function readBlobs(repository: string, hashes: string[]): Promise<Buffer[]> {
-  const options = { cwd: repository, input: `${hashes.join('\n')}\n`, maxBuffer: Infinity };
   const { stdout } = await execa('git', ['cat-file', '--batch'], {
-    ...options,
+    cwd: repository,
+    // A git hook sets this to its own repository, in which another's blobs are missing.
+    env: { GIT_DIR: undefined },
+    input: `${hashes.join('\n')}\n`,
+    maxBuffer: Infinity,
     encoding: 'buffer',
     stripFinalNewline: false,
   });
