@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { withLock } from '../lib/base/lock.js';
-import { isRunning } from '../lib/base/processes.js';
+import { isRunning, readProc } from '../lib/base/processes.js';
 import { ensureStateDir } from '../lib/storage/runs/state-dir.js';
 import { writeAtomically } from '../lib/storage/store/folder-store.js';
 import type { Server } from './embedded-server.js';
@@ -51,6 +50,28 @@ export async function readService(stateDir: string): Promise<Service | null> {
   }
 }
 
+export interface ServiceState {
+  service: Service | null;
+  /** When a command last used the service, which is the file's modification time. 0 when there is no file. */
+  usedAt: number;
+}
+
+/** For a process that looks often: gives a function that reads the file again only when it has changed. */
+export function serviceReader(stateDir: string): () => Promise<ServiceState> {
+  let service: Service | null = null;
+  let readVersion = '';
+
+  return async () => {
+    const stats = await stat(serviceFile(stateDir)).catch(() => null);
+    if (!stats) return { service: null, usedAt: 0 };
+
+    const version = [stats.ino, stats.size, stats.ctimeMs].join();
+    if (service === null || version !== readVersion) service = await readService(stateDir);
+    readVersion = version;
+    return { service, usedAt: stats.mtimeMs };
+  };
+}
+
 export function writeService(stateDir: string, service: Service): Promise<void> {
   return writeAtomically(serviceFile(stateDir), JSON.stringify(service, null, 2));
 }
@@ -70,8 +91,9 @@ export async function withServiceLock<T>(
 }
 
 function commandLine(pid: number): string {
+  if (process.platform === 'linux') return readProc(pid, 'cmdline');
+
   try {
-    if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
     return execFileSync('ps', ['-ww', '-o', 'command=', '-p', String(pid)], { encoding: 'utf8' });
   } catch {
     return '';

@@ -1,33 +1,36 @@
 /** A detached worker of a project. It ends when nothing has used it for a while, and the last one ends the server. */
 import { existsSync } from 'node:fs';
-import { stat, utimes } from 'node:fs/promises';
+import { utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { known } from '../lib/base/lists.js';
 import { isRunning } from '../lib/base/processes.js';
 import { configuredTarget, localTarget } from './connection.js';
 import { serversOf } from './embedded-server.js';
-import { isIdle } from './idle.js';
 import {
   livingWorkers,
-  readService,
   removeService,
   serviceFile,
+  serviceReader,
   withServiceLock,
   writeService,
   type ListedWorker,
   type Service,
+  type ServiceState,
 } from './service-file.js';
 import { endOrphanedServer, endProcesses } from './service.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
 const LOOK_EVERY_MS = 250;
+const DEFAULT_IDLE_SECONDS = 300;
 /** Polling the shared queue takes a second workflow thread, which would slow the start of the command's own run. */
 const SHARE_AFTER_SECONDS = 4;
 /** For this long the worker is not idle while the command that started it lives, since that has yet to start its run. */
 const COMMAND_START_SECONDS = 60;
 
 const [stateDir = '', command] = process.argv.slice(2);
+const readState = serviceReader(stateDir);
+const idleMs = 1000 * (Number(process.env.ASSAY_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
 
 /**
  * Waits until the command that started this process lists it in the service file, which it does once the server is up.
@@ -36,7 +39,7 @@ const [stateDir = '', command] = process.argv.slice(2);
 async function waitUntilListed(): Promise<{ service: Service; listed: ListedWorker }> {
   for (;;) {
     const isCommandRunning = isRunning(Number(command));
-    const service = await readService(stateDir);
+    const { service } = await readState();
     const listed = service?.workers.find(({ pid }) => pid === process.pid);
     if (service && listed) return { service, listed };
     // It has been replaced already.
@@ -56,19 +59,25 @@ async function retire(worker: RunningWorker, ending?: Service): Promise<never> {
   process.exit(0);
 }
 
+/** Whether nothing has used the service for a while. A paused run is idle too: the server keeps it on disk. */
+function isIdle({ host: { load } }: RunningWorker, { service, usedAt }: ServiceState): boolean {
+  if (!service && !existsSync(stateDir)) return true;
+  return !service?.keep && load.active === 0 && Date.now() - Math.max(load.lastEnded, usedAt) >= idleMs;
+}
+
 async function retireIfIdle(worker: RunningWorker, started: Service): Promise<void> {
   if (!existsSync(stateDir)) return retire(worker, started);
 
   await withServiceLock(stateDir, async () => {
-    const service = await readService(stateDir);
-    if (!(await isIdle(stateDir, worker.host))) return;
+    const state = await readState();
+    if (!isIdle(worker, state)) return;
 
+    const { service, usedAt } = state;
     const others = livingWorkers(stateDir, service).filter(({ pid }) => pid !== process.pid);
     if (service && others[0]) {
       // The file's time is that of the last use, which the others' own idleness is counted from.
-      const { atime, mtime } = await stat(serviceFile(stateDir));
       await writeService(stateDir, { ...service, worker: others[0].pid, workers: others });
-      await utimes(serviceFile(stateDir), atime, mtime);
+      await utimes(serviceFile(stateDir), new Date(), new Date(usedAt));
       await retire(worker);
     }
 
@@ -77,8 +86,7 @@ async function retireIfIdle(worker: RunningWorker, started: Service): Promise<vo
   });
 }
 
-async function takesSharedQueue({ address }: ListedWorker): Promise<boolean> {
-  const service = await readService(stateDir);
+function takesSharedQueue({ address }: ListedWorker, { service }: ServiceState): boolean {
   const first = service?.workers.find((worker) => worker.address === address && isRunning(worker.pid));
   return first?.pid === process.pid && (service?.keep === true || process.uptime() > SHARE_AFTER_SECONDS);
 }
@@ -95,9 +103,10 @@ process.on('SIGTERM', worker.drain).on('SIGINT', worker.stop);
 void worker.stopped.then(() => process.exit(0));
 
 for (;;) {
-  await worker.pollShared(await takesSharedQueue(listed));
-  await sleep(LOOK_EVERY_MS);
-
+  const state = await readState();
   const isCommandStarting = process.uptime() < COMMAND_START_SECONDS && isRunning(Number(command));
-  if (!isCommandStarting && (await isIdle(stateDir, worker.host))) await retireIfIdle(worker, service);
+  if (!isCommandStarting && isIdle(worker, state)) await retireIfIdle(worker, service);
+
+  await worker.pollShared(takesSharedQueue(listed, state));
+  await sleep(LOOK_EVERY_MS);
 }
