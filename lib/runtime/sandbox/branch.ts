@@ -1,6 +1,6 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { copyFolder } from '../../base/folders.js';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { copyFolder, writeFiles } from '../../base/folders.js';
 import type { LaidSource, SandboxOptions } from '../../domain/sandbox.js';
 
 export const SNAPSHOT_BRANCH = 'main';
@@ -20,10 +20,7 @@ async function writeBranch(
       ? { HEAD: commit }
       : { HEAD: `ref: refs/heads/${branch}\n`, [`refs/heads/${branch}`]: commit };
 
-  for (const [name, text] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, '.git', name)), { recursive: true });
-    await writeFile(join(folder, '.git', name), text);
-  }
+  await writeFiles(join(folder, '.git'), files);
   return true;
 }
 

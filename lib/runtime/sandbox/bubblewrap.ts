@@ -55,6 +55,12 @@ async function tryOut(path: string): Promise<Probe> {
     : { path, overlays: false, sizes: false };
 }
 
+/** Undefined when the install fails, as it does with no network. */
+function tryFreshInstall(conda: string): Promise<Probe | undefined> {
+  const install = (prefix: string) => installFromCondaForge(conda, 'bubblewrap>=0.11', prefix);
+  return installProgram('bwrap', install).then(tryOut, () => undefined);
+}
+
 async function probe(): Promise<Probe> {
   if (process.platform !== 'linux') return { problem: 'namespaces need Linux' };
 
@@ -63,8 +69,7 @@ async function probe(): Promise<Probe> {
   if (installed && ('problem' in installed || installed.overlays)) return installed;
 
   const conda = findConda();
-  const install = (prefix: string) => installFromCondaForge(conda ?? '', 'bubblewrap>=0.11', prefix);
-  const fresh = conda ? await installProgram('bwrap', install).then(tryOut, () => undefined) : undefined;
+  const fresh = conda ? await tryFreshInstall(conda) : undefined;
   if (fresh && 'path' in fresh) return fresh;
 
   return installed ?? fresh ?? { problem: 'bubblewrap is not installed (try "sudo apt install bubblewrap")' };

@@ -5,8 +5,14 @@ import type { Project } from '../../storage/project/project.js';
 
 /** Where Assay, and the other harnesses whose files it reads, keep answer keys and results. */
 const KEY_FOLDERS = [
-  ...['assay/questions', 'assay/tasks', 'assay/rubrics', 'assay/results', 'config/kgbench/questions'],
-  ...['.claude/benchmarks', '.codex/benchmarks', 'docs/benchmarks/kgbench'],
+  'assay/questions',
+  'assay/tasks',
+  'assay/rubrics',
+  'assay/results',
+  'config/kgbench/questions',
+  '.claude/benchmarks',
+  '.codex/benchmarks',
+  'docs/benchmarks/kgbench',
 ];
 
 /** Folders of runs and chat logs, at any depth. */

@@ -3,9 +3,9 @@ import { lstat, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promi
 import { dirname, join } from 'node:path';
 import { copyFolder } from '../../base/folders.js';
 import type { LaidFolder, LaidSource } from '../../domain/sandbox.js';
+import { toRaw } from './work/tree.js';
 
-const asBytes = (text: string) => Buffer.from(text).toString('latin1');
-
+/** Makes a file or a link that names the folder `from` name `to` instead. */
 async function repin(path: string, from: string, to: string): Promise<void> {
   if ((await lstat(path)).isSymbolicLink()) {
     const target = await readlink(path);
@@ -15,7 +15,7 @@ async function repin(path: string, from: string, to: string): Promise<void> {
   }
 
   const text = await readFile(path, 'latin1');
-  await writeFile(path, text.split(asBytes(from)).join(asBytes(to)), 'latin1');
+  await writeFile(path, text.split(toRaw(from)).join(toRaw(to)), 'latin1');
 }
 
 /** Copies layers into one folder. `root` is the folder that holds the workspace, as commands will see it. */

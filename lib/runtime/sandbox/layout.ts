@@ -21,6 +21,8 @@ export const CONFINED_FOLDERS: SandboxFolders = {
   tmp: '/tmp',
 };
 
+export const FOLDER_NAMES = ['workspace', 'home', 'tmp', 'store'] as const;
+
 /** The variable that has a copy of `PATH`. */
 export const KEPT_PATH = 'ASSAY_PATH';
 
@@ -52,9 +54,8 @@ export function variablesFor(
   const expand = (text: string) => text.replace(PLACEHOLDER, (_, name: keyof SandboxFolders) => inside[name]);
   const { PATH: given = '', ...variables } = mapValues(toolchain?.env ?? {}, expand);
   const added = given.split(':').filter((folder) => folder !== '' && !folder.includes('$'));
-  const folders = [...(command.path ?? []), ...added, ...(toolchain?.path ?? []).map(expand), ...path].join(
-    ':',
-  );
+  const ofToolchain = (toolchain?.path ?? []).map(expand);
+  const folders = [...(command.path ?? []), ...added, ...ofToolchain, ...path].join(':');
 
   return {
     LANG: 'C.UTF-8',

@@ -17,16 +17,19 @@ export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib6
 
 /** What programs need of `/etc`. The rest of it can hold secrets and machine-wide agent settings. */
 const SYSTEM_SETTINGS = [
-  ...['alternatives', 'ld.so.cache', 'localtime', 'os-release', 'passwd', 'group'],
-  ...[
-    'hosts',
-    'resolv.conf',
-    'nsswitch.conf',
-    'ssl/certs',
-    'ssl/cert.pem',
-    'ssl/openssl.cnf',
-    'pki/tls/certs',
-  ],
+  'alternatives',
+  'ld.so.cache',
+  'localtime',
+  'os-release',
+  'passwd',
+  'group',
+  'hosts',
+  'resolv.conf',
+  'nsswitch.conf',
+  'ssl/certs',
+  'ssl/cert.pem',
+  'ssl/openssl.cnf',
+  'pki/tls/certs',
 ].map((name) => `/etc/${name}`);
 
 const TOOLS_FOLDER = '/sandbox/bin';
@@ -79,11 +82,11 @@ export interface MountRule {
   access: 'write' | 'read' | 'none';
 }
 
-const present = (paths: string[]) => paths.filter((path) => existsSync(path));
-
 /** The rules that show `shown` and mask `hide` inside it, outer paths first, less those that would change nothing. */
 export function mountRules(shown: MountRule[], hide: string[]): MountRule[] {
-  const masks = present(hide).map((path): MountRule => ({ path: realpathSync(path), access: 'none' }));
+  const masks = hide
+    .filter((path) => existsSync(path))
+    .map((path): MountRule => ({ path: realpathSync(path), access: 'none' }));
   const rules = [...shown.filter(({ path }) => existsSync(path)), ...masks];
   const applied: MountRule[] = [];
 

@@ -65,12 +65,15 @@ export async function namespaceLayout(
       ? overlayView(sources, at, scratch)
       : copiedView(sources, at, join(scratch, 'changes', randomUUID()));
 
-  const workspace =
-    snapshot && !options.keepChanges
-      ? await viewOf(await workspaceLayers(options, scratch), INSIDE.workspace)
-      : await copyWorkspace(options, outside.workspace).then(() =>
-          boundView(outside.workspace, INSIDE.workspace),
-        );
+  async function workspaceView(): Promise<View> {
+    if (snapshot && !options.keepChanges)
+      return viewOf(await workspaceLayers(options, scratch), INSIDE.workspace);
+
+    await copyWorkspace(options, outside.workspace);
+    return boundView(outside.workspace, INSIDE.workspace);
+  }
+
+  const workspace = await workspaceView();
   const indexView = index?.access === 'scratch' ? await viewOf([index], INDEX_DIR) : null;
   const laidViews = await Promise.all(
     laid.map(async (folder) => ({
@@ -96,9 +99,8 @@ export async function namespaceLayout(
 
   function indexFlags(): string[] {
     if (!index) return [];
-    return (
-      indexView?.().flags ?? [index.access === 'write' ? '--bind' : '--ro-bind', index.folder, INDEX_DIR]
-    );
+    if (indexView) return indexView().flags;
+    return [index.access === 'write' ? '--bind' : '--ro-bind', index.folder, INDEX_DIR];
   }
 
   const launch = (command: SandboxCommand) => {

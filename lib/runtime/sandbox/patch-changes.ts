@@ -43,15 +43,12 @@ export function patchOf(changes: readonly Change[]): Buffer {
   return Buffer.from(changes.map(({ diff }) => diff).join(''), 'latin1');
 }
 
+function linesIn({ diff }: Change): number {
+  const [, ...hunks] = diff.split(/^@@ /m);
+  return hunks.join('').match(/\n[+-]/g)?.length ?? 0;
+}
+
 /** Added and removed lines. A binary file has none. */
 export function linesChanged(changes: readonly Change[]): number {
-  return sumBy(
-    changes,
-    ({ diff }) =>
-      diff
-        .split(/^@@ /m)
-        .slice(1)
-        .join('')
-        .match(/\n[+-]/g)?.length ?? 0,
-  );
+  return sumBy(changes, linesIn);
 }

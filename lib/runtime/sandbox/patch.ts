@@ -11,6 +11,7 @@ import {
   leastWeight,
   MAX_PATCH_BYTES,
   MAX_PATCH_MB,
+  MOST_ENCODED_BYTES,
   mostWeight,
   type Fitted,
 } from './work/size-limit.js';
@@ -18,8 +19,6 @@ import { fromRaw } from './work/tree.js';
 
 /** Prints the id of a tree that holds the files named on standard input, and no others. */
 const WRITE_TREE = 'rm -f "$GIT_DIR/index"; git update-index --add -z --stdin; git write-tree';
-/** Git adds a mark to each line and encodes binary files, so a patch is larger than what it holds. */
-const MOST_ENCODED_BYTES = 2 * MAX_PATCH_BYTES;
 
 /** No patch can be made from what the agent left in the workspace. The host is not at fault. */
 export class UnreadableWork extends Error {}
@@ -74,11 +73,11 @@ function withPlainGit<T>(
   { isolation, image, snapshot, workspace }: EditedWorkspace,
   use: (git: PlainGit) => Promise<T>,
 ) {
-  const options = {
+  const options: SandboxOptions = {
     isolation,
     image,
     snapshot: null,
-    network: 'none' as const,
+    network: 'none',
     mounts: [snapshot, workspace],
   };
   return withSandbox(options, async (sandbox) => use(await PlainGit.open(sandbox)));
@@ -86,14 +85,16 @@ function withPlainGit<T>(
 
 /** The work of an agent that left it on a branch or in the stash, and none in the workspace. */
 function shelvedPatch(ref: string, edited: EditedWorkspace): Promise<TakenPatch> {
-  const options = {
-    isolation: edited.isolation,
-    image: edited.image,
-    snapshot: edited.workspace,
+  const { isolation, image, workspace } = edited;
+  const options: SandboxOptions = {
+    isolation,
+    image,
+    snapshot: workspace,
+    network: 'none',
     keepChanges: true,
   };
 
-  return withSandbox({ ...options, network: 'none' }, async (sandbox) => {
+  return withSandbox(options, async (sandbox) => {
     if (!(await unshelve(sandbox, ref))) return { patch: Buffer.alloc(0), notes: [] };
 
     const { patch, notes } = await takePatch({ ...edited, workspace: sandbox.outside.workspace }, false);

@@ -14,7 +14,7 @@ import type {
 import { probeBubblewrap } from './bubblewrap.js';
 import { copyLayout } from './copy-layout.js';
 import { capabilitiesOf } from './isolations.js';
-import { keepPathAtLogin, MAX_READ_BYTES, type Layout } from './layout.js';
+import { FOLDER_NAMES, keepPathAtLogin, MAX_READ_BYTES, type Layout } from './layout.js';
 import { namespaceLayout } from './namespace-layout.js';
 
 type MakeLayout<Made extends Layout> = (
@@ -28,8 +28,6 @@ const LAYOUTS: Record<Isolation, MakeLayout<Layout>> = {
   ...HOST_LAYOUTS,
   container: async (...args) => (await import('./container/layout.js')).containerLayout(...args),
 };
-
-const FOLDER_NAMES = ['workspace', 'home', 'tmp', 'store'] as const;
 
 async function readInside(path: string, layout: Layout, outside: SandboxFolders): Promise<Buffer | null> {
   const own = FOLDER_NAMES.map((name) => [layout.inside[name], outside[name]] as const);

@@ -3,6 +3,7 @@ import { cp, mkdir, readlink, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { git, NEUTRAL_GIT } from '../../base/git.js';
 import { contentKey } from '../../base/hash.js';
+import { groupBy } from '../../base/lists.js';
 import { isWithin } from '../../base/paths.js';
 import type { Storage } from '../../storage/runs/run-store.js';
 import { ensureTree } from '../../storage/runs/trees.js';
@@ -29,7 +30,7 @@ async function withOwnObjects(repository: string, folder: string): Promise<Recor
  */
 async function checkOut(repository: string, files: SubjectFile[], folder: string): Promise<void> {
   const [index, objects] = [`${folder}.${randomUUID()}`, `${folder}.${randomUUID()}`];
-  const settings = [...VERBATIM, 'core.hooksPath=/dev/null'].flatMap((prepared) => ['-c', prepared]);
+  const settings = [...VERBATIM, 'core.hooksPath=/dev/null'].flatMap((setting) => ['-c', setting]);
 
   try {
     const isEdited = files.some(({ from }) => 'text' in from);
@@ -66,23 +67,20 @@ async function dropOutwardLinks(files: SubjectFile[], folder: string): Promise<v
   }
 }
 
-async function writeFiles(files: SubjectFile[], folder: string): Promise<void> {
-  const byRepository = new Map<string, SubjectFile[]>();
+async function writeTree(files: SubjectFile[], folder: string): Promise<void> {
+  for (const { path, mode, from } of files) {
+    if ('repository' in from) continue;
 
-  for (const file of files) {
-    if ('file' in file.from) {
-      await cp(file.from.file, join(folder, file.path), { verbatimSymlinks: true });
-    } else if (!('repository' in file.from)) {
-      await mkdir(dirname(join(folder, file.path)), { recursive: true });
-      await writeFile(join(folder, file.path), file.from.text, {
-        mode: Number.parseInt(file.mode.slice(-3), 8),
-      });
-    } else if (!byRepository.get(file.from.repository)?.push(file)) {
-      byRepository.set(file.from.repository, [file]);
-    }
+    const to = join(folder, path);
+    await mkdir(dirname(to), { recursive: true });
+    if ('file' in from) await cp(from.file, to, { verbatimSymlinks: true });
+    else await writeFile(to, from.text, { mode: Number.parseInt(mode.slice(-3), 8) });
   }
 
-  for (const [repository, blobs] of byRepository) await checkOut(repository, blobs, folder);
+  const byRepository = groupBy(files, ({ from }) => ('repository' in from ? from.repository : null));
+  for (const [repository, blobs] of byRepository) {
+    if (repository !== null) await checkOut(repository, blobs, folder);
+  }
   await dropOutwardLinks(files, folder);
 }
 
@@ -103,7 +101,7 @@ export function hashFiles(files: SubjectFile[]): string {
 /** Stores `files` as a plain tree, and gives its id. */
 export async function storeFiles(storage: Storage, files: SubjectFile[]): Promise<string> {
   const id = `files-${hashFiles(files)}`;
-  await ensureTree(storage, id, (folder) => writeFiles(files, folder));
+  await ensureTree(storage, id, (folder) => writeTree(files, folder));
   return id;
 }
 
@@ -112,7 +110,7 @@ export async function storeSnapshot(storage: Storage, files: SubjectFile[]): Pro
   const id = `snapshot-${hashFiles(files)}`;
 
   await ensureTree(storage, id, async (folder) => {
-    await writeFiles(files, folder);
+    await writeTree(files, folder);
     await commitEverything(folder);
   });
   return id;

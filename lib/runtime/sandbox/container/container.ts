@@ -25,7 +25,7 @@ export interface Container {
   close: () => Promise<void>;
 }
 
-export const changesIn = (scratch: string) => join(scratch, 'changes');
+export const changesFolder = (scratch: string) => join(scratch, 'changes');
 
 async function runIn(keeper: Keeper, request: RunRequest, command: SandboxCommand, scratch: string) {
   const { signal, onStdout } = command;
@@ -59,7 +59,7 @@ export async function startContainer(
   flags: string[],
 ): Promise<Container> {
   void sweepOnce(image.engine);
-  await mkdir(changesIn(scratch), { recursive: true });
+  await mkdir(changesFolder(scratch), { recursive: true });
 
   // Docker Desktop shares the temporary folder with its containers, but not Homebrew's, where Assay may be installed.
   const programs = packagePath('dist', 'programs');
@@ -68,7 +68,7 @@ export async function startContainer(
   const name = basename(scratch);
   const socketPath = options.network === 'gateway' ? join(scratch, 'gateway') : undefined;
   const all = [
-    ...sandboxFlags(options, changesIn(scratch)),
+    ...sandboxFlags(options, changesFolder(scratch)),
     bindFlag(join(scratch, 'programs'), programs, 'readonly'),
     ...flags,
   ];

@@ -2,7 +2,7 @@ import { mkdtempSync, statSync } from 'node:fs';
 import { availableParallelism, hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Image, SandboxFolders, SandboxOptions } from '../../../domain/sandbox.js';
-import { CONFINED_FOLDERS as INSIDE } from '../layout.js';
+import { CONFINED_FOLDERS as INSIDE, FOLDER_NAMES } from '../layout.js';
 import { kernelLimits } from '../limits/kernel.js';
 import { emptyFileIn, mountRules, readOnly, type MountRule } from '../mounts.js';
 import { CONTAINER_LABEL } from './engine.js';
@@ -73,7 +73,7 @@ export function sandboxFlags(options: SandboxOptions, changes: string): string[]
 /** The flags that give a container a sandbox's own folders on the host. */
 export function folderFlags(outside: SandboxFolders, changes: string): string[] {
   return [
-    ...(['workspace', 'home', 'tmp', 'store'] as const).map((name) => bindFlag(outside[name], INSIDE[name])),
+    ...FOLDER_NAMES.map((name) => bindFlag(outside[name], INSIDE[name])),
     bindFlag(changes, CHANGES_FOLDER),
   ];
 }

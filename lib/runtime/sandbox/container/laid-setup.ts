@@ -4,7 +4,8 @@ import type { LaidSetup, Sandbox } from '../../../domain/sandbox.js';
 import { CONFINED_ROOT } from '../layout.js';
 import { listFolder } from '../subject-files.js';
 
-const [GIVEN, COVERED] = [`${CONFINED_ROOT}/setup/given`, `${CONFINED_ROOT}/setup/covered`];
+const GIVEN = `${CONFINED_ROOT}/setup/given`;
+const COVERED = `${CONFINED_ROOT}/setup/covered`;
 
 /** Each of these runs for one `$path`. Laying prints the path if it covers a file. */
 const LAY = `

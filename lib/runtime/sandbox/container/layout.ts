@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { SandboxFolders, SandboxOptions } from '../../../domain/sandbox.js';
 import { copyWorkspace } from '../branch.js';
 import { CONFINED_FOLDERS as INSIDE, CONFINED_ROOT, variablesFor, type Layout } from '../layout.js';
-import { changesIn, startContainer } from './container.js';
+import { changesFolder, startContainer } from './container.js';
 import { folderFlags } from './flags.js';
 import { privateView } from './overlays.js';
 import { workplaceLayout } from './workplace.js';
@@ -19,7 +19,7 @@ export async function containerLayout(
   if (image.workplace) return workplaceLayout(image, image.workplace, options, scratch);
 
   await copyWorkspace(options, outside.workspace);
-  const changes = changesIn(scratch);
+  const changes = changesFolder(scratch);
   const flags = folderFlags(outside, changes);
   const written = new Map<string, string>();
 

@@ -64,9 +64,8 @@ async function works(image: Image, flagFor: OverlayFlag): Promise<boolean> {
     const { flag } = await overlayView(flagFor, [{ folder: packagePath('config') }], at, scratch);
     const flags = [...commonFlags(image, basename(scratch)), '--network=none', flag, '--entrypoint=sh'];
     const script = 'mkdir tried && rmdir tried && ls defaults.json';
-    return (
-      (await askEngine(image.engine, ['run', ...flags, image.id, '-c', script])).stdout === 'defaults.json'
-    );
+    const { stdout } = await askEngine(image.engine, ['run', ...flags, image.id, '-c', script]);
+    return stdout === 'defaults.json';
   } finally {
     await removeFolder(scratch).catch(() => undefined);
   }

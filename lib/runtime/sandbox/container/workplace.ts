@@ -56,11 +56,12 @@ async function passEntrypoint(run: Run, { entrypoint, imageUser: user }: Workpla
   if (entrypoint.length === 0) return;
 
   const argv = [...entrypoint, 'sh', '-c', `echo ${STARTED}; exec sleep infinity`];
-  const passed = new Promise((resolve) => {
-    void run({ argv, user, onStdout: (chunk) => chunk.includes(STARTED) && resolve(null) }).then(
-      resolve,
-      resolve,
-    );
+  const passed = new Promise<void>((resolve) => {
+    const done = () => resolve();
+    const onStdout = (chunk: Buffer) => {
+      if (chunk.includes(STARTED)) done();
+    };
+    run({ argv, user, onStdout }).then(done, done);
   });
   await Promise.race([passed, sleep(ENTRYPOINT_MS, null, { ref: false })]);
 }

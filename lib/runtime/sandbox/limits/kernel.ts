@@ -9,7 +9,7 @@ export const MEGABYTE = 1024 * 1024;
 const OWN_MEMORY_MB = 64;
 const OWN_THREADS = 16;
 
-/** The limits to give the kernel. It holds them between two looks of the watch, so that neighbours feel nothing. */
+/** The limits to give the kernel. `watchLimits` only polls, so these keep a sudden burst from harming other commands. */
 export function kernelLimits({ memoryMb, processes }: Limits): { bytes?: number; threads?: number } {
   return {
     bytes: memoryMb && (memoryMb + OWN_MEMORY_MB) * MEGABYTE,

@@ -15,7 +15,7 @@ export interface Gauges {
   cgroups: string[];
   /** Where it can write, the likeliest first. */
   folders: string[];
-  /** Paths in those that are not its to answer for. */
+  /** Paths in those folders whose files are not counted. */
   skip?: string[];
 }
 
@@ -92,7 +92,7 @@ export function watchLimits(limits: Limits, gauges: Gauges, onOver: () => void) 
 
   const lookAtDisk = async () => (disk && (await disk.isOver()) ? `${diskMb} MB of disk` : undefined);
 
-  /** Each kind of look keeps its own pace, since counting files can take seconds. */
+  /** Polls with `look`, and gives a function that stops. Each has its own timer, since counting files can take seconds. */
   function repeat(look: () => Promise<string | undefined>): () => Promise<void> {
     let looking: Promise<void> | undefined;
     const lookOnce = async () => {

@@ -19,25 +19,25 @@ async function ignoredIn(trees: Tree[], plainGit: PlainGit): Promise<Set<RawPath
     ),
   );
 
+  if (probes.size === 0) return new Set();
+
   const ignored: RawPath[] = [];
-  for (const { root } of probes.size > 0 ? trees : [])
-    ignored.push(...(await plainGit.ignored(root, [...probes.keys()])));
+  for (const { root } of trees) ignored.push(...(await plainGit.ignored(root, [...probes.keys()])));
   return new Set(known(ignored.map((probe) => probes.get(probe))));
 }
 
+/** Lists the trees, and enters each path that looks generated unless it is ignored too. That may defer further paths. */
 async function listBoth(trees: Tree[], plainGit: PlainGit): Promise<void> {
   await Promise.all(trees.map((tree) => tree.enter('')));
 
-  for (let isDone = false; !isDone;) {
+  for (;;) {
     const ignored = await ignoredIn(trees, plainGit);
-    isDone = true;
+    const toEnter = trees.flatMap((tree) =>
+      [...tree.deferred.keys()].filter((path) => !ignored.has(path)).map((path) => ({ tree, path })),
+    );
+    if (toEnter.length === 0) return;
 
-    for (const tree of trees) {
-      for (const path of [...tree.deferred.keys()].filter((deferred) => !ignored.has(deferred))) {
-        await tree.enter(path);
-        isDone = false;
-      }
-    }
+    for (const { tree, path } of toEnter) await tree.enter(path);
   }
 }
 

@@ -6,6 +6,8 @@ import type { RawPath } from './tree.js';
 
 export const MAX_PATCH_MB = 32;
 export const MAX_PATCH_BYTES = MAX_PATCH_MB * 1024 * 1024;
+/** Git adds a mark to each line and encodes binary files, so a patch is larger than what it holds. */
+export const MOST_ENCODED_BYTES = 2 * MAX_PATCH_BYTES;
 /** About what a patch spends on naming a file. */
 const HEADER_BYTES = 256;
 const LARGE_FILE_BYTES = 1024 * 1024;

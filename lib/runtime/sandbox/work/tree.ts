@@ -1,6 +1,6 @@
 import { chmod, lstat, readdir, readlink } from 'node:fs/promises';
 import { sha256OfFiles } from '../../../base/hash.js';
-import { LINK_MODE } from '../subject-files.js';
+import { LINK_MODE, modeOf } from '../subject-files.js';
 
 /** A file's path below a tree's root, in Latin-1, which keeps every byte of a name in any encoding. */
 export type RawPath = string;
@@ -64,9 +64,8 @@ export class Tree {
     const needed = stats.isDirectory() ? 0o500 : 0o400;
     if ((stats.mode & needed) !== needed) await chmod(onDisk(this.root, path), stats.mode | needed);
 
-    if (stats.isSymbolicLink()) this.files.set(path, { mode: LINK_MODE, bytes: stats.size });
-    if (stats.isFile())
-      this.files.set(path, { mode: stats.mode & 0o100 ? '100755' : '100644', bytes: stats.size });
+    if (stats.isFile() || stats.isSymbolicLink())
+      this.files.set(path, { mode: modeOf(stats), bytes: stats.size });
     if (!stats.isDirectory()) return;
 
     const names = await readdir(onDisk(this.root, path), { encoding: 'latin1' });

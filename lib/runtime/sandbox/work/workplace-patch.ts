@@ -3,7 +3,7 @@ import { InputError } from '../../../base/input-error.js';
 import { lastLines } from '../../../base/last-lines.js';
 import type { Sandbox } from '../../../domain/sandbox.js';
 import { NOTE_FILES, PATCH_FILE, TAKE_PATCH } from './own-git.js';
-import { MAX_PATCH_BYTES, MAX_PATCH_MB } from './size-limit.js';
+import { MAX_PATCH_MB, MOST_ENCODED_BYTES } from './size-limit.js';
 
 const GIT_MS = 10 * 60_000;
 
@@ -27,7 +27,7 @@ export async function watchWork(
       return { fault: `The agent's changes could not be read as a patch: ${lastLines(stderr, 3)}` };
 
     const patch = await sandbox.readFile(PATCH_FILE);
-    return patch && patch.length <= 2 * MAX_PATCH_BYTES
+    return patch && patch.length <= MOST_ENCODED_BYTES
       ? { patch }
       : { fault: `The agent's changes are over ${MAX_PATCH_MB} MB.` };
   };
