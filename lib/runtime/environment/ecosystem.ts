@@ -77,9 +77,19 @@ export interface Ecosystem {
   registry: RegistrySettings;
 }
 
+/** The major version of the Node that runs Assay. */
+export const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
+
 /** A shell script that stops at its first failure. */
 export function script(...lines: (string | false)[]): string {
   return ['set -e', ...lines.filter((line) => line !== false)].join('\n');
+}
+
+/** A prelude that links settings from the install's home into the folder that a tool's own variable names, if it is set. */
+export function linkSettings(glob: string, variable: string): string {
+  const folder = `"$${variable}"`;
+  const link = `[ ! -f "$file" ] || ln -s "$file" ${folder} 2>/dev/null || true`;
+  return `if [ ${folder} ]; then mkdir -p ${folder}; for file in "$HOME"/${glob}; do ${link}; done; fi`;
 }
 
 /** The first `major` or `major.minor` in the first of some files that has one, such as `.nvmrc`. */

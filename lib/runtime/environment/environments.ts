@@ -1,6 +1,8 @@
 import { memoize } from 'es-toolkit';
 import { canonicalJson } from '../../base/hash.js';
+import { shortListOf } from '../../base/wording.js';
 import type { EnvironmentConfig, PlannedEnvironment, PlannedImage } from '../../domain/environment.js';
+import type { ImageSubject } from '../../domain/item.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { Confinement } from '../sandbox/choose-isolation.js';
@@ -9,8 +11,9 @@ import type { SubjectFile } from '../sandbox/subject-files.js';
 import { asConfig, customSetupOf, detect, toInstall, type Detected } from './detect.js';
 import { ECOSYSTEMS } from './ecosystems/table.js';
 import { imageSupply } from './images/images.js';
+import { SubjectImages } from './images/subject-images.js';
 import { Downloads } from './install/downloads.js';
-import { Installation, type InstallLog } from './install/installation.js';
+import { Installation, type SharedInstallState } from './install/installation.js';
 import { planInstalls } from './install/plan-installs.js';
 import { registryAccess, variablesNamedBy } from './install/registry.js';
 import { requireInImage, toolsWanted } from './needs.js';
@@ -18,9 +21,6 @@ import { imageFor, isBare } from './options.js';
 import { ProjectFiles } from './project-files.js';
 import { findTools, type Wanted } from './toolchains/find.js';
 import { mergeVariables } from './variables.js';
-import { shortListOf } from '../../base/wording.js';
-import type { ImageSubject } from '../../domain/item.js';
-import { SubjectImages } from './images/subject-images.js';
 
 export interface EnvironmentSettings extends Confinement {
   project: Project;
@@ -66,7 +66,7 @@ interface InstallJob {
 
 /** Works out, installs and stores the environment of each snapshot of a run. */
 export class Environments {
-  private readonly log: InstallLog;
+  private readonly state: SharedInstallState;
   private readonly config: EnvironmentConfig;
   private readonly imageOf: ReturnType<typeof imageSupply> | undefined;
   private readonly subjectImages: SubjectImages | undefined;
@@ -79,7 +79,7 @@ export class Environments {
 
   constructor(private readonly settings: EnvironmentSettings) {
     const { project, keyPaths, engine, onNote, addAgents = (image) => Promise.resolve(image) } = settings;
-    this.log = { unshared: new Set(), warnings: new Set(), downloads: new Downloads() };
+    this.state = { unshared: new Set(), warnings: new Set(), downloads: new Downloads() };
     this.customSetup = customSetupOf(project);
     this.config = project.config.environment ?? {};
     this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);
@@ -89,7 +89,7 @@ export class Environments {
   get warnings(): string[] {
     const rebuilt = [...(this.subjectImages?.rebuilt ?? [])].sort();
     const ofImages = `The published image could not be pulled for ${shortListOf(rebuilt)}, so it was built here and is not the benchmark's own.`;
-    return [...this.log.warnings, ...(rebuilt.length > 0 ? [ofImages] : [])];
+    return [...this.state.warnings, ...(rebuilt.length > 0 ? [ofImages] : [])];
   }
 
   ofImage(subject: ImageSubject): Promise<PlannedEnvironment> {
@@ -100,7 +100,7 @@ export class Environments {
 
   /** Removes what was kept to make the next install quicker. */
   close(): Promise<void> {
-    return this.log.downloads.clear();
+    return this.state.downloads.clear();
   }
 
   async prepare({
@@ -148,9 +148,9 @@ export class Environments {
     const { project, runsProject, isolation, keyPaths, onNote } = this.settings;
     const { setup } = project.config.sandbox;
     // A command of the user's own may use any package manager.
-    const users =
+    const ecosystems =
       (custom ?? setup) ? Object.values(ECOSYSTEMS) : installed.map(({ name }) => ECOSYSTEMS[name]);
-    const registries = users.map(({ registry }) => registry);
+    const registries = ecosystems.map(({ registry }) => registry);
     const env = mergeVariables(environment.env, this.config.env);
 
     const installer = {
@@ -162,10 +162,10 @@ export class Environments {
       hide: hiddenPaths(project, keyPaths),
       onNote,
     };
-    const installation = new Installation(installer, files, this.log, snapshot);
+    const installation = new Installation(installer, files, this.state, snapshot);
 
     for (const glob of this.config.lockFiles?.filter((listed) => files.matching(listed).length === 0) ?? [])
-      this.log.warnings.add(`"${glob}" in "environment.lockFiles" matches no committed file.`);
+      this.state.warnings.add(`"${glob}" in "environment.lockFiles" matches no committed file.`);
     for (const install of planInstalls(installed, custom, files, this.config))
       await installation.run(install);
     if (setup !== undefined)
@@ -188,7 +188,7 @@ export class Environments {
 
   private async toolchainFor(detected: Detected[], wanted: Wanted[], files: ProjectFiles) {
     const ready = await this.imageOf?.(detected);
-    for (const warning of ready?.warnings ?? []) this.log.warnings.add(warning);
+    for (const warning of ready?.warnings ?? []) this.state.warnings.add(warning);
     if (ready) await this.checkImage([ready.image, wanted]);
 
     const onHost = ready ? [] : wanted;

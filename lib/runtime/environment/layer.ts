@@ -66,8 +66,10 @@ export async function laidFolders(trees: string[]): Promise<LaidFolder[]> {
 
   for (const tree of trees) {
     const { folders } = layerSchema.parse(JSON.parse(await readFile(join(tree, MANIFEST), 'utf8')));
-    for (const { at, isWhole, pinned } of folders)
-      laid.set(at, [...((!isWhole && laid.get(at)) || []), { folder: join(tree, at), pinned }]);
+    for (const { at, isWhole, pinned } of folders) {
+      const below = isWhole ? [] : (laid.get(at) ?? []);
+      laid.set(at, [...below, { folder: join(tree, at), pinned }]);
+    }
   }
   return [...laid].map(([at, sources]) => ({ at, sources }));
 }

@@ -1,4 +1,4 @@
-import { pinnedVersion, script, type Ecosystem } from '../ecosystem.js';
+import { linkSettings, pinnedVersion, script, type Ecosystem } from '../ecosystem.js';
 
 const cargoHome = (env: NodeJS.ProcessEnv) => env.CARGO_HOME ?? '~/.cargo';
 
@@ -13,8 +13,7 @@ export const cargo: Ecosystem = {
       '.cargo/credentials.toml': [`${cargoHome(env)}/credentials.toml`, `${cargoHome(env)}/credentials`],
     }),
     variables: /^CARGO_(REGISTRIES|REGISTRY|HTTP)_/,
-    prelude:
-      'if [ "$CARGO_HOME" ]; then mkdir -p "$CARGO_HOME"; for file in "$HOME"/.cargo/*.toml; do [ ! -f "$file" ] || ln -s "$file" "$CARGO_HOME" 2>/dev/null || true; done; fi',
+    prelude: linkSettings('.cargo/*.toml', 'CARGO_HOME'),
   },
 
   detect(files) {
@@ -30,7 +29,7 @@ export const cargo: Ecosystem = {
     );
 
     return {
-      tools: ['cargo', 'rustc'].map((name) => ({ name })),
+      tools: [{ name: 'cargo' }, { name: 'rustc' }],
       install: {
         byHand: 'cargo fetch',
         readsSource: true,

@@ -1,4 +1,4 @@
-import { script, type Ecosystem } from '../ecosystem.js';
+import { linkSettings, script, type Ecosystem } from '../ecosystem.js';
 import { JAVA_HOME_OPTION, javaImage } from './java.js';
 
 /** Gradle fetches a library only when a task needs it. This task needs them all, and no test runs. */
@@ -24,8 +24,7 @@ export const gradle: Ecosystem = {
       '.gradle/init.gradle': [`${gradleHome(env)}/init.gradle`],
     }),
     variables: /^ORG_GRADLE_PROJECT_/,
-    prelude:
-      'if [ "$GRADLE_USER_HOME" ]; then mkdir -p "$GRADLE_USER_HOME"; for file in "$HOME"/.gradle/*.*; do [ ! -f "$file" ] || ln -s "$file" "$GRADLE_USER_HOME" 2>/dev/null || true; done; fi',
+    prelude: linkSettings('.gradle/*.*', 'GRADLE_USER_HOME'),
   },
 
   detect(files) {

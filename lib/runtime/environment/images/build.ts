@@ -14,7 +14,7 @@ export interface FoundImage {
   id: string;
 }
 
-export interface ImageShop {
+export interface ImageBuilder {
   engine: EngineName;
   onNote?: (message: string) => void;
 }
@@ -38,7 +38,7 @@ async function idOf(engine: EngineName, name: string): Promise<string | null> {
 
 /** An image that the engine has, or else pulls. */
 export async function pulledImage(
-  { engine, onNote }: ImageShop,
+  { engine, onNote }: ImageBuilder,
   name: string,
   fix: string,
 ): Promise<FoundImage> {
@@ -59,7 +59,7 @@ export function qualified(name: string): string {
 }
 
 /** An image that is built once for each identity. */
-export async function builtImage({ engine, onNote }: ImageShop, build: Build): Promise<FoundImage> {
+export async function builtImage({ engine, onNote }: ImageBuilder, build: Build): Promise<FoundImage> {
   const { name, fix, network = ['--network=host'] } = build;
   const tag = `${BUILT_NAME}:${contentKey(build.identity)}`;
   const present = await idOf(engine, tag);
@@ -79,8 +79,14 @@ export async function builtImage({ engine, onNote }: ImageShop, build: Build): P
 }
 
 /** An image from a Dockerfile's lines, with no context. `bases` are the ids of the images that they name. */
-export function imageOfLines(shop: ImageShop, name: string, fix: string, lines: string[], bases: string[]) {
-  return builtImage(shop, {
+export function imageOfLines(
+  builder: ImageBuilder,
+  name: string,
+  fix: string,
+  lines: string[],
+  bases: string[],
+) {
+  return builtImage(builder, {
     name,
     fix,
     identity: [lines, bases],

@@ -1,13 +1,13 @@
 import { listOf } from '../../../base/input-error.js';
 import type { Detected } from '../detect.js';
-import type { ToolchainImage } from '../ecosystem.js';
-import { imageOfLines, pulledImage, qualified, type FoundImage, type ImageShop } from './build.js';
+import { NODE_MAJOR, type ToolchainImage } from '../ecosystem.js';
+import { imageOfLines, pulledImage, qualified, type FoundImage, type ImageBuilder } from './build.js';
 
 const FIX = 'Check the network, or name your own with "environment.image" or "environment.dockerfile".';
 
 /** For a project of no known ecosystem. It has git, Python and a C compiler too. */
 const GENERAL_IMAGE: ToolchainImage = {
-  name: `node:${Number.parseInt(process.versions.node, 10)}-bookworm`,
+  name: `node:${NODE_MAJOR}-bookworm`,
   folders: [],
 };
 
@@ -31,14 +31,14 @@ export function detectedRecipe(detected: Detected[]) {
   return { first, others, lines: [`FROM ${qualified(first.name)}`, ...additions] };
 }
 
-export async function detectedImage(shop: ImageShop, detected: Detected[]): Promise<FoundImage> {
+export async function detectedImage(builder: ImageBuilder, detected: Detected[]): Promise<FoundImage> {
   const { first, others, lines } = detectedRecipe(detected);
-  const base = await pulledImage(shop, first.name, FIX);
+  const base = await pulledImage(builder, first.name, FIX);
   if (lines.length === 1) return base;
 
   const bases = [base.id];
-  for (const { name } of others) bases.push((await pulledImage(shop, name, FIX)).id);
+  for (const { name } of others) bases.push((await pulledImage(builder, name, FIX)).id);
 
   const name = `the ${listOf(detected.map((found) => found.name))} environment`;
-  return imageOfLines(shop, name, FIX, lines, bases);
+  return imageOfLines(builder, name, FIX, lines, bases);
 }

@@ -60,9 +60,8 @@ export async function readDevcontainer(file: string): Promise<Devcontainer> {
     ...NOT_APPLIED.filter((key) => key in fields),
     ...given.filter(([name]) => !(name in env)).map(([name]) => name),
   ];
-  const warnings = [
-    `${document.file}: ${listOf(skipped.map((key) => `"${key}"`))} will not be applied. Put what the tests need in its Dockerfile, "environment.setup" or "environment.env".`,
-  ].filter(() => skipped.length > 0);
+  const warning = `${document.file}: ${listOf(skipped.map((key) => `"${key}"`))} will not be applied. Put what the tests need in its Dockerfile, "environment.setup" or "environment.env".`;
+  const warnings = skipped.length > 0 ? [warning] : [];
 
   if (image !== undefined) return { source: { image }, env, warnings };
 

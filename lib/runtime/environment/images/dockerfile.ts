@@ -9,7 +9,7 @@ import { cleanFiles } from '../../sandbox/clean-files.js';
 import { isSetupFile } from '../../sandbox/exclusions.js';
 import { hashFiles, storeFiles } from '../../sandbox/snapshot.js';
 import type { SubjectFile } from '../../sandbox/subject-files.js';
-import { builtImage, type FoundImage, type ImageShop } from './build.js';
+import { builtImage, type FoundImage, type ImageBuilder } from './build.js';
 import { copiedBy } from './copied.js';
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kts?|scala|rb|php|c|cc|cpp|h|cs|swift|sh)$/;
@@ -65,7 +65,7 @@ export async function readDockerfile(
 }
 
 export async function dockerfileImage(
-  shop: ImageShop,
+  builder: ImageBuilder,
   project: Project,
   build: DockerfileBuild,
   keyPaths: string[],
@@ -77,7 +77,7 @@ export async function dockerfileImage(
     ...(target === undefined ? [] : [`--target=${target}`]),
   ];
 
-  const image = await builtImage(shop, {
+  const image = await builtImage(builder, {
     name: relative(project.root, file),
     fix: 'Correct it. It can copy only committed files.',
     identity: [text, hashFiles(files), flags],

@@ -8,11 +8,11 @@ import type { Storage } from '../../../storage/runs/run-store.js';
 import { ensureTree } from '../../../storage/runs/trees.js';
 import { askEngine, ImageUnavailable, removeContainers } from '../../sandbox/container/engine.js';
 import { commonFlags, nodeIn } from '../../sandbox/container/flags.js';
+import { NODE_MAJOR } from '../ecosystem.js';
 import { imageFor } from '../options.js';
-import { imageOfLines, pulledImage, type FoundImage, type ImageShop } from './build.js';
+import { imageOfLines, pulledImage, type FoundImage, type ImageBuilder } from './build.js';
 
 const RUN_MS = 120_000;
-const MAJOR = Number.parseInt(process.versions.node, 10);
 const IS_NEW_ENOUGH = `-e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)'`;
 
 export const ADD_GIT = [
@@ -45,10 +45,10 @@ async function tryIn<Name extends string>(image: Image, tests: Record<Name, stri
 }
 
 /** Stores the Node of an official image that has the same C library. */
-async function storeLinuxNode(shop: ImageShop, storage: Storage, hasMusl: boolean): Promise<string> {
-  const name = `node:${MAJOR}-${hasMusl ? 'alpine' : 'bookworm-slim'}`;
+async function storeLinuxNode(builder: ImageBuilder, storage: Storage, hasMusl: boolean): Promise<string> {
+  const name = `node:${NODE_MAJOR}-${hasMusl ? 'alpine' : 'bookworm-slim'}`;
   const { id } = await pulledImage(
-    shop,
+    builder,
     name,
     'Assay takes its Node from there. Add Node 20 or later to your image instead.',
   );
@@ -59,14 +59,14 @@ async function storeLinuxNode(shop: ImageShop, storage: Storage, hasMusl: boolea
     try {
       const copy = ['cp', `${container}:/usr/local/bin/node`, join(folder, 'node')];
       for (const args of [['create', `--name=${container}`, id, 'true'], copy]) {
-        const { failed, lastLines } = await askEngine(shop.engine, args, RUN_MS);
+        const { failed, lastLines } = await askEngine(builder.engine, args, RUN_MS);
         if (failed)
           throw new ImageUnavailable(
             `Node could not be copied from ${name}. Add it to your image.\n${lastLines}`,
           );
       }
     } finally {
-      await removeContainers(shop.engine, [container]);
+      await removeContainers(builder.engine, [container]);
     }
   });
   return tree;
@@ -74,37 +74,37 @@ async function storeLinuxNode(shop: ImageShop, storage: Storage, hasMusl: boolea
 
 /** Finds a Node that runs Assay's programs in an image, and builds on the image if git is wanted and it has none. */
 export async function equipImage(
-  shop: ImageShop,
+  builder: ImageBuilder,
   storage: Storage,
   found: FoundImage,
   wantsGit = true,
 ): Promise<PlannedImage> {
-  const { engine } = shop;
+  const { engine } = builder;
   const onHost = { engine, ...found, node: process.platform === 'linux' ? process.execPath : null };
-  const has = await tryIn(onHost, {
+  const passed = await tryIn(onHost, {
     git: 'git --version',
     musl: 'ls /lib/ld-musl-*',
     ownNode: `node ${IS_NEW_ENOUGH}`,
     hostNode: onHost.node === null ? 'false' : `${nodeIn(onHost)} ${IS_NEW_ENOUGH}`,
   });
 
-  const needsNode = !has.has('hostNode') && !has.has('ownNode');
+  const needsNode = !passed.has('hostNode') && !passed.has('ownNode');
   const additions = [
-    ...(has.has('git') || !wantsGit ? [] : [`RUN ${ADD_GIT}`]),
-    ...(needsNode && has.has('musl') ? ['RUN apk add libstdc++'] : []),
+    ...(passed.has('git') || !wantsGit ? [] : [`RUN ${ADD_GIT}`]),
+    ...(needsNode && passed.has('musl') ? ['RUN apk add libstdc++'] : []),
   ];
   const lines = [`FROM ${found.id}`, 'USER root', ...additions];
   const { id } =
     additions.length === 0
       ? found
-      : await imageOfLines(shop, `${found.name}, with git`, 'Add git to it yourself.', lines, []);
+      : await imageOfLines(builder, `${found.name}, with git`, 'Add git to it yourself.', lines, []);
   const image = { engine, name: found.name, id, agents: {} };
-  if (!needsNode) return { ...image, node: has.has('hostNode') ? 'host' : 'image' };
+  if (!needsNode) return { ...image, node: passed.has('hostNode') ? 'host' : 'image' };
 
-  const equipped = { ...image, node: { tree: await storeLinuxNode(shop, storage, has.has('musl')) } };
+  const equipped = { ...image, node: { tree: await storeLinuxNode(builder, storage, passed.has('musl')) } };
   const ready = await imageFor(storage, equipped);
   if ((await tryIn(ready, { node: `${nodeIn(ready)} ${IS_NEW_ENOUGH}` })).has('node')) return equipped;
   throw new ImageUnavailable(
-    `Node ${MAJOR} does not start in the image of ${found.name}. Add Node 20 or later to it, or choose a newer image.`,
+    `Node ${NODE_MAJOR} does not start in the image of ${found.name}. Add Node 20 or later to it, or choose a newer image.`,
   );
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Project } from '../../../storage/project/project.js';
-import { pulledImage, type FoundImage, type ImageShop } from './build.js';
+import { pulledImage, type FoundImage, type ImageBuilder } from './build.js';
 import { readDevcontainer, type Devcontainer } from './devcontainer.js';
 import { dockerfileImage } from './dockerfile.js';
 
@@ -29,7 +29,7 @@ export async function describedIn(project: Project): Promise<Devcontainer | null
 
 /** The image that the configuration names, pulled or built. Null when it names none. */
 export async function namedImage(
-  shop: ImageShop,
+  builder: ImageBuilder,
   project: Project,
   keyPaths: string[],
 ): Promise<NamedImage | null> {
@@ -39,11 +39,11 @@ export async function namedImage(
   const { source, env, warnings } = described;
   if ('image' in source)
     return {
-      image: await pulledImage(shop, source.image, 'Check the name, and that you are logged in.'),
+      image: await pulledImage(builder, source.image, 'Check the name, and that you are logged in.'),
       env,
       warnings,
     };
 
-  const built = await dockerfileImage(shop, project, source, keyPaths);
+  const built = await dockerfileImage(builder, project, source, keyPaths);
   return { image: built.image, env, warnings: [...warnings, ...built.warnings] };
 }

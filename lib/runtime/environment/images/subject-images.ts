@@ -9,7 +9,7 @@ import { askEngine, ImageUnavailable } from '../../sandbox/container/engine.js';
 import { hashFiles } from '../../sandbox/snapshot.js';
 import { listFolder } from '../../sandbox/subject-files.js';
 import { BARE_ENVIRONMENT } from '../options.js';
-import { builtImage, pulledImage, type FoundImage, type ImageShop } from './build.js';
+import { builtImage, pulledImage, type FoundImage, type ImageBuilder } from './build.js';
 import { equipImage } from './equip.js';
 
 const OR_LEAVE_OUT = 'or leave the item out with --except.';
@@ -24,19 +24,19 @@ export class SubjectImages {
   private readonly building = new Map<string, Promise<FoundImage>>();
 
   private readonly pulled = memoize((name: string) =>
-    pulledImage(this.shop, name, `Check the name and that you are logged in, ${OR_LEAVE_OUT}`),
+    pulledImage(this.builder, name, `Check the name and that you are logged in, ${OR_LEAVE_OUT}`),
   );
 
   private readonly equipped = memoize(
     async (found: FoundImage) => {
-      const inspecting = askEngine(this.shop.engine, [
+      const inspecting = askEngine(this.builder.engine, [
         'image',
         'inspect',
         '--format',
         '{{json .Config}}',
         found.id,
       ]);
-      const image = await this.addAgents(await equipImage(this.shop, this.storage, found, false));
+      const image = await this.addAgents(await equipImage(this.builder, this.storage, found, false));
       return { image, settings: settingsSchema.parse(parseJson((await inspecting).stdout)) };
     },
     { getCacheKey: ({ id }) => id },
@@ -64,7 +64,7 @@ export class SubjectImages {
   readonly rebuilt = new Set<string>();
 
   constructor(
-    private readonly shop: ImageShop,
+    private readonly builder: ImageBuilder,
     private readonly storage: Storage,
     private readonly addAgents: (image: PlannedImage) => Promise<PlannedImage>,
   ) {}
@@ -86,7 +86,7 @@ export class SubjectImages {
     const identity = hashFiles(await listFolder(context));
     const building =
       this.building.get(identity) ??
-      builtImage(this.shop, {
+      builtImage(this.builder, {
         name,
         fix: hasNetwork
           ? `Correct its Dockerfile, ${OR_LEAVE_OUT}`

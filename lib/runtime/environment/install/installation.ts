@@ -9,7 +9,7 @@ import { ensureSharedLayer, sharedLayerId, type SharedInstall } from './shared.j
 import { InstallFailure, type Installer } from './step.js';
 
 /** What the installs of all a run's snapshots have in common. */
-export interface InstallLog {
+export interface SharedInstallState {
   /** The shared layers that could not be made from lock files alone. */
   unshared: Set<string>;
   warnings: Set<string>;
@@ -23,7 +23,7 @@ export class Installation {
   constructor(
     private readonly installer: Installer,
     private readonly files: ProjectFiles,
-    private readonly log: InstallLog,
+    private readonly state: SharedInstallState,
     /** It changes as installs add to it. */
     public snapshot: string,
   ) {}
@@ -33,10 +33,11 @@ export class Installation {
       if (link) await this.runOwn(link);
       return;
     }
-    if (alone) await this.runOwn(alone);
+    if (!alone) return;
 
-    this.log.warnings.add(
-      `${alone?.label ?? ''} needs or makes more than dependencies, so each snapshot has its own copy of the dependencies. Add what it reads to "environment.lockFiles", and move any build to "sandbox.setup".`,
+    await this.runOwn(alone);
+    this.state.warnings.add(
+      `${alone.label} needs or makes more than dependencies, so each snapshot has its own copy of the dependencies. Add what it reads to "environment.lockFiles", and move any build to "sandbox.setup".`,
     );
   }
 
@@ -47,24 +48,23 @@ export class Installation {
     await this.add(made.layer);
   }
 
-  /** False when the install has to run in the snapshot instead, which it has done before or now proves. */
+  /** Adds the shared layer. False when `alone` must run instead: it has before, or the shared install fails. */
   private async share(shared: SharedInstall, alone: OwnInstall | undefined): Promise<boolean> {
-    const { installer, files, log } = this;
+    const { installer, files, state } = this;
     const id = sharedLayerId(installer, shared, files);
-    const ranAlone =
-      alone && (await findTree(installer.storage, ownIds(this.onLayers(), alone, this.snapshot).layer));
-    if (alone && (ranAlone || log.unshared.has(id))) return false;
+
+    if (alone) {
+      const ranAlone = await findTree(installer.storage, ownIds(this.onLayers(), alone, this.snapshot).layer);
+      if (ranAlone || state.unshared.has(id)) return false;
+    }
 
     try {
-      await this.add(
-        await ensureSharedLayer(installer, shared, files, log.downloads, () =>
-          installer.onNote?.(`${shared.label} is running…`),
-        ),
-      );
+      const onStart = () => installer.onNote?.(`${shared.label} is running…`);
+      await this.add(await ensureSharedLayer(installer, shared, files, state.downloads, onStart));
       return true;
     } catch (error) {
       if (!alone || !(error instanceof InstallFailure) || error.wasEnded) throw error;
-      log.unshared.add(id);
+      state.unshared.add(id);
       return false;
     }
   }

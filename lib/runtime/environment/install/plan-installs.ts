@@ -75,12 +75,13 @@ function customInstall(
 }
 
 /** The ecosystem whose install a command is, with that command in the place of its own. Null if it does anything else. */
-function asVariant(command: string, detected: Detected[]): Detected[] | null {
+function asVariant(command: string, detected: Detected[]): Detected | null {
   for (const { install, ...found } of detected) {
-    const { variant } = install ?? {};
-    const isPlain = variant?.of.test(command) && !/[;&|`\n]|\$\(/.test(command.replace(variant.of, ''));
-    if (install && variant && isPlain)
-      return [{ ...found, install: { ...install, ...variant.steps(command), byHand: command } }];
+    if (!install?.variant?.of.test(command)) continue;
+
+    const runsMore = /[;&|`\n]|\$\(/.test(command.replace(install.variant.of, ''));
+    if (!runsMore)
+      return { ...found, install: { ...install, ...install.variant.steps(command), byHand: command } };
   }
   return null;
 }
@@ -93,7 +94,8 @@ export function planInstalls(
   config: EnvironmentConfig,
 ): PlannedInstall[] {
   const extra = files.matching(...(config.lockFiles ?? []));
-  const known = custom === undefined ? detected : asVariant(custom, detected);
-  if (known) return known.flatMap((found) => detectedInstall(found, extra));
-  return [customInstall(custom ?? '', detected, files, extra)];
+  if (custom === undefined) return detected.flatMap((found) => detectedInstall(found, extra));
+
+  const variant = asVariant(custom, detected);
+  return variant ? detectedInstall(variant, extra) : [customInstall(custom, detected, files, extra)];
 }

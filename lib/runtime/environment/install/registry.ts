@@ -54,10 +54,14 @@ function settingsFiles(all: RegistrySettings[], env: NodeJS.ProcessEnv): Record<
   );
 }
 
+function projectSettings(all: RegistrySettings[], files: ProjectFiles): string[] {
+  return all.flatMap(({ projectFiles = [] }) => projectFiles.map((path) => files.text(path)));
+}
+
 /** The variables that a project's own settings refer to, such as `NPM_TOKEN`. */
 export function variablesNamedBy(all: RegistrySettings[], files: ProjectFiles): string[] {
-  const texts = all.flatMap(({ projectFiles = [] }) => projectFiles.map((path) => files.text(path)));
-  return uniq(texts.flatMap((text) => captured(text, REFERENCE))).filter((name) => FOR_REGISTRY.test(name));
+  const names = projectSettings(all, files).flatMap((text) => captured(text, REFERENCE));
+  return uniq(names).filter((name) => FOR_REGISTRY.test(name));
 }
 
 /** The user's settings for some registries. `root` is the checkout, which may hold an `.npmrc` that git ignores. */
@@ -96,9 +100,6 @@ export function registryAccess(
     env,
     mounts: uniq(paths.filter((path) => isAbsolute(path) && existsSync(path))),
     prelude: [...OWN_CACHES, ...all.flatMap(({ prelude }) => prelude ?? [])],
-    secrets: secretsIn(
-      [...texts, ...all.flatMap(({ projectFiles = [] }) => projectFiles.map((path) => project.text(path)))],
-      env,
-    ),
+    secrets: secretsIn([...texts, ...projectSettings(all, project)], env),
   };
 }

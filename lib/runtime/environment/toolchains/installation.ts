@@ -12,8 +12,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { attempt } from 'es-toolkit';
 import { isWithin } from '../../../base/paths.js';
 import type { Toolchain } from '../../../domain/environment.js';
-import { filesOfProgram } from '../../sandbox/program-files.js';
 import { SYSTEM_FOLDERS } from '../../sandbox/mounts.js';
+import { filesOfProgram } from '../../sandbox/program-files.js';
 
 /** A folder with one of these beside its `bin` is the install of one toolchain. */
 const SIGNS_OF_INSTALL = ['lib', 'libexec', 'pkg/tool', 'pyvenv.cfg'];
