@@ -1,4 +1,5 @@
 import { contentKey, sha256 } from '../../base/hash.js';
+import { known } from '../../base/lists.js';
 import type { SetupChange } from '../../domain/setup.js';
 import type { Component } from './component.js';
 import type { Setup } from './read.js';
@@ -42,9 +43,9 @@ async function identities(setup: Setup): Promise<Map<string, Component>> {
 export async function differencesBetween(base: Setup, current: Setup): Promise<Difference[]> {
   const [before, after] = [await identities(base), await identities(current)];
   const gone = [...before].filter(([identity]) => !after.has(identity)).map(([, component]) => component);
-  const come = [...after].filter(([identity]) => !before.has(identity)).map(([, component]) => component);
+  const added = [...after].filter(([identity]) => !before.has(identity)).map(([, component]) => component);
 
-  const paired = come.map((component): Difference => {
+  const paired = added.map((component): Difference => {
     const index = gone.findIndex(({ name }) => name === component.name);
     return { before: index < 0 ? undefined : gone.splice(index, 1)[0], after: component };
   });
@@ -65,13 +66,14 @@ export async function differingPaths(base: Setup, current: Setup): Promise<strin
 }
 
 export function versionsIn({ before, after }: Difference): Component[] {
-  return [after ?? [], before ?? []].flat();
+  return known([after, before]);
 }
 
-export function describeDifference(difference: Difference): SetupChange[] {
-  const { before, after } = difference;
-  const how = before && after ? 'edited' : after ? 'added' : 'removed';
-  return versionsIn(difference)
-    .slice(0, 1)
-    .map(({ name, kind, detail }) => ({ name, kind, detail, how }));
+export function describeDifference({ before, after }: Difference): SetupChange[] {
+  const latest = after ?? before;
+  if (!latest) return [];
+
+  const { name, kind, detail } = latest;
+  if (before && after) return [{ name, kind, detail, how: 'edited' }];
+  return [{ name, kind, detail, how: after ? 'added' : 'removed' }];
 }

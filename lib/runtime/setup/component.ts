@@ -52,7 +52,7 @@ export function loadsFor({ loads }: Component, agent: string): Loads {
   return loads[agent] ?? 'never';
 }
 
-/** Records that an agent loads a component at least this often. */
+/** Records that an agent loads a component at least this often. True when that is more often than was known. */
 export function raise(component: Component, agent: string, loads: Loads): boolean {
   const isMore = loadings.indexOf(loads) < loadings.indexOf(loadsFor(component, agent));
   if (isMore) component.loads[agent] = loads;

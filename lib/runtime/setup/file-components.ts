@@ -42,11 +42,9 @@ export class FileComponents {
 
     const anywhere = active.flatMap(({ globs, isAnywhere }) => (isAnywhere ? globs : []));
     const named = [...this.tree.files.keys()].filter((path) => matches(path, anywhere));
+    const candidates = new Map([...this.visible, ...named.flatMap((path) => [...this.tree.visible(path)])]);
 
-    for (const [name, file] of new Map([
-      ...this.visible,
-      ...named.flatMap((path) => [...this.tree.visible(path)]),
-    ])) {
+    for (const [name, file] of candidates) {
       const rule = active.find(({ globs }) => matches(name, globs));
       if (!rule) continue;
 

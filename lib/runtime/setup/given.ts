@@ -27,7 +27,7 @@ export interface ArmSetup extends Setup {
 export interface GivenFile extends SubjectFile {
   /** The subject's own file at this path is taken instead, if it has one. */
   yields: boolean;
-  /** It has a place beside a task's own fixture. */
+  /** It is also given to a subject that is not the project, such as a task's fixture. */
   fitsFixture: boolean;
   /** It is given only if the subject lacks the file at this path. */
   unless?: string;
@@ -50,14 +50,12 @@ async function serverEdits({ tree, servers, unreadable }: Setup, isNative: boole
   const textAt = async (file: string) => edits.get(file) ?? (await tree.text(file));
 
   for (const { component, file, at, format, tokens } of servers) {
-    const { id, agents } = component.server ?? {};
-    if (isNative && agents?.length) {
+    const { server } = component;
+    if (isNative && server?.agents?.length) {
       const config = new ConfigFile(file, await textAt(file));
-      const argv = ['sh', '-c', `exec sh ~/${CONNECT_SCRIPT} ${id ?? ''}`];
-      edits.set(
-        file,
-        config.withValue(at, SERVER_FORMATS[format].withCommand(objectOf(valueAt(config.value, at)), argv)),
-      );
+      const argv = ['sh', '-c', `exec sh ~/${CONNECT_SCRIPT} ${server.id}`];
+      const entry = SERVER_FORMATS[format].withCommand(objectOf(valueAt(config.value, at)), argv);
+      edits.set(file, config.withValue(at, entry));
     }
     if (tokens.length > 0) edits.set(file, hideTokens(await textAt(file), tokens));
   }
@@ -65,13 +63,8 @@ async function serverEdits({ tree, servers, unreadable }: Setup, isNative: boole
   for (const { file } of unreadable) {
     const text = await textAt(file);
     const pairs = [...text.matchAll(/([\w-]+)"?\s*[:=]\s*"([^"\n]+)"/g)];
-    edits.set(
-      file,
-      hideTokens(
-        text,
-        pairs.flatMap(([, name = '', value = '']) => tokensInValue(value, name, false)),
-      ),
-    );
+    const tokens = pairs.flatMap(([, name = '', value = '']) => tokensInValue(value, name, false));
+    edits.set(file, hideTokens(text, tokens));
   }
   return edits;
 }
@@ -87,14 +80,11 @@ async function hookEdits(tree: SetupTree, traced: Component[]): Promise<Edits> {
   return edits;
 }
 
-/** What each component asks of the subject. A linked document is only ever the subject's own. */
-function placements({
-  components,
-  exact,
-  tree,
-  settingsPaths,
-}: ArmSetup): Map<string, Omit<GivenFile, keyof SubjectFile>> {
-  const placed = new Map<string, Omit<GivenFile, keyof SubjectFile>>();
+type Placement = Omit<GivenFile, keyof SubjectFile>;
+
+/** How each file of a set-up is combined with a subject's files. A linked document comes only from the subject. */
+function placements({ components, exact, tree, settingsPaths }: ArmSetup): Map<string, Placement> {
+  const placed = new Map<string, Placement>();
   const place = (path: string, yields: boolean, fitsFixture: boolean, unless?: string) => {
     const earlier = placed.get(path);
     placed.set(path, {

@@ -12,6 +12,7 @@ import type { Setup } from './read.js';
 const LEFT_OUT = /^(\.git|\.env(\..*)?|\.system|\.DS_Store)$/;
 /** What a user keeps in the repository's folder, and git ignores. */
 const LOCAL = ['CLAUDE.local.md', 'AGENTS.override.md', '.claude/rules', '.claude/skills', '.agents/skills'];
+const LOCAL_SETTINGS = '.claude/settings.local.json';
 /** The variables that move an agent's folder out of the home. */
 const MOVED = {
   '.claude': 'CLAUDE_CONFIG_DIR',
@@ -57,17 +58,16 @@ export async function personalFiles(
   env: NodeJS.ProcessEnv,
 ): Promise<SubjectFile[]> {
   const listIgnored = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--'];
-  const ignored = (
-    await git(root, [...listIgnored, ...LOCAL, '.claude/settings.local.json']).catch(() => '')
-  ).split('\0');
+  const listed = await git(root, [...listIgnored, ...LOCAL, LOCAL_SETTINGS]).catch(() => '');
+  const ignored = listed.split('\0').filter(Boolean);
+  const readLocal = (path: string) =>
+    path.endsWith('settings.local.json')
+      ? pluginSwitches(join(root, path), path)
+      : filesAt(join(root, path), path);
 
   const files = await Promise.all([
     ...uniq(paths).map((path) => filesAt(onDisk(path, env), HOME + path)),
-    ...ignored
-      .filter(Boolean)
-      .map((path) =>
-        (path.endsWith('settings.local.json') ? pluginSwitches : filesAt)(join(root, path), path),
-      ),
+    ...ignored.map(readLocal),
     paths.includes('.claude/agents')
       ? pluginSwitches(onDisk('.claude/settings.json', env), `${HOME}.claude/settings.json`)
       : [],
@@ -103,7 +103,6 @@ export async function importedFromHome(
   const wanted = paths.filter(
     (path) => path.startsWith(HOME) && path.endsWith('.md') && !tree.files.has(path),
   );
-  return (
-    await Promise.all(wanted.map((path) => filesAt(onDisk(path.slice(HOME.length), env), path)))
-  ).flat();
+  const files = await Promise.all(wanted.map((path) => filesAt(onDisk(path.slice(HOME.length), env), path)));
+  return files.flat();
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { uniqBy } from 'es-toolkit';
 import { lineAt } from '../../base/document.js';
 import { HOME } from '../../domain/setup.js';
 import { loadsFor, raise, type Component, type Edits, type Problem } from './component.js';
@@ -28,7 +29,7 @@ function referencesIn(text: string, pattern: RegExp): Reference[] {
 }
 
 /** The `@path` references of a text, without the anchors and the punctuation that follow them. */
-export function importsIn(text: string): Reference[] {
+function importsIn(text: string): Reference[] {
   return referencesIn(text, IMPORT).map(({ target, offset }) => {
     const written = target.replace(/#.*/, '').replace(/[.,;:!?)*_]+$/, '');
     return { target: written.replaceAll('\\ ', ' '), whole: `@${written}`, offset };
@@ -122,18 +123,14 @@ export class Imports {
 
   private async withoutImportsOf(path: string): Promise<Edits> {
     const edits: Edits = new Map();
-    const sites = new Map(
-      this.sites.get(path)?.map((site) => [`${site.file} ${site.reference.offset}`, site]),
-    );
+    const sites = uniqBy(this.sites.get(path) ?? [], ({ file, reference }) => `${file} ${reference.offset}`);
+    // Cutting the last first leaves the offsets of the others as they are.
+    const lastFirst = sites.sort((a, b) => b.reference.offset - a.reference.offset);
 
-    for (const { file, reference } of [...sites.values()].sort(
-      (a, b) => b.reference.offset - a.reference.offset,
-    )) {
+    for (const { file, reference } of lastFirst) {
+      const { offset, whole } = reference;
       const text = edits.get(file) ?? (await this.tree.text(file));
-      edits.set(
-        file,
-        text.slice(0, reference.offset) + text.slice(reference.offset + reference.whole.length),
-      );
+      edits.set(file, text.slice(0, offset) + text.slice(offset + whole.length));
     }
     return edits;
   }

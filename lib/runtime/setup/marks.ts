@@ -21,11 +21,11 @@ function longest(pieces: string[], count: number): string[] {
   return pieces.toSorted((a, b) => Math.min(b.length, LONGEST) - Math.min(a.length, LONGEST)).slice(0, count);
 }
 
-const textOf = ({ listing, text }: Component) => [...listing, text].join('\n');
+const allTextOf = ({ listing, text }: Component) => [...listing, text].join('\n');
 
 /** What only `component` says. An edit in a long line is found by a window around the first place that differs. */
 function changeMarks(component: Component, other: Component | undefined): string[] {
-  const otherText = other ? textOf(other) : '';
+  const otherText = other ? allTextOf(other) : '';
   const windowOf = (piece: string) => {
     for (let start = 0; start < piece.length; start += LONGEST / 2) {
       const window = piece.slice(Math.max(0, Math.min(start, piece.length - LONGEST))).slice(0, LONGEST);
@@ -46,7 +46,7 @@ export function watched(
   changed = new Map<Component, Component | undefined>(),
 ): WatchedComponent[] {
   const uses = new Map<string, number>();
-  for (const piece of components.flatMap((component) => piecesOf(textOf(component))))
+  for (const piece of components.flatMap((component) => piecesOf(allTextOf(component))))
     uses.set(piece, (uses.get(piece) ?? 0) + 1);
 
   return components.map((component) => {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isObject, objectOf, objectsOf, textOf, textsOf } from '../../base/json.js';
+import { known } from '../../base/lists.js';
 import { HOME, type ServerFormatName } from '../../domain/setup.js';
 import { loadedBy, offerOf, type Component } from './component.js';
 import { ConfigFile } from './config-file.js';
@@ -74,9 +75,7 @@ async function folderInRepository(
 async function serverTables(tree: SetupTree, folder: string, manifest: ConfigFile | null) {
   const named = textsOf([manifest?.value.mcpServers].flat());
   const paths = new Set(['.mcp.json', ...named].map((path) => posix.join(folder, path)));
-  const files = (await Promise.all([...paths].map((path) => configAt(tree, path)))).filter(
-    (file) => file !== null,
-  );
+  const files = known(await Promise.all([...paths].map((path) => configAt(tree, path))));
 
   return [
     ...files.map((config) => ({ config, at: 'mcpServers' in config.value ? ['mcpServers'] : [] })),
@@ -143,6 +142,7 @@ export async function enabledPlugins(
       ([id, isOn]) => [id, { ...file, isOn }] as const,
     ),
   );
+  const configs = settings.map(({ config }) => config);
   const plugins: Plugin[] = [];
 
   for (const [id, { config, agents, isOn }] of new Map(switches)) {
@@ -150,11 +150,7 @@ export async function enabledPlugins(
 
     const at = ['enabledPlugins', id];
     const installed = installedPluginFolder(id);
-    const inRepository = await folderInRepository(
-      tree,
-      settings.map((file) => file.config),
-      id,
-    );
+    const inRepository = await folderInRepository(tree, configs, id);
     plugins.push(
       await readPlugin(tree, {
         id,

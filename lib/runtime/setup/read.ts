@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { uniq } from 'es-toolkit';
+import { pickBy, uniq } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { isWithin } from '../../base/paths.js';
 import { HOME } from '../../domain/setup.js';
@@ -31,7 +31,7 @@ const isCandidate = (path: string) => isSetupFile(path) || path.startsWith(HOME)
 function agentsOf(path: string, descriptions: Descriptions): string[] {
   const reads = ({ files, folders }: Descriptions[string]) =>
     folders.some((folder) => isWithin(path, folder)) || files.some(({ globs }) => matches(path, globs));
-  return Object.keys(descriptions).filter((agent) => descriptions[agent] && reads(descriptions[agent]));
+  return Object.keys(pickBy(descriptions, reads));
 }
 
 async function linkProblems(
@@ -45,13 +45,13 @@ async function linkProblems(
     dead.map(async (file) => {
       const how = tree.resolve(file) ? 'which git does not know' : 'outside the repository';
       const message = `this is a link to ${await tree.text(file)}, ${how}, so no agent gets it. Commit what it leads to.`;
+      // What it should lead to is unknown, so it is tried as a file, a folder of skills and one skill.
+      const guesses = [file, `${file}/x/SKILL.md`, `${file}/SKILL.md`];
       return {
         file,
         line: 1,
         message,
-        agents: uniq(
-          [file, `${file}/x/SKILL.md`, `${file}/SKILL.md`].flatMap((path) => agentsOf(path, descriptions)),
-        ),
+        agents: uniq(guesses.flatMap((path) => agentsOf(path, descriptions))),
       };
     }),
   );
@@ -65,6 +65,7 @@ async function pluginsOf(
   const switching = settings
     .map((file) => ({ config: file.config, agents: agentsWith(file, 'plugins') }))
     .filter(({ agents }) => agents.length > 0);
+  // The home's settings come first and local ones last, since a later file overrules an earlier one.
   const rank = ({ config: { path } }: (typeof switching)[number]) =>
     Number(path.includes('.local.')) - Number(path.startsWith(HOME));
   const plugins = await enabledPlugins(
@@ -102,8 +103,9 @@ async function serversOf(
   const ofPlugins = plugins.flatMap(({ servers }) => servers);
   const own = settings.flatMap((file): ServerTable[] => {
     const { config, servers } = file;
-    const isPlugins = file.rules.size === 0 && ofPlugins.some((table) => table.config.path === config.path);
-    return servers && !isPlugins
+    const belongsToPlugin =
+      file.rules.size === 0 && ofPlugins.some((table) => table.config.path === config.path);
+    return servers && !belongsToPlugin
       ? [{ config, at: [servers.key], format: servers.format, agents: agentsWith(file, 'servers') }]
       : [];
   });

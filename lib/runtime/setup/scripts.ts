@@ -18,12 +18,10 @@ const DATA = /\.(md|txt|json|ya?ml|toml)$/;
 
 const MOST_FOLLOWED = 200;
 const EXTENSIONS = ['', '.js', '.mjs', '.cjs', '.ts', '.py', '/index.js', '/index.ts', '/__init__.py'];
-/** Relative imports of JavaScript, imports of Python, and what a shell script names beside itself. */
-const REFERENCES = [
-  /(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"]+)['"]/g,
-  /^\s*(?:from|import)\s+\.?([\w.]+)/gm,
-  /(?:\)|\}|\$\w+|\s\.)"?\/([\w./-]+\.\w+)/g,
-];
+const RELATIVE_IMPORT = /(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"]+)['"]/g;
+const PYTHON_IMPORT = /^\s*(?:from|import)\s+\.?([\w.]+)/gm;
+/** How a shell script names a file beside itself, as in `$(dirname "$0")/lib.sh`. */
+const SHELL_NEIGHBOUR = /(?:\)|\}|\$\w+|\s\.)"?\/([\w./-]+\.\w+)/g;
 
 /** The simple commands of a line of shell, each as its words. */
 export function commandsIn(line: string): string[][] {
@@ -48,11 +46,12 @@ function scriptsRunBy(tree: SetupTree, text: string): Resolved[] {
 
 async function referencesOf(tree: SetupTree, script: string): Promise<Resolved[]> {
   const text = await tree.text(script);
-  const names = REFERENCES.flatMap((pattern, index) => {
-    const found = captured(text, pattern);
-    if (index !== 1) return found;
-    return script.endsWith('.py') ? found.map((name) => name.replaceAll('.', '/')) : [];
-  });
+  const modules = script.endsWith('.py') ? captured(text, PYTHON_IMPORT) : [];
+  const names = [
+    ...captured(text, RELATIVE_IMPORT),
+    ...modules.map((name) => name.replaceAll('.', '/')),
+    ...captured(text, SHELL_NEIGHBOUR),
+  ];
 
   const beside = names.flatMap((name) => {
     const path = posix.join(posix.dirname(script), name);

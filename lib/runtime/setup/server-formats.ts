@@ -10,16 +10,23 @@ interface ServerFormat {
 }
 
 const CONNECTION_KEYS = [
-  ...['type', 'transport', 'command', 'args', 'cwd', 'env', 'environment', 'env_vars', 'url', 'httpUrl'],
-  ...[
-    'headers',
-    'headersHelper',
-    'http_headers',
-    'env_http_headers',
-    'bearer_token_env_var',
-    'oauth',
-    'scopes',
-  ],
+  'type',
+  'transport',
+  'command',
+  'args',
+  'cwd',
+  'env',
+  'environment',
+  'env_vars',
+  'url',
+  'httpUrl',
+  'headers',
+  'headersHelper',
+  'http_headers',
+  'env_http_headers',
+  'bearer_token_env_var',
+  'oauth',
+  'scopes',
 ];
 
 const reference = (name: string) => `\${${name}}`;

@@ -22,7 +22,7 @@ export interface SettingsFile {
   servers: SettingsRule['servers'];
 }
 
-export function agentsWith({ rules }: SettingsFile, part: keyof SettingsRule): string[] {
+export function agentsWith({ rules }: Pick<SettingsFile, 'rules'>, part: keyof SettingsRule): string[] {
   return [...rules].filter(([, rule]) => rule[part]).map(([agent]) => agent);
 }
 
@@ -56,20 +56,14 @@ export async function readSettingsFiles(
   for (const [path, file] of found) {
     try {
       const config = new ConfigFile(path, await tree.text(path));
-      const strict = [...file.rules].filter(([, rule]) => rule.isStrict).map(([agent]) => agent);
+      const strict = agentsWith(file, 'isStrict');
       const line = strict.length > 0 ? config.laxLine() : undefined;
       files.push({ ...file, config });
       if (line === undefined) continue;
 
       for (const agent of strict) file.rules.delete(agent);
-      onError(
-        path,
-        new InputError(`${listOf(strict)} ignores a file with a comment or a trailing comma. Remove it.`, {
-          file: path,
-          line,
-        }),
-        strict,
-      );
+      const problem = `${listOf(strict)} ignores a file with a comment or a trailing comma. Remove it.`;
+      onError(path, new InputError(problem, { file: path, line }), strict);
     } catch (error) {
       onError(path, error, [...file.rules.keys()]);
     }

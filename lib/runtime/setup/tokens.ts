@@ -11,7 +11,7 @@ import { ConfigFile, valueAt } from './config-file.js';
 import { mapTexts, SERVER_FORMATS } from './server-formats.js';
 
 /** Stands for a token in whatever is stored, or shown to an agent. */
-export const HIDDEN = '[token]';
+const HIDDEN = '[token]';
 
 const SECRET_NAME = /token|secret|passw|credential|auth|cookie|(^|[_-])(api)?(key|pat)($|[_-])/i;
 const IN_URL = /:\/\/[^\s/@:]*:([^\s/@]+)@|[?&][\w-]*(?:key|token|secret)=([^&\s]+)/gi;
@@ -72,11 +72,9 @@ export async function withWrittenTokens(
 
   const tokens = tokensOf(written);
   const hidden = mapTexts(written, (value) => hideTokens(value, tokens));
-  if (
-    JSON.stringify([hidden.argv, hidden.url, hidden.env, hidden.headers]) ===
-    JSON.stringify([spec.argv, spec.url, spec.env, spec.headers])
-  )
-    return written;
+  const textsOf = ({ argv, url, env, headers }: ServerSpec) => JSON.stringify([argv, url, env, headers]);
+  if (textsOf(hidden) === textsOf(spec)) return written;
+
   throw new InputError(
     'its token is written in that file, which is not here or has changed since the run was planned. Put it back, or refer to a variable instead, as in "${TOKEN}".',
   );
