@@ -12,8 +12,8 @@ import {
 } from '../lib/runtime/sandbox/container/protocol.js';
 import type { Started } from './container-keeper/child.js';
 import { endEverything, startCommand } from './container-keeper/command.js';
-import { startInWorkplace } from './container-keeper/workplace.js';
 import { returnFiles } from './container-keeper/owner.js';
+import { startInWorkplace } from './container-keeper/workplace.js';
 
 // An agent that runs `pkill node` must not end its own sandbox.
 process.title = 'assay-keeper';

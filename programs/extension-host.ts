@@ -46,9 +46,8 @@ function describeError(error: unknown): string {
     .replaceAll(`${resolve(dirname(bundle))}/`, '')
     .split('\n')
     .filter((line) => /^\s+at .*:\d+/.test(line) && !/node:|node_modules|extension-host/.test(line));
-  return [`${String(error)}${cause}`.slice(0, MOST_MESSAGE_CHARACTERS), ...frames.slice(0, MOST_FRAMES)].join(
-    '\n',
-  );
+  const message = `${String(error)}${cause}`.slice(0, MOST_MESSAGE_CHARACTERS);
+  return [message, ...frames.slice(0, MOST_FRAMES)].join('\n');
 }
 
 function fail(error: unknown): never {
@@ -60,13 +59,10 @@ function fail(error: unknown): never {
 
 /** What Assay checks of a grader, a source or an agent. A function cannot be sent, so its type is. */
 function outlineOf(entry: unknown, method: string): unknown {
-  return isObject(entry)
-    ? {
-        ...mapValues(entry, (value) => typeof value),
-        [method]: typeof entry[method],
-        timeoutMs: entry.timeoutMs,
-      }
-    : typeof entry;
+  if (!isObject(entry)) return typeof entry;
+
+  const types = mapValues(entry, (value) => typeof value);
+  return { ...types, [method]: typeof entry[method], timeoutMs: entry.timeoutMs };
 }
 
 function describe(module: Module): unknown {

@@ -10,8 +10,9 @@ function finish(exitCode: number): never {
   if (child.pid !== undefined) signalProcess(-child.pid, 'SIGKILL');
 
   const deadline = Date.now() + 5000;
-  for (let left = [0]; left.length > 0 && Date.now() < deadline;) {
-    left = processesWith(`${SANDBOX_MARK}=${mark}`);
+  while (Date.now() < deadline) {
+    const left = processesWith(`${SANDBOX_MARK}=${mark}`);
+    if (left.length === 0) break;
     for (const pid of left) signalProcess(pid, 'SIGKILL');
   }
   process.exit(exitCode);

@@ -9,11 +9,7 @@ const PROBE_MS = 2000;
 
 /** Whether the environment selects an existing Temporal service. */
 export function usesExternalService(env = process.env): boolean {
-  return (
-    Boolean(env.TEMPORAL_ADDRESS?.trim() ?? '') ||
-    Boolean(env.TEMPORAL_PROFILE) ||
-    Boolean(env.TEMPORAL_CONFIG_FILE)
-  );
+  return [env.TEMPORAL_ADDRESS?.trim(), env.TEMPORAL_PROFILE, env.TEMPORAL_CONFIG_FILE].some(Boolean);
 }
 
 /** The service that the SDK's own settings select. */

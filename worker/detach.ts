@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 const LARGEST_LOG_BYTES = 10 * 1024 * 1024;
 
-export const logFile = (stateDir: string) => join(stateDir, 'service.log');
+const logFile = (stateDir: string) => join(stateDir, 'service.log');
 
 /** Starts a process that outlives this one and its terminal. `more` are its descriptors from 3 on. */
 export function spawnDetached(

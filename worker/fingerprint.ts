@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { contentKey } from '../lib/base/hash.js';
+import { textsOf } from '../lib/base/json.js';
 import { packagePath } from '../lib/base/package-paths.js';
 import { variablesIn } from '../lib/base/variables.js';
 import { TASK_QUEUE } from '../lib/domain/matrix.js';
@@ -8,7 +9,6 @@ import type { Plan } from '../lib/domain/plan.js';
 import { isProviderVariable } from '../lib/runtime/models/resolve.js';
 import type { Project } from '../lib/storage/project/project.js';
 import { CAP_VARIABLES } from '../lib/storage/runs/cap.js';
-import { textsOf } from '../lib/base/json.js';
 
 const ALSO_READ =
   /^(PATH|HOME|(HTTPS?|NO)_PROXY|(TEMPORAL|DOCKER|CONTAINERS?|AWS|OTEL|HF|BENCH|CLAUDE|CODEX)_.*)$/i;

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findProgram } from '../lib/base/find-program.js';
+import { sha256 } from '../lib/base/hash.js';
 import { homeOf } from '../lib/base/home.js';
 import { causeOf, InputError, messageOf } from '../lib/base/input-error.js';
 import { proxiedFetch } from '../lib/base/network.js';
@@ -25,7 +25,7 @@ async function installRelease(release: string, prefix: string): Promise<void> {
 
   const checksums = (await download(`${release}/checksums.txt`)).toString('utf8').split('\n');
   const archive = await download(`${release}/${name}`);
-  const found = createHash('sha256').update(archive).digest('hex');
+  const found = sha256(archive);
   if (!checksums.some((line) => line.startsWith(found) && line.trim().endsWith(name)))
     throw new Error(`${name} does not have its published checksum, and was discarded`);
 

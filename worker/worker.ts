@@ -101,9 +101,8 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
   async function runAll(): Promise<void> {
     try {
       await own.stopped;
-      await (
-        await shared
-      )?.stopped;
+      const sharedPolling = await shared;
+      await sharedPolling?.stopped;
     } finally {
       await host.stopBackends();
       // An open native connection keeps the process alive.

@@ -3,8 +3,10 @@ import { statSync } from 'node:fs';
 import { CHANGES_FOLDER } from '../../lib/runtime/sandbox/container/protocol.js';
 import { CONFINED_FOLDERS } from '../../lib/runtime/sandbox/layout.js';
 
-/** The user, as this container sees them. It is not root when an ordinary user runs an engine that is.
- * A workplace has no folder of the user's. */
+/**
+ * The host's user, as this container sees them. That is not root when an ordinary user calls an engine that runs as
+ * root. Undefined in a workplace, which has no folder of the user's.
+ */
 const owner = statSync(CONFINED_FOLDERS.home, { throwIfNoEntry: false });
 
 /** Git trusts a repository of the user whom this variable names, and otherwise only root's own. */

@@ -19,7 +19,7 @@ export const SERVER_TUNING = [
     'history.hostLevelCacheMaxSize=1024',
     'matching.numTaskqueueReadPartitions=1',
     'matching.numTaskqueueWritePartitions=1',
-  ].flatMap((prepared) => ['--dynamic-config-value', prepared]),
+  ].flatMap((setting) => ['--dynamic-config-value', setting]),
   ...['journal_mode=WAL', 'synchronous=NORMAL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
 ];
 

@@ -1,4 +1,4 @@
-/** Leads a browser to the server's UI, but for requests that another site's page has caused. */
+/** Forwards a browser's requests to the server's UI, and refuses those that another site's page has caused. */
 import { createServer, request, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream';
