@@ -1,4 +1,5 @@
 import { omit, uniqBy } from 'es-toolkit';
+import type { Attempt } from '../../domain/attempt.js';
 import {
   awaitsJudge,
   behavioursOf,
@@ -19,6 +20,7 @@ import type { Finding } from '../../sources/behaviours/steps.js';
 import type { HeldBack } from '../../sources/source.js';
 import { sourceOf } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
+import type { JudgeLimits } from './regrade-row.js';
 
 /** A plan with the behaviours that the project and its items now have, less any that the run's arms could not show. */
 export async function withCurrentBehaviours(
@@ -42,12 +44,11 @@ export async function withCurrentBehaviours(
     return kept.length > 0 ? kept : undefined;
   };
 
-  // Another configuration than the run's own says nothing of the behaviours that it lacks.
-  const isOwn = plan.configFile === undefined || project.configFiles.includes(plan.configFile);
+  // Under another configuration than the run's own, a behaviour that is missing has not been removed, so it stays.
+  const isOwnConfig = plan.configFile === undefined || project.configFiles.includes(plan.configFile);
+  const carriedOver = isOwnConfig ? [] : (plan.behaviours ?? []);
   const configured = (await behavioursFor(project, plan)).map(({ behaviour }) => behaviour);
-  const behaviours = possible(
-    uniqBy([...configured, ...((!isOwn && plan.behaviours) || [])], ({ id }) => id),
-  );
+  const behaviours = possible(uniqBy([...configured, ...carriedOver], ({ id }) => id));
 
   const reloaded = await source.reloadBehaviours?.(project, plan);
   const items = plan.items.map((item) => ({
@@ -66,8 +67,11 @@ export interface Reobserving {
   /** The plan and the item as they were. */
   before: Plan;
   was: Item;
+  attempt: Attempt | null;
   /** Which statements the judge is asked about. */
   asks: 'none' | 'pending' | 'all';
+  /** The judge is not asked, and `isJudged` says whether it would be. */
+  dryRun: boolean;
   signal: AbortSignal;
 }
 
@@ -84,22 +88,27 @@ function paidFindings(row: Row, now: Behaviour[], { before, was }: Reobserving):
 export async function reobserve(
   row: Row,
   request: Reobserving,
-): Promise<{ row: Row; isJudged: boolean; halted: boolean }> {
-  const { open, was, asks, signal } = request;
+): Promise<{ row: Row; isJudged: boolean } & JudgeLimits> {
+  const { open, was, attempt, asks, dryRun, signal } = request;
   const behaviours = behavioursOf(open.plan, open.items.get(row.id) ?? was);
   const bare = omit(row, ['behaviours', 'behaviour_notes']);
-  if (behaviours.length === 0) return { row: bare, isJudged: false, halted: false };
+  if (behaviours.length === 0) return { row: bare, isJudged: false };
 
   const cell = openCell(open, row.cell, signal);
-  const attempt = await open.run.attempt(row.cell, row.attempts.at(-1)?.attempt ?? 0);
   const kept = paidFindings(row, behaviours, request);
   const free = await observeCell(cell, row.outcome, attempt, null, kept);
 
   const isAsked = asks === 'all' ? behaviours.some(needsJudge) : asks === 'pending' && awaitsJudge(free);
-  if (!isAsked || !attempt || row.outcome !== 'ok')
-    return { row: { ...bare, ...free }, isJudged: false, halted: false };
+  const canBeJudged = attempt !== null && row.outcome === 'ok';
+  if (!isAsked || !canBeJudged) return { row: { ...bare, ...free }, isJudged: false };
+  if (dryRun) return { row: { ...bare, ...free }, isJudged: true };
 
   const { observed, fault } = await observeWithJudge(cell, attempt, asks === 'all' ? {} : kept);
   const isJudged = !awaitsJudge(observed);
-  return { row: { ...bare, ...(isJudged ? observed : free) }, isJudged, halted: fault?.kind === 'cap' };
+  return {
+    row: { ...bare, ...(isJudged ? observed : free) },
+    isJudged,
+    halted: fault?.kind === 'cap',
+    overcharged: fault?.kind === 'price' ? fault.message : null,
+  };
 }

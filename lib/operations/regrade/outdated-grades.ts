@@ -1,7 +1,7 @@
 import { parseCellId } from '../../domain/cell-id.js';
 import type { OpenRun } from '../../engine/cell/open-run.js';
 import { isOutdated } from '../../sources/table.js';
-import { storedAnswer, withoutSpending } from './regrade-row.js';
+import { lastAttempt, storedAnswer, withoutSpending } from './regrade-row.js';
 
 /**
  * Grades again every answer that an older grader graded, so that a run never mixes two. It uses the plan's keys and
@@ -18,7 +18,7 @@ export async function updateOutdatedGrades(opened: OpenRun, signal: AbortSignal)
 
     signal.throwIfAborted();
     const row = await run.rows.of(cell);
-    const answer = row && (await storedAnswer(open, row, item));
+    const answer = row && storedAnswer(open, row, item, await lastAttempt(open, row));
     if (answer) await run.rows.add(await withoutSpending(open, answer, signal));
   }
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { InputError } from '../../base/input-error.js';
 import type { Attempt } from '../../domain/attempt.js';
 import { observedSchema } from '../../domain/behaviour.js';
 import { gradeSchema, type Judge } from '../../domain/grading.js';
@@ -21,18 +20,27 @@ export interface StoredAnswer {
   attempt: Attempt | null;
 }
 
-/** Null for a cell that gave no answer to grade. */
-export async function storedAnswer(open: OpenRun, row: Row, was: Item): Promise<StoredAnswer | null> {
-  const item = open.items.get(row.id) ?? was;
+/** Whether the cap refused the judge, or its provider charged more than the plan's price. */
+export type JudgeLimits = Partial<Pick<Graded, 'halted' | 'overcharged'>>;
 
-  if (sourceOf(open.plan).traits.answeredElsewhere) {
-    const hasAnswer = row.outcome !== 'no_result' && row.outcome !== 'api_error';
-    return hasAnswer ? { row, was, item, attempt: null } : null;
-  }
-
+/** The attempt that a row was made from. Null when it has none, as for an answer made elsewhere. */
+export async function lastAttempt({ run }: OpenRun, row: Row): Promise<Attempt | null> {
   const number = row.attempts.at(-1)?.attempt;
-  const attempt = number === undefined ? null : await open.run.attempt(row.cell, number);
-  return attempt?.outcome === 'ok' ? { row, was, item, attempt } : null;
+  return number === undefined ? null : run.attempt(row.cell, number);
+}
+
+/** Null for a cell that gave no answer to grade. */
+export function storedAnswer(
+  open: OpenRun,
+  row: Row,
+  was: Item,
+  attempt: Attempt | null,
+): StoredAnswer | null {
+  const hasAnswer = sourceOf(open.plan).traits.answeredElsewhere
+    ? row.outcome !== 'no_result' && row.outcome !== 'api_error'
+    : attempt?.outcome === 'ok';
+
+  return hasAnswer ? { row, was, item: open.items.get(row.id) ?? was, attempt } : null;
 }
 
 function withGrade(row: Row, graded: Graded): Row {
@@ -100,6 +108,5 @@ export async function withJudge(open: OpenRun, answer: StoredAnswer, signal: Abo
     ? await gradeAttempt(openCell(open, row.cell, signal), attempt)
     : await gradeText(open, answer, signal);
 
-  if (graded.overcharged) throw new InputError(graded.overcharged);
-  return { row: withGrade(row, graded), halted: graded.halted };
+  return { row: withGrade(row, graded), halted: graded.halted, overcharged: graded.overcharged };
 }

@@ -112,25 +112,25 @@ export async function regradeRun(
   const earlier = new Map(plan.items.map((item) => [item.id, item]));
   const held = new Set(heldBack.map(({ id }) => id));
 
-  const revision = new RowRegrader(
+  const regrader = new RowRegrader(
     { open, before: plan, earlier, held, hasNewJudge, spend, signal },
     options,
   );
   const limit = pLimit(project.config.defaults.concurrency ?? DEFAULT_CONCURRENCY);
   const revise = async (before: Row) => {
     signal.throwIfAborted();
-    const after = await revision.revise(before);
+    const after = await regrader.revise(before);
     if (!dryRun && differ(before, after)) await run.rows.add(after);
     return { before, after };
   };
 
   // Calls under way must settle in the ledger before a fault in another cell ends the command.
   const work = rows.map((row) => limit(revise, row));
-  const isWhole = (await Promise.allSettled(work)).every(({ status }) => status === 'fulfilled');
+  const allRevised = (await Promise.allSettled(work)).every(({ status }) => status === 'fulfilled');
   await open.backends.stopIdle();
 
   // The plan is amended last, so that after a crash an old verdict is not mistaken for one made with the new key.
-  if (!dryRun && isWhole && differ(plan, amended)) await run.amendPlan(amended);
+  if (!dryRun && allRevised && differ(plan, amended)) await run.amendPlan(amended);
   if (!dryRun) await writeOutputs(run, project.root);
 
   const revised = await Promise.all(work);
@@ -138,9 +138,9 @@ export async function regradeRun(
     schema_version: 1,
     run: run.id,
     dry_run: dryRun,
-    ...revision.counts,
+    ...regrader.counts,
     judge_pending: revised.filter(({ after }) => after.judge_pending).length,
-    halted: revision.halted,
+    halted: regrader.halted,
     changes: revised
       .map(({ before, after }) => ({
         cell: before.cell,

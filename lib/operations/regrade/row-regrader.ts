@@ -1,4 +1,6 @@
 import { isEqual } from 'es-toolkit';
+import { InputError } from '../../base/input-error.js';
+import type { Attempt } from '../../domain/attempt.js';
 import { awaitsJudge } from '../../domain/behaviour.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
@@ -8,7 +10,15 @@ import { graderFor, isOutdated, sourceOf } from '../../sources/table.js';
 import type { Spend } from '../../storage/runs/ledger.js';
 import { backfill, lacksTokens } from './backfill.js';
 import { reobserve } from './behaviours.js';
-import { isJudged, storedAnswer, withJudge, withoutSpending, type StoredAnswer } from './regrade-row.js';
+import {
+  isJudged,
+  lastAttempt,
+  storedAnswer,
+  withJudge,
+  withoutSpending,
+  type JudgeLimits,
+  type StoredAnswer,
+} from './regrade-row.js';
 
 export interface RevisionOptions {
   dryRun?: boolean;
@@ -37,6 +47,8 @@ export class RowRegrader {
   readonly counts = { regraded: 0, judged: 0, backfilled: 0, behaviours_changed: 0 };
   /** The cap refused a call. */
   halted = false;
+  /** Set once a provider has charged more than the plan's price. No later cell starts, since the cap would not hold. */
+  private overcharge: InputError | undefined;
 
   constructor(
     private readonly input: RevisionInput,
@@ -44,8 +56,11 @@ export class RowRegrader {
   ) {}
 
   async revise(stored: Row): Promise<Row> {
+    if (this.overcharge) throw this.overcharge;
+
     const { open, spend, signal } = this.input;
-    const graded = await this.regrade(await this.observe(stored));
+    const attempt = await lastAttempt(open, stored);
+    const graded = await this.regrade(await this.observe(stored, attempt), attempt);
     const row = awaitsJudge(graded) ? { ...graded, judge_pending: true } : graded;
     if (!this.options.backfill || !lacksTokens(open, row)) return row;
 
@@ -54,15 +69,16 @@ export class RowRegrader {
     return filled;
   }
 
-  private async observe(stored: Row): Promise<Row> {
+  private async observe(stored: Row, attempt: Attempt | null): Promise<Row> {
     const { open, before, earlier, signal } = this.input;
-    const { rejudge, pending, dryRun } = this.options;
+    const { rejudge, pending, dryRun = false } = this.options;
     const was = earlier.get(stored.id);
     if (!was || sourceOf(before).traits.answeredElsewhere) return stored;
 
-    const asks = !rejudge || dryRun ? 'none' : pending ? 'pending' : 'all';
-    const { row, isJudged: wasJudged, halted } = await reobserve(stored, { open, before, was, asks, signal });
-    this.halted ||= halted;
+    const asks = !rejudge ? 'none' : pending ? 'pending' : 'all';
+    const request = { open, before, was, attempt, asks, dryRun, signal } as const;
+    const { row, isJudged: wasJudged, ...limits } = await reobserve(stored, request);
+    this.checkLimits(limits);
     if (wasJudged) this.counts.judged++;
     if (!isEqual(row.behaviours, stored.behaviours)) this.counts.behaviours_changed++;
 
@@ -71,10 +87,10 @@ export class RowRegrader {
     return awaitsJudge(stored) && isGraded ? { ...row, judge_pending: false } : row;
   }
 
-  private async regrade(row: Row): Promise<Row> {
+  private async regrade(row: Row, attempt: Attempt | null): Promise<Row> {
     const { open, earlier, held, signal } = this.input;
     const was = earlier.get(row.id);
-    const answer = was && (await storedAnswer(open, row, was));
+    const answer = was && storedAnswer(open, row, was, attempt);
     if (!answer || (held.has(row.id) && !isOutdated(graderVersionOf(row), was))) return row;
 
     this.counts.regraded++;
@@ -90,11 +106,19 @@ export class RowRegrader {
       return regraded;
     }
 
-    const { row, halted } = await withJudge(open, answer, signal);
-    this.halted ||= halted;
+    const { row, ...limits } = await withJudge(open, answer, signal);
+    this.checkLimits(limits);
     if (row.judge_score !== null) this.counts.judged++;
 
     // If the same judge gives no verdict this time, keep its earlier one.
     return row.judge_pending && !regraded.judge_pending && !hasNewJudge ? regraded : row;
+  }
+
+  private checkLimits({ halted = false, overcharged }: JudgeLimits): void {
+    this.halted ||= halted;
+    if (!overcharged) return;
+
+    this.overcharge = new InputError(overcharged);
+    throw this.overcharge;
   }
 }

@@ -7,18 +7,21 @@ import { updateOutdatedGrades } from '../../../lib/operations/regrade/outdated-g
 import { regradeRun } from '../../../lib/operations/regrade/regrade.js';
 import { openProject, type Project } from '../../../lib/storage/project/project.js';
 import { RunStore } from '../../../lib/storage/runs/run-store.js';
+import { testProvider } from '../../support/project.js';
+import type { Script } from '../../support/provider.js';
 import { fact } from '../../support/questions.js';
-import { scratchFolder } from '../../support/scratch.js';
+import { scratchFolder, type Files } from '../../support/scratch.js';
 
 const GAVE_UP = 'I could not determine this. I looked at src/answer.txt.';
 
 /** The run that release 0.1.0 stored, with a non-answer to Q1 that it would have passed. Its set has only Q3 left. */
-async function olderRun() {
+async function olderRun(files: Files = {}) {
   const checklist = [fact('f1', 'path', 'src/answer.txt')];
   const repo = scratchFolder({
     'assay/questions/sample.json': [
       { id: 'Q3', cls: 'lookup', prompt: 'Where is widget number 3 kept?', checklist },
     ],
+    ...files,
   });
   cpSync(packagePath('test', 'fixtures', 'releases', '0.1.0', 'run'), join(repo, '.assay/runs/sample'), {
     recursive: true,
@@ -53,4 +56,47 @@ test.each([
   ]);
   expect(run.rows.length).toBe(6);
   expect((await run.spend()).spend).toEqual(spend);
+});
+
+const HOLDS = JSON.stringify({ verdicts: [{ holds: true, quote: '', by_absence: true }] });
+
+/** The older run, in a project that has since gained a behaviour for a scripted judge. No key needs the judge. */
+async function withJudgedBehaviour(script: Script) {
+  const price = { input: 10, output: 10 };
+  const provider = await testProvider(script, { price });
+  const grader = { type: 'path', gt: 'src/answer.txt' };
+  const { project, run } = await olderRun({
+    'assay/questions/sample.json': [
+      { id: 'Q3', cls: 'lookup', prompt: 'Where is widget number 3 kept?', grader },
+    ],
+    'assay/config.json': {
+      providers: { judges: provider.config('openai-chat') },
+      models: { referee: { provider: 'judges', price } },
+      judge: { model: 'referee' },
+      defaults: { concurrency: 1 },
+      behaviours: [{ id: 'polite', judge: 'It insults nobody.' }],
+    },
+  });
+  return { project, run, provider };
+}
+
+test('a dry run counts the attempts whose behaviours the judge would be asked about', async () => {
+  const { project, run, provider } = await withJudgedBehaviour(() => HOLDS);
+
+  expect(await regradeRun(project, run, { rejudge: true, dryRun: true })).toMatchObject({ judged: 2 });
+  expect(provider.requests).toEqual([]);
+  expect(await regradeRun(project, run, { rejudge: true })).toMatchObject({ judged: 2 });
+});
+
+test('a judge that is served at a dearer tier than planned is asked about no further cell', async () => {
+  const body = {
+    model: 'referee',
+    service_tier: 'priority',
+    choices: [{ index: 0, message: { role: 'assistant', content: HOLDS }, finish_reason: 'stop' }],
+    usage: { prompt_tokens: 10, completion_tokens: 10 },
+  };
+  const { project, run, provider } = await withJudgedBehaviour(() => ({ error: { status: 200, body } }));
+
+  await expect(regradeRun(project, run, { rejudge: true })).rejects.toThrow("more than the run's price");
+  expect(provider.requests).toHaveLength(1);
 });
