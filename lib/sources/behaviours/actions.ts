@@ -12,7 +12,7 @@ import { ownName, skillsLoadedBy, type Offer } from './skills-used.js';
 /** One thing that an agent did, in the same terms for every agent. A call of the shell is followed by its commands. */
 export interface Action {
   kind: 'tool' | 'ran' | 'skill' | 'subagent';
-  /** What it goes by. Null for a command whose text is not known. */
+  /** Every name that a condition may match it by. Null for a command whose text is not known. */
   names: string[] | null;
   input: unknown;
   succeeded: Known;
@@ -45,11 +45,11 @@ function toolNames({ tool, input }: ToolStep, { skillTool, subagentTool }: Diale
 function shellActions(readSyntax: ReadSyntax, step: ToolStep, { dialect, changed }: ActionContext): Action[] {
   const { input, output, status } = step;
   const { command, cmd, chars, shellId } = objectOf(input);
+  // Typing into a running shell, or reading from one, is not a new command.
   if ((chars ?? shellId) !== undefined && command === undefined) return [];
 
   const line = textOf(command ?? cmd);
-  const told = dialect.succeeded ? dialect.succeeded(step) : true;
-  const succeeded = status === 'ok' && told;
+  const succeeded = status === 'ok' && (dialect.succeeded ? dialect.succeeded(step) : true);
   const call: Action = { kind: 'tool', names: ['Bash'], input, succeeded };
   if (line === '') return [call, { kind: 'ran', names: null, input, succeeded }];
 

@@ -2,7 +2,10 @@ import { objectOf, parseJson, textOf } from '../../base/json.js';
 import { childrenOf, fieldOf, nodesOfType, type ReadSyntax, type SyntaxNode } from '../../base/syntax.js';
 import type { ToolStep } from '../../runtime/agents/stream/reading.js';
 
-const NAMES: Record<string, string> = { exec_command: 'Bash', apply_patch: 'Edit' };
+const TOOL_NAMES = new Map([
+  ['exec_command', 'Bash'],
+  ['apply_patch', 'Edit'],
+]);
 
 /** Undefined for anything that has to be run to be known. */
 function literalOf(node: SyntaxNode | null | undefined): unknown {
@@ -29,9 +32,10 @@ export function callsInScript(readSyntax: ReadSyntax, step: ToolStep): ToolStep[
   const calls = readSyntax('script.js', textOf(objectOf(step.input).input), (root) =>
     nodesOfType(root, 'call_expression').flatMap((call) => {
       const name = /^tools\.(\w+)$/.exec(fieldOf(call, 'function')?.text ?? '')?.[1];
-      return name
-        ? { tool: NAMES[name] ?? name, input: literalOf(childrenOf(fieldOf(call, 'arguments'))[0]) }
-        : [];
+      if (!name) return [];
+
+      const [argument] = childrenOf(fieldOf(call, 'arguments'));
+      return { tool: TOOL_NAMES.get(name) ?? name, input: literalOf(argument) };
     }),
   );
   return calls.map((call) => ({ ...step, ...call, output: calls.length === 1 ? step.output : '' }));

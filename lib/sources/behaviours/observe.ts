@@ -10,7 +10,7 @@ import { changesIn } from '../../runtime/sandbox/patch-changes.js';
 import { actionsOf, type Action } from './actions.js';
 import type { Changed } from './edits.js';
 import { namesHook } from './hooks.js';
-import type { Offer } from './skills-used.js';
+import { skillsUsedIn, type Offer } from './skills-used.js';
 import { judgeStatements, recordOf } from './statements.js';
 import { countSteps, unknown, type Finding } from './steps.js';
 
@@ -31,6 +31,7 @@ interface Evidence extends Observing {
   actions: Action[] | null;
   offers: Offer[];
   changed: Changed;
+  /** The judge's findings, by statement. */
   verdicts: Map<string, Finding | undefined>;
 }
 
@@ -49,8 +50,9 @@ function findHook(
   const run = hooks.find(({ name }) => seen?.includes(name));
   if (run) return { holds: true, note: run.name };
 
-  const isTold = seen !== null && hooks.every(({ isTraced }) => isTraced ?? agent.native?.printsHooks);
-  return isTold ? { holds: false } : unknown('The attempt does not show which hooks ran.');
+  const showsEveryHook =
+    seen !== null && hooks.every(({ isTraced }) => isTraced ?? agent.native?.printsHooks);
+  return showsEveryHook ? { holds: false } : unknown('The attempt does not show which hooks ran.');
 }
 
 function findOccurrence(condition: Condition, evidence: Evidence): Finding {
@@ -80,37 +82,40 @@ function findBehaviour(behaviour: Behaviour, evidence: Evidence): Finding {
     return unknown(premise.holds === null ? (premise.note ?? '') : 'Its "when" was not met.');
 
   const found = find(behaviour, evidence);
-  const isMetByIdling = never ?? (max !== undefined && min === 0);
-  if (attempt.outcome !== 'ok' && isMetByIdling)
+  const isMetByDoingNothing = never === true || (max !== undefined && min === 0);
+  if (attempt.outcome !== 'ok' && isMetByDoingNothing)
     return unknown('The attempt failed, and earns nothing for what it left undone.');
   if (attempt.outcome === 'timeout' && found.holds === false)
     return unknown('The attempt was ended before it could be told.');
   return found;
 }
 
+/** Asks the judge about the statements of the behaviours that apply to this arm and have no kept finding. */
+async function verdictsOn(
+  behaviours: Behaviour[],
+  { attempt, task, arm, judge, kept = {} }: Observing,
+  patch: Buffer | null,
+): Promise<Evidence['verdicts']> {
+  const asked = behaviours.filter(
+    ({ id, arms }) => !Object.hasOwn(kept, id) && (arms?.includes(arm) ?? true),
+  );
+  const statements = uniq(asked.flatMap(conditionsIn).flatMap((each) => each.judge ?? []));
+  if (attempt.outcome !== 'ok' || statements.length === 0) return new Map();
+
+  const record = recordOf(attempt.transcript, attempt.answer, patch?.toString('utf8') ?? '');
+  const findings = await judgeStatements(judge, statements, task, record);
+  return new Map(statements.map((statement, index) => [statement, findings[index]]));
+}
+
 /** What an attempt that was answered or failed shows of each behaviour. */
 export async function observe(behaviours: Behaviour[], observing: Observing): Promise<Observed> {
-  const {
-    attempt,
-    agent: { dialect },
-    components,
-    judge,
-    task,
-    arm,
-    kept = {},
-  } = observing;
+  const { attempt, agent, components, kept } = observing;
+  const { dialect } = agent;
   const patch = attempt.patch === null ? null : Buffer.from(attempt.patch, 'base64');
   const changed = patch && changesIn(patch).map(({ path }) => path);
   const offers = components.flatMap((each) => each.offers ?? []);
   const actions = dialect && (await actionsOf(attempt.transcript, { dialect, offers, changed }));
-
-  const open = behaviours.filter(({ id, arms }) => !Object.hasOwn(kept, id) && (arms?.includes(arm) ?? true));
-  const statements =
-    attempt.outcome === 'ok' ? uniq(open.flatMap(conditionsIn).flatMap((each) => each.judge ?? [])) : [];
-  const record =
-    statements.length > 0 ? recordOf(attempt.transcript, attempt.answer, patch?.toString('utf8') ?? '') : '';
-  const judged = await judgeStatements(judge, statements, task, record);
-  const verdicts = new Map(statements.map((statement, index) => [statement, judged[index]]));
+  const verdicts = await verdictsOn(behaviours, observing, patch);
 
   const evidence = { ...observing, actions, offers, changed, verdicts };
   const findings = {
@@ -122,8 +127,6 @@ export async function observe(behaviours: Behaviour[], observing: Observing): Pr
     behaviour_notes: Object.fromEntries(
       Object.entries(findings).flatMap(([id, { note }]) => (note ? [[id, note]] : [])),
     ),
-    skills_used: actions
-      ? uniq(actions.flatMap(({ kind, names }) => (kind === 'skill' && names) || []))
-      : undefined,
+    skills_used: dialect ? skillsUsedIn(attempt.transcript, dialect, offers) : undefined,
   };
 }

@@ -1,4 +1,5 @@
 const STARTS_BLOCK = /^\s*([-*+]\s|\d+[.)]\s|#{1,6}\s|```|\||$)/;
+const LIST_MARKER = /^([-*+]|\d+[.)]) /;
 
 /** The paragraph or list item that begins at a line of Markdown. Undefined for an empty line. */
 export function ruleAt(markdown: string, line: number): string | undefined {
@@ -6,10 +7,8 @@ export function ruleAt(markdown: string, line: number): string | undefined {
   if (first.trim() === '') return undefined;
 
   const end = rest.findIndex((next) => STARTS_BLOCK.test(next));
-  return plainRule([first, ...(end < 0 ? rest : rest.slice(0, end))].join(' ')).replace(
-    /^([-*+]|\d+[.)]) /,
-    '',
-  );
+  const lines = [first, ...(end < 0 ? rest : rest.slice(0, end))];
+  return plainRule(lines.join(' ')).replace(LIST_MARKER, '');
 }
 
 /** A text whose line breaks and indents do not matter. */

@@ -67,12 +67,15 @@ class LineReader {
     else for (const part of parts) this.read(part, null);
   }
 
-  /** The status is the last part's, unless any failure would have become it. */
+  /**
+   * Reads a sequence or a pipeline, whose status is that of its last part. Under `errexit` or `pipefail`, success means
+   * that every part succeeded, and failure does not show which one failed.
+   */
   private readInTurn(parts: SyntaxNode[], status: Known, showsFailures: () => boolean): void {
     for (const part of parts) {
       const isLast = part === parts.at(-1);
-      const isTold = parts.length === 1 || (showsFailures() ? status === true : isLast);
-      this.read(part, isTold && part.nextSibling?.type !== '&' ? status : null);
+      const hasThisStatus = parts.length === 1 || (showsFailures() ? status === true : isLast);
+      this.read(part, hasThisStatus && part.nextSibling?.type !== '&' ? status : null);
     }
   }
 
@@ -121,28 +124,26 @@ class LineReader {
     }
     const spellings = spellingsOf(words);
     const line = innerLine(spellings.at(-1) ?? []);
-    if (line === undefined) this.commands.push({ spellings, succeeded: status, outputs: [], script: '' });
+    if (line === undefined) this.add(spellings, status);
     else this.readLine(line, status);
 
-    const each = words[0] === 'find' ? words.findIndex((word) => /^-exec(dir)?$/.test(word)) : -1;
-    if (each > 0)
-      this.commands.push({
-        spellings: spellingsOf(words.slice(each + 1)),
-        succeeded: null,
-        outputs: [],
-        script: '',
-      });
+    const exec = words[0] === 'find' ? words.findIndex((word) => /^-exec(dir)?$/.test(word)) : -1;
+    if (exec > 0) this.add(spellingsOf(words.slice(exec + 1)), null);
+  }
+
+  private add(spellings: string[][], succeeded: Known): void {
+    this.commands.push({ spellings, succeeded, outputs: [], script: '' });
   }
 }
 
-/** A pipe hides a status, but not the shell's word that a program is missing. */
+/** Marks as failed the commands that the shell reported as not found, since a pipe may have hidden their status. */
 function withMissingPrograms(commands: SimpleCommand[], output: string): SimpleCommand[] {
   const runs = ({ spellings }: SimpleCommand, name: string) =>
     spellings.some(([program]) => program === name);
   const missing = [...output.matchAll(NOT_FOUND)].map((match) => match[1] ?? match[2] ?? '');
   const isInScript = missing.some((name) => !commands.some((command) => runs(command, name)));
 
-  // A missing program that the line does not name was called by a script, which is the one that a pipe hides.
+  // A missing program that the line does not name was called by a script. If only one status is hidden, it is that script's.
   const hidden = commands.filter(
     ({ succeeded, spellings }) => succeeded === null && spellings[0]?.[0] !== 'cd',
   );

@@ -1,6 +1,8 @@
+import { uniq } from 'es-toolkit';
 import { objectOf, textOf, textsWithin } from '../../base/json.js';
 import { captured } from '../../base/lists.js';
 import type { WatchedComponent } from '../../domain/setup.js';
+import type { Transcript } from '../../domain/transcript.js';
 import type { Dialect } from '../../runtime/agents/definition.js';
 import type { ToolStep } from '../../runtime/agents/stream/reading.js';
 
@@ -28,11 +30,19 @@ function skillsRead({ tool, input, output }: ToolStep): string[] {
     .flatMap((fields, index) => NAME.exec(fields)?.[1]?.trim() ?? folders[index] ?? []);
 }
 
+function skillCalled({ input, status }: ToolStep): string[] {
+  const { skill, name, command } = objectOf(input);
+  return status === 'ok' ? [textOf(skill ?? name ?? command)] : [];
+}
+
 /** The skills that a step loaded: through the agent's tool for that, or by reading their files. */
 export function skillsLoadedBy(step: ToolStep, dialect: Dialect, offers: Offer[]): string[] {
-  const { skill, name, command } = objectOf(step.input);
-  const called = step.status === 'ok' ? [textOf(skill ?? name ?? command)] : [];
-  return (step.tool === dialect.skillTool ? called : skillsRead(step)).map((each) =>
-    ownName(offers, 'skill', each),
-  );
+  const names = step.tool === dialect.skillTool ? skillCalled(step) : skillsRead(step);
+  return names.map((name) => ownName(offers, 'skill', name));
+}
+
+/** The skills that an attempt loaded, in order of first use. */
+export function skillsUsedIn(transcript: Transcript, dialect: Dialect, offers: Offer[]): string[] {
+  const steps = transcript.filter((step) => step.type === 'tool').filter(({ status }) => status !== 'denied');
+  return uniq(steps.flatMap((step) => skillsLoadedBy(step, dialect, offers)));
 }

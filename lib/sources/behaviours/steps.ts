@@ -20,8 +20,9 @@ export const unknown = (note: string): Finding => ({ holds: null, note });
 /** A pattern for a name in which `*` stands for any text. */
 export const namePattern = (name: string) => new RegExp(`^${name.split('*').map(escapeRegExp).join('.*')}$`);
 
-export function bothHold(...parts: Known[]): Known {
-  return parts.includes(false) ? false : parts.includes(null) ? null : true;
+function allHold(...parts: Known[]): Known {
+  if (parts.includes(false)) return false;
+  return parts.includes(null) ? null : true;
 }
 
 function targetOf(
@@ -41,7 +42,7 @@ function matcherOf(condition: StepCondition, offers: Offer[]): (action: Action) 
 
   return ({ kind, names, input, succeeded }) =>
     kind === wanted &&
-    bothHold(
+    allHold(
       names && names.some((each) => name.test(each)),
       condition.input === undefined ||
         [JSON.stringify(input ?? null), ...textsWithin(input)].some((text) => pattern.test(text)),
@@ -49,7 +50,7 @@ function matcherOf(condition: StepCondition, offers: Offer[]): (action: Action) 
     );
 }
 
-/** The actions that `before` and `after` leave. Null when the last edit cannot be placed. */
+/** The actions between a condition's `after` and its `before`. Null when no step shows the last edit. */
 function actionsWithin(
   { before, after }: Condition,
   actions: Action[],
@@ -79,15 +80,22 @@ export function countSteps(
   const matches = matcherOf(condition, offers);
   const within = actionsWithin(condition, actions, offers, changed);
 
-  const sure = within?.filter((action) => matches(action) === true) ?? [];
+  // Some actions may or may not match, so the count is a range.
+  const certain = within?.filter((action) => matches(action) === true) ?? [];
+  const fewest = certain.length;
   const most = (within ?? actions).filter((action) => matches(action) !== false).length;
-  if (sure.length > max || most < min || (sure.length >= min && most <= max)) {
-    const shown = sure.at(-1)?.names?.[0];
-    const note =
-      shown && abridge(shown, LONGEST_NOTE) + (sure.length > 1 ? ` (the last of ${sure.length})` : '');
-    return { holds: sure.length >= min && most <= max, note };
+
+  const holds = fewest >= min && most <= max;
+  const fails = fewest > max || most < min;
+  if (!holds && !fails) {
+    return unknown(
+      within
+        ? "A command's text or status is hidden, as by a pipe."
+        : 'Files changed, and no step shows when.',
+    );
   }
-  return unknown(
-    within ? "A command's text or status is hidden, as by a pipe." : 'Files changed, and no step shows when.',
-  );
+
+  const last = certain.at(-1)?.names?.[0];
+  const ofSeveral = fewest > 1 ? ` (the last of ${fewest})` : '';
+  return { holds, note: last && `${abridge(last, LONGEST_NOTE)}${ofSeveral}` };
 }

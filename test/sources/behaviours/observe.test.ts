@@ -247,6 +247,7 @@ test.each<[string, object, boolean | null]>([
   ['no_result', { ran: 'npm test' }, false],
   ['no_result', { ran: 'npm install', never: true }, null],
   ['no_result', { tool: 'Read', max: 5 }, null],
+  ['no_result', { tool: 'Read', max: 5, never: false }, null],
 ])('after %s, %j is %s', async (outcome, condition, expected) => {
   expect(await holds(condition, [READ], { outcome })).toBe(expected);
 });
