@@ -8,6 +8,9 @@ import type { FileTree } from './file-tree.js';
 import { error, warning, type Finding } from './finding.js';
 import { requiredFacts } from './required-facts.js';
 
+/** The line of `a.js:12`, `a.js:12-20`, `a.js:12:5` or `a.js#L12`. */
+const FIRST_LINE = /(?::|#L)(\d+)(?:[-:]L?\d+)?$/;
+
 /**
  * Whether the evidence must contain the matcher's value. Patterns and lists of alternatives describe an answer's
  * wording, which the evidence need not share.
@@ -37,7 +40,7 @@ function* checkPlace(entry: string, tree: FileTree): Generator<Finding> {
     return;
   }
 
-  const line = Number(/:(\d+)(?:-\d+)?$/.exec(entry)?.[1] ?? 1);
+  const line = Number(FIRST_LINE.exec(entry)?.[1] ?? 1);
   const lines = tree.text(path).replace(/\n$/, '').split('\n').length;
   if (line > lines) yield error(`its evidence ${entry} is past the file's last line, ${lines}. Correct it.`);
 }

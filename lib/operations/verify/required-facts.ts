@@ -35,7 +35,12 @@ export function requiredFacts(question: Question): Fact[] {
       return each((value) => ({ type: 'all-of', value: [value] }));
     case 'regex':
       return each((value) => ({ type: 'regex', value }));
-    default:
+    case 'number':
+    case 'abstain':
+    case 'token-f1':
+    case 'llm':
+    case 'command':
+      // A right answer to these need not be in the evidence's words.
       return [];
   }
 }

@@ -13,7 +13,7 @@ import { normalPath } from '../../sources/matching/paths.js';
 import { questionGrader } from '../../sources/questions/grader.js';
 import { itemsOfSet } from '../../sources/questions/load.js';
 import { readSet } from '../../sources/questions/read-set.js';
-import type { Question } from '../../sources/questions/set-schema.js';
+import { keyOf, type Question } from '../../sources/questions/set-schema.js';
 import type { Project } from '../../storage/project/project.js';
 import { backendFindings } from './backend-rules.js';
 import { committedTree } from './committed-tree.js';
@@ -68,7 +68,7 @@ function unchecked(questions: Question[]): Finding[] {
   return [
     ...lacking(
       'evidence',
-      (question) => question.cls !== 'abstain' && !question.provenance?.evidence?.length,
+      (question) => keyOf(question).type !== 'abstain' && !question.provenance?.evidence?.length,
     ),
     ...lacking('right example', ({ examples }) => !examples?.right?.length),
   ];

@@ -20,6 +20,13 @@ test('a sound question has no finding', () => {
   expect(findingsOf(sound)).toEqual([]);
 });
 
+test.each(['lib/retry.js:2:80', 'lib/retry.js:1-2', 'lib/retry.js#L2'])(
+  'the evidence %s is found',
+  (entry) => {
+    expect(findingsOf({ ...sound, provenance: { evidence: [entry] } })).toEqual([]);
+  },
+);
+
 test('an abstain prompt may offer the words that abstain', () => {
   const prompt = 'Where is billing? Reply with the path, or state clearly that it does not exist.';
   expect(findingsOf({ cls: 'abstain', prompt, leak_terms: ['billing'] })).toEqual([]);
@@ -34,6 +41,8 @@ test.each([
   [{ provenance: { evidence: ['lib/gone.js'] } }, /^error: its evidence lib\/gone\.js is not in the sandbox/],
   [{ provenance: { evidence: ['../lib/retry.js'] } }, /^error: .* is not in the sandbox/],
   [{ provenance: { evidence: ['lib/retry.js:3'] } }, /^error: .* past the file's last line, 2/],
+  [{ provenance: { evidence: ['lib/retry.js:3:1'] } }, /^error: .* past the file's last line, 2/],
+  [{ provenance: { evidence: ['lib/retry.js#L3'] } }, /^error: .* past the file's last line, 2/],
   [{ provenance: { evidence: ['lib/other.js'] } }, /^error: "f1" wants "MAX_TRIES"/],
   [{ grader: { type: 'path', gt: 'lib/moved.js' }, provenance: {} }, /^error: .*wants "lib\/moved\.js"/],
   [{ checklist: [fact('f1', 'any-of', ['five', 'half ten'])] }, /^warning: its evidence does not match/],

@@ -43,6 +43,18 @@ describe('verify', () => {
     });
   });
 
+  test('wants no evidence for a question about nothing, whatever its class is called', async () => {
+    const trap = {
+      id: 'A1',
+      cls: 'trap',
+      prompt: 'Where is the billing service configured?',
+      grader: { type: 'abstain' },
+      leak_terms: ['billing'],
+      examples: { right: ['There is no billing service.'] },
+    };
+    expect(await findingsWith({ 'assay/questions/core.json': [trap] })).toEqual([]);
+  });
+
   test('names the file and line of a leak, unless no arm sees the file', async () => {
     expect(await findingsWith({ 'notes.md': `# Notes\n${question.prompt}` })).toMatchObject([
       { level: 'error', message: expect.stringMatching(/notes\.md:2 .*"L1"/) },
