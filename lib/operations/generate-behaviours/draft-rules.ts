@@ -1,14 +1,14 @@
-import { chunk, omit, omitBy } from 'es-toolkit';
+import { chunk, omit, omitBy, uniqBy, without } from 'es-toolkit';
 import * as z from 'zod';
 import { fenced } from '../../base/wording.js';
-import { behaviourSchema, type Behaviour } from '../../domain/behaviour.js';
+import { behaviourSchema, meaningOf, type Behaviour } from '../../domain/behaviour.js';
 import { ruleAt } from '../../sources/behaviours/rule-text.js';
 import type { CappedModel } from '../../sources/judge/capped-model.js';
 
 /** A longer file is drafted in parts, so that no reply is cut off. */
 const LINES_AT_A_TIME = 120;
 
-const ASKING = `Below are the numbered lines of an instruction file for a coding agent. For each rule about how the agent should work, draft one check that is true of an attempt which obeys it. Pass over lines that only describe the project.
+const INSTRUCTIONS = `Below are the numbered lines of an instruction file for a coding agent. For each rule about how the agent should work, draft one check that is true of an attempt which obeys it. Pass over lines that only describe the project.
 
 A check has "id" (a few words with hyphens), "line" (where its rule begins), and exactly one of:
 - "ran": a JavaScript pattern that matches at the start of a shell command, with or without a launcher such as npx. It may have "succeeded": true, and "after": "last-edit".
@@ -62,7 +62,10 @@ export async function draftRules(model: CappedModel, file: string, text: string)
   const numbered = text.split(/\r?\n/).map((line, index) => `${index + 1}: ${line}`);
 
   for (const [index, lines] of chunk(numbered, LINES_AT_A_TIME).entries()) {
-    const reply = await model.ask(`${ASKING}\n\n# ${file}\n\n${fenced(lines.join('\n'))}`, draftsSchema);
+    const reply = await model.ask(
+      `${INSTRUCTIONS}\n\n# ${file}\n\n${fenced(lines.join('\n'))}`,
+      draftsSchema,
+    );
     if (!reply)
       drafted.rejected.push({
         rule: `${file}:${index * LINES_AT_A_TIME + 1}`,
@@ -76,4 +79,20 @@ export async function draftRules(model: CappedModel, file: string, text: string)
     }
   }
   return drafted;
+}
+
+/**
+ * The drafts that mean something new, each with an id of its own. Two files often have one rule, and two rules may get
+ * one id.
+ */
+export function distinctDrafts(drafts: Behaviour[], configured: Behaviour[]): Behaviour[] {
+  const taken = new Set(configured.map(({ id }) => id));
+
+  return without(uniqBy([...configured, ...drafts], meaningOf), ...configured).map((draft) => {
+    let { id } = draft;
+    for (let number = 2; taken.has(id); number++) id = `${draft.id}.${number}`;
+
+    taken.add(id);
+    return { ...draft, id };
+  });
 }

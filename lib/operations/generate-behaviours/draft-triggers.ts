@@ -7,7 +7,7 @@ import type { CappedModel } from '../../sources/judge/capped-model.js';
 const OF_EACH_KIND = 10;
 const LONGEST_SKILL = 8000;
 
-const ASKING =
+const INSTRUCTIONS =
   `Below is a skill that a coding agent may load. Write ${OF_EACH_KIND} requests for which it should, and ${OF_EACH_KIND} for which it should not. ` +
   "Write each as a user would, with concrete details, in varied words, and without the skill's name. " +
   'Make those that should not near misses: they share its words or subject, but need something else, such as one of the other skills.';
@@ -32,7 +32,7 @@ export async function draftTriggers(
 ): Promise<DraftedTrigger[]> {
   const rivals = others.map(({ name, listing }) => `- ${name}: ${listing.join(' ')}`).join('\n');
   const prompt = [
-    ASKING,
+    INSTRUCTIONS,
     `# The skill\n\n${fenced(abridge(text, LONGEST_SKILL))}`,
     `# The other skills\n\n${fenced(abridge(rivals, LONGEST_SKILL))}`,
   ];

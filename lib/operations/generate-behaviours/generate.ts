@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { uniqBy, without } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
-import { BEHAVIOURS_VERSION, meaningOf, type Behaviour } from '../../domain/behaviour.js';
+import { BEHAVIOURS_VERSION, type Behaviour } from '../../domain/behaviour.js';
 import { SetupReader, WORKING_TREE } from '../../engine/planner/setup/reader.js';
 import type { Component } from '../../runtime/setup/component.js';
 import type { SetupTree } from '../../runtime/setup/tree.js';
@@ -11,7 +11,7 @@ import { BEHAVIOURS_FILE } from '../../sources/behaviours/configured.js';
 import { CappedModel } from '../../sources/judge/capped-model.js';
 import { triggerFileOf } from '../../sources/skills/load-skill.js';
 import type { Project } from '../../storage/project/project.js';
-import { draftRules, type RejectedDraft } from './draft-rules.js';
+import { distinctDrafts, draftRules, type RejectedDraft } from './draft-rules.js';
 import { draftTriggers } from './draft-triggers.js';
 
 export interface BehaviourOptions {
@@ -41,23 +41,12 @@ async function writeJson({ root }: Project, file: string, value: object): Promis
   await writeFile(join(root, file), `${JSON.stringify(value, null, 2)}\n`);
 }
 
-/** Two files often have one rule, and two rules may get one id. */
-function distinct(drafts: Behaviour[], configured: Behaviour[]): Behaviour[] {
-  const all = uniqBy([...configured, ...drafts], meaningOf);
-
-  return all.flatMap((behaviour, index) => {
-    const earlier = all.slice(0, index).filter(({ id }) => id === behaviour.id).length;
-    if (configured.includes(behaviour)) return [];
-    return earlier === 0 ? behaviour : { ...behaviour, id: `${behaviour.id}.${earlier + 1}` };
-  });
-}
-
 async function writeBehaviours(project: Project, model: CappedModel, tree: SetupTree, files: Component[]) {
   const drafts = [];
   for (const { place } of files)
     drafts.push(await draftRules(model, place.file, await tree.text(place.file)));
 
-  const behaviours = distinct(
+  const behaviours = distinctDrafts(
     drafts.flatMap((each) => each.behaviours),
     project.config.behaviours ?? [],
   );
