@@ -19,7 +19,9 @@ export function shortened(answer: string): string {
   if (answer.length <= MOST_JUDGED_CHARACTERS) return answer;
 
   const half = MOST_JUDGED_CHARACTERS / 2;
-  return `${answer.slice(0, half)}\n[the middle is left out]\n${answer.slice(-half)}`;
+  const ends = `${answer.slice(0, half)}\n[the middle is left out]\n${answer.slice(-half)}`;
+  // A cut may split a surrogate pair, and providers refuse a request that has half of one.
+  return ends.replace(/\p{Surrogate}/gu, '');
 }
 
 /** The fence is named by the answer's hash, so the answer cannot hold the line that closes it. */

@@ -87,3 +87,10 @@ test('the judge reads the ends of a very long answer, and the grade says so', as
   expect(judge.prompts[0]).toMatch(/start[^]{199000,201000}finish/);
   expect(result.notes).toEqual([expect.stringContaining('start and the end')]);
 });
+
+test('a long answer is never cut inside a character', async () => {
+  const judge = scriptedJudge({ score: 1 });
+  await grade(rubric, `a${'😀'.repeat(110_000)}z`, { judge });
+
+  expect(judge.prompts[0]).not.toMatch(/\p{Surrogate}/u);
+});
