@@ -41,7 +41,7 @@ export function claimsOf(answer: AnswerText): AnswerText[] {
   const { words } = new Passage(answer.raw);
   const deniesInOwnLanguage = (segment: string) =>
     !words.languages.every((language) => language === english) &&
-    (['not', 'absent'] as const).some((cue) => words.has(cue, segment.toLowerCase()));
+    words.hasAny(['not', 'absent'], segment.toLowerCase());
 
   return [...segments]
     .filter((segment) => segment !== '' && !DENIAL.test(segment) && !deniesInOwnLanguage(segment))

@@ -19,8 +19,15 @@ const CLEAR_LEAD = 0.25;
 /** A first sentence of up to four plain words. */
 const BARE_OPENING = /^[A-Z][\w-]*(?: [\p{L}\d-]+){0,3}(?:\. |。)/u;
 
+/** Begins the detail of a mark for an answer that gives something other than the key. */
+const OTHER_ANSWER = 'it answers';
+
+export function givesOtherAnswer(mark: Mark): boolean {
+  return mark.grade_detail.startsWith(OTHER_ANSWER);
+}
+
 /** The claims that still stand at the answer's end. A correction that gives a new answer takes back those before it. */
-function standing(passage: Passage, subject: Subject, claims: Claim<Candidate>[]): Claim<Candidate>[] {
+function claimsThatStand(passage: Passage, subject: Subject, claims: Claim<Candidate>[]): Claim<Candidate>[] {
   const counts = (claim: Claim<Candidate>, index: number) =>
     !claim.mention.needsStating || claim.isStated || claim.isAlternative || claims[index + 1]?.isAlternative;
   const isDisputed = ({ isReported, context }: Claim) =>
@@ -75,19 +82,17 @@ function hedges(passage: Passage, chosen: Claim<Candidate>, claims: Claim<Candid
 }
 
 /** Whether the answer is its first few words, as in "Forever. The 30 days are for logs", and the claim only a remark. */
-function isAfterthought({ text, words }: Passage, subject: Subject, claim: Claim<Candidate>): boolean {
+function isAfterthought(passage: Passage, subject: Subject, claim: Claim<Candidate>): boolean {
+  const { text, words } = passage;
   const opening = BARE_OPENING.exec(text)?.[0] ?? '';
   const lower = opening.toLowerCase();
   const isAnswer =
     contentStems(opening.split(' ')[0] ?? '', words).size > 0 &&
     subject.sharedWords(opening) === 0 &&
-    !(['filler', 'looked', 'not', 'correction', 'is', 'guess'] as const).some((cue) =>
-      words.has(cue, lower),
-    ) &&
+    !words.hasAny(['filler', 'looked', 'not', 'correction', 'is', 'guess'], lower) &&
     !/^\w+(?:ed|ing)\b/.test(lower);
 
-  const isOnSubject =
-    subject.sharedWords(text.slice(claim.context.sentence.start, claim.context.sentence.end)) > 1;
+  const isOnSubject = subject.sharedWords(passage.slice(claim.context.sentence)) > 1;
   return (
     isAnswer &&
     claim.mention.start >= opening.length &&
@@ -107,7 +112,7 @@ function withoutAnswer(claims: Claim<Candidate>[]): Mark {
 /** Finds the one answer that a text gives among its candidates, and says whether that is the key. */
 export function markChoice(passage: Passage, subject: Subject, candidates: Candidate[]): Mark {
   const all = readClaims(passage, candidates);
-  const claims = standing(passage, subject, all);
+  const claims = claimsThatStand(passage, subject, all);
   const ranking = ranked(passage, subject, claims);
 
   const [best] = ranking;
@@ -121,7 +126,7 @@ export function markChoice(passage: Passage, subject: Subject, candidates: Candi
     if (key && hedges(passage, key.claim, claims)) return wrong('it gives several answers');
     if (key && best.weight - key.weight < CLEAR_LEAD)
       return unsure('it gives the expected answer and another');
-    return wrong(`it answers ${JSON.stringify(passage.slice(mention).replace(/[*`]/g, ''))}`);
+    return wrong(`${OTHER_ANSWER} ${JSON.stringify(passage.slice(mention).replace(/[*`]/g, ''))}`);
   }
 
   if (hedges(passage, best.claim, claims)) return wrong('it gives several answers');

@@ -44,7 +44,7 @@ export interface Claim<Mention extends Span = Span> {
 const wordCount = (text: string) => text.split(' ').filter((word) => word !== '').length;
 
 /** Whether a clause ends within the reach of a negation. In "if it is not set it is 5" the negation is the case's. */
-export function negates(words: Vocabulary, clause: string): boolean {
+function negates(words: Vocabulary, clause: string): boolean {
   const text = words.without('notReally', clause);
   const rest = words.after('not', text);
   if (rest === undefined || wordCount(rest) > NEGATION_REACH) return false;
@@ -154,9 +154,8 @@ export function readClaims<Mention extends Span>(
 
   return seriesOf(around, mentions).flatMap((series) => {
     const context = around.contextOf({ start: series[0]?.start ?? 0, end: series.at(-1)?.end ?? 0 });
-    const { before, after, clauseBefore, clauseAfter, lead, sentence } = context;
+    const { before, after, clauseBefore, clauseAfter, clause, lead, sentence } = context;
     const leadClause = around.clausesOf(lead).at(-1) ?? '';
-    const clause = `${clauseBefore} ${clauseAfter}`;
     const stated = isStated(words, context);
     // In "Looking at the code, it takes A", the search is over.
     const looked = words.after(
@@ -168,6 +167,13 @@ export function readClaims<Mention extends Span>(
       words.has('looked', clauseAfter);
     const isGuess = words.has('guess', `${leadClause} ${before} ${clauseAfter}`);
     const isQuestion = /\?\s*$/.test(around.between(sentence.start, sentence.end));
+    // Giving up anywhere abandons a search or a weak guess. Any other claim is abandoned only soon after it.
+    const isTentative = isSearched || (isGuess && !(isOnlyUnchecked && words.has('likely', before)));
+    const isLeftOpen =
+      (isSearched && words.has('absent', after)) ||
+      words.has('undecided', after) ||
+      ((isQuestion || isTentative) && givingUp.length > 0);
+    const mayFollowGivingUp = !isTentative && !stated && !isOnlyUnchecked;
     const shared = {
       context,
       series,
@@ -204,12 +210,7 @@ export function readClaims<Mention extends Span>(
         mention,
         isAlternative,
         isAbandoned:
-          (isSearched && words.has('absent', after)) ||
-          words.has('undecided', after) ||
-          (isQuestion && givingUp.length > 0) ||
-          (isSearched || (isGuess && !(isOnlyUnchecked && words.has('likely', before)))
-            ? givingUp.length > 0
-            : !stated && !isOnlyUnchecked && followsGivingUp(words, whole.slice(0, offset), givesUpAt)),
+          isLeftOpen || (mayFollowGivingUp && followsGivingUp(words, whole.slice(0, offset), givesUpAt)),
         isBeforeCorrection: offset <= correctionAt,
         isBeforeLabel: offset <= labelAt,
       };

@@ -22,6 +22,8 @@ export interface Context {
   /** Within its clause. */
   clauseBefore: string;
   clauseAfter: string;
+  /** Its clause, without the span itself. */
+  clause: string;
   /** The words that introduce it: those before a colon, or the line above its list or code block. */
   lead: string;
   isInBrackets: boolean;
@@ -60,7 +62,7 @@ export class Surroundings {
     return this.text.slice(start, end).replaceAll(FILLER, '').replace(/ +/g, ' ');
   }
 
-  sentenceAt(offset: number): Span {
+  private sentenceAt(offset: number): Span {
     return this.sentences.find(({ end }) => offset < end) ?? { start: offset, end: offset };
   }
 
@@ -74,13 +76,16 @@ export class Surroundings {
     const before = this.between(Math.max(sentence.start, start - REACH), start).replace(BULLET, '');
     const after = this.between(end, Math.min(sentence.end, end + REACH)).replace(/[.!?。\s]+$/, '');
     const unbracketed = before.replace(/\([^()]*\)/g, '');
+    const clauseBefore = this.clausesOf(unbracketed).at(-1) ?? '';
+    const clauseAfter = this.clausesOf(after)[0] ?? '';
 
     return {
       sentence,
       before,
       after,
-      clauseBefore: this.clausesOf(unbracketed).at(-1) ?? '',
-      clauseAfter: this.clausesOf(after)[0] ?? '',
+      clauseBefore,
+      clauseAfter,
+      clause: `${clauseBefore} ${clauseAfter}`,
       lead: /: *$/.test(unbracketed) ? unbracketed.replace(/: *$/, '') : this.lineAbove(start),
       isInBrackets: unbracketed.includes('('),
     };

@@ -1,11 +1,8 @@
 import type { Mark } from '../checklist.js';
-import type { Claim } from './claims.js';
 import { finalClaims, isPutForward } from './mark-list.js';
-import type { Member } from './members.js';
+import { indexesOf, isOfKey, type MemberClaim } from './members.js';
 import type { Passage } from './passage.js';
 import { right, wrong } from './verdict.js';
-
-type MemberClaim = Claim<Member>;
 
 const ARROW = /^[^\p{L}\d]*(?:\([^()]*\)[^\p{L}\d]*)?(?:→|-+>|=>|⟶|⇒|➜|➔|↓| > |└)[^\p{L}\d]*$/u;
 /** A comment at the end of a line of a diagram. */
@@ -62,12 +59,12 @@ function isLinked(passage: Passage, steps: MemberClaim[], last: number): boolean
 
 /** The mentions that make up the chain: a run of arrows that has the most of it, or else those of the prose. */
 function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
-  const reach = (run: MemberClaim[]) => new Set(run.flatMap(({ mention }) => mention.index ?? [])).size;
   const { words } = passage;
+  const named = indexesOf(claims).size;
   const runs = arrowRuns(passage, claims);
   const whole =
     runs.length === 1
-      ? runs.filter((run) => run.length > 2 || reach(run) >= reach(claims) - 2)
+      ? runs.filter((run) => run.length > 2 || indexesOf(run).size >= named - 2)
       : runs.filter((run) => run.length > 2);
   const introduces =
     (cue: 'now' | 'also') =>
@@ -77,14 +74,12 @@ function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
   const run = whole.findLast(introduces('now')) ?? whole.find(isFirm) ?? whole[0];
   if (run) return run;
 
-  const seen = new Set<number>();
-  const complete = claims.findIndex(
-    ({ mention }) => seen.add(mention.index ?? -1).size - Number(seen.has(-1)) === reach(claims),
-  );
-  const start = claims.findIndex(({ mention }) => mention.index !== undefined);
+  // The places of the first step, and of the step by which the answer has named all that it names.
+  const start = claims.findIndex(isOfKey);
+  const complete = claims.findIndex((_, place) => indexesOf(claims.slice(0, place + 1)).size === named);
 
   return claims.filter((claim, place) => {
-    if (claim.mention.index !== undefined) return true;
+    if (isOfKey(claim)) return true;
 
     const isBetween =
       place > start &&
@@ -96,7 +91,7 @@ function stepsOf(passage: Passage, claims: MemberClaim[]): MemberClaim[] {
       place === complete + 1 &&
       claim.context.sentence.start === claims[complete]?.context.sentence.start &&
       !claim.context.isInBrackets &&
-      !passage.words.has('is', claim.context.clauseBefore, 'end');
+      !words.has('is', claim.context.clauseBefore, 'end');
     return isBetween || isLastStep || isPutForward(passage, claim, claims);
   });
 }
@@ -124,8 +119,7 @@ export function markSteps(passage: Passage, claims: MemberClaim[], given: boolea
     return wrong('it gives several chains');
 
   const steps = stepsOf(passage, final);
-  const extras = steps.filter(({ mention }) => mention.index === undefined);
-  if (extras.length > 0) return wrong('the chain has a step that is not in the key');
+  if (!steps.every(isOfKey)) return wrong('the chain has a step that is not in the key');
 
   const written = withoutRestatedEnds(
     inOrderTaken(steps).map(({ mention }) => mention.index ?? 0),

@@ -21,7 +21,8 @@ function excerpts(text: string, pattern: RegExp): string {
   const parts: string[] = [];
 
   for (const { index } of text.matchAll(pattern)) {
-    if (parts.push(text.slice(Math.max(0, index - reach), index + reach)) === MOST_EXCERPTS) break;
+    parts.push(text.slice(Math.max(0, index - reach), index + reach));
+    if (parts.length === MOST_EXCERPTS) break;
   }
   return parts.join('\n\n');
 }
@@ -38,7 +39,7 @@ function mentionsOf(passage: Passage, type: 'path' | 'symbol', value: string): S
 /** Whether a right answer may well name the fact in a denial, as when the question is "what does it not call?". */
 function isAboutDenial({ desc = '' }: Fact, prompt: string): boolean {
   const text = `${desc}\n${prompt.replace(/\bor (?:state|say)\b.*/, '')}`.toLowerCase();
-  return (['not', 'past', 'absent'] as const).some((cue) => vocabularyOf(text).has(cue, text));
+  return vocabularyOf(text).hasAny(['not', 'past', 'absent'], text);
 }
 
 function find(fact: Fact, answer: AnswerText, whole: Passage, isMatched: boolean, prompt: string): Finding {

@@ -1,27 +1,37 @@
 import type { Mark } from '../checklist.js';
-import type { Claim } from './claims.js';
 import { MENTION } from './context.js';
-import type { Member } from './members.js';
+import { indexesOf, isOfKey, type MemberClaim } from './members.js';
 import type { Passage } from './passage.js';
 import { stemsOf, type Subject } from './subject.js';
 import { right, wrong } from './verdict.js';
 
-type MemberClaim = Claim<Member>;
+/** Whether a line of a list that is not of the key belongs to the answer's list, and not to one of things left out. */
+function isInAnswersList(
+  { words }: Passage,
+  { context: { lead, after } }: MemberClaim,
+  claims: MemberClaim[],
+  isLeftOut: boolean,
+): boolean {
+  const leadsOfKey = claims.filter(isOfKey).map(({ context }) => context.lead);
+  if (words.has('excludes', lead) || words.has('not', after.slice(0, 30))) return false;
+  if (isLeftOut && lead !== leadsOfKey[0]) return false;
 
-const isOfKey = ({ mention }: MemberClaim) => mention.index !== undefined;
-const indexesOf = (claims: MemberClaim[]) => new Set(claims.flatMap(({ mention }) => mention.index ?? []));
+  return (
+    lead === '' || words.has('also', lead) || words.has('and', lead, 'start') || leadsOfKey.includes(lead)
+  );
+}
 
 /** Whether something outside the key is put forward as a member, and is not a remark on one or on what was left out. */
-export function isPutForward({ words }: Passage, claim: MemberClaim, claims: MemberClaim[]): boolean {
-  const { before, after, lead, clauseBefore, isInBrackets } = claim.context;
+export function isPutForward(passage: Passage, claim: MemberClaim, claims: MemberClaim[]): boolean {
+  const { words } = passage;
+  const { before, after, lead, clause, clauseBefore, isInBrackets } = claim.context;
   if (claim.series.some(({ index }) => index !== undefined)) {
     return !isInBrackets || !claims.some((other) => isOfKey(other) && !other.context.isInBrackets);
   }
 
   const sentence = words.without('notReally', `${before} ${after}`);
   const isLeftOut =
-    [sentence, lead].some((text) => words.has('not', text) || words.has('past', text)) ||
-    words.has('excludes', sentence);
+    [sentence, lead].some((text) => words.hasAny(['not', 'past'], text)) || words.has('excludes', sentence);
   const isEntry = !/\p{L}/u.test(before) && !before.includes(MENTION);
   if (claim.mention.isEntry) return !isLeftOut;
 
@@ -29,18 +39,8 @@ export function isPutForward({ words }: Passage, claim: MemberClaim, claims: Mem
     isEntry &&
     (!/^ ?\p{L}/u.test(after) ||
       claims.some((other) => isOfKey(other) && other.context.lead === lead && lead !== ''));
-  if (isEntryOfList)
-    return (
-      !words.has('excludes', lead) &&
-      (lead === '' ||
-        words.has('also', lead) ||
-        words.has('and', lead, 'start') ||
-        claims.some((other) => isOfKey(other) && other.context.lead === lead)) &&
-      !(isLeftOut && lead !== claims.find(isOfKey)?.context.lead) &&
-      !words.has('not', after.slice(0, 30))
-    );
+  if (isEntryOfList) return isInAnswersList(passage, claim, claims, isLeftOut);
 
-  const clause = `${clauseBefore} ${claim.context.clauseAfter}`;
   if (
     !isInBrackets &&
     words.has('also', clause) &&
@@ -97,9 +97,7 @@ function hasOtherObject(passage: Passage, subject: Subject, { mention, context }
 /** Whether a member is named apart from the enumeration, and to say something else of it. */
 function isSetApart(passage: Passage, subject: Subject, claim: MemberClaim, claims: MemberClaim[]): boolean {
   const { words } = passage;
-  const clauseOf = ({ context }: MemberClaim) => `${context.clauseBefore} ${context.clauseAfter}`;
-  const { lead, before, after, clauseAfter } = claim.context;
-  const clause = clauseOf(claim);
+  const { lead, before, after, clause, clauseAfter } = claim.context;
   const isSole = ({ context }: MemberClaim) => words.has('minor', context.clauseBefore, 'end');
   const isWholeOpening = ({ context }: MemberClaim) =>
     context.sentence.start === 0 && `${context.before}${context.after}` === '';
@@ -113,21 +111,20 @@ function isSetApart(passage: Passage, subject: Subject, claim: MemberClaim, clai
   );
   if (!main || words.has('also', clause)) return false;
 
-  if ([clause, lead].some((text) => words.has('excludes', text) || words.has('not', text))) return true;
+  if ([clause, lead].some((text) => words.hasAny(['excludes', 'not'], text))) return true;
 
   const hasOwnVerb =
     /^ \p{L}+ \S/u.test(clauseAfter) &&
     (main.series.length > 1 || isSole(main)) &&
     claims.indexOf(main) < claims.indexOf(claim);
   const verbOf = ({ context }: MemberClaim) => [...stemsOf(context.clauseAfter)][0];
-  const saysTheSame =
-    verbOf(claim) === verbOf(main) && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
+  const shared = subject.sharedWords(clause);
   const isOnSubject =
-    subject.sharedWords(clause) > 0 && subject.sharedWords(clause) >= subject.sharedWords(clauseOf(main));
+    shared >= subject.sharedWords(main.context.clause) && (shared > 0 || verbOf(claim) === verbOf(main));
   return (
     hasOwnVerb &&
     !words.has('and', before, 'end') &&
-    (words.has('not', after) || hasOtherObject(passage, subject, claim) || !(saysTheSame || isOnSubject))
+    (words.has('not', after) || hasOtherObject(passage, subject, claim) || !isOnSubject)
   );
 }
 

@@ -14,7 +14,7 @@ import {
   shapeOf,
   withQualifier,
 } from './mentions.js';
-import { spanOf, type Passage, type Span } from './passage.js';
+import { spanOf, textBefore, type Passage, type Span } from './passage.js';
 import { contentStems, type Subject } from './subject.js';
 import { SPACED_LETTER } from './vocabulary.js';
 
@@ -22,10 +22,8 @@ const WORD = `${SPACED_LETTER}+(?:-${SPACED_LETTER}+)*`;
 
 /** Whether the text at `span` is only a part of a longer value: `'strict mode'`, `text/html+xml`, `app.json.bak`. */
 function isPartOfLonger(passage: Passage, span: Span): boolean {
-  const [before, after] = [
-    passage.text.slice(Math.max(0, span.start - 2), span.start),
-    passage.text.slice(span.end, span.end + 2),
-  ];
+  const before = textBefore(passage.text, span.start, 2);
+  const after = passage.text.slice(span.end, span.end + 2);
   if (/^[./+:~]\w|^\^|^@\{/.test(after) && !/^:\d/.test(after)) return true;
   if (
     /\w[/+]$/.test(before) ||
@@ -65,7 +63,7 @@ function properNames(passage: Passage, subject: Subject): Candidate[] {
       const isWord = name
         .split(' ')
         .some((word) => contentStems(word, passage.words).size === 0 || subject.sharedWords(word) > 0);
-      const isOpening = /(?:^|[.:\n] ?)$/.test(passage.text.slice(Math.max(0, match.index - 2), match.index));
+      const isOpening = /(?:^|[.:\n] ?)$/.test(textBefore(passage.text, match.index, 2));
       const isActor = /s$/.test(next) && subject.sharedWords(next) > 0;
       return isWord || (isOpening && !isActor)
         ? []
@@ -83,7 +81,7 @@ function isMerelyAWord(passage: Passage, span: Span): boolean {
 /** Whether a name is only what the answer is compared with, as in "stricter than `lax`". */
 function isCompared({ lower }: Passage, { start }: Span): boolean {
   return /\b(?:than|similar to|(?:much|just) like|compatible with|compared (?:to|with)) (?:the )?[`*"']*$/.test(
-    lower.slice(Math.max(0, start - 30), start),
+    textBefore(lower, start, 30),
   );
 }
 
@@ -108,9 +106,7 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
     String.raw`(?<=^ *(?:\|.{0,200}\||[-*] .{0,200}:) +)${WORD}(?= *\|? *$(?!\n *\|? *:?--))`,
     'gm',
   );
-  const isKeyInRow = keys.some(({ start }) =>
-    /(?:^|\n) *[-*|] [^\n]*$/.test(lower.slice(Math.max(0, start - 200), start)),
-  );
+  const isKeyInRow = keys.some(({ start }) => /(?:^|\n) *[-*|] [^\n]*$/.test(textBefore(lower, start, 200)));
   const isBesideKey = (span: Span) =>
     keys.some((key) => (key.start - span.end >= 0 ? key.start - span.end <= 7 : span.start - key.end <= 16));
   const isOnSubject = ({ start }: Span) => {
@@ -121,15 +117,16 @@ function plainRivals(passage: Passage, subject: Subject, keys: Span[]): Span[] {
         .at(-1) ?? '';
     return (
       subject.sharedWords(clause) > 0 ||
-      (['answer', 'byDefault', 'now'] as const).some((cue) => words.has(cue, clause)) ||
+      words.hasAny(['answer', 'byDefault', 'now'], clause) ||
       clause.split(' ').length <= 4
     );
   };
   const isPlainValue = (span: Span) => {
     const text = lower.slice(span.start, span.end);
-    const isCue = (
-      ['not', 'is', 'guess', 'now', 'isAfter', 'filler', 'turn', 'option', 'byDefault'] as const
-    ).some((cue) => words.has(cue, text));
+    const isCue = words.hasAny(
+      ['not', 'is', 'guess', 'now', 'isAfter', 'filler', 'turn', 'option', 'byDefault'],
+      text,
+    );
     // In "Postgres (PostgreSQL 15)", the bracket gives the full name.
     const isGlossed = keys.some(({ start }) => /^ \([`*]*$/.test(lower.slice(span.end, start)));
     return (
@@ -187,9 +184,7 @@ export function markName(
     const isAlike =
       hasShape(text, shapes) ||
       (shape === 'word' && marks.includes('code') && truths.some((truth) => /^[a-z]+_[a-z_]+$/.test(truth)));
-    const isPlace = /\b(?:in|inside|by|from|under) [`*]*$/i.test(
-      passage.text.slice(Math.max(0, span.start - 12), span.start),
-    );
+    const isPlace = /\b(?:in|inside|by|from|under) [`*]*$/i.test(textBefore(passage.text, span.start, 12));
     if (isPlace && !isAlike) return [];
 
     const needsStating =

@@ -3,7 +3,7 @@ import { markChoice, type Candidate } from './choice.js';
 import { asQualified, withArticles } from './keys/qualified-number.js';
 import { MOST_MENTIONS } from './mentions.js';
 import { quantitiesIn, type Quantity } from './numbers.js';
-import { Passage } from './passage.js';
+import { Passage, textBefore } from './passage.js';
 import type { Subject } from './subject.js';
 import { askedUnit, isClose, isConvertible, isSameAmount } from './units.js';
 
@@ -23,7 +23,7 @@ export function isSameQuantity(given: Quantity, wanted: Quantity, unit = wanted.
 /** Takes a unit from the name that a number is given to, as in `TIMEOUT_MS = 2500`. */
 function withNamedUnit({ text }: Passage, quantity: Quantity): Quantity {
   const name = /\w+(?:_[a-zA-Z]+|[a-z][A-Z][a-z]+)(?=[`*]*(?: ?[=:]| is) ?[`*]*$)/.exec(
-    text.slice(Math.max(0, quantity.start - 80), quantity.start),
+    textBefore(text, quantity.start, 80),
   );
   return quantity.unit || !name ? quantity : { ...quantity, unit: askedUnit(name[0]) };
 }
@@ -56,11 +56,10 @@ export function markNumber(passage: Passage, subject: Subject, truths: Quantity[
       unit !== undefined || (asksForCount && (subject.sharedWords(next) > 0 || COUNTED.test(next)));
     // A number in words is more often a part of the prose, and one after a name is its version, as in "Helm 3".
     const isProse = isInWords && !isCount && (!hasKeyInWords || values[0] === 1);
-    const isVersion = !unit && /[a-z] [A-Z][a-z]+ $/.test(passage.text.slice(Math.max(0, start - 30), start));
+    const isVersion = !unit && /[a-z] [A-Z][a-z]+ $/.test(textBefore(passage.text, start, 30));
     const unitBias = (unit === undefined ? isCount : unit === asked) ? 1.5 : 0;
     const measuresOther = unit !== undefined && asked === undefined && !isKey(quantity) && asksForCount;
-    const countsOther =
-      !isCount && /(?:there (?:are|is)|found) $/.test(passage.lower.slice(Math.max(0, start - 12), start));
+    const countsOther = !isCount && /(?:there (?:are|is)|found) $/.test(textBefore(passage.lower, start, 12));
     const candidate = {
       start,
       end,

@@ -2,12 +2,12 @@ import { normalText } from '../answer-text.js';
 import type { Mark } from '../checklist.js';
 import { markChoice, type Candidate } from './choice.js';
 import { inOrder } from './mentions.js';
-import { spanOf, type Passage, type Span } from './passage.js';
+import { spanOf, textBefore, type Passage, type Span } from './passage.js';
 import type { Subject } from './subject.js';
 import { unsure } from './verdict.js';
 import { SPACED_LETTER } from './vocabulary.js';
 
-/** A word, a signed number, or one letter of a script with no spaces. Punctuation is free, but for comparisons. */
+/** A word, a signed number, or one letter of a script with no spaces. Punctuation is ignored, except comparisons. */
 const TOKEN = new RegExp(
   String.raw`(?:(?<![\w-])-(?=\d))?${SPACED_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d))${SPACED_LETTER}+)*|\p{L}|(?<=\S ?)(?:[<>]=?|[!=]=)(?= ?\w)`,
   'gu',
@@ -56,7 +56,7 @@ function isExtended(passage: Passage, span: Span, subject: Subject, isSentence: 
   return after !== '' && !isFrame;
 }
 
-/** Takes in a quotation's full stop where the sentence around it goes on. */
+/** Extends a span over its quotation's full stop, where the sentence around it goes on. */
 function withStop({ text }: Passage, { start, end }: Span): Span {
   return { start, end: end + Number(/^[.!?]["'`*]+(?:,| [a-z]|[^\s"'`*])/.test(text.slice(end, end + 6))) };
 }
@@ -74,7 +74,7 @@ function versionsIn(passage: Passage, subject: Subject, wanted: string[][]): Can
   const quoted = passage.marked
     .slice(0, 200)
     .filter((span) => span.mark !== 'block' && !subject.gives(passage.slice(span).replace(/[.,]$/, '')))
-    .filter(({ start }) => !/<[^<>]*="$/.test(passage.text.slice(Math.max(0, start - 80), start)))
+    .filter(({ start }) => !/<[^<>]*="$/.test(textBefore(passage.text, start, 80)))
     .filter((span) => span.mark === 'quote' || likeness(span) >= ALIKE);
 
   return quoted.map(({ start, end }) => ({

@@ -15,7 +15,7 @@ import {
   shapeOf,
   withQualifier,
 } from './mentions.js';
-import { overlaps, spanOf, type Passage, type Span } from './passage.js';
+import { overlaps, spanOf, textBefore, type Passage, type Span } from './passage.js';
 import { contentStems, type Subject } from './subject.js';
 
 /** Something that an answer names, where several things are wanted. */
@@ -25,6 +25,14 @@ export interface Member extends Span {
   /** It is written just as the key's members are. */
   isEntry?: boolean;
 }
+
+export type MemberClaim = Claim<Member>;
+
+export const isOfKey = ({ mention }: MemberClaim) => mention.index !== undefined;
+
+/** The places in the key of the members that these claims name. */
+export const indexesOf = (claims: MemberClaim[]) =>
+  new Set(claims.flatMap(({ mention }) => mention.index ?? []));
 
 /** An entry of a list has at most this many words more than the key's longest. */
 const SPARE_WORDS = 2;
@@ -79,9 +87,7 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
     // Where the members are themselves phrases, such as headings, an entry may have any words.
     const isProse =
       mostWords < 3 + SPARE_WORDS &&
-      (['not', 'is', 'turn', 'also', 'filler', 'correction'] as const).some((cue) =>
-        passage.words.has(cue, lower),
-      );
+      passage.words.hasAny(['not', 'is', 'turn', 'also', 'filler', 'correction'], lower);
     return (
       text.split(/\s+/).length <= mostWords &&
       !isProse &&
@@ -140,7 +146,7 @@ function plainEntries(passage: Passage, known: Member[], mostWords: number): Spa
 /** The word after the words that several members follow, as `redo` is in "migrate up, migrate down, migrate redo". */
 function afterSamePrefix(passage: Passage, known: Member[]): Member[] {
   const prefixes = known.map(
-    ({ start }) => /(?<=^|[\n`])[\w$ ]+ $/.exec(passage.text.slice(Math.max(0, start - 40), start))?.[0],
+    ({ start }) => /(?<=^|[\n`])[\w$ ]+ $/.exec(textBefore(passage.text, start, 40))?.[0],
   );
   const shared = prefixes.find(
     (prefix, place) => prefix !== undefined && /\w/.test(prefix) && prefixes.indexOf(prefix) < place,
@@ -162,7 +168,7 @@ function atEnds(passage: Passage, subject: Subject, known: Member[]): Span[] {
 
   return known.flatMap(({ start, end }) => {
     const [, verb = '', first = '', comma = ''] =
-      /(\S+) ([a-z][\w-]*)(, )$/.exec(lower.slice(Math.max(0, start - 60), start)) ?? [];
+      /(\S+) ([a-z][\w-]*)(, )$/.exec(textBefore(lower, start, 60)) ?? [];
     const [last] = lower.slice(end, end + 60).matchAll(closing);
     const opens =
       first !== '' && (words.has('is', verb) || subject.sharedWords(verb) > 0) && lower[end] === ',';
@@ -199,7 +205,7 @@ function nameMembers(
   const shapes = truths.map(shapeOf);
   const mostWords = Math.max(...truths.map((truth) => truth.split(/\s+/).length)) + SPARE_WORDS;
   const isHeading = ({ start, end }: Span) =>
-    /(?:^|\n)\*\*$/.test(passage.text.slice(Math.max(0, start - 3), start)) &&
+    /(?:^|\n)\*\*$/.test(textBefore(passage.text, start, 3)) &&
     /^\*\*:?\n/.test(passage.text.slice(end, end + 4));
   const alike = namesIn(passage).filter((span) => {
     const name = passage.slice(span);
@@ -221,7 +227,7 @@ function nameMembers(
   ]);
 }
 
-export function arePaths(truths: readonly string[]): boolean {
+function arePaths(truths: readonly string[]): boolean {
   return truths.filter((truth) => isFilePath(normalPath(truth))).length * 2 >= truths.length;
 }
 
@@ -231,7 +237,7 @@ export function readMembers(
   subject: Subject,
   key: { gt: readonly string[]; rivals?: readonly string[] },
   asPaths = arePaths(key.gt),
-): Claim<Member>[] {
+): MemberClaim[] {
   const members = asPaths
     ? pathMembers(passage, key.gt)
     : nameMembers(passage, subject, key.gt, key.rivals ?? []);
@@ -244,8 +250,8 @@ export function readMembers(
   );
 
   // A negation that governs every member describes the list, as in "These need no token:".
-  const [first, ...others] = claims.filter(({ mention }) => mention.index !== undefined);
-  const isTogether = ({ context, series }: Claim<Member>) =>
+  const [first, ...others] = claims.filter(isOfKey);
+  const isTogether = ({ context, series }: MemberClaim) =>
     context.lead === ''
       ? series === first?.series && NEGATIVE_QUESTION.test(subject.text)
       : context.lead === first?.context.lead;

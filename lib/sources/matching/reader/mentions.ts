@@ -1,15 +1,18 @@
 import { escapePattern, normalText } from '../answer-text.js';
 import { isSamePath, normalPath } from '../paths.js';
-import { contains, overlaps, spanOf, type Passage, type Span } from './passage.js';
+import { contains, overlaps, spanOf, textBefore, type Passage, type Span } from './passage.js';
 import { looksLikeCode } from './subject.js';
 import { SPACED_LETTER } from './vocabulary.js';
 
 /** No answer is read for more mentions than this, which bounds its time. */
 export const MOST_MENTIONS = 400;
 
-/** Prose parts a name from its version in many ways: `Apache-2.0` is "Apache License, Version 2.0". */
+/** Prose separates a name from its version in many ways: `Apache-2.0` is "Apache License, Version 2.0". */
 const BEFORE_VERSION = '(?:-|(?: licen[cs]e)?,? (?:version |v)?)';
 const IS_LETTER = new RegExp(SPACED_LETTER);
+const KATAKANA = /[\u30A0-\u30FF]/;
+const HAN = /[\u4E00-\u9FFF]/;
+const HANGUL = /[\uAC00-\uD7AF]/;
 const PATH = new RegExp(
   String.raw`(?<![\w./\\@-])(?:[a-zA-Z]:)?(?:${SPACED_LETTER}|[./\\@~$+-]|(?<=/)[[(][\w.]+[\])]){1,300}(?::\d+(?:[-:–]\d+)?|#L\d+(?:-L?\d+)?)?`,
   'g',
@@ -81,6 +84,24 @@ export function pathsIn(passage: Passage, known: readonly string[]): PathMention
   return inOrder([...unusual, ...expandedPaths(passage), ...tokens]);
 }
 
+/** What must not come before a literal that begins with this character. */
+function boundaryBefore(first: string): string {
+  if (/\d/.test(first)) return String.raw`(?<!${SPACED_LETTER}-?|\d[.,]|(?<!\w)[-.])v?`;
+  if (IS_LETTER.test(first)) return `(?<!${SPACED_LETTER}-?)`;
+  if (/[-./]/.test(first)) return String.raw`(?<![${first}\w])`;
+  if (KATAKANA.test(first)) return String.raw`(?<![\u30A1-\u30FA\u30FC])`;
+  // These prefixes negate a Chinese or Japanese word.
+  if (HAN.test(first)) return '(?<![未非不無无])';
+  return HANGUL.test(first) ? `(?<!${HANGUL.source})` : '';
+}
+
+/** What must not follow a literal that ends with this character. */
+function boundaryAfter(last: string): string {
+  if (/\d/.test(last)) return String.raw`(?!-?${SPACED_LETTER}|\+\+|[.,]\d)`;
+  if (IS_LETTER.test(last)) return String.raw`(?!-?${SPACED_LETTER}|\+\+)`;
+  return KATAKANA.test(last) ? String.raw`(?![\u30A1-\u30FA\u30FC])` : '';
+}
+
 /**
  * Matches a text where it stands whole: not in a longer word, and not joined to more of a name, as `data-precedence`
  * is in `data-precedence-order`. A qualifier may stand before it, as in `Mode.strict`.
@@ -100,24 +121,8 @@ export function literalPattern(literal: string): RegExp {
         .replace(/(?<=[a-z])\\?-(?=\d+\\\.\d)/, BEFORE_VERSION),
     )
     .join(String.raw`[*\x60]{0,3}[\s-]{1,9}[*\x60]{0,3}`);
-  const [first, last] = [text.slice(0, 1), text.slice(-1)];
 
-  let before = '';
-  if (IS_LETTER.test(first))
-    before = /\d/.test(first)
-      ? String.raw`(?<!${SPACED_LETTER}-?|\d[.,]|(?<!\w)[-.])v?`
-      : `(?<!${SPACED_LETTER}-?)`;
-  else if (/[-./]/.test(first)) before = String.raw`(?<![\w${first}])`.replace('\\w-', '-\\w');
-  else if (/[\u30A0-\u30FF]/.test(first)) before = String.raw`(?<![\u30A1-\u30FA\u30FC])`;
-  else if (/[\u4E00-\u9FFF]/.test(first)) before = '(?<![未非不無无])';
-  else if (/[\uAC00-\uD7AF]/.test(first)) before = String.raw`(?<![\uAC00-\uD7AF])`;
-
-  let after = '';
-  if (IS_LETTER.test(last))
-    after = String.raw`(?!-?${SPACED_LETTER}|\+\+|[.,]\d${/\d/.test(last) ? '' : '(?!)'})`;
-  else if (/[\u30A0-\u30FF]/.test(last)) after = String.raw`(?![\u30A1-\u30FA\u30FC])`;
-
-  return new RegExp(`${before}${body}${after}`, 'g');
+  return new RegExp(`${boundaryBefore(text.slice(0, 1))}${body}${boundaryAfter(text.slice(-1))}`, 'g');
 }
 
 export function literalSpans(passage: Passage, literal: string): Span[] {
@@ -129,7 +134,7 @@ export function isHomonym(passage: Passage, span: Span, key: string): boolean {
   const written = passage.slice(span);
   if (written === key || !/^[a-z]+$/.test(written) || passage.marksAround(span).length > 0) return false;
 
-  const before = passage.lower.slice(Math.max(0, span.start - 30), span.start);
+  const before = textBefore(passage.lower, span.start, 30);
   const marksItsNames = passage.marked.some((marked) => /^[A-Z][a-z]/.test(passage.slice(marked)));
   return /\b(?:i|we|you|they) $/.test(before) || (marksItsNames && /\b(?:an?|the) (?:\w+ )?$/.test(before));
 }
@@ -198,11 +203,9 @@ export function hasShape(name: string, shapes: readonly string[]): boolean {
   return shapes.includes(shapeOf(name)) || (shapes.includes('constant') && /^[A-Z]{3,}$/.test(name));
 }
 
-/** Takes in a name's qualifier and its brackets, so that `Router.match()` is one mention. */
+/** Extends a name's span over its qualifier and its brackets, so that `Router.match()` is one mention. */
 export function withQualifier(passage: Passage, span: Span): Span {
-  const qualifier = /(?:[\w$]+(?:\.|::|#))+$/.exec(
-    passage.text.slice(Math.max(0, span.start - 80), span.start),
-  );
+  const qualifier = /(?:[\w$]+(?:\.|::|#))+$/.exec(textBefore(passage.text, span.start, 80));
   const call = passage.text.startsWith('()', span.end) ? 2 : 0;
   return { start: span.start - (qualifier?.[0].length ?? 0), end: span.end + call };
 }

@@ -1,10 +1,10 @@
 import { MOST_MENTIONS } from './mentions.js';
 import { numbersInWords } from './number-words.js';
-import { overlaps, Passage, spanOf, type Span } from './passage.js';
+import { overlaps, Passage, spanOf, textBefore, type Span } from './passage.js';
 import { unitAt } from './units.js';
 import { SPACED_LETTER } from './vocabulary.js';
 
-/** A number that an answer gives. The span takes in its unit. */
+/** A number that an answer gives. The span includes its unit. */
 export interface Quantity extends Span {
   /** More than one where a separator can be read in two ways. */
   values: number[];
@@ -76,7 +76,7 @@ function withUnit(text: string, quantity: Quantity): Quantity | undefined {
 
 /** Whether a number gives a place or a rank, as in "line 42", `a.ts:42`, "42行目" or the "1." of a list. */
 function isPosition({ words }: Passage, text: string, { start, end }: Span): boolean {
-  const before = text.slice(Math.max(0, start - 40), start).replace(/[*`]/g, '');
+  const before = textBefore(text, start, 40).replace(/[*`]/g, '');
   const after = text.slice(end, end + 6);
 
   return (
@@ -95,7 +95,7 @@ function isPosition({ words }: Passage, text: string, { start, end }: Span): boo
 export function quantitiesIn(passage: Passage, { withPositions = false } = {}): Quantity[] {
   const text = asciiDigits(passage.lower);
   const { languages } = passage.words;
-  const hasDecimalComma = !languages.some(({ hasDecimalComma: has }) => !has);
+  const hasDecimalComma = languages.every((language) => language.hasDecimalComma);
   const inWords = languages.flatMap((language) => numbersInWords(text, language)).slice(0, MOST_MENTIONS);
   const found: Quantity[] = [];
 
@@ -104,12 +104,10 @@ export function quantitiesIn(passage: Passage, { withPositions = false } = {}): 
     const scaleWord = inWords.find((word) => word.start === end + 1 && word.value >= 100);
     const scaleSign = /^k(?![a-z])|^[千천万만億亿]/.exec(text.slice(end, end + 2))?.[0];
     const scale = scaleWord?.value ?? SCALES[scaleSign ?? ''] ?? 1;
-    const sign = /(?:minus|negative|menos|moins|минус|マイナス|负) ?$/.test(
-      text.slice(Math.max(0, start - 10), start),
-    );
+    const isNegated = /(?:minus|negative|menos|moins|минус|マイナス|负) ?$/.test(textBefore(text, start, 10));
 
     const values = expressionValues(match[0], hasDecimalComma).map(
-      (value) => value * (sign ? -scale : scale),
+      (value) => value * (isNegated ? -scale : scale),
     );
     found.push({ start, end: scaleWord?.end ?? end + (scaleSign?.length ?? 0), values, isInWords: false });
   }

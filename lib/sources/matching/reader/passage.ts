@@ -62,6 +62,11 @@ export function spanOf(match: RegExpExecArray): Span {
   return { start: match.index, end: match.index + match[0].length };
 }
 
+/** Up to `length` characters of a text, ending at `offset`. */
+export function textBefore(text: string, offset: number, length: number): string {
+  return text.slice(Math.max(0, offset - length), offset);
+}
+
 /** An answer as the reader sees it: its text, what the writer set apart, and its language. */
 export class Passage {
   readonly text: string;

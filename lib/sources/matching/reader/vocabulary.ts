@@ -1,5 +1,5 @@
-import type { Cues, Language } from './languages/language.js';
 import { english } from './languages/english.js';
+import type { Cues, Language } from './languages/language.js';
 import { LANGUAGES } from './languages/table.js';
 
 /** A letter or digit of a script that puts spaces between its words. */
@@ -50,6 +50,10 @@ export class Vocabulary {
   /** `text` is in lower case. */
   has(cue: Cue, text: string, anchor: Anchor = 'anywhere'): boolean {
     return text.search(this.anchored(cue, anchor)) !== -1;
+  }
+
+  hasAny(cues: Cue[], text: string): boolean {
+    return cues.some((cue) => this.has(cue, text));
   }
 
   all(cue: Cue, text: string): RegExpExecArray[] {

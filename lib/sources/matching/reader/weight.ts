@@ -36,7 +36,7 @@ const WEIGHTS = {
   /** It only sets the scene, as in "On a 503, …", or is in the past tense. */
   background: -2.5,
   /** It does something to another candidate, as in "A points to B". */
-  agent: -3,
+  actor: -3,
   /** One of several options that are named together. */
   enumerated: -4,
   bracketed: -3,
@@ -102,6 +102,7 @@ function featuresOf(
   const namesSubject = codeNamesIn(before).some((name) => subject.names.includes(name.toLowerCase()));
 
   const [verb = ''] = context.clauseAfter.trim().split(' ');
+  const isQuestionsVerb = subject.sharedWords(verb) > 0;
   const block = first && passage.marksAround(first.mention).find(({ mark }) => mark === 'block');
   const isFirst = claim.series === first?.series;
   const isParallel =
@@ -147,12 +148,12 @@ function featuresOf(
     searched: claim.isSearched,
     aside: claim.isAside || (claim.isReported && !subject.asksOfDocument),
     background: BACKGROUND.test(context.before),
-    agent:
+    actor:
       !/\p{L}/u.test(context.before) &&
       /^ \p{L}[^§]{0,40}§/u.test(context.clauseAfter) &&
       !/^(?:does|handles|in|from)$/.test(verb) &&
       // A verb of the question makes its subject the answer, unless it is one that gives a value, as "raises" does.
-      words.has('is', verb) === subject.sharedWords(verb) > 0,
+      words.has('is', verb) === isQuestionsVerb,
     enumerated: claim.series.length > 2 || (claim.series.length > 1 && !claim.isStated),
   };
 }

@@ -132,7 +132,7 @@ export function clausesOf(passage: Passage, subject: Subject): Clause[] {
         specifics,
         isOnSubject: isAbout(subject, uncited),
         touchesSubject: subject.sharedWords(uncited) > 0,
-        isPlain: !(['looked', 'condition', 'excludes', 'past'] as const).some((cue) => words.has(cue, said)),
+        isPlain: !words.hasAny(['looked', 'condition', 'excludes', 'past'], said),
         sentence,
       };
     });

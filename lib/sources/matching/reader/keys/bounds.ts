@@ -6,7 +6,7 @@ const DENIAL =
 
 /**
  * The comparison that a text in lower case ends in. "More than 30" is not 30, but "will not follow more than 30" is.
- * The length takes in any negation.
+ * The length includes any negation.
  */
 export function boundBefore(before: string): { isDenied: boolean; length: number } | undefined {
   const bound = BOUND.exec(before);

@@ -10,7 +10,7 @@ const NAME = String.raw`(?<name>\p{L}{3,10})\.?`;
 const YEAR = String.raw`(?:,? (?:de |of )?(?<year>\d{4}))?`;
 const FORMS = [
   String.raw`(?<year>\d{4})(?:[-/.]| ?[年년] ?)(?<month>\d{1,2})(?:[-/.]| ?[月월] ?)(?<day>\d{1,2})[日일]?`,
-  String.raw`(?<day>\d{1,2})(?<sign>[-/.])(?<month>\d{1,2})\k<sign>(?<year>\d{4})`,
+  String.raw`(?<day>\d{1,2})(?<separator>[-/.])(?<month>\d{1,2})\k<separator>(?<year>\d{4})`,
   String.raw`${DAY}[ -](?:of |de )?${NAME}(?:(?:,? (?:de |of )?|-)(?<year>\d{4}))?`,
   String.raw`(?<!\p{L})${NAME} (?:the )?${DAY}(?<!\.)${YEAR}`,
 ].map((form) => new RegExp(String.raw`(?<!\d|\d[./])${form}(?!\d)`, 'gu'));
@@ -41,14 +41,16 @@ function monthNamed(name: string): number | undefined {
   return monthNames.get(name);
 }
 
+function isMonthAndDay([month = 0, day = 0]: number[]): boolean {
+  return month >= 1 && month <= 12 && day >= 1 && day <= 31;
+}
+
 function datesIn({ lower }: Passage): WrittenDate[] {
   const dates = FORMS.flatMap((form) => [...lower.matchAll(form)].slice(0, MOST_MENTIONS)).map((match) => {
-    const { year = '', month, name = '', day, sign } = match.groups ?? {};
+    const { year = '', month, name = '', day, separator } = match.groups ?? {};
     const written = [month === undefined ? (monthNamed(name) ?? 0) : Number(month), Number(day)];
-    const orders = sign === undefined || sign === '.' ? [written] : [written, written.toReversed()];
-    const readings = orders
-      .filter(([ofYear = 0, ofMonth = 0]) => ofYear >= 1 && ofYear <= 12 && ofMonth >= 1 && ofMonth <= 31)
-      .map((order) => [year, ...order].join('-'));
+    const orders = separator === undefined || separator === '.' ? [written] : [written, written.toReversed()];
+    const readings = orders.filter(isMonthAndDay).map((order) => [year, ...order].join('-'));
 
     return { ...spanOf(match), readings: [...new Set(readings)] };
   });

@@ -1,4 +1,5 @@
 import type { Mark } from '../../checklist.js';
+import { givesOtherAnswer } from '../choice.js';
 import { markAbsence } from '../mark-abstention.js';
 import { markName } from '../mark-name.js';
 import { literalSpans } from '../mentions.js';
@@ -21,7 +22,7 @@ export function meansNothing(text: string): boolean {
 /** Whether an answer has a negation, other than that of saying that its writer does not know. */
 export function deniesSomething({ words, lower }: Passage): boolean {
   const said = words.without('notReally', words.without('givesUp', lower));
-  return words.has('not', said) || words.has('absent', said);
+  return words.hasAny(['not', 'absent'], said);
 }
 
 /** Reads an answer whose key says that nothing is there. */
@@ -47,9 +48,7 @@ export function markNothing(passage: Passage, subject: Subject, truths: string[]
 
   const mayBeReworded = isValue && /\p{L} \p{L}/u.test(lower) && quantitiesIn(passage).length === 0;
   const isEmptyValue = isValue && /\b(?:null|nil|undefined|empty|unlimited|infinite)\b/.test(lower);
-  return deniesSomething(passage) ||
-    isEmptyValue ||
-    (mayBeReworded && !byName.grade_detail.startsWith('it answers'))
+  return deniesSomething(passage) || isEmptyValue || (mayBeReworded && !givesOtherAnswer(byName))
     ? unsure('it may say that nothing is there')
     : wrong('it does not say that nothing is there');
 }

@@ -1,7 +1,7 @@
 import type { Candidate } from '../choice.js';
 import { english } from '../languages/english.js';
 import type { Quantity } from '../numbers.js';
-import { overlaps, spanOf, type Passage } from '../passage.js';
+import { overlaps, spanOf, textBefore, type Passage } from '../passage.js';
 import { contentStems, type Subject } from '../subject.js';
 import { unitAt } from '../units.js';
 import { boundBefore } from './bounds.js';
@@ -38,7 +38,7 @@ export function asQualified(
   lacksUnit: boolean,
 ): Candidate {
   const { lower, words } = passage;
-  const before = lower.slice(Math.max(0, key.start - 80), key.start);
+  const before = textBefore(lower, key.start, 80);
   const noun = /^[*`]* ([a-z]+)/.exec(lower.slice(key.end, key.end + 30))?.[1] ?? '';
   const other = (doubt?: string) => ({ ...key, isKey: false, doubt });
 

@@ -1,7 +1,7 @@
 import type { Mark } from '../../checklist.js';
 import { markChoice, type Candidate } from '../choice.js';
 import { MOST_MENTIONS } from '../mentions.js';
-import { spanOf, type Passage } from '../passage.js';
+import { spanOf, textBefore, type Passage } from '../passage.js';
 import type { Subject } from '../subject.js';
 import { boundBefore } from './bounds.js';
 
@@ -37,7 +37,7 @@ export function versionKey(text: string, subject: Subject): string | undefined {
 
 function versionsIn({ lower }: Passage) {
   return [...lower.matchAll(VERSION)].slice(0, MOST_MENTIONS).map((match) => {
-    const before = lower.slice(Math.max(0, match.index - 20), match.index);
+    const before = textBefore(lower, match.index, 20);
     return {
       ...spanOf(match),
       written: match[1] ?? '',
@@ -57,7 +57,7 @@ export function markVersion(passage: Passage, subject: Subject, truths: string[]
   const hasBareKey = truths.some((truth) => !truth.includes('.'));
 
   const candidates = versionsIn(passage).flatMap(({ written, version, isNamed, ...span }): Candidate[] => {
-    const before = passage.lower.slice(Math.max(0, span.start - 60), span.start);
+    const before = textBefore(passage.lower, span.start, 60);
     if (truths.includes(version)) {
       const bound = boundBefore(before);
       if (bound?.isDenied) return [{ ...span, start: span.start - bound.length, isKey: true }];
