@@ -9,7 +9,7 @@ import {
 import { evidenceFindings } from '../verify/evidence-rules.js';
 import type { FileTree } from '../verify/file-tree.js';
 import { keyFindings } from '../verify/key-rules.js';
-import { type Draft, type QuestionType } from './draft.js';
+import type { Draft, QuestionType } from './draft.js';
 import { examplesOf } from './examples.js';
 import { hintsAtItsFile, namesItsFile } from './giveaways.js';
 import { Structure } from './structure.js';
@@ -83,7 +83,8 @@ function isSound(question: Question, tree: FileTree): boolean {
 
 /** Drafts that hint at their file come after all that do not, and those that name it come last. */
 function* hardestFirst(drafts: Iterable<Draft>): Generator<Draft> {
-  const [hinting, naming]: [Draft[], Draft[]] = [[], []];
+  const hinting: Draft[] = [];
+  const naming: Draft[] = [];
 
   for (const draft of drafts) {
     if (namesItsFile(draft)) naming.push(draft);
@@ -99,10 +100,11 @@ function* soundQuestions(type: QuestionType, structure: Structure, tokenF1 = fal
   const prompts = new Set<string>();
 
   for (const draft of hardestFirst(type.drafts(structure))) {
+    if (prompts.has(draft.prompt)) continue;
+
     const exact = questionOf(draft, type, prompts.size + 1);
     const question = tokenF1 ? withTokenF1(exact) : exact;
-    const isKept = [...new Set([exact, question])].every((each) => isSound(each, structure.tree));
-    if (prompts.has(draft.prompt) || !isKept) continue;
+    if (!isSound(exact, structure.tree) || (tokenF1 && !isSound(question, structure.tree))) continue;
 
     prompts.add(draft.prompt);
     yield { question, namesFile: namesItsFile(draft) };

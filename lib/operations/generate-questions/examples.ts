@@ -1,4 +1,5 @@
 /** The answers that a key is tried on before its question is kept. They stay in the set, for `assay verify`. */
+import { maxBy } from 'es-toolkit';
 import { known } from '../../base/lists.js';
 import { normalPath } from '../../sources/matching/paths.js';
 import type { Draft, DraftKey } from './draft.js';
@@ -9,12 +10,11 @@ export interface Examples {
 }
 
 const FILE_NAME = /^\S+\.[a-z]\w*$/i;
-const LONGEST_WORD_FIRST = (a: string, b: string) => b.length - a.length;
 
 const code = (text: string) => `\`${text}\``;
 const listed = (members: string[]) => members.join(', ');
 
-/** A name that begins or ends as `name` does, and is another. */
+/** A near miss: a longer name that begins as `name` does. */
 function longer(name: string): string {
   if (FILE_NAME.test(name)) return name.replace(/(?=\.\w+$)/, '_old');
   return `${name}${name.includes('-') ? '-' : '_'}extra`;
@@ -51,7 +51,7 @@ function ofValue({ truth: [value = ''], rivals }: DraftKey): Examples {
 
 function ofText({ truth: [text = ''], rivals }: DraftKey): Examples {
   const words = text.split(/\s+/);
-  const [longest] = words.toSorted(LONGEST_WORD_FIRST);
+  const longest = maxBy(words, (word) => word.length);
 
   return {
     right: [text, `The entry is: "${text}"`],
@@ -67,15 +67,10 @@ function ofText({ truth: [text = ''], rivals }: DraftKey): Examples {
 function ofList({ truth, rivals }: DraftKey): Examples {
   const [first = '', ...rest] = truth;
   const extra = rivals[0] ?? longer(first);
+  const bullets = truth.map((member) => `- ${code(member)}`);
 
   return {
-    right: [
-      listed(truth),
-      `They are:\n${truth
-        .map((member) => `- ${code(member)}`)
-        .reverse()
-        .join('\n')}`,
-    ],
+    right: [listed(truth), `They are:\n${bullets.toReversed().join('\n')}`],
     wrong: known([
       listed([...truth, extra]),
       listed([extra, ...rest]),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { CODE_FENCE_FAULT, isCodeFence, parseJsonDocument, type Document } from '../../base/document.js';
 import { InputError, suggest, type Place } from '../../base/input-error.js';
+import { objectOf } from '../../base/json.js';
 import { likelyTypoOf } from '../../base/misspelling.js';
 import { displayPath, MAX_FILE_MB, readTextFile } from '../../base/text-file.js';
 import { errorAt, validate } from '../../base/validate.js';
@@ -13,6 +14,7 @@ import { importedUsageSchema } from './imported-usage.js';
 /** The agent and the model of an answer that names none. */
 const IMPORTED = 'imported';
 const MOST_REPS = 1000;
+const COMMENT_LINE = /^(\/\/|#|\/\*.*\*\/$)/;
 
 const name = z.string().trim().min(1, 'this is empty. Fill it in.');
 const amount = z.number().nonnegative().nullish();
@@ -61,7 +63,7 @@ function parseLooseLine(text: string, place: Place): Document {
 /** Rejects a likely typo of a known key. Unknown keys are allowed, so its value would otherwise be silently lost. */
 function checkSpelling(document: Document): void {
   const known = Object.keys(lineSchema.shape);
-  const given = Object.keys(z.looseObject({}).safeParse(document.value).data ?? {});
+  const given = Object.keys(objectOf(document.value));
   const absent = known.filter((field) => !given.includes(field));
 
   for (const key of given.filter((entry) => !known.includes(entry) && !entry.startsWith('_'))) {
@@ -86,16 +88,18 @@ function readAnswer(document: Document, itemIds: Set<string>): ImportedAnswer {
   if (Buffer.byteLength(line.answer ?? '') > MAX_ANSWER_BYTES)
     throw errorAt(document, ['answer'], `this is over the limit of ${MAX_ANSWER_MB} MB. Shorten it.`);
 
-  const group = { arm, agent: line.agent ?? IMPORTED, model: line.model ?? IMPORTED };
-  return { ...line, identity: { item: line.id, ...group, rep: line.rep ?? 1 } };
+  const { id, agent, model, rep } = line;
+  return {
+    ...line,
+    identity: { item: id, arm, agent: agent ?? IMPORTED, model: model ?? IMPORTED, rep: rep ?? 1 },
+  };
 }
 
 function* entriesOfLines(text: string, file: string): Generator<Document> {
-  for (const [index, line] of text
-    .split('\n')
-    .map((each) => each.trim())
-    .entries()) {
-    if (line !== '' && !/^(\/\/|#|\/\*.*\*\/$)/.test(line)) yield parseLine(line, { file, line: index + 1 });
+  const lines = text.split('\n').map((line) => line.trim());
+
+  for (const [index, line] of lines.entries()) {
+    if (line !== '' && !COMMENT_LINE.test(line)) yield parseLine(line, { file, line: index + 1 });
   }
 }
 

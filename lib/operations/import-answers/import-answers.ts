@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
+import { uniq, uniqBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { InputError } from '../../base/input-error.js';
+import { allFinished } from '../../base/lists.js';
 import { lookalikeWarnings } from '../../base/misspelling.js';
 import { assayVersion } from '../../base/package-paths.js';
 import { cellId } from '../../domain/cell-id.js';
@@ -30,13 +32,10 @@ export interface ImportOptions {
 }
 
 function planFor(project: Project, id: string, set: LoadedItems, answers: ImportedAnswer[]): Plan {
-  const groups = new Map<string, object>();
-  for (const { arm, agent, model } of answers.map(({ identity }) => identity)) {
-    groups.set(groupKey({ arm, agent, model }), { arm, agent, model, enforcement: null });
-  }
-
   const { reference, predictions, margin } = project.config;
-  const arms = [...new Set(answers.map(({ identity }) => identity.arm))];
+  const cells = answers.map(({ identity }) => identity);
+  const arms = uniq(cells.map(({ arm }) => arm));
+
   const plan = planSchema.parse({
     schema_version: PLAN_VERSION,
     id,
@@ -44,19 +43,24 @@ function planFor(project: Project, id: string, set: LoadedItems, answers: Import
     assayVersion: assayVersion(),
     source: set.source,
     items: set.items,
-    groups: [...groups.values()],
-    reps: answers.reduce((most, { identity }) => Math.max(most, identity.rep), 1),
+    groups: uniqBy(cells, groupKey).map(({ arm, agent, model }) => ({
+      arm,
+      agent,
+      model,
+      enforcement: null,
+    })),
+    reps: cells.reduce((most, { rep }) => Math.max(most, rep), 1),
     reference: arms.find((arm) => arm === reference) ?? arms[0],
     predictions: predictions.filter(({ a, b }) => arms.includes(a) && arms.includes(b)),
     margin,
     warnings: [...itemWarnings(importedAnswerSource, set.items), ...lookalikeWarnings(arms, 'arm')],
   });
 
-  const cells = plannedCells(plan);
-  checkCellCount(cells);
-  if (answers.length < cells) {
+  const planned = plannedCells(plan);
+  checkCellCount(planned);
+  if (answers.length < planned) {
     plan.warnings.push(
-      `The answers file covers ${answers.length} of ${cells} cells. The others are left out, not scored as 0.`,
+      `The answers file covers ${answers.length} of ${planned} cells. The others are left out, not scored as 0.`,
     );
   }
   return plan;
@@ -98,7 +102,7 @@ export async function importAnswers(project: Project, options: ImportOptions): P
 
   const open = await openRun(run, project.root, plan);
   const limit = pLimit(availableParallelism());
-  const rows = await Promise.all(answers.map((answer) => limit(rowFor, open, answer)));
+  const rows = await allFinished(answers.map((answer) => limit(rowFor, open, answer)));
 
   if (!(await run.createPlan(plan))) {
     throw new InputError(

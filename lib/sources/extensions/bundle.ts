@@ -80,7 +80,7 @@ export async function storeBundle(project: Project, file: string, part?: Extensi
 export async function importedFiles(root: string, script: string): Promise<string[]> {
   if (!/\.[cm]?[jt]s$/.test(script)) return [];
 
-  // Running the script says better than this what is wrong with it.
+  // A build error is ignored, since running the script gives a better message.
   const built = await build(root, {
     entryPoints: [resolve(root, script)],
     packages: 'external',

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { difference } from 'es-toolkit';
 import * as z from 'zod';
 import { InputError, listOf, messageOf } from '../../base/input-error.js';
 import { objectOf } from '../../base/json.js';
@@ -28,7 +29,7 @@ export type Extensions = Record<ExtensionPart, Map<string, ExtensionEntry>>;
 
 const PARTS = ['graders', 'sources', 'agents'] as const;
 const BUILT_IN: Record<ExtensionPart, readonly string[]> = {
-  graders: graderTypes.filter((type) => !replaceableTypes.some((name) => name === type)),
+  graders: difference(graderTypes, replaceableTypes),
   sources: [],
   agents: agentKinds,
 };
@@ -38,6 +39,7 @@ function partSchema(part: ExtensionPart) {
   const error = `give an object with a function "${method}".`;
   const entry = z
     .looseObject({ timeoutMs: timeoutSchema.optional() }, { error })
+    // The outline has the text "function" in place of each function.
     .refine((fields) => fields[method] === 'function', error)
     .refine((fields) => !('timeout' in fields), 'unknown key "timeout". Did you mean "timeoutMs"?');
 
@@ -97,12 +99,12 @@ async function readExtensions(project: Project): Promise<Extensions> {
       );
     }
 
-    const whole = await storeBundle(project, file);
-    const outline = await describeModule(project, whole);
+    const bundle = await storeBundle(project, file);
+    const outline = await describeModule(project, bundle);
 
     for (const part of PARTS) {
       for (const [name, { timeoutMs }] of Object.entries(outline[part])) {
-        add(extensions, part, { name, bundle: whole, timeoutMs });
+        add(extensions, part, { name, bundle, timeoutMs });
       }
     }
   }

@@ -19,7 +19,7 @@ const MOST_ERROR_CHARACTERS = 1500;
 /** Gives the extension host standard output as descriptor 3, and sends what the extension prints to standard error. */
 const REDIRECT = 'exec "$@" 3>&1 1>&2';
 
-/** An SDK's client may be made as its module is imported, and then wants a key. These lead nowhere. */
+/** Placeholders, since a module may create an SDK's client as it is imported, and that needs a key. */
 const NO_MODEL_VARIABLES = sdkVariables({ url: 'http://only-agents-call-models.invalid', token: 'none' }, [
   'anthropic',
   'openai',

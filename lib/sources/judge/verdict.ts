@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/json.js';
+import { captured } from '../../base/lists.js';
 import { withoutThoughts } from '../../runtime/models/thoughts.js';
 
 const CODE_FENCE = /^```[a-z]*[ \t]*\r?\n([\s\S]*?)\r?\n```[ \t]*$/gim;
@@ -13,7 +14,7 @@ export type Parsed<T> = { value: T } | { problem: string };
 export function readVerdict<T>(reply: string, schema: z.ZodType<T>): Parsed<T> {
   // Strip the model's reasoning only if the reply is not already JSON, since a verdict may quote a `</think>` tag.
   const text = (parseJson(reply) === undefined ? withoutThoughts(reply) : reply).trim();
-  const fenced = [...text.matchAll(CODE_FENCE)].map((match) => match[1] ?? '');
+  const fenced = captured(text, CODE_FENCE);
   const value = parseJson(text) ?? (fenced.length === 1 ? parseJson(fenced.join('')) : undefined);
   if (value === undefined) return { problem: 'It is not one JSON value.' };
 

@@ -83,7 +83,7 @@ async function gradeByRubric(item: Item, answer: string, key: QuestionKey, judge
   return { ...opinion, score, passed: score === 1, grade_detail: 'judged against the rubric' };
 }
 
-/** Lets the judge decide a marked answer. It has no score until the judge has spoken. */
+/** Lets the judge decide an answer that the rules could not. It has no score until there is a verdict. */
 async function decide(
   grade: Grade,
   answer: string,
@@ -136,8 +136,8 @@ export const questionGrader: Grader = {
     const { judge, setFile } = context;
     const key = keyFor(item);
     const text = new AnswerText(answer);
-    const byProgram =
-      key.program && (await (await import('./program-grader.js')).markByProgram(item, answer, context));
+    const programGrader = key.program && (await import('./program-grader.js'));
+    const byProgram = await programGrader?.markByProgram(item, answer, context);
     const mark = markAnswer(text, key, byProgram);
 
     const contamination = contaminationOf(text, item, setFile);

@@ -7,6 +7,7 @@ import { storeFiles } from '../../runtime/sandbox/snapshot.js';
 import { diskFile, listFolder, type SubjectFile } from '../../runtime/sandbox/subject-files.js';
 import type { Project } from '../../storage/project/project.js';
 import { importedFiles } from '../extensions/bundle.js';
+
 /** The files of a `command` grader, once stored. */
 export interface StoredCommand {
   /** With each path of the repository made relative, so that it names the stored copy. */
@@ -70,6 +71,7 @@ export async function storeCommand(
 
   // A first word with no slash is looked up on PATH, whatever the repository holds.
   const words = command.filter((word, index) => !isAbsolute(word) && (index > 0 || word.includes('/')));
+  // A script that does not exist is kept, so that `filesAt` reports it.
   const named = words.filter(
     (word) => statOf(resolve(root, word))?.isFile() ?? (SCRIPT.test(word) && command.indexOf(word) < 2),
   );

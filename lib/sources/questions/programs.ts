@@ -3,6 +3,7 @@ import { memoize, uniqBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { contentKey } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
+import { allFinished } from '../../base/lists.js';
 import { displayPath } from '../../base/text-file.js';
 import type { GradingContext } from '../../domain/grading.js';
 import type { Item } from '../../domain/item.js';
@@ -19,11 +20,17 @@ import type { Question } from './set-schema.js';
 /** An answer that any grader must be able to score. */
 const TRIAL_ANSWER = 'I do not know.';
 
+const TRIAL_ADVICE = `It was tried on the answer "${TRIAL_ANSWER}", and must score a wrong answer within "timeoutMs".`;
 const COMMAND_ADVICE =
   'It runs in a folder with only the files that "command" and "files" name, and their relative JavaScript imports.';
 
 /** Names the question in a fault of its grader. */
-async function at<Result>(set: SetFile, id: string, work: Promise<Result>, advice = ''): Promise<Result> {
+async function namingQuestion<Result>(
+  set: SetFile,
+  id: string,
+  work: Promise<Result>,
+  advice = '',
+): Promise<Result> {
   return work.catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     const place = { file: displayPath(set.path), line: set.lineOf(id) };
@@ -37,21 +44,21 @@ export function programContext(project: Project): Pick<GradingContext, 'programF
 
 /** Tries each program once with each of its options, so that a broken one is named before any spend. */
 async function tryPrograms(project: Project, set: SetFile, items: Item[]): Promise<void> {
-  const keyIn = (item: Item) => questionKeySchema.parse(item.key);
-  const programOf = (item: Item) => keyIn(item).program;
+  const trials = items.flatMap((item) => {
+    const { program, options = {} } = questionKeySchema.parse(item.key);
+    return program ? { item, program, options } : [];
+  });
+  const distinct = uniqBy(trials, ({ program, options }) => contentKey([program, options]));
   const limit = pLimit(availableParallelism());
 
-  const trials = uniqBy(items.filter(programOf), (item) =>
-    contentKey([programOf(item), keyIn(item).options ?? {}]),
-  ).map((item) => {
-    const isCommand = 'command' in (programOf(item) ?? {});
-    const advice = `It was tried on the answer "${TRIAL_ANSWER}", and must score a wrong answer within "timeoutMs". ${isCommand ? COMMAND_ADVICE : ''}`;
-    return limit(() => at(set, item.id, markByProgram(item, TRIAL_ANSWER, programContext(project)), advice));
-  });
-
-  // Every trial ends before a fault is reported, so that no process is left behind.
-  await Promise.allSettled(trials);
-  await Promise.all(trials);
+  await allFinished(
+    distinct.map(({ item, program }) => {
+      const advice = 'command' in program ? `${TRIAL_ADVICE} ${COMMAND_ADVICE}` : TRIAL_ADVICE;
+      return limit(() =>
+        namingQuestion(set, item.id, markByProgram(item, TRIAL_ANSWER, programContext(project)), advice),
+      );
+    }),
+  );
 }
 
 /** The set's items, with the program of each question that has one stored and tried, and the scripts to hide from agents. */
@@ -63,9 +70,7 @@ export async function withPrograms(
   const scripts: string[] = [];
   const stored = memoize(
     ({ command = [], files = [] }: NonNullable<Question['grader']>) => storeCommand(project, command, files),
-    {
-      getCacheKey: ({ command, files }) => JSON.stringify([command, files]),
-    },
+    { getCacheKey: ({ command, files }) => JSON.stringify([command, files]) },
   );
 
   async function programOf({ id, grader }: Question): Promise<GraderProgram | undefined> {
@@ -73,7 +78,7 @@ export async function withPrograms(
     if (entry) return { name: entry.name, ...entry.bundle, timeoutMs: grader?.timeoutMs ?? entry.timeoutMs };
     if (grader?.type !== 'command') return undefined;
 
-    const { script, ...program } = await at(set, id, stored(grader));
+    const { script, ...program } = await namingQuestion(set, id, stored(grader));
     if (script) scripts.push(script);
     return { ...program, timeoutMs: grader.timeoutMs };
   }

@@ -147,7 +147,7 @@ function questionOf(cells: Cells, number: number, place: Place): object {
   };
 }
 
-/** A question may begin with a fence too, but has an answer beside it. One fence alone passes for a title. */
+/** Refuses a sheet that was pasted inside a code fence. Only lines of one cell count, since a question may begin with one. */
 function refuseCodeFence(lines: Line[], file: string): void {
   const [opening, closing] = lines.filter(({ cells }) => cells.length === 1 && cells.every(isCodeFence));
   if (opening && closing) throw new InputError(CODE_FENCE_FAULT, { file, line: opening.line });
@@ -163,13 +163,11 @@ export function parseSpreadsheet(text: string, file: string): Document {
   const columns = readHeadings(headings?.cells ?? [], { file, line: headings?.line });
 
   const value = rows.map(({ cells, line }, index) => {
+    const place = { file, line };
     if (cells.slice(columns.length).some((cell) => cell !== '')) {
       throw new InputError(
         'this row has more cells than there are headings. Put text with commas in quotes.',
-        {
-          file,
-          line,
-        },
+        place,
       );
     }
 
@@ -179,7 +177,7 @@ export function parseSpreadsheet(text: string, file: string): Document {
     });
     named.grader =
       named.grader?.toLowerCase() ?? (named.cls?.toLowerCase() === 'abstain' ? 'abstain' : undefined);
-    return questionOf(named, index + 1, { file, line });
+    return questionOf(named, index + 1, place);
   });
 
   return { file, value, lineOf: ([index]) => rows[Number(index)]?.line };

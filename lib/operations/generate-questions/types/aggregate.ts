@@ -14,7 +14,7 @@ function isListable(members: string[]): boolean {
   return members.length >= FEWEST_MEMBERS && members.length <= MOST_MEMBERS && !isRepeated;
 }
 
-/** A file that has the name and does not import it may reach it some other way, so then nothing is asked. */
+/** Skips a name that some file uses without importing it, since that file may get it in a way that is not parsed. */
 function* importerDrafts(structure: Structure, path: string): Generator<Draft> {
   for (const definition of landmarksOf(structure, path)) {
     const users = structure.usersOf(definition.name).filter((user) => user !== path);

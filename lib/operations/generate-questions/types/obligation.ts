@@ -66,20 +66,11 @@ function* draftsOfTable(
       // A row with no first cell continues the one above it. An entry that rows share is right for the wrong row too.
       const isContinued = rows[position + 1]?.cells[0] === '';
       const isShared = entries.indexOf(answer) !== entries.lastIndexOf(answer);
+      const hasMarkup = MARKUP.test(`${cells[0] ?? ''} ${cells[index] ?? ''}`);
+      if (isContinued || isShared || hasMarkup || !isAskable(answer)) continue;
 
-      if (
-        isContinued ||
-        isShared ||
-        !isAskable(answer) ||
-        MARKUP.test(`${cells[0] ?? ''} ${cells[index] ?? ''}`)
-      )
-        continue;
-      if (
-        !lettersOf(subject) ||
-        wordCount(subject) > MOST_SUBJECT_WORDS ||
-        !isOnlyRow(table, subject, column)
-      )
-        continue;
+      const isQuotable = lettersOf(subject) !== '' && wordCount(subject) <= MOST_SUBJECT_WORDS;
+      if (!isQuotable || !isOnlyRow(table, subject, column)) continue;
 
       yield {
         prompt: `In ${place} in the project's documents, what is the "${column}" entry for "${subject}"? Reply with only the entry, word for word.`,
