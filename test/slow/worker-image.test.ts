@@ -3,15 +3,15 @@ import { dirname, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import getPort from 'get-port';
 import { packagePath } from '../../lib/base/package-paths.js';
-import { signalProcess } from '../../lib/base/processes.js';
+import { temporalBinary } from '../../worker/temporal-binary.js';
 import { until } from '../support/cli.js';
 import { ENGINE_ENV } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
 import { BUCKET, startS3 } from '../support/s3.js';
 import { KEY_ENV, PRICE, sampleFiles } from '../support/samples.js';
 import { atEnd, scratchFolder } from '../support/scratch.js';
-import { startTemporalService } from '../support/temporal.js';
 
 const MODEL = 'claude-sonnet-4-6';
 const [STAND_IN, WORKER] = ['localhost/assay-test-node-trixie', 'localhost/assay-test-worker'];
@@ -49,12 +49,17 @@ test("the Dockerfile's image runs Claude Code's cells in namespaces, on the stor
   await podman`podman build --network=host --from=${STAND_IN} --tag=${WORKER} ${packagePath()}`;
 
   const s3 = await startS3(scratchFolder(), 'versitygw');
-  const temporal = await startTemporalService(scratchFolder());
-  const env = { ...s3.env, ...KEY_ENV, TEMPORAL_ADDRESS: temporal.address };
+  // The embedded server would refuse the worker, which runs as another account.
+  const port = await getPort();
+  const serving = ['server', 'start-dev', '--headless', '--ip=127.0.0.1', `--port=${port}`];
+  const temporal = execa(await temporalBinary(), serving, { env: { HOME: scratchFolder() }, reject: false });
+  await new Promise((resolve) => temporal.stdout.once('data', resolve));
+
+  const env = { ...s3.env, ...KEY_ENV, TEMPORAL_ADDRESS: `127.0.0.1:${port}` };
   const name = `assay-test-worker-${process.pid}`;
   atEnd(async () => {
     await podman({ reject: false })`podman rm --force --volumes --time=0 ${name}`;
-    signalProcess(temporal.server, 'SIGKILL');
+    temporal.kill('SIGKILL');
     await s3.stop();
   });
 

@@ -1,4 +1,4 @@
-import { lookup } from 'node:dns/promises';
+import dns from 'node:dns/promises';
 import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage, type ServerResponse } from 'node:http';
 import { request as httpsRequest } from 'node:https';
@@ -25,17 +25,35 @@ for (const [network, bits] of [
 
 const bareHost = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
 
-/** A name that is unknown here may still be known to the host's own proxy. */
-async function leadsHere(url: URL): Promise<boolean> {
-  const found = await lookup(bareHost(url), { all: true }).catch(() => []);
-  return found.some(({ address, family }) => THIS_MACHINE.check(address, family === 6 ? 'ipv6' : 'ipv4'));
+/** Where to connect, and the variables that choose a proxy for it. */
+interface Destination {
+  url: URL;
+  env: NodeJS.ProcessEnv;
 }
 
-async function isAllowed(url: URL, { allowHosts = [], taskHosts = [] }: GatewayOptions): Promise<boolean> {
-  if (allowHosts.some((pattern) => matchesHost(pattern, url))) return true;
-  return (
-    taskHosts.some((pattern) => pattern === ANY_HOST || matchesHost(pattern, url)) && !(await leadsHere(url))
-  );
+/**
+ * Null for a host that is not allowed. A task's host is reached at the address that was checked, since a second
+ * look-up could give another.
+ */
+export async function destinationOf(
+  url: URL,
+  { allowHosts = [], taskHosts = [], env }: Pick<GatewayOptions, 'allowHosts' | 'taskHosts' | 'env'>,
+): Promise<Destination | null> {
+  if (allowHosts.some((pattern) => matchesHost(pattern, url))) return { url, env };
+  if (!taskHosts.some((pattern) => pattern === ANY_HOST || matchesHost(pattern, url))) return null;
+
+  const found = await dns.lookup(bareHost(url), { all: true }).catch(() => []);
+  if (found.some(({ address, family }) => THIS_MACHINE.check(address, family === 6 ? 'ipv6' : 'ipv4')))
+    return null;
+  // The host's own proxy looks the name up itself, and may know one that is unknown here.
+  if (proxyFor(url, env)) return { url, env };
+
+  const chosen = found.find(({ family }) => family === 4) ?? found[0];
+  if (!chosen) return null;
+
+  const checked = new URL(url);
+  checked.hostname = chosen.family === 6 ? `[${chosen.address}]` : chosen.address;
+  return { url: checked, env: {} };
 }
 
 /** Passes on a plain HTTP request that names the gateway as its proxy. */
@@ -46,13 +64,13 @@ export async function proxyRequest(
   options: GatewayOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  if (!(await isAllowed(url, options)))
-    throw new RefusedRequest(403, `${url.host} is not in sandbox.allowHosts.`);
+  const destination = await destinationOf(url, options);
+  if (!destination) throw new RefusedRequest(403, `${url.host} is not in sandbox.allowHosts.`);
 
   const hasBody = 'content-length' in request.headers || 'transfer-encoding' in request.headers;
-  const { statusCode, headers, body } = await send(url, options.env, {
+  const { statusCode, headers, body } = await send(destination.url, destination.env, {
     method: request.method as Dispatcher.HttpMethod,
-    headers: passableHeaders(request.headers),
+    headers: { ...passableHeaders(request.headers), host: url.host },
     body: hasBody ? request : null,
     signal,
   });
@@ -76,7 +94,7 @@ async function connectThrough(proxy: URL, target: URL, signal: AbortSignal): Pro
   return socket;
 }
 
-async function connectTo(target: URL, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Duplex> {
+async function connectTo({ url: target, env }: Destination, signal: AbortSignal): Promise<Duplex> {
   const proxy = proxyFor(target, env);
   if (proxy) return connectThrough(new URL(proxy), target, signal);
 
@@ -94,13 +112,14 @@ export async function tunnel(
 ): Promise<void> {
   const answer = (status: string) => `HTTP/1.1 ${status}\r\n\r\n`;
   const target = URL.parse(`https://${authority}`);
-  if (!target || !(await isAllowed(target, options))) {
+  const destination = target && (await destinationOf(target, options));
+  if (!destination) {
     client.end(answer('403 Not in sandbox.allowHosts'));
     return;
   }
 
   try {
-    const server = await connectTo(target, options.env, signal);
+    const server = await connectTo(destination, signal);
     client.write(answer('200 Connection Established'));
     await Promise.allSettled([pipeline(client, server, { signal }), pipeline(server, client, { signal })]);
   } catch {

@@ -15,7 +15,15 @@ const INDEX_DIR = `${CONFINED_ROOT}/index`;
 const SOCKET_DIR = `${CONFINED_ROOT}/gateway`;
 
 const CONFINEMENT = [
-  ...['--unshare-all', '--unshare-user', '--die-with-parent', '--cap-drop', 'ALL'],
+  ...[
+    '--unshare-user',
+    '--unshare-ipc',
+    '--unshare-pid',
+    '--unshare-uts',
+    '--die-with-parent',
+    '--cap-drop',
+    'ALL',
+  ],
   ...['--tmpfs', '/', '--proc', '/proc', '--dev', '/dev', '--tmpfs', '/dev/shm', '--remount-ro', '/dev'],
 ];
 
@@ -106,7 +114,9 @@ export async function namespaceLayout(
   const launch = (command: SandboxCommand) => {
     const flags = [
       ...CONFINEMENT,
-      ...(options.network === 'host' ? ['--share-net'] : []),
+      ...(options.network === 'host' ? [] : ['--unshare-net']),
+      // Java fails when the control groups that it finds under /sys lie outside its own namespace.
+      ...(options.wholeHost ? [] : ['--unshare-cgroup-try']),
       ...(options.wholeHost ? [] : ['--bind', outside.tmp, INSIDE.tmp]),
       ...['--bind', outside.home, INSIDE.home, '--bind', outside.store, INSIDE.store],
       ...workspace().flags,

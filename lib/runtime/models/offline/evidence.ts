@@ -24,6 +24,8 @@ const HEADING = new RegExp(
 const LABELLED_HEADING = new RegExp(`^(?:File:|=====) (${ANY_PATH})(?: =====)?$`);
 /** OpenCode's heading is a path and a colon, which only the line below it tells from a sentence. */
 const HEADING_AND_LINE = new RegExp(`^(${ANY_PATH}):\\n +Line \\d+:`);
+/** `NODE parse() [src=src/a.ts loc=L12]`, as Graphify lists a symbol. */
+const GRAPH_NODE = /^NODE (.+?) \[src=(.+?) loc=L(\d+)/;
 /** The ways in which the agents' tools number a line. */
 const NUMBERED = /^\s*(?:Line |L)?(\d+)(?:[:→\t|]|[.-] )(.*)$/;
 /** Longer lines are minified code or data. */
@@ -52,8 +54,11 @@ export function linesIn(output: string, path: string | null = null): Line[] {
     const [, matchPath, matchNumber, matchText = ''] = match.exec(text) ?? [];
     const [, headPath, headNumber] = path ? [] : (headingIn(text, texts[index + 1]) ?? []);
     const [, number, numberedText = ''] = NUMBERED.exec(text) ?? [];
+    const [, symbol = '', nodePath, nodeNumber] = GRAPH_NODE.exec(text) ?? [];
 
-    if (matchPath) lines.push({ path: relative(matchPath), number: Number(matchNumber), text: matchText });
+    if (nodePath) lines.push({ path: nodePath, number: Number(nodeNumber), text: symbol });
+    else if (matchPath)
+      lines.push({ path: relative(matchPath), number: Number(matchNumber), text: matchText });
     else if (headPath) place = { path: relative(headPath), number: headNumber ? Number(headNumber) : null };
     else if (number) lines.push({ ...place, number: Number(number), text: numberedText });
     else lines.push({ ...place, text });
