@@ -1,53 +1,66 @@
 import { availableParallelism } from 'node:os';
+import { difference } from 'es-toolkit';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
 import { lastLines } from '../../base/last-lines.js';
+import { allFinished, known } from '../../base/lists.js';
 import { assayVersion } from '../../base/package-paths.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
-import { leftOutCaveats, refusalOf } from '../selection.js';
+import { leftOutCaveats, refusalOf, type Unsupported } from '../selection.js';
 import type { OnNote } from '../source.js';
 import { placeInPlan, requireWorkspaces, workspaceFromStorage } from '../tasks/check/workspace.js';
 import { evaluate, EVALUATION_SECONDS } from './evaluate.js';
 import { sweKeySchema } from './key.js';
-import { allFinished } from '../../base/lists.js';
 
 const keptSchema = z.object({ schema_version: z.literal(1) });
 
-interface Flaw {
-  id: string;
-  reason: string;
+interface Flaw extends Unsupported {
   output: string;
 }
 
-/** A proof is kept, but the first row is always proved again, which shows that the toolchain still works. */
-async function flawOf(project: Project, plan: Plan, item: Item): Promise<Flaw[]> {
+function proofName(project: Project, plan: Plan, item: Item): string {
+  const { isolation, environment } = placeInPlan(project, plan, item);
+  return `proofs/${contentKey([sweKeySchema.parse(item.key), isolation, environment, assayVersion()])}.json`;
+}
+
+/** Null for a sound row, whose proof is then kept. */
+async function flawOf(project: Project, plan: Plan, item: Item): Promise<Flaw | null> {
   const { id } = item;
   const key = sweKeySchema.parse(item.key);
-  const place = placeInPlan(project, plan, item);
-  const name = `proofs/${contentKey([key, place.isolation, place.environment, assayVersion()])}.json`;
-  if (item !== plan.items[0] && (await getJson(project.store, name, keptSchema))) return [];
+  const workspace = workspaceFromStorage(project, placeInPlan(project, plan, item));
+  const trial = { workspace, seconds: EVALUATION_SECONDS };
 
-  const trial = { workspace: workspaceFromStorage(project, place), seconds: EVALUATION_SECONDS };
-  const solved = await evaluate(key, 'solution', trial).catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
-    const [summary = '', ...output] = error.message.split('\n');
-    return { ending: 'failed', summary: summary.replace(/\.$/, ''), output: output.join('\n') };
-  });
-  if (solved.ending !== 'passed')
-    return [
-      { id, reason: `is not resolved here by its own patch: ${solved.summary}`, output: solved.output },
-    ];
+  const { ending, summary, output } = await evaluate(key, 'solution', trial);
+  if (ending !== 'passed') return { id, reason: `is not resolved here by its own patch: ${summary}`, output };
   if ((await evaluate(key, [], trial)).ending === 'passed')
-    return [{ id, reason: 'is resolved with no change', output: '' }];
+    return { id, reason: 'is resolved with no change', output: '' };
 
-  await project.store.create(name, JSON.stringify({ schema_version: 1 }));
-  return [];
+  await project.store.create(proofName(project, plan, item), JSON.stringify({ schema_version: 1 }));
+  return null;
+}
+
+/**
+ * Of the rows that have a kept proof, the first is proved again to show that the toolchain still works. If it fails,
+ * the others are proved again too, since they could otherwise fail whatever an agent did.
+ */
+async function flawsIn(project: Project, plan: Plan): Promise<Flaw[]> {
+  const limit = pLimit(availableParallelism());
+  const prove = async (items: Item[]) =>
+    known(await allFinished(items.map((item) => limit(() => flawOf(project, plan, item)))));
+
+  const kept = await Promise.all(
+    plan.items.map((item) => limit(() => getJson(project.store, proofName(project, plan, item), keptSchema))),
+  );
+  const [sample, ...trusted] = plan.items.filter((_item, index) => kept[index]);
+
+  const flaws = await prove(difference(plan.items, trusted));
+  return flaws.some(({ id }) => id === sample?.id) ? [...flaws, ...(await prove(trusted))] : flaws;
 }
 
 /** Leaves out each row that its own patch does not resolve here, or that needs no patch. It throws if none is left. */
@@ -55,10 +68,7 @@ export async function proveRows(project: Project, plan: Plan, onNote?: OnNote): 
   requireWorkspaces(project, plan);
   onNote?.(`Proving ${counted(plan.items.length, 'row')} with and without the patch…`);
 
-  const limit = pLimit(availableParallelism());
-  const proofs = plan.items.map((item) => limit(() => flawOf(project, plan, item)));
-  const flaws = (await allFinished(proofs)).flat();
-
+  const flaws = await flawsIn(project, plan);
   const items = plan.items.filter((item) => !flaws.some(({ id }) => id === item.id));
   if (items.length === 0) {
     const opening =

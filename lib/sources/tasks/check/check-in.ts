@@ -1,14 +1,14 @@
-import { abridge } from '../../../base/wording.js';
 import type { SandboxAccess } from '../../../domain/sandbox.js';
 import type { Change } from '../../../runtime/sandbox/patch-changes.js';
 import { splitInlineTests } from '../inline-tests.js';
 import type { Check } from '../key.js';
 import { runCommand, type CheckRun, type CheckSettings } from './command.js';
+import { clearPath, copyIntoWorkspace, putFile, readWorkspaceFile } from './files.js';
 import { applyWork } from './protection.js';
 import type { ReportedTest } from './reports/reported-test.js';
+import { describeFailures, describeMissing, tallyOf } from './tally.js';
 import { missingTests, type NameShape } from './test-names.js';
 import { readTests, reportOf, type TestReport } from './test-report.js';
-import { clearPath, copyIntoWorkspace, putFile, readWorkspaceFile } from './files.js';
 
 export interface CheckResult extends CheckRun {
   report: TestReport;
@@ -25,9 +25,6 @@ export interface CheckResult extends CheckRun {
 export type MatchedCheck = Check & { shapes?: NameShape[] };
 
 const SLOW_SECONDS = 1;
-const MOST_FAILURES_SHOWN = 3;
-const MOST_TESTS_KEPT = 50;
-const LONGEST_FAILURE = 2000;
 
 async function reportedTests(sandbox: SandboxAccess, { report, failToPass }: Check): Promise<ReportedTest[]> {
   const text = report && (await readWorkspaceFile(sandbox, report));
@@ -35,21 +32,10 @@ async function reportedTests(sandbox: SandboxAccess, { report, failToPass }: Che
   return text ? readTests(text.replaceAll(`${sandbox.inside.workspace}/`, ''), failToPass !== undefined) : [];
 }
 
-/** Nothing for a check that has no report. */
-function tallyOf(needed: string[], missing: string[], failures: ReportedTest[]): Pick<CheckRun, 'tests'> {
-  const named = missing.slice(0, MOST_TESTS_KEPT).map((name, index) => {
-    const detail = index < MOST_FAILURES_SHOWN && failures.find((test) => test.name === name)?.detail;
-    return { name, ...(detail && { detail: abridge(detail, LONGEST_FAILURE) }) };
-  });
-  return needed.length > 0
-    ? { tests: { needed: needed.length, missed: missing.length, missing: named } }
-    : {};
-}
-
 function failIfTestsMissing(ran: CheckRun, { tests: expected }: MatchedCheck, missing: string[]) {
   if (missing.length === 0 || (ran.ending !== 'passed' && ran.ending !== 'failed')) return ran;
 
-  const lack = `${missing.length} of ${expected.length} tests did not pass, such as "${missing[0] ?? ''}"`;
+  const lack = describeMissing(expected.length, missing);
   const summary = ran.ending === 'passed' ? `exited with 0, but ${lack}` : `failed: ${lack}`;
   return { ...ran, ending: 'failed' as const, summary, lacksTests: ran.ending === 'passed' };
 }
@@ -66,14 +52,12 @@ function byListedTests(
   if (missing.length === 0 && report.passed.length > 0)
     return { ...ran, ending: 'passed', summary: 'passed' };
 
-  const shown = failures
-    .slice(0, MOST_FAILURES_SHOWN)
-    .map(({ name, detail = '' }) => abridge(`${name}\n${detail}`, LONGEST_FAILURE));
   const summary =
     report.passed.length + failures.length === 0 || missing.length === 0
       ? `reported no passed test${ran.ending === 'passed' ? '' : `, and ${ran.summary}`}`
-      : `failed: ${missing.length} of ${check.tests.length} tests did not pass, such as "${missing[0] ?? ''}"`;
-  return { ...ran, ending: 'failed', summary, output: [ran.output, ...shown].join('\n\n').trim() };
+      : `failed: ${describeMissing(check.tests.length, missing)}`;
+  const output = [ran.output, ...describeFailures(failures)].join('\n\n').trim();
+  return { ...ran, ending: 'failed', summary, output };
 }
 
 async function layTests(sandbox: SandboxAccess, check: Check, { workspace }: CheckSettings): Promise<void> {
@@ -116,7 +100,8 @@ export async function checkIn(
   const seconds = (performance.now() - started) / 1000;
 
   const tests = await reportedTests(sandbox, check);
-  const [report, failures] = [reportOf(tests), tests.filter(({ status }) => status === 'failed')];
+  const report = reportOf(tests);
+  const failures = tests.filter(({ status }) => status === 'failed');
   // Of several listed tests with one name, all must pass.
   const failed = new Set(check.failToPass ? failures.map(({ name }) => name) : []);
   const passed = report.passed.filter((name) => !failed.has(name));
@@ -128,7 +113,7 @@ export async function checkIn(
   const slowTests = tests.filter((test) => (test.seconds ?? 0) >= SLOW_SECONDS).map(({ name }) => name);
   return {
     ...judged,
-    ...tallyOf(check.tests, missing, failures),
+    ...(check.tests.length > 0 && { tests: tallyOf(check.tests.length, missing, failures) }),
     report,
     failures,
     slowTests,

@@ -3,7 +3,7 @@ import { NOT_STARTED_EXIT_CODES } from '../../../base/processes.js';
 import { abridge } from '../../../base/wording.js';
 import { gravest, type Disturbance } from '../../../domain/disturbance.js';
 import type { Grade } from '../../../domain/grading.js';
-import type { CommandResult, SandboxAccess } from '../../../domain/sandbox.js';
+import type { CommandResult, SandboxAccess, SandboxCommand } from '../../../domain/sandbox.js';
 import { signsIn, wasKilled } from '../../../runtime/sandbox/host/signs.js';
 import { STALLED_SHARE } from '../../../runtime/sandbox/host/watch.js';
 import type { Workspace } from './workspace.js';
@@ -17,7 +17,7 @@ export interface CheckSettings {
   signal?: AbortSignal;
 }
 
-/** That, and where to open its sandboxes. */
+/** The settings, with a workspace that can also open sandboxes. */
 export interface CheckContext extends CheckSettings {
   workspace: Workspace;
 }
@@ -65,14 +65,14 @@ export async function runCommand(
   sandbox: SandboxAccess,
   command: string,
   { seconds, signal }: CheckSettings,
-  onStdout?: (chunk: Buffer) => void,
+  streams: Pick<SandboxCommand, 'stdin' | 'onStdout'> = {},
 ): Promise<CheckRun> {
   const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const result = await sandbox.run({
     argv: ['sh', '-c', `exec 2>&1\n${command}`],
     env: { CI: '1', npm_config_update_notifier: 'false' },
     signal: signal ? AbortSignal.any([signal, limit]) : limit,
-    onStdout,
+    ...streams,
   });
   signal?.throwIfAborted();
 
