@@ -3,6 +3,8 @@ import { expect, it } from '@jest/globals';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { readRows } from '../../../lib/sources/swebench/rows.js';
 import { formatOf, pathsIn } from '../../../lib/sources/swebench/script.js';
+import { detectSource } from '../../../lib/sources/table.js';
+import { openProject } from '../../../lib/storage/project/project.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { jsonLines, sampleRow } from '../../support/swe-rows.js';
 
@@ -27,6 +29,15 @@ it('reads the same row from JSON lines, JSON and Parquet, with its tests as a li
       warnings: [],
     });
   }
+});
+
+it('says that a Parquet file is missing, and nothing of questions', async () => {
+  const project = await openProject({ repo: sampleRow().root });
+  const options = { set: 'nope.parquet' };
+
+  await expect(detectSource(options, project).load(project, options)).rejects.toThrow(
+    'nope.parquet  there is no such file. Check the path.',
+  );
 });
 
 it('warns of a key that it does not know', async () => {

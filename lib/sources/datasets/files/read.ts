@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { parseJsonDocument } from '../../../base/document.js';
 import { InputError, messageOf } from '../../../base/input-error.js';
@@ -42,13 +43,14 @@ export async function readJsonLines<T>(file: string, schema: z.ZodType<T>): Prom
 }
 
 export async function readParquet(file: string, columns?: string[]): Promise<unknown[]> {
+  const place = { file: displayPath(file) };
+  if (!existsSync(file)) throw new InputError('there is no such file. Check the path.', place);
+
   const { asyncBufferFromFile, parquetReadObjects } = await import('hyparquet');
 
   try {
     return await parquetReadObjects({ file: await asyncBufferFromFile(file), columns });
   } catch (error) {
-    throw new InputError(`this is not a readable Parquet file (${messageOf(error)}). Fetch it again.`, {
-      file: displayPath(file),
-    });
+    throw new InputError(`this is not a readable Parquet file (${messageOf(error)}). Fetch it again.`, place);
   }
 }
