@@ -37,7 +37,7 @@ export const harborKeySchema = z.object({
   healthcheck: healthcheckSchema.optional(),
   servers: z.array(z.object({ name: z.string(), argv: z.array(z.string()) })),
   skills: z.string().optional(),
-  /** Every command has these. They are here to be kept out of what the verifier prints. */
+  /** Every command has these. They are here to be kept out of what the task's scripts print. */
   env: taskVariablesSchema,
   solutionEnv: taskVariablesSchema,
 });
