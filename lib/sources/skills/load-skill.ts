@@ -23,9 +23,16 @@ import { filesAt } from '../../runtime/setup/home.js';
 import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { BY_BEHAVIOURS } from '../behaviours/grader.js';
-import { pathInside, sourceInfo, WITH_ARM } from './cases.js';
-import { isTriggerFile, readEvals, readTriggers, type SkillEval, type Trigger } from './skill-files.js';
 import type { Unsupported } from '../selection.js';
+import { pathInside, sourceInfo, WITH_ARM } from './cases.js';
+import {
+  evalIdOf,
+  isTriggerFile,
+  readEvals,
+  readTriggers,
+  type SkillEval,
+  type Trigger,
+} from './skill-files.js';
 
 /** Where `assay generate --behaviours` puts a skill's triggers. */
 export const triggerFileOf = (skill: string) => `assay/triggers/${skill}.json`;
@@ -75,7 +82,7 @@ async function readCases({ root }: Project, { name }: Tested, { folder, file }: 
   for (const path of file ? [file] : found) {
     const document = await readDocument(path);
     if (isTriggerFile(document)) cases.triggers.push(...readTriggers(document));
-    else if (file ?? basename(path) === 'evals.json') cases.evals.push(...readEvals(document));
+    else if (path === file || basename(path) === 'evals.json') cases.evals.push(...readEvals(document));
   }
   if (cases.evals.length + cases.triggers.length > 0) return cases;
 
@@ -84,12 +91,35 @@ async function readCases({ root }: Project, { name }: Tested, { folder, file }: 
   );
 }
 
-function triggerItem(skill: string, { query, should_trigger: isWanted }: Trigger, index: number): Item {
+function evalItem(
+  skill: string,
+  { prompt, statements, isWanted }: SkillEval,
+  id: string,
+  subject: string,
+): Item {
   return {
-    id: `trigger-${index + 1}`,
+    id,
+    cls: 'eval',
+    prompt,
+    subject,
+    produces: 'patch',
+    grader: 'expectations',
+    key: statements,
+    evidence: [],
+    behaviours: [
+      { ...(isWanted ? { id: 'uses-skill' } : { id: 'leaves-skill', never: true }), skill, arms: [WITH_ARM] },
+    ],
+  };
+}
+
+function triggerItem(skill: string, trigger: Trigger, id: string, subject: string): Item {
+  const { query, should_trigger: isWanted } = trigger;
+
+  return {
+    id,
     cls: isWanted ? 'should-trigger' : 'should-not-trigger',
     prompt: query,
-    subject: REPOSITORY_SUBJECT,
+    subject,
     produces: 'answer',
     grader: BY_BEHAVIOURS,
     key: null,
@@ -132,38 +162,19 @@ export async function loadSkill(project: Project, request: SkillRequest): Promis
 
   const items: Item[] = [];
   const unsupported: Unsupported[] = [];
-  for (const [index, { prompt, statements, files, isWanted, id: given = index + 1 }] of evals.entries()) {
-    const id = `eval-${given}`;
-    const inputs = await inputsOf(folder, files);
+  for (const [index, each] of evals.entries()) {
+    const id = `eval-${evalIdOf(each, index)}`;
+    const inputs = await inputsOf(folder, each.files);
 
     if (typeof inputs === 'string')
       unsupported.push({ id, reason: `needs the file ${inputs}, which is not in the skill's folder` });
-    else if (statements.length === 0)
+    else if (each.statements.length === 0)
       unsupported.push({ id, reason: 'has no expectation or expected output' });
-    else {
-      const behaviours = [
-        {
-          ...(isWanted ? { id: 'uses-skill' } : { id: 'leaves-skill', never: true }),
-          skill: name,
-          arms: [WITH_ARM],
-        },
-      ];
-      const subject = await subjectWith(inputs);
-      items.push({
-        id,
-        cls: 'eval',
-        prompt,
-        subject,
-        produces: 'patch',
-        grader: 'expectations',
-        key: statements,
-        evidence: [],
-        behaviours,
-      });
-    }
+    else items.push(evalItem(name, each, id, await subjectWith(inputs)));
   }
+
   const subject = await subjectWith([]);
-  items.push(...triggers.map((trigger, index) => ({ ...triggerItem(name, trigger, index), subject })));
+  items.push(...triggers.map((each, index) => triggerItem(name, each, `trigger-${index + 1}`, subject)));
 
   const writers = uniq(known(triggers.map(({ written_by: model }) => model)));
   const caveats = writers.map(
@@ -174,7 +185,7 @@ export async function loadSkill(project: Project, request: SkillRequest): Promis
     items,
     subjects,
     leakProbes: [],
-    keyPaths: [folder],
+    keyPaths: request.file ? [folder, realpathSync(request.file)] : [folder],
     tested,
   };
 }

@@ -39,15 +39,21 @@ const evalSchema = z
   });
 export type SkillEval = z.infer<typeof evalSchema>;
 
+/** A case's own id, or else its place in the list, from 1. */
+export const evalIdOf = ({ id }: SkillEval, index: number) => id ?? String(index + 1);
+
 const evalsSchema = z.array(evalSchema).superRefine((evals, context) => {
-  evals.forEach(({ id }, index) => {
-    if (id !== undefined && evals.findIndex((other) => other.id === id) < index)
-      context.addIssue({
-        code: 'custom',
-        path: [index, 'id'],
-        message: 'an earlier case has this id. Change one.',
-      });
-  });
+  const ids = evals.map(evalIdOf);
+
+  for (const [index, id] of ids.entries()) {
+    const first = ids.indexOf(id);
+    if (first === index) continue;
+
+    const message = [first, index].every((place) => evals[place]?.id !== undefined)
+      ? 'an earlier case has this id. Change one.'
+      : `two cases would be "${id}", since one with no id is known by its place. Give each case an id.`;
+    context.addIssue({ code: 'custom', path: [index, 'id'], message });
+  }
 });
 
 export function readEvals(document: Document): SkillEval[] {

@@ -47,6 +47,30 @@ test('the arm without a linked skill has no trace of it, and neither arm has its
   expect(paths).toEqual([shared, ['.agents/skills/notes/SKILL.md', ...shared]]);
 });
 
+test.each(['cases.json', '.claude/skills/notes/cases.json'])(
+  'no arm can read the cases in --set %s',
+  async (set) => {
+    const root = scratchRepository({
+      '.claude/skills/notes/SKILL.md': described('notes', 'notes'),
+      [set]: [{ prompt: 'Go', expectations: ['It went.'] }],
+    });
+    const head = commit(root, { 'a.txt': 'a' });
+    const options = { skill: '.claude/skills/notes', set, agents: ['claude'] };
+    const { project, loaded } = await load(root, options);
+    const { arms } = await chooseArms(project, loaded, options, head);
+
+    const { prepared } = await prepareSnapshots({ project, loaded, commit: head }, arms);
+    const trees = prepared.flatMap(({ snapshots }) => Object.values(snapshots.subjects));
+    const files = await Promise.all(
+      trees.map(async ({ snapshot }) => listFolder(await treeFolder(project, snapshot ?? ''))),
+    );
+    expect(files.map((each) => each.map(({ path }) => path).sort())).toEqual([
+      ['a.txt'],
+      ['.claude/skills/notes/SKILL.md', 'a.txt'],
+    ]);
+  },
+);
+
 test('a case that says whether it should trigger the skill is still a case', async () => {
   const cases = [{ question: 'Go', ground_truth: 'It went.', should_trigger: false }];
   const { loaded } = await load(
@@ -100,6 +124,7 @@ test.each<[Files, RunOptions, RegExp]>([
   [SKILL, { skill: 'skills' }, /there is no .*skills\/SKILL.md/],
   [SKILL, { skill: 'skills/notes' }, /has no cases/],
   [SKILL, { skill: 'skills/notes', tier: 'quick' }, /Give only one/],
+  [evals({ id: 2, prompt: 'Go' }, { prompt: 'Stop' }), { skill: 'skills/notes' }, /two cases would be "2"/],
   [evals({ id: 1 }), { skill: 'skills/notes' }, /evals.json:3 .*Add a "prompt"/],
   [
     { ...SKILL, 'skills/notes/evals/t.json': [{ query: 'Go', should_trigger: 'true' }] },
