@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
+import { allFinished } from '../../base/lists.js';
 import { assayVersion } from '../../base/package-paths.js';
 import { counted } from '../../base/wording.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Project } from '../../storage/project/project.js';
 import { getJson } from '../../storage/store/store.js';
+import type { OnNote } from '../source.js';
 import {
   placeInPlan,
   requireWorkspaces,
@@ -19,11 +21,10 @@ import { taskKeySchema, type Check, type TaskKey } from './key.js';
 import { proveCheck, type CheckDefect } from './proof.js';
 import { fieldError, readSpec } from './spec.js';
 import { SHIPPED_TASKS } from './tiers.js';
-import { allFinished } from '../../base/lists.js';
 
 /**
- * Unless its spec lists the tests, only a proof that takes longer than this is cached. Quicker ones are repeated for each run, since the software
- * installed on the host may have changed.
+ * Unless its spec lists the tests, only a proof that takes longer than this is kept. Quicker ones are repeated for each
+ * run, since the software installed on the host may have changed.
  */
 const WORTH_KEEPING_MS = 10_000;
 
@@ -52,6 +53,8 @@ export async function keepProof(
   await project.store.create(proofName(project, key, place), JSON.stringify({ schema_version: 1, tests }));
 }
 
+const listsTests = (item: Item) => taskKeySchema.parse(item.key).check?.failToPass !== undefined;
+
 async function provedTests(
   project: Project,
   plan: Plan,
@@ -61,9 +64,9 @@ async function provedTests(
 ): Promise<string[]> {
   const place = placeInPlan(project, plan, item);
   const kept = await getJson(project.store, proofName(project, key, place), keptSchema);
-  // One such task is always proved again, which shows that the toolchain still works.
-  const isWitness = check.failToPass !== undefined && item === plan.items[0];
-  if (kept && !isWitness) return kept.tests;
+  // The first task that lists its tests is always proved again, which shows that the toolchain still works.
+  const isSample = listsTests(item) && item === plan.items.find(listsTests);
+  if (kept && !isSample) return kept.tests;
 
   const started = performance.now();
   const proof = await proveCheck(key, check, {
@@ -72,8 +75,8 @@ async function provedTests(
   });
   if ('flaw' in proof) throw await refusal(project, plan, item, key, proof.flaw);
 
-  if (check.failToPass ?? performance.now() - started > WORTH_KEEPING_MS)
-    await keepProof(project, key, place, proof.tests);
+  const isSlow = performance.now() - started > WORTH_KEEPING_MS;
+  if (listsTests(item) || isSlow) await keepProof(project, key, place, proof.tests);
   return proof.tests;
 }
 
@@ -89,11 +92,7 @@ async function proved(project: Project, plan: Plan, item: Item): Promise<Item> {
  * Verifies that each task's check passes on its solution and fails with no change, and throws if one does not.
  * Returns the plan with the tests that each check must pass filled in.
  */
-export async function proveTasks(
-  project: Project,
-  plan: Plan,
-  onNote?: (message: string) => void,
-): Promise<Plan> {
+export async function proveTasks(project: Project, plan: Plan, onNote?: OnNote): Promise<Plan> {
   requireWorkspaces(project, plan);
 
   const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
