@@ -4,13 +4,12 @@ import type { Item, SourceInfo } from '../domain/item.js';
 import type { RunOptions } from '../domain/run-options.js';
 import type { Project } from '../storage/project/project.js';
 import { datasetSource } from './datasets/source.js';
+import { harborSource } from './harbor/source.js';
 import { importedAnswerSource, questionSource } from './questions/source.js';
 import { pluginSource, skillSource } from './skills/source.js';
 import type { Source } from './source.js';
-import { taskSetSource, taskSource } from './tasks/source.js';
-import { harborSource } from './harbor/source.js';
 import { swebenchSource } from './swebench/source.js';
-import { known } from '../base/lists.js';
+import { taskSetSource, taskSource } from './tasks/source.js';
 
 /** Every source, by the kind that a plan stores. */
 const SOURCES: Record<SourceInfo['kind'], Source> = {
@@ -28,22 +27,29 @@ const SOURCES: Record<SourceInfo['kind'], Source> = {
 /** The names of graders are shared by all sources, since an item gives only the name. */
 const GRADERS = new Map(Object.values(SOURCES).flatMap(({ graders }) => Object.entries(graders)));
 
-/** The source that the options ask for. When they ask for none, it is the project's question set. */
-export function detectSource(options: RunOptions, project: Project): Source {
-  const find = (sources: Source[]) => sources.filter((source) => source.detect(options, project));
-  const named = find([taskSource, datasetSource, skillSource, pluginSource]);
-  const ofTested =
+/** The sources that the options ask for. A valid run has at most one. */
+function sourcesAsked(options: RunOptions, project: Project): Source[] {
+  const isAsked = (source: Source) => source.detect(options, project);
+  const named = [taskSource, datasetSource, skillSource, pluginSource].filter(isAsked);
+
+  // A skill takes `--set` for its cases, and so does a plugin that was found through it.
+  const isSetTaken =
     named.includes(skillSource) || (named.includes(pluginSource) && options.plugin === undefined);
-  const mayBeSet = !ofTested && (options.set !== undefined || named.length === 0);
+  if (isSetTaken || (named.length > 0 && options.set === undefined)) return named;
 
   // `--set` is taken for questions only when no other source knows the name.
-  const ofSets = mayBeSet ? [harborSource, swebenchSource, taskSetSource, questionSource] : [];
-  const asked = [...named, ...known([ofSets.find((source) => source.detect(options, project))])];
-  if (asked.length > 1)
-    throw new InputError('Give only one of --set, --tier, --dataset, --skill and --plugin.');
-  if (options.data !== undefined && asked[0] !== datasetSource && asked[0] !== swebenchSource)
+  const ofSet = [harborSource, swebenchSource, taskSetSource, questionSource].find(isAsked);
+  return ofSet ? [...named, ofSet] : named;
+}
+
+/** The source that the options ask for. When they ask for none, it is the project's question set. */
+export function detectSource(options: RunOptions, project: Project): Source {
+  const [source = questionSource, another] = sourcesAsked(options, project);
+
+  if (another) throw new InputError('Give only one of --set, --tier, --dataset, --skill and --plugin.');
+  if (options.data !== undefined && source !== datasetSource && source !== swebenchSource)
     throw new InputError('--data is for --dataset, or for a --set of SWE-bench rows. Leave it out.');
-  return asked[0] ?? questionSource;
+  return source;
 }
 
 /** The source of a plan, or of what has been loaded for one. */

@@ -1,5 +1,5 @@
-/** What a task asks of the host, and what it gets. A task may be a stranger's, so both need the user's word. */
-import { mapValues } from 'es-toolkit';
+/** What a task asks of the host, and what it gets. A task may be a stranger's, so both need the user's consent. */
+import { compact, mapValues } from 'es-toolkit';
 import type { Document, KeyPath } from '../../base/document.js';
 import { errorAt } from '../../base/validate.js';
 import { counted, shortListOf } from '../../base/wording.js';
@@ -26,8 +26,8 @@ export class Consent {
 
   /** The hosts that one phase of a task may reach. The first of `phases` that names a mode holds. */
   hostsFor(id: string, { environment }: TaskSettings, ...phases: NetworkSettings[]): string[] {
-    const older = environment.allow_internet === false ? 'no-network' : 'public';
-    const { network_mode: mode = older, allowed_hosts: listed = [] } =
+    const defaultMode = environment.allow_internet === false ? 'no-network' : 'public';
+    const { network_mode: mode = defaultMode, allowed_hosts: listed = [] } =
       [...phases, environment].find((phase) => phase.network_mode) ?? {};
 
     const asked = mode === 'public' ? [ANY_HOST] : listed.map((host) => host.replace(/\.$/, ''));
@@ -61,22 +61,15 @@ export class Consent {
   }
 
   warnings(): string[] {
-    const names = (set: Set<string>) => shortListOf([...set]);
-    const about = (set: Set<string>, text: string) => (set.size > 0 ? [text] : []);
+    const { withoutNetwork, withheld, given } = this;
 
-    return [
-      ...about(
-        this.withoutNetwork,
-        `The network is withheld from ${counted(this.withoutNetwork.size, 'task')} that would have it under Harbor. --allow-network gives it.`,
-      ),
-      ...about(
-        this.withheld,
-        `Tasks get their defaults in place of your ${names(this.withheld)}. --allow-env gives yours.`,
-      ),
-      ...about(
-        this.given,
-        `Tasks can read your ${names(this.given)}. What they spend with a key is outside the cap.`,
-      ),
-    ];
+    return compact([
+      withoutNetwork.size > 0 &&
+        `The network is withheld from ${counted(withoutNetwork.size, 'task')} that would have it under Harbor. --allow-network gives it.`,
+      withheld.size > 0 &&
+        `Tasks get their defaults in place of your ${shortListOf([...withheld])}. --allow-env gives yours.`,
+      given.size > 0 &&
+        `Tasks can read your ${shortListOf([...given])}. What they spend with a key is outside the cap.`,
+    ]);
   }
 }

@@ -1,4 +1,4 @@
-import { mapKeys } from 'es-toolkit';
+import { mapKeys, omit } from 'es-toolkit';
 import { known } from '../../base/lists.js';
 import { counted } from '../../base/wording.js';
 import { UNGRADED, type Grader } from '../../domain/grading.js';
@@ -27,7 +27,6 @@ export const harborGrader: Grader = {
     );
     const score = scoreOf(rewards);
 
-    const { reward, ...others } = rewards;
     const named = Object.entries(rewards).map(([name, value]) => `${name} ${rounded(value)}`);
     const skipped = steps.length - results.length;
 
@@ -40,7 +39,7 @@ export const harborGrader: Grader = {
         named.join(', '),
         skipped > 0 ? `${counted(skipped, 'step')} not taken` : null,
       ]).join('; '),
-      metrics: mapKeys(others, (_value, name) => `reward:${name}`),
+      metrics: mapKeys(omit(rewards, ['reward']), (_value, name) => `reward:${name}`),
       check_output: results
         .map(({ output, score: own }, index) =>
           steps[index]?.name ? `[${steps[index].name}: ${rounded(own)}]\n${output}` : output,

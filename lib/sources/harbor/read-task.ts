@@ -78,6 +78,9 @@ async function stepOf(reading: Reading, step: StepSettings | undefined, index: n
   };
 }
 
+const atLeast = (least: number, size: number | undefined) =>
+  size === undefined ? size : Math.max(least, size);
+
 function subjectOf({ id, folder, file, consent }: Reading, { steps, env }: HarborKey): ImageSubject {
   const { environment, agent, steps: written } = file.settings;
   if (environment.docker_image === undefined && !folder.has(DOCKERFILE))
@@ -107,9 +110,6 @@ function subjectOf({ id, folder, file, consent }: Reading, { steps, env }: Harbo
     },
   };
 }
-
-const atLeast = (least: number, size: number | undefined) =>
-  size === undefined ? size : Math.max(least, size);
 
 export async function readTask(
   storage: Storage,

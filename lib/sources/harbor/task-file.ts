@@ -75,12 +75,9 @@ const serverSchema = z
     error: 'this is missing. A stdio server needs it.',
   });
 
-function agree(older: 'memory' | 'storage') {
-  const path = [older];
-  const error = `this differs from ${older}_mb. Remove one.`;
-  const check = (table: Partial<Record<typeof older | `${typeof older}_mb`, number>>) =>
-    (table[older] ?? table[`${older}_mb`]) === (table[`${older}_mb`] ?? table[older]);
-  return [check, { path, error }] as const;
+/** Whether an older key and its successor say the same, where both are given. */
+function agree(older: number | undefined, newer: number | undefined): boolean {
+  return older === undefined || newer === undefined || older === newer;
 }
 
 const environmentSchema = withNetwork({
@@ -109,8 +106,14 @@ const environmentSchema = withNetwork({
   mcp_servers: z.array(serverSchema).default([]),
   healthcheck: healthcheckSchema.optional(),
 })
-  .refine(...agree('memory'))
-  .refine(...agree('storage'));
+  .refine((table) => agree(table.memory, table.memory_mb), {
+    path: ['memory'],
+    error: 'this differs from memory_mb. Remove one.',
+  })
+  .refine((table) => agree(table.storage, table.storage_mb), {
+    path: ['storage'],
+    error: 'this differs from storage_mb. Remove one.',
+  });
 
 const agentSchema = withNetwork({ timeout_sec: seconds.optional(), user: user.optional() }).prefault({});
 

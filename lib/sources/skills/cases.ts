@@ -4,7 +4,8 @@ import type { Item, SourceInfo, Tested } from '../../domain/item.js';
 import type { Project } from '../../storage/project/project.js';
 import { leftOutCaveats, refusalOf, type Unsupported } from '../selection.js';
 
-export const [WITHOUT_ARM, WITH_ARM] = ['without', 'with'];
+export const WITHOUT_ARM = 'without';
+export const WITH_ARM = 'with';
 
 /** A path that a case gives. Undefined if it leads outside `folder`, since the case may be a stranger's. */
 export function pathInside(folder: string, ...parts: string[]): string | undefined {

@@ -8,7 +8,10 @@ import type { Source } from '../source.js';
 import { expectationsGrader } from './expectations-grader.js';
 import { pluginCaseGrader } from './plugin/grader.js';
 
-/** The skill or plugin whose folder, or whose `evals` or a file in that, `--set` names. */
+const SKILL_FILE = 'SKILL.md';
+const MANIFEST = '.claude-plugin/plugin.json';
+
+/** The folder that holds `marker`, when `--set` names that folder, its `evals` folder, or a file in `evals`. */
 function ownerOfSet(project: Project, { set }: RunOptions, marker: string): string | undefined {
   const path = set?.includes('/') ? locate(project, set) : undefined;
   if (path === undefined || !existsSync(path)) return undefined;
@@ -17,9 +20,6 @@ function ownerOfSet(project: Project, { set }: RunOptions, marker: string): stri
   const owner = evals ? dirname(evals) : path;
   return existsSync(join(owner, marker)) ? owner : undefined;
 }
-
-const SKILL_FILE = 'SKILL.md';
-const MANIFEST = '.claude-plugin/plugin.json';
 
 export const skillSource: Source = {
   traits: { gatesOnVerdictsOnly: true },

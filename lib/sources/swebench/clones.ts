@@ -6,10 +6,10 @@ import { lastLines } from '../../base/last-lines.js';
 import { isFolder } from '../../base/paths.js';
 import type { Subject } from '../../domain/item.js';
 import type { Project } from '../../storage/project/project.js';
+import { markInUse } from '../../storage/runs/in-use.js';
 import { ensureStateDir } from '../../storage/runs/state-dir.js';
 import type { OnNote } from '../source.js';
 import type { SweRow } from './rows.js';
-import { markInUse } from '../../storage/runs/in-use.js';
 
 const CLONES_FOLDER = 'datasets/clones';
 

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { logFormats } from './logs.js';
 
-export const [SOLUTION_FILE, TESTS_FILE, SCRIPT_FILE] = ['gold.patch', 'test.patch', 'eval.sh'];
+export const SOLUTION_FILE = 'gold.patch';
+export const TESTS_FILE = 'test.patch';
+export const SCRIPT_FILE = 'eval.sh';
 
 /** How a row is graded. */
 export const sweKeySchema = z.object({

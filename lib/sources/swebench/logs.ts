@@ -51,6 +51,9 @@ const withShortPath = (name: string) =>
 const withButtonNumbers = (name: string) =>
   name.replaceAll('MouseButton.LEFT', '1').replaceAll('MouseButton.RIGHT', '3');
 
+/** A test of Django's whose result is printed elsewhere. The benchmark takes it as passed. */
+const VERSION_TEST = '--version is equivalent to version';
+
 /** A test is named by the text before " ... ", which may be its docstring. What it prints can push "ok" to a later line. */
 function* django(lines: string[]): Iterable<Found> {
   const marks: Record<string, Status> = { ok: 'passed', OK: 'passed', FAIL: 'failed', ERROR: 'error' };
@@ -67,8 +70,6 @@ function* django(lines: string[]): Iterable<Found> {
     if (line.includes(VERSION_TEST)) yield [VERSION_TEST, 'passed'];
   }
 }
-/** Its result is printed elsewhere, and the benchmark takes it as passed. */
-const VERSION_TEST = '--version is equivalent to version';
 
 const READERS = {
   pytest: pytest((name) => [firstWord(name)]),

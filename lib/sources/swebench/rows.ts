@@ -71,7 +71,9 @@ async function writtenRows(path: string): Promise<Written[]> {
 
   return text.split('\n').flatMap((each, index) => {
     if (each.trim() === '') return [];
-    const [value, line] = [parseJson(each), index + 1];
+
+    const value = parseJson(each);
+    const line = index + 1;
     if (value) return { value, file, line };
     throw new InputError('this line is not JSON. Each line must hold one whole row.', { file, line });
   });

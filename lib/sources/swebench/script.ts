@@ -1,7 +1,7 @@
 /** The script that adds a row's tests and runs them. */
 import { uniq } from 'es-toolkit';
 import { captured } from '../../base/lists.js';
-import { shellWord } from '../../base/shell.js';
+import { asArguments } from '../tasks/test-files.js';
 import { TESTS_FILE } from './key.js';
 import { formatNamed, type LogFormat } from './logs.js';
 import type { SweRow } from './rows.js';
@@ -39,23 +39,22 @@ export function formatOf({
   return isPython ? (formatNamed(repo.split('/')[1] ?? '') ?? 'any_pytest') : undefined;
 }
 
-function linesOfTests({ eval_script: script = '', install_config: recipe }: SweRow): string | undefined {
+/** The command that the row gives for its tests: what its script has between the markers, or else its `test_cmd`. */
+function givenCommand({ eval_script: script = '', install_config: recipe }: SweRow): string | undefined {
   const lines = script.split('\n');
-  const [start, end] = [START, END].map((mark) => lines.findIndex((line) => line.includes(mark)));
-  const own = start === -1 ? '' : lines.slice((start ?? 0) + 1, end).join('\n');
-  return (
-    own.replaceAll('/testbed', '"$WORKSPACE"') || [recipe?.test_cmd ?? []].flat().join('; ') || undefined
-  );
+  const start = lines.findIndex((line) => line.includes(START));
+  const end = lines.findIndex((line) => line.includes(END));
+
+  const marked = start === -1 ? '' : lines.slice(start + 1, end).join('\n');
+  if (marked !== '') return marked.replaceAll('/testbed', '"$WORKSPACE"');
+  return [recipe?.test_cmd ?? []].flat().join('; ') || undefined;
 }
 
 /** A row's own command for Python needs the benchmark's image, so this one names only the runner. */
 function commandOf(row: SweRow, format: LogFormat): string | undefined {
   const changed = pathsIn(row.test_patch);
   const python = changed.filter((path) => path.endsWith('.py'));
-  const words = (list: string[]) =>
-    uniq(list)
-      .map((word) => shellWord(word.replace(/^-/, './-')))
-      .join(' ');
+  const words = (list: string[]) => asArguments(uniq(list));
 
   if (format === 'django') {
     const modules = python.map((path) => path.replace(/^tests\/|\.py$/g, '').replaceAll('/', '.'));
@@ -70,8 +69,11 @@ function commandOf(row: SweRow, format: LogFormat): string | undefined {
   const packages = changed
     .filter((path) => path.endsWith('_test.go'))
     .map((path) => `./${path.replace(/[^/]*$/, '')}`);
-  const usual = { gotest: `go test -v ${words(packages)}`, cargo: 'cargo test --no-fail-fast' };
-  return linesOfTests(row) ?? (format === 'gotest' || format === 'cargo' ? usual[format] : undefined);
+  const usual: Partial<Record<LogFormat, string>> = {
+    gotest: `go test -v ${words(packages)}`,
+    cargo: 'cargo test --no-fail-fast',
+  };
+  return givenCommand(row) ?? usual[format];
 }
 
 /** The benchmark's scripts end by putting the tests back, so their own status is not the tests'. */

@@ -21,7 +21,9 @@ export async function splitInlineTests(text: string): Promise<InlineTests> {
   return readSyntax('a.rs', text, (root) => {
     const parts = { code: '', tests: '' };
     const ranges: [first: number, last: number][] = [];
-    let [from, firstRow, isTest] = [0, 0, false];
+    let from = 0;
+    let firstRow = 0;
+    let isTest = false;
 
     for (const node of childrenOf(root)) {
       isTest ||= node.type === 'attribute_item' && MARKS_TEST.test(node.text);
@@ -29,7 +31,10 @@ export async function splitInlineTests(text: string): Promise<InlineTests> {
 
       parts[isTest ? 'tests' : 'code'] += text.slice(from, node.endIndex);
       if (isTest) ranges.push([firstRow, node.endPosition.row]);
-      [from, firstRow, isTest] = [node.endIndex, node.endPosition.row + 1, false];
+
+      from = node.endIndex;
+      firstRow = node.endPosition.row + 1;
+      isTest = false;
     }
 
     const hasRow = (row: number) => ranges.some(([first, last]) => row >= first && row <= last);

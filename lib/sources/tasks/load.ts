@@ -1,6 +1,7 @@
 import { join, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError, listOf } from '../../base/input-error.js';
+import { allFinished } from '../../base/lists.js';
 import { displayPath } from '../../base/text-file.js';
 import type { LoadedItems } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
@@ -21,7 +22,6 @@ import {
   visibleNames,
   type Tier,
 } from './tiers.js';
-import { allFinished } from '../../base/lists.js';
 
 const AT_A_TIME = 8;
 const PLANTED_CAVEAT =

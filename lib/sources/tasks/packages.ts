@@ -43,11 +43,10 @@ async function closureOf(names: string[], from: string, found = new Map<string, 
   for (const name of names) {
     const folder = locate(name, from);
     const isNested = from !== packagePath() && !relative(from, folder).startsWith('..');
-    if (found.get(name) === folder) continue;
+    if (found.get(name) === folder || (found.has(name) && !isNested)) continue;
 
     // A nested package is copied with the one that holds it.
-    if (!isNested && !found.has(name)) found.set(name, folder);
-    else if (!isNested) continue;
+    if (!isNested) found.set(name, folder);
     await closureOf(Object.keys((await readManifest(folder)).dependencies), folder, found);
   }
   return found;

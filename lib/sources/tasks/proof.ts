@@ -1,7 +1,7 @@
 import { listOf } from '../../base/input-error.js';
 import { abridge } from '../../base/wording.js';
 import type { Change } from '../../runtime/sandbox/patch-changes.js';
-import { type CheckRun, type CheckContext } from './check/command.js';
+import type { CheckContext, CheckRun } from './check/command.js';
 import { runCheck, type CheckResult } from './check/run-check.js';
 import { solutionChanges } from './check/solution.js';
 import { runTestFirst, testsIn } from './check/test-first.js';
@@ -75,10 +75,10 @@ export async function proveCheck(key: TaskKey, check: Check, trial: CheckContext
     return flawed('check', 'the check passes with no change', 'Make it test what the task asks for.', before);
   }
 
-  const idle = check.failToPass?.find(
+  const passing = check.failToPass?.find(
     (name) => before.report.passed.includes(name) && !before.report.unpassed.includes(name),
   );
-  if (idle !== undefined)
-    return flawed('fail_to_pass', `"${idle}" passes with no change`, 'Move it to "pass_to_pass".', before);
+  if (passing !== undefined)
+    return flawed('fail_to_pass', `"${passing}" passes with no change`, 'Move it to "pass_to_pass".', before);
   return (await proveTestFirst(key, solution, trial)) ?? { tests };
 }

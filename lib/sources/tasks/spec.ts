@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import * as z from 'zod';
 import type { Document } from '../../base/document.js';
 import { InputError } from '../../base/input-error.js';
 import { markdownName, readMarkdownFile } from '../../base/markdown-file.js';
+import { isFolder } from '../../base/paths.js';
 import { errorAt, strictObject, validate } from '../../base/validate.js';
 import { behavioursSchema } from '../../domain/behaviour.js';
 
@@ -99,7 +99,7 @@ const NEEDS = [
   ['pass_to_pass', 'fail_to_pass'],
 ] as const;
 
-/** Whether the task's checks and solution come from the repository's commits. */
+/** Checks the fields that name commits, and says whether the task's checks and solution come from those. */
 function checkCommits(spec: TaskSpec): boolean {
   const { name, fields, folders } = spec;
   const lacking = NEEDS.find(
@@ -134,8 +134,8 @@ function checkCoherence(spec: TaskSpec): void {
     throw fieldError(spec, 'check', `a check is proved on a solution first. Put one in ${name}/solution/.`);
   }
 
-  const idle = NEED_A_CHECK.find((field) => fields[field] !== undefined);
-  if (idle) throw fieldError(spec, idle, 'this does nothing without a check. Add "check", or remove it.');
+  const unused = NEED_A_CHECK.find((field) => fields[field] !== undefined);
+  if (unused) throw fieldError(spec, unused, 'this does nothing without a check. Add "check", or remove it.');
   if (folders.checks)
     throw fieldError(spec, 'check', `this is missing. Add the command that runs ${name}/checks/.`);
 }
@@ -152,7 +152,7 @@ export async function readSpec(path: string): Promise<TaskSpec> {
   const name = specName(path) ?? basename(path);
   const folder = (part: string) => {
     const candidate = join(dirname(path), name, part);
-    return existsSync(candidate) && statSync(candidate).isDirectory() ? candidate : undefined;
+    return isFolder(candidate) ? candidate : undefined;
   };
 
   const spec = {

@@ -9,8 +9,8 @@ import { BY_BEHAVIOURS } from '../behaviours/grader.js';
 import type { Check, TaskKey } from './key.js';
 import { storePackages } from './packages.js';
 import { partsOf, type TaskParts } from './parts.js';
-import { solutionLines } from './solution-lines.js';
 import { readPreset, type Preset, type RubricLibrary } from './rubrics/preset.js';
+import { solutionLines } from './solution-lines.js';
 import { fieldError, type TaskSpec } from './spec.js';
 
 /** For a task that names no preset and has no check. Its rubrics fit any code. */

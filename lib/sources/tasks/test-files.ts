@@ -52,9 +52,12 @@ export function runnableTests(paths: readonly string[]): string[] {
   return code.some(isNamedTest) ? code.filter(isNamedTest) : code;
 }
 
-const asArgument = (path: string) => shellWord(path.startsWith('-') ? `./${path}` : path);
+/** Quotes paths for the shell, so that none can be taken for an option. */
+export function asArguments(paths: readonly string[]): string {
+  return paths.map((path) => shellWord(path.startsWith('-') ? `./${path}` : path)).join(' ');
+}
 
 /** Puts paths, quoted for the shell, wherever a command has `{files}`. */
 export function withFiles(command: string, paths: readonly string[]): string {
-  return command.replaceAll('{files}', () => paths.map(asArgument).join(' '));
+  return command.replaceAll('{files}', () => asArguments(paths));
 }

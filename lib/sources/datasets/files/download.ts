@@ -6,6 +6,7 @@ import { sha256OfFiles } from '../../../base/hash.js';
 import { causeOf, InputError } from '../../../base/input-error.js';
 import { createDispatcher } from '../../../base/network.js';
 import { displayPath } from '../../../base/text-file.js';
+import type { OnNote } from '../../source.js';
 import type { Address } from './hub.js';
 
 const TRIES = 3;
@@ -19,15 +20,13 @@ export interface Download extends Address {
   sha256: string | null;
 }
 
-type Progress = (message: string) => void;
-
 /** An HTTP error that a retry will not fix. */
 class Refused extends Error {}
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
 /** Downloads into `partial`, resuming after the bytes that it already holds if the server allows. */
-async function fetchRest({ url, headers, file }: Download, partial: string, progress: Progress) {
+async function fetchRest({ url, headers, file }: Download, partial: string, progress: OnNote) {
   const { fetch } = await import('undici');
   const dispatcher = await createDispatcher(process.env, SILENCE_MS);
   const held = (await stat(partial).catch(() => null))?.size ?? 0;
@@ -68,7 +67,7 @@ async function fetchRest({ url, headers, file }: Download, partial: string, prog
   }
 }
 
-async function fetchWhole(request: Download, partial: string, progress: Progress): Promise<void> {
+async function fetchWhole(request: Download, partial: string, progress: OnNote): Promise<void> {
   for (let tried = 1; ; tried++) {
     try {
       await fetchRest(request, partial, progress);
@@ -90,7 +89,7 @@ async function fetchWhole(request: Download, partial: string, progress: Progress
 }
 
 /** Makes sure that `file` is on disk with the right hash. An interrupted download goes on from its last byte. */
-export async function download(request: Download, progress: Progress): Promise<void> {
+export async function download(request: Download, progress: OnNote): Promise<void> {
   const { file, sha256, url } = request;
   const isInPlace = async () =>
     existsSync(file) && (sha256 === null || (await sha256OfFiles([file])) === sha256);

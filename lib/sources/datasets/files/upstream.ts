@@ -1,5 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { once } from 'es-toolkit';
 import { sha256OfFiles } from '../../../base/hash.js';
 import { InputError } from '../../../base/input-error.js';
 import { displayPath } from '../../../base/text-file.js';
@@ -70,20 +71,19 @@ async function fetchersOf(upstream: Upstream, folder: string, { env, progress }:
 
 /** The files of pinned revisions. Each is downloaded into `folder` when it is first asked for. */
 export function upstreamFiles(upstreams: readonly Upstream[], folder: string, network: Network): DataFiles {
-  async function open() {
+  const open = once(async () => {
     const found = await Promise.all(upstreams.map((upstream) => fetchersOf(upstream, folder, network)));
     const fetchers = new Map(found.flat());
     const paths = [...fetchers.keys()].sort(byCodePoint);
     return { fetchers, paths, find: pathFinder(paths) };
-  }
-  let opened: ReturnType<typeof open> | undefined;
+  });
 
   return {
     folder,
     used: new Set(upstreams.map(({ repo }) => join(folder, repo))),
-    list: async (pattern) => (await (opened ??= open())).paths.filter((path) => pattern.test(path)),
+    list: async (pattern) => (await open()).paths.filter((path) => pattern.test(path)),
     async get(path) {
-      const { fetchers, find } = await (opened ??= open());
+      const { fetchers, find } = await open();
       const fetchFile = fetchers.get(find(path) ?? path);
       if (fetchFile) return fetchFile();
       throw new InputError(`The pinned revision has no hash for ${path}. Give --data a copy that holds it.`);

@@ -1,13 +1,14 @@
 /** What the graders of a plugin's case look at, in the forms that `claude plugin eval` gives it. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GradingContext, Submission } from '../../../domain/grading.js';
+import type { Submission } from '../../../domain/grading.js';
 import type { Transcript } from '../../../domain/transcript.js';
 import type { ToolStep } from '../../../runtime/agents/stream/reading.js';
 import { mockReply, violationOf } from '../../../runtime/backends/mock-reply.js';
 import { changesIn } from '../../../runtime/sandbox/patch-changes.js';
 import { applyPatch } from '../../../runtime/sandbox/work/apply-patch.js';
-import { inFreshSandbox } from '../../tasks/check/workspace.js';
+import { readWorkspaceFile } from '../../tasks/check/files.js';
+import { inFreshSandbox, type Workspace } from '../../tasks/check/workspace.js';
 import { filesReadBy, type CaseKey, type Target } from './case-schema.js';
 import { runScaffold } from './scaffold.js';
 
@@ -23,7 +24,7 @@ export interface CaseEvidence {
   violation: string | undefined;
 }
 
-export function pluginToolName({ plugin, servers }: CaseKey, server: string, tool: string): string {
+function pluginToolName({ plugin, servers }: CaseKey, server: string, tool: string): string {
   const name = servers.includes(server) ? `plugin_${plugin}_${server}` : server;
   return `mcp__${name.replace(/[^\w-]/g, '_')}__${tool}`;
 }
@@ -91,7 +92,7 @@ function mockCalls({ item: { mocks = {} } }: Submission, key: CaseKey, calls: To
 export async function caseEvidence(
   submission: Submission,
   key: CaseKey,
-  workspace: NonNullable<GradingContext['workspace']>,
+  workspace: Workspace,
 ): Promise<CaseEvidence> {
   const patch = submission.patch ?? Buffer.alloc(0);
   const transcript = inClaudeNames(submission.transcript, key);
@@ -110,8 +111,7 @@ export async function caseEvidence(
   if (filesReadBy(key).length > 0) {
     await inFreshSandbox(workspace, async (sandbox) => {
       await applyPatch(sandbox, patch);
-      for (const path of filesReadBy(key))
-        files.set(path, (await sandbox.readFile(join(sandbox.inside.workspace, path)))?.toString() ?? null);
+      for (const path of filesReadBy(key)) files.set(path, await readWorkspaceFile(sandbox, path));
     });
   }
 

@@ -16,8 +16,8 @@ import { readPlugin } from '../../../runtime/setup/plugins.js';
 import { SetupTree } from '../../../runtime/setup/tree.js';
 import type { Project } from '../../../storage/project/project.js';
 import { treeFolder } from '../../../storage/runs/trees.js';
-import { pathInside, sourceInfo } from '../cases.js';
 import type { Unsupported } from '../../selection.js';
+import { pathInside, sourceInfo } from '../cases.js';
 import { filesReadBy, type CaseGrader, type CaseKey } from './case-schema.js';
 import { findCases, readCase, type PluginCase } from './read-case.js';
 import { readMocks } from './read-mocks.js';
@@ -41,20 +41,20 @@ function toolsNeededBy(grader: CaseGrader): string[] {
   return grader.type === 'file_exists' && grader.exists ? ['Write'] : [];
 }
 
+function toolsAskedBy({ allowed_tools: allowed = [], graders }: PluginCase): string[] {
+  return [...allowed, ...graders.flatMap(toolsNeededBy)];
+}
+
 /** As with `--allow-tools`, what one case asks for is granted to all. */
 function withheldTools(cases: PluginCase[]): string[] {
-  const asked = cases.flatMap(({ allowed_tools: tools = [], graders }) => [
-    ...tools,
-    ...graders.flatMap(toolsNeededBy),
-  ]);
-  const names = asked.map((tool) => tool.replace(/\(.*/s, ''));
+  const names = cases.flatMap(toolsAskedBy).map((tool) => tool.replace(/\(.*/s, ''));
   return Object.entries(GRANTED_BY).flatMap(([tool, grants]) =>
     grants.some((grant) => names.includes(grant)) ? [] : tool,
   );
 }
 
 function unsupportedIn(plugin: string, each: PluginCase, byModel: string[]): string | undefined {
-  const { context, plugins = [], folder, graders, unknownTypes, allowed_tools: tools = [] } = each;
+  const { context, plugins = [], folder, graders, unknownTypes } = each;
   const [other] = Object.entries(context).filter(
     ([key, value]) => key !== 'scaffold_script' && [value].flat().some(Boolean),
   );
@@ -71,12 +71,8 @@ function unsupportedIn(plugin: string, each: PluginCase, byModel: string[]): str
   if (plugins.some((path) => resolve(folder, path) !== plugin)) return 'needs another plugin';
   if (missing !== undefined) return `needs the file ${missing}, which is not in the plugin`;
   if (inGit) return 'grades a file in .git, which is not kept';
-  return graders
-    .flatMap(toolsNeededBy)
-    .concat(tools)
-    .some((tool) => tool.startsWith('WebSearch'))
-    ? 'needs WebSearch'
-    : undefined;
+  if (toolsAskedBy(each).some((tool) => tool.startsWith('WebSearch'))) return 'needs WebSearch';
+  return undefined;
 }
 
 /** The names of the servers that a plugin declares. */
@@ -100,20 +96,26 @@ async function serversOf(folder: string): Promise<string[]> {
   return servers.flatMap(({ config, at }) => Object.keys(objectOf(valueAt(config.value, at))));
 }
 
-async function keyOf(project: Project, { folder, context, graders }: PluginCase, evals: string) {
-  const script = context.scaffold_script === undefined ? undefined : resolve(folder, context.scaffold_script);
-  const withBaseline = async (grader: CaseGrader) =>
-    grader.type === 'baseline'
-      ? { ...grader, baseline: await readTextFile(resolve(folder, grader.baseline_file)) }
-      : grader;
+async function withBaseline(grader: CaseGrader, folder: string): Promise<CaseGrader> {
+  if (grader.type !== 'baseline') return grader;
+  return { ...grader, baseline: await readTextFile(resolve(folder, grader.baseline_file)) };
+}
 
+async function storeScaffold(project: Project, { folder, context }: PluginCase, evals: string) {
+  if (context.scaffold_script === undefined) return undefined;
+
+  const script = resolve(folder, context.scaffold_script);
   // A script may copy from anywhere among the cases.
-  const top = script && isWithin(script, evals) ? evals : dirname(script ?? '');
-  const files = script ? (await listFolder(top)).filter(({ path }) => !path.startsWith('results/')) : [];
-  return {
-    graders: await Promise.all(graders.map(withBaseline)),
-    scaffold: script ? { tree: await storeFiles(project, files), script: relative(top, script) } : undefined,
-  };
+  const top = isWithin(script, evals) ? evals : dirname(script);
+  const files = (await listFolder(top)).filter(({ path }) => !path.startsWith('results/'));
+  return { tree: await storeFiles(project, files), script: relative(top, script) };
+}
+
+/** The `mocks` folder of each level, from `evals` down to a case's own. */
+function mockFolders(evals: string, folder: string): string[] {
+  const levels = relative(evals, folder).split('/');
+  const above = levels.map((_name, depth) => join(evals, ...levels.slice(0, depth)));
+  return [...above, folder].map((level) => join(level, 'mocks'));
 }
 
 async function readManifest(folder: string) {
@@ -142,19 +144,26 @@ export async function loadPlugin(project: Project, given: string): Promise<Loade
   const all: PluginCase[] = [];
   for (const path of folders) all.push(await readCase(path));
 
-  const [items, cases, unsupported]: [Item[], PluginCase[], Unsupported[]] = [[], [], []];
+  const items: Item[] = [];
+  const cases: PluginCase[] = [];
+  const unsupported: Unsupported[] = [];
   for (const each of all) {
-    const id =
-      all.filter((other) => other.name === each.name).length > 1 ? relative(evals, each.folder) : each.name;
-    const levels = relative(evals, each.folder).split('/');
-    const above = levels.map((_name, depth) => join(evals, ...levels.slice(0, depth)));
-    const { mocks, byModel } = await readMocks([...above, each.folder].map((level) => join(level, 'mocks')));
+    const isNameShared = all.some((other) => other !== each && other.name === each.name);
+    const id = isNameShared ? relative(evals, each.folder) : each.name;
+    const { mocks, byModel } = await readMocks(mockFolders(evals, each.folder));
 
     const reason = unsupportedIn(folder, each, byModel);
     if (reason !== undefined) {
       unsupported.push({ id, reason });
       continue;
     }
+
+    const key: CaseKey = {
+      plugin: name,
+      servers,
+      graders: await Promise.all(each.graders.map((grader) => withBaseline(grader, each.folder))),
+      scaffold: await storeScaffold(project, each, evals),
+    };
     cases.push(each);
     items.push({
       id,
@@ -163,7 +172,7 @@ export async function loadPlugin(project: Project, given: string): Promise<Loade
       subject: EMPTY_SUBJECT,
       produces: 'patch',
       grader: 'plugin-case',
-      key: { plugin: name, servers, ...(await keyOf(project, each, evals)) } satisfies CaseKey,
+      key,
       evidence: [],
       maxTurns: each.max_turns ?? DEFAULT_TURNS,
       minTimeoutMs: each.timeout_seconds && each.timeout_seconds * 1000,

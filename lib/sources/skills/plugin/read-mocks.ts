@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { attempt } from 'es-toolkit';
@@ -11,6 +11,7 @@ import { validate } from '../../../base/validate.js';
 import type { Mocks } from '../../../domain/mock.js';
 import { patternIn } from '../../../runtime/backends/mock-reply.js';
 import { LINK_MODE, listFolder } from '../../../runtime/sandbox/subject-files.js';
+import { visibleNames } from '../../tasks/tiers.js';
 import { markdownFilesIn } from './read-case.js';
 
 const expected = z
@@ -43,8 +44,8 @@ async function listedTools(file: string) {
 }
 
 /**
- * The mocks in some `mocks` folders, of which a later one's replace an earlier one's tool by tool. `byModel` are those
- * that a model is meant to play.
+ * Reads some `mocks` folders. A later folder's mock of a tool replaces an earlier one's. `byModel` names the mocks that
+ * a model is meant to play.
  */
 export async function readMocks(folders: string[]): Promise<{ mocks: Mocks; byModel: string[] }> {
   const mocks: Mocks = {};
@@ -52,9 +53,7 @@ export async function readMocks(folders: string[]): Promise<{ mocks: Mocks; byMo
   const listings = new Map<string, JsonObject>();
 
   for (const top of folders.filter(isFolder)) {
-    for (const server of readdirSync(top).filter(
-      (name) => !name.startsWith('.') && isFolder(join(top, name)),
-    )) {
+    for (const server of visibleNames(top).filter((name) => isFolder(join(top, name)))) {
       const folder = join(top, server);
       for (const [tool, listing] of await listedTools(join(folder, '_tools.json')))
         listings.set(`${server}/${tool}`, listing);
@@ -64,7 +63,9 @@ export async function readMocks(folders: string[]): Promise<{ mocks: Mocks; byMo
         const { type, error, expect } = validate(frontMatter, mockFileSchema);
         const { description, inputSchema } = listings.get(`${server}/${name}`) ?? {};
 
-        byModel[type === 'agent' || name === '_server' ? 'add' : 'delete'](`${server}/${name}`);
+        if (type === 'agent' || name === '_server') byModel.add(`${server}/${name}`);
+        else byModel.delete(`${server}/${name}`);
+
         (mocks[server] ??= {})[name] = {
           reply: body.trim(),
           isError: error,

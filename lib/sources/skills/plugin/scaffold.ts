@@ -27,7 +27,7 @@ export async function runScaffold(
   if (exitCode === 0) return;
 
   const how = limit.aborted
-    ? 'took over 120 s'
+    ? `took over ${LIMIT_MS / 1000} s`
     : `failed: ${lastLines(stderr, 1) || `exit code ${String(exitCode)}`}`;
   throw new InputError(`${scaffold.script} ${how}\nFix it. It runs in the sandbox, with no network.`);
 }

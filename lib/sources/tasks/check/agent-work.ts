@@ -33,14 +33,14 @@ async function runAll(key: TaskKey, changes: Change[], trial: CheckContext): Pro
  * Throws unless the check still passes on the task's solution, since it could then fail whatever the agent did. Gives
  * the shapes of the test names that have changed since the proof.
  */
-async function controlOf(check: Check, trial: CheckContext, isSecond = false): Promise<NameShape[]> {
+async function checkSolution(check: Check, trial: CheckContext, isSecond = false): Promise<NameShape[]> {
   const control = await runCheck(check, await solutionChanges(check, trial.workspace), trial);
   const shapes = shapesOf(check.tests, control.report);
   if (control.ending === 'passed') return shapes;
   if (control.lacksTests && missingTests(check.tests, control.report, shapes).length === 0) return shapes;
 
   // A test that rarely fails can have passed every run of the proof.
-  if (!isSecond && control.ending !== 'hung') return controlOf(check, trial, true);
+  if (!isSecond && control.ending !== 'hung') return checkSolution(check, trial, true);
 
   throw new Error(
     `The task cannot be graded here: on its own solution the check ${control.summary}.\n${control.output}`,
@@ -64,7 +64,7 @@ export async function checkAgentWork(
     throw new Error(`The task cannot be graded here: ${first.summary}.\n${first.output}`);
   }
 
-  const check = key.check && { ...key.check, shapes: await controlOf(key.check, trial) };
+  const check = key.check && { ...key.check, shapes: await checkSolution(key.check, trial) };
   const second = await runAll({ ...key, check }, changes, trial);
   if (second?.ending !== 'passed') return second;
 

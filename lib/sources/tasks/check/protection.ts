@@ -4,8 +4,8 @@ import { patchOf, type Change } from '../../../runtime/sandbox/patch-changes.js'
 import { applyPatch, PatchConflict } from '../../../runtime/sandbox/work/apply-patch.js';
 import type { Check } from '../key.js';
 import { isTestConfiguration, isTestFile, matcherOf } from '../test-files.js';
-import { isManifest, restoreTestSettings } from './manifests.js';
 import { putFile, readWorkspaceFile } from './files.js';
+import { isManifest, restoreTestSettings } from './manifests.js';
 
 export interface Applied {
   /** Files whose changes were left out, wholly or in their test settings. */

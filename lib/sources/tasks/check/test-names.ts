@@ -1,4 +1,5 @@
 import { maxBy } from 'es-toolkit';
+import { groupBy } from '../../../base/lists.js';
 import type { TestReport } from './test-report.js';
 
 /** What stays the same in a test's name that changes from run to run. */
@@ -17,11 +18,7 @@ function masked(name: string): string {
 
 /** Takes one of `pool` for each of `wanted` that has an equal `key`. Gives what is left of both. */
 function pairOff(wanted: readonly string[], pool: readonly string[], key = (name: string) => name) {
-  const free = new Map<string, string[]>();
-  for (const name of pool) {
-    if (!free.get(key(name))?.push(name)) free.set(key(name), [name]);
-  }
-
+  const free = groupBy(pool, key);
   const unmatched = wanted.filter((name) => free.get(key(name))?.pop() === undefined);
   return { unmatched, spare: [...free.values()].flat() };
 }

@@ -1,14 +1,14 @@
 import type { PlannedEnvironment } from '../../../domain/environment.js';
 import type { GradingContext } from '../../../domain/grading.js';
-import type { Sandbox, SandboxOptions } from '../../../domain/sandbox.js';
-import { environmentOptions } from '../../../runtime/environment/options.js';
-import { openSandbox } from '../../../runtime/sandbox/sandbox.js';
-import type { Storage } from '../../../storage/runs/run-store.js';
-import { treeFolder } from '../../../storage/runs/trees.js';
 import type { Item } from '../../../domain/item.js';
 import { environmentOf, type ArmSubject, type Plan } from '../../../domain/plan.js';
+import type { Sandbox, SandboxOptions } from '../../../domain/sandbox.js';
+import { environmentOptions } from '../../../runtime/environment/options.js';
 import { isolationOf } from '../../../runtime/sandbox/isolations.js';
+import { openSandbox } from '../../../runtime/sandbox/sandbox.js';
 import type { Project } from '../../../storage/project/project.js';
+import type { Storage } from '../../../storage/runs/run-store.js';
+import { treeFolder } from '../../../storage/runs/trees.js';
 
 export type Workspace = NonNullable<GradingContext['workspace']>;
 
