@@ -9,8 +9,8 @@ import { gradeOnce, gradesAtOnce, judgeTrouble, storedGrade } from '../lib/engin
 import { openCell, type Cell } from '../lib/engine/cell/open-run.js';
 import { writeRow } from '../lib/engine/cell/rows.js';
 import { hasSubject, prepareSubject } from '../lib/engine/cell/workspace.js';
-import { prepareTrace } from '../lib/results/records/trace/prepare.js';
 import { updateOutdatedGrades } from '../lib/operations/regrade/outdated-grades.js';
+import { prepareTrace } from '../lib/results/records/trace/prepare.js';
 import { runTotalsOf } from '../lib/storage/runs/totals.js';
 import type { Host } from './host.js';
 import { currentWorkflowRun, step } from './step.js';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { disturbanceSchema } from './disturbance.js';
+import { stepCheckSchema } from './in-place.js';
 import { outcomes } from './outcome.js';
 import { observationSchema } from './row.js';
 import { transcriptSchema } from './transcript.js';
-import { stepCheckSchema } from './in-place.js';
 
 /** The stored result of an attempt. It is written once, so an agent that was superseded cannot overwrite it. */
 export const attemptSchema = observationSchema.extend({

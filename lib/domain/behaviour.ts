@@ -1,5 +1,5 @@
 import { attempt } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { canonicalJson } from '../base/hash.js';
 import { listOf, messageOf } from '../base/input-error.js';
 import { strictObject } from '../base/validate.js';

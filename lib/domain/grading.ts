@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Observed } from './behaviour.js';
+import type { InPlaceGrading, StepResult } from './in-place.js';
 import type { Item } from './item.js';
 import type { Sandbox, SandboxOptions } from './sandbox.js';
 import type { Transcript } from './transcript.js';
-import type { InPlaceGrading, StepResult } from './in-place.js';
 
 export const gradeSchema = z.object({
   /** Null while unscored, as when only the judge can score and it is pending. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { behaviourSchema } from './behaviour.js';
-import { mocksSchema } from './mock.js';
 import type { Limits, Workplace } from './environment.js';
+import { mocksSchema } from './mock.js';
 
 /** One thing to attempt, whichever source it came from. */
 export const itemSchema = z.object({

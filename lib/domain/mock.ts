@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A tool that gives a fixed reply in place of a real server's. */
 export const mockToolSchema = z.object({

@@ -4,12 +4,12 @@ import { attemptSchema, type Attempt, type HeldAttempt } from '../../domain/atte
 import { behavioursOf, needsPatch } from '../../domain/behaviour.js';
 import { outcomeOfDisturbance } from '../../domain/disturbance.js';
 import { classOf, isRedoneOnResume } from '../../domain/outcome.js';
-import { execute, type AttemptResult } from './execute.js';
-import { holdAttempt, holdingFolder, recoverAttempt, saveAttempt } from './held-attempt.js';
-import type { Cell } from './open-run.js';
 import { environmentOf } from '../../domain/plan.js';
 import { removeImage } from '../../runtime/sandbox/container/engine.js';
+import { execute, type AttemptResult } from './execute.js';
+import { holdAttempt, holdingFolder, recoverAttempt, saveAttempt } from './held-attempt.js';
 import type { Work } from './in-place/steps.js';
+import type { Cell } from './open-run.js';
 
 /** The workflow run that asks for the cell's attempt. */
 export interface AttemptRequest {

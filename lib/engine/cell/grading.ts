@@ -11,10 +11,10 @@ import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { getJson } from '../../storage/store/store.js';
 import { judgesBehaviours, observeCell } from './behaviours.js';
+import { settleChecks } from './in-place/recheck.js';
 import { openJudging, type JudgedCell } from './judging.js';
 import type { Cell } from './open-run.js';
 import { workspaceOptions } from './workspace.js';
-import { settleChecks } from './in-place/recheck.js';
 
 const gradedSchema = z.object({
   schema_version: z.literal(1),

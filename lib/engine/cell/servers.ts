@@ -1,5 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { InputError, messageOf } from '../../base/input-error.js';
+import type { WorkStep } from '../../domain/in-place.js';
+import type { Sandbox } from '../../domain/sandbox.js';
 import type { ProjectServer } from '../../domain/setup.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { describedAs, ANY_AGENT } from '../../runtime/agents/setups.js';
@@ -17,8 +19,6 @@ import {
 } from '../../runtime/backends/tool-names.js';
 import { piecesOf } from '../../runtime/setup/marks.js';
 import type { Stage } from './open-run.js';
-import type { WorkStep } from '../../domain/in-place.js';
-import type { Sandbox } from '../../domain/sandbox.js';
 
 /** A server that did not start. */
 export class ServerFault extends InputError {}

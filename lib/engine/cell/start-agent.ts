@@ -1,3 +1,5 @@
+import type { WorkStep } from '../../domain/in-place.js';
+import { isTask, type Item } from '../../domain/item.js';
 import type { Model } from '../../domain/model.js';
 import { groupKey } from '../../domain/pairs.js';
 import { environmentOf } from '../../domain/plan.js';
@@ -12,19 +14,17 @@ import { CallWatch } from '../../runtime/agents/watch/calls.js';
 import { systemVariables } from '../../runtime/backends/deployment.js';
 import type { Gateway, GatewayOptions } from '../../runtime/gateway/contract.js';
 import { openSandbox } from '../../runtime/sandbox/sandbox.js';
+import { watchWork } from '../../runtime/sandbox/work/workplace-patch.js';
 import { runnableAgent } from '../../sources/extensions/agents.js';
 import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { componentsOf } from './behaviours.js';
 import { earlyEnd } from './early-end.js';
+import { hostsOf, workplaceOf } from './in-place/site.js';
+import { runSteps, type StepsJob, type Work } from './in-place/steps.js';
 import type { Stage } from './open-run.js';
 import { liveServersOf, ServerFault, Servers, type OnServerFault } from './servers.js';
 import { workspaceOptions } from './workspace.js';
-import type { WorkStep } from '../../domain/in-place.js';
-import { isTask, type Item } from '../../domain/item.js';
-import { watchWork } from '../../runtime/sandbox/work/workplace-patch.js';
-import { hostsOf, workplaceOf } from './in-place/site.js';
-import { runSteps, type StepsJob, type Work } from './in-place/steps.js';
 
 /** One start of an agent, for a cell or for preflight. */
 export interface AgentStart extends Pick<AgentRequest, 'prompt' | 'earlier'> {

@@ -7,7 +7,7 @@ import type { Project } from '../../storage/project/project.js';
 import { ablationArms } from './ablation/arms.js';
 import { armsAgainst } from './against.js';
 import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
-import { type Choice, type Derivation } from './choice.js';
+import type { Choice, Derivation } from './choice.js';
 import { SetupReader } from './setup/reader.js';
 
 const EDITING_TOOLS = ['Write', 'Edit', 'Bash'];

@@ -1,10 +1,10 @@
 /** Subjects that are images. An arm adds only its set-up's files to them. */
 import pLimit from 'p-limit';
+import { allFinished } from '../../base/lists.js';
 import type { ImageSubject, LoadedItems } from '../../domain/item.js';
 import type { Environments } from '../../runtime/environment/environments.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ResolvedArm } from './arms.js';
-import { allFinished } from '../../base/lists.js';
 
 const AT_A_TIME = 4;
 

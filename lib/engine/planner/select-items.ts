@@ -3,8 +3,8 @@ import { lookalikeWarnings } from '../../base/misspelling.js';
 import type { Item, LoadedItems } from '../../domain/item.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { BY_BEHAVIOURS } from '../../sources/behaviours/grader.js';
-import type { Source } from '../../sources/source.js';
 import { byName } from '../../sources/selection.js';
+import type { Source } from '../../sources/source.js';
 
 /** Narrows what was loaded by `--only`, `--except`, `--limit` and `--no-behaviours`. */
 export function selectItems(

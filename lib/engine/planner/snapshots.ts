@@ -13,10 +13,10 @@ import type { Project } from '../../storage/project/project.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import type { ResolvedArm } from './arms.js';
 import { checkEvidence, hasEvidenceIn } from './evidence.js';
+import { prepareImages } from './image-subjects.js';
 import { LeakCheck } from './leak-check.js';
 import { programsOf } from './setup/planned-setup.js';
 import { checkForSolution } from './setup/solution-scan.js';
-import { prepareImages } from './image-subjects.js';
 import {
   indexes,
   storeSubjects,

@@ -8,8 +8,8 @@ import {
   type Reservation,
   type SpendingAccount,
 } from '../../domain/spending-account.js';
-import { keepTrying } from './keep-trying.js';
 import type { CallWriter } from './calls/writer.js';
+import { keepTrying } from './keep-trying.js';
 import { HOLDER, type Leases } from './leases.js';
 import type { Ledger, Spender } from './ledger.js';
 import type { RunStore } from './run-store.js';

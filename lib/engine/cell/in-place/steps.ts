@@ -2,6 +2,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../../base/input-error.js';
+import { shortListOf } from '../../../base/wording.js';
 import type { InPlaceGrading, StepCheck, WorkStep } from '../../../domain/in-place.js';
 import type { Sandbox } from '../../../domain/sandbox.js';
 import { joinResults } from '../../../runtime/agents/joined.js';
@@ -9,7 +10,6 @@ import type { AgentResult } from '../../../runtime/agents/runner.js';
 import { homeSkillsOf } from '../../../runtime/agents/setups.js';
 import type { Stage } from '../open-run.js';
 import { withSite } from './site.js';
-import { shortListOf } from '../../../base/wording.js';
 
 const OTHER_PROCESSES = 'for path in /proc/[0-9]*; do [ "$path" = /proc/$$ ] || echo "$path"; done';
 const TIMED_OUT = 'The agent was ended at its time limit, and is graded on what it had done.';

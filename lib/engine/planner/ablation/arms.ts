@@ -1,6 +1,7 @@
 import { InputError, listOf, suggest } from '../../../base/input-error.js';
 import { groupBy } from '../../../base/lists.js';
 import { shortListOf } from '../../../base/wording.js';
+import { isTask } from '../../../domain/item.js';
 import { componentSchema, type SetupComponent } from '../../../domain/setup.js';
 import { DESCRIPTIONS } from '../../../runtime/agents/setups.js';
 import { globMatcher } from '../../../runtime/sandbox/exclusions.js';
@@ -13,7 +14,6 @@ import { canAffect, describedAgents, effectOf, isWithheld } from '../setup/reach
 import { withoutComponent, type SetupArm } from '../setup/reader.js';
 import { sectionsOf } from './sections.js';
 import { grantedServers, withoutServer, withProjectServers } from './servers.js';
-import { isTask } from '../../../domain/item.js';
 
 const WHOLE_ARM = 'whole';
 /** These are tested only when they are asked for. */

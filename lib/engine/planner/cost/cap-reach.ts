@@ -1,10 +1,10 @@
 import { counted } from '../../../base/wording.js';
+import { isTask } from '../../../domain/item.js';
 import { formatUsd, sumUsd, toUsd } from '../../../domain/money.js';
 import type { Plan } from '../../../domain/plan.js';
 import type { Usage } from '../../../domain/usage.js';
 import { fewestItems, hasHeadline } from '../../../results/analysis/power.js';
 import { costOf } from '../../../runtime/models/price.js';
-import { isTask } from '../../../domain/item.js';
 
 /**
  * The usage assumed when no earlier run gives a figure: a question takes 6 turns that grow to 25,000 tokens, and a task
