@@ -7,7 +7,7 @@ interface UnpackOptions {
   isOwn?: boolean;
 }
 
-/** Unpacks a gzipped tar archive. */
+/** Unpacks a gzipped tar archive. It throws if a file could not be written. */
 export async function unpack(
   archive: Buffer,
   cwd: string,
@@ -16,8 +16,15 @@ export async function unpack(
   const tar = await import('tar');
   const unpacking = tar.extract({ cwd, preserveOwner: false, preservePaths: isOwn }, files);
 
+  // tar only warns of a failed write, as on a full disk, and goes on without that file.
+  let failure: Error | undefined;
+  unpacking.on('warn', (_code: string, _message: string, cause: NodeJS.ErrnoException) => {
+    if (cause.errno !== undefined) failure ??= cause;
+  });
+
   // The stream emits `finish` before its last file is written, so wait for `close`.
   const closed = once(unpacking, 'close');
   unpacking.end(archive);
   await closed;
+  if (failure) throw failure;
 }

@@ -14,3 +14,11 @@ test.each([1, 200])('all of %i files are whole as soon as an archive is unpacked
 
   expect(names.map((name) => readFileSync(join(target, name), 'utf8'))).toEqual(names);
 });
+
+test('a file that cannot be written fails the unpacking', async () => {
+  const source = scratchFolder({ first: 'text', second: 'text' });
+  const target = scratchFolder({ 'first/in-the-way': '' });
+  const archive = await buffer(tar.create({ cwd: source, gzip: true }, ['first', 'second']));
+
+  await expect(unpack(archive, target)).rejects.toThrow(/ENOTEMPTY.*first/);
+});
