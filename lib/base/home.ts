@@ -1,5 +1,5 @@
 import { accessSync, constants, lstatSync, mkdirSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir, tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from './input-error.js';
 
@@ -16,10 +16,10 @@ function temporaryHome(): string {
   );
 }
 
-/** The user's home. A user id with no line in /etc/passwd and no `HOME` gets a temporary one. */
+/** The user's home. An empty `HOME` counts as unset. A user id with no line in /etc/passwd then gets a temporary one. */
 export function homeOf(env: NodeJS.ProcessEnv): string {
   try {
-    return env.HOME ?? homedir();
+    return env.HOME || homedir() || userInfo().homedir;
   } catch {
     return temporaryHome();
   }
