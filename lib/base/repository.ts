@@ -27,9 +27,9 @@ export async function isShallow(root: string): Promise<boolean> {
   return (await git(root, ['rev-parse', '--is-shallow-repository'])) === 'true';
 }
 
-/** Paths that differ from the last commit, or are not in it. */
+/** Paths that differ from the last commit, or are not in it, whatever git is configured to show. */
 export async function uncommittedPaths(root: string): Promise<string[]> {
-  const status = await git(root, ['status', '--porcelain', '-z', '--no-renames']);
+  const status = await git(root, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
   return status.split('\0').flatMap((entry) => (entry ? [entry.slice(3)] : []));
 }
 

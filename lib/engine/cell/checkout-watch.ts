@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { entryAt } from '../../base/paths.js';
 import { uncommittedPaths } from '../../base/repository.js';
 import { needsPathAudit } from '../../domain/sandbox.js';
 import { capabilitiesOf, isolationOf } from '../../runtime/sandbox/isolations.js';
@@ -7,8 +7,7 @@ import type { Cell } from './open-run.js';
 
 async function changesIn(root: string): Promise<Map<string, number | undefined>> {
   const paths = await uncommittedPaths(root).catch(() => []);
-  const changedAt = (path: string) => lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
-  return new Map(paths.map((path) => [path, changedAt(path)]));
+  return new Map(paths.map((path) => [path, entryAt(join(root, path))?.mtimeMs]));
 }
 
 /**

@@ -190,6 +190,14 @@ it("does not call a change to a backend's own code unmeasured", async () => {
   expect((await plan(repo)).warnings).toEqual(['Uncommitted changes are not measured: tools/index.md.']);
 });
 
+it('warns of a new file that git is configured not to show', async () => {
+  const repo = repository();
+  git(repo, 'config', 'status.showUntrackedFiles', 'no');
+  writeFiles(repo, { 'new.txt': 'new' });
+
+  expect((await plan(repo)).warnings).toEqual(['Uncommitted changes are not measured: new.txt.']);
+});
+
 it('points out a class that is typed in two ways', async () => {
   const [first, second] = questions(2);
   const repo = repository({}, { 'assay/questions/sample.json': [first, { ...second, cls: 'Lookup ' }] });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import type { Plan } from '../../../lib/domain/plan.js';
@@ -50,6 +50,16 @@ describe('--against', () => {
       { name: 'docs/style.md', how: 'added' },
     ]);
     expect(planned.warnings.join()).not.toContain('Uncommitted');
+  });
+
+  test('plans when a tracked folder has become a file', async () => {
+    const repo = project({ 'CLAUDE.md': 'Use tabs.\n', 'notes/old.md': 'Old.\n' });
+    rmSync(join(repo, 'notes'), { recursive: true });
+    writeFiles(repo, { 'CLAUDE.md': 'Use spaces.\n', notes: 'New.\n' });
+
+    expect((await plan(repo, { ...AS_CLAUDE, against: 'HEAD' })).changes).toMatchObject([
+      { name: 'CLAUDE.md', how: 'edited' },
+    ]);
   });
 
   test('warns of a changed component that the arm leaves out', async () => {

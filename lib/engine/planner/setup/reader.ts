@@ -1,7 +1,7 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isEqual, memoize } from 'es-toolkit';
 import { InputError, suggest } from '../../../base/input-error.js';
+import { entryAt } from '../../../base/paths.js';
 import { resolveCommit, workingPaths } from '../../../base/repository.js';
 import { DESCRIPTIONS } from '../../../runtime/agents/setups.js';
 import { cleanFiles, isLeftOut } from '../../../runtime/sandbox/clean-files.js';
@@ -37,7 +37,7 @@ async function workingFiles(project: Project, keyPaths: string[]): Promise<Subje
 
   const onDisk = paths.flatMap((path) => {
     const file = join(root, path);
-    const stats = lstatSync(file, { throwIfNoEntry: false });
+    const stats = entryAt(file);
     return stats && !stats.isDirectory() ? { path, mode: modeOf(stats), hash: '', from: { file } } : [];
   });
   const committed = await committedFiles(
