@@ -1,20 +1,16 @@
 import { InputError, suggest } from '../../base/input-error.js';
-import { isWithin } from '../../base/paths.js';
 import { resolveCommit } from '../../base/repository.js';
 import { everyBehaviour } from '../../domain/behaviour.js';
-import type { Backend } from '../../domain/config.js';
 import { REPOSITORY_SUBJECT, type LoadedItems } from '../../domain/item.js';
 import { DEFAULT_BASELINE_REPS, type Plan } from '../../domain/plan.js';
 import { checkCellCount, type RunOptions } from '../../domain/run-options.js';
 import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
-import { alwaysExcluded, isSetupFile } from '../../runtime/sandbox/exclusions.js';
 import { detectSource } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
 import type { Probe } from '../cell/first-request.js';
 import { BASE_ARM } from './against.js';
-import type { ResolvedArm } from './arms.js';
 import { checkBackends } from './backend-checks.js';
 import { behavioursFor, checkBehaviours, withTracedHooks } from './behaviours/plan-behaviours.js';
 import { chooseArms } from './choose-arms.js';
@@ -25,7 +21,7 @@ import { planModels } from './run-models.js';
 import { itemWarnings, selectItems } from './select-items.js';
 import { checkSetup, SetupFaults } from './setup/checks.js';
 import { planOtherModels } from './setup/other-models.js';
-import { unmeasuredPaths } from './uncommitted.js';
+import { uncommittedWarnings } from './uncommitted.js';
 
 const DEFAULT_REPS = 3;
 
@@ -35,26 +31,6 @@ async function pinCommit(project: Project, loaded: LoadedItems, options: RunOpti
 
   const head = resolveCommit(project.root, 'HEAD');
   return loaded.items.some(({ subject }) => subject === REPOSITORY_SUBJECT) ? head : head.catch(() => null);
-}
-
-async function uncommittedWarning(
-  project: Project,
-  loaded: LoadedItems,
-  arms: ResolvedArm[],
-  backends: Backend[],
-): Promise<string[]> {
-  const isExcluded = alwaysExcluded(project, loaded.keyPaths);
-  const edited = arms.flatMap(({ setup }) => (setup?.changed ? setup.exact : []));
-  // Git lists a new folder as one entry.
-  const isUnderTest = (path: string) =>
-    edited.length > 0 && (isSetupFile(path) || edited.some((file) => isWithin(file, path)));
-  const isUnseen = (path: string) => !isExcluded(path) && !isUnderTest(path);
-
-  const [first, ...others] = (await unmeasuredPaths(project.root, backends)).filter(isUnseen);
-  if (first === undefined) return [];
-  return [
-    `Uncommitted changes are not measured: ${first}${others.length > 0 ? ` and ${others.length} more` : ''}.`,
-  ];
 }
 
 /** The predictions about this run's arms. One about an arm that exists nowhere is a mistake. */
@@ -131,7 +107,7 @@ export async function planRun(
     untilDecided: options.untilDecided ?? false,
   };
   if (commit && !options.commit && !source.traits.measuresSystem && (loaded.tested?.isInProject ?? true))
-    warnings.push(...(await uncommittedWarning(project, loaded, arms, Object.values(backends))));
+    warnings.push(...(await uncommittedWarnings(project, loaded, arms, Object.values(backends))));
 
   let plan = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
   const probes = new Map<string, Probe>();
