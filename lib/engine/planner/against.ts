@@ -10,13 +10,11 @@ import {
   type Difference,
 } from '../../runtime/setup/changes.js';
 import type { ArmSetup } from '../../runtime/setup/given.js';
-import type { ResolvedArm } from './arms.js';
+import { BASE_ARM, CURRENT_ARM, type ResolvedArm } from './arms.js';
 import type { Choice, Derivation } from './choice.js';
 import { agentNames } from './groups.js';
 import { canAffect, describedAgents, effectOf, isWithheld } from './setup/reach.js';
 import { WORKING_TREE, type SetupArm } from './setup/reader.js';
-
-export const BASE_ARM = 'base';
 
 export class SameSetup extends InputError {}
 
@@ -54,7 +52,8 @@ export async function armsAgainst(
     WORKING_TREE,
   );
   const after = await reader.read(WORKING_TREE, template);
-  const [differences, exact] = [await differencesBetween(before, after), await differingPaths(before, after)];
+  const differences = await differencesBetween(before, after);
+  const exact = await differingPaths(before, after);
 
   if (exact.length === 0) {
     throw new SameSetup(
@@ -74,7 +73,7 @@ export async function armsAgainst(
     exact,
     changed: changedIn(differences, 'before', 'after'),
   });
-  const current = arm('current', "The working tree's set-up", {
+  const current = arm(CURRENT_ARM, "The working tree's set-up", {
     ...after,
     exact,
     changed: changedIn(differences, 'after', 'before'),

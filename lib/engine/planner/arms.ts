@@ -8,9 +8,14 @@ import { builtinTools } from '../../runtime/agents/grant.js';
 import { backendVariables } from '../../runtime/backends/deployment.js';
 import { EVERY_TOOL, grantedBy, serverNameOf, toolName } from '../../runtime/backends/tool-names.js';
 import type { ArmSetup } from '../../runtime/setup/given.js';
+import { WITH_ARM, WITHOUT_ARM } from '../../sources/skills/cases.js';
 import type { Project } from '../../storage/project/project.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
 import { liveBackends } from './live-backends.js';
+
+export const BASE_ARM = 'base';
+export const CURRENT_ARM = 'current';
+export const WHOLE_ARM = 'whole';
 
 const BUILT_IN_TOOLS: readonly string[] = builtinTools;
 const DEFAULT_GRANT = ['Read', 'Glob', 'Grep'];
@@ -170,25 +175,23 @@ export function resolveArms(
   });
 }
 
-/** The arm that the others are compared with. */
-export function referenceOf(project: Project, arms: string[]): string {
+/** The names of the project's own arms and the shipped ones. */
+function definedArms({ config }: Project): string[] {
+  return Object.keys({ ...shippedConfig().arms, ...config.arms });
+}
+
+/** The id of the arm that the others are compared with. */
+export function referenceOf(project: Project, arms: ResolvedArm[]): string {
   const { reference } = project.config;
-  const known = Object.keys(project.config.arms ?? shippedConfig().arms ?? {});
+  const known = definedArms(project);
 
   if (reference !== undefined && !known.includes(reference)) {
     throw project.errorAt(['reference'], `unknown arm "${reference}".\n${suggest(reference, known, 'arms')}`);
   }
-  return reference !== undefined && arms.includes(reference) ? reference : (arms[0] ?? '');
+  return (arms.find(({ id }) => id === reference) ?? arms[0])?.id ?? '';
 }
 
 /** The arms that a configuration may refer to: its own, the shipped ones, and those that a run derives. */
-export function knownArms({ config }: Project): string[] {
-  return [
-    ...Object.keys({ ...shippedConfig().arms, ...config.arms }),
-    'base',
-    'current',
-    'whole',
-    'with',
-    'without',
-  ];
+export function knownArms(project: Project): string[] {
+  return [...definedArms(project), BASE_ARM, CURRENT_ARM, WHOLE_ARM, WITH_ARM, WITHOUT_ARM];
 }

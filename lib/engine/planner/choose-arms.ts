@@ -44,10 +44,7 @@ async function derivedArms(
   revision: string | null,
 ): Promise<Choice> {
   const { project, options, reader } = derivation;
-  const reference = referenceOf(
-    project,
-    configured.arms.map(({ id }) => id),
-  );
+  const reference = referenceOf(project, configured.arms);
   const template = configured.arms.find(({ id }) => id === reference);
 
   if (options.ablate && (options.against !== undefined || (options.arms?.length ?? 0) > 1)) {

@@ -91,12 +91,7 @@ export async function draftPlan(
     neverLoaded: chosen.neverLoaded,
     items: loaded.items,
     reps: 1,
-    reference:
-      chosen.reference ??
-      referenceOf(
-        project,
-        arms.map(({ id }) => id),
-      ),
+    reference: chosen.reference ?? referenceOf(project, arms),
     seed: Number.parseInt(contentKey(loaded.items.map(({ id }) => id)).slice(0, 8), 16),
     arms: Object.fromEntries(
       confined.prepared.map(({ arm, snapshots }) => [arm.id, plannedArm(project, arm, snapshots)]),

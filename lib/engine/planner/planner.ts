@@ -8,9 +8,8 @@ import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
 import { detectSource } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
-import { shippedConfig } from '../../storage/project/shipped.js';
 import type { Probe } from '../cell/first-request.js';
-import { BASE_ARM } from './against.js';
+import { knownArms, type ResolvedArm } from './arms.js';
 import { checkBackends } from './backend-checks.js';
 import { behavioursFor, checkBehaviours, withTracedHooks } from './behaviours/plan-behaviours.js';
 import { chooseArms } from './choose-arms.js';
@@ -34,12 +33,13 @@ async function pinCommit(project: Project, loaded: LoadedItems, options: RunOpti
 }
 
 /** The predictions about this run's arms. One about an arm that exists nowhere is a mistake. */
-function predictionsFor(project: Project, arms: string[]): Plan['predictions'] {
-  const known = [...Object.keys(project.config.arms ?? shippedConfig().arms ?? {}), BASE_ARM, 'current'];
+function predictionsFor(project: Project, arms: ResolvedArm[]): Plan['predictions'] {
+  const known = knownArms(project);
+  const isInRun = (name: string) => arms.some(({ id }) => id === name);
 
   return project.config.predictions.filter(({ a, b }, index) => {
     const unknown = [a, b].find((arm) => !known.includes(arm));
-    if (unknown === undefined) return arms.includes(a) && arms.includes(b);
+    if (unknown === undefined) return isInRun(a) && isInRun(b);
     throw project.errorAt(
       ['predictions', index],
       `unknown arm "${unknown}".\n${suggest(unknown, known, 'arms')}`,
@@ -98,10 +98,7 @@ export async function planRun(
     ...(await draftPlan({ project, loaded, commit, arms, options, onNote }, chosen, parts)),
     reps,
     behaviours,
-    predictions: predictionsFor(
-      project,
-      arms.map(({ id }) => id),
-    ),
+    predictions: predictionsFor(project, arms),
     baselineReps: options.baseline === false ? 0 : (options.baselineReps ?? DEFAULT_BASELINE_REPS),
     login: options.login ?? false,
     untilDecided: options.untilDecided ?? false,

@@ -80,6 +80,14 @@ describe('a plan is refused', () => {
       /arm "grep": the variable NOT_SET/,
     ],
     ['for an unknown arm', {}, {}, { arms: ['gerp'] }, /Did you mean "grep"/],
+    ['for an unknown reference', { reference: 'gerp' }, {}, {}, /reference: unknown arm "gerp"/],
+    [
+      'for a prediction about an unknown arm',
+      { predictions: [{ a: 'grep', b: 'gerp', expect: 'better' }] },
+      {},
+      {},
+      /predictions\.0: unknown arm "gerp"/,
+    ],
     ['for an unknown item', {}, {}, { only: ['Q9'] }, /--only: unknown item "Q9"/],
     ['for an unknown commit', {}, {}, { commit: '--all' }, /--commit: "--all" is not a commit/],
     ['for an agent with no model', {}, {}, { agents: ['api'] }, /api needs a model\. Pass --models/],
@@ -119,6 +127,14 @@ it('runs a shipped arm beside configured ones only when it is named', async () =
 
   expect(Object.keys((await plan(repo)).arms)).toEqual(['mine']);
   expect(Object.keys((await plan(repo, { arms: ['grep', 'mine'] })).arms)).toEqual(['grep', 'mine']);
+});
+
+it('takes a shipped arm as the reference and in a prediction, beside configured ones', async () => {
+  const predictions = [{ a: 'mine', b: 'grep', expect: 'better' }];
+  const repo = repository({ arms: { mine: {} }, reference: 'grep', predictions });
+
+  expect(await plan(repo, { arms: ['mine', 'grep'] })).toMatchObject({ reference: 'grep', predictions });
+  expect(await plan(repo)).toMatchObject({ reference: 'mine', predictions: [] });
 });
 
 it('interleaves arms in whole blocks, one repetition after another, in an order that the seed fixes', async () => {

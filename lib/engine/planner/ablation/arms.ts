@@ -7,7 +7,7 @@ import { DESCRIPTIONS } from '../../../runtime/agents/setups.js';
 import { globMatcher } from '../../../runtime/sandbox/exclusions.js';
 import type { Component } from '../../../runtime/setup/component.js';
 import { readSetup } from '../../../runtime/setup/read.js';
-import type { ResolvedArm } from '../arms.js';
+import { WHOLE_ARM, type ResolvedArm } from '../arms.js';
 import type { Choice, Derivation } from '../choice.js';
 import { agentNames } from '../groups.js';
 import { canAffect, describedAgents, effectOf, isWithheld } from '../setup/reach.js';
@@ -15,7 +15,6 @@ import { withoutComponent, type SetupArm } from '../setup/reader.js';
 import { sectionsOf } from './sections.js';
 import { grantedServers, withoutServer, withProjectServers } from './servers.js';
 
-const WHOLE_ARM = 'whole';
 /** These are tested only when they are asked for. */
 const SIDE_KINDS: SetupComponent['kind'][] = ['document', 'file', 'settings'];
 

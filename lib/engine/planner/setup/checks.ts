@@ -5,8 +5,7 @@ import type { RunOptions } from '../../../domain/run-options.js';
 import type { ProjectServer } from '../../../domain/setup.js';
 import { loadsFor } from '../../../runtime/setup/component.js';
 import type { Project } from '../../../storage/project/project.js';
-import { BASE_ARM } from '../against.js';
-import type { ResolvedArm } from '../arms.js';
+import { BASE_ARM, type ResolvedArm } from '../arms.js';
 import { describedAgents } from './reach.js';
 
 /** Is told that a component of an arm cannot be had. Planning goes on without it, to find every such fault at once. */
