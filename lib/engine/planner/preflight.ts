@@ -30,15 +30,18 @@ export interface Preflight {
   reach: CapReach | null;
 }
 
-function refuseChanged(stored: Plan, fresh: Plan): void {
-  const differences = planDifferences(stored, fresh);
+async function refuseChanged(run: RunStore, fresh: Plan): Promise<void> {
+  const differences = planDifferences(await run.plan(), fresh);
   if (differences.length === 0) return;
 
+  const fix = (await isUnfinished(run))
+    ? `Give another --run-id, or finish it as it was planned with "assay resume ${run.id}".`
+    : 'That run is complete. Give another --run-id.';
   throw new InputError(
     [
-      `Run ${stored.id} cannot be resumed with this plan, which differs from its own:`,
+      `Run ${run.id} cannot be resumed with this plan, which differs from its own:`,
       ...differences.map((difference) => `  ${difference}`),
-      `Give another --run-id, or finish it as it was planned with "assay resume ${stored.id}".`,
+      fix,
     ].join('\n'),
   );
 }
@@ -46,9 +49,10 @@ function refuseChanged(stored: Plan, fresh: Plan): void {
 async function runToResume(project: Project, plan: Plan, options: RunOptions): Promise<RunStore | null> {
   if (options.runId !== undefined) {
     const run = new RunStore(project, options.runId);
-    const stored = await run.findPlan();
-    if (stored) refuseChanged(stored, plan);
-    return stored && run;
+    if (!(await run.findPlan())) return null;
+
+    await refuseChanged(run, plan);
+    return run;
   }
 
   for (const run of (await listRuns(project)).reverse()) {
@@ -65,8 +69,10 @@ function refuseOverCap({ plan, projection, ingest, capUsd, reach }: Preflight, o
   const otherwise = mustFitCap
     ? ''
     : ', narrow it with --limit or --reps, or give --allow-partial to run what the cap buys';
+  const basis = projection.usd ? projection.basis : 'earlier ingests';
+  const capBuys = reach && !mustFitCap ? `\n${describeReach(plan, reach)}` : '';
   throw new InputError(
-    `This run is projected to cost ${formatUsd(knownUsd)} (from ${projection.usd ? projection.basis : 'earlier ingests'}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.${reach && !mustFitCap ? `\n${describeReach(plan, reach)}` : ''}`,
+    `This run is projected to cost ${formatUsd(knownUsd)} (from ${basis}), over its cap of ${formatUsd(capUsd)}. Raise the cap with --budget${otherwise}.${capBuys}`,
   );
 }
 
@@ -108,6 +114,6 @@ export async function commitRun({ run, plan, capUsd }: Preflight): Promise<Plan>
   if (await run.createPlan(plan)) return plan;
 
   // Another command stored this run first.
-  refuseChanged(await run.plan(), plan);
+  await refuseChanged(run, plan);
   return run.plan();
 }

@@ -17,6 +17,9 @@ const TYPICAL_USAGE = {
   judge: { input: 1500, cacheRead: 0, cacheWrite: 0, output: 100 },
 };
 
+/** Keeps a floating-point error from costing a whole item. */
+const ROUNDING_SLACK = 1e-9;
+
 /** How much of a run its cap can pay for. */
 export interface CapReach {
   /** The items that get at least one repetition in every group. */
@@ -47,19 +50,18 @@ function typicalItemUsd(plan: Plan): number {
 
 /** Null when cells are free. Blocks run one repetition after another, so money goes to new items first. */
 export function capReach(plan: Plan, projectedUsd: number | null, availableUsd: number): CapReach | null {
-  const itemUsd =
-    projectedUsd === null ? typicalItemUsd(plan) : projectedUsd / (plan.items.length * plan.reps);
+  if (plan.items.length === 0) return null;
+
+  const isGuess = projectedUsd === null;
+  const itemUsd = isGuess ? typicalItemUsd(plan) : projectedUsd / (plan.items.length * plan.reps);
   if (itemUsd === 0) return null;
 
   // A projection already includes the baselines.
-  const baselinesUsd =
-    projectedUsd === null ? inEveryGroup(plan, TYPICAL_USAGE.baseline) * plan.baselineReps : 0;
-  const items = Math.min(
-    plan.items.length,
-    Math.floor(Math.max(0, availableUsd - baselinesUsd) / itemUsd + 1e-9),
-  );
+  const baselinesUsd = isGuess ? inEveryGroup(plan, TYPICAL_USAGE.baseline) * plan.baselineReps : 0;
+  const affordable = Math.floor(Math.max(0, availableUsd - baselinesUsd) / itemUsd + ROUNDING_SLACK);
+  const items = Math.min(plan.items.length, affordable);
   const isTooFew = hasHeadline(plan) && items < plan.items.length && items < fewestItems(plan);
-  return { items, itemUsd, baselinesUsd, isGuess: projectedUsd === null, isTooFew };
+  return { items, itemUsd, baselinesUsd, isGuess, isTooFew };
 }
 
 function describeShare(items: number, planned: number): string {
