@@ -29,6 +29,17 @@ export function strictObject<Shape extends z.ZodRawShape>(shape: Shape, example?
   });
 }
 
+/** Refuses a list in which two entries have one id. */
+export function uniqueIds(entries: readonly { id: string }[], context: z.RefinementCtx): void {
+  const seen = new Set<string>();
+
+  entries.forEach(({ id }, index) => {
+    const message = `the id "${id}" is used twice. Rename one.`;
+    if (seen.has(id)) context.addIssue({ code: 'custom', path: [index, 'id'], message });
+    seen.add(id);
+  });
+}
+
 function childOf(value: unknown, key: PropertyKey): unknown {
   return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
 }

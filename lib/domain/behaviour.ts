@@ -2,7 +2,7 @@ import { attempt } from 'es-toolkit';
 import * as z from 'zod';
 import { canonicalJson } from '../base/hash.js';
 import { listOf, messageOf } from '../base/input-error.js';
-import { strictObject } from '../base/validate.js';
+import { strictObject, uniqueIds } from '../base/validate.js';
 
 export const BEHAVIOURS_VERSION = 1;
 export const LAST_EDIT = 'last-edit';
@@ -44,22 +44,34 @@ const KINDS = [...STEP_KINDS, 'changed', 'hook', 'judge'] as const;
 /** The keys that only a condition on steps can have. */
 const OF_STEPS = ['input', 'succeeded', 'min', 'max', 'before', 'after'] as const;
 
+/** The first thing that is wrong with a condition whose kind must be one of `kinds`. */
+function problemOf(
+  value: Record<string, unknown>,
+  kinds: readonly string[],
+): { path: string[]; message: string } | undefined {
+  const at = (key: string, message: string) => ({ path: [key], message });
+  const [kind, second] = kinds.filter((key) => value[key] !== undefined);
+
+  if (kind === undefined) return { path: [], message: `say what to look for, with one of ${listOf(kinds)}.` };
+  if (second !== undefined) return at(second, `this cannot go with "${kind}". Make two behaviours.`);
+
+  const stepKey = OF_STEPS.find((key) => value[key] !== undefined);
+  const isAboutSteps = STEP_KINDS.some((each) => each === kind);
+  if (stepKey && !isAboutSteps) return at(stepKey, `this cannot go with "${kind}". Remove it.`);
+
+  const { never, min, max } = value;
+  if (never && (min ?? max) !== undefined)
+    return at('never', 'this is the same as "max": 0. Remove it, or "min" and "max".');
+  if (Number(min) > Number(max)) return at('max', 'this is below "min". Raise it.');
+  if (min === 0 && max === undefined)
+    return at('min', 'every attempt would meet this. Raise it, or add "max".');
+  return undefined;
+}
+
 function checkKind(kinds: readonly string[]) {
   return (value: Record<string, unknown>, context: z.RefinementCtx): void => {
-    const refuse = (key: string | undefined, message: string) =>
-      context.addIssue({ code: 'custom', path: key === undefined ? [] : [key], message });
-    const [kind, second] = kinds.filter((key) => value[key] !== undefined);
-    const idle = OF_STEPS.find((key) => value[key] !== undefined);
-
-    if (kind === undefined) refuse(undefined, `say what to look for, with one of ${listOf(kinds)}.`);
-    else if (second !== undefined) refuse(second, `this cannot go with "${kind}". Make two behaviours.`);
-    else if (idle && !STEP_KINDS.some((each) => each === kind))
-      refuse(idle, `this cannot go with "${kind}". Remove it.`);
-    else if (value.never && (value.min ?? value.max) !== undefined)
-      refuse('never', 'this is the same as "max": 0. Remove it, or "min" and "max".');
-    else if (Number(value.min) > Number(value.max)) refuse('max', 'this is below "min". Raise it.');
-    else if (value.min === 0 && value.max === undefined)
-      refuse('min', 'every attempt would meet this. Raise it, or add "max".');
+    const problem = problemOf(value, kinds);
+    if (problem) context.addIssue({ code: 'custom', ...problem });
   };
 }
 
@@ -101,16 +113,7 @@ export const behaviourSchema = strictObject({
 }).superRefine(checkKind(KINDS));
 export type Behaviour = z.infer<typeof behaviourSchema>;
 
-export const behavioursSchema = z.array(behaviourSchema).superRefine((behaviours, context) => {
-  behaviours.forEach(({ id }, index) => {
-    if (behaviours.findIndex((other) => other.id === id) < index)
-      context.addIssue({
-        code: 'custom',
-        path: [index, 'id'],
-        message: 'an earlier one has this id. Rename one.',
-      });
-  });
-});
+export const behavioursSchema = z.array(behaviourSchema).superRefine(uniqueIds);
 
 /** What a row holds of its attempt's behaviours. Rows of a run that has none lack these. */
 export const observedSchema = z.object({

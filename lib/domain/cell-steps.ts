@@ -5,6 +5,8 @@ import type { Observation } from './row.js';
 export type Baseline =
   { tokens: number; source: Observation['token_source'] } | { tokens: null; note: string };
 
+export const NO_BASELINE: Baseline = { tokens: null, note: 'No baseline was taken.' };
+
 /** The results of a cell's steps. A step that did not run leaves its field out. */
 export interface CellSteps {
   /** The baseline. Stored workflow histories fix this field's name. */

@@ -63,7 +63,7 @@ export type EnvironmentConfig = z.infer<typeof environmentConfigSchema>;
 export const PLACEHOLDER = /\{(workspace|home|store)\}/g;
 
 /** How a sandbox is shown programs of the host. */
-export const toolchainSchema = z.object({
+const toolchainSchema = z.object({
   /** Folders to put on `PATH`. */
   path: z.array(z.string()),
   env: variables,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 /** A tool that gives a fixed reply in place of a real server's. */
-export const mockToolSchema = z.object({
+const mockToolSchema = z.object({
   /** May hold `{{input.<field>}}` and `{{file:<path>}}`. */
   reply: z.string(),
   isError: z.boolean(),

@@ -1,4 +1,4 @@
-import type { Plan } from './plan.js';
+import type { Group, Plan } from './plan.js';
 
 export interface GroupIdentity {
   arm: string;
@@ -20,6 +20,10 @@ export interface Pair<Side> {
 
 export function groupKey({ arm, agent, model }: GroupIdentity): string {
   return JSON.stringify([arm, agent, model]);
+}
+
+export function groupOf({ groups }: Plan, identity: GroupIdentity): Group | undefined {
+  return groups.find((group) => groupKey(group) === groupKey(identity));
 }
 
 export function sharesAgentAndModel(a: GroupIdentity, b: GroupIdentity): boolean {

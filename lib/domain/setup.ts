@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-export const componentKinds = [
+const componentKinds = [
   'instructions',
   'skill',
   'command',
@@ -61,7 +61,7 @@ const serverSpecSchema = z.object({
 });
 export type ServerSpec = z.infer<typeof serverSpecSchema>;
 
-export const serverFormats = ['common', 'codex', 'gemini', 'opencode'] as const;
+const serverFormats = ['common', 'codex', 'gemini', 'opencode'] as const;
 export type ServerFormatName = (typeof serverFormats)[number];
 
 /** An MCP server of the set-up, or a `live` backend. */
@@ -102,7 +102,6 @@ export const nativeSchema = z.object({
   home: z.string().nullable(),
   personal: z.boolean(),
 });
-export type NativeSetup = z.infer<typeof nativeSchema>;
 
 /** In a set-up's paths, the user's home. */
 export const HOME = '~/';

@@ -1,6 +1,8 @@
+import { median } from 'es-toolkit';
 import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
-import type { Baseline } from '../../domain/cell-steps.js';
+import { known } from '../../base/lists.js';
+import { NO_BASELINE, type Baseline } from '../../domain/cell-steps.js';
 import { isRedoneOnResume } from '../../domain/outcome.js';
 import { observationSchema } from '../../domain/row.js';
 import { inputTokens } from '../../domain/usage.js';
@@ -46,27 +48,26 @@ async function measure(cell: Cell, key: string, tries: number): Promise<void> {
   );
 }
 
-function baselineOf(samples: Sample[]): Baseline {
-  const counts = samples.flatMap(({ tokens }) => tokens ?? []).sort((a, b) => a - b);
-  const [low, high] = [counts[(counts.length - 1) >> 1], counts[counts.length >> 1]];
-  const source = samples.find(({ tokens }) => tokens !== null)?.source;
+function unmeasured(reason: string): Baseline {
+  return { tokens: null, note: `The baseline could not be measured: ${reason}` };
+}
 
-  if (low !== undefined && high !== undefined && source) return { tokens: (low + high) / 2, source };
-  return {
-    tokens: null,
-    note: `The baseline could not be measured: ${samples[0]?.error ?? 'no usage was reported'}`,
-  };
+function baselineOf(samples: Sample[]): Baseline {
+  const measured = samples.find(({ tokens }) => tokens !== null);
+  if (!measured) return unmeasured(samples[0]?.error ?? 'no usage was reported');
+
+  return { tokens: median(known(samples.map(({ tokens }) => tokens))), source: measured.source };
 }
 
 /** The baseline if nothing is left to measure; otherwise null. */
 export async function storedBaseline(cell: Cell, samples = cell.plan.baselineReps): Promise<Baseline | null> {
-  if (samples === 0) return { tokens: null, note: 'No baseline was taken.' };
+  if (samples === 0) return NO_BASELINE;
   if (!cell.plan.models[cell.identity.model]) return { tokens: null, note: 'The agent has no model.' };
 
   const found = await Promise.all(
     sampleKeys(cell, samples).map((key) => getJson(cell.run.store, key, sampleSchema)),
   );
-  return found.includes(null) ? null : baselineOf(found.filter((sample) => sample !== null));
+  return found.includes(null) ? null : baselineOf(known(found));
 }
 
 /** The median of a few one-word attempts under the arm's real flags, measured once for each group. */
@@ -82,7 +83,7 @@ export async function measureBaseline(cell: Cell, samples = cell.plan.baselineRe
     }
   } catch (error) {
     if (!(error instanceof SampleDeferred)) throw error;
-    return { tokens: null, note: `The baseline could not be measured: ${error.message}` };
+    return unmeasured(error.message);
   }
   return baselineOf(found);
 }

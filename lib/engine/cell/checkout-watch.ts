@@ -14,17 +14,14 @@ async function changesIn(root: string): Promise<Map<string, number | undefined>>
  * Records the state of the user's checkout, and returns a function that gives a path that has changed since. It watches
  * only when the agent can run code that reaches the host's files, because the user's own edits would be reported too.
  */
-export async function watchCheckout({
-  plan,
-  arm,
-  identity,
-  root,
-}: Cell): Promise<() => Promise<string | undefined>> {
+export async function watchCheckout(cell: Cell): Promise<() => Promise<string | undefined>> {
+  const { plan, arm, identity, root } = cell;
   const isUngated = plan.groups.some(
     ({ agent, enforcement }) => agent === identity.agent && enforcement?.builtins !== 'enforced',
   );
-  if (!needsPathAudit(capabilitiesOf(isolationOf(plan))) || !(isUngated || arm.tools.includes('Bash')))
-    return () => Promise.resolve(undefined);
+  const runsCode = isUngated || arm.tools.includes('Bash');
+  const reachesHost = needsPathAudit(capabilitiesOf(isolationOf(plan)));
+  if (!runsCode || !reachesHost) return () => Promise.resolve(undefined);
 
   const before = await changesIn(root);
   return async () => {

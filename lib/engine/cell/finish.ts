@@ -1,3 +1,4 @@
+import { allFinished } from '../../base/lists.js';
 import { DECIDED, type RunEnding } from '../../domain/matrix.js';
 import { plannedCells } from '../../domain/plan.js';
 import { isDecided } from '../../results/analysis/decision/stopping.js';
@@ -12,15 +13,13 @@ export type Finisher = (run: RunStore, data: RunData, root: string) => Promise<u
 
 const FINISHERS: Finisher[] = [writeReport, writeRecord, writeCanaryOutputs];
 
-/** Brings everything that is made from a run's rows and ledger up to date. A file that is so already is untouched. */
+/** Brings everything that is made from a run's rows and ledger up to date. A file that is current is not touched. */
 export async function writeOutputs(run: RunStore, root: string): Promise<void> {
   await writeViews(run);
   const data = await run.read();
 
-  // They run side by side, since the trace mostly waits for the disk. None may still be writing when one's error is thrown.
-  const writing = FINISHERS.map((finisher) => finisher(run, data, root));
-  await Promise.allSettled(writing);
-  await Promise.all(writing);
+  // They run side by side, since the trace mostly waits for the disk.
+  await allFinished(FINISHERS.map((finisher) => finisher(run, data, root)));
 }
 
 /** The run's status once the requested work is done. After a retry, other cells may still be missing. */
@@ -33,7 +32,8 @@ export async function endingFromRows(run: RunStore): Promise<RunEnding> {
     return { status: 'halted', reason: 'The cap cut some cells short.' };
   }
   if (plan.untilDecided && isDecided(plan, run.rows.current)) return DECIDED;
-  if (missing > 0) return { status: 'stopped', reason: `${missing} cells have not run.` };
+  if (missing > 0)
+    return { status: 'stopped', reason: `${missing} ${missing === 1 ? 'cell has' : 'cells have'} not run.` };
   return { status: 'complete', reason: null };
 }
 

@@ -1,10 +1,10 @@
 import type { Attempt } from '../../domain/attempt.js';
 import { awaitsJudge } from '../../domain/behaviour.js';
-import type { CellSteps } from '../../domain/cell-steps.js';
+import { NO_BASELINE, type CellSteps } from '../../domain/cell-steps.js';
 import { outcomeOfDisturbance } from '../../domain/disturbance.js';
 import { toUsd } from '../../domain/money.js';
 import { classOf, type Outcome } from '../../domain/outcome.js';
-import { groupKey } from '../../domain/pairs.js';
+import { groupOf } from '../../domain/pairs.js';
 import { makeRow, observationSchema, type Row } from '../../domain/row.js';
 import { toolUseIn } from '../../domain/tool-use.js';
 import { attemptsOf } from './attempts.js';
@@ -13,13 +13,10 @@ import { storedGrade, type Graded } from './grading.js';
 import type { Cell } from './open-run.js';
 import { tokensOf } from './tokens.js';
 
+export type OutcomeFields = Partial<Row> & { outcome: Outcome };
+
 /** The outcome and fields that a grade gives to an answered attempt. */
-export function gradedFields({
-  grade,
-  error,
-  judgeModelServed,
-  halted,
-}: Graded): Partial<Row> & { outcome: Outcome } {
+export function gradedFields({ grade, error, judgeModelServed, halted }: Graded): OutcomeFields {
   const fields = { ...grade, judge_model_served: judgeModelServed };
 
   if (error !== null) return { ...fields, outcome: 'grader_error', error };
@@ -29,16 +26,12 @@ export function gradedFields({
   return { ...fields, outcome: 'ok', error: null };
 }
 
-async function endingOf(
-  cell: Cell,
-  attempt: Attempt | undefined,
-  steps: CellSteps,
-): Promise<Partial<Row> & { outcome: Outcome }> {
+async function endingOf(cell: Cell, attempt: Attempt | undefined, steps: CellSteps): Promise<OutcomeFields> {
   if (steps.fault) return { outcome: steps.fault.outcome, error: steps.fault.message };
   if (!attempt || attempt.outcome === 'interrupted') throw new Error(`${cell.id} has no finished attempt.`);
 
   const graded = steps.grade ? await storedGrade(cell, steps.grade) : null;
-  const fields: Partial<Row> & { outcome: Outcome } = graded
+  const fields: OutcomeFields = graded
     ? { ...gradedFields(graded), ...graded.observed }
     : { outcome: attempt.outcome };
 
@@ -61,7 +54,6 @@ async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Prom
   const isCostKnown = seen.token_source === 'gateway' && seen.usage !== null;
 
   const toolUse = toolUseIn(attempt?.transcript ?? []);
-  const group = plan.groups.find((each) => groupKey(each) === groupKey(identity));
   const {
     behaviours,
     behaviour_notes: notes,
@@ -75,7 +67,7 @@ async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Prom
 
   return makeRow(plan, identity, ending.outcome, {
     ...seen,
-    ...tokensOf(seen, steps.floor ?? { tokens: null, note: 'No baseline was taken.' }),
+    ...tokensOf(seen, steps.floor ?? NO_BASELINE),
     attempts: attempts.map((each) => ({
       attempt: each.attempt,
       outcome: each.outcome,
@@ -84,7 +76,7 @@ async function buildRow(cell: Cell, steps: CellSteps, workflowRun: string): Prom
       cost_usd: costOf(each),
     })),
     ...(toolUse.length > 0 && { tool_use: toolUse }),
-    enforcement: group?.enforcement,
+    enforcement: groupOf(plan, identity)?.enforcement,
     cost_usd: attempt && isCostKnown ? costOf(attempt) : null,
     workflow_run: workflowRun,
     ...ending,

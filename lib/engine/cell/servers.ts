@@ -43,6 +43,9 @@ export function liveServersOf({ arm, agent }: Pick<Stage, 'arm' | 'agent'>): Pro
   );
 }
 
+/** The route at the gateway of a server that the agent is given as a backend. */
+const routeOf = (name: string) => name.replace(/[^\w-]/g, '_');
+
 /** How a server shows in a request: by its tools' names in each agent's spelling, their descriptions and its instructions. */
 function marksOf(name: string, { client, tools }: Instance): string[] {
   const names = tools.flatMap((tool) => ['__', '_', '-'].map((joint) => name + joint + tool.name));
@@ -106,16 +109,11 @@ export class Servers {
       const result = opened[index];
       const instance = result?.status === 'fulfilled' ? result.value : null;
       const isOwn = agents !== null && describedAs(this.stage.agent.kind) !== ANY_AGENT;
-      const route = isOwn ? id : name.replace(/[^\w-]/g, '_');
+      const route = isOwn ? id : routeOf(name);
+      const givenName = isOwn ? name : route;
 
-      if (agents && instance) this.tools = [...this.tools, toolName(isOwn ? name : route, EVERY_TOOL)];
-      this.add(route, {
-        name: isOwn ? name : route,
-        component,
-        instance,
-        isOwn,
-        isRemote: spec.url !== undefined,
-      });
+      if (agents && instance) this.tools = [...this.tools, toolName(givenName, EVERY_TOOL)];
+      this.add(route, { name: givenName, component, instance, isOwn, isRemote: spec.url !== undefined });
       return result?.status === 'rejected' ? { server, error: result.reason as unknown } : [];
     });
 
@@ -137,7 +135,7 @@ export class Servers {
     const started: string[] = [];
     try {
       for (const { name, argv } of servers) {
-        const route = name.replace(/[^\w-]/g, '_');
+        const route = routeOf(name);
         if (this.running.has(route))
           throw new ServerFault(`Both the task and the arm have a server "${name}". Rename one.`);
         const instance = await openItemInstance(sandbox, name, { argv }).catch((error: unknown) => {

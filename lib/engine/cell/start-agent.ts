@@ -1,7 +1,7 @@
 import type { WorkStep } from '../../domain/in-place.js';
 import { isTask, type Item } from '../../domain/item.js';
 import type { Model } from '../../domain/model.js';
-import { groupKey } from '../../domain/pairs.js';
+import { groupOf } from '../../domain/pairs.js';
 import { environmentOf } from '../../domain/plan.js';
 import type { Sandbox } from '../../domain/sandbox.js';
 import { findAgent, type InstalledAgent } from '../../runtime/agents/agents.js';
@@ -167,7 +167,7 @@ export class Session {
     const { model, prompt, earlier } = start;
     const hosts = hostsOf(stage, step?.agentHosts);
     const timeoutMs = step?.timeoutMs ?? Math.max(arm.timeoutMs, stage.item.minTimeoutMs ?? 0);
-    const group = plan.groups.find((each) => groupKey(each) === groupKey(stage.identity));
+    const group = groupOf(plan, stage.identity);
     const running = [...servers.running.values()];
     const clock = new AgentClock();
     const item = start.isForItem ? stage.item : undefined;

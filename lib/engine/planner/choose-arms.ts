@@ -8,14 +8,14 @@ import { ablationArms } from './ablation/arms.js';
 import { armsAgainst } from './against.js';
 import { referenceOf, resolveArms, type ResolvedArm } from './arms.js';
 import type { Choice, Derivation } from './choice.js';
+import { agentKindsOf } from './groups.js';
 import { SetupReader } from './setup/reader.js';
 
 const EDITING_TOOLS = ['Write', 'Edit', 'Bash'];
 
 /** A `command` agent or an extension's keeps its own tools, whatever the arm grants. */
-function canEdit({ config }: Project, arm: ResolvedArm, options: RunOptions): boolean {
-  const agents = options.agents ?? arm.agents ?? config.defaults.agents ?? [];
-  const kinds = agents.map((name) => config.agents[name]?.kind ?? name);
+function canEdit(project: Project, arm: ResolvedArm, options: RunOptions): boolean {
+  const kinds = agentKindsOf(project, arm, options);
   return (
     arm.tools.some((tool) => EDITING_TOOLS.includes(tool)) ||
     kinds.some((kind) => kind === 'command' || !agentKinds.includes(kind))

@@ -18,7 +18,6 @@ import { plannedSetup } from './setup/planned-setup.js';
 import type { ArmSnapshots } from './snapshots.js';
 
 export const DEFAULT_TIMEOUT_MS = 600_000;
-const DEFAULTS = { timeoutMs: DEFAULT_TIMEOUT_MS, maxAttempts: 1, continuationBudget: 0 };
 
 function plannedArm(
   { config: { defaults } }: Project,
@@ -33,9 +32,9 @@ function plannedArm(
     instructions: arm.instructions ?? false,
     toolSearch: arm.toolSearch ?? false,
     effort: arm.effort,
-    timeoutMs: arm.timeoutMs ?? defaults.timeoutMs ?? DEFAULTS.timeoutMs,
-    maxAttempts: arm.maxAttempts ?? defaults.maxAttempts ?? DEFAULTS.maxAttempts,
-    continuationBudget: arm.continuationBudget ?? defaults.continuationBudget ?? DEFAULTS.continuationBudget,
+    timeoutMs: arm.timeoutMs ?? defaults.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    maxAttempts: arm.maxAttempts ?? defaults.maxAttempts ?? 1,
+    continuationBudget: arm.continuationBudget ?? defaults.continuationBudget ?? 0,
     ...snapshots,
     ...plannedSetup(arm, home),
   };
@@ -51,12 +50,13 @@ export async function backendsOf(
 
   for (const arm of arms) {
     await runArmChecks(project, arm);
-    for (const [id, backend] of Object.entries(arm.backends))
+    for (const [id, backend] of Object.entries(arm.backends)) {
       backends[id] ??= await withCodeHash(
         project,
         id,
         await systemFor(project, ['backends', id], backend, source),
       );
+    }
   }
   return backends;
 }
@@ -69,23 +69,35 @@ function branchOf({ root }: Project): Promise<string | null> {
   );
 }
 
-/** Stores the arms' snapshots and environments, and gives a plan of one repetition that nothing has been tried on. */
-export async function draftPlan(
-  request: Omit<ConfineRequest, 'agents' | 'groups'>,
-  chosen: Choice,
-  parts: Groups & Pick<Plan, 'backends'>,
-): Promise<Plan> {
-  const { project, loaded, commit, arms, options } = request;
-  const confined = await confine({ ...parts, ...request });
-
-  return planSchema.parse({
-    ...parts,
+/** The fields that every new plan has, with or without cells. */
+export function planHeader({
+  loaded,
+  commit,
+  options,
+}: Pick<ConfineRequest, 'loaded' | 'commit' | 'options'>) {
+  return {
     schema_version: PLAN_VERSION,
     id: options.runId ?? newRunId(),
     createdAt: new Date().toISOString(),
     assayVersion: assayVersion(),
     source: loaded.source,
     commit,
+    options,
+  };
+}
+
+/** Stores the arms' snapshots and environments, and gives a plan of one repetition that nothing has been tried on. */
+export async function draftPlan(
+  request: Omit<ConfineRequest, 'agents' | 'groups'>,
+  chosen: Choice,
+  parts: Groups & Pick<Plan, 'backends'>,
+): Promise<Plan> {
+  const { project, loaded, commit, arms } = request;
+  const confined = await confine({ ...parts, ...request });
+
+  return planSchema.parse({
+    ...parts,
+    ...planHeader(request),
     branch: commit && arms.some(({ instructions }) => instructions) ? await branchOf(project) : undefined,
     changes: chosen.changes,
     neverLoaded: chosen.neverLoaded,
@@ -103,6 +115,5 @@ export async function draftPlan(
     allowHosts: project.config.sandbox.allowHosts,
     hidden: hiddenPaths(project, loaded.keyPaths),
     warnings: [...chosen.warnings, ...parts.warnings, ...confined.warnings],
-    options,
   });
 }

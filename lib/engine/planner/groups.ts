@@ -45,6 +45,10 @@ export function agentNames({ config }: Project, arm: ResolvedArm, options: RunOp
   return [...new Set(options.agents ?? arm.agents ?? config.defaults.agents ?? [DEFAULT_AGENT])];
 }
 
+export function agentKindsOf(project: Project, arm: ResolvedArm, options: RunOptions): string[] {
+  return agentNames(project, arm, options).map((name) => project.config.agents[name]?.kind ?? name);
+}
+
 export function modelNames({ config }: Project, arm: ResolvedArm, options: RunOptions): string[] {
   const named = ({ models, model }: { models?: string[]; model?: string }) =>
     models ?? (model ? [model] : undefined);

@@ -1,9 +1,8 @@
 import { uniq } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
-import { assayVersion } from '../../base/package-paths.js';
 import type { LoadedItems } from '../../domain/item.js';
-import { PLAN_VERSION, planSchema, type Plan } from '../../domain/plan.js';
-import { newRunId } from '../../storage/runs/runs.js';
+import { planSchema, type Plan } from '../../domain/plan.js';
+import { planHeader } from './draft.js';
 import { planRehearsal, type RehearsalRequest } from './rehearsal.js';
 import { checkSetup } from './setup/checks.js';
 
@@ -18,12 +17,8 @@ type Request = Pick<RehearsalRequest, 'project' | 'chosen' | 'options' | 'onNote
  */
 async function isSentAnyway({ commit, loaded, ...request }: Request): Promise<boolean> {
   const { changes = [] } = request.chosen;
-  if (
-    commit === null ||
-    changes.length === 0 ||
-    loaded.items.some(({ subject }) => loaded.subjects[subject]?.kind === 'folder')
-  )
-    return false;
+  const isAboutFolder = loaded.items.some(({ subject }) => loaded.subjects[subject]?.kind === 'folder');
+  if (commit === null || changes.length === 0 || isAboutFolder) return false;
 
   try {
     const settings = {
@@ -47,7 +42,7 @@ async function isSentAnyway({ commit, loaded, ...request }: Request): Promise<bo
 
 /** The plan of a run with no cells, if nothing that differs between its arms can affect their agents. */
 export async function planWithoutEffect(request: Request): Promise<Plan | null> {
-  const { project, chosen, options, commit, loaded } = request;
+  const { project, chosen, options } = request;
   if (chosen.noEffect === undefined || (await isSentAnyway(request))) return null;
 
   const faults: string[] = [];
@@ -57,17 +52,11 @@ export async function planWithoutEffect(request: Request): Promise<Plan | null> 
 
   return planSchema.parse({
     ...chosen,
-    schema_version: PLAN_VERSION,
-    id: options.runId ?? newRunId(),
-    createdAt: new Date().toISOString(),
-    assayVersion: assayVersion(),
-    source: loaded.source,
-    commit,
+    ...planHeader(request),
     items: [],
     groups: [],
     arms: {},
     reps: 0,
     warnings: uniq([...chosen.warnings, ...warnings, ...faults]),
-    options,
   });
 }

@@ -18,7 +18,7 @@ import { LeakCheck } from './leak-check.js';
 import { programsOf } from './setup/planned-setup.js';
 import { checkForSolution } from './setup/solution-scan.js';
 import {
-  indexes,
+  hasHostBackend,
   storeSubjects,
   type ArmFiles,
   type StoredSubject,
@@ -77,6 +77,23 @@ async function withEnvironment(
   return prepared ?? { snapshot, environment: undefined };
 }
 
+/** Refuses a set-up that repeats the solution of one of a subject's tasks. `placed` are its files in the snapshot. */
+async function checkForSolutions(
+  { project, loaded }: Request,
+  { subject, clean, items }: StoredSubject<PreparedArm>,
+  { arm: { setup }, given }: PreparedArm,
+  placed: SubjectFile[],
+): Promise<void> {
+  if (!setup) return;
+
+  const paths = [...placed.map(({ path }) => path), ...given.home.map(({ path }) => HOME + path)];
+  for (const { id: item } of items) {
+    const solution = loaded.solutions?.[item];
+    if (solution)
+      await checkForSolution(project, { item, solution, subject, files: clean.files }, setup.tree, paths);
+  }
+}
+
 /** Stores the snapshot of every arm for every subject, and refuses one that lacks evidence or leaks the key. */
 export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   const { project, loaded } = request;
@@ -100,21 +117,10 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       const { arm, given, snapshots, files, injected, stored } = ofArm;
       const ofSetup = new Set<SubjectFile>(given.files);
       const placed = files.filter((file) => ofSetup.has(file) || isSetupFile(file.path));
-
-      for (const { id: item } of items) {
-        const solution = loaded.solutions?.[item];
-        const paths = [...placed.map(({ path }) => path), ...given.home.map(({ path }) => HOME + path)];
-        if (solution && arm.setup)
-          await checkForSolution(
-            project,
-            { item, solution, subject, files: clean.files },
-            arm.setup.tree,
-            paths,
-          );
-      }
+      await checkForSolutions(request, ofSubject, ofArm, placed);
 
       const hasWorkspace = arm.workspace !== 'empty';
-      const hasBackends = indexes(arm);
+      const hasBackends = hasHostBackend(arm);
 
       const { snapshot, environment } = await withEnvironment(request, ofSubject, ofArm);
       if (environment) environments[contentKey(environment)] = environment;
@@ -124,7 +130,8 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       leakCheck.add(arm.id, snapshots.home, given.home, '');
 
       const isSearchable = hasBackends || (hasWorkspace && arm.tools.length > 0);
-      const readable = isSearchable ? files : placed.filter(() => hasWorkspace);
+      const inWorkspace = hasWorkspace ? placed : [];
+      const readable = isSearchable ? files : inWorkspace;
       const reachable = new Set([...readable, ...injected].map(({ path }) => path));
 
       snapshots.subjects[id] = {

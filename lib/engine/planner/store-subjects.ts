@@ -1,6 +1,6 @@
 import { chunk } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
-import { groupBy } from '../../base/lists.js';
+import { allFinished, groupBy } from '../../base/lists.js';
 import { REPOSITORY_SUBJECT, type Item, type LoadedItems, type Subject } from '../../domain/item.js';
 import { cleanFiles } from '../../runtime/sandbox/clean-files.js';
 import { storeFiles, storeSnapshot } from '../../runtime/sandbox/snapshot.js';
@@ -39,7 +39,10 @@ export interface StoredSubject<Arm> {
   arms: (Arm & ArmFiles)[];
 }
 
-export const indexes = ({ backends }: ResolvedArm) => Object.values(backends).some(({ live }) => !live);
+/** Whether an arm has a backend that works on a stored snapshot, and not on the agent's workspace. */
+export function hasHostBackend({ backends }: ResolvedArm): boolean {
+  return Object.values(backends).some(({ live }) => !live);
+}
 
 function subjectOf({ loaded, commit }: SubjectRequest, id: string): Subject {
   const subject =
@@ -52,7 +55,7 @@ function subjectOf({ loaded, commit }: SubjectRequest, id: string): Subject {
 /** An image gets only the set-up's files, with no repository around them. */
 async function store(project: Project, arm: ResolvedArm, subject: Subject, files: SubjectFile[]) {
   if (subject.kind === 'image') return files.length > 0 ? storeFiles(project, files) : null;
-  return arm.workspace !== 'empty' || indexes(arm) ? storeSnapshot(project, files) : null;
+  return arm.workspace !== 'empty' || hasHostBackend(arm) ? storeSnapshot(project, files) : null;
 }
 
 async function storeSubject<Arm extends ArmWithSetup>(
@@ -75,8 +78,6 @@ async function storeSubject<Arm extends ArmWithSetup>(
 /** Stores each arm's files for each subject of the items, and gives the subjects in order. */
 export async function* storeSubjects<Arm extends ArmWithSetup>(request: SubjectRequest, arms: Arm[]) {
   for (const some of chunk([...groupBy(request.loaded.items, ({ subject }) => subject)], AT_A_TIME)) {
-    const storing = some.map((entry) => storeSubject(request, entry, arms));
-    await Promise.allSettled(storing);
-    for (const subject of storing) yield await subject;
+    yield* await allFinished(some.map((entry) => storeSubject(request, entry, arms)));
   }
 }

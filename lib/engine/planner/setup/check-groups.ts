@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { suggest } from '../../../base/input-error.js';
+import { allFinished } from '../../../base/lists.js';
 import { groupKey } from '../../../domain/pairs.js';
 import type { Group, Plan } from '../../../domain/plan.js';
 import { definitionOf } from '../../../runtime/agents/kinds/table.js';
@@ -30,11 +31,17 @@ function discover(
   arms[id] = { ...arm, tools: withDiscovered(arm.tools, name, real) };
 }
 
-/** Tries each group that is native or has live servers. The plan then has the tools that its cells must be given, and `probes` what each was sent. */
-export async function checkGroups(settings: TrialSettings, probes: Map<string, Probe>): Promise<Plan> {
+/**
+ * Tries each group that is native or has live servers. It gives the plan with the tools that its cells must be given,
+ * and what each group's agent was sent, by `groupKey`.
+ */
+export async function checkGroups(
+  settings: TrialSettings,
+): Promise<{ plan: Plan; probes: Map<string, Probe> }> {
   const { plan } = settings;
   const trials = await Trials.prepare(settings);
   const warnings = [...plan.warnings];
+  const probes = new Map<string, Probe>();
   const limit = pLimit(AT_A_TIME);
 
   async function check(group: Group): Promise<Group> {
@@ -54,8 +61,6 @@ export async function checkGroups(settings: TrialSettings, probes: Map<string, P
     return { ...group, tools: isWhole ? probe.tools : undefined };
   }
 
-  // No agent may still be starting when one's error is thrown.
-  const checking = plan.groups.map((group) => limit(() => check(group)));
-  await Promise.allSettled(checking);
-  return { ...plan, groups: await Promise.all(checking), arms: trials.arms, warnings };
+  const groups = await allFinished(plan.groups.map((group) => limit(() => check(group))));
+  return { plan: { ...plan, groups, arms: trials.arms, warnings }, probes };
 }

@@ -13,14 +13,12 @@ import { loadsFor, type Component } from '../../../runtime/setup/component.js';
 import { giveSetup } from '../../../runtime/setup/given.js';
 import type { Project } from '../../../storage/project/project.js';
 import type { ResolvedArm } from '../arms.js';
-import { agentNames } from '../groups.js';
+import { agentKindsOf } from '../groups.js';
 import type { SetupArm } from './reader.js';
 
 /** The keys of the descriptions of an arm's agents. */
 export function describedAgents(project: Project, arm: ResolvedArm, options: RunOptions): string[] {
-  return uniq(
-    agentNames(project, arm, options).map((name) => describedAs(project.config.agents[name]?.kind ?? name)),
-  );
+  return uniq(agentKindsOf(project, arm, options).map((kind) => describedAs(kind)));
 }
 
 /** Whether the agent would load the component in real use, and this arm keeps it from doing so. */

@@ -74,7 +74,7 @@ export async function checkForSolution(
     if (unknown[0] === undefined || unknown.length < enough) continue;
 
     throw new InputError(
-      `this gives away the task "${task.item}": it has ${counted(unknown.length, 'line')} of the solution. Reword it, or leave the task out with --only.`,
+      `this gives away the task "${task.item}": it has ${counted(unknown.length, 'line')} of the solution. Reword it, or leave the task out with --except.`,
       { file, line: lineAt(text, text.indexOf(unknown[0])) },
     );
   }
