@@ -75,7 +75,7 @@ export class Dispatcher {
     return condition(() => this.scheduler.running.size === 0);
   }
 
-  /** Keeps the spend on show up to date while cells are long, and less often as the history grows. */
+  /** Refreshes the displayed spend while cells run, and less often as the history grows. */
   async followSpend(): Promise<void> {
     const { scheduler, execution } = this;
 
@@ -154,13 +154,13 @@ export class Dispatcher {
     if (!(await this.admit(block.length))) return;
 
     for (const id of block) {
-      await this.place();
+      await this.awaitFreeSlot();
       if (scheduler.ending) return;
       if (!scheduler.running.has(id)) void this.runCell(id, execution.retry !== undefined);
     }
   }
 
-  private place(): Promise<void> {
+  private awaitFreeSlot(): Promise<void> {
     const { scheduler } = this;
     return condition(
       () =>
@@ -172,7 +172,7 @@ export class Dispatcher {
   /** Waits until the money left covers the cells in flight and `cells` more, so that the cap buys whole blocks. */
   private async admit(cells: number): Promise<boolean> {
     const { scheduler } = this;
-    await this.place();
+    await this.awaitFreeSlot();
     await this.checkLimits(cells);
 
     while (!scheduler.ending && !this.isAffordable(cells)) {

@@ -84,7 +84,7 @@ async function runPage(
   if (searchable) upsertSearchAttributes(attributes({ AssayRun: execution.run }));
   ready.resolve(dispatcher);
   showProgress(scheduler.progress(Date.now()), execution);
-  // A figure on show is no reason to fail a run.
+  // The spend is followed only for display, so a failure to read it must not fail the run.
   if (patched('follow-spend')) dispatcher.followSpend().catch(() => undefined);
 
   await dispatcher.runBlocks(blocks);

@@ -9,22 +9,25 @@ export type SyntaxNode = Node;
 /** TypeScript counts as JavaScript. */
 export type LanguageName = 'javascript' | 'python' | 'go' | 'rust' | 'java';
 
-const GRAMMARS: Record<string, string> = {
-  ...Object.fromEntries(['.js', '.jsx', '.mjs', '.cjs'].map((extension) => [extension, 'javascript'])),
-  ...Object.fromEntries(['.ts', '.mts', '.cts'].map((extension) => [extension, 'typescript'])),
-  '.tsx': 'tsx',
-  '.py': 'python',
-  '.go': 'go',
-  '.rs': 'rust',
-  '.java': 'java',
+/** By extension. Shell is parsed too, but is no language of a project. */
+const FILE_TYPES: Record<string, { grammar: string; language?: LanguageName }> = {
+  '.js': { grammar: 'javascript', language: 'javascript' },
+  '.jsx': { grammar: 'javascript', language: 'javascript' },
+  '.mjs': { grammar: 'javascript', language: 'javascript' },
+  '.cjs': { grammar: 'javascript', language: 'javascript' },
+  '.ts': { grammar: 'typescript', language: 'javascript' },
+  '.mts': { grammar: 'typescript', language: 'javascript' },
+  '.cts': { grammar: 'typescript', language: 'javascript' },
+  '.tsx': { grammar: 'tsx', language: 'javascript' },
+  '.py': { grammar: 'python', language: 'python' },
+  '.go': { grammar: 'go', language: 'go' },
+  '.rs': { grammar: 'rust', language: 'rust' },
+  '.java': { grammar: 'java', language: 'java' },
+  '.sh': { grammar: 'bash' },
 };
 
-/** Shell is parsed too, but is no language of a project. */
-const ALL_GRAMMARS: Record<string, string> = { ...GRAMMARS, '.sh': 'bash' };
-
 export function languageNameOf(path: string): LanguageName | undefined {
-  return GRAMMARS[posix.extname(path)]?.replace(/^(typescript|tsx)$/, 'javascript') as
-    LanguageName | undefined;
+  return FILE_TYPES[posix.extname(path)]?.language;
 }
 
 /** Parses a file by its extension. Its nodes are freed when `read` returns, so the result must hold none. */
@@ -36,7 +39,7 @@ export const loadSyntax = once(async (): Promise<ReadSyntax> => {
   await treeSitter.Parser.init();
 
   const parsers = new Map<string | undefined, Parser>();
-  for (const name of uniq(Object.values(ALL_GRAMMARS))) {
+  for (const name of uniq(Object.values(FILE_TYPES).map(({ grammar }) => grammar))) {
     const file = require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
     parsers.set(
       name,
@@ -45,7 +48,7 @@ export const loadSyntax = once(async (): Promise<ReadSyntax> => {
   }
 
   return (path, text, read) => {
-    const tree = parsers.get(ALL_GRAMMARS[posix.extname(path)])?.parse(text);
+    const tree = parsers.get(FILE_TYPES[posix.extname(path)]?.grammar)?.parse(text);
     if (!tree) throw new Error(`There is no grammar for ${path}.`);
 
     try {

@@ -2,22 +2,34 @@ import { parse, TomlError } from 'smol-toml';
 import type { Document, KeyPath } from './document.js';
 import { InputError } from './input-error.js';
 
-/** The whole path of each line that opens a table or sets a key. The parser gives no positions. */
+/** The dotted path of each line that opens a table or sets a key. The parser gives no positions. */
 function pathsOfLines(text: string): (string | undefined)[] {
-  const counts = new Map<string, number>();
-  let table = '';
+  /** By the path of an array of tables: the index of its latest entry. */
+  const indexes = new Map<string, number>();
+  let table: string[] = [];
+
+  function openTable(name: string, isArrayEntry: boolean): void {
+    const parts = name.split('.');
+    table = [];
+
+    for (const [at, part] of parts.entries()) {
+      table.push(part);
+      const path = table.join('.');
+      if (isArrayEntry && at === parts.length - 1) indexes.set(path, (indexes.get(path) ?? -1) + 1);
+      if (indexes.has(path)) table.push(String(indexes.get(path)));
+    }
+  }
 
   return text.split('\n').map((line) => {
     const plain = line.replace(/["'\s]/g, '');
     const [, brackets, name] = /^(\[\[?)([\w.-]+)\]\]?(#|$)/.exec(plain) ?? [];
-    if (name === undefined) return /^([\w.-]+)=/.exec(plain)?.[1]?.replace(/^/, table);
+    if (name !== undefined) {
+      openTable(name, brackets === '[[');
+      return table.join('.');
+    }
 
-    table = name.split('.').reduce((above, part, index, parts) => {
-      const path = above + part;
-      if (brackets === '[[' && index === parts.length - 1) counts.set(path, (counts.get(path) ?? -1) + 1);
-      return counts.has(path) ? `${path}.${String(counts.get(path))}.` : `${path}.`;
-    }, '');
-    return table.slice(0, -1);
+    const key = /^([\w.-]+)=/.exec(plain)?.[1];
+    return key && [...table, key].join('.');
   });
 }
 

@@ -55,15 +55,12 @@ async function realTools(deployment: Deployment): Promise<string[]> {
 export async function checkBackends(project: Project, plan: Plan): Promise<Plan> {
   const listed = new Map<string, string[]>();
   const arms = { ...plan.arms };
+  const run = { plan, root: project.root, storage: project };
 
   for (const [armId, arm] of Object.entries(plan.arms)) {
     let { tools } = arm;
 
-    for (const deployment of deploymentsOf(
-      { plan, root: project.root, storage: project },
-      arm,
-      plan.items[0]?.subject ?? '',
-    )) {
+    for (const deployment of deploymentsOf(run, arm, plan.items[0]?.subject ?? '')) {
       if (deployment.backend.model) continue;
 
       const key = contentKey([deployment.id, deployment.snapshot]);

@@ -2,7 +2,7 @@ import { memoize } from 'es-toolkit';
 import { InputError, suggest } from '../../base/input-error.js';
 import type { AgentConfig } from '../../domain/config.js';
 import type { LoadedItems } from '../../domain/item.js';
-import { NO_MODEL, type Model } from '../../domain/model.js';
+import { apiBetween, NO_MODEL, type Model } from '../../domain/model.js';
 import type { Plan } from '../../domain/plan.js';
 import type { RunOptions } from '../../domain/run-options.js';
 import { agentKinds, findAgent, pairing, type InstalledAgent } from '../../runtime/agents/agents.js';
@@ -89,7 +89,7 @@ export async function planGroups(
     const model =
       result.models[name] ??
       (await resolveModel(name, project.config, process.env, { apis: agent.apis, login }));
-    if (agent.apis.some((api) => model.apis.includes(api))) return model;
+    if (apiBetween(agent, model)) return model;
     return `it speaks ${agent.apis.join(' or ')}, and "${name}" is served over ${model.apis.join(' or ')}. Give it a provider with that API.`;
   }
 
@@ -115,26 +115,31 @@ export async function planGroups(
       };
       result.warnings.push(...installed.warnings);
 
-      for (const name of new Set(
-        installed.apis.length === 0 ? [NO_MODEL] : modelNames(project, arm, options),
-      )) {
+      const names = installed.apis.length === 0 ? [NO_MODEL] : modelNames(project, arm, options);
+      for (const name of new Set(names)) {
         const identity = { arm: arm.id, agent, model: name };
         const paired =
-          refusal !== undefined
-            ? { refusal }
-            : pairing(config, grant, { model: name, measuresSystem, login });
-        const model = 'refusal' in paired ? paired.refusal : await modelFor(name, installed);
+          refusal === undefined
+            ? pairing(config, grant, { model: name, measuresSystem, login })
+            : { refusal };
+        if ('refusal' in paired) {
+          result.refused.push({ ...identity, reason: paired.refusal });
+          continue;
+        }
 
+        const model = await modelFor(name, installed);
         if (typeof model === 'string') {
           result.refused.push({ ...identity, reason: model });
-        } else if (!('refusal' in paired)) {
-          if (login) await installed.definition.login?.(process.env);
-          result.groups.push({ ...identity, ...paired });
-          const isSystem = installed.definition.dialect === null;
-          const planned = isSystem ? await systemFor(project, ['agents', agent], config, source) : config;
-          result.agents[agent] = { ...planned, version: installed.version };
-          if (model) result.models[name] = model;
+          continue;
         }
+
+        if (login) await installed.definition.login?.(process.env);
+        const isSystem = installed.definition.dialect === null;
+        const planned = isSystem ? await systemFor(project, ['agents', agent], config, source) : config;
+
+        result.groups.push({ ...identity, ...paired });
+        result.agents[agent] = { ...planned, version: installed.version };
+        if (model) result.models[name] = model;
       }
     }
   }

@@ -6,7 +6,7 @@ import { DEFAULT_BASELINE_REPS, type Plan } from '../../domain/plan.js';
 import { checkCellCount, type RunOptions } from '../../domain/run-options.js';
 import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
-import { detectSource } from '../../sources/table.js';
+import { detectSource, graderFor } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { Probe } from '../cell/first-request.js';
 import { knownArms, type ResolvedArm } from './arms.js';
@@ -67,20 +67,19 @@ export async function planRun(
   const commit = await pinCommit(project, loaded, options);
 
   const chosen = await chooseArms(project, loaded, options, commit);
-  const empty =
-    chosen.noEffect &&
-    (await (
-      await import('./no-effect.js')
-    ).planWithoutEffect({ project, loaded, commit, chosen, options, onNote }));
-  if (empty) return { plan: empty };
+  if (chosen.noEffect) {
+    const { planWithoutEffect } = await import('./no-effect.js');
+    const empty = await planWithoutEffect({ project, loaded, commit, chosen, options, onNote });
+    if (empty) return { plan: empty };
+  }
 
   const paired = await planGroups(project, chosen.arms, options, loaded);
   const configured = await behavioursFor(project, loaded, options);
   const behaviours = configured.length > 0 ? configured.map(({ behaviour }) => behaviour) : undefined;
-  const everyOne = everyBehaviour({ behaviours, items });
+  const allBehaviours = everyBehaviour({ behaviours, items });
   const arms = chosen.arms
     .filter(({ id }) => paired.groups.some(({ arm }) => arm === id))
-    .map((arm) => withTracedHooks(arm, everyOne));
+    .map((arm) => withTracedHooks(arm, allBehaviours));
   const reps = options.reps ?? loaded.defaults?.reps ?? project.config.defaults.reps ?? DEFAULT_REPS;
   checkSize(items.length * paired.groups.length * reps, options);
 
@@ -103,34 +102,31 @@ export async function planRun(
     login: options.login ?? false,
     untilDecided: options.untilDecided ?? false,
   };
-  if (commit && !options.commit && !source.traits.measuresSystem && (loaded.tested?.isInProject ?? true))
+
+  const measuresHead =
+    commit !== null &&
+    !options.commit &&
+    !source.traits.measuresSystem &&
+    (loaded.tested?.isInProject ?? true);
+  if (measuresHead)
     warnings.push(...(await uncommittedWarnings(project, loaded, arms, Object.values(backends))));
 
   let plan = await checkBackends(project, { ...draft, provenance: await provenanceOf(project, draft) });
-  const probes = new Map<string, Probe>();
+  let probes = new Map<string, Probe>();
   if (Object.values(plan.arms).some(({ native, servers }) => native ?? servers)) {
     const { checkGroups } = await import('./setup/check-groups.js');
-    plan = await checkGroups(
-      {
-        project,
-        plan,
-        arms,
-        options,
-        onFault: faults.add,
-        runsScripts: true,
-        onNote,
-      },
-      probes,
-    );
+    const settings = { project, plan, arms, options, onFault: faults.add, runsScripts: true, onNote };
+    ({ plan, probes } = await checkGroups(settings));
     faults.refuseAny();
   }
-  plan = await checkBehaviours(project, plan, configured, {
-    probes,
-    isDerived: chosen.reference !== undefined,
-  });
+
+  const isDerived = chosen.reference !== undefined;
+  plan = await checkBehaviours(project, plan, configured, { probes, isDerived });
   plan = (await source.prove?.(project, plan, onNote)) ?? plan;
-  if (items.some(({ produces }) => produces === 'state'))
-    warnings.push(...(await (await import('./try-checks.js')).tryChecks(project, plan, options, onNote)));
+  if (items.some((item) => graderFor(item).inPlace)) {
+    const { tryChecks } = await import('./try-checks.js');
+    warnings.push(...(await tryChecks(project, plan, options, onNote)));
+  }
 
   warnings.push(...faults.warnings, ...writtenTokenWarnings(backends), ...filingWarnings(plan, process.env));
   return {

@@ -66,8 +66,8 @@ export async function planRehearsal(request: RehearsalRequest): Promise<Rehearsa
     const arm = arms.find(({ id }) => id === group.arm);
     const named = (arm ? modelNames(project, arm, options) : []).filter((name) => name !== NO_MODEL);
     const isAsked = options.models !== undefined;
-    const suits = (name: string) =>
-      isAsked || (name !== OFFLINE_MODEL && plan.groups.every(({ agent }) => agent === group.agent));
+    const isOnlyAgent = plan.groups.every(({ agent }) => agent === group.agent);
+    const suits = (name: string) => isAsked || (name !== OFFLINE_MODEL && isOnlyAgent);
     return named.find(suits) ?? native?.usualModel ?? OFFLINE_MODEL;
   }
 

@@ -1,4 +1,7 @@
-/** Before an agent is paid, each check that runs in place is tried on a container where nothing has been done. */
+/**
+ * Before an agent is paid, each check that runs in place is tried on a container where nothing has been done. This is
+ * not a source's `prove`, because it opens the container as a cell does, and serves any grader that has `inPlace`.
+ */
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
@@ -20,7 +23,10 @@ const AT_A_TIME = 4;
 
 const keptSchema = z.object({ schema_version: z.literal(1), score: z.number() });
 
-/** The first item is always tried again, which shows that the network and the engine still work. */
+/**
+ * An item's score with no work done. Scores are stored, but the first item is always tried again, which shows that the
+ * network and the engine still work.
+ */
 async function idleScore(project: Project, plan: Plan, item: Item): Promise<number> {
   const arm = plan.arms[plan.reference];
   const subject = arm?.subjects[item.subject];
@@ -53,7 +59,7 @@ async function skillWarnings({ items, groups, arms, agents }: Plan): Promise<str
     : [`The tasks' own skills reach only an agent's CLI in a native arm, and so not ${shortListOf(names)}.`];
 }
 
-/** Throws if a check gives no result. It gives warnings. */
+/** Throws if a check gives no result, and otherwise gives the warnings. */
 export async function tryChecks(
   project: Project,
   plan: Plan,

@@ -11,7 +11,7 @@ import {
 import type { CallWriter } from './calls/writer.js';
 import { keepTrying } from './keep-trying.js';
 import { HOLDER, type Leases } from './leases.js';
-import type { Ledger, Spender } from './ledger.js';
+import type { Reserver, Spender } from './ledger.js';
 import type { RunStore } from './run-store.js';
 import { WaitNotice } from './waiting.js';
 
@@ -44,11 +44,11 @@ export class Budget {
 
     return {
       reserve: (worstCase, model, signal, least = worstCase) => {
-        const claim = { ...spender, model, holder: HOLDER, least: least < worstCase ? least : undefined };
+        const reserver = { ...spender, model, holder: HOLDER, least: least < worstCase ? least : undefined };
         const reserve = async (amount: Nano) => {
           await guard?.();
           await this.settleLate();
-          const number = await this.write(amount, claim);
+          const number = await this.write(amount, reserver);
           const partial = amount < worstCase ? amount : undefined;
           return number === null ? null : this.reservation(number, calls, partial);
         };
@@ -99,11 +99,11 @@ export class Budget {
     return returnable === 0 ? reserve(Math.min(left, worstCase)) : null;
   }
 
-  private async write(amount: Nano, claim: Parameters<Ledger['reserve']>[1]): Promise<number | null> {
+  private async write(amount: Nano, reserver: Reserver): Promise<number | null> {
     const ticket = randomBytes(6).toString('hex');
 
     try {
-      return await this.run.ledger.reserve(amount, { ...claim, ticket });
+      return await this.run.ledger.reserve(amount, { ...reserver, ticket });
     } catch (error) {
       this.abandoned.add(ticket);
       this.settleOnceStoreIsBack();

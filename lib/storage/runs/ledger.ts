@@ -27,6 +27,9 @@ const reserveSchema = spenderSchema.extend({
 });
 type Reserve = z.infer<typeof reserveSchema>;
 
+/** Who makes a reservation, and for what. */
+export type Reserver = Spender & Pick<Reserve, 'model' | 'holder' | 'least' | 'ticket'>;
+
 const entrySchema = z.discriminatedUnion('type', [
   z.object({ ...stamp, type: z.literal('cap'), nano }),
   reserveSchema,
@@ -96,12 +99,9 @@ export class Ledger {
   }
 
   /** The reservation's number, or null when it does not fit. */
-  reserve(
-    amount: Nano,
-    claim: Spender & { model: string; holder: string; least?: Nano; ticket?: string },
-  ): Promise<number | null> {
+  reserve(amount: Nano, reserver: Reserver): Promise<number | null> {
     const fits = () => this.cap !== null && this.committed + amount <= this.cap;
-    return this.append(() => (fits() ? { ...stamped(), type: 'reserve', ...claim, nano: amount } : null));
+    return this.append(() => (fits() ? { ...stamped(), type: 'reserve', ...reserver, nano: amount } : null));
   }
 
   /** Replaces a reservation with the real cost. A null cost charges all of it. Settling twice changes nothing. */

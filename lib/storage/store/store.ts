@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import type * as z from 'zod';
 import { InputError } from '../../base/input-error.js';
-import { parseJson } from '../../base/json.js';
+import { objectOf, parseJson } from '../../base/json.js';
 
 /** Objects under slash-separated keys. The store is the source of truth for results and spend. */
 export interface Store {
@@ -78,7 +78,7 @@ export function parseStored<T>(
   if (result.success) return result.data;
 
   const place = { file: `${store.location}/${key}` };
-  const version = Number((value as { schema_version?: unknown } | null | undefined)?.schema_version);
+  const version = Number(objectOf(value).schema_version);
   if (version > newest) {
     throw new InputError(`a newer Assay stored this, in format ${version}. Upgrade Assay to open it.`, place);
   }

@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit';
 import { InputError, listOf, suggest } from '../../../base/input-error.js';
 import { groupBy } from '../../../base/lists.js';
 import { shortListOf } from '../../../base/wording.js';
@@ -129,32 +130,24 @@ export async function ablationArms(
   const unseen: Part[] = [];
   for (const part of parts.filter(({ isLoaded }) => isLoaded)) {
     const arm = await part.removed();
+    const lacks = componentSchema.parse(part);
+
     if ((await effectOf(project, arm, loaded)) === wholeEffect) unseen.push(part);
-    else
-      arms.push({
-        ...arm,
-        id: `without-${part.name}`,
-        label: `Without ${part.name}`,
-        lacks: componentSchema.parse(part),
-      });
+    else arms.push({ ...arm, id: `without-${part.name}`, label: `Without ${part.name}`, lacks });
   }
 
   const unloaded = parts.filter(({ isLoaded }) => !isLoaded);
   const withheld = unloaded.filter((part) => part.isWithheld);
+  const warnings = [
+    unseen.length > 0 && `No item's agent would be given ${named(unseen)}, so that is not tested.`,
+    withheld.length > 0 &&
+      `The arm "${template.id}" does not give the agent ${named(withheld)}. Test that with --arms native.`,
+  ];
   const choice = {
     arms,
     reference: WHOLE_ARM,
     neverLoaded: unloaded.map((part) => componentSchema.parse(part)),
-    warnings: [
-      ...(unseen.length > 0
-        ? [`No item's agent would be given ${named(unseen)}, so that is not tested.`]
-        : []),
-      ...(withheld.length > 0
-        ? [
-            `The arm "${template.id}" does not give the agent ${named(withheld)}. Test that with --arms native.`,
-          ]
-        : []),
-    ],
+    warnings: compact(warnings),
   };
   if (arms.length > 1) return choice;
 

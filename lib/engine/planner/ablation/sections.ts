@@ -31,9 +31,10 @@ async function blocksOf(file: string, text: string): Promise<Block[]> {
   const blocks: Block[] = [];
   let offset = text.length - body.length;
 
-  for (const token of marked
+  const tokens = marked
     .lexer(body)
-    .flatMap((each) => (each.type === 'list' ? (each as Tokens.List).items : each))) {
+    .flatMap((each) => (each.type === 'list' ? (each as Tokens.List).items : each));
+  for (const token of tokens) {
     const start = text.indexOf(token.raw.trim(), offset);
     if (start < 0 || token.type === 'space') continue;
 

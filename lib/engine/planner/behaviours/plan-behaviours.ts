@@ -39,7 +39,7 @@ export function withTracedHooks(arm: ResolvedArm, behaviours: Behaviour[]): Reso
 interface Checking {
   /** By `groupKey`. */
   probes: Map<string, Probe>;
-  /** The arms are made from one, by changing its set-up. That one lacks a skill or hook is then what is tested. */
+  /** The arms are made from one by changing its set-up, so an arm may lack a skill or hook on purpose. */
   isDerived: boolean;
 }
 
@@ -50,14 +50,14 @@ export function refusalOf(
   { probes, isDerived }: Checking,
 ): string | undefined {
   const groups = plan.groups.filter(({ arm }) => behaviour.arms?.includes(arm) ?? true);
-  const reasons = groups.map((group) => whyImpossible(plan, group, behaviour, probes.get(groupKey(group))));
-  const able = groups.filter((_group, index) => reasons[index] === undefined);
+  const tried = groups.map((group) => ({
+    ...group,
+    reason: whyImpossible(plan, group, behaviour, probes.get(groupKey(group))),
+  }));
+  const able = tried.filter(({ reason }) => reason === undefined);
 
-  const index = groups.findIndex(
-    ({ agent }, at) =>
-      reasons[at] !== undefined && !(isDerived && able.some((other) => other.agent === agent)),
-  );
-  const [group, reason] = [groups[index], reasons[index]];
+  const isUnderTest = (agent: string) => isDerived && able.some((other) => other.agent === agent);
+  const group = tried.find(({ agent, reason }) => reason !== undefined && !isUnderTest(agent));
   if (!group) return undefined;
 
   const others = uniq(able.map(({ arm }) => arm)).filter((arm) => arm !== group.arm);
@@ -65,7 +65,7 @@ export function refusalOf(
     others.length > 0
       ? `Add "arms": ${JSON.stringify(others)} to it`
       : 'Correct it, choose another arm or agent';
-  return `${group.agent} in the arm "${group.arm}" ${reason ?? ''}\n${fix}, or run with --no-behaviours.`;
+  return `${group.agent} in the arm "${group.arm}" ${group.reason ?? ''}\n${fix}, or run with --no-behaviours.`;
 }
 
 function warningsOf(plan: Plan): string[] {

@@ -79,11 +79,9 @@ function lacksOffer(
 function lacksHook(wanted: string, { components }: Means): string | undefined {
   const hooks = components.filter(({ hook }) => hook);
   if (hooks.some((each) => namesHook(wanted, each))) return undefined;
-  return `has no hook "${wanted}". ${suggest(
-    wanted,
-    hooks.map(({ name }) => name),
-    'hooks',
-  )}`;
+
+  const names = hooks.map(({ name }) => name);
+  return `has no hook "${wanted}". ${suggest(wanted, names, 'hooks')}`;
 }
 
 function lackOf(

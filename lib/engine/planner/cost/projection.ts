@@ -1,8 +1,10 @@
 import { InputError } from '../../../base/input-error.js';
+import { groupBy, known } from '../../../base/lists.js';
 import { sumUsd } from '../../../domain/money.js';
 import { isRedoneOnResume } from '../../../domain/outcome.js';
 import { groupKey } from '../../../domain/pairs.js';
 import type { Plan } from '../../../domain/plan.js';
+import type { Row } from '../../../domain/row.js';
 import { isFree } from '../../../runtime/models/price.js';
 import type { RunData, Storage } from '../../../storage/runs/run-store.js';
 import { listRuns } from '../../../storage/runs/runs.js';
@@ -14,8 +16,6 @@ export interface Projection {
   usd: number | null;
   basis: 'free models' | 'earlier runs' | 'task targets' | 'unknown';
 }
-
-const mean = (amounts: number[]) => (amounts.length > 0 ? sumUsd(amounts) / amounts.length : undefined);
 
 export function isPaid(plan: Plan): boolean {
   return Object.values({ ...plan.secondaryModels, ...plan.models }).some(({ price }) => !isFree(price));
@@ -30,7 +30,8 @@ async function earlierRuns(storage: Storage, plan: Plan): Promise<RunData[]> {
     if (source.name !== plan.source.name || !theirs.some((group) => groups.has(groupKey(group)))) continue;
 
     try {
-      if (found.push(await run.read()) === RUNS_CONSULTED) break;
+      found.push(await run.read());
+      if (found.length === RUNS_CONSULTED) break;
     } catch (error) {
       // A damaged earlier run is skipped, so that it does not block this one.
       if (!(error instanceof InputError)) throw error;
@@ -39,17 +40,13 @@ async function earlierRuns(storage: Storage, plan: Plan): Promise<RunData[]> {
   return found;
 }
 
-/** The costs of finished cells, by group and by group and item. */
-function cellCosts(runs: RunData[]): Map<string, number[]> {
-  const costs = new Map<string, number[]>();
-
-  for (const row of runs.flatMap(({ rows }) => rows)) {
-    if (row.cost_usd === null || isRedoneOnResume(row.outcome)) continue;
-    for (const key of [groupKey(row), groupKey(row) + row.id]) {
-      if (!costs.get(key)?.push(row.cost_usd)) costs.set(key, [row.cost_usd]);
-    }
-  }
-  return costs;
+/** The mean cost of a finished cell, by the key that `keyOf` gives its row. */
+function meanCosts(runs: RunData[], keyOf: (row: Row) => string): Map<string, number> {
+  const rows = runs
+    .flatMap((run) => run.rows)
+    .filter((row) => row.cost_usd !== null && !isRedoneOnResume(row.outcome));
+  const meanOf = (some: Row[]) => sumUsd(known(some.map((row) => row.cost_usd))) / some.length;
+  return new Map([...groupBy(rows, keyOf)].map(([key, some]) => [key, meanOf(some)]));
 }
 
 /** The judge's cost per cell and the baselines' cost per group, each from the latest run that paid for it. */
@@ -72,7 +69,8 @@ export async function projectCost(storage: Storage, plan: Plan): Promise<Project
   if (!isPaid(plan)) return { usd: 0, basis: 'free models' };
 
   const runs = await earlierRuns(storage, plan);
-  const costs = new Map([...cellCosts(runs)].map(([key, amounts]) => [key, mean(amounts)]));
+  const ofGroup = meanCosts(runs, groupKey);
+  const ofGroupAndItem = meanCosts(runs, (row) => groupKey(row) + row.id);
   const extra = overheads(runs, plan);
   const amounts = [extra.group * plan.groups.length];
   let basis: Projection['basis'] = 'earlier runs';
@@ -81,8 +79,8 @@ export async function projectCost(storage: Storage, plan: Plan): Promise<Project
     const price = plan.models[group.model]?.price;
 
     for (const item of plan.items) {
-      const seen = costs.get(groupKey(group) + item.id);
-      const typical = item.targetCostUsd ?? costs.get(groupKey(group));
+      const seen = ofGroupAndItem.get(groupKey(group) + item.id);
+      const typical = item.targetCostUsd ?? ofGroup.get(groupKey(group));
       const cost = !price || isFree(price) ? 0 : (seen ?? typical);
       if (cost === undefined) return { usd: null, basis: 'unknown' };
 

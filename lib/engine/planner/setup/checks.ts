@@ -11,7 +11,7 @@ import { describedAgents } from './reach.js';
 /** Is told that a component of an arm cannot be had. Planning goes on without it, to find every such fault at once. */
 export type OnFault = (arm: ResolvedArm, component: string, fault: InputError) => void;
 
-/** A run refuses a fault, unless only the old set-up of `--against` has it: the change may be its cure. */
+/** A run refuses a fault, unless only the old set-up of `--against` has it: the change may be what fixes it. */
 export class SetupFaults {
   readonly warnings: string[] = [];
   private readonly refusals = new Set<string>();

@@ -98,10 +98,10 @@ export class SetupReader {
   /** Gives a revision's set-up to each arm that has a use for one. */
   async giveTo(arms: ResolvedArm[], revision: string | null): Promise<ResolvedArm[]> {
     const given: ResolvedArm[] = [];
-    for (const arm of arms)
-      given.push(
-        (arm.instructions ?? false) || arm.inject ? { ...arm, setup: await this.read(revision, arm) } : arm,
-      );
+    for (const arm of arms) {
+      const usesSetup = arm.instructions === true || arm.inject !== undefined;
+      given.push(usesSetup ? { ...arm, setup: await this.read(revision, arm) } : arm);
+    }
     return given;
   }
 
@@ -124,21 +124,17 @@ export class SetupReader {
       return files.length > 0;
     };
 
-    if (personal)
-      await add(
-        await personalFiles(
-          root,
-          Object.values(DESCRIPTIONS).flatMap((each) => each.personal),
-          env,
-        ),
-      );
+    const personalPaths = Object.values(DESCRIPTIONS).flatMap((each) => each.personal);
+    if (personal) await add(await personalFiles(root, personalPaths, env));
     await add(await installedPlugins(setup, root, env));
-    for (let mayHaveMore = personal; mayHaveMore;)
-      mayHaveMore = await add(await importedFromHome(setup, env));
+
+    // An imported file may import others.
+    let mayImportMore = personal;
+    while (mayImportMore) mayImportMore = await add(await importedFromHome(setup, env));
     return setup;
   }
 
-  /** The last goes first, since a hook is numbered by those before it. */
+  /** Components are removed last first, because removing a hook renumbers those after it. */
   private async lessSkipped(whole: Setup, others: Component[]): Promise<Setup> {
     let setup = whole;
 

@@ -1,4 +1,4 @@
-/** Preflight starts each arm's servers and each native agent once, for nothing, as a cell will. */
+/** Preflight starts each arm's servers and each native agent once, at no cost, as a cell will. */
 import { InputError } from '../../../base/input-error.js';
 import { OFFLINE_MODEL } from '../../../domain/model.js';
 import type { Group, Plan, PlannedArm } from '../../../domain/plan.js';
@@ -58,13 +58,8 @@ export class Trials {
 
     try {
       const planned = model === null ? null : (stage.plan.models[model] ?? stage.plan.models[OFFLINE_MODEL]);
-      return await probeAgent(
-        stage,
-        planned && model ? { ...planned, name: model } : null,
-        (server, fault) => {
-          this.leaveOut(group.arm, server, fault);
-        },
-      );
+      const posedAs = planned && model ? { ...planned, name: model } : null;
+      return await probeAgent(stage, posedAs, (server, fault) => this.leaveOut(group.arm, server, fault));
     } finally {
       await backends.stopIdle();
     }

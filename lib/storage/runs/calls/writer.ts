@@ -2,7 +2,7 @@ import { crc32, gzipSync } from 'node:zlib';
 import type { Exchange, ModelCall } from '../../../domain/spending-account.js';
 import type { Store } from '../../store/store.js';
 import { Chunker, type Chunk } from './chunks.js';
-import { callKey, type CallFile, type Piece } from './format.js';
+import { callKey, type CallFile, type Copy, type Piece } from './format.js';
 
 /** Where each chunk is stored, by its hash. */
 export type Places = Map<string, { call: number; start: number }>;
@@ -11,18 +11,16 @@ export type Places = Map<string, { call: number; start: number }>;
 const MOST_OWN_CHUNKS = 100_000;
 const MOST_OPENING_CHUNKS = 20_000;
 
+function continues([call, start, length]: Copy, [nextCall, nextStart]: Copy): boolean {
+  return call === nextCall && start + length === nextStart;
+}
+
 /** Adds a piece, joined to the last one when it continues it. */
 function append(pieces: Piece[], piece: Piece): void {
   const last = pieces.at(-1);
 
   if (typeof last === 'string' && typeof piece === 'string') pieces[pieces.length - 1] = last + piece;
-  else if (
-    Array.isArray(last) &&
-    Array.isArray(piece) &&
-    last[0] === piece[0] &&
-    last[1] + last[2] === piece[1]
-  )
-    last[2] += piece[2];
+  else if (Array.isArray(last) && Array.isArray(piece) && continues(last, piece)) last[2] += piece[2];
   else pieces.push(piece);
 }
 
