@@ -17,14 +17,14 @@ export async function unpack(
   const unpacking = tar.extract({ cwd, preserveOwner: false, preservePaths: isOwn }, files);
 
   // tar only warns of a failed write, as on a full disk, and goes on without that file.
-  let failure: Error | undefined;
-  unpacking.on('warn', (_code: string, _message: string, cause: NodeJS.ErrnoException) => {
-    if (cause.errno !== undefined) failure ??= cause;
+  let failure: string | undefined;
+  unpacking.on('warn', (code: string, message: string) => {
+    if (code === 'TAR_ENTRY_ERROR') failure ??= message;
   });
 
   // The stream emits `finish` before its last file is written, so wait for `close`.
   const closed = once(unpacking, 'close');
   unpacking.end(archive);
   await closed;
-  if (failure) throw failure;
+  if (failure) throw new Error(`Cannot unpack an archive into ${cwd}: ${failure}`);
 }
