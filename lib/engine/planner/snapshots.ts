@@ -110,7 +110,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   const environments: Record<string, PlannedEnvironment> = {};
 
   for await (const ofSubject of storeSubjects(request, prepared)) {
-    const { id, subject, clean, items } = ofSubject;
+    const { id, clean, items } = ofSubject;
     warnings.push(...clean.warnings, ...checkEvidence(project, items, clean.files));
 
     for (const ofArm of ofSubject.arms) {

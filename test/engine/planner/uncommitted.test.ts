@@ -17,20 +17,23 @@ test.each<[string, string, Files, string | undefined]>([
     { '.github/copilot-instructions.md': 'new' },
     '.github/copilot-instructions.md',
   ],
-])('items about other code warn only of the set-up, given uncommitted %s', async (_what, arm, files, named) => {
-  const repo = repository(
-    { arms: { grep: {}, project: { instructions: true } } },
-    { 'CLAUDE.md': '@docs/style.md\n', 'docs/style.md': 'Use tabs.\n' },
-  );
-  writeFiles(repo, files);
+])(
+  'items about other code warn only of the set-up, given uncommitted %s',
+  async (_what, arm, files, named) => {
+    const repo = repository(
+      { arms: { grep: {}, project: { instructions: true } } },
+      { 'CLAUDE.md': '@docs/style.md\n', 'docs/style.md': 'Use tabs.\n' },
+    );
+    writeFiles(repo, files);
 
-  const project = await openProject({ repo });
-  const loaded = rehearsalItems();
-  loaded.items = loaded.items.map((item) => ({ ...item, subject: 'other' }));
-  loaded.subjects.other = { kind: 'folder', folder: scratchFolder() };
-  const { arms } = await chooseArms(project, loaded, { arms: [arm] }, git(repo, 'rev-parse', 'HEAD'));
+    const project = await openProject({ repo });
+    const loaded = rehearsalItems();
+    loaded.items = loaded.items.map((item) => ({ ...item, subject: 'other' }));
+    loaded.subjects.other = { kind: 'folder', folder: scratchFolder() };
+    const { arms } = await chooseArms(project, loaded, { arms: [arm] }, git(repo, 'rev-parse', 'HEAD'));
 
-  expect(await uncommittedWarnings(project, loaded, arms, [])).toEqual(
-    named ? [`Uncommitted changes are not measured: ${named}.`] : [],
-  );
-});
+    expect(await uncommittedWarnings(project, loaded, arms, [])).toEqual(
+      named ? [`Uncommitted changes are not measured: ${named}.`] : [],
+    );
+  },
+);
