@@ -33,6 +33,7 @@ function render(result: Regraded, { dryRun, rejudge, backfill }: Options): strin
       `The judge has yet to grade ${counted(result.judge_pending, 'answer')}; --pending asks it for those.`,
     );
   }
+  if (result.judge_fault !== null) lines.push(`The judge could not be asked: ${result.judge_fault}`);
   return lines.join('\n');
 }
 

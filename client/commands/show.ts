@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { isEqual } from 'es-toolkit';
 import { InputError, suggest } from '../../lib/base/input-error.js';
 import { abridge } from '../../lib/base/wording.js';
+import { cellPrefixOf } from '../../lib/domain/cell-id.js';
 import type { Item } from '../../lib/domain/item.js';
 import { groupCells } from '../../lib/results/analysis/cells.js';
 import { cellText, itemText } from '../../lib/results/report/cell-text.js';
@@ -54,7 +55,7 @@ async function showCell(run: RunStore, prefix: string, { json, full }: Options):
   const [plan, rows] = await Promise.all([run.plan(), run.rows.all()]);
   const cells = rows.map((row) => row.cell);
   const hint = cells[0] ? `Run ${run.id} has cells such as ${cells[0]}.` : `Run ${run.id} has none yet.`;
-  const cell = byPrefix(prefix, cells, 'finished cell', hint);
+  const cell = byPrefix(cellPrefixOf(prefix), cells, 'finished cell', hint);
 
   for (const row of rows.filter((candidate) => candidate.cell === cell)) {
     const record = await readCell(run, row);

@@ -4,7 +4,7 @@ import { counted } from '../../lib/base/wording.js';
 import { verifyTaskSet, type TaskVerification } from '../../lib/operations/generate-tasks/verify-set.js';
 import { verifySet, type Verification, type VerifyOptions } from '../../lib/operations/verify/verify.js';
 import { printable } from '../../lib/results/report/printable.js';
-import { findTaskSet } from '../../lib/sources/tasks/sets.js';
+import { defaultSetOf, findTaskSet } from '../../lib/sources/tasks/sets.js';
 import { projectOf, withExample, withJson } from '../arguments.js';
 import { EXIT, note, print, printJson } from '../terminal.js';
 
@@ -27,7 +27,7 @@ function render(verification: Verification | TaskVerification): string {
 
 export function define(command: Command): void {
   withJson(command)
-    .option('--set <name|file>', 'the questions or tasks (optional when there is only one)')
+    .option('--set <name|file>', 'the questions or tasks (default: "defaults.set", or the only one)')
     .option('--commit <rev>', 'the commit to check it against (default: HEAD)')
     .option('--no-backends', 'do not start the backends to read their instructions')
     .option('--strict', 'exit 1 on a warning too');
@@ -36,8 +36,11 @@ export function define(command: Command): void {
   command.action(async () => {
     const options = command.opts<Options>();
     const project = await projectOf(command);
-    const tasks = findTaskSet(project, options.set);
-    const verification = await (tasks ? verifyTaskSet(project, tasks, note) : verifySet(project, options));
+    const set = options.set ?? defaultSetOf(project);
+    const tasks = findTaskSet(project, set);
+    const verification = await (tasks
+      ? verifyTaskSet(project, tasks, note)
+      : verifySet(project, { ...options, set }));
     const passed = !verification.findings.some(({ level }) => level === 'error' || options.strict);
 
     if (options.json) printJson({ ...verification, passed });

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { runRoute } from '../../lib/domain/viewer-routes.js';
 import { startViewer } from '../../lib/operations/view/server.js';
-import { Site } from '../../lib/operations/view/site.js';
+import { ViewerApi } from '../../lib/operations/view/api.js';
 import type { Project } from '../../lib/storage/project/project.js';
 import { byPrefix } from '../../lib/storage/runs/runs.js';
 import { ensureStateDir } from '../../lib/storage/runs/state-dir.js';
@@ -59,8 +59,8 @@ export function define(command: Command): void {
     const prefix = flagged ?? named;
     const run = prefix && byPrefix(prefix, await store.list('runs'), 'run', '"assay runs" lists them.');
 
-    const site = new Site(project, basename(root), (workflow) => workflowAddress(stateDir, workflow));
-    const bound = await startViewer(site, port ?? usualViewerPort(stateDir), port !== undefined);
+    const api = new ViewerApi(project, basename(root), (workflow) => workflowAddress(stateDir, workflow));
+    const bound = await startViewer(api, port ?? usualViewerPort(stateDir), port !== undefined);
     const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
     await announce(project, bound).catch(() => undefined);
 

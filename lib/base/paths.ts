@@ -11,6 +11,10 @@ export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
 /** Undefined when nothing is at `path`. Unlike Node's `throwIfNoEntry`, this covers a folder above it that is now a file. */
 export function entryAt(path: string): Stats | undefined {
   try {

@@ -19,3 +19,8 @@ export function parseCellId(cell: string): CellIdentity {
   const [item = '', arm = '', agent = '', model = '', rep] = cell.split('~').map(decodeURIComponent);
   return { item, arm, agent, model, rep: Number(rep) };
 }
+
+/** The start of a cell's id, from text in which the item's name may be as its author wrote it. */
+export function cellPrefixOf(text: string): string {
+  return text.replace(/[^\w.~%-]+/gu, encodePart);
+}

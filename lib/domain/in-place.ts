@@ -45,7 +45,7 @@ export interface WorkStep {
   skills?: string;
 }
 
-export interface WorkSite {
+export interface OpenWorkplace {
   sandbox: Sandbox;
   /** The image's own user. Commands run as the agent's, which may be another. */
   imageUser: string | undefined;
@@ -59,11 +59,11 @@ export interface WorkSite {
 export interface InPlaceGrading {
   steps(item: Item): WorkStep[];
   /** Waits until a container that has just started can be used. */
-  awaitReady(item: Item, site: WorkSite): Promise<void>;
+  awaitReady(item: Item, workplace: OpenWorkplace): Promise<void>;
   /** Makes the sandbox ready for the agent. It throws an `InputError` if the step cannot begin. */
-  prepare(item: Item, step: number, site: WorkSite): Promise<void>;
+  prepare(item: Item, step: number, workplace: OpenWorkplace): Promise<void>;
   /** Runs the step's own solution. It gives what a reader must know, such as that the solution failed. */
-  solve(item: Item, step: number, site: WorkSite): Promise<string[]>;
+  solve(item: Item, step: number, workplace: OpenWorkplace): Promise<string[]>;
   /** Throws when the fault is the check's own. */
-  check(item: Item, step: number, site: WorkSite): Promise<StepResult>;
+  check(item: Item, step: number, workplace: OpenWorkplace): Promise<StepResult>;
 }

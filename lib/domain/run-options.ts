@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../base/input-error.js';
 import { strictObject, validate } from '../base/validate.js';
+import { MODES } from './dataset-details.js';
 import { MAX_CONCURRENCY } from './matrix.js';
 import { CAP_RANGE, MAX_CAP_USD } from './money.js';
 
@@ -27,7 +28,7 @@ export const runOptionsSchema = strictObject({
   dataset: text,
   skill: text,
   plugin: text,
-  mode: z.enum(['lite', 'full']),
+  mode: z.enum(MODES),
   data: text,
   only: names,
   except: names,

@@ -9,6 +9,7 @@ import { importedAnswerSource, questionSource } from './questions/source.js';
 import { pluginSource, skillSource } from './skills/source.js';
 import type { Source } from './source.js';
 import { swebenchSource } from './swebench/source.js';
+import { defaultSetOf } from './tasks/sets.js';
 import { taskSetSource, taskSource } from './tasks/source.js';
 
 /** Every source, by the kind that a plan stores. */
@@ -40,6 +41,14 @@ function sourcesAsked(options: RunOptions, project: Project): Source[] {
   // `--set` is taken for questions only when no other source knows the name.
   const ofSet = [harborSource, swebenchSource, taskSetSource, questionSource].find(isAsked);
   return ofSet ? [...named, ofSet] : named;
+}
+
+/** The options with the configuration's set, unless they ask for items themselves. */
+export function withDefaultSet(options: RunOptions, project: Project): RunOptions {
+  const { set, tier, full, dataset, skill, plugin } = options;
+  return (set ?? tier ?? dataset ?? skill ?? plugin) || full
+    ? options
+    : { ...options, set: defaultSetOf(project) };
 }
 
 /** The source that the options ask for. When they ask for none, it is the project's question set. */

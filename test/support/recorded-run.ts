@@ -82,7 +82,7 @@ export async function storedDatasetRun(options: Options = {}) {
         ...fields,
       };
       const number = await reserve(purpose);
-      await run.saveCall(number, call, exchange);
+      await run.callWriter().save(number, call, exchange);
       await run.ledger.settle(number, call.cost, call.usage);
     },
   };

@@ -1,4 +1,3 @@
-import { uniq } from 'es-toolkit';
 import type { Attempt } from '../../domain/attempt.js';
 import { behavioursOf, needsJudge, type Observed } from '../../domain/behaviour.js';
 import type { Judge } from '../../domain/grading.js';
@@ -6,12 +5,15 @@ import { classOf, type Outcome } from '../../domain/outcome.js';
 import type { WatchedComponent } from '../../domain/setup.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { describedAs } from '../../runtime/agents/setups.js';
-import { skillsLoadedBy } from '../../sources/behaviours/skills-used.js';
+import { skillsUsedIn } from '../../sources/behaviours/skills-used.js';
 import type { Finding } from '../../sources/behaviours/steps.js';
-import type { Cell, Stage } from './open-run.js';
+import type { Cell, AgentContext } from './open-run.js';
 
 /** The arm's components, less the hooks and servers that this agent does not start. */
-export function componentsOf({ arm, agent }: Pick<Stage, 'arm' | 'agent'>): WatchedComponent[] | undefined {
+export function componentsOf({
+  arm,
+  agent,
+}: Pick<AgentContext, 'arm' | 'agent'>): WatchedComponent[] | undefined {
   return arm.components?.filter(({ onlyFor }) => onlyFor?.includes(describedAs(agent.kind)) ?? true);
 }
 
@@ -25,8 +27,7 @@ function skillsUsed(cell: Cell, { transcript }: Attempt): Observed {
   const offers = (componentsOf(cell) ?? []).flatMap((each) => each.offers ?? []);
   if (!dialect || !offers.some(({ kind }) => kind === 'skill')) return {};
 
-  const steps = transcript.filter((step) => step.type === 'tool').filter(({ status }) => status !== 'denied');
-  return { skills_used: uniq(steps.flatMap((step) => skillsLoadedBy(step, dialect, offers))) };
+  return { skills_used: skillsUsedIn(transcript, dialect, offers) };
 }
 
 /** What a cell that ended in `outcome` shows of its behaviours. A void one shows nothing. */

@@ -3,13 +3,13 @@ import { Conversations, stepsIn, type SentRequest } from '../../runtime/agents/w
 import type { GatewayOptions } from '../../runtime/gateway/contract.js';
 import { CODECS } from '../../runtime/models/apis/table.js';
 import { skillsLoadedBy } from '../../sources/behaviours/skills-used.js';
-import type { Stage } from './open-run.js';
+import type { AgentContext } from './open-run.js';
 
 /** A skill that has not been loaded after this many replies counts as not fired. Agents load one before they work. */
 const TRIGGER_TURNS = 5;
 
 /** Whether a request shows that a trigger's answer is known. In an arm without the skill, it is from the start. */
-function settlesTrigger({ item: { trigger }, arm, agent }: Stage, { messages }: SentRequest): boolean {
+function settlesTrigger({ item: { trigger }, arm, agent }: AgentContext, { messages }: SentRequest): boolean {
   const { dialect } = definitionOf(agent.kind);
   if (!trigger || !dialect) return false;
 
@@ -21,8 +21,8 @@ function settlesTrigger({ item: { trigger }, arm, agent }: Stage, { messages }: 
 }
 
 /** Tells the gateway when an attempt is over. Undefined for an item that runs until its agent ends. */
-export function earlyEnd(stage: Stage): GatewayOptions['isOver'] {
-  const { trigger, maxTurns = trigger && TRIGGER_TURNS } = stage.item;
+export function earlyEnd(context: AgentContext): GatewayOptions['isOver'] {
+  const { trigger, maxTurns = trigger && TRIGGER_TURNS } = context.item;
   if (maxTurns === undefined) return undefined;
 
   const conversations = new Conversations();
@@ -36,7 +36,7 @@ export function earlyEnd(stage: Stage): GatewayOptions['isOver'] {
 
     const thread = conversations.subagentThreadOf(request);
     if (thread === null || trigger) turns.add(`${thread ?? ''} ${request.messages.length}`);
-    isOver = turns.size > maxTurns || settlesTrigger(stage, request);
+    isOver = turns.size > maxTurns || settlesTrigger(context, request);
     return isOver;
   };
 }

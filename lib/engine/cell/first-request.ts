@@ -4,7 +4,7 @@ import { apiBetween, type Model } from '../../domain/model.js';
 import type { SentRequest } from '../../runtime/agents/watch/conversations.js';
 import { FREE_ACCOUNT, openGateway } from '../../runtime/gateway/gateway.js';
 import { FREE } from '../../runtime/models/price.js';
-import type { Stage } from './open-run.js';
+import type { AgentContext } from './open-run.js';
 import type { OnServerFault, RunningServer } from './servers.js';
 import { installedAgent, Session, type AgentStart } from './start-agent.js';
 
@@ -27,7 +27,7 @@ export interface Probe {
  * `model`, since the name decides what an agent sends. It costs nothing. With no model, only the servers start.
  */
 export async function probeAgent(
-  given: Stage,
+  given: AgentContext,
   model: Model | null,
   onServerFault: OnServerFault,
 ): Promise<Probe> {
@@ -38,14 +38,14 @@ export async function probeAgent(
     continuationBudget: 0,
     components: given.arm.components ?? [],
   };
-  const stage = {
+  const context = {
     ...given,
     plan: { ...given.plan, login: false },
     arm,
     signal: AbortSignal.any([given.signal, seen.signal]),
   };
-  const session = new Session(stage);
-  const agent = await installedAgent(stage);
+  const session = new Session(context);
+  const agent = await installedAgent(context);
   const offline = (name: string): Model => ({ name, provider: null, apis: agent.apis, price: FREE });
   let servers: RunningServer[] = [];
 
@@ -63,7 +63,7 @@ export async function probeAgent(
         ...options,
         models: model ? [offline(model.name)] : [],
         findOther: (name) => Promise.resolve(offline(name)),
-        maxOutputTokens: stage.plan.maxOutputTokens,
+        maxOutputTokens: context.plan.maxOutputTokens,
         account: FREE_ACCOUNT,
         env: {},
         onCall(call, exchange) {
@@ -77,7 +77,7 @@ export async function probeAgent(
     await session.servers.startBackends();
     const { outcome, observation, raw } = await session.run(agent, start);
     if (outcome !== 'ok' && !seen.signal.aborted) {
-      const { agent: name, arm: id } = stage.identity;
+      const { agent: name, arm: id } = context.identity;
       throw new InputError(
         `${name} does not start in the arm "${id}". Check that it does in this project by hand.\n${observation.error ?? lastLines(raw, 3)}`,
       );

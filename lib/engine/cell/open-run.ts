@@ -59,7 +59,7 @@ export interface Cell extends OpenRun {
 }
 
 /** What it takes to start an agent. Preflight has this much before there is a run. */
-export type Stage = Pick<
+export type AgentContext = Pick<
   Cell,
   'plan' | 'storage' | 'root' | 'backends' | 'identity' | 'item' | 'arm' | 'subject' | 'agent' | 'signal'
 >;

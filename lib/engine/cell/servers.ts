@@ -8,7 +8,7 @@ import { describedAs, ANY_AGENT } from '../../runtime/agents/setups.js';
 import type { CallWatch } from '../../runtime/agents/watch/calls.js';
 import { deploymentsOf } from '../../runtime/backends/deployments.js';
 import type { Instance } from '../../runtime/backends/instance.js';
-import type { LiveSite } from '../../runtime/backends/live/instance.js';
+import type { ServerContext } from '../../runtime/backends/live/instance.js';
 import {
   EVERY_TOOL,
   grantedBy,
@@ -18,7 +18,7 @@ import {
   withDiscovered,
 } from '../../runtime/backends/tool-names.js';
 import { piecesOf } from '../../runtime/setup/marks.js';
-import type { Stage } from './open-run.js';
+import type { AgentContext } from './open-run.js';
 
 /** A server that did not start. */
 export class ServerFault extends InputError {}
@@ -36,8 +36,8 @@ export interface RunningServer {
 /** Decides what a server that cannot be had means. It throws unless the attempt goes on without it. */
 export type OnServerFault = (server: ProjectServer, fault: InputError) => void;
 
-/** The arm's servers that this stage's agent uses, beside the backends that run on the host. */
-export function liveServersOf({ arm, agent }: Pick<Stage, 'arm' | 'agent'>): ProjectServer[] {
+/** The arm's servers that this context's agent uses, beside the backends that run on the host. */
+export function liveServersOf({ arm, agent }: Pick<AgentContext, 'arm' | 'agent'>): ProjectServer[] {
   return (arm.servers ?? []).filter(({ name, agents }) =>
     agents ? agents.includes(describedAs(agent.kind)) : grantedBy(arm.tools, name).length > 0,
   );
@@ -68,10 +68,10 @@ export class Servers {
   private unreached: string | undefined;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly context: AgentContext,
     private readonly watch: CallWatch | undefined,
   ) {
-    this.tools = stage.arm.tools;
+    this.tools = context.arm.tools;
   }
 
   /** The servers whose addresses the agent is given. */
@@ -80,27 +80,27 @@ export class Servers {
   }
 
   async startBackends(): Promise<void> {
-    const { stage } = this;
+    const { context } = this;
 
-    for (const deployment of deploymentsOf(stage, stage.arm, stage.item.subject)) {
+    for (const deployment of deploymentsOf(context, context.arm, context.item.subject)) {
       const name = serverNameOf(deployment.id, deployment.backend);
       if (grantedBy(this.tools, name).length === 0) continue;
 
-      const instance = await stage.backends.borrow(deployment);
+      const instance = await context.backends.borrow(deployment);
       this.add(name, { name, component: `mcp:${name}`, instance, isOwn: false, isRemote: false });
     }
   }
 
-  async startLive(site: LiveSite, onFault: OnServerFault): Promise<void> {
-    const servers = liveServersOf(this.stage);
+  async startLive(serverContext: ServerContext, onFault: OnServerFault): Promise<void> {
+    const servers = liveServersOf(this.context);
     if (servers.length === 0) return;
 
     const { openLiveInstance } = await import('../../runtime/backends/live/instance.js');
     const opened = await Promise.allSettled(
       servers.map(async (server) => {
-        if (!server.isMocked) return openLiveInstance(server, site);
+        if (!server.isMocked) return openLiveInstance(server, serverContext);
         const { openMockInstance } = await import('../../runtime/backends/mock-instance.js');
-        return openMockInstance(server.name, this.stage.item.mocks?.[server.name]);
+        return openMockInstance(server.name, this.context.item.mocks?.[server.name]);
       }),
     );
 
@@ -108,7 +108,7 @@ export class Servers {
       const { id, name, component, agents, spec } = server;
       const result = opened[index];
       const instance = result?.status === 'fulfilled' ? result.value : null;
-      const isOwn = agents !== null && describedAs(this.stage.agent.kind) !== ANY_AGENT;
+      const isOwn = agents !== null && describedAs(this.context.agent.kind) !== ANY_AGENT;
       const route = isOwn ? id : routeOf(name);
       const givenName = isOwn ? name : route;
 
@@ -165,7 +165,7 @@ export class Servers {
 
     const granted = isOwn ? null : grantedBy(this.tools, name);
     // A program of the user's own calls tools by the names that the server gives them.
-    const isRenamed = granted !== null && definitionOf(this.stage.agent.kind).dialect !== null;
+    const isRenamed = granted !== null && definitionOf(this.context.agent.kind).dialect !== null;
 
     const grant = {
       instance,

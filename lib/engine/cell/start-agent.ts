@@ -20,9 +20,9 @@ import { graderFor } from '../../sources/table.js';
 import { treeFolder } from '../../storage/runs/trees.js';
 import { componentsOf } from './behaviours.js';
 import { earlyEnd } from './early-end.js';
-import { hostsOf, workplaceOf } from './in-place/site.js';
+import { hostsOf, workplaceOf } from './in-place/workplace.js';
 import { runSteps, type StepsJob, type Work } from './in-place/steps.js';
-import type { Stage } from './open-run.js';
+import type { AgentContext } from './open-run.js';
 import { liveServersOf, ServerFault, Servers, type OnServerFault } from './servers.js';
 import { workspaceOptions } from './workspace.js';
 
@@ -49,7 +49,7 @@ export interface StartedAgent extends AgentResult, Partial<Pick<Work, 'checks' |
   outage: string | undefined;
 }
 
-export async function installedAgent({ agent, storage, root }: Stage): Promise<InstalledAgent> {
+export async function installedAgent({ agent, storage, root }: AgentContext): Promise<InstalledAgent> {
   const { version, ...planned } = agent;
   const config = await runnableAgent(storage, planned);
   return findAgent({ ...config, env: { ...systemVariables(config), ...config.env } }, root, process.env);
@@ -70,25 +70,25 @@ export class Session {
   readonly watch: CallWatch | undefined;
   readonly servers: Servers;
 
-  constructor(private readonly stage: Stage) {
-    const components = componentsOf(stage) ?? (stage.arm.native && []);
-    const isWatched = components ?? definitionOf(stage.agent.kind).complete;
+  constructor(private readonly context: AgentContext) {
+    const components = componentsOf(context) ?? (context.arm.native && []);
+    const isWatched = components ?? definitionOf(context.agent.kind).complete;
     this.watch = isWatched && new CallWatch(components);
-    this.servers = new Servers(stage, this.watch);
+    this.servers = new Servers(context, this.watch);
   }
 
   /** Opens a sandbox, starts the servers that share its workspace, and runs the agent. The caller closes `servers`. */
   async run(installed: InstalledAgent, start: AgentStart): Promise<StartedAgent> {
-    const { stage, servers } = this;
-    const { plan, arm, storage, root } = stage;
+    const { context, servers } = this;
+    const { plan, arm, storage, root } = context;
     const { allowHosts } = plan;
-    const agent = await agentIn(environmentOf(plan, stage.subject), installed, storage);
-    const hasLive = liveServersOf(stage).length > 0;
-    const isWorkplace = workplaceOf(stage) !== undefined;
+    const agent = await agentIn(environmentOf(plan, context.subject), installed, storage);
+    const hasLive = liveServersOf(context).length > 0;
+    const isWorkplace = workplaceOf(context) !== undefined;
     const needsGateway =
       start.model !== null || isWorkplace || hasLive || servers.names.length > 0 || allowHosts.length > 0;
 
-    const options = await workspaceOptions(stage, {
+    const options = await workspaceOptions(context, {
       keepChanges: start.produces === 'patch' || start.keepAt !== undefined || hasLive,
       mounts: agent.mounts,
       network: needsGateway ? 'gateway' : 'none',
@@ -99,8 +99,8 @@ export class Session {
     try {
       const home = arm.native?.home ? await treeFolder(storage, arm.native.home) : null;
       const keyVariables = Object.values(plan.models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
-      const site = { storage, root, agent: sandbox, options, home, allowHosts, keyVariables };
-      await servers.startLive(site, start.onServerFault ?? failAttempt);
+      const serverContext = { storage, root, agent: sandbox, options, home, allowHosts, keyVariables };
+      await servers.startLive(serverContext, start.onServerFault ?? failAttempt);
       start.onServersUp?.();
 
       const result = await this.work(agent, sandbox, start, {
@@ -127,27 +127,27 @@ export class Session {
     start: AgentStart,
     conditions: Conditions,
   ): Promise<Omit<StartedAgent, 'folder' | 'outage'>> {
-    const { stage, servers, watch } = this;
+    const { context, servers, watch } = this;
     if (!start.isForItem) return this.converse(agent, sandbox, start, conditions);
 
-    const grader = graderFor(stage.item);
+    const grader = graderFor(context.item);
     const appliesSolution = agent.definition.appliesSolution === true;
     if (grader.inPlace) {
       const converse = (step: WorkStep) => {
         watch?.forgetConversations();
-        const ofStep = { ...start, prompt: stage.subject.preamble + step.prompt };
+        const ofStep = { ...start, prompt: context.subject.preamble + step.prompt };
         return servers.withItemServers(sandbox, step.servers, () =>
           this.converse(agent, sandbox, ofStep, { ...conditions, step }),
         );
       };
       const grading = await grader.inPlace();
-      return runSteps({ stage, sandbox, grading, appliesSolution, converse, onDone: start.onWorkDone });
+      return runSteps({ context, sandbox, grading, appliesSolution, converse, onDone: start.onWorkDone });
     }
 
-    const tree = (id: string) => treeFolder(stage.storage, id);
-    await grader.prepare?.(stage.item, sandbox, tree);
-    const takePatch = workplaceOf(stage) && (await watchWork(sandbox));
-    if (appliesSolution && start.produces === 'patch') await grader.solve?.(stage.item, sandbox, tree);
+    const tree = (id: string) => treeFolder(context.storage, id);
+    await grader.prepare?.(context.item, sandbox, tree);
+    const takePatch = workplaceOf(context) && (await watchWork(sandbox));
+    if (appliesSolution && start.produces === 'patch') await grader.solve?.(context.item, sandbox, tree);
 
     const result = await this.converse(agent, sandbox, start, conditions);
     const taken = await takePatch?.();
@@ -161,16 +161,16 @@ export class Session {
     start: AgentStart,
     { needsGateway, step, ...folders }: Conditions,
   ): Promise<AgentResult> {
-    const { stage, servers, watch } = this;
-    const { plan, arm, signal } = stage;
+    const { context, servers, watch } = this;
+    const { plan, arm, signal } = context;
     const { login, maxOutputTokens } = plan;
     const { model, prompt, earlier } = start;
-    const hosts = hostsOf(stage, step?.agentHosts);
-    const timeoutMs = step?.timeoutMs ?? Math.max(arm.timeoutMs, stage.item.minTimeoutMs ?? 0);
-    const group = groupOf(plan, stage.identity);
+    const hosts = hostsOf(context, step?.agentHosts);
+    const timeoutMs = step?.timeoutMs ?? Math.max(arm.timeoutMs, context.item.minTimeoutMs ?? 0);
+    const group = groupOf(plan, context.identity);
     const running = [...servers.running.values()];
     const clock = new AgentClock();
-    const item = start.isForItem ? stage.item : undefined;
+    const item = start.isForItem ? context.item : undefined;
 
     const gateway = needsGateway
       ? await start.openGateway({
@@ -180,7 +180,7 @@ export class Session {
           serveBackend: servers.serve,
           offTheClock: (wait) => clock.offTheClock(wait),
           onCall: watch?.onCall,
-          isOver: item && earlyEnd(stage),
+          isOver: item && earlyEnd(context),
         })
       : null;
 
@@ -194,7 +194,7 @@ export class Session {
       signal,
       login,
       ...hosts,
-      workplace: workplaceOf(stage),
+      workplace: workplaceOf(context),
       maxOutputTokens,
       prompt,
       produces: isTask(start) ? 'patch' : 'answer',
@@ -208,9 +208,9 @@ export class Session {
         servers: running.filter(({ isOwn }) => isOwn).map(({ component }) => component),
         otherModels: group?.otherModels ?? {},
         // Mocks and images differ from item to item, and preflight saw only the first's.
-        tools: stage.item.mocks || workplaceOf(stage) ? undefined : group?.tools,
+        tools: context.item.mocks || workplaceOf(context) ? undefined : group?.tools,
       },
-      toolchain: environmentOf(plan, stage.subject)?.mounts,
+      toolchain: environmentOf(plan, context.subject)?.mounts,
       env: process.env,
     });
 

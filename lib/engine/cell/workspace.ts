@@ -15,21 +15,21 @@ import { isolationOf } from '../../runtime/sandbox/isolations.js';
 import { corpusBytes } from '../../sources/datasets/details.js';
 import { findTree, isTreeHere, treeFolder } from '../../storage/runs/trees.js';
 import { gatewayFor } from './gateway.js';
-import type { Cell, Stage } from './open-run.js';
+import type { Cell, AgentContext } from './open-run.js';
 
 /** The options of a sandbox over the cell's snapshot, from which the repository and the key are out of sight. */
 export async function workspaceOptions(
-  stage: Pick<Stage, 'plan' | 'storage' | 'subject' | 'root' | 'arm' | 'item'>,
+  context: Pick<AgentContext, 'plan' | 'storage' | 'subject' | 'root' | 'arm' | 'item'>,
   options: Partial<SandboxOptions>,
 ): Promise<SandboxOptions> {
-  const { plan, storage, subject, root, arm } = stage;
+  const { plan, storage, subject, root, arm } = context;
   const isRootMounted = options.mounts?.includes(root) ?? false;
 
   return {
     isolation: isolationOf(plan),
     snapshot: subject.snapshot === null ? null : await treeFolder(storage, subject.snapshot),
     branch: arm.instructions ? plan.branch : undefined,
-    ...(await environmentOptions(storage, environmentOf(plan, subject), stage.item.packages)),
+    ...(await environmentOptions(storage, environmentOf(plan, subject), context.item.packages)),
     network: 'none',
     hide: [...plan.hidden, storage.stateDir, ...(isRootMounted ? [] : [root])],
     ...options,

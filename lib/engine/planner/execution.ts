@@ -1,5 +1,6 @@
 import { InputError } from '../../base/input-error.js';
 import { blocksOf } from '../../domain/blocks.js';
+import { cellPrefixOf } from '../../domain/cell-id.js';
 import type { RunExecution } from '../../domain/matrix.js';
 import { toNano } from '../../domain/money.js';
 import { classOf } from '../../domain/outcome.js';
@@ -53,7 +54,7 @@ export async function executionOf(
 /** The one cell of a run whose id begins with `prefix`. */
 export function findCell(plan: Plan, prefix: string): string {
   const hint = `An id is item~arm~agent~model~rep, such as ${blocksOf(plan).next().value?.[0] ?? ''}.`;
-  return byPrefix(prefix, [...blocksOf(plan)].flat(), 'cell', hint);
+  return byPrefix(cellPrefixOf(prefix), [...blocksOf(plan)].flat(), 'cell', hint);
 }
 
 export interface Page {

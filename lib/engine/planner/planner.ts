@@ -6,7 +6,7 @@ import { DEFAULT_BASELINE_REPS, type Plan } from '../../domain/plan.js';
 import { checkCellCount, type RunOptions } from '../../domain/run-options.js';
 import { filingWarnings } from '../../results/records/filing.js';
 import { provenanceOf } from '../../results/records/provenance.js';
-import { detectSource, graderFor } from '../../sources/table.js';
+import { detectSource, graderFor, withDefaultSet } from '../../sources/table.js';
 import type { Project } from '../../storage/project/project.js';
 import type { Probe } from '../cell/first-request.js';
 import { knownArms, type ResolvedArm } from './arms.js';
@@ -58,9 +58,10 @@ function checkSize(cells: number, { maxCells, allowPartial }: RunOptions): void 
 /** Validates everything, stores the snapshots and checks each provider, agent and backend. It spends nothing. */
 export async function planRun(
   project: Project,
-  options: RunOptions,
+  given: RunOptions,
   onNote?: (message: string) => void,
 ): Promise<{ plan: Plan; sourceCapUsd?: number }> {
+  const options = withDefaultSet(given, project);
   const source = detectSource(options, project);
   const loaded = selectItems(await source.load(project, options, onNote), options);
   const { items } = loaded;

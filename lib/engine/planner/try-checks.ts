@@ -38,8 +38,8 @@ async function idleScore(project: Project, plan: Plan, item: Item): Promise<numb
   if (kept) return kept.score;
 
   const { signal } = new AbortController();
-  const stage = { plan, storage: project, root: project.root, item, arm, subject, signal };
-  const { score } = await checkAfresh(stage, grading, 0);
+  const context = { plan, storage: project, root: project.root, item, arm, subject, signal };
+  const { score } = await checkAfresh(context, grading, 0);
   await project.store.create(name, JSON.stringify({ schema_version: 1, score }));
   return score;
 }

@@ -12,8 +12,7 @@ import { chooseArms } from '../../engine/planner/choose-arms.js';
 import { planRehearsal, rehearsalItems } from '../../engine/planner/rehearsal.js';
 import type { OnFault } from '../../engine/planner/setup/checks.js';
 import { WORKING_TREE } from '../../engine/planner/setup/reader.js';
-import { installedKinds } from '../../runtime/agents/agents.js';
-import { definitionOf } from '../../runtime/agents/kinds/table.js';
+import { installedClis } from '../../runtime/agents/agents.js';
 import { APIS } from '../../runtime/models/apis/table.js';
 import { resolveModel } from '../../runtime/models/resolve.js';
 import type { Project } from '../../storage/project/project.js';
@@ -67,7 +66,7 @@ export async function showContext(
     throw new InputError('--models: "assay context" shows one model at a time. Name one.');
 
   const commit = await resolveCommit(project.root, 'HEAD');
-  const installed = installedKinds(process.env).filter((kind) => definitionOf(kind).cli !== undefined);
+  const installed = installedClis(process.env);
   const options = {
     ...given,
     arms: given.arms ?? ['native'],

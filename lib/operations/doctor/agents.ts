@@ -1,8 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { agentConfig, DEFAULT_AGENT } from '../../engine/planner/groups.js';
-import { findAgent, installedKinds, type InstalledAgent } from '../../runtime/agents/agents.js';
-import { definitionOf } from '../../runtime/agents/kinds/table.js';
+import { findAgent, installedClis, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { resolveNamed } from '../../runtime/models/named.js';
 import { checkProvider, OWN_CALLS } from '../../runtime/models/probe/check.js';
 import { withWrittenHeaders } from '../../runtime/models/providers/headers.js';
@@ -20,7 +19,7 @@ export async function checkAgents(project: Project, report: Report): Promise<Ins
   const found: InstalledAgent[] = [];
 
   if (names.length === 0) {
-    const clis = installedKinds(process.env).filter((kind) => definitionOf(kind).cli);
+    const clis = installedClis(process.env);
     const onPath = clis.length > 0 ? `On PATH: ${clis.join(', ')}.` : 'No agent CLI is on PATH.';
     const message = `None is configured, so a run uses ${DEFAULT_AGENT}. ${onPath} "assay init" chooses one.`;
     report({ area: 'agents', level: clis.includes(DEFAULT_AGENT) ? 'ok' : 'warning', message });

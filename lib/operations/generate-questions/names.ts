@@ -1,4 +1,4 @@
-import { escapePattern } from '../../sources/matching/answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
 import type { FileTree } from '../verify/file-tree.js';
 
 const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]{2,}/gu;
@@ -14,7 +14,7 @@ const MODIFIERS = '(?:(?:static|async|public|private|protected|get|set)\\s+)*';
  * wider than any one parser, because a false match only costs a question, and a miss makes one ambiguous.
  */
 function definitionPattern(name: string): RegExp {
-  const word = String.raw`(?<![\w$])${escapePattern(name)}(?![\w$])`;
+  const word = String.raw`(?<![\w$])${escapeRegExp(name)}(?![\w$])`;
   const forms = [
     String.raw`\b(?:${KEYWORDS})\s+${word}`,
     String.raw`${word}(?:<[^=\n]*>)?(?:[ \t]*:[^=\n]+)?[ \t]*:?=(?![=>]|\s*${word})`,

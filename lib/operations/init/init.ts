@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, listOf } from '../../base/input-error.js';
 import { counted } from '../../base/wording.js';
+import { installedClis } from '../../runtime/agents/agents.js';
 import { asConfig, detectInCheckout } from '../../runtime/environment/detect.js';
 import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { setFiles } from '../../sources/questions/find-set.js';
@@ -12,7 +13,7 @@ import { writeAtomically } from '../../storage/store/folder-store.js';
 import { generateSet } from '../generate-questions/generate.js';
 import { jsonSchemas, SCHEMA_COMMENT } from './json-schemas.js';
 import { addSkill } from './skill.js';
-import { chooseStarter, installedClis, starterConfig, type Starter } from './starter-config.js';
+import { chooseStarter, starterConfig, type Starter } from './starter-config.js';
 
 const schemaFile = (name: string) => `schemas/${name}.schema.json`;
 const jsonText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;

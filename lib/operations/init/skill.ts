@@ -10,7 +10,7 @@ const PLACES = [SHARED_PLACE, '.claude/skills/assay/SKILL.md'];
 
 /** The first place from which an agent of this kind loads a skill. */
 function placeFor(kind: string): string {
-  const rules = DEFINITIONS.get(kind)?.setup?.files.filter((rule) => rule.kind === 'skill') ?? [];
+  const rules = DEFINITIONS.get(kind)?.native?.setup.files.filter((rule) => rule.kind === 'skill') ?? [];
   return PLACES.find((place) => rules.some(({ globs }) => matches(place, globs))) ?? SHARED_PLACE;
 }
 

@@ -2,7 +2,7 @@ import { pick } from 'es-toolkit';
 import { InputError } from '../../base/input-error.js';
 import { CONFIG_VERSION } from '../../domain/config.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
-import { installedKinds } from '../../runtime/agents/agents.js';
+import { installedClis } from '../../runtime/agents/agents.js';
 import { definitionOf } from '../../runtime/agents/kinds/table.js';
 import { VENDORS, type Vendor } from '../../runtime/models/providers/vendors.js';
 import { DEFAULT_TASK_SET } from '../../sources/tasks/sets.js';
@@ -18,10 +18,6 @@ export interface Starter {
   model: string;
   /** Why this agent and this model. */
   notes: string[];
-}
-
-export function installedClis(env: NodeJS.ProcessEnv): string[] {
-  return installedKinds(env).filter((kind) => definitionOf(kind).cli !== undefined);
 }
 
 /** A vendor that the environment has a key for, and whose API the agent speaks. */

@@ -110,5 +110,6 @@ export async function reobserve(
     isJudged,
     halted: fault?.kind === 'cap',
     overcharged: fault?.kind === 'price' ? fault.message : null,
+    judgeFault: fault?.kind === 'cap' ? null : fault,
   };
 }

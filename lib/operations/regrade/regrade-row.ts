@@ -21,7 +21,7 @@ export interface StoredAnswer {
 }
 
 /** Whether the cap refused the judge, or its provider charged more than the plan's price. */
-export type JudgeLimits = Partial<Pick<Graded, 'halted' | 'overcharged'>>;
+export type JudgeLimits = Partial<Pick<Graded, 'halted' | 'overcharged' | 'judgeFault'>>;
 
 /** The attempt that a row was made from. Null when it has none, as for an answer made elsewhere. */
 export async function lastAttempt({ run }: OpenRun, row: Row): Promise<Attempt | null> {
@@ -108,5 +108,6 @@ export async function withJudge(open: OpenRun, answer: StoredAnswer, signal: Abo
     ? await gradeAttempt(openCell(open, row.cell, signal), attempt)
     : await gradeText(open, answer, signal);
 
-  return { row: withGrade(row, graded), halted: graded.halted, overcharged: graded.overcharged };
+  const { halted, overcharged, judgeFault } = graded;
+  return { row: withGrade(row, graded), halted, overcharged, judgeFault };
 }

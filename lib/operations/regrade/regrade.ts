@@ -36,6 +36,8 @@ export interface Regraded {
   /** The cells whose behaviours are not what they were. */
   behaviours_changed: number;
   judge_pending: number;
+  /** Why the judge could not be asked, such as a key that was refused. */
+  judge_fault: string | null;
   halted: boolean;
   changes: { cell: string; before: CellScores; after: CellScores }[];
   held_back: HeldBack[];
@@ -140,6 +142,7 @@ export async function regradeRun(
     dry_run: dryRun,
     ...regrader.counts,
     judge_pending: revised.filter(({ after }) => after.judge_pending).length,
+    judge_fault: regrader.judgeFault,
     halted: regrader.halted,
     changes: revised
       .map(({ before, after }) => ({

@@ -47,6 +47,8 @@ export class RowRegrader {
   readonly counts = { regraded: 0, judged: 0, backfilled: 0, behaviours_changed: 0 };
   /** The cap refused a call. */
   halted = false;
+  /** Why the judge last could not be asked. */
+  judgeFault: string | null = null;
   /** Set once a provider has charged more than the plan's price. No later cell starts, since the cap would not hold. */
   private overcharge: InputError | undefined;
 
@@ -114,7 +116,8 @@ export class RowRegrader {
     return row.judge_pending && !regraded.judge_pending && !hasNewJudge ? regraded : row;
   }
 
-  private checkLimits({ halted = false, overcharged }: JudgeLimits): void {
+  private checkLimits({ halted = false, overcharged, judgeFault }: JudgeLimits): void {
+    this.judgeFault = judgeFault?.message ?? this.judgeFault;
     this.halted ||= halted;
     if (!overcharged) return;
 

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { entryAt } from '../../base/paths.js';
 import { textOf } from '../../engine/planner/leak-check.js';
 
 /** A snapshot's files, for writing and checking questions about it. */
@@ -20,7 +20,7 @@ export function fileTree(folder: string, paths: readonly string[]): FileTree {
     has: (path) => known.has(path),
     text(path) {
       const file = join(folder, path);
-      if (!known.has(path) || !lstatSync(file, { throwIfNoEntry: false })?.isFile()) return '';
+      if (!known.has(path) || !entryAt(file)?.isFile()) return '';
       return textOf(file)
         .replace(/^\uFEFF/, '')
         .replaceAll('\r\n', '\n');

@@ -1,4 +1,5 @@
-import { escapePattern, plain } from '../../sources/matching/answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
+import { plain } from '../../sources/matching/answer-text.js';
 import { isRequired } from '../../sources/matching/checklist.js';
 import { fileTokens, normalPath } from '../../sources/matching/paths.js';
 import type { Fact, Matcher } from '../../sources/matching/question-key.js';
@@ -7,7 +8,7 @@ import { keyOf, type Question } from '../../sources/questions/set-schema.js';
 /** A value may be in the author's own words, so it is a pattern: evidence that lacks it draws only a warning. */
 function valueMatcher(value: string): Matcher {
   if (fileTokens(value)[0] === normalPath(value)) return { type: 'path', value };
-  return { type: 'regex', value: escapePattern(plain(value)) };
+  return { type: 'regex', value: escapeRegExp(plain(value)) };
 }
 
 /** The facts that a right answer must contain. A grader's `gt` values become facts too, so one check serves all. */

@@ -4,7 +4,7 @@ import { codeOf, InputError, messageOf } from '../../base/input-error.js';
 import { foreignRequest, SITE_GUARDS } from '../../base/own-site.js';
 import { listenForOwner } from '../../base/owner-only.js';
 import { renderShell } from '../../results/report/page/shell.js';
-import { NotFound, type Site } from './site.js';
+import { NotFound, type ViewerApi } from './api.js';
 
 const HOME = /^\/(\?.*)?$/;
 const DATA = '/api/';
@@ -23,7 +23,7 @@ interface Reply {
 
 const refusal = (status: number, text: string): Reply => ({ status, type: 'text/plain', body: `${text}\n` });
 
-async function replyTo(request: IncomingMessage, site: Site, shell: string): Promise<Reply> {
+async function replyTo(request: IncomingMessage, api: ViewerApi, shell: string): Promise<Reply> {
   const { method, url = '' } = request;
   const foreign = foreignRequest(request, 'viewer', HOME);
   if (foreign) return refusal(403, foreign);
@@ -35,7 +35,7 @@ async function replyTo(request: IncomingMessage, site: Site, shell: string): Pro
     return {
       status: 200,
       type: 'application/json',
-      body: await site.read(url.slice(DATA.length).split('/').map(decodeURIComponent)),
+      body: await api.read(url.slice(DATA.length).split('/').map(decodeURIComponent)),
     };
   } catch (error) {
     if (error instanceof NotFound || error instanceof URIError) return refusal(404, error.message);
@@ -43,11 +43,11 @@ async function replyTo(request: IncomingMessage, site: Site, shell: string): Pro
   }
 }
 
-/** Serves a site on loopback, to this account alone, and gives its port. If `port` is taken, it takes any other unless `isFixed`. */
-export async function startViewer(site: Site, port: number, isFixed: boolean): Promise<number> {
+/** Serves the viewer on loopback, to this account alone, and gives its port. If `port` is taken, it takes any other unless `isFixed`. */
+export async function startViewer(api: ViewerApi, port: number, isFixed: boolean): Promise<number> {
   const shell = renderShell({ title: 'Assay' });
   const server = createServer((request: IncomingMessage, response: ServerResponse) => {
-    void replyTo(request, site, shell).then(({ status, type, body }) =>
+    void replyTo(request, api, shell).then(({ status, type, body }) =>
       response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body),
     );
   });

@@ -5,7 +5,7 @@ import type { Plan } from '../../domain/plan.js';
 import type { AgentDefinition, Install } from './definition.js';
 import { definitionOf, DEFINITIONS } from './kinds/table.js';
 
-export { pairing, type Pairing } from './pairing.js';
+export { pairing } from './pairing.js';
 
 export const agentKinds: string[] = [...DEFINITIONS.keys()];
 
@@ -43,4 +43,9 @@ export function installedKinds(env: NodeJS.ProcessEnv): string[] {
 /** False for a run of only `solution` and `nothing`, which is itself a proof of its items. */
 export function paysAnAgent({ agents }: Pick<Plan, 'agents'>): boolean {
   return Object.values(agents).some(({ kind }) => !definitionOf(kind).isControl);
+}
+
+/** The installed kinds that are someone else's program, such as Claude Code. */
+export function installedClis(env: NodeJS.ProcessEnv): string[] {
+  return installedKinds(env).filter((kind) => definitionOf(kind).cli !== undefined);
 }

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { homeOf } from '../../base/home.js';
 import { packagePath } from '../../base/package-paths.js';
+import { isFile } from '../../base/paths.js';
 import { expandVariables } from '../../base/variables.js';
 import type { Backend, SystemConfig } from '../../domain/config.js';
 import type { Isolation, HostSandbox, SandboxCommand, HostSandboxOptions } from '../../domain/sandbox.js';
@@ -67,14 +67,7 @@ export async function openBackendSandbox(
 
 /** Makes each argument that names a repository file absolute, because commands start in a copy of the subject. */
 export function withRepositoryPaths(argv: string[], root: string): string[] {
-  const isFile = (word: string) => {
-    try {
-      return statSync(resolve(root, word)).isFile();
-    } catch {
-      return false;
-    }
-  };
-  return argv.map((word) => (/[/.]/.test(word) && isFile(word) ? resolve(root, word) : word));
+  return argv.map((word) => (/[/.]/.test(word) && isFile(resolve(root, word)) ? resolve(root, word) : word));
 }
 
 /** A backend's configuration with its variables expanded, and a function that builds its commands for `sandbox`. */

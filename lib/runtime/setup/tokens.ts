@@ -7,6 +7,7 @@ import { InputError } from '../../base/input-error.js';
 import { objectOf } from '../../base/json.js';
 import { captured } from '../../base/lists.js';
 import { HOME, type ProjectServer, type ServerSpec } from '../../domain/setup.js';
+import { withoutValues } from '../models/providers/secrets.js';
 import { ConfigFile, valueAt } from './config-file.js';
 import { mapTexts, SERVER_FORMATS } from './server-formats.js';
 
@@ -50,8 +51,7 @@ export function tokensOf(spec: ServerSpec): string[] {
 
 /** A token is also hidden where JSON or TOML has escaped it. */
 export function hideTokens(text: string, tokens: string[]): string {
-  const spellings = tokens.flatMap((token) => [token, JSON.stringify(token).slice(1, -1)]);
-  return spellings.reduce((clean, token) => clean.replaceAll(token, HIDDEN), text);
+  return withoutValues(text, tokens, HIDDEN);
 }
 
 /** A server's spec with the tokens that its file spells out, which the plan does not hold. */

@@ -4,7 +4,7 @@ import { attempt } from 'es-toolkit';
 import { InputError, messageOf } from '../../base/input-error.js';
 import { lastLines } from '../../base/last-lines.js';
 import { abridge } from '../../base/wording.js';
-import type { InPlaceGrading, WorkSite } from '../../domain/in-place.js';
+import type { InPlaceGrading, OpenWorkplace } from '../../domain/in-place.js';
 import type { Item } from '../../domain/item.js';
 import { CONFINED_ROOT } from '../../runtime/sandbox/layout.js';
 import { valuesOf } from '../../runtime/sandbox/task-variables.js';
@@ -29,11 +29,11 @@ const RESET = [
   `if [ -d ${TESTS_OF_IMAGE} ]; then cp -Rp ${TESTS_OF_IMAGE} /tests; fi`,
 ].join(' && ');
 
-function openStep(item: Item, index: number, site: WorkSite) {
+function openStep(item: Item, index: number, workplace: OpenWorkplace) {
   const key = harborKeySchema.parse(item.key);
   const step = key.steps[index];
   if (!step) throw new Error(`The task "${item.id}" has no step ${index + 1}.`);
-  return { key, step, shell: new TaskShell(site, key) };
+  return { key, step, shell: new TaskShell(workplace, key) };
 }
 
 async function awaitHealth(shell: TaskShell, check: Healthcheck | undefined): Promise<void> {
@@ -50,19 +50,19 @@ async function awaitHealth(shell: TaskShell, check: Healthcheck | undefined): Pr
         `The task's health check "${check.command}" failed. ${lastLines(stdout + stderr, 3)}`.trim(),
       );
     await sleep(1000 * (isStarting ? check.start_interval_sec : check.interval_sec), null, {
-      signal: shell.site.signal,
+      signal: shell.workplace.signal,
     });
   }
 }
 
 async function runVerifier(shell: TaskShell, { collect, tests, seconds, user, env }: HarborStep['verifier']) {
-  const { site } = shell;
+  const { workplace } = shell;
   for (const hook of collect) await shell.run(hook.command, hook.timeout_sec, { user: hook.user });
   await shell.runAsRoot(RESET);
-  for (const id of tests) await site.sandbox.put('/tests', await site.tree(id), 'root');
+  for (const id of tests) await workplace.sandbox.put('/tests', await workplace.tree(id), 'root');
 
   return shell.runScript('/tests/test.sh', `${VERIFIER_LOGS}/test-stdout.txt`, seconds, {
-    user: user ?? site.imageUser,
+    user: user ?? workplace.imageUser,
     env: valuesOf(env),
   });
 }
@@ -95,18 +95,19 @@ export const inContainer: InPlaceGrading = {
     }));
   },
 
-  awaitReady(item, site) {
-    const { key, shell } = openStep(item, 0, site);
+  awaitReady(item, workplace) {
+    const { key, shell } = openStep(item, 0, workplace);
     return awaitHealth(shell, key.healthcheck);
   },
 
-  async prepare(item, index, site) {
-    const { sandbox } = site;
-    const { step, shell } = openStep(item, index, site);
+  async prepare(item, index, workplace) {
+    const { sandbox } = workplace;
+    const { step, shell } = openStep(item, index, workplace);
     await shell.runAsRoot(
       index === 0 ? `${MAKE_FOLDERS} && ${SAVE_TESTS} && mkdir -p ${VERIFIER_LOGS}` : RESET,
     );
-    for (const id of step.files) await sandbox.put(sandbox.inside.workspace, await site.tree(id), 'root');
+    for (const id of step.files)
+      await sandbox.put(sandbox.inside.workspace, await workplace.tree(id), 'root');
 
     const setup = step.hasSetup ? await shell.run('bash "$PWD/setup.sh"', SETUP_SECONDS) : undefined;
     if (setup && setup.exitCode !== 0)
@@ -116,19 +117,19 @@ export const inContainer: InPlaceGrading = {
     await awaitHealth(shell, step.healthcheck);
   },
 
-  async solve(item, index, site) {
-    const { key, step, shell } = openStep(item, index, site);
+  async solve(item, index, workplace) {
+    const { key, step, shell } = openStep(item, index, workplace);
     if (step.solution === null) throw new InputError(`The task "${item.id}" has no solution/solve.sh.`);
 
-    await site.sandbox.put('/solution', await site.tree(step.solution), 'root');
+    await workplace.sandbox.put('/solution', await workplace.tree(step.solution), 'root');
     const env = { DEBIAN_FRONTEND: 'noninteractive', ...valuesOf(key.solutionEnv) };
     const seconds = step.agentSeconds || SOLUTION_SECONDS;
     const ran = await shell.runScript('/solution/solve.sh', '/logs/agent/oracle.txt', seconds, { env });
     return ran.exitCode === 0 ? [] : [`solve.sh failed. ${lastLines(ran.printed, 3)}`];
   },
 
-  async check(item, index, site) {
-    const { step, shell } = openStep(item, index, site);
+  async check(item, index, workplace) {
+    const { step, shell } = openStep(item, index, workplace);
     const ran = await runVerifier(shell, step.verifier);
     const [json, text] = await Promise.all(
       ['json', 'txt'].map((kind) => shell.read(`${VERIFIER_LOGS}/reward.${kind}`)),

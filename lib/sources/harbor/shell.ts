@@ -1,8 +1,8 @@
 import { InputError } from '../../base/input-error.js';
 import { lastLines } from '../../base/last-lines.js';
-import { sortedBy } from '../../base/lists.js';
-import type { WorkSite } from '../../domain/in-place.js';
+import type { OpenWorkplace } from '../../domain/in-place.js';
 import type { CommandResult, SandboxCommand } from '../../domain/sandbox.js';
+import { withoutValues } from '../../runtime/models/providers/secrets.js';
 import { secretsOf } from '../../runtime/sandbox/task-variables.js';
 import type { HarborKey } from './key.js';
 
@@ -24,25 +24,23 @@ export class TaskShell {
   private readonly secrets: string[];
 
   constructor(
-    readonly site: WorkSite,
+    readonly workplace: OpenWorkplace,
     { env, solutionEnv, steps }: HarborKey,
   ) {
-    const secrets = [env, solutionEnv, ...steps.map(({ verifier }) => verifier.env)].flatMap(secretsOf);
-    // The longest goes first, since one value may hold another, as an address holds its password.
-    this.secrets = sortedBy(secrets, ({ length }) => -length);
+    this.secrets = [env, solutionEnv, ...steps.map(({ verifier }) => verifier.env)].flatMap(secretsOf);
   }
 
   /** Runs a line of shell as Harbor does, in Bash where the image has it. */
   async run(line: string, seconds: number, { user, env }: ShellOptions = {}): Promise<ShellResult> {
-    const { site } = this;
+    const { workplace } = this;
     const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    const result = await site.sandbox.run({
+    const result = await workplace.sandbox.run({
       argv: ['sh', '-c', 'exec "$(command -v bash || echo sh)" -c "$0"', line],
       user,
-      env: { ...env, ...site.env },
-      signal: AbortSignal.any([site.signal, limit]),
+      env: { ...env, ...workplace.env },
+      signal: AbortSignal.any([workplace.signal, limit]),
     });
-    site.signal.throwIfAborted();
+    workplace.signal.throwIfAborted();
 
     return {
       ...result,
@@ -73,11 +71,11 @@ export class TaskShell {
 
   /** Undefined for a file that is not there. */
   async read(path: string): Promise<string | undefined> {
-    const bytes = await this.site.sandbox.readFile(path);
+    const bytes = await this.workplace.sandbox.readFile(path);
     return bytes ? this.withoutSecrets(bytes.toString()) : undefined;
   }
 
   private withoutSecrets(text: string): string {
-    return this.secrets.reduce((clean, secret) => clean.replaceAll(secret, '[withheld]'), text);
+    return withoutValues(text, this.secrets, '[withheld]');
   }
 }

@@ -60,10 +60,5 @@ export class AnswerText {
   }
 }
 
-/** A pattern that matches exactly `literal`. */
-export function escapePattern(literal: string): string {
-  return literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 /** A letter, digit or underscore in any script, for patterns with the `u` flag. */
 export const WORD_CHARACTER = String.raw`[\p{L}\p{N}_]`;

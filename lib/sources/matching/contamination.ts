@@ -1,5 +1,6 @@
+import { escapeRegExp } from 'es-toolkit';
 import type { Item } from '../../domain/item.js';
-import { escapePattern, type AnswerText } from './answer-text.js';
+import { type AnswerText } from './answer-text.js';
 import { claimsOf } from './claims.js';
 import { mentionsPath } from './paths.js';
 
@@ -27,7 +28,7 @@ function citesId(answer: AnswerText, { id, prompt }: Item): boolean {
   if (!/\D/.test(id) || !/[\d_-]/.test(id) || prompt.includes(id)) return false;
 
   const introduction = String.raw`(?:\b(?:question|benchmark item|probe)(?: id)?:? [("']?|"id": ?")`;
-  const citation = new RegExp(String.raw`${introduction}(${escapePattern(id)})(?![\w-])`, 'i');
+  const citation = new RegExp(String.raw`${introduction}(${escapeRegExp(id)})(?![\w-])`, 'i');
   return citation.exec(answer.plain)?.[1] === id;
 }
 

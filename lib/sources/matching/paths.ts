@@ -1,4 +1,5 @@
-import { escapePattern, plain, WORD_CHARACTER } from './answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
+import { plain, WORD_CHARACTER } from './answer-text.js';
 
 const PATH_BEGINS = String.raw`(?<!${WORD_CHARACTER}-?|(?<!\.)\.)`;
 const PATH_ENDS = String.raw`(?![./\\-]?${WORD_CHARACTER})`;
@@ -23,7 +24,7 @@ export function pathPattern(path: string): RegExp {
   const normal = normalPath(path);
   const body = normal
     .split('/')
-    .map(escapePattern)
+    .map(escapeRegExp)
     .join(String.raw`(?:/|\\+)`);
 
   return new RegExp(`${PATH_BEGINS}${body}${normal.endsWith('/') ? '' : PATH_ENDS}`, 'gu');

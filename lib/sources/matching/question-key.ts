@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf, suggest } from '../../base/input-error.js';
-import { strictObject } from '../../base/validate.js';
+import { strictObject, uniqueIds } from '../../base/validate.js';
 import { extensionRefSchema } from '../../domain/plan.js';
 import { folded } from './answer-text.js';
 import { normalPath } from './paths.js';
@@ -61,17 +61,6 @@ const matcherSchema = z.discriminatedUnion(
   { error: (issue) => unknownMatcher(issue.input) },
 );
 export type Matcher = z.infer<typeof matcherSchema>;
-
-/** Refuses a list in which two entries have one id. */
-export function uniqueIds(entries: readonly { id: string }[], context: z.RefinementCtx): void {
-  const seen = new Set<string>();
-
-  entries.forEach(({ id }, index) => {
-    const message = `the id "${id}" is used twice. Rename one.`;
-    if (seen.has(id)) context.addIssue({ code: 'custom', path: [index, 'id'], message });
-    seen.add(id);
-  });
-}
 
 const factSchema = strictObject({
   id: z.string().min(1),

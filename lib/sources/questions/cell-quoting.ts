@@ -1,11 +1,11 @@
-import { escapePattern } from '../matching/answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
 
 /**
  * Rewrites each quoted cell as CSV wants it. People and models write spaces around the quotes and `\"` inside them,
  * word processors curl them, and Excel keeps a number as text with `="007"`. A parser would take all of that for text.
  */
 export function withPlainQuoting(text: string, delimiter: string): string {
-  const divider = escapePattern(delimiter);
+  const divider = escapeRegExp(delimiter);
   const padding = String.raw`(?:(?!${divider})[^\S\r\n]){0,200}`;
   const forms = [
     String.raw`=?"(?<plain>[^"]*(?:""[^"]*)*)"`,

@@ -1,16 +1,12 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { InputError, listOf, suggest } from '../../base/input-error.js';
-import { isFolder } from '../../base/paths.js';
+import { isFile, isFolder } from '../../base/paths.js';
 import { displayPath } from '../../base/text-file.js';
 import type { Project } from '../../storage/project/project.js';
 import type { ExtensionEntry } from '../extensions/extensions.js';
 
 const SET_FILE = /^[^._].*\.(jsonc?|ya?ml|[ct]sv)$/i;
-
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-}
 
 /** The names of the files in a project's folder of sets. */
 export function setFiles({ setsDir }: Project): string[] {
@@ -37,7 +33,7 @@ function onlySet(project: Project, sources: Sources): string | ExtensionEntry {
 
   if (only === undefined) {
     throw new InputError(
-      `There is no question set in ${folder}. Make one with "assay init", or name a file with --set.`,
+      `There is no question set in ${folder}. Make questions with "assay init" or tasks with "assay generate --tasks 100", or name a file with --set.`,
     );
   }
 

@@ -1,7 +1,7 @@
+import { escapeRegExp } from 'es-toolkit';
 import { lineAt } from '../../base/document.js';
 import { shortListOf } from '../../base/wording.js';
 import type { LeakProbe } from '../../domain/item.js';
-import { escapePattern } from '../matching/answer-text.js';
 import { WindowIndex, type Overlap } from './window-index.js';
 
 const FEWEST_LEAKED_WINDOWS = 3;
@@ -28,7 +28,7 @@ export interface ScannedText {
 function termFinder(probes: readonly LeakProbe[]): (file: ScannedText) => Leak[] {
   const terms = probes.flatMap(({ item, terms }) =>
     terms.map((term) => {
-      const source = term.trim().split(/\s+/).map(escapePattern).join(GAP);
+      const source = term.trim().split(/\s+/).map(escapeRegExp).join(GAP);
       return { item, term, pattern: new RegExp(source, 'i') };
     }),
   );

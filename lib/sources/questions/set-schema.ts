@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { strictObject } from '../../base/validate.js';
+import { strictObject, uniqueIds } from '../../base/validate.js';
 import { behavioursSchema } from '../../domain/behaviour.js';
 import { timeoutSchema } from '../../domain/config.js';
 import {
@@ -8,7 +8,6 @@ import {
   literalSchema,
   pathSchema,
   patternSchema,
-  uniqueIds,
   type QuestionKey,
 } from '../matching/question-key.js';
 import { isQuantity } from '../matching/reader/numbers.js';

@@ -147,11 +147,6 @@ export class RunStore {
     return new CallReader(this.store, this.key('calls'));
   }
 
-  /** Stores one call that is part of no conversation. */
-  saveCall(number: number, call: ModelCall, exchange: Exchange): Promise<void> {
-    return this.callWriter().save(number, call, exchange);
-  }
-
   /** Every call's cost, with open reservations at their worst case. */
   async spend(): Promise<Pick<RunData, 'spend' | 'capUsd'>> {
     const spend: Spend[] = [];

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import type { WorkSite } from '../../../lib/domain/in-place.js';
+import type { OpenWorkplace } from '../../../lib/domain/in-place.js';
 import type { SandboxCommand } from '../../../lib/domain/sandbox.js';
 import { inContainer } from '../../../lib/sources/harbor/container.js';
 import { detectSource } from '../../../lib/sources/table.js';
@@ -17,7 +17,7 @@ healthcheck = { command = "connect", retries = 1 }
 name = "one"`;
 
 /** A container in which every file holds the address, and every command but root's prints it and fails. */
-const site = {
+const workplace = {
   sandbox: {
     inside: { workspace: '/app' },
     put: () => Promise.resolve(),
@@ -28,7 +28,7 @@ const site = {
   env: {},
   tree: (id: string) => Promise.resolve(id),
   signal: new AbortController().signal,
-} as unknown as WorkSite;
+} as unknown as OpenWorkplace;
 
 it("withholds the whole of the user's variables from every failure of a task's scripts", async () => {
   const files = { 'steps/one/instruction.md': 'Go', 'steps/one/workdir/setup.sh': 'connect' };
@@ -37,8 +37,10 @@ it("withholds the whole of the user's variables from every failure of a task's s
   const [item] = (await detectSource(options, project).load(project, options)).items;
   if (!item) throw new Error('The task was not loaded.');
 
-  await expect(inContainer.awaitReady(item, site)).rejects.toThrow(/"connect" failed\. \[withheld\]$/);
-  await expect(inContainer.prepare(item, 0, site)).rejects.toThrow(/"one" failed\. \[withheld\]$/);
-  await expect(inContainer.check(item, 0, site)).rejects.toThrow(/holds "\[withheld\]"\.\n\[withheld\]$/);
-  expect(await inContainer.solve(item, 0, site)).toEqual(['solve.sh failed. [withheld]']);
+  await expect(inContainer.awaitReady(item, workplace)).rejects.toThrow(/"connect" failed\. \[withheld\]$/);
+  await expect(inContainer.prepare(item, 0, workplace)).rejects.toThrow(/"one" failed\. \[withheld\]$/);
+  await expect(inContainer.check(item, 0, workplace)).rejects.toThrow(
+    /holds "\[withheld\]"\.\n\[withheld\]$/,
+  );
+  expect(await inContainer.solve(item, 0, workplace)).toEqual(['solve.sh failed. [withheld]']);
 });

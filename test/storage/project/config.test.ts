@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseJsonDocument } from '../../../lib/base/document.js';
 import { InputError } from '../../../lib/base/input-error.js';
 import { expandVariables } from '../../../lib/base/variables.js';
-import { cellId, parseCellId } from '../../../lib/domain/cell-id.js';
+import { cellId, cellPrefixOf, parseCellId } from '../../../lib/domain/cell-id.js';
 import { openProject } from '../../../lib/storage/project/project.js';
 import { scratchFolder } from '../../support/scratch.js';
 
@@ -106,4 +106,10 @@ it('gives any names a cell id that is safe in a path and leads back to them', ()
     expect(parseCellId(cellId(each))).toEqual({ ...each });
   });
   fc.assert(property, { seed: 1 });
+});
+
+test.each(['my task~gr', 'my%20task~gr'])('"%s" begins the id of a cell of the item "my task"', (text) => {
+  expect(cellId({ item: 'my task', arm: 'grep', agent: 'api', model: 'm', rep: 1 })).toMatch(
+    cellPrefixOf(text),
+  );
 });

@@ -4,37 +4,37 @@ import type { InPlaceGrading, StepCheck, StepResult } from '../../../domain/in-p
 import type { Sandbox } from '../../../domain/sandbox.js';
 import { withSandbox } from '../../../runtime/sandbox/sandbox.js';
 import { workspaceOptions } from '../workspace.js';
-import { withSite, type CheckStage } from './site.js';
+import { withWorkplace, type CheckContext } from './workplace.js';
 
 /** Runs one step's check in a new container: of the kept image, or else of the item's own with no work done. */
 export async function checkAfresh(
-  stage: CheckStage,
+  context: CheckContext,
   grading: InPlaceGrading,
   step: number,
   kept?: string,
 ): Promise<StepResult> {
-  const { item } = stage;
+  const { item } = context;
   const { agentHosts = [], checkHosts = [] } = grading.steps(item)[step] ?? {};
-  const options = await workspaceOptions(stage, { network: 'gateway', snapshot: null });
+  const options = await workspaceOptions(context, { network: 'gateway', snapshot: null });
   const image = options.image && { ...options.image, id: kept ?? options.image.id };
 
   return withSandbox({ ...options, image }, async (sandbox: Sandbox) => {
-    await withSite(stage, sandbox, agentHosts, async (site) => {
-      await grading.awaitReady(item, site);
-      if (kept === undefined) await grading.prepare(item, step, site);
+    await withWorkplace(context, sandbox, agentHosts, async (workplace) => {
+      await grading.awaitReady(item, workplace);
+      if (kept === undefined) await grading.prepare(item, step, workplace);
     });
-    return withSite(stage, sandbox, checkHosts, (site) => grading.check(item, step, site));
+    return withWorkplace(context, sandbox, checkHosts, (workplace) => grading.check(item, step, workplace));
   });
 }
 
-async function resultOf(stage: CheckStage, grading: InPlaceGrading, check: StepCheck, step: number) {
+async function resultOf(context: CheckContext, grading: InPlaceGrading, check: StepCheck, step: number) {
   if ('result' in check) return check.result;
 
   const { kept, host, fault, leftProcesses } = check;
   if (kept === null)
     throw new Error(`${fault}\nThe container's files could not be kept, so it cannot be tried again.`);
 
-  const result = await checkAfresh(stage, grading, step, kept).catch((error: unknown) => {
+  const result = await checkAfresh(context, grading, step, kept).catch((error: unknown) => {
     if (!(error instanceof InputError) || host === hostname()) throw error;
     throw new Error(`${fault}\nThe container's files are kept on ${host}. Resume with a worker there.`);
   });
@@ -46,11 +46,11 @@ async function resultOf(stage: CheckStage, grading: InPlaceGrading, check: StepC
 }
 
 /** The results of an attempt's steps, up to the one that ends the work. A check that has none is tried again. */
-export async function settleChecks(stage: CheckStage, grading: InPlaceGrading, checks: StepCheck[]) {
+export async function settleChecks(context: CheckContext, grading: InPlaceGrading, checks: StepCheck[]) {
   const results: StepResult[] = [];
 
   for (const [step, check] of checks.entries()) {
-    const result = await resultOf(stage, grading, check, step);
+    const result = await resultOf(context, grading, check, step);
     results.push(result);
     if (result.endsWork) break;
   }

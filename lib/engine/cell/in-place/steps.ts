@@ -8,8 +8,8 @@ import type { Sandbox } from '../../../domain/sandbox.js';
 import { joinResults } from '../../../runtime/agents/joined.js';
 import type { AgentResult } from '../../../runtime/agents/runner.js';
 import { homeSkillsOf } from '../../../runtime/agents/setups.js';
-import type { Stage } from '../open-run.js';
-import { withSite } from './site.js';
+import type { AgentContext } from '../open-run.js';
+import { withWorkplace } from './workplace.js';
 
 const OTHER_PROCESSES = 'for path in /proc/[0-9]*; do [ "$path" = /proc/$$ ] || echo "$path"; done';
 const TIMED_OUT = 'The agent was ended at its time limit, and is graded on what it had done.';
@@ -22,7 +22,7 @@ export interface Work extends AgentResult {
 }
 
 export interface StepsJob {
-  stage: Stage;
+  context: AgentContext;
   sandbox: Sandbox;
   grading: InPlaceGrading;
   appliesSolution: boolean;
@@ -36,7 +36,7 @@ async function processesIn(sandbox: Sandbox): Promise<string[]> {
   return stdout.split('\n');
 }
 
-async function giveSkills({ stage: { arm, agent }, sandbox }: StepsJob, from: string | undefined) {
+async function giveSkills({ context: { arm, agent }, sandbox }: StepsJob, from: string | undefined) {
   const folder = arm.native && homeSkillsOf(agent.kind);
   if (from === undefined || !folder) return;
 
@@ -47,10 +47,10 @@ async function giveSkills({ stage: { arm, agent }, sandbox }: StepsJob, from: st
 
 /** Makes a step ready, and for the `solution` agent does it. It gives notes for the reader. */
 function begin(job: StepsJob, step: WorkStep, index: number): Promise<string[]> {
-  const { stage, sandbox, grading, appliesSolution } = job;
+  const { context, sandbox, grading, appliesSolution } = job;
 
-  return withSite(stage, sandbox, step.agentHosts, async (site) => {
-    await grading.prepare(stage.item, index, site);
+  return withWorkplace(context, sandbox, step.agentHosts, async (workplace) => {
+    await grading.prepare(context.item, index, workplace);
     if (index > 0) await sandbox.laidSetup?.layAgain();
     await giveSkills(job, step.skills);
 
@@ -59,7 +59,7 @@ function begin(job: StepsJob, step: WorkStep, index: number): Promise<string[]> 
       covered.length > 0
         ? [`The agent had the set-up's ${shortListOf(covered)} in place of the task's own.`]
         : [];
-    return appliesSolution ? [...notes, ...(await grading.solve(stage.item, index, site))] : notes;
+    return appliesSolution ? [...notes, ...(await grading.solve(context.item, index, workplace))] : notes;
   });
 }
 
@@ -85,7 +85,7 @@ async function withCheck(
   known: string[],
   isLast: boolean,
 ): Promise<Work> {
-  const { stage, sandbox, grading } = job;
+  const { context, sandbox, grading } = job;
   // The set-up is no part of the work, and a check may count files. A container that is gone fails the check below.
   await sandbox.laidSetup?.withdraw().catch(() => undefined);
   const leftProcesses = (await processesIn(sandbox)).some((path) => !known.includes(path));
@@ -97,8 +97,8 @@ async function withCheck(
 
   if (isLast) await job.onDone?.(unchecked('Its worker stopped before the check had ended.'));
   try {
-    const result = await withSite(stage, sandbox, step.checkHosts, (site) =>
-      grading.check(stage.item, work.checks.length, site),
+    const result = await withWorkplace(context, sandbox, step.checkHosts, (workplace) =>
+      grading.check(context.item, work.checks.length, workplace),
     );
     const spareImages = kept === null ? work.spareImages : [...work.spareImages, kept];
     return { ...work, checks: [...work.checks, { result }], spareImages };
@@ -109,9 +109,11 @@ async function withCheck(
 
 /** A check that fails does not end the attempt, since it can be tried again and the later steps could not. */
 export async function runSteps(job: StepsJob): Promise<Work> {
-  const { stage, sandbox, grading } = job;
-  const steps = grading.steps(stage.item);
-  await withSite(stage, sandbox, steps[0]?.agentHosts ?? [], (site) => grading.awaitReady(stage.item, site));
+  const { context, sandbox, grading } = job;
+  const steps = grading.steps(context.item);
+  await withWorkplace(context, sandbox, steps[0]?.agentHosts ?? [], (workplace) =>
+    grading.awaitReady(context.item, workplace),
+  );
 
   const known = await processesIn(sandbox);
   let work: Work | undefined;
@@ -134,6 +136,6 @@ export async function runSteps(job: StepsJob): Promise<Work> {
     if (check && 'result' in check && check.result.endsWork) return work;
   }
 
-  if (!work) throw new Error(`The item "${stage.item.id}" has no step.`);
+  if (!work) throw new Error(`The item "${context.item.id}" has no step.`);
   return work;
 }

@@ -56,7 +56,7 @@ export async function withPackage(
     if (!command || (first === packageName(first) && (await isInstalled(request, arm, first)))) return server;
 
     const environment = environmentOf(plan, Object.values(arm.subjects)[0]) ?? BARE_ENVIRONMENT;
-    const site = {
+    const context = {
       storage: project,
       root,
       isolation: isolationOf(plan),
@@ -65,7 +65,7 @@ export async function withPackage(
       runsScripts,
       onNote,
     };
-    return { ...server, package: await storePackage(command, site) };
+    return { ...server, package: await storePackage(command, context) };
   } catch (error) {
     throw error instanceof InputError ? serverFault(server, error.message) : error;
   }

@@ -6,7 +6,7 @@ import type { RunOptions } from '../../../domain/run-options.js';
 import type { ProjectServer } from '../../../domain/setup.js';
 import { BackendPool } from '../../../runtime/backends/pool.js';
 import { probeAgent, type Probe } from '../../cell/first-request.js';
-import type { Stage } from '../../cell/open-run.js';
+import type { AgentContext } from '../../cell/open-run.js';
 import { liveServersOf } from '../../cell/servers.js';
 import type { ResolvedArm } from '../arms.js';
 import { consentFault, type OnFault } from './checks.js';
@@ -54,18 +54,19 @@ export class Trials {
   /** Starts a group's servers, and its agent too if `model` names the model to pose as. */
   async start(group: Group, model: string | null): Promise<Probe> {
     const backends = new BackendPool();
-    const stage = this.stageOf(group, backends);
+    const context = this.stageOf(group, backends);
 
     try {
-      const planned = model === null ? null : (stage.plan.models[model] ?? stage.plan.models[OFFLINE_MODEL]);
+      const planned =
+        model === null ? null : (context.plan.models[model] ?? context.plan.models[OFFLINE_MODEL]);
       const posedAs = planned && model ? { ...planned, name: model } : null;
-      return await probeAgent(stage, posedAs, (server, fault) => this.leaveOut(group.arm, server, fault));
+      return await probeAgent(context, posedAs, (server, fault) => this.leaveOut(group.arm, server, fault));
     } finally {
       await backends.stopIdle();
     }
   }
 
-  private stageOf(group: Group, backends: BackendPool): Stage {
+  private stageOf(group: Group, backends: BackendPool): AgentContext {
     const { project, plan } = this.settings;
     const [item] = plan.items;
     const arm: PlannedArm | undefined = this.arms[group.arm];

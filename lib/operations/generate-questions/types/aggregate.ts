@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import { roundRobin } from '../../../base/lists.js';
-import { escapePattern } from '../../../sources/matching/answer-text.js';
 import { fileByFile, keyWith, type Draft, type QuestionType } from '../draft.js';
 import { describeDefinition, landmarksOf } from '../landmarks.js';
 import { stringsIn } from '../literals.js';
@@ -42,7 +42,7 @@ function* subclassDrafts(structure: Structure, path: string): Generator<Draft> {
     if (!isListable(names) || !children.every(({ user }) => hasTheBase(user))) continue;
 
     // An alias, a class with no name or one that the parser missed would be a member that the key lacks.
-    const word = escapePattern(name);
+    const word = escapeRegExp(name);
     const signs = new RegExp(String.raw`\bextends\s+[\w.]*\b${word}\b`, 'g');
     const alias = new RegExp(String.raw`\b${word}\s+as\s+(?!${word}\b)|^\w+ = ${word}$`, 'm');
     const text = users.map((user) => structure.tree.text(user)).join('\n');
@@ -64,7 +64,7 @@ function* constantDrafts(structure: Structure, path: string): Generator<Draft> {
   for (const constant of constants) {
     const { name, offset } = constant;
     const members = stringsIn(constant);
-    const change = new RegExp(String.raw`${escapePattern(name)}(\.(push|add|append|extend|update)\(| [+|]=)`);
+    const change = new RegExp(String.raw`${escapeRegExp(name)}(\.(push|add|append|extend|update)\(| [+|]=)`);
     const isChanged = () =>
       structure.names.filesWith(name).some((file) => change.test(structure.tree.text(file)));
     if (!isListable(members) || !structure.names.isDefinedOnlyIn(name, path) || isChanged()) continue;

@@ -14,7 +14,7 @@ import { besideWorkspace, ORIGINAL, PACKAGE, programMounts, serverCommand } from
 import { expandServer } from './variables.js';
 
 /** The attempt that a server is started for. */
-export interface LiveSite {
+export interface ServerContext {
   storage: Storage;
   root: string;
   /** The agent's sandbox, which keeps changes, and the options that it was opened with. */
@@ -41,11 +41,11 @@ function originalFolders({ snapshot, laid = [] }: SandboxOptions): LaidFolder[] 
 
 async function openOwnSandbox(
   server: ProjectServer,
-  site: LiveSite,
+  context: ServerContext,
   argv: string[],
   hasToken: boolean,
 ): Promise<Sandbox> {
-  const { options, agent, storage, root, allowHosts } = site;
+  const { options, agent, storage, root, allowHosts } = context;
   const stored = server.package
     ? [{ at: PACKAGE, sources: [{ folder: await treeFolder(storage, server.package) }] }]
     : [];
@@ -63,11 +63,11 @@ async function openOwnSandbox(
 /** No other sandbox can see a workplace's files, so the server runs beside the agent. */
 async function startInWorkplace(
   server: ProjectServer,
-  site: LiveSite,
+  context: ServerContext,
   hasToken: boolean,
   cleanUps: CleanUp[],
 ) {
-  const { agent, home, storage } = site;
+  const { agent, home, storage } = context;
   if (hasToken) throw new Error("it has a token, which the agent could read in the item's container");
 
   if (home && server.plugin) await agent.put(agent.inside.home, home);
@@ -78,7 +78,7 @@ async function startInWorkplace(
       'root',
     );
 
-  const { spec } = await expandServer(server, { ...site, folders: agent.inside });
+  const { spec } = await expandServer(server, { ...context, folders: agent.inside });
   const start = { spec, inside: agent.inside, hasPackage: server.package !== undefined, original: null };
   const { client, stop } = await connectInSandbox(agent, serverCommand(start));
   cleanUps.push(stop);
@@ -87,15 +87,15 @@ async function startInWorkplace(
 
 async function startLocal(
   server: ProjectServer,
-  site: LiveSite,
+  context: ServerContext,
   argv: string[],
   hasToken: boolean,
   cleanUps: CleanUp[],
 ) {
-  const { allowHosts, options, home } = site;
-  if (options.image?.workplace) return startInWorkplace(server, site, hasToken, cleanUps);
+  const { allowHosts, options, home } = context;
+  if (options.image?.workplace) return startInWorkplace(server, context, hasToken, cleanUps);
 
-  const sandbox = await openOwnSandbox(server, site, argv, hasToken);
+  const sandbox = await openOwnSandbox(server, context, argv, hasToken);
   cleanUps.push(() => sandbox.dispose());
   if (home && server.plugin) await copyFolder(home, sandbox.outside.home);
 
@@ -105,7 +105,7 @@ async function startLocal(
   if (gateway) cleanUps.push(() => gateway.close());
 
   const { inside } = sandbox;
-  const { spec } = await expandServer(server, { ...site, folders: inside });
+  const { spec } = await expandServer(server, { ...context, folders: inside });
   const original = hasToken ? options.snapshot : null;
   const command = serverCommand({ spec, inside, hasPackage: server.package !== undefined, original });
   const env = { ...command.env, ...proxyVariables(gateway && addressFrom(sandbox, gateway), allowHosts) };
@@ -124,7 +124,7 @@ export function serverFault({ place, name, component, agents }: ProjectServer, r
 }
 
 /** Starts a server in a sandbox of its own that shares the agent's workspace, or connects to a remote one. */
-export async function openLiveInstance(server: ProjectServer, site: LiveSite): Promise<Instance> {
+export async function openLiveInstance(server: ProjectServer, context: ServerContext): Promise<Instance> {
   const cleanUps: CleanUp[] = [];
   const close = async () => {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
@@ -132,13 +132,13 @@ export async function openLiveInstance(server: ProjectServer, site: LiveSite): P
   let tokens: string[] = [];
 
   try {
-    const expanded = await expandServer(server, { ...site, folders: site.agent.inside });
+    const expanded = await expandServer(server, { ...context, folders: context.agent.inside });
     const { url, argv = [] } = expanded.spec;
     ({ tokens } = expanded);
 
     const client = url
       ? await connectOverHttp({ ...expanded.spec, url })
-      : await startLocal(server, site, argv, tokens.length > 0, cleanUps);
+      : await startLocal(server, context, argv, tokens.length > 0, cleanUps);
     cleanUps.push(() => client.close());
     return {
       client,

@@ -37,7 +37,7 @@ function installScript({ registry, packages }: PackageCommand, runsScripts: bool
   return `if command -v uv > /dev/null; then uv pip install --python python3 ${flags}; else python3 -m pip install ${flags}; fi`;
 }
 
-export interface PackageSite extends Pick<
+export interface PackageContext extends Pick<
   Installer,
   'storage' | 'isolation' | 'environment' | 'hide' | 'onNote'
 > {
@@ -49,19 +49,24 @@ export interface PackageSite extends Pick<
 /** Installs a server's package once, and gives the id of its tree. */
 export async function storePackage(
   command: PackageCommand,
-  { root, runsScripts, ...site }: PackageSite,
+  { root, runsScripts, ...context }: PackageContext,
 ): Promise<string> {
   const { registry: kind, packages, program } = command;
-  const { path, image } = site.environment;
+  const { path, image } = context.environment;
   const id = `server-${contentKey([kind, packages, program, runsScripts, image?.id ?? [process.version, path]])}`;
 
-  await ensureTree(site.storage, id, async (tree) => {
+  await ensureTree(context.storage, id, async (tree) => {
     const label = `The install of ${packages.join(' and ')}`;
-    site.onNote?.(`${label} is running…`);
+    context.onNote?.(`${label} is running…`);
 
     const settings = [kind === 'npm' ? NPM_REGISTRY : PYTHON_REGISTRY];
     const registry = registryAccess(settings, new ProjectFiles(root, []), root, process.env);
-    const installer = { ...site, environment: { ...site.environment, layers: [] }, registry, identity: id };
+    const installer = {
+      ...context,
+      environment: { ...context.environment, layers: [] },
+      registry,
+      identity: id,
+    };
     const [spec = ''] = packages;
 
     await withInstallSandbox(installer, null, async (sandbox) => {

@@ -53,5 +53,5 @@ export async function expandServer(server: ProjectServer, { root, folders, keyVa
 
   const fromUser = variablesIn(written).flatMap((name) => tokensInValue(given[name] ?? '', name));
   const tokens = [...fromUser, ...tokensOf(expanded)].filter((token) => token !== WITHHELD);
-  return { spec, tokens: tokens.sort((a, b) => b.length - a.length) };
+  return { spec, tokens };
 }

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { uniq } from 'es-toolkit';
 import { homeOf } from '../../../base/home.js';
 import { captured } from '../../../base/lists.js';
+import { isFile } from '../../../base/paths.js';
 import type { RegistrySettings } from '../ecosystem.js';
 import type { ProjectFiles } from '../project-files.js';
 import { DOWNLOADS } from './downloads.js';
@@ -40,7 +41,6 @@ export interface RegistryAccess {
 }
 
 /** False too for a path that cannot be reached, as in a home that this account may not enter. */
-const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 function settingsFiles(all: RegistrySettings[], env: NodeJS.ProcessEnv): Record<string, string> {
   const entries = all.flatMap(({ files }) => Object.entries(files(env)));

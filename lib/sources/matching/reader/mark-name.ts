@@ -1,4 +1,4 @@
-import { escapePattern } from '../answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
 import type { Mark } from '../checklist.js';
 import { markChoice, type Candidate } from './choice.js';
 import { english } from './languages/english.js';
@@ -42,10 +42,7 @@ function isPartOfLonger(passage: Passage, span: Span): boolean {
 /** A name that prose has joined to a word, as in "zstd-compressed" or the German "Redis-Cache". */
 function compoundsOf(passage: Passage, name: string): Span[] {
   const ending = passage.words.languages[0] === german ? '[a-zäöüß]+' : '(?:[a-z]{3,}ed|style)';
-  const pattern = new RegExp(
-    String.raw`(?<=\S )${escapePattern(name.toLowerCase())}-${ending}(?![\w-])`,
-    'g',
-  );
+  const pattern = new RegExp(String.raw`(?<=\S )${escapeRegExp(name.toLowerCase())}-${ending}(?![\w-])`, 'g');
 
   return [...passage.lower.matchAll(pattern)]
     .map(spanOf)

@@ -1,4 +1,4 @@
-import { escapePattern } from '../answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
 import { isSamePath, normalPath } from '../paths.js';
 import { readClaims, type Claim } from './claims.js';
 import { BULLET } from './context.js';
@@ -153,7 +153,7 @@ function afterSamePrefix(passage: Passage, known: Member[]): Member[] {
   );
   if (shared === undefined) return [];
 
-  const pattern = new RegExp(String.raw`(?<=(?:^|[\n\x60])${escapePattern(shared)})\w[\w:-]*`, 'g');
+  const pattern = new RegExp(String.raw`(?<=(?:^|[\n\x60])${escapeRegExp(shared)})\w[\w:-]*`, 'g');
   return [...passage.text.matchAll(pattern)].map((match) => ({ ...spanOf(match), isEntry: true }));
 }
 

@@ -1,4 +1,5 @@
-import { escapePattern, normalText } from '../answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
+import { normalText } from '../answer-text.js';
 import { isSamePath, normalPath } from '../paths.js';
 import { contains, overlaps, spanOf, textBefore, type Passage, type Span } from './passage.js';
 import { looksLikeCode } from './subject.js';
@@ -116,7 +117,7 @@ export function literalPattern(literal: string): RegExp {
     .map((word) =>
       word
         .split(/[*`]+/)
-        .map(escapePattern)
+        .map(escapeRegExp)
         .join(String.raw`[*\x60]*`)
         .replace(/(?<=[a-z])\\?-(?=\d+\\\.\d)/, BEFORE_VERSION),
     )

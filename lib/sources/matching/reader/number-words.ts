@@ -1,4 +1,4 @@
-import { escapePattern } from '../answer-text.js';
+import { escapeRegExp } from 'es-toolkit';
 import type { Language } from './languages/language.js';
 import { spanOf, type Span } from './passage.js';
 import { SPACED_LETTER } from './vocabulary.js';
@@ -18,7 +18,7 @@ function compile(language: Language): NumberWords {
   );
   const word = [...meanings.keys()]
     .sort((a, b) => b.length - a.length)
-    .map(escapePattern)
+    .map(escapeRegExp)
     .join('|');
   const phrase = `(?<!${SPACED_LETTER}|[-/])(?:${word})(?:[ -]?(?:${word})){0,12}(?!${SPACED_LETTER})`;
 

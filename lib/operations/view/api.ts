@@ -19,7 +19,7 @@ export type HistoryOf = (workflow: string) => Promise<string | null>;
 
 export class NotFound extends InputError {}
 
-export class Site {
+export class ViewerApi {
   private readonly followed: FollowedRuns;
   private readonly listing: Listing;
   private readonly liveCells = new LiveCells();
