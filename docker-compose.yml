@@ -98,7 +98,7 @@ services:
     environment:
       ROOT_ACCESS_KEY: assay
       ROOT_SECRET_KEY: *password
-    volumes: ['s3:/data']
+    volumes: ['objects:/data']
     ports: ['127.0.0.1:9000:9000']
     healthcheck:
       <<: *health
@@ -139,4 +139,4 @@ configs:
 
 volumes:
   postgres:
-  s3:
+  objects:

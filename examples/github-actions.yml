@@ -1,5 +1,5 @@
 # Measures each pull request that changes the agent's set-up, and fails it when that is worse.
-# Copy this to .github/workflows/assay.yml. docs/reports.md says what it needs.
+# Copy this to .github/workflows/assay.yml. docs/ci.md says what it needs.
 name: Assay
 
 on: pull_request

@@ -5,7 +5,10 @@ import { questions } from '../support/samples.js';
 import { scratchRepository } from '../support/scratch.js';
 
 const QUESTIONS = { 'assay/questions/generated.json': questions(1) };
-const WORK = { 'assay/tasks/work/one-spec.md': '---\ncheck: test -f done\n---\n\nWrite done.\n' };
+const WORK = {
+  'assay/tasks/work/one-spec.md': '---\ncheck: test -f done\n---\n\nWrite done.\n',
+  'assay/tasks/work/one/solution/done': '',
+};
 
 async function nameOfSet(files: object, set: string | undefined, flags = {}) {
   const project = await openProject({

@@ -62,6 +62,6 @@ export async function checkConditionalWrites(bucket: Bucket): Promise<void> {
 
   throw new InputError(
     `The store ${bucket.address} does not honour conditional writes (If-None-Match), so two workers could ` +
-      'spend the same money and the cap would not hold. Use a store that does, such as Amazon S3 or a MinIO of 2025 or later.',
+      "spend the same money and the cap would not hold. Use a store that does, such as Amazon S3, or Versity's gateway from 1.8.",
   );
 }

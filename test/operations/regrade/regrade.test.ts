@@ -132,6 +132,14 @@ describe('the judge', () => {
     expect(provider.requests).toHaveLength(1);
   });
 
+  test('says why it could not be asked', async () => {
+    const { regrade } = await setUp(byRubric('Says why.'), () => ({ error: { status: 401 } }));
+    expect(await regrade({ rejudge: true })).toMatchObject({
+      judge_pending: 1,
+      judge_fault: expect.stringMatching(/401|key/),
+    });
+  });
+
   test('is asked again only where it is pending, and its silence takes nothing back', async () => {
     let reply = 'I would say PASS.';
     const { regrade, row } = await setUp(byRubric('Says why.'), () => reply);
