@@ -32,8 +32,6 @@ export default {
   testTimeout: 300_000,
   // End-to-end tests mostly wait on other processes, so even two cores have room for more than one.
   maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
-  // A worker keeps every file's modules, and the larger it is, the longer each process takes to start.
-  workerIdleMemoryLimit: '400MB',
   projects: [
     {
       ...shared,
