@@ -20,9 +20,9 @@ const CLUES = [
   },
   {
     weight: 1,
-    parameters: (query) => ({ words: query.match(/[a-z0-9]{4,}/g)?.join(' ') ?? '' }),
-    cypher: `UNWIND split($words, ' ') AS word
-             MATCH (passage:Passage) WHERE word <> '' AND toLower(passage.text) CONTAINS word
+    parameters: (query) => ({ words: query.match(/[a-z0-9]{4,}/g) ?? [query] }),
+    cypher: `UNWIND $words AS word
+             MATCH (passage:Passage) WHERE toLower(passage.text) CONTAINS word
              RETURN word, collect(DISTINCT passage.id) AS ids`,
   },
 ];

@@ -94,7 +94,7 @@ test("two corpora have a Neo4j each, neither sees the other's data, and a second
     // Both novels have every word of every question but its title, so one database would return both.
     const keepers = cli
       .rows(run)
-      .map(({ item, answer }) => `${/Novel-\d/.exec(item)} ${answer?.match(/Marguerite|Barnaby/g)}`);
+      .map(({ id, answer }) => `${/Novel-\d/.exec(id)} ${answer?.match(/Marguerite|Barnaby/g)}`);
     expect(keepers.sort()).toEqual([
       'Novel-1 Marguerite',
       'Novel-1 Marguerite',

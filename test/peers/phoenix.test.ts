@@ -22,7 +22,10 @@ beforeAll(async () => {
     PHOENIX_ALLOW_EXTERNAL_RESOURCES: 'false',
   };
   const phoenix = execa(programOf('phoenix'), ['serve'], { env, extendEnv: false, reject: false });
-  atEnd(() => phoenix.kill('SIGKILL'));
+  atEnd(async () => {
+    phoenix.kill('SIGKILL');
+    await phoenix;
+  });
 
   await until(async () => {
     if (phoenix.exitCode !== null) throw new Error(`Phoenix ended: ${(await phoenix).stderr}`);

@@ -60,6 +60,7 @@ test("the Dockerfile's image runs Claude Code's cells in namespaces, on the stor
   atEnd(async () => {
     await podman({ reject: false })`podman rm --force --volumes --time=0 ${name}`;
     temporal.kill('SIGKILL');
+    await temporal;
     await s3.stop();
   });
 

@@ -34,6 +34,8 @@ interface Switch {
   id: string;
   /** Null when it is nowhere to be found. */
   folder: string | null;
+  /** The repository's file that says where it is. */
+  marketplace?: string;
   agents: string[];
   format: ServerFormatName;
   place: Component['place'];
@@ -45,12 +47,12 @@ async function configAt(tree: SetupTree, path: string): Promise<ConfigFile | nul
   return file && new ConfigFile(file.path, await tree.text(file.path));
 }
 
-/** The folder of a plugin from a marketplace that is in the repository. */
-async function folderInRepository(
+/** Where a plugin is, if it comes from a marketplace that is in the repository. */
+async function findInRepository(
   tree: SetupTree,
   settings: ConfigFile[],
   id: string,
-): Promise<string | null> {
+): Promise<Pick<Switch, 'folder' | 'marketplace'> | null> {
   const [name, market = ''] = id.split('@');
   const declared = settings.map(({ value }) =>
     objectOf(objectOf(objectOf(value.extraKnownMarketplaces)[market]).source),
@@ -61,13 +63,13 @@ async function folderInRepository(
   });
 
   for (const root of [...roots, '.']) {
-    const { value } = (await configAt(tree, posix.join(root, '.claude-plugin/marketplace.json'))) ?? {};
+    const { value, path } = (await configAt(tree, posix.join(root, '.claude-plugin/marketplace.json'))) ?? {};
     const source = objectsOf(value?.plugins).find((plugin) => plugin.name === name)?.source;
     if (typeof source !== 'string' || (value?.name !== market && !roots.includes(root))) continue;
 
     const base = source.startsWith('.') ? '' : textOf(objectOf(value?.metadata).pluginRoot);
     const folder = posix.join(root, base, source).replace(/\/$/, '');
-    if (tree.visible(folder).size > 0) return folder;
+    if (tree.visible(folder).size > 0) return { folder, marketplace: path };
   }
   return null;
 }
@@ -85,7 +87,7 @@ async function serverTables(tree: SetupTree, folder: string, manifest: ConfigFil
 
 export async function readPlugin(
   tree: SetupTree,
-  { id, folder, agents, format, place, removal }: Switch,
+  { id, folder, marketplace, agents, format, place, removal }: Switch,
 ): Promise<Plugin> {
   const component: Component = {
     name: `plugin:${id}`,
@@ -119,6 +121,7 @@ export async function readPlugin(
     component: {
       ...component,
       paths,
+      borrowed: known([marketplace]),
       pluginFolder: folder,
       listing: textsOf(parts.map(({ fields }) => fields.description)),
       text: parts.map(({ body }) => body).join('\n'),
@@ -150,11 +153,12 @@ export async function enabledPlugins(
 
     const at = ['enabledPlugins', id];
     const installed = installedPluginFolder(id);
-    const inRepository = await folderInRepository(tree, configs, id);
+    const inRepository = await findInRepository(tree, configs, id);
     plugins.push(
       await readPlugin(tree, {
         id,
-        folder: inRepository ?? (tree.visible(installed).size > 0 ? installed : null),
+        folder: tree.visible(installed).size > 0 ? installed : null,
+        ...inRepository,
         agents,
         format: 'common',
         place: { file: config.path, line: config.lineOf(at) },
