@@ -10,7 +10,7 @@ import { until } from '../support/cli.js';
 import { ENGINE_ENV } from '../support/isolation.js';
 import { testProject, testProvider } from '../support/project.js';
 import { BUCKET, startS3 } from '../support/s3.js';
-import { KEY_ENV, PRICE, sampleFiles } from '../support/samples.js';
+import { BARE, KEY_ENV, PRICE, sampleFiles } from '../support/samples.js';
 import { atEnd, scratchFolder } from '../support/scratch.js';
 
 const MODEL = 'claude-sonnet-4-6';
@@ -86,10 +86,11 @@ test("the Dockerfile's image runs Claude Code's cells in namespaces, on the stor
   };
   const PATH = `${packagePath('.cache/agents/node_modules/.bin')}:${process.env.PATH}`;
   const cli = testProject(sampleFiles(2, config), { ...env, PATH });
-  await cli.ok('run', '--arms', 'native', '--run-id', 'image', '--no-baseline', '--yes');
+  await cli.ok('run', '--arms', 'native', '--run-id', 'image', ...BARE, '--yes');
 
-  console.log(cli.rows('image'));
-  expect(cli.rows('image')).toMatchObject(Array(2).fill({ outcome: 'ok', score: 1 }));
+  // The image's own user did the work, and could not see the worker's files.
+  const answer = expect.stringMatching(/^node src\/answer.txt ls: .*No such file/);
+  expect(cli.rows('image')).toMatchObject(Array(2).fill({ isolation: 'namespace', score: 1, answer }));
 
   await podman`podman stop ${name}`;
   expect((await podman`podman inspect --format={{.State.ExitCode}} ${name}`).stdout).toBe('0');
