@@ -9,7 +9,10 @@ export interface Place {
 export class InputError extends Error {
   override readonly name = 'InputError';
 
-  constructor(message: string, place?: Place) {
+  constructor(
+    message: string,
+    readonly place?: Place,
+  ) {
     super(place ? `${describePlace(place)}  ${message}` : message);
   }
 }

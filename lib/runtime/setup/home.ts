@@ -68,9 +68,7 @@ export async function personalFiles(
   const files = await Promise.all([
     ...uniq(paths).map((path) => filesAt(onDisk(path, env), HOME + path)),
     ...ignored.map(readLocal),
-    paths.includes('.claude/agents')
-      ? pluginSwitches(onDisk('.claude/settings.json', env), `${HOME}.claude/settings.json`)
-      : [],
+    pluginSwitches(onDisk('.claude/settings.json', env), `${HOME}.claude/settings.json`),
   ]);
   return files.flat();
 }

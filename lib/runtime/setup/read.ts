@@ -151,11 +151,9 @@ export async function readSetup(tree: SetupTree, descriptions: Descriptions): Pr
   };
   const settings = await readSettingsFiles(tree, visible, descriptions, onError);
   const plugins = await pluginsOf(tree, settings, descriptions).catch((error: unknown) => {
-    onError(
-      '',
-      error,
-      settings.flatMap((file) => agentsWith(file, 'plugins')),
-    );
+    if (!(error instanceof InputError && error.place)) throw error;
+    const agents = settings.flatMap((file) => agentsWith(file, 'plugins'));
+    unreadable.push({ file: error.place.file, error, agents });
     return [];
   });
   const servers = await serversOf(tree, settings, plugins);

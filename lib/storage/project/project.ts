@@ -60,6 +60,9 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
 
   const registryFile = isKgbench ? existing(KGBENCH_REGISTRY) : undefined;
   const registry = registryFile ? await readDocument(registryFile) : undefined;
+  const ownBackends = Object.keys(config.backends);
+  const documentOf = ([key, name]: KeyPath) =>
+    registry && key === 'backends' && !ownBackends.includes(String(name)) ? registry : main;
   if (registry) config.backends = { ...validate(registry, registrySchema).backends, ...config.backends };
 
   const stateDir = join(root, '.assay');
@@ -73,6 +76,6 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
     config,
     configFiles: [mainFile, registryFile].filter((file) => file !== undefined),
     setsDir: join(root, isKgbench ? 'config/kgbench/questions' : 'assay/questions'),
-    errorAt: (path, message) => errorAt(path[0] === 'backends' && registry ? registry : main, path, message),
+    errorAt: (path, message) => errorAt(documentOf(path), path, message),
   };
 }
