@@ -1,5 +1,5 @@
 import { counted } from '../lib/base/wording.js';
-import type { Model } from '../lib/domain/model.js';
+import { DRY_RUN, OFFLINE_MODEL, type Model } from '../lib/domain/model.js';
 import { formatUsd } from '../lib/domain/money.js';
 import { plannedCells, type Plan } from '../lib/domain/plan.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
@@ -31,12 +31,15 @@ function ingestLines({ toBuild, reused, usd }: Preflight['ingest']): string[] {
 }
 
 function moneyLines({ plan, projection, ingest, capUsd, reach }: Preflight): string[] {
-  if (!isPaid(plan)) return ['No paid model is called.'];
+  if (!isPaid(plan)) {
+    const isDryRun = plan.groups.some(({ model }) => model === OFFLINE_MODEL);
+    return ['No paid model is called.', ...(isDryRun ? [DRY_RUN] : [])];
+  }
 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
   const projected =
     projection.usd === null
-      ? 'unknown, so one block runs first'
+      ? 'not known until the first item has run'
       : `${formatUsd(projection.usd)}, from ${projection.basis}`;
 
   return [

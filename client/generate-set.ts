@@ -1,5 +1,5 @@
-import { maxBy, memoize, uniq } from 'es-toolkit';
-import { groupBy } from '../lib/base/lists.js';
+import { maxBy, uniq } from 'es-toolkit';
+import { groupBy, known } from '../lib/base/lists.js';
 import { lastLines } from '../lib/base/last-lines.js';
 import { shellWord } from '../lib/base/shell.js';
 import { counted } from '../lib/base/wording.js';
@@ -16,6 +16,7 @@ import { EXIT, note, print, printJson } from './terminal.js';
 
 const OUTPUT_LINES = 8;
 const LONGEST_LINE = 200;
+const FEWEST_FOR_AN_ESTIMATE = 5;
 
 function describeKept({ kept, present, folder }: GeneratedSet): string {
   const ofHistory = kept.filter(({ origin }) => origin === 'history').length;
@@ -59,29 +60,56 @@ function describeDropped({ kept, dropped }: GeneratedSet): string[] {
   ];
 }
 
+function describeProgress({ present, kept, dropped }: GeneratedSet, wanted: number, minutes: number): string {
+  const left = Math.ceil((minutes / kept.length) * (wanted - present - kept.length));
+  return known([
+    `${present + kept.length} of ${counted(wanted, 'task')}`,
+    `${dropped.length} dropped`,
+    `${minutes.toFixed(1)} min`,
+    kept.length >= FEWEST_FOR_AN_ESTIMATE ? `about ${left} min left` : null,
+  ]).join(', ');
+}
+
+/** Makes the set under a line of progress, whose clock also runs while a slow test does. */
+async function generateInSight(project: Project, options: Omit<SetOptions, 'onNote'>): Promise<GeneratedSet> {
+  const line = new LiveLine();
+  const started = Date.now();
+  let show: (() => void) | undefined;
+
+  const clock = setInterval(() => show?.(), 1000);
+  process.once('SIGINT', () => {
+    line.clear();
+    note('Stopped. The tasks that were made are kept, and the same command goes on.');
+    process.exit(EXIT.interrupted);
+  });
+
+  return generateTaskSet(project, {
+    ...options,
+    onNote(message) {
+      line.clear();
+      note(message);
+    },
+    onProgress(generated, [oldest]) {
+      show = () => {
+        const minutes = (Date.now() - started) / 60_000;
+        const progress = describeProgress(generated, options.tasks, minutes);
+        const state = [generated.kept.length, generated.dropped.length, Math.floor(minutes)].join();
+        line.show(printable(oldest === undefined ? progress : `${progress}. Trying: ${oldest}`), state);
+      };
+    },
+  }).finally(() => {
+    clearInterval(clock);
+    line.clear();
+  });
+}
+
 /** `assay generate --tasks`. Gives the exit code. */
 export async function generateSet(
   project: Project,
   options: Omit<SetOptions, 'onNote'>,
   json = false,
 ): Promise<number> {
-  const line = new LiveLine();
-  const started = Date.now();
-
-  const generated = await generateTaskSet(project, {
-    ...options,
-    // An install is announced once, and not for each commit.
-    onNote: memoize((message: string) => {
-      line.clear();
-      note(message);
-    }),
-    onProgress({ present, kept, dropped }) {
-      const minutes = ((Date.now() - started) / 60_000).toFixed(1);
-      line.show(
-        `${present + kept.length} of ${counted(options.tasks, 'task')}, ${dropped.length} dropped, ${minutes} min`,
-      );
-    },
-  }).finally(() => line.clear());
+  const generated = await generateInSight(project, options);
 
   if (json) printJson(generated);
   else print(printable([describeKept(generated), ...describeDropped(generated)].join('\n')));

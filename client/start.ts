@@ -7,6 +7,7 @@ import type { RunOptions } from '../lib/domain/run-options.js';
 import { executionOf } from '../lib/engine/planner/execution.js';
 import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
 import type { Project } from '../lib/storage/project/project.js';
+import type { RunState } from '../lib/storage/runs/run-store.js';
 import { usesExternalService } from '../worker/connection.js';
 import type { StoredRunInput } from '../workflows/matrix.js';
 import { queryProgress } from './follow.js';
@@ -18,6 +19,10 @@ const LOOK_EVERY_MS = 500;
 /** `woken` and `handed over` mean that the matrix was open already, and `moved` that it was open on other keys. */
 export type Start = 'started' | 'moved' | 'woken' | 'handed over';
 
+function keyVariablesOf({ models }: Plan): string[] {
+  return Object.values(models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
+}
+
 /**
  * Throws if an agent is not on this command's `PATH`, which the embedded worker shares. No worker would poll that
  * agent's queue, so its cells would wait for ever.
@@ -27,6 +32,14 @@ export async function checkAgentsHere({ root }: Project, plan: Plan): Promise<vo
 
   const { findAgent } = await import('../lib/runtime/agents/agents.js');
   for (const { version, ...config } of Object.values(plan.agents)) await findAgent(config, root, process.env);
+}
+
+/** Throws if a run that has work left would go on with this command's keys, and one of them is not set. */
+export function checkKeysHere(plan: Plan, status: RunState['status']): void {
+  if (usesExternalService() || status === 'running' || status === 'complete') return;
+
+  const missing = keyVariablesOf(plan).find((name) => !process.env[name]);
+  if (missing) throw new InputError(`Run ${plan.id} needs ${missing}. Set it, and resume again.`);
 }
 
 /** Starts the matrix of a stored plan, on this command's keys. Null when it is already running. */
@@ -58,7 +71,7 @@ export async function startMatrix(
  * flight are paid for, so it waits for them.
  */
 async function endIfOutOfQuota(link: Link, plan: Plan): Promise<boolean> {
-  const keys = Object.values(plan.models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
+  const keys = keyVariablesOf(plan);
   const matrix = await openWorkflow(link, plan.id);
   if (!matrix || !link.queue || matrix.queue === link.queue || !keys.every((name) => process.env[name]))
     return false;

@@ -9,7 +9,7 @@ import { dollars, runOf, cellsAtATime, withExample, withJson, withRun } from '..
 import { followRun } from '../follow-run.js';
 import type { RunFlags } from '../launch.js';
 import { openLink, withLink } from '../link.js';
-import { checkAgentsHere, startOrWake } from '../start.js';
+import { checkAgentsHere, checkKeysHere, startOrWake } from '../start.js';
 import { note } from '../terminal.js';
 
 export function define(command: Command): void {
@@ -31,6 +31,7 @@ export function define(command: Command): void {
 
     const execution = await executionOf(project, plan, flags);
     await checkAgentsHere(project, plan);
+    checkKeysHere(plan, (await run.state()).status);
     await run.ledger.refresh();
     const capUsd = flags.budget ?? toUsd(run.ledger.cap ?? 0);
     await setCap(run, capUsd);

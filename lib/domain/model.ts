@@ -3,6 +3,7 @@ import { strictObject } from '../base/validate.js';
 
 /** The built-in free model, which answers by keyword rules and is not a language model. */
 export const OFFLINE_MODEL = 'offline';
+export const DRY_RUN = `This is a dry run: "${OFFLINE_MODEL}" is no language model. For a real one, set its key, and name it with --models or in "defaults.models".`;
 /** The model of an agent that calls none. */
 export const NO_MODEL = 'none';
 

@@ -5,9 +5,10 @@ import type { RunOptions } from '../domain/run-options.js';
 import type { Project } from '../storage/project/project.js';
 import { datasetSource } from './datasets/source.js';
 import { harborSource } from './harbor/source.js';
+import { setFiles } from './questions/find-set.js';
 import { importedAnswerSource, questionSource } from './questions/source.js';
 import { pluginSource, skillSource } from './skills/source.js';
-import type { Source } from './source.js';
+import type { OnNote, Source } from './source.js';
 import { swebenchSource } from './swebench/source.js';
 import { defaultSetOf } from './tasks/sets.js';
 import { taskSetSource, taskSource } from './tasks/source.js';
@@ -44,11 +45,16 @@ function sourcesAsked(options: RunOptions, project: Project): Source[] {
 }
 
 /** The options with the configuration's set, unless they ask for items themselves. */
-export function withDefaultSet(options: RunOptions, project: Project): RunOptions {
+export function withDefaultSet(options: RunOptions, project: Project, onNote?: OnNote): RunOptions {
   const { set, tier, full, dataset, skill, plugin } = options;
-  return (set ?? tier ?? dataset ?? skill ?? plugin) || full
-    ? options
-    : { ...options, set: defaultSetOf(project) };
+  if ((set ?? tier ?? dataset ?? skill ?? plugin) || full) return options;
+
+  const [named, found] = [project.config.defaults.set, defaultSetOf(project)];
+  if (named !== found && setFiles(project).length > 0)
+    onNote?.(
+      'There are no coding tasks yet, so this runs the questions. "assay generate --tasks 100" makes tasks.',
+    );
+  return { ...options, set: found };
 }
 
 /** The source that the options ask for. When they ask for none, it is the project's question set. */

@@ -12,5 +12,5 @@ test('the example of "npm start" ends in a decision on each arm', async () => {
     env: cli.env,
     extendEnv: false,
   });
-  expect(stdout).toMatch(/^Adopt grep: .*\nAdopt bm25: /);
+  expect(stdout).toMatch(/^Adopt grep: .*A dry run.*\nAdopt bm25: /);
 });

@@ -1,7 +1,9 @@
 import { uniq, uniqBy } from 'es-toolkit';
+import { git } from '../../base/git.js';
 import { InputError, listOf } from '../../base/input-error.js';
 import { resolveCommit } from '../../base/repository.js';
 import { shortListOf } from '../../base/wording.js';
+import { HOME } from '../../domain/setup.js';
 import {
   describeDifference,
   differencesBetween,
@@ -10,6 +12,7 @@ import {
   type Difference,
 } from '../../runtime/setup/changes.js';
 import type { ArmSetup } from '../../runtime/setup/given.js';
+import type { Setup } from '../../runtime/setup/read.js';
 import { BASE_ARM, CURRENT_ARM, type ResolvedArm } from './arms.js';
 import type { Choice, Derivation } from './choice.js';
 import { agentNames } from './groups.js';
@@ -40,6 +43,18 @@ function withheldWarnings(differences: Difference[], arm: ResolvedArm, agents: s
   });
 }
 
+/** How to measure the set-up's last edit, which the user may have committed already. */
+async function lastEditHint(root: string, { components, settingsPaths }: Setup): Promise<string> {
+  const paths = [...components.flatMap(({ paths }) => paths), ...settingsPaths].filter(
+    (path) => !path.startsWith(HOME),
+  );
+  if (paths.length === 0) return '';
+
+  const parents = await git(root, ['--literal-pathspecs', 'log', '-1', '--format=%p', '--', ...paths]);
+  const [parent] = parents.trim().split(' ');
+  return parent ? ` To measure the last edit that was committed, give --against ${parent}.` : '';
+}
+
 /** Two arms made from `template` that differ only in their set-up: that of `revision`, and the working tree's. */
 export async function armsAgainst(
   { project, loaded, options, reader }: Derivation,
@@ -57,7 +72,7 @@ export async function armsAgainst(
 
   if (exact.length === 0) {
     throw new SameSetup(
-      `--against: the working tree has the same instruction files, skills and agent settings as ${revision}, so there is nothing to compare. Edit one, or name another revision.`,
+      `--against: the working tree has the same instruction files, skills and agent settings as ${revision}, so there is nothing to compare. Edit one, or name another revision.${await lastEditHint(project.root, after)}`,
     );
   }
 

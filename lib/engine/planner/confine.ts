@@ -67,9 +67,10 @@ export async function confine(request: ConfineRequest) {
         },
       });
 
-      const snapshots = await prepareSnapshots({ project, loaded, commit, environments }, arms).finally(() =>
-        environments.close(),
-      );
+      const snapshots = await prepareSnapshots(
+        { project, loaded, commit, environments, onNote },
+        arms,
+      ).finally(() => environments.close());
       return { ...snapshots, warnings: [...snapshots.warnings, ...environments.warnings] };
     },
   );

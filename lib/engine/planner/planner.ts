@@ -61,7 +61,7 @@ export async function planRun(
   given: RunOptions,
   onNote?: (message: string) => void,
 ): Promise<{ plan: Plan; sourceCapUsd?: number }> {
-  const options = withDefaultSet(given, project);
+  const options = withDefaultSet(given, project, onNote);
   const source = detectSource(options, project);
   const loaded = selectItems(await source.load(project, options, onNote), options);
   const { items } = loaded;

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { contentKey } from '../../base/hash.js';
+import { progressCounter } from '../../base/slow-work.js';
 import type { PlannedEnvironment } from '../../domain/environment.js';
 import type { PlannedArm } from '../../domain/plan.js';
 import { HOME } from '../../domain/setup.js';
@@ -41,6 +42,7 @@ export interface PreparedArm {
 interface Request extends SubjectRequest {
   /** Without it nothing is installed, for a caller that only scans the snapshots. */
   environments?: Environments;
+  onNote?: (message: string) => void;
 }
 
 /** The arm's prefix, then each injected file under its name. */
@@ -108,6 +110,8 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
   const leakCheck = new LeakCheck(project, loaded.leakProbes);
   const warnings: string[] = [];
   const environments: Record<string, PlannedEnvironment> = {};
+  const subjects = new Set(loaded.items.map(({ subject }) => subject));
+  const countOne = progressCounter("Preparing the items' files", subjects.size, request.onNote);
 
   for await (const ofSubject of storeSubjects(request, prepared)) {
     const { id, clean, items } = ofSubject;
@@ -145,6 +149,7 @@ export async function prepareSnapshots(request: Request, arms: ResolvedArm[]) {
       );
       snapshots.setupHash ||= hashFiles([...placed, ...given.home]).slice(0, 12);
     }
+    countOne();
   }
 
   return { prepared, environments, warnings: [...new Set([...warnings, ...(await leakCheck.run())])] };

@@ -15,7 +15,7 @@ import { checkMachine } from './machine.js';
 const TEST_SECONDS = 3600;
 const RAISE_LIMIT = 'Raise that in "environment.limits".';
 const ADD_TO_ENVIRONMENT =
-  'If it passes by hand on the last commit, it needs the network, or something that "environment" can add.';
+  'If it passes by hand on the last commit, it needs the network, or more in "environment" of assay/config.json: a package in "setup", a program in "tools" or a variable in "env".';
 
 export interface DoctorOptions {
   /** False to stop before the project's tests. */

@@ -1,8 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
+import { once } from 'es-toolkit';
 import { contentKey } from '../../base/hash.js';
 import { InputError } from '../../base/input-error.js';
 import { isShallow, resolveCommit } from '../../base/repository.js';
+import { MissingTool } from '../../runtime/environment/toolchains/find.js';
 import type { CappedModel } from '../../sources/judge/capped-model.js';
 import { hasSet } from '../../sources/questions/find-set.js';
 import { readSpec, type SpecFields } from '../../sources/tasks/spec.js';
@@ -25,7 +27,8 @@ export interface SetOptions extends CheckFields {
   retry?: boolean;
   writer?: CappedModel;
   onNote: (message: string) => void;
-  onProgress?: (generated: GeneratedSet) => void;
+  /** `trying` has the subjects of the changes and bugs that are being proved. */
+  onProgress?: (generated: GeneratedSet, trying: string[]) => void;
 }
 
 type Entry = Omit<Candidate, 'attempt'>;
@@ -114,6 +117,19 @@ export async function generateTaskSet(project: Project, options: SetOptions): Pr
   const log = new DropLog(project, [check, report, writer?.name], options.retry);
   const wanted = () => options.tasks - generated.present - generated.kept.length;
 
+  const trying = new Set<Candidate>();
+  const showProgress = () =>
+    options.onProgress?.(
+      generated,
+      [...trying].map(({ subject }) => subject),
+    );
+  // An old change may need a tool that the project has since given up, but no task can be run without today's.
+  const checkTools = once(() =>
+    bench.placeOf({ kind: 'commit', commit: head }).catch((error: unknown) => {
+      if (error instanceof MissingTool || !(error instanceof InputError)) throw error;
+    }),
+  );
+
   async function take(candidate: Candidate): Promise<void> {
     const { id, origin, commit, subject } = candidate;
     if (taken.has(id) || (origin === 'history' && taken.has(commit))) return;
@@ -131,7 +147,11 @@ export async function generateTaskSet(project: Project, options: SetOptions): Pr
         output,
         seconds: seconds(),
       });
-    const made = await candidate.attempt();
+    trying.add(candidate);
+    showProgress();
+    const made = await candidate.attempt().finally(() => trying.delete(candidate));
+    if (made.result === 'dropped' && made.why === 'noSetup' && generated.kept.length === 0)
+      await checkTools();
 
     if (made.result === 'dropped') drop(made);
     else if (taken.has(identityOf(made.fields, made.body))) drop(dropped('repeat'));
@@ -142,7 +162,7 @@ export async function generateTaskSet(project: Project, options: SetOptions): Pr
     }
     generated.test_seconds = Math.round(bench.testSeconds * 10) / 10;
     generated.setup_seconds = Math.round(bench.setupSeconds * 10) / 10;
-    options.onProgress?.(generated);
+    showProgress();
   }
 
   try {

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, listOf } from '../../base/input-error.js';
 import { counted } from '../../base/wording.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
 import { installedClis } from '../../runtime/agents/agents.js';
 import { asConfig, detectInCheckout } from '../../runtime/environment/detect.js';
 import { extensionsOf } from '../../sources/extensions/extensions.js';
@@ -65,21 +66,29 @@ async function addConfig(file: string, starter: Starter, builds: Builds, result:
   if (environment) result.notes.push(`The project is built with ${listOf(builds.map(({ name }) => name))}.`);
 }
 
+/** A key may have been set since an earlier `init` found none. */
+async function offlineNotes({ config }: Project, env: NodeJS.ProcessEnv): Promise<string[]> {
+  if (config.defaults.models?.join() !== OFFLINE_MODEL) return [];
+
+  const { agent, model } = await chooseStarter(env);
+  if (model === OFFLINE_MODEL) return [];
+  return [
+    `A key is set, but the configuration's model is still ${OFFLINE_MODEL}. In "defaults", set "agents": ["${agent}"] and "models": ["${model}"].`,
+  ];
+}
+
 /** Gives the reason when no question can be derived. */
 async function addQuestions(project: Project, result: Initialised): Promise<string | undefined> {
   const out = join(project.setsDir, 'generated.json');
 
   try {
-    const { set, skipped } = await generateSet(project, {
+    const { set } = await generateSet(project, {
       out,
       instructions: false,
       schema: `../${schemaFile('set')}`,
     });
     result.written.push(out);
-    result.notes.push(
-      `Derived ${counted(set.questions.length, 'question')} from the last commit.`,
-      ...skipped,
-    );
+    result.notes.push(`Derived ${counted(set.questions.length, 'question')} from the last commit.`);
     return undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -113,6 +122,7 @@ async function addFolder(project: Project, env: NodeJS.ProcessEnv, result: Initi
   await addSchemas(project, folder, result);
   if (project.configFiles.length === 0)
     await addConfig(join(folder, 'config.json'), await chooseStarter(env), builds, result);
+  else result.notes.push(...(await offlineNotes(project, env)));
 
   const obstacle = setFiles(project).length === 0 ? await addQuestions(project, result) : undefined;
   const tasks = taskSetNames(project).length > 0;

@@ -70,6 +70,9 @@ function scoresSection(groups: GroupReport[]): Section {
   };
 }
 
+const BASELINE_NOTE =
+  'An arm\'s baseline is the tokens of its instructions and tools. Content leaves it out once, Marginal for every call, and Schema tax is how much longer it is than the reference arm\'s. "assay ledger" has what measuring it cost.';
+
 function costSection(groups: GroupReport[]): Section {
   return {
     title: 'Cost for each item',
@@ -86,6 +89,7 @@ function costSection(groups: GroupReport[]): Section {
       { title: 'Turns', value: (group) => places(1)(meanOf(group, 'num_turns')) },
       { title: 'Time', value: (group) => seconds(meanOf(group, 'wall_s')) },
     ]),
+    notes: groups.some(({ schema_tax: tax }) => tax !== null) ? [BASELINE_NOTE] : [],
   };
 }
 

@@ -2,6 +2,7 @@
 import { minBy } from 'es-toolkit';
 import { groupBy } from '../../base/lists.js';
 import { shortListOf } from '../../base/wording.js';
+import { OFFLINE_MODEL } from '../../domain/model.js';
 import type { Cause } from '../analysis/causes/cause.js';
 import type { Decision } from '../analysis/decision/decisions.js';
 import type { NextStep } from '../analysis/decision/next-step.js';
@@ -37,7 +38,8 @@ export interface Lead {
 }
 
 /** A report that release 0.1.0 wrote has no decisions. */
-type Advised = Pick<Report, 'headline' | 'comparisons'> & Partial<Pick<Report, 'decisions' | 'components'>>;
+type Advised = Pick<Report, 'headline' | 'comparisons'> &
+  Partial<Pick<Report, 'decisions' | 'components'>> & { groups?: { model: string }[] };
 
 /** An ablation's headline is already advice, on each component. */
 const isSpelledOut = ({ decisions = [], components = [] }: Advised) =>
@@ -51,17 +53,26 @@ function tallyOf(decisions: Decision[]): Lead['advice'] {
   return [{ text: `Advice: against ${references}, ${parts.join('; ')}.`, tone: 'neutral' }];
 }
 
+/** Advice from the offline model must not be taken for a finding, so the first line says so. */
+function markDryRun({ groups = [] }: Advised, [first, ...rest]: Lead['advice']): Lead['advice'] {
+  if (!first) return [];
+  const isDryRun = groups.some(({ model }) => model === OFFLINE_MODEL);
+  const mark = ` (A dry run: "${OFFLINE_MODEL}" is no language model.)`;
+  return [isDryRun ? { ...first, text: first.text + mark } : first, ...rest];
+}
+
 export function leadOf(report: Advised): Lead {
   const { headline, comparisons, decisions = [], components = [] } = report;
   if (decisions.length === 0 || components.length > 0)
     return { advice: [], next: null, lines: [...headline] };
 
+  const advised = isSpelledOut(report)
+    ? decisions.map(({ reason, advice }) => ({ text: reason, tone: ADVICE_TONES[advice] }))
+    : tallyOf(decisions);
   const steps = decisions.flatMap((each) => each.to_decide ?? []);
 
   return {
-    advice: isSpelledOut(report)
-      ? decisions.map(({ reason, advice }) => ({ text: reason, tone: ADVICE_TONES[advice] }))
-      : tallyOf(decisions),
+    advice: markDryRun(report, advised),
     next: minBy(steps, ({ items }) => items ?? 0) ?? null,
     lines: linesUnderAdvice(headline, comparisons, decisions),
   };

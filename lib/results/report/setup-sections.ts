@@ -15,7 +15,7 @@ export function changesSection({ changes, change_seen: counts }: SetupReach): Se
     list: [
       ...changes.map((change) => `${describeChange(change)}.`),
       ...counts.map(({ group, seen, of }) => ({
-        text: `In ${group}, the model saw the change in ${seen} of ${counted(of, 'cell')}.`,
+        text: `In ${group}, the model saw its version of what changed in ${seen} of ${counted(of, 'cell')}.`,
         cells: { group, tag: seen > 0 ? TAG.sawChange : undefined },
       })),
     ],

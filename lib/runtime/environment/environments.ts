@@ -79,7 +79,12 @@ export class Environments {
 
   constructor(private readonly settings: EnvironmentSettings) {
     const { project, keyPaths, engine, onNote, addAgents = (image) => Promise.resolve(image) } = settings;
-    this.state = { unshared: new Set(), warnings: new Set(), downloads: new Downloads() };
+    this.state = {
+      unshared: new Set(),
+      warnings: new Set(),
+      announced: new Set(),
+      downloads: new Downloads(),
+    };
     this.customSetup = customSetupOf(project);
     this.config = project.config.environment ?? {};
     this.imageOf = engine && imageSupply({ engine, onNote }, project, keyPaths, addAgents);

@@ -33,7 +33,7 @@ function onlySet(project: Project, sources: Sources): string | ExtensionEntry {
 
   if (only === undefined) {
     throw new InputError(
-      `There is no question set in ${folder}. Make questions with "assay init" or tasks with "assay generate --tasks 100", or name a file with --set.`,
+      `There is no question set in ${folder}. Run "assay init" first, make tasks with "assay generate --tasks 100", or name a file with --set.`,
     );
   }
 

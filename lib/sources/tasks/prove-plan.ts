@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { contentKey } from '../../base/hash.js';
 import { allFinished } from '../../base/lists.js';
 import { assayVersion } from '../../base/package-paths.js';
-import { counted } from '../../base/wording.js';
+import { progressCounter } from '../../base/slow-work.js';
 import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Project } from '../../storage/project/project.js';
@@ -95,11 +95,12 @@ async function proved(project: Project, plan: Plan, item: Item): Promise<Item> {
 export async function proveTasks(project: Project, plan: Plan, onNote?: OnNote): Promise<Plan> {
   requireWorkspaces(project, plan);
 
-  const checks = plan.items.filter(({ key }) => taskKeySchema.parse(key).check).length;
-  if (checks > 0) onNote?.(`Proving ${counted(checks, 'check')} on fixture and solution…`);
+  if (plan.items.some(({ key }) => taskKeySchema.parse(key).check))
+    onNote?.('Trying the checks on fixture and solution, less those that are proved already…');
+  const countOne = progressCounter('Checks', plan.items.length, onNote);
 
   // Wait for every proof before reporting a flaw, so that no sandbox is left behind.
   const limit = pLimit(availableParallelism());
-  const proofs = plan.items.map((item) => limit(() => proved(project, plan, item)));
+  const proofs = plan.items.map((item) => limit(() => proved(project, plan, item).finally(countOne)));
   return { ...plan, items: await allFinished(proofs) };
 }

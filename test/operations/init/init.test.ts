@@ -174,3 +174,16 @@ test.each(
   const flags = words.filter((word) => word.startsWith('--'));
   expect(command.options.map(({ long }) => long)).toEqual(expect.arrayContaining(flags));
 });
+
+test('a key that is set after the first init is noticed by the second, which changes nothing', async () => {
+  const repo = scratchRepository(code);
+  await init(repo);
+  const env = await vendorWith('ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', null);
+  const { written, notes } = await initProject(await openProject({ repo }), {
+    ...env,
+    PATH: pathWith('claude'),
+  });
+
+  expect(written).toEqual([]);
+  expect(notes.join()).toContain('set "agents": ["claude"] and "models": ["claude-sonnet-4-6"]');
+});

@@ -38,6 +38,16 @@ it.each<[Files, string | undefined, string | undefined]>([
     'python -m pytest',
   ],
   [
+    {
+      'pyproject.toml': PACKAGE,
+      'uv.lock': '',
+      'conftest.py': '',
+      Justfile: 'test:\n  uv run --all-extras pytest',
+    },
+    'uv sync --frozen --all-packages --all-extras',
+    'python -m pytest',
+  ],
+  [
     { 'pyproject.toml': '[tool.poetry.group.test.dependencies]\npytest = "*"' },
     'poetry install --with test',
     'python -m pytest',

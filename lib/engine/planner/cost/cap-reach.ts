@@ -73,13 +73,14 @@ export function describeReach(plan: Plan, reach: CapReach): string {
   const { items, itemUsd, baselinesUsd, isGuess, isTooFew } = reach;
   const basis = isGuess ? ' if attempts are of a typical size' : '';
   const fewest = fewestItems(plan);
+  const wholeUsd = baselinesUsd + itemUsd * plan.items.length * plan.reps;
   const neededUsd = Math.ceil((baselinesUsd + fewest * itemUsd) * 100) / 100;
 
   return [
-    `The cap buys ${describeShare(items, plan.items.length)}, at ${formatUsd(itemUsd)} for one repetition of each${basis}.`,
+    `The cap buys ${describeShare(items, plan.items.length)}, at ${formatUsd(itemUsd)} for one repetition of each item${basis}.`,
+    isGuess && `The whole run would then cost about ${formatUsd(wholeUsd)}.`,
     baselinesUsd > 0 &&
-      items < plan.items.length &&
-      `Baselines take about ${formatUsd(baselinesUsd)} first, which --no-baseline saves.`,
+      `Of that, about ${formatUsd(baselinesUsd)} measures each arm's own tokens first, which --no-baseline saves.`,
     isTooFew &&
       `That is too few for any verdict, which needs at least ${fewest}: about ${formatUsd(neededUsd)}.`,
   ]

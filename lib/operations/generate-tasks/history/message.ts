@@ -6,7 +6,9 @@ const LONGEST_BODY = 700;
 const PREFIX =
   /^(?:feat|fix|perf|refactor|chore|test|docs|build|style|bug(?:fix)?|issue #?\d+)(?:\((.+?)\))?!?: */i;
 const REFERENCE =
-  /\(?\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see|issue):? +)(?:\S*#\d+|https?:\S+)\)?\.?|\(?(?<!\S)\(?#\d+\)?|\[(?:skip ci|ci skip)\]/gi;
+  /\(?\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see|issue):? +)(?:\S*#\d+|https?:\S+)\)?\.?|\(?(?<!\S)\(?#\d+\)?|\(issue[ _-]?\d+\)|\[(?:skip ci|ci skip)\]/gi;
+/** What is left of a title that only pointed to an issue. */
+const SAYS_NOTHING = /^(fix(e[sd])?|bug ?fix|close[sd]?|resolve[sd]?)?$/i;
 /** Trailers, lists of squashed commits, comments, code, headings and links. */
 const NOT_PROSE =
   /^(\w+(-\w+)+: .*|\* .*|-{3,}|#+ .*|\[.*\]: .*|\(cherry picked .*)$|<!--[^]*?-->|^```[^]*?^```|^( {4}|\t).*/gm;
@@ -45,7 +47,7 @@ export function requestIn({ subject, body }: PastChange, secret: Set<string>): R
   );
 
   return {
-    title: title === '' || namesTheFix(title) || TITLE_SAYS_HOW.test(title) ? null : title,
+    title: SAYS_NOTHING.test(title) || namesTheFix(title) || TITLE_SAYS_HOW.test(title) ? null : title,
     body: sentences
       .slice(0, end < 0 ? undefined : end)
       .map((text) => text.replace(/(?<![.!?:])$/, '.'))

@@ -76,7 +76,7 @@ function decisionOn(pair: Pair<GroupCells>, count: number, inputs: DecisionInput
   };
 
   const advice = runs.some(isPeekedAt) ? 'undecided' : adviceOn(weighed, limits, plan.margin);
-  const reason = reasonFor(advice, names, weighed, limits);
+  const reason = reasonFor(advice, names, weighed, limits, plan.margin);
   const noise = () => ({
     deviation: standardDeviation(scoreDifferences(plan, pair)),
     alpha: significanceLevel(plan, count),

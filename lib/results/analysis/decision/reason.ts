@@ -3,7 +3,7 @@ import { percent, shortListOf, span, times } from '../../../base/wording.js';
 import { EXPENSE_MARGIN } from '../comparisons.js';
 import type { CostRatio } from './bounds.js';
 import type { Limits } from './limits.js';
-import { isOverCostLimit, shownSaving, type Advice, type Weighed } from './rule.js';
+import { isOverCostLimit, shownSaving, tolerances, type Advice, type Weighed } from './rule.js';
 
 /** Bounds are rounded away from the claim, so that "at most" stays true. */
 export const roundedUp = (size: number) => (Math.ceil(100 * size - 1e-9) / 100 + 0).toFixed(2);
@@ -32,12 +32,13 @@ function scoreClause({ verdict, diff }: Weighed): string | null {
   return `${diff > 0 ? 'higher' : 'lower'} in score by ${Math.abs(diff).toFixed(2)}`;
 }
 
-/** The advice in one sentence, which always ends with the worst that the data allow. */
+/** The advice in one sentence, which always gives the worst that the data allow. */
 export function reasonFor(
   advice: Advice,
   { a, b }: { a: string; b: string },
   weighed: Weighed,
   limits: Limits,
+  margin: number,
 ): string {
   const {
     betterOn,
@@ -67,5 +68,8 @@ export function reasonFor(
     either: `Either will do: against ${b}, ${a} is`,
     undecided: `Undecided: against ${b}, ${a} is`,
   }[advice];
-  return `${opening} ${[...clauses, clauses.length > 0 ? `and ${worst}` : worst].join(', ')}.`;
+  const { loss: tolerated } = tolerances(weighed, limits, margin);
+  const isTooRisky = advice === 'undecided' && tolerated !== null && -least > tolerated;
+  const allowance = isTooRisky ? `, where ${roundedDown(tolerated)} would be accepted` : '';
+  return `${opening} ${[...clauses, clauses.length > 0 ? `and ${worst}` : worst].join(', ')}${allowance}.`;
 }

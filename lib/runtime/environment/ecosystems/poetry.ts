@@ -7,6 +7,7 @@ import {
   pythonRecipe,
   testExtrasOf,
   testGroupsIn,
+  usesAllExtras,
 } from './python.js';
 
 const steps = (command: string) => ({
@@ -24,10 +25,11 @@ export const poetry: Ecosystem = {
     if (!files.has('pyproject.toml') || (settings === undefined && !files.has('poetry.lock'))) return null;
 
     const { group, extras } = objectOf(settings);
+    const forTests = [...testGroupsIn(extras), ...testExtrasOf(pyproject)];
     const byHand = [
       'poetry install',
       ...testGroupsIn(group).map((name) => `--with ${name}`),
-      ...[...testGroupsIn(extras), ...testExtrasOf(pyproject)].map((name) => `--extras ${name}`),
+      ...(usesAllExtras(files) ? ['--all-extras'] : forTests.map((name) => `--extras ${name}`)),
     ].join(' ');
 
     const lockFiles = files.matching('poetry.{lock,toml}', '**/pyproject.toml', '**/*.whl', '!**/tests/**');

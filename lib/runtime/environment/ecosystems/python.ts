@@ -33,6 +33,15 @@ export function testExtrasOf(pyproject: JsonObject): string[] {
   return testGroupsIn(objectOf(pyproject.project)['optional-dependencies']);
 }
 
+/** Whether the project's own scripts install every extra, as one does whose tests cover its optional parts. */
+export function usesAllExtras(files: ProjectFiles): boolean {
+  const scripts = files.matching(
+    '{[Jj]ustfile,Makefile,tox.ini,noxfile.py}',
+    '.github/workflows/*.{yml,yaml}',
+  );
+  return scripts.some((path) => files.text(path).includes('--all-extras'));
+}
+
 /** Without the settings of linters and test runners, which change more often than dependencies do. */
 function reducedPyproject(files: ProjectFiles, path: string): string {
   const pyproject = pyprojectOf(files, path);

@@ -1,6 +1,13 @@
 import { posix } from 'node:path';
 import type { Ecosystem } from '../ecosystem.js';
-import { PYTHON_REGISTRY, pyprojectOf, pythonRecipe, testExtrasOf, testGroupsIn } from './python.js';
+import {
+  PYTHON_REGISTRY,
+  pyprojectOf,
+  pythonRecipe,
+  testExtrasOf,
+  testGroupsIn,
+  usesAllExtras,
+} from './python.js';
 
 /** How the lock file names a package of the project's own. */
 const LOCAL_SOURCE = /^source = \{ (?:editable|virtual|directory|path) = "(.+)" \}/gm;
@@ -18,7 +25,9 @@ export const uv: Ecosystem = {
     const byHand = [
       'uv sync --frozen --all-packages',
       ...testGroupsIn(pyproject['dependency-groups']).map((group) => `--group ${group}`),
-      ...testExtrasOf(pyproject).map((extra) => `--extra ${extra}`),
+      ...(usesAllExtras(files)
+        ? ['--all-extras']
+        : testExtrasOf(pyproject).map((extra) => `--extra ${extra}`)),
     ].join(' ');
 
     const local = [...files.text('uv.lock').matchAll(LOCAL_SOURCE)]

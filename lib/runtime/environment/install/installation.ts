@@ -13,6 +13,8 @@ export interface SharedInstallState {
   /** The shared layers that could not be made from lock files alone. */
   unshared: Set<string>;
   warnings: Set<string>;
+  /** The installs that the user has been told of. */
+  announced: Set<string>;
   downloads: Downloads;
 }
 
@@ -42,7 +44,7 @@ export class Installation {
   }
 
   async runOwn(install: OwnInstall): Promise<void> {
-    const onStart = () => this.installer.onNote?.(`${install.label} is running in a snapshot…`);
+    const onStart = () => this.announce(`${install.label} is running in each snapshot…`);
     const made = await ensureOwnInstall(this.onLayers(), install, this.snapshot, this.files, onStart);
     this.snapshot = made.snapshot;
     await this.add(made.layer);
@@ -59,7 +61,7 @@ export class Installation {
     }
 
     try {
-      const onStart = () => installer.onNote?.(`${shared.label} is running…`);
+      const onStart = () => this.announce(`${shared.label} is running…`);
       await this.add(await ensureSharedLayer(installer, shared, files, state.downloads, onStart));
       return true;
     } catch (error) {
@@ -67,6 +69,11 @@ export class Installation {
       state.unshared.add(id);
       return false;
     }
+  }
+
+  private announce(message: string): void {
+    if (!this.state.announced.has(message)) this.installer.onNote?.(message);
+    this.state.announced.add(message);
   }
 
   private async add(layer: string): Promise<void> {

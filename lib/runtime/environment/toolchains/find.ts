@@ -39,6 +39,8 @@ function searchPath(files: ProjectFiles, root: string, env: NodeJS.ProcessEnv): 
   return folders.filter((folder) => folder && !isWithin(folder, root)).join(delimiter);
 }
 
+export class MissingTool extends InputError {}
+
 async function locate(need: Wanted, search: Search): Promise<string | undefined> {
   const { files, env } = search;
   const [asked = '', ...args] = need.ask ?? [];
@@ -49,7 +51,7 @@ async function locate(need: Wanted, search: Search): Promise<string | undefined>
   try {
     if (found) return await behindShim(found, search);
     if (PROVIDED.includes(need.name)) return undefined;
-    throw new InputError(
+    throw new MissingTool(
       `"${need.name}" is not on PATH, and ${need.because}. Install it, or ${need.otherwise}.`,
     );
   } catch (error) {
