@@ -158,7 +158,7 @@ test('leaves out a slow Go test unless it bears on the task', async () => {
   expect(found?.check).toContain("-run '^(TestQuick|TestSlowAndChanged)$' .");
 });
 
-it.each([
+test.each([
   ['Fix Issue #2385', null],
   ['fix: (issue_2392) Arguments can be required', 'Arguments can be required'],
 ])('the subject "%s" gives the title %j', (subject, title) => {
