@@ -31,8 +31,11 @@ async function exampleProject(extract: (passage: string) => object) {
   const provider = await testProvider(({ messages, system }) =>
     JSON.stringify((system.includes('JSON Schema') ? approve : extract)(messages[0]?.text ?? '')),
   );
-  const config = JSON.parse(readFileSync(join(EXAMPLE, 'config.json'), 'utf8'));
-  for (const name of ['graph', 'neo4j']) config.backends[name].model = 'scripted';
+  const config = JSON.parse(readFileSync(join(EXAMPLE, 'config.json'), 'utf8')) as {
+    backends: Record<string, object>;
+  };
+  for (const name of ['graph', 'neo4j'])
+    config.backends[name] = { ...config.backends[name], model: 'scripted' };
 
   const cli = testProject(
     {
@@ -94,7 +97,7 @@ test("two corpora have a Neo4j each, neither sees the other's data, and a second
     // Both novels have every word of every question but its title, so one database would return both.
     const keepers = cli
       .rows(run)
-      .map(({ id, answer }) => `${/Novel-\d/.exec(id)} ${answer?.match(/Marguerite|Barnaby/g)}`);
+      .map(({ id, answer }) => [id.split(':')[0], ...(answer?.match(/Marguerite|Barnaby/g) ?? [])].join(' '));
     expect(keepers.sort()).toEqual([
       'Novel-1 Marguerite',
       'Novel-1 Marguerite',
@@ -104,8 +107,8 @@ test("two corpora have a Neo4j each, neither sees the other's data, and a second
   }
 
   const [first, second] = [await recordOf(cli, 'first'), await recordOf(cli, 'second')];
-  expect(first.indexes.map(({ ingest_skipped }) => ingest_skipped)).toEqual([false, false]);
-  expect(second.indexes.map(({ ingest_skipped }) => ingest_skipped)).toEqual([true, true]);
+  expect(first.indexes.map(({ ingest_cache_hit }) => ingest_cache_hit)).toEqual([false, false]);
+  expect(second.indexes.map(({ ingest_cache_hit }) => ingest_cache_hit)).toEqual([true, true]);
   expect(first.usage.by_purpose.ingest?.llm_calls).toBe(2);
   expect(second.usage.by_purpose.ingest?.llm_calls ?? 0).toBe(0);
 

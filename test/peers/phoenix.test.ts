@@ -8,6 +8,12 @@ import { KEY_ENV, sampleFiles, scriptedModel } from '../support/samples.js';
 import { atEnd, scratchFolder } from '../support/scratch.js';
 import { programOf } from './places.js';
 
+interface Span {
+  name: string;
+  context: { span_id: string };
+  attributes: object;
+}
+
 const [port, grpcPort] = [await getPort(), await getPort()];
 const url = `http://127.0.0.1:${port}`;
 
@@ -52,13 +58,13 @@ test.each([
   expect(trace.export).toEqual({ error: null });
 
   const [call, cell] = await until(async () => {
-    const { data } = await (await fetch(`${url}/v1/projects/default/spans`)).json();
+    const { data } = (await (await fetch(`${url}/v1/projects/default/spans`)).json()) as { data: Span[] };
     const spans = data.filter((span) => JSON.stringify(span).includes(`The answer of ${run}.`));
     return spans.length === 2 && spans.sort((a, b) => a.name.localeCompare(b.name));
   });
   expect(cell).toMatchObject({ name: 'invoke_agent api', span_kind: 'AGENT', parent_id: null });
-  expect(call).toMatchObject({ name: 'chat scripted', span_kind: 'LLM', parent_id: cell.context.span_id });
-  expect(call.attributes).toMatchObject({
+  expect(call).toMatchObject({ name: 'chat scripted', span_kind: 'LLM', parent_id: cell?.context.span_id });
+  expect(call?.attributes).toMatchObject({
     'llm.token_count.prompt': usage.input_tokens,
     'llm.token_count.completion': usage.output_tokens,
     'llm.output_messages.0.message.role': 'assistant',

@@ -14,8 +14,11 @@ import { KEY, PRICE, sampleFiles } from '../support/samples.js';
 import { commit, git, scratchFolder } from '../support/scratch.js';
 
 const MODEL = 'claude-sonnet-4-6';
-const { steps } = parse(readFileSync(packagePath('examples', 'github-actions.yml'), 'utf8')).jobs.measure;
-const scriptOf = (name: string) => steps.find((step) => step.name === name).run;
+const recipe = parse(readFileSync(packagePath('examples', 'github-actions.yml'), 'utf8')) as {
+  jobs: { measure: { steps: { name?: string; run?: string }[] } };
+};
+const scriptOf = (name: string) =>
+  recipe.jobs.measure.steps.find((step) => step.name === name)?.run ?? 'false';
 
 const provider = await testProvider(({ body }) =>
   JSON.stringify(body).includes('never-answer') ? 'No.' : 'src/answer.txt',
@@ -85,7 +88,7 @@ test('a pull request that harms an imported file is red, and has its reports', a
 test("the recipe's look finds the removal of any one file of a set-up", async () => {
   const { root } = teamRepository().cli;
   addRichSetup(root);
-  const [, agent, arm] =
+  const [, agent = '', arm = ''] =
     /--agents (\S+) --arms (\S+)/.exec(scriptOf('Look for a change to the set-up')) ?? [];
   const missed = [];
 

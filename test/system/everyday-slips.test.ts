@@ -30,7 +30,7 @@ test('generate shows what it is trying while a test is slow, and says how to go 
   const cli = withFix({}, 'await new Promise((resolve) => setTimeout(resolve, 60_000));');
   const generating = cli.spawn(['generate', '--tasks', '3']);
   let said = '';
-  generating.stderr.on('data', (text) => (said += text));
+  generating.stderr.on('data', (text) => (said += String(text)));
 
   await until(() => /0 of 3 tasks, .* Trying: /.test(said));
   generating.kill('SIGINT');

@@ -6,7 +6,6 @@ import type { Attempt } from '../../domain/attempt.js';
 import { toUsd } from '../../domain/money.js';
 import { planSchema, type Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
-import type { Exchange, ModelCall } from '../../domain/spending-account.js';
 import { getJson, type Store } from '../store/store.js';
 import { createAttempt, readAttempt } from './attempt-files.js';
 import { CallReader } from './calls/reader.js';

@@ -7,6 +7,14 @@ import { recordNotes } from '../../../lib/results/records/write.js';
 import { startHttpServer } from '../../support/http-server.js';
 import { storedDatasetRun } from '../../support/recorded-run.js';
 
+interface SentSpan {
+  parentSpanId?: string;
+  attributes: { key: string; value: Record<string, unknown> }[];
+}
+interface Sent {
+  resourceSpans: [{ scopeSpans: [{ spans: [SentSpan, ...SentSpan[]] }] }];
+}
+
 const ENV = { ...process.env };
 afterEach(() => {
   process.env = { ...ENV };
@@ -40,8 +48,8 @@ test('a trace goes to an OTLP endpoint in bounded batches, once, and again only 
   expect(sent).toMatchObject(Array(2).fill({ path: '/v1/traces', headers: { 'x-key': 'a b' } }));
 
   for await (const stored of readBatches(join(run.folder, TRACE_FILE))) {
-    const { spans } = JSON.parse(String(sent.shift()?.body)).resourceSpans[0].scopeSpans[0];
-    const values = (attributes) => attributes.map(({ key, value }) => [key, Object.values(value)[0]]);
+    const { spans } = (JSON.parse(String(sent.shift()?.body)) as Sent).resourceSpans[0].scopeSpans[0];
+    const values = spans[0].attributes.map(({ key, value }) => [key, Object.values(value)[0]] as const);
 
     expect(spans).toMatchObject(
       stored.spans.map(({ traceId, spanId, name, kind, startTimeUnixNano, endTimeUnixNano }) => ({
@@ -56,7 +64,7 @@ test('a trace goes to an OTLP endpoint in bounded batches, once, and again only 
     expect(spans.map(({ parentSpanId }) => parentSpanId)).toEqual(
       stored.spans.map(({ parentSpanId }) => parentSpanId),
     );
-    expect(Object.fromEntries(values(spans[0].attributes))).toEqual({
+    expect(Object.fromEntries(values)).toEqual({
       ...stored.spans[0]?.attributes,
       'gen_ai.response.finish_reasons': { values: [{ stringValue: 'stop' }] },
     });

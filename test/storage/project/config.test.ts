@@ -108,7 +108,7 @@ it('gives any names a cell id that is safe in a path and leads back to them', ()
   fc.assert(property, { seed: 1 });
 });
 
-test.each(['my task~gr', 'my%20task~gr'])('"%s" begins the id of a cell of the item "my task"', (text) => {
+it.each(['my task~gr', 'my%20task~gr'])('"%s" begins the id of a cell of the item "my task"', (text) => {
   expect(cellId({ item: 'my task', arm: 'grep', agent: 'api', model: 'm', rep: 1 })).toMatch(
     cellPrefixOf(text),
   );

@@ -30,7 +30,8 @@ const spanSchema = z.object({
   startTimeUnixNano: z.coerce.bigint(),
   endTimeUnixNano: z.coerce.bigint(),
   attributes: attributesSchema,
-  status: z.object({ code: z.number().default(0), message: z.string().optional() }),
+  /** Only an error has a message. */
+  status: z.object({ message: z.string().optional() }),
 });
 
 const batchSchema = z

@@ -1,4 +1,4 @@
-import { SpanKind, TraceFlags, type HrTime } from '@opentelemetry/api';
+import { SpanKind, SpanStatusCode, TraceFlags, type HrTime } from '@opentelemetry/api';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import type { ReadableSpan, SpanExporter } from '@opentelemetry/sdk-trace';
 import { readBatches, type Batch } from './file.js';
@@ -26,7 +26,10 @@ function readableSpans(batch: Batch): ReadableSpan[] {
       endTime: timeOf(span.endTimeUnixNano),
       duration: timeOf(span.endTimeUnixNano - span.startTimeUnixNano),
       ended: true,
-      status: span.status,
+      status:
+        span.status.message === undefined
+          ? { code: SpanStatusCode.UNSET }
+          : { code: SpanStatusCode.ERROR, message: span.status.message },
       attributes: span.attributes,
       links: [],
       events: [],
