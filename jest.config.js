@@ -1,4 +1,7 @@
 import { availableParallelism } from 'node:os';
+import { LONG, WITH_SYSTEM } from './test/tiers.js';
+
+const pathOf = (name) => `<rootDir>/test/${name}.test.ts`;
 
 const shared = {
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
@@ -37,12 +40,16 @@ export default {
       ...shared,
       displayName: 'core',
       testMatch: ['**/*.test.ts'],
-      testPathIgnorePatterns: separate.map((name) => `<rootDir>/test/${name}/`),
+      testPathIgnorePatterns: [
+        ...separate.map((name) => `<rootDir>/test/${name}/`),
+        ...WITH_SYSTEM.map(pathOf),
+      ],
     },
     ...separate.map((name) => ({
       ...shared,
       displayName: name,
-      testMatch: [`**/test/${name}/**/*.test.ts`],
+      testMatch: [`**/test/${name}/**/*.test.ts`, ...(name === 'system' ? WITH_SYSTEM.map(pathOf) : [])],
+      testPathIgnorePatterns: process.env.ASSAY_TEST_SHORT ? LONG.map(pathOf) : [],
     })),
   ],
 };

@@ -1,4 +1,4 @@
-/** Installs into .cache/peers the tools that are named, with the Python and the Compose plug-in that they need. */
+/** Installs into .cache/peers the tools that are named, or else those that the tests use, with what they need. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -33,7 +33,12 @@ once(tools, 'made', () => {
   run(join(tools, 'bin/pip'), 'install', '--quiet', '--root-user-action=ignore', 'uv');
 });
 
-const names = process.argv.slice(2);
+const forTests = [
+  'swebench',
+  'graphify',
+  ...(process.env.ASSAY_TEST_SHORT ? [] : ['harbor', 'phoenix', 'neo4j']),
+];
+const names = process.argv.length > 2 ? process.argv.slice(2) : forTests;
 
 if (names.includes('neo4j')) {
   const pom = packagePath('examples/graph-backend/neo4j.pom.xml');
