@@ -1,5 +1,5 @@
 import { counted } from '../lib/base/wording.js';
-import { DRY_RUN, OFFLINE_MODEL, type Model } from '../lib/domain/model.js';
+import { isDryRun, OFFLINE_MODEL, type Model } from '../lib/domain/model.js';
 import { formatUsd } from '../lib/domain/money.js';
 import { plannedCells, type Plan } from '../lib/domain/plan.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
@@ -10,6 +10,8 @@ import { describePower } from '../lib/results/analysis/power.js';
 import { describeChange } from '../lib/results/report/setup-sections.js';
 import { isFree } from '../lib/runtime/models/price.js';
 import { askToSpend } from './consent.js';
+
+const DRY_RUN = `This is a dry run: "${OFFLINE_MODEL}" is no language model. For a real one, set its key, and name it with --models or in "defaults.models".`;
 
 function payerOf({ name, provider, price, pricedBy }: Model, { login, groups, judge }: Plan): string {
   const isAgents = login && groups.some(({ model }) => model === name);
@@ -31,10 +33,7 @@ function ingestLines({ toBuild, reused, usd }: Preflight['ingest']): string[] {
 }
 
 function moneyLines({ plan, projection, ingest, capUsd, reach }: Preflight): string[] {
-  if (!isPaid(plan)) {
-    const isDryRun = plan.groups.some(({ model }) => model === OFFLINE_MODEL);
-    return ['No paid model is called.', ...(isDryRun ? [DRY_RUN] : [])];
-  }
+  if (!isPaid(plan)) return ['No paid model is called.', ...(isDryRun(plan.groups) ? [DRY_RUN] : [])];
 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
   const projected =

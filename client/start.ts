@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowExecutionAlreadyStartedError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { InputError, messageOf } from '../lib/base/input-error.js';
 import { TASK_QUEUE, type RunExecution, type RunLimits } from '../lib/domain/matrix.js';
-import type { Plan } from '../lib/domain/plan.js';
+import { keyVariablesOf, type Plan } from '../lib/domain/plan.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
 import { executionOf } from '../lib/engine/planner/execution.js';
 import { commitRun, type Preflight } from '../lib/engine/planner/preflight.js';
@@ -18,10 +18,6 @@ const LOOK_EVERY_MS = 500;
 
 /** `woken` and `handed over` mean that the matrix was open already, and `moved` that it was open on other keys. */
 export type Start = 'started' | 'moved' | 'woken' | 'handed over';
-
-function keyVariablesOf({ models }: Plan): string[] {
-  return Object.values(models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
-}
 
 /**
  * Throws if an agent is not on this command's `PATH`, which the embedded worker shares. No worker would poll that

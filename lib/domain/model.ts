@@ -3,7 +3,6 @@ import { strictObject } from '../base/validate.js';
 
 /** The built-in free model, which answers by keyword rules and is not a language model. */
 export const OFFLINE_MODEL = 'offline';
-export const DRY_RUN = `This is a dry run: "${OFFLINE_MODEL}" is no language model. For a real one, set its key, and name it with --models or in "defaults.models".`;
 /** The model of an agent that calls none. */
 export const NO_MODEL = 'none';
 
@@ -111,4 +110,9 @@ export function isHosted(model: Model): model is HostedModel {
 export function apiBetween(agent: { apis: Api[] }, model: Model): Api | undefined {
   const [ordered, other] = isHosted(model) ? [model, agent] : [agent, model];
   return ordered.apis.find((api) => other.apis.includes(api));
+}
+
+/** Whether any of a run's groups is on the offline model, so that its figures are no finding. */
+export function isDryRun(groups: readonly { model: string }[]): boolean {
+  return groups.some(({ model }) => model === OFFLINE_MODEL);
 }

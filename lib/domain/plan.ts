@@ -164,3 +164,8 @@ export function environmentOf(plan: Plan, subject: ArmSubject | undefined): Plan
 export function plannedCells(plan: Plan): number {
   return plan.items.length * plan.groups.length * plan.reps;
 }
+
+/** The variables that hold the keys of a run's models. */
+export function keyVariablesOf({ models }: Plan): string[] {
+  return Object.values(models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
+}

@@ -73,7 +73,9 @@ export async function gradeSubmission(
   return { schema_version: 1, ...result, judgeModelServed: modelServed, ...faultFields(fault) };
 }
 
-function faultFields(fault: GatewayFault | null): Pick<Graded, 'halted' | 'overcharged' | 'judgeFault'> {
+export function faultFields(
+  fault: GatewayFault | null,
+): Pick<Graded, 'halted' | 'overcharged' | 'judgeFault'> {
   return {
     halted: fault?.kind === 'cap',
     overcharged: fault?.kind === 'price' ? fault.message : null,

@@ -2,7 +2,7 @@ import type { WorkStep } from '../../domain/in-place.js';
 import { isTask, type Item } from '../../domain/item.js';
 import type { Model } from '../../domain/model.js';
 import { groupOf } from '../../domain/pairs.js';
-import { environmentOf } from '../../domain/plan.js';
+import { environmentOf, keyVariablesOf } from '../../domain/plan.js';
 import type { Sandbox } from '../../domain/sandbox.js';
 import { findAgent, type InstalledAgent } from '../../runtime/agents/agents.js';
 import { AgentClock } from '../../runtime/agents/clock.js';
@@ -98,7 +98,7 @@ export class Session {
 
     try {
       const home = arm.native?.home ? await treeFolder(storage, arm.native.home) : null;
-      const keyVariables = Object.values(plan.models).flatMap(({ provider }) => provider?.apiKeyEnv ?? []);
+      const keyVariables = keyVariablesOf(plan);
       const serverContext = { storage, root, agent: sandbox, options, home, allowHosts, keyVariables };
       await servers.startLive(serverContext, start.onServerFault ?? failAttempt);
       start.onServersUp?.();

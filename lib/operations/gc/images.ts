@@ -9,12 +9,12 @@ import { InputError } from '../../base/input-error.js';
 import { parseJson } from '../../base/json.js';
 import { attemptSchema } from '../../domain/attempt.js';
 import { engineNames, type EngineName } from '../../domain/environment.js';
-import { askEngine } from '../../runtime/sandbox/container/engine.js';
+import { askEngine, KEPT_IMAGES } from '../../runtime/sandbox/container/engine.js';
 import type { RunStore } from '../../storage/runs/run-store.js';
 import type { Kept } from './old-runs.js';
 
 /** Others may write to a shared store, and must not be able to name any other image for removal. */
-const KEPT_IMAGE = /^localhost\/assay-kept:[\da-f-]+$/;
+const KEPT_IMAGE = new RegExp(`^${KEPT_IMAGES}:[\\da-f-]+$`);
 const ATTEMPT_FILE = /^attempt-\d+\.json$/;
 const REMOVE_MS = 60_000;
 

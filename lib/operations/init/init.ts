@@ -5,7 +5,7 @@ import { InputError, listOf } from '../../base/input-error.js';
 import { counted } from '../../base/wording.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
 import { installedClis } from '../../runtime/agents/agents.js';
-import { asConfig, detectInCheckout } from '../../runtime/environment/detect.js';
+import { asConfig, detectInCheckout, type Detected } from '../../runtime/environment/detect.js';
 import { extensionsOf } from '../../sources/extensions/extensions.js';
 import { setFiles } from '../../sources/questions/find-set.js';
 import { taskSetNames } from '../../sources/tasks/sets.js';
@@ -18,8 +18,6 @@ import { chooseStarter, starterConfig, type Starter } from './starter-config.js'
 
 const schemaFile = (name: string) => `schemas/${name}.schema.json`;
 const jsonText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
-
-type Builds = Awaited<ReturnType<typeof detectInCheckout>>;
 
 export interface Initialised {
   /** Absolute paths. */
@@ -57,7 +55,12 @@ async function detectBuilds(project: Project, result: Initialised) {
   }
 }
 
-async function addConfig(file: string, starter: Starter, builds: Builds, result: Initialised): Promise<void> {
+async function addConfig(
+  file: string,
+  starter: Starter,
+  builds: Detected[],
+  result: Initialised,
+): Promise<void> {
   const environment = builds.length > 0 ? asConfig(builds) : undefined;
   await writeAtomically(file, jsonText(starterConfig(starter, `./${schemaFile('config')}`, environment)));
 

@@ -12,7 +12,7 @@ import type { Item } from '../../domain/item.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import { observeCell } from '../../engine/cell/behaviours.js';
-import { observeWithJudge } from '../../engine/cell/grading.js';
+import { faultFields, observeWithJudge } from '../../engine/cell/grading.js';
 import { openCell, type OpenRun } from '../../engine/cell/open-run.js';
 import { behavioursFor, refusalOf } from '../../engine/planner/behaviours/plan-behaviours.js';
 import { findRules } from '../../engine/planner/behaviours/rules.js';
@@ -108,8 +108,6 @@ export async function reobserve(
   return {
     row: { ...bare, ...(isJudged ? observed : free) },
     isJudged,
-    halted: fault?.kind === 'cap',
-    overcharged: fault?.kind === 'price' ? fault.message : null,
-    judgeFault: fault?.kind === 'cap' ? null : fault,
+    ...faultFields(fault),
   };
 }

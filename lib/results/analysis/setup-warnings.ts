@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit';
 import { listOf } from '../../base/input-error.js';
 import { groupBy, known } from '../../base/lists.js';
 import { counted, shortListOf } from '../../base/wording.js';
-import { NO_MODEL, OFFLINE_MODEL } from '../../domain/model.js';
+import { isDryRun, NO_MODEL } from '../../domain/model.js';
 import type { Plan } from '../../domain/plan.js';
 import type { Row } from '../../domain/row.js';
 import { isSameModel, isServedAs } from '../../runtime/models/names.js';
@@ -15,8 +15,7 @@ const OFFLINE_WARNING =
   'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay run --models MODEL".';
 
 function modelWarnings(plan: Plan, rows: Row[]): string[] {
-  const models = uniq(plan.groups.map(({ model }) => model));
-  const warnings = models.includes(OFFLINE_MODEL) ? [OFFLINE_WARNING] : [];
+  const warnings = isDryRun(plan.groups) ? [OFFLINE_WARNING] : [];
 
   for (const [model, own] of groupBy(rows, (row) => row.model)) {
     const others = known(own.map((row) => row.model_served)).filter(

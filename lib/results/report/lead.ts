@@ -2,7 +2,7 @@
 import { minBy } from 'es-toolkit';
 import { groupBy } from '../../base/lists.js';
 import { shortListOf } from '../../base/wording.js';
-import { OFFLINE_MODEL } from '../../domain/model.js';
+import { isDryRun, OFFLINE_MODEL } from '../../domain/model.js';
 import type { Cause } from '../analysis/causes/cause.js';
 import type { Decision } from '../analysis/decision/decisions.js';
 import type { NextStep } from '../analysis/decision/next-step.js';
@@ -56,9 +56,8 @@ function tallyOf(decisions: Decision[]): Lead['advice'] {
 /** Advice from the offline model must not be taken for a finding, so the first line says so. */
 function markDryRun({ groups = [] }: Advised, [first, ...rest]: Lead['advice']): Lead['advice'] {
   if (!first) return [];
-  const isDryRun = groups.some(({ model }) => model === OFFLINE_MODEL);
   const mark = ` (A dry run: "${OFFLINE_MODEL}" is no language model.)`;
-  return [isDryRun ? { ...first, text: first.text + mark } : first, ...rest];
+  return [isDryRun(groups) ? { ...first, text: first.text + mark } : first, ...rest];
 }
 
 export function leadOf(report: Advised): Lead {

@@ -8,7 +8,7 @@ import { engineNames, type EngineName } from '../../../domain/environment.js';
 
 const ANSWER_MS = 20_000;
 const SAVE_MS = 30 * 60_000;
-const KEPT_IMAGES = 'localhost/assay-kept';
+export const KEPT_IMAGES = 'localhost/assay-kept';
 
 /** Every container of Assay's has this label, whose value is the host's name. */
 export const CONTAINER_LABEL = 'assay.host';
