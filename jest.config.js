@@ -12,6 +12,9 @@ const shared = {
     ],
   },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  // Jest's default clean-up makes any later write to a global object overflow the stack, such as that of a
+  // library's timer or socket which outlives its test file.
+  testEnvironmentOptions: { globalsCleanup: 'off' },
   roots: ['<rootDir>/test'],
   modulePathIgnorePatterns: ['<rootDir>/test/fixtures'],
   globalSetup: '<rootDir>/scripts/clean-environment.js',
