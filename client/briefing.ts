@@ -1,6 +1,6 @@
 import { counted } from '../lib/base/wording.js';
 import { isDryRun, OFFLINE_MODEL, type Model } from '../lib/domain/model.js';
-import { formatUsd } from '../lib/domain/money.js';
+import { formatUsd, toUsd } from '../lib/domain/money.js';
 import { plannedCells, type Plan } from '../lib/domain/plan.js';
 import type { RunOptions } from '../lib/domain/run-options.js';
 import { describeReach } from '../lib/engine/planner/cost/cap-reach.js';
@@ -32,7 +32,7 @@ function ingestLines({ toBuild, reused, usd }: Preflight['ingest']): string[] {
   ];
 }
 
-function moneyLines({ plan, projection, ingest, capUsd, reach }: Preflight): string[] {
+function moneyLines({ run, isResume, plan, projection, ingest, capUsd, reach }: Preflight): string[] {
   if (!isPaid(plan)) return ['No paid model is called.', ...(isDryRun(plan.groups) ? [DRY_RUN] : [])];
 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
@@ -44,6 +44,9 @@ function moneyLines({ plan, projection, ingest, capUsd, reach }: Preflight): str
   return [
     ...payers.map((model) => `You pay for ${payerOf(model, plan)}.`),
     `Projected cost: ${projected}. Cap: ${formatUsd(capUsd)}.`,
+    ...(isResume
+      ? [`Spent so far: ${formatUsd(toUsd(run.ledger.committed))}, which counts towards both.`]
+      : []),
     ...ingestLines(ingest),
     ...(reach ? [describeReach(plan, reach)] : []),
   ];

@@ -122,7 +122,7 @@ export interface LoadedItems {
   /** By item: the stored tree of the files that its solution changes. No set-up may repeat their new lines. */
   solutions?: Record<string, string>;
   /** The source has read only the items that `--only` and `--except` leave. */
-  isChosen?: boolean;
+  isFilteredByName?: boolean;
   /** The `solution` agent can do the items, although `solutions` has no files of theirs. */
   isSolvable?: boolean;
   /** Absolute paths that hold the key, to be kept out of every sandbox. */

@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from '@jest/globals';
+import { formatUsd } from '../../lib/domain/money.js';
 import { BARE } from '../support/samples.js';
 import { RIGHT, ScriptedRun } from '../support/scripted-run.js';
 
@@ -46,11 +47,12 @@ it('resumes an unfinished run with the same plan when no id is given, and says s
   // No other run here has this limit, and so this plan.
   run.use(() => RIGHT);
   await run.cli.assay(...run.args('begun', '--limit', '5', '--max-cells', '2', '--allow-partial'));
+  const spent = formatUsd(run.billUsd);
   run.use(() => RIGHT);
 
-  expect((await run.cli.ok('run', ...BARE, '--limit', '5', '--budget', '1')).stderr).toContain(
-    'Resuming run begun',
-  );
+  const { stderr } = await run.cli.ok('run', ...BARE, '--limit', '5', '--budget', '1');
+  expect(stderr).toContain('Resuming run begun');
+  expect(stderr).toContain(`Spent so far: ${spent},`);
   expect(run.asked).toHaveLength(2 * (5 - 2));
 });
 

@@ -11,7 +11,10 @@ export function selectItems(
   loaded: LoadedItems,
   { only, except, limit, behaviours }: RunOptions,
 ): LoadedItems {
-  const items = (loaded.isChosen ? loaded.items : byName(loaded.items, { only, except })).slice(0, limit);
+  const items = (loaded.isFilteredByName ? loaded.items : byName(loaded.items, { only, except })).slice(
+    0,
+    limit,
+  );
   if (items.length === 0)
     throw new InputError(`"${loaded.source.name}" has no items to run. Add or enable one.`);
 

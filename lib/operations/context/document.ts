@@ -81,12 +81,12 @@ function changesSection([base, current]: ContextGroup[]): Section[] {
 
   return [
     {
-      title: `What changes for ${current.agent}: ${signed(current.tokens - base.tokens, wholeNumber)} tokens a call${more}`,
+      title: `What changes for ${current.agent}: about ${signed(current.tokens - base.tokens, wholeNumber)} tokens a call${more}`,
       table: tableOf(rows, [
         { title: 'Component', isWords: true, value: ({ component }) => nameOf(component) },
         { title: 'Kind', isWords: true, value: ({ component }) => component.kind },
-        { title: 'Before', isWords: true, value: ({ before }) => state(before) },
-        { title: 'After', isWords: true, value: ({ after }) => state(after) },
+        { title: 'Loaded before', isWords: true, value: ({ before }) => state(before) },
+        { title: 'Loads now', isWords: true, value: ({ after }) => state(after) },
         {
           title: 'Tokens',
           value: ({ before, after }) => signed((after?.tokens ?? 0) - (before?.tokens ?? 0), wholeNumber),

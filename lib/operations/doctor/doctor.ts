@@ -54,7 +54,7 @@ async function runTests(
     return null;
   }
 
-  onNote?.(`Running "${command}" in the sandbox…`);
+  onNote?.(`Running "${command}" in the sandbox. Its output comes at the end; --no-tests leaves it out…`);
   const workspace = workspaceFromStorage(project, place);
   const started = performance.now();
   const { ending, summary, output, overLimit } = await inFreshSandbox(workspace, (sandbox) =>

@@ -13,6 +13,8 @@ import { tokenSources } from './metrics.js';
 
 /** A set is saturated when every group's mean is within this of an end of the scale. */
 const SATURATION = 0.05;
+/** An unfinished run may have fewer items than this all right by chance. */
+const ITEMS_FOR_SATURATION = 10;
 
 function progressWarnings({ run }: Findings): (string | null)[] {
   const progress = `${run.finished} of ${counted(run.planned, 'cell')}`;
@@ -60,11 +62,14 @@ function cellWarnings(
   ];
 }
 
-function saturationWarning({ groups }: Findings): string | null {
+function saturationWarning({ run, groups }: Findings): string | null {
   const means = known(groups.map(({ metrics }) => metrics.score?.mean));
   if (means.length === 0) return null;
 
   if (means.every((mean) => mean >= 1 - SATURATION)) {
+    const hasEnough = groups.some(({ metrics }) => (metrics.score?.n ?? 0) >= ITEMS_FOR_SATURATION);
+    if (run.status !== 'complete' && !hasEnough) return null;
+
     return 'The set is saturated: every group scores 0.95 or more, so it cannot show a gain. Add harder items.';
   }
   if (means.some((mean) => mean > SATURATION)) return null;

@@ -76,14 +76,14 @@ function isolationWarnings(plan: Plan, rows: Row[]): string[] {
 
 function agentWarnings({ groups }: Plan): string[] {
   return [...groupBy(groups, ({ agent }) => agent)].flatMap(([agent, own]) => {
-    const departures = uniq(own.flatMap((group) => group.departures)).map((text) => text.replace(/\.$/, ''));
+    const departures = uniq(own.flatMap((group) => group.departures));
     const kept = uniq(own.flatMap((group) => group.unremovable));
     const isUngated = own.some(
       ({ enforcement }) => enforcement !== null && enforcement.builtins !== 'enforced',
     );
 
     return known([
-      departures.length > 0 ? `${agent} departs from its defaults: ${departures.join('; ')}.` : null,
+      departures.length > 0 ? `${agent} departs from its defaults. ${departures.join(' ')}` : null,
       kept.length > 0
         ? `${agent} keeps tools beyond the grant, which cannot be removed: ${listOf(kept)}.`
         : null,

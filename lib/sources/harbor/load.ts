@@ -60,7 +60,7 @@ export async function loadHarborTasks(
     leakProbes: [],
     keyPaths: isWithin(project.root, folder) ? paths : [folder],
     isForeign: true,
-    isChosen: true,
+    isFilteredByName: true,
     isSolvable: chosen.some(({ key }) => key.steps.some(({ solution }) => solution !== null)),
     warnings: [...caveats, ...unknownKeyWarnings(chosen), ...consent.warnings()],
     defaults: { arms: ['native'] },

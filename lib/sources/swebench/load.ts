@@ -150,7 +150,7 @@ export async function loadRows(
     subjects: Object.fromEntries(chosen.map(({ item, subject }) => [item.subject, subject])),
     leakProbes: [],
     keyPaths: [file],
-    isChosen: true,
+    isFilteredByName: true,
     isSolvable: true,
     warnings: [...environmentCaveats(chosen, loader.imageFaults), ...caveats, ...warnings],
     defaults: { arms: ['native'] },

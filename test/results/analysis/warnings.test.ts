@@ -69,8 +69,8 @@ test.each<[string, Change]>([
   ['The set is saturated:', { row: { score: 1 } }],
   ['single repetition', { plan: { reps: 1 } }],
   [
-    'codex departs from its defaults: no web search',
-    { plan: { groups: [{ ...GROUP, departures: ['no web search'] }] } },
+    'codex departs from its defaults. It has no web search. It is offline.',
+    { plan: { groups: [{ ...GROUP, departures: ['It has no web search.', 'It is offline.'] }] } },
   ],
   ['cannot be removed: Write', { plan: { groups: [{ ...GROUP, unremovable: ['Write'] }] } }],
   ['a cannot reach the evidence of Q3', { plan: { arms: { a: ARM } } }],
@@ -114,4 +114,14 @@ test.each([
   };
   const { warnings } = buildReport(madeUpRun({ items: 1, arms: { a: () => score }, plan }));
   expect(warnings.filter((warning) => warning.includes('full marks'))).toEqual(expected);
+});
+
+test.each([
+  [3, 'running', false],
+  [3, 'complete', true],
+  [12, 'running', true],
+] as const)('%i right items of a run that is %s: saturated is %s', (items, status, isWarned) => {
+  const run = madeUpRun({ items, arms: { a: () => 1, b: () => 1 } });
+  const { warnings } = buildReport({ ...run, state: { schema_version: 1, status, reason: null, at: '' } });
+  expect(warnings.some((warning) => warning.includes('saturated'))).toBe(isWarned);
 });
