@@ -11,7 +11,7 @@ import { describeChange } from '../lib/results/report/setup-sections.js';
 import { isFree } from '../lib/runtime/models/price.js';
 import { askToSpend } from './consent.js';
 
-const DRY_RUN = `This is a dry run: "${OFFLINE_MODEL}" is no language model. For a real one, set its key, and name it with --models or in "defaults.models".`;
+const DRY_RUN = `This is a dry run: "${OFFLINE_MODEL}" is no language model. For a real one, set its key and run "assay init" again, or name it with --models.`;
 
 function payerOf({ name, provider, price, pricedBy }: Model, { login, groups, judge }: Plan): string {
   const isAgents = login && groups.some(({ model }) => model === name);
@@ -38,7 +38,7 @@ function moneyLines({ run, isResume, plan, projection, ingest, capUsd, reach }: 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
   const projected =
     projection.usd === null
-      ? 'not known until the first item has run'
+      ? 'not measured until the first item has run'
       : `${formatUsd(projection.usd)}, from ${projection.basis}`;
 
   return [

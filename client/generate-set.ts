@@ -17,6 +17,8 @@ import { EXIT, note, print, printJson } from './terminal.js';
 const OUTPUT_LINES = 8;
 const LONGEST_LINE = 200;
 const FEWEST_FOR_AN_ESTIMATE = 5;
+/** The estimate is from this many tasks, since the first installs and a barren stretch of history do not recur. */
+const RECENT_TASKS = 10;
 
 function describeKept({ kept, present, folder }: GeneratedSet): string {
   const ofHistory = kept.filter(({ origin }) => origin === 'history').length;
@@ -60,8 +62,17 @@ function describeDropped({ kept, dropped }: GeneratedSet): string[] {
   ];
 }
 
-function describeProgress({ present, kept, dropped }: GeneratedSet, wanted: number, minutes: number): string {
-  const left = Math.ceil((minutes / kept.length) * (wanted - present - kept.length));
+/** `keptAt` has the minute at which each new task was made. */
+function describeProgress(
+  { present, kept, dropped }: GeneratedSet,
+  wanted: number,
+  keptAt: number[],
+  minutes: number,
+): string {
+  const since = keptAt.at(-RECENT_TASKS - 1) ?? 0;
+  const minutesEach = (minutes - since) / Math.min(keptAt.length, RECENT_TASKS);
+  const left = Math.ceil(minutesEach * (wanted - present - kept.length));
+
   return known([
     `${present + kept.length} of ${counted(wanted, 'task')}`,
     `${dropped.length} dropped`,
@@ -74,6 +85,8 @@ function describeProgress({ present, kept, dropped }: GeneratedSet, wanted: numb
 async function generateInSight(project: Project, options: Omit<SetOptions, 'onNote'>): Promise<GeneratedSet> {
   const line = new LiveLine();
   const started = Date.now();
+  const minutesGone = () => (Date.now() - started) / 60_000;
+  const keptAt: number[] = [];
   let show: (() => void) | undefined;
 
   const clock = setInterval(() => show?.(), 1000);
@@ -90,9 +103,10 @@ async function generateInSight(project: Project, options: Omit<SetOptions, 'onNo
       note(message);
     },
     onProgress(generated, [oldest]) {
+      while (keptAt.length < generated.kept.length) keptAt.push(minutesGone());
       show = () => {
-        const minutes = (Date.now() - started) / 60_000;
-        const progress = describeProgress(generated, options.tasks, minutes);
+        const minutes = minutesGone();
+        const progress = describeProgress(generated, options.tasks, keptAt, minutes);
         const state = [generated.kept.length, generated.dropped.length, Math.floor(minutes)].join();
         line.show(printable(oldest === undefined ? progress : `${progress}. Trying: ${oldest}`), state);
       };

@@ -49,7 +49,7 @@ test('$5 buys four items in two arms of attempts that cost $0.53, and preflight 
   );
   expect(provider.bill.usd).toBeLessThan(5);
   expect((await cli.ok('run', '--run-id', 'next', '--preflight-only', ...flags)).stdout).toContain(
-    'The cap buys about 4 of 12 items, at $1.06 for one repetition of each item. That is too few for any verdict, which needs at least 6: about $6.37.',
+    'The cap buys about 4 of 12 items, at $1.06 an item. That is too few for any verdict, which needs at least 6: about $6.37.',
   );
 });
 

@@ -64,7 +64,7 @@ async function runTests(
 
   const passed = ending === 'passed';
   const advice = passed ? '' : ` ${overLimit ? RAISE_LIMIT : ADD_TO_ENVIRONMENT}`;
-  const message = `"${command}" ${summary}, in ${seconds} s.${advice}\n${lastLines(output, passed ? 12 : 40)}`;
+  const message = `"${command}" ${summary}, in ${seconds} s.${advice}\n${lastLines(output, passed ? 6 : 40)}`;
   report({ area: 'tests', level: passed ? 'ok' : 'fault', message: message.trim() });
   return { command, passed, seconds, output };
 }

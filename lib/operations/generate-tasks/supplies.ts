@@ -1,12 +1,14 @@
 /** Where a set's tasks come from. Each supply ends early once too many candidates in a row have failed. */
 import { InputError } from '../../base/input-error.js';
+import { lastLines } from '../../base/last-lines.js';
 import { roundRobin } from '../../base/lists.js';
+import { printable } from '../../results/report/printable.js';
 import type { DropLog } from './drop-log.js';
 import { changesBefore } from './history/changes.js';
 import { SHORT_HASH, slugOf, taskOfChange, type ChangeSettings } from './history/task.js';
 import type { Module, Site } from './mutation/modules.js';
 import { Planter } from './mutation/planter.js';
-import { dropped, isBroken, type Dropped } from './reasons.js';
+import { dropped, isBroken, REASONS, type Dropped } from './reasons.js';
 import type { Made } from './trial.js';
 
 export const origins = ['history', 'mutation'] as const;
@@ -36,15 +38,19 @@ const MOST_FRUITLESS_IN_A_ROW = 40;
 
 const weightOf = (result: Dropped) => (result.why === 'hangs' ? HANG_WEIGHT : Number(isBroken(result)));
 
+const causeOf = ({ why, output }: Dropped) =>
+  output ? `${REASONS[why].text}.\n${printable(lastLines(output, 3))}` : `${REASONS[why].text}.`;
+
 /** Changes from the newest back, until the project no longer builds with the tools that are here. */
 export async function* fromHistory(settings: SupplySettings): AsyncGenerator<Candidate> {
   const { bench, head, log, onNote } = settings;
   let broken = 0;
+  let cause = '';
 
   for await (const change of changesBefore(bench.project.root, head)) {
     if (broken >= MOST_BROKEN_IN_A_ROW) {
       onNote(
-        `The tests of several changes in a row could not be run, so ${change.hash.slice(0, SHORT_HASH)} and older ones are not tried.`,
+        `The tests of several changes in a row could not be run, so ${change.hash.slice(0, SHORT_HASH)} and older ones are not tried. The last: ${cause}`,
       );
       return;
     }
@@ -57,6 +63,7 @@ export async function* fromHistory(settings: SupplySettings): AsyncGenerator<Can
       async attempt() {
         const result = await log.unlessKnown(change.hash, () => taskOfChange(change, settings));
         broken = result.result === 'proved' || result.why === 'idle' ? 0 : broken + weightOf(result);
+        if (result.result === 'dropped' && isBroken(result)) cause = causeOf(result);
         return result;
       },
     };

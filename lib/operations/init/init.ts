@@ -14,7 +14,7 @@ import { writeAtomically } from '../../storage/store/folder-store.js';
 import { generateSet } from '../generate-questions/generate.js';
 import { jsonSchemas, SCHEMA_COMMENT } from './json-schemas.js';
 import { addSkill } from './skill.js';
-import { chooseStarter, starterConfig, type Starter } from './starter-config.js';
+import { chooseStarter, starterConfig, withStarter, type Starter } from './starter-config.js';
 
 const schemaFile = (name: string) => `schemas/${name}.schema.json`;
 const jsonText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
@@ -67,17 +67,33 @@ async function addConfig(
   result.written.push(file);
   result.notes.push(...starter.notes);
   if (environment) result.notes.push(`The project is built with ${listOf(builds.map(({ name }) => name))}.`);
+  result.notes.push('assay/ is for you to commit. .assay/ holds runs and caches, and git ignores it.');
 }
 
 /** A key may have been set since an earlier `init` found none. */
-async function offlineNotes({ config }: Project, env: NodeJS.ProcessEnv): Promise<string[]> {
-  if (config.defaults.models?.join() !== OFFLINE_MODEL) return [];
+async function leaveOffline(
+  { config }: Project,
+  file: string,
+  env: NodeJS.ProcessEnv,
+  result: Initialised,
+): Promise<void> {
+  if (config.defaults.models?.join() !== OFFLINE_MODEL) return;
 
-  const { agent, model } = await chooseStarter(env);
-  if (model === OFFLINE_MODEL) return [];
-  return [
-    `A key is set, but the configuration's model is still ${OFFLINE_MODEL}. In "defaults", set "agents": ["${agent}"] and "models": ["${model}"].`,
-  ];
+  const starter = await chooseStarter(env);
+  if (starter.model === OFFLINE_MODEL) return;
+
+  const text = existsSync(file) ? withStarter(await readFile(file, 'utf8'), starter) : null;
+  if (text === null) {
+    result.notes.push(
+      `A key is set, but the configuration's model is still ${OFFLINE_MODEL}. In "defaults", set "agents": ["${starter.agent}"] and "models": ["${starter.model}"].`,
+    );
+    return;
+  }
+
+  await writeAtomically(file, text);
+  result.kept = result.kept.filter((kept) => kept !== file);
+  result.written.push(file);
+  result.notes.push(...starter.notes);
 }
 
 /** Gives the reason when no question can be derived. */
@@ -91,7 +107,9 @@ async function addQuestions(project: Project, result: Initialised): Promise<stri
       schema: `../${schemaFile('set')}`,
     });
     result.written.push(out);
-    result.notes.push(`Derived ${counted(set.questions.length, 'question')} from the last commit.`);
+    result.notes.push(
+      `Derived ${counted(set.questions.length, 'question')} from the last commit. A run takes them until there are coding tasks.`,
+    );
     return undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -120,12 +138,12 @@ function nextSteps(has: { questions: boolean; tasks: boolean; build: boolean }):
 
 async function addFolder(project: Project, env: NodeJS.ProcessEnv, result: Initialised): Promise<void> {
   const folder = join(project.root, 'assay');
+  const config = join(folder, 'config.json');
   const builds = await detectBuilds(project, result);
 
   await addSchemas(project, folder, result);
-  if (project.configFiles.length === 0)
-    await addConfig(join(folder, 'config.json'), await chooseStarter(env), builds, result);
-  else result.notes.push(...(await offlineNotes(project, env)));
+  if (project.configFiles.length === 0) await addConfig(config, await chooseStarter(env), builds, result);
+  else await leaveOffline(project, config, env, result);
 
   const obstacle = setFiles(project).length === 0 ? await addQuestions(project, result) : undefined;
   const tasks = taskSetNames(project).length > 0;

@@ -1,5 +1,7 @@
 import { pick } from 'es-toolkit';
+import * as jsonc from 'jsonc-parser';
 import { InputError } from '../../base/input-error.js';
+import { objectOf } from '../../base/json.js';
 import { CONFIG_VERSION } from '../../domain/config.js';
 import { OFFLINE_MODEL } from '../../domain/model.js';
 import { installedClis } from '../../runtime/agents/agents.js';
@@ -9,9 +11,14 @@ import { DEFAULT_TASK_SET } from '../../sources/tasks/sets.js';
 import { shippedConfig } from '../../storage/project/shipped.js';
 import { newestListed } from './starter-model.js';
 
+const FORMAT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
 const FALLBACK_AGENT = 'api';
 /** Enough for a hundred tasks under two arms. A paid run shows its cap, and asks, before it spends. */
 const STARTER_BUDGET_USD = 100;
+
+/** Marks a model that `init` chose for want of a key, which it may therefore change. */
+const AWAITING_KEY =
+  'No key was set. Once one is, "assay init" chooses a real model, unless you delete this line.';
 
 export interface Starter {
   agent: string;
@@ -62,7 +69,7 @@ export async function chooseStarter(env: NodeJS.ProcessEnv): Promise<Starter> {
       : `No agent is on PATH, so the agent is ${agent}, Assay's own tool loop.`;
   const modelNote =
     model === OFFLINE_MODEL
-      ? `No key for it is set, so the model is ${model}: a free keyword policy, not a language model. For a real one, set its key and change "defaults.models".`
+      ? `No key for it is set, so the model is ${model}: a free keyword policy, not a language model. For a real one, set its key and run "assay init" again.`
       : `The model is ${model}, and a run stops at $${STARTER_BUDGET_USD}: "defaults.budgetUsd" changes that.`;
 
   return { agent, model, notes: [agentNote, modelNote, ...(caveat ? [caveat] : [])] };
@@ -74,6 +81,7 @@ export function starterConfig({ agent, model }: Starter, schema: string, environ
     version: CONFIG_VERSION,
     defaults: {
       agents: [agent],
+      _models: model === OFFLINE_MODEL ? AWAITING_KEY : undefined,
       models: [model],
       _set: '"assay generate --tasks 100" makes this set. Until then a run takes the questions.',
       set: DEFAULT_TASK_SET,
@@ -88,4 +96,17 @@ export function starterConfig({ agent, model }: Starter, schema: string, environ
     },
     environment,
   };
+}
+
+/** A configuration's text with the starter's agent and model. Null unless `init` wrote it and it still awaits a key. */
+export function withStarter(text: string, { agent, model }: Starter): string | null {
+  const defaults = objectOf(objectOf(jsonc.parse(text)).defaults);
+  if (defaults._models !== AWAITING_KEY) return null;
+
+  const changes = Object.entries({ _models: undefined, agents: [agent], models: [model] });
+  return changes.reduce(
+    (edited, [key, value]) =>
+      jsonc.applyEdits(edited, jsonc.modify(edited, ['defaults', key], value, FORMAT)),
+    text,
+  );
 }

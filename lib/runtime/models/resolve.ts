@@ -47,6 +47,7 @@ function noPriceError(name: string): InputError {
       `The model "${name}" has no known price, so the cap could not hold. Add its dollars for a million tokens`,
       "to the configuration, from its provider's price page (zeros if it is free):",
       `  "models": { ${JSON.stringify(name)}: { "price": { ${blanks.join(', ')} } } }`,
+      'If it is a short name that an agent takes, give the full one, such as claude-sonnet-4-6 for sonnet.',
     ].join('\n'),
   );
 }

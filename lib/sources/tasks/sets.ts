@@ -38,7 +38,9 @@ export function findTaskSet(project: Project, asked: string | undefined): TaskSe
   const folder = places.find(hasSpecs);
   if (folder !== undefined) return { name: basename(folder), folder };
   if (name === DEFAULT_TASK_SET && project.config.extensions.length === 0 && !places.some(isFile))
-    throw new InputError(`There is no set "${name}" yet. Make it with "assay generate --tasks 100".`);
+    throw new InputError(
+      `There is no set "${name}" yet. Make it with "assay generate --tasks 100"${project.configFiles.length === 0 ? ', after "assay init"' : ''}.`,
+    );
   if (hasQuestions || names.length === 0 || places.some((place) => existsSync(place))) return undefined;
 
   throw new InputError(

@@ -39,6 +39,8 @@ test.each([
     'Keep the port',
     '',
   ],
+  ['Keep the port', '* Copy the URL\n\nThe port was lost.', 'Keep the port', 'The port was lost.'],
+  ['Keep the port', '* Copy the URL\n\nThe port was lost.\n\n* Review', 'Keep the port', ''],
   ['fix($$queue): keep the order', '', '$$queue: keep the order', ''],
   ['Call structuredClone on the options', 'It was shared.\n\n```js\ncopy(a)\n```', null, 'It was shared.'],
 ])('makes a request of the message "%s"', (subject, body, title, text) => {
@@ -141,6 +143,22 @@ test.each<[string, object, string[], string?]>([
 
   expect(checks.map(({ check }) => check)).toEqual(parts.map((part) => expect.stringContaining(part)));
   expect(checks[0]?.check).toContain("'a b.test.js'");
+});
+
+test('of a long Python file, names only what pytest collects', async () => {
+  const classes = ['TestOne', 'Two(Base)', 'Helper(Schema)', 'Plain'].map(
+    (head) => `class ${head}:\n  def test_a(self): pass`,
+  );
+  const text = [
+    'import pytest\nclass Base(unittest.TestCase): pass',
+    ...classes,
+    `def make():\n${'  def test_inner(): pass\n'.repeat(100)}`,
+    'def test_last(): pass',
+  ].join('\n');
+  const tree = await SetupTree.of([textFile('test_a.py', text)]);
+  const [found] = await checksFor({ tree, files: ['test_a.py'], slow: new Set(), matters: () => true }, {});
+
+  expect(found?.check?.match(/(?<=::)\w+/g)).toEqual(['TestOne', 'Two', 'test_last']);
 });
 
 test('leaves out a slow Go test unless it bears on the task', async () => {

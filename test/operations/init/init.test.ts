@@ -175,14 +175,32 @@ test.each(
   expect(command.options.map(({ long }) => long)).toEqual(expect.arrayContaining(flags));
 });
 
-test('a key that is set after the first init is noticed by the second, which changes nothing', async () => {
-  const repo = scratchRepository(code);
-  await init(repo);
+async function initWithKey(repo: string) {
   const env = await vendorWith('ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', null);
-  const { written, notes } = await initProject(await openProject({ repo }), {
-    ...env,
-    PATH: pathWith('claude'),
+  return initProject(await openProject({ repo }), { ...env, PATH: pathWith('claude') });
+}
+
+test('once a key is set, a second init chooses a model, and keeps the edits made meanwhile', async () => {
+  const repo = scratchRepository(code);
+  const file = join(repo, 'assay/config.json');
+  await init(repo);
+  writeFileSync(file, textOf(file).replace('"budgetUsd": 100', '"budgetUsd": 7'));
+
+  const { written, kept } = await initWithKey(repo);
+  expect(written).toEqual([file]);
+  expect(kept).not.toContain(file);
+  expect((await openProject({ repo })).config.defaults).toMatchObject({
+    agents: ['claude'],
+    models: ['claude-sonnet-4-6'],
+    budgetUsd: 7,
   });
+  expect(textOf(file)).not.toContain('_models');
+});
+
+test('an offline model that the user chose is kept when a key is set', async () => {
+  const repo = scratchRepository({ ...code, 'assay/config.json': { defaults: { models: ['offline'] } } });
+  await init(repo);
+  const { written, notes } = await initWithKey(repo);
 
   expect(written).toEqual([]);
   expect(notes.join()).toContain('set "agents": ["claude"] and "models": ["claude-sonnet-4-6"]');

@@ -18,6 +18,15 @@ const PIP = 'python3 -m venv .venv && .venv/bin/pip install';
 it.each<[Files, string | undefined, string | undefined]>([
   [{ ...manifest(), 'package-lock.json': '{}' }, 'npm ci', 'npm run test'],
   [manifest(), 'npm install --no-package-lock', 'npm run test'],
+  ...[
+    'setup(packages=find(exclude=["test"]), extras_require={"tests": ["pytz"]})',
+    'EXTRAS_REQUIRE = {"tests": ["pytz"]}\nEXTRAS_REQUIRE["dev"] = []\nsetup(extras_require=EXTRAS_REQUIRE)',
+    'extras = {}\nextras["tests"] = ["pytz"]\nsetup(extras_require=extras)',
+  ].map((text): [Files, string, string] => [
+    { 'setup.py': text },
+    `${PIP} -e '.[tests]' pytest`,
+    'python -m unittest',
+  ]),
   [{ 'package.json': '\uFEFF{"scripts": {"test": "node --test"}}' }, undefined, 'npm run test'],
   [
     { ...manifest(), 'pnpm-lock.yaml': '', 'package-lock.json': '{}' },

@@ -77,7 +77,7 @@ export function describeReach(plan: Plan, reach: CapReach): string {
   const neededUsd = Math.ceil((baselinesUsd + fewest * itemUsd) * 100) / 100;
 
   return [
-    `The cap buys ${describeShare(items, plan.items.length)}, at ${formatUsd(itemUsd)} for one repetition of each item${basis}.`,
+    `The cap buys ${describeShare(items, plan.items.length)}, at ${formatUsd(itemUsd)} an item${plan.reps > 1 ? ' and repetition' : ''}${basis}.`,
     isGuess && `The whole run would then cost about ${formatUsd(wholeUsd)}.`,
     baselinesUsd > 0 &&
       `Of that, about ${formatUsd(baselinesUsd)} measures each arm's own tokens first, which --no-baseline saves.`,

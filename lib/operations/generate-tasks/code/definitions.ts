@@ -5,7 +5,7 @@ const FUNCTIONS = /^((generator_)?function|method|constructor)_(declaration|defi
 const FUNCTION_VALUES = /^(arrow_function|function_expression|generator_function)$/;
 const TYPES =
   /^(((abstract_)?class|interface|enum|record|type_alias)_(declaration|definition)|type_spec|(struct|enum|trait|type|impl)_item)$/;
-const LONGEST_SIGNATURE = 300;
+const LONGEST_SIGNATURE = 1000;
 
 /** A type, or a function that is not inside another. */
 export interface Definition extends Excerpt {

@@ -1,5 +1,5 @@
 /** The new cases of a change's tests, which say what is wanted and not how to do it. */
-import { range } from 'es-toolkit';
+import { dropWhile, range } from 'es-toolkit';
 import { isTestConfiguration } from '../../../sources/tasks/test-files.js';
 import { isCode, isComment, isGoImport, isImport } from '../code/kinds.js';
 import { around, asCode, holds, linesOf, quoteRows, rowsOf } from '../code/lines.js';
@@ -46,7 +46,9 @@ function otherRows({ path, after, added, cases }: TestEdit, comments: Set<number
   const hasContent = (line = '') => /\w/.test(line) && !isBoilerplate(line);
 
   const rows = added.filter((row) => isOutside(row) && !comments.has(row) && hasContent(lines[row]));
-  return [...new Set(rows.flatMap((row) => around(row, 2)))].filter(isOutside).slice(0, MOST_OTHER_LINES);
+  // The lines before a row are left out where they only close what came earlier.
+  const withContext = (row: number) => dropWhile(around(row, 2), (near) => !/\w/.test(lines[near] ?? ''));
+  return [...new Set(rows.flatMap(withContext))].filter(isOutside).slice(0, MOST_OTHER_LINES);
 }
 
 /** The changed cases that fail with no change. If there are none, only the data of the failing ones has changed. */

@@ -32,8 +32,8 @@ export function requestIn({ subject, body }: PastChange, secret: Set<string>): R
   const summary = subject.replace(PREFIX, '');
   const title = tidy(scope ? `${scope}: ${summary}` : summary).replace(/,? by \w+ing\b.*/, '');
 
-  // A squash lists its commits, whose messages tell the story of the fix.
-  const prose = body.replace(/^\* [^]*/m, '').replace(NOT_PROSE, '');
+  // A squash of several commits lists their messages, which tell the story of the fix.
+  const prose = body.replace(/^\* [^]*^\* [^]*/m, '').replace(NOT_PROSE, '');
   const sentences = prose
     .split(/\n\s*(?:\n|- )|(?<=[.!?])\s+(?=[A-Z`])/)
     .map(tidy)

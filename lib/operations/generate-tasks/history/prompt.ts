@@ -69,7 +69,9 @@ export function derivedPrompt(
           ...blocks,
         ]
       : []),
-    ...(unshown.length > 0 ? ['Also:', bullets(unshown)] : []),
+    ...(unshown.length > 0
+      ? ['These tests should pass too, and are too long to show:', bullets(unshown)]
+      : []),
     ...demandsSection(demands),
   ].join('\n\n');
 }

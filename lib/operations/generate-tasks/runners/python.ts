@@ -20,6 +20,7 @@ async function partsToRun(path: string, { tree, matters }: Selection): Promise<s
         bases: childrenOf(fieldOf(definition, 'superclasses'))
           .map((base) => base.text)
           .filter((base) => base !== 'object'),
+        isCollected: /test|case/i.test(definition.text.replace(/:[^]*/, '')),
         hasTests: /\bdef test/.test(node.text),
         matters: matters(excerptOf(path, node)),
       };
@@ -30,11 +31,13 @@ async function partsToRun(path: string, { tree, matters }: Selection): Promise<s
   for (const part of parts)
     for (const base of parts.filter(({ name }) => part.bases.includes(name))) {
       part.hasTests ||= base.hasTests;
+      part.isCollected ||= base.isCollected;
       part.matters ||= base.matters;
     }
   const inherited = parts.flatMap(({ bases }) => bases);
+  // pytest runs nothing when it is given one name that it does not collect, such as a helper's with a `test_` method.
   return parts
-    .filter((part) => part.name && part.hasTests && part.matters)
+    .filter((part) => part.name && part.isCollected && part.hasTests && part.matters)
     .filter(({ name, bases }) => bases.length > 0 || name.startsWith('Test') || !inherited.includes(name))
     .map(({ name }) => name);
 }

@@ -1,8 +1,13 @@
 import { script, type Ecosystem } from '../ecosystem.js';
+import { DOWNLOADS } from '../install/downloads.js';
 
 /** Prints the packages of the standard library and of downloaded modules. */
 const FOREIGN =
   '{{if or .Standard (and .Module .Module.Version (not .Module.Replace))}}{{.ImportPath}}{{end}}';
+
+/** The standard library takes most of an install to compile, so its builds are handed on to the next install. */
+const STANDARD_CACHE = `"$HOME/${DOWNLOADS}/go-standard"`;
+const FOR_TESTS = 'testing testing/internal/testdeps';
 
 export const go: Ecosystem = {
   language: 'Go',
@@ -31,7 +36,11 @@ export const go: Ecosystem = {
           !files.has('vendor/modules.txt') && 'go mod download',
           // Listing indexes the project's own packages too, so it gets a cache that is not kept.
           `used=$(GOCACHE="$TMPDIR/listing" go list -e -deps -test -f '${FOREIGN}' ${packages} | grep -v ' ' || true)`,
-          'go build $used testing testing/internal/testdeps || true',
+          `standard=$(GOCACHE="$TMPDIR/listing" go list -e -f '{{if .Standard}}{{.ImportPath}}{{end}}' $used ${FOR_TESTS} || true)`,
+          `mkdir -p ${STANDARD_CACHE} "$GOCACHE"`,
+          `GOCACHE=${STANDARD_CACHE} go build $standard ${FOR_TESTS} || true`,
+          `cp -R ${STANDARD_CACHE}/. "$GOCACHE"`,
+          `go build $used ${FOR_TESTS} || true`,
         ),
         folders: [],
         offline: { GOPROXY: 'off' },

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { objectOf, objectsOf, textOf, textsOf, type JsonObject } from '../../../base/json.js';
 import { shellWord } from '../../../base/shell.js';
 import { script, type Ecosystem } from '../ecosystem.js';
@@ -15,6 +16,8 @@ const namedRequirements = (names: string) => [
   `requirements{-,_,/}${names}.txt`,
   `${names}{-,_}requirements.txt`,
 ];
+
+const EXTRA_FOR_TESTS = /(?:['"]|^)(test(?:s|ing)?|dev)['"]?\]?\s*[:=]/m;
 
 /** The names of the packages that were installed from a folder or file of the project. */
 const LOCAL_PACKAGES = `{ pip list --editable --format=freeze; pip freeze | grep ' @ file:'; } | sed 's/[= ].*//'`;
@@ -34,6 +37,15 @@ function groupEntries(groups: JsonObject, name: string, seen: string[] = []): st
   ];
 }
 
+/** The extra for tests in `setup.py` or `setup.cfg`. The former may fill a variable with its extras before it names them. */
+function setuptoolsExtra(text: string): string[] {
+  const start = text.search(/extras_require/i);
+  if (start < 0) return [];
+
+  const found = EXTRA_FOR_TESTS.exec(text.slice(start)) ?? EXTRA_FOR_TESTS.exec(text);
+  return found?.slice(1) ?? [];
+}
+
 /** The project in editable mode if it is a package, and otherwise only what it depends on. */
 function ownRequirements(files: ProjectFiles, pyproject: JsonObject): string[] {
   const project = objectOf(pyproject.project);
@@ -51,9 +63,8 @@ function ownRequirements(files: ProjectFiles, pyproject: JsonObject): string[] {
     return [project.dependencies, ...extras.map((name) => optional[name])].flatMap(textsOf);
   }
 
-  const older = `${files.text('setup.py')}\n${files.text('setup.cfg')}`;
-  const declared = /extras_require[^]*?(?:['"]|^)(test(?:s|ing)?|dev)['"]?\s*[:=]/m.exec(older)?.[1];
-  const named = declared ? [...extras, declared] : extras;
+  const declared = ['setup.py', 'setup.cfg'].flatMap((path) => setuptoolsExtra(files.text(path)));
+  const named = uniq([...extras, ...declared]);
   return ['-e', named.length > 0 ? `.[${named.join(',')}]` : '.'];
 }
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { makeScratchFolder, removeFolder } from '../../../base/folders.js';
 
 /**
- * The folder of an install's home where npm, pnpm and pip cache what they download. uv's cache is elsewhere, since it
- * also holds builds of the project.
+ * The folder of an install's home where npm, pnpm and pip cache what they download, and Go its standard library. uv's
+ * cache is elsewhere, since it also holds builds of the project.
  */
 export const DOWNLOADS = 'downloads';
 

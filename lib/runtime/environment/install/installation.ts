@@ -32,7 +32,8 @@ export class Installation {
 
   async run({ shared, link, alone }: PlannedInstall): Promise<void> {
     if (shared && (await this.share(shared, alone))) {
-      if (link) await this.runOwn(link);
+      if (link)
+        await this.runOwn(link, 'The project itself is being installed, once for each version of it…');
       return;
     }
     if (!alone) return;
@@ -43,8 +44,11 @@ export class Installation {
     );
   }
 
-  async runOwn(install: OwnInstall): Promise<void> {
-    const onStart = () => this.announce(`${install.label} is running in each snapshot…`);
+  async runOwn(
+    install: OwnInstall,
+    note = `${install.label} is running, once for each version of the project…`,
+  ): Promise<void> {
+    const onStart = () => this.announce(note);
     const made = await ensureOwnInstall(this.onLayers(), install, this.snapshot, this.files, onStart);
     this.snapshot = made.snapshot;
     await this.add(made.layer);
