@@ -95,7 +95,7 @@ async function runPage(
 
 /** One run. Starting and resuming are the same: plan, subtract what the store has, and run the rest. */
 export async function matrix(input?: RunOptions | StoredRunInput | null): Promise<Progress> {
-  const { workflowId, taskQueue } = workflowInfo();
+  const { workflowId } = workflowInfo();
   const stored = typeof input === 'object' && input !== null && 'execution' in input ? input : undefined;
   const scheduler = new SchedulerState(workflowId, stored?.board ?? SchedulerState.fresh(Date.now()));
   const ready = new Trigger<Dispatcher>();
@@ -105,7 +105,8 @@ export async function matrix(input?: RunOptions | StoredRunInput | null): Promis
   if (!stored && (input as RunOptions | undefined)?.preflightOnly)
     return { ...scheduler.progress(Date.now()), status: 'complete' };
   // Commands read the memo to learn which worker has the keys of a run that was started on the shared queue.
-  if (execution.queue && execution.queue !== taskQueue) upsertMemo({ queue: execution.queue });
+  // `workflowInfo().taskQueue` must not decide this, since a replay has a queue of its own.
+  if (!stored && execution.queue) upsertMemo({ queue: execution.queue });
 
   try {
     await runPage(execution, scheduler, stored?.firstBlock ?? 0, ready);

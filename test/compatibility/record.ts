@@ -1,16 +1,14 @@
-/** Stores a small run and its workflow histories under `test/fixtures/releases/<version>`, for later releases to open. */
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+/** Stores small runs, a set of tasks and workflow histories under `test/fixtures/releases/<version>`, for later releases to open. */
+import { existsSync } from 'node:fs';
 import { withProject } from '../../bench/project.js';
-import { assayVersion, packagePath } from '../../lib/base/package-paths.js';
 import { until, type Cli } from '../support/cli.js';
-import { writeFiles } from '../support/files.js';
 import { startProvider, type Turn } from '../support/provider.js';
 import { callingAgent, KEY_ENV, PRICE, sampleFiles, scriptedModel, widgetOf } from '../support/samples.js';
+import { recordTasks } from './record-tasks.js';
+import { keepHistory, keepRun, RELEASE_FOLDER } from './recording.js';
 
-const folder = packagePath('test', 'fixtures', 'releases', assayVersion());
-if (existsSync(folder)) throw new Error(`${folder} exists. What a release stored is never recorded again.`);
+if (existsSync(RELEASE_FOLDER))
+  throw new Error(`${RELEASE_FOLDER} exists. What a release stored is never recorded again.`);
 
 let turn = (item: number): Turn => ({ text: item === 2 ? ' ' : 'src/answer.txt' });
 const provider = await startProvider(
@@ -18,25 +16,9 @@ const provider = await startProvider(
   { price: PRICE },
 );
 
-/** Takes the recording machine's name and folders out of text, and out of the payloads in it. */
-function anonymous(text: string, { root }: Cli): string {
-  const plain = (part: string) =>
-    part
-      .replaceAll(dirname(root), '/project')
-      .replaceAll(packagePath(), '/assay')
-      .replaceAll(hostname(), 'host');
-  const payload = (data: string) =>
-    Buffer.from(plain(Buffer.from(data, 'base64').toString())).toString('base64');
-  return plain(text).replace(/(?<="data": ")ey[^"]+/g, payload);
-}
-
 async function record(cli: Cli): Promise<void> {
   const temporal = (...args: string[]) => cli.ok('temporal', 'workflow', ...args);
-  const keep = async (name: string, id: string) => {
-    const { stdout } = await temporal('show', '--workflow-id', id, '--output', 'json');
-    const history: unknown = JSON.parse(anonymous(stdout, cli));
-    writeFiles(folder, { [`histories/${name}.json`]: JSON.stringify({ workflowId: id, history }) });
-  };
+  const keep = (name: string, id: string) => keepHistory(cli, name, id);
 
   const input = JSON.stringify({ judge: false, baselineReps: 1, budget: 1 });
   await temporal(
@@ -103,16 +85,7 @@ async function record(cli: Cli): Promise<void> {
   await cli.ok('run', '--run-id', 'large', '--no-judge', '--no-baseline', '--reps', '17', '--yes');
   await keep('cell-large', 'large/Q1~grep~caller~scripted~1');
 
-  const stored = join(folder, 'run');
-  cpSync(cli.runFile('sample'), stored, {
-    recursive: true,
-    filter: (path) => !/report\.html$|leases$/.test(path),
-  });
-  for (const name of readdirSync(stored, { recursive: true, encoding: 'utf8' }).filter((each) =>
-    each.endsWith('.json'),
-  )) {
-    writeFiles(stored, { [name]: anonymous(readFileSync(join(stored, name), 'utf8'), cli) });
-  }
+  keepRun(cli, 'run');
 }
 
 const config = {
@@ -123,3 +96,4 @@ const config = {
 };
 await withProject(sampleFiles(3, config), record, KEY_ENV);
 await provider.close();
+await recordTasks();
