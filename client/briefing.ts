@@ -38,7 +38,7 @@ function moneyLines({ run, isResume, plan, projection, ingest, capUsd, reach }: 
   const payers = Object.values(plan.models).filter(({ price }) => !isFree(price));
   const projected =
     projection.usd === null
-      ? 'not measured until the first item has run'
+      ? `${reach ? 'only a guess' : 'not known'} until the first item has run`
       : `${formatUsd(projection.usd)}, from ${projection.basis}`;
 
   return [

@@ -20,10 +20,12 @@ const FEWEST_FOR_AN_ESTIMATE = 5;
 /** The estimate is from this many tasks, since the first installs and a barren stretch of history do not recur. */
 const RECENT_TASKS = 10;
 
-function describeKept({ kept, present, folder }: GeneratedSet): string {
+function describeKept({ kept, present, folder }: GeneratedSet, wanted: number): string {
   const ofHistory = kept.filter(({ origin }) => origin === 'history').length;
   const parts = [`${ofHistory} from history`, counted(kept.length - ofHistory, 'planted bug')];
-  return `${folder} has ${counted(present + kept.length, 'task')}. New: ${parts.join(' and ')}.`;
+  const shortfall =
+    present + kept.length < wanted ? ` That is short of ${wanted}: Assay found nothing more to try.` : '';
+  return `${folder} has ${counted(present + kept.length, 'task')}. New: ${parts.join(' and ')}.${shortfall}`;
 }
 
 function describeCure({ why, commit, subject, output }: GeneratedSet['dropped'][number]): string[] {
@@ -92,7 +94,7 @@ async function generateInSight(project: Project, options: Omit<SetOptions, 'onNo
   const clock = setInterval(() => show?.(), 1000);
   process.once('SIGINT', () => {
     line.clear();
-    note('Stopped. The tasks that were made are kept, and the same command goes on.');
+    note('Stopped. The tasks that were made are kept, and can be run. The same command goes on.');
     process.exit(EXIT.interrupted);
   });
 
@@ -126,7 +128,7 @@ export async function generateSet(
   const generated = await generateInSight(project, options);
 
   if (json) printJson(generated);
-  else print(printable([describeKept(generated), ...describeDropped(generated)].join('\n')));
+  else print(printable([describeKept(generated, options.tasks), ...describeDropped(generated)].join('\n')));
   if (generated.present + generated.kept.length === 0) return EXIT.refused;
 
   const set =

@@ -92,3 +92,18 @@ it("runs the workspace's code from an editable install of the user's own flags, 
   expect((await run('pytest')).exitCode).toBe(1);
   expect(await run('pytest && uv run pytest', project.source('+', 'mended'))).toMatchObject({ exitCode: 0 });
 });
+
+it('installs a Python project once for any set-up, and gives each snapshot its own set-up alone', async () => {
+  const { root, fixed } = await twoCommits(projectOf('pip'));
+  const plain = await prepareCommit(root, fixed);
+
+  for (const rule of ['first-rule', 'second-rule']) {
+    const { notes, environment, run } = await prepareCommit(root, commit(root, { 'CLAUDE.md': rule }));
+    const seen =
+      'cat CLAUDE.md; echo; git status --short; git rev-list --count HEAD; git grep -h -e -rule HEAD';
+
+    expect([notes, environment?.layers]).toEqual([[], plain.environment?.layers]);
+    expect((await run(seen)).output).toBe(`${rule}\n1\n${rule}`);
+    expect((await run(environment?.test ?? '')).exitCode).toBe(0);
+  }
+});

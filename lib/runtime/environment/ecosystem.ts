@@ -33,6 +33,8 @@ export interface Install {
   folders: string[];
   /** Installs the project itself, in each snapshot. */
   link?: string;
+  /** What `link` makes does not depend on the agent's set-up, so all arms share one run of it. */
+  linkIgnoresSetup?: true;
   /** `link` also follows a command of the user's own that takes the place of `script`. */
   linksAfterAnySetup?: true;
   /** For a command of the user's own that is only this package manager's install, with other flags. */

@@ -12,9 +12,9 @@ export class ProjectFiles {
   /** `folder` holds them on the host. */
   constructor(
     readonly folder: string,
-    files: readonly SubjectFile[],
+    readonly list: readonly SubjectFile[],
   ) {
-    this.byPath = new Map(files.map((file) => [file.path, file]));
+    this.byPath = new Map(list.map((file) => [file.path, file]));
   }
 
   has(path: string): boolean {

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { cp, mkdir, readlink, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { copyFolder, removeFolder } from '../../base/folders.js';
 import { git, NEUTRAL_GIT } from '../../base/git.js';
 import { contentKey } from '../../base/hash.js';
 import { groupBy } from '../../base/lists.js';
 import { isWithin } from '../../base/paths.js';
 import type { Storage } from '../../storage/runs/run-store.js';
-import { ensureTree } from '../../storage/runs/trees.js';
+import { ensureTree, treeFolder } from '../../storage/runs/trees.js';
 import { SNAPSHOT_BRANCH } from './branch.js';
 import { LINK_MODE, type SubjectFile } from './subject-files.js';
 
@@ -94,9 +95,11 @@ async function commitEverything(folder: string): Promise<void> {
   await git(folder, ['-c', 'gc.auto=0', 'commit', '--quiet', '--allow-empty', '--message=Snapshot'], options);
 }
 
-export function hashFiles(files: SubjectFile[]): string {
+export function hashFiles(files: readonly SubjectFile[]): string {
   return contentKey(files.map(({ mode, hash, path }) => `${path} ${mode} ${hash}`).sort());
 }
+
+export const snapshotId = (files: readonly SubjectFile[]) => `snapshot-${hashFiles(files)}`;
 
 /** Stores `files` as a plain tree, and gives its id. */
 export async function storeFiles(storage: Storage, files: SubjectFile[]): Promise<string> {
@@ -107,11 +110,33 @@ export async function storeFiles(storage: Storage, files: SubjectFile[]): Promis
 
 /** Stores `files` as a new one-commit repository with no link to their origin, and gives its tree's id. */
 export async function storeSnapshot(storage: Storage, files: SubjectFile[]): Promise<string> {
-  const id = `snapshot-${hashFiles(files)}`;
+  const id = snapshotId(files);
 
   await ensureTree(storage, id, async (folder) => {
     await writeTree(files, folder);
     await commitEverything(folder);
+  });
+  return id;
+}
+
+/** Stores one snapshot with the files of another laid over it, in the first one's commit. */
+export async function storeCombined(storage: Storage, under: string, over: string): Promise<string> {
+  const id = `snapshot-${contentKey([under, over])}`;
+
+  await ensureTree(storage, id, async (folder) => {
+    for (const snapshot of [under, over]) {
+      await copyFolder(await treeFolder(storage, snapshot), folder);
+      await removeFolder(join(folder, '.git'));
+    }
+    await copyFolder(join(await treeFolder(storage, under), '.git'), join(folder, '.git'));
+
+    const options = { env: NEUTRAL_GIT };
+    await git(folder, ['add', '--all'], options);
+    await git(
+      folder,
+      ['-c', 'gc.auto=0', 'commit', '--quiet', '--amend', '--allow-empty', '--no-edit'],
+      options,
+    );
   });
   return id;
 }

@@ -9,6 +9,13 @@ const FOREIGN =
 const STANDARD_CACHE = `"$HOME/${DOWNLOADS}/go-standard"`;
 const FOR_TESTS = 'testing testing/internal/testdeps';
 
+/** Before Go 1.17, `go mod download` gets all that any dependency might use, which can be many times what is needed. */
+function downloadFor(manifest: string, packages: string): string {
+  const minor = Number(/^go 1\.(\d+)/m.exec(manifest)?.[1] ?? 0);
+  const needed = `GOCACHE="$TMPDIR/listing" go list -deps -test ${packages} > /dev/null`;
+  return minor < 17 ? `${needed} || go mod download` : 'go mod download';
+}
+
 export const go: Ecosystem = {
   language: 'Go',
   registry: {
@@ -33,7 +40,8 @@ export const go: Ecosystem = {
         byHand: 'go mod download',
         readsSource: true,
         script: script(
-          !files.has('vendor/modules.txt') && 'go mod download',
+          !files.has('vendor/modules.txt') &&
+            downloadFor(files.text(isWorkspace ? 'go.work' : 'go.mod'), packages),
           // Listing indexes the project's own packages too, so it gets a cache that is not kept.
           `used=$(GOCACHE="$TMPDIR/listing" go list -e -deps -test -f '${FOREIGN}' ${packages} | grep -v ' ' || true)`,
           `standard=$(GOCACHE="$TMPDIR/listing" go list -e -f '{{if .Standard}}{{.ImportPath}}{{end}}' $used ${FOR_TESTS} || true)`,

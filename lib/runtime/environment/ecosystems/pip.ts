@@ -107,6 +107,7 @@ export const pip: Ecosystem = {
         ...steps(install),
         variant: { of: /^(python3 -m venv \.venv && )?(\.venv\/bin\/|python3? -m )?pip3? install\b/, steps },
         start: MAKE_VENV,
+        linkIgnoresSetup: true,
         folders: ['.venv'],
         offline: { PIP_NO_INDEX: '1' },
       },

@@ -43,6 +43,7 @@ export const poetry: Ecosystem = {
         ...steps(byHand),
         variant: { of: /^poetry (install|sync)\b/, steps },
         start: MAKE_VENV,
+        linkIgnoresSetup: true,
         folders: ['.venv'],
       },
       env: { ...recipe.env, POETRY_VIRTUALENVS_IN_PROJECT: 'true', POETRY_KEYRING_ENABLED: 'false' },

@@ -47,6 +47,7 @@ export const uv: Ecosystem = {
         byHand,
         ...steps(byHand),
         variant: { of: /^uv sync\b(?!.*--no-install)/, steps },
+        linkIgnoresSetup: true,
         folders: ['.venv'],
         offline: { UV_OFFLINE: '1', UV_NO_SYNC: '1' },
       },

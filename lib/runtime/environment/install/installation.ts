@@ -1,7 +1,9 @@
 import type { PlannedEnvironment } from '../../../domain/environment.js';
 import { findTree, treeFolder } from '../../../storage/runs/trees.js';
+import { isSetupFile } from '../../sandbox/exclusions.js';
+import { snapshotId, storeCombined, storeSnapshot } from '../../sandbox/snapshot.js';
 import { laidFolders } from '../layer.js';
-import type { ProjectFiles } from '../project-files.js';
+import { ProjectFiles } from '../project-files.js';
 import type { Downloads } from './downloads.js';
 import { ensureOwnInstall, ownIds, type OwnInstall } from './own.js';
 import type { PlannedInstall } from './plan-installs.js';
@@ -18,6 +20,8 @@ export interface SharedInstallState {
   downloads: Downloads;
 }
 
+const LINKING = 'The project itself is being installed, once for each version of it…';
+
 /** Runs one snapshot's installs in turn. Each finds what it needs stored, or stores it. */
 export class Installation {
   readonly layers: string[] = [];
@@ -32,8 +36,7 @@ export class Installation {
 
   async run({ shared, link, alone }: PlannedInstall): Promise<void> {
     if (shared && (await this.share(shared, alone))) {
-      if (link)
-        await this.runOwn(link, 'The project itself is being installed, once for each version of it…');
+      if (link && !(await this.linkWithoutSetup(link))) await this.runOwn(link, LINKING);
       return;
     }
     if (!alone) return;
@@ -52,6 +55,33 @@ export class Installation {
     const made = await ensureOwnInstall(this.onLayers(), install, this.snapshot, this.files, onStart);
     this.snapshot = made.snapshot;
     await this.add(made.layer);
+  }
+
+  /**
+   * Links the project with no set-up in it, as making a task did, and then adds the set-up. Otherwise each arm, and each
+   * edit, would link every task again. False when the link must run in the snapshot itself.
+   */
+  private async linkWithoutSetup(link: OwnInstall): Promise<boolean> {
+    const { storage } = this.installer;
+    const all = this.files.list;
+    const plain = all.filter(({ path }) => !isSetupFile(path));
+    const isChanged = this.snapshot !== snapshotId(all);
+    if (!link.ignoresSetup || isChanged || plain.length === all.length) return false;
+
+    const snapshot = await storeSnapshot(storage, plain);
+    const files = new ProjectFiles(await treeFolder(storage, snapshot), plain);
+    try {
+      const made = await ensureOwnInstall(this.onLayers(), link, snapshot, files, () =>
+        this.announce(LINKING),
+      );
+      this.snapshot = await storeCombined(storage, this.snapshot, made.snapshot);
+      await this.add(made.layer);
+      return true;
+    } catch (error) {
+      // A package may list a file of the set-up among its own.
+      if (!(error instanceof InstallFailure) || error.wasEnded) throw error;
+      return false;
+    }
   }
 
   /** Adds the shared layer. False when `alone` must run instead: it has before, or the shared install fails. */

@@ -26,6 +26,8 @@ const changedSchema = z.array(z.object({ at: z.string(), isWhole: z.boolean() })
 export interface OwnInstall extends Step {
   /** The names of the new folders that become a layer. Whatever else is made becomes part of the snapshot. */
   folders: string[];
+  /** It makes the same with any set-up of the agent's. */
+  ignoresSetup?: true;
 }
 
 export function ownIds(

@@ -26,7 +26,7 @@ export interface PlannedInstall {
 function detectedInstall({ name, install, lockFiles, reduced }: Detected, extra: string[]): PlannedInstall[] {
   if (!install) return [];
 
-  const { byHand, folders, link, readsSource } = install;
+  const { byHand, folders, link, linkIgnoresSetup, readsSource } = install;
   const step = {
     label: `The ${name} install, "${byHand}",`,
     fix: 'Fix the project or the network, or give your own command in "environment.setup".',
@@ -36,7 +36,7 @@ function detectedInstall({ name, install, lockFiles, reduced }: Detected, extra:
   return [
     {
       shared: { ...step, script: install.script, readsSource, lockFiles: [...lockFiles, ...extra], reduced },
-      link: link === undefined ? undefined : { ...step, script: link },
+      link: link === undefined ? undefined : { ...step, script: link, ignoresSetup: linkIgnoresSetup },
       alone: readsSource ? undefined : { ...step, script: script(install.start ?? false, byHand) },
     },
   ];
