@@ -20,12 +20,15 @@ const FEWEST_FOR_AN_ESTIMATE = 5;
 /** The estimate is from this many tasks, since the first installs and a barren stretch of history do not recur. */
 const RECENT_TASKS = 10;
 
-function describeKept({ kept, present, folder }: GeneratedSet, wanted: number): string {
+function describeKept({ kept, present, folder }: GeneratedSet, wanted: number): string[] {
   const ofHistory = kept.filter(({ origin }) => origin === 'history').length;
   const parts = [`${ofHistory} from history`, counted(kept.length - ofHistory, 'planted bug')];
-  const shortfall =
-    present + kept.length < wanted ? ` That is short of ${wanted}: Assay found nothing more to try.` : '';
-  return `${folder} has ${counted(present + kept.length, 'task')}. New: ${parts.join(' and ')}.${shortfall}`;
+  const shortfall = `That is short of ${wanted}, and nothing is left to try. For more, cure a reason below, or write specs of your own there.`;
+
+  return [
+    `${folder} has ${counted(present + kept.length, 'task')}. New: ${parts.join(' and ')}.`,
+    ...(present + kept.length < wanted ? [shortfall] : []),
+  ];
 }
 
 function describeCure({ why, commit, subject, output }: GeneratedSet['dropped'][number]): string[] {
@@ -35,7 +38,7 @@ function describeCure({ why, commit, subject, output }: GeneratedSet['dropped'][
     .map((line) => `  | ${line.slice(0, LONGEST_LINE)}`);
   return [
     '',
-    `Where ${REASONS[why].text}: ${REASONS[why].cure}`,
+    `For "${REASONS[why].text}": ${REASONS[why].cure}`,
     ...(lines.length > 0 ? [`  ${commit.slice(0, 7)} ${subject}`, ...lines] : []),
   ];
 }
@@ -123,13 +126,14 @@ async function generateInSight(project: Project, options: Omit<SetOptions, 'onNo
 export async function generateSet(
   project: Project,
   options: Omit<SetOptions, 'onNote'>,
-  json = false,
+  { json, strict }: { json?: boolean; strict?: boolean },
 ): Promise<number> {
   const generated = await generateInSight(project, options);
 
   if (json) printJson(generated);
-  else print(printable([describeKept(generated, options.tasks), ...describeDropped(generated)].join('\n')));
-  if (generated.present + generated.kept.length === 0) return EXIT.refused;
+  else
+    print(printable([...describeKept(generated, options.tasks), ...describeDropped(generated)].join('\n')));
+  if (generated.present + generated.kept.length < (strict ? options.tasks : 1)) return EXIT.refused;
 
   const set =
     generated.set === project.config.defaults.set ? '' : ` --set ${shellWord(generated.set)} --arms native`;

@@ -14,6 +14,7 @@ export interface TaskFlags {
   from?: string[];
   set?: string;
   retry?: boolean;
+  strict?: boolean;
   concurrency?: number;
   fromCommit?: string[];
   tier?: Tier;
@@ -55,7 +56,7 @@ export async function generateTasks(project: Project, flags: TaskFlags): Promise
     return await generateSet(
       project,
       { ...shared, tasks, set, from, retry: flags.retry, concurrency: flags.concurrency },
-      json,
+      flags,
     );
   } finally {
     const spent = await writer?.close();

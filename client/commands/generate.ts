@@ -64,6 +64,7 @@ export function define(command: Command): void {
     )
     .addOption(setOption('--set <name>', 'the folder of assay/tasks that they go into (default: work)'))
     .addOption(setOption('--retry', 'try again what was dropped before'))
+    .addOption(setOption('--strict', 'exit 1 unless the set reaches that many tasks'))
     .addOption(
       setOption('--concurrency <n>', 'the most tasks made at a time (default: one for each core)').argParser(
         wholeNumber,

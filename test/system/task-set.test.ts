@@ -166,6 +166,15 @@ test('a shallow clone is told what to fetch', async () => {
   );
 });
 
+test('says when the repository runs out, which fails only the command that a report gives', async () => {
+  const flags = ['generate', '--tasks', '50', '--from', 'history'];
+  const [usual, strict] = [await cli.assay(...flags), await cli.assay(...flags, '--strict')];
+
+  expect([usual.exitCode, strict.exitCode]).toEqual([0, 1]);
+  expect(usual.stdout).toContain('That is short of 50');
+  expect((await cli.ok('generate', '--tasks', '5', '--strict')).stdout).not.toContain('short of');
+});
+
 test('a set is no tier, and a question set wins a clash of names', async () => {
   const plan = async (...flags: string[]) =>
     (await cli.ok('run', '--agents', 'nothing', '--preflight-only', '--limit', '1', ...flags)).stdout;

@@ -2,7 +2,7 @@
 const DOCTOR =
   '"assay doctor" shows what a check has, and "environment" in assay/config.json adds to that. It has no network.';
 const OWN_CHECK = 'Say how to run the tests, with --check and --check-report.';
-const BUGS = 'Planted bugs make up for such changes, unless --from leaves out "mutation".';
+const BUGS = 'Bugs are planted in place of such changes, unless --from leaves out "mutation".';
 
 export const REASONS = {
   root: {

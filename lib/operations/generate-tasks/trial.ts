@@ -91,8 +91,10 @@ export class Trial {
     const steady = intersection(passed(solved), passed(solvedAgain));
     const failToPass = difference(steady, [...passed(unsolved), ...passed(unsolvedAgain)]);
     const passToPass = intersection(steady, intersection(passed(unsolved), passed(unsolvedAgain)));
-    if (failToPass.length === 0)
-      return dropped('flaky', solvedAgain.ending === 'passed' ? null : solvedAgain.output);
+    if (failToPass.length === 0) {
+      const unsteady = difference(passed(solved), passed(unsolved)).join('\n');
+      return dropped('flaky', solvedAgain.ending === 'passed' ? unsteady : solvedAgain.output);
+    }
     // A test whose name changes is absent from every run but its own.
     const isRenamed = (run: CheckResult) =>
       run.ending === 'passed' &&

@@ -96,7 +96,9 @@ export function causesSection(causes: Cause[], run?: string): Section {
   const byPair = [...groupBy(causes, ({ a, b }) => JSON.stringify([a, b])).values()];
   const most = Math.max(FEWEST_FOR_A_PAIR, Math.floor(MOST_CAUSES / byPair.length));
   const shown = byPair.flatMap((own) => own.filter(({ kind }, index) => index < most || kind === 'lost'));
-  const example = shown.find((cause) => cause.example !== null)?.example;
+  const withExample = shown.filter(({ example }) => example !== null);
+  const lost = withExample.find(({ kind }) => kind === 'lost');
+  const example = (lost ?? withExample[0])?.example;
 
   return {
     title: CAUSES,
@@ -105,8 +107,9 @@ export function causesSection(causes: Cause[], run?: string): Section {
       [
         'These were seen beside the result, and need not have caused it.',
         shown.length < causes.length ? ` The JSON report has ${causes.length - shown.length} more.` : '',
-        run && example ? ` For a cell of the first: assay show ${run} ${example}` : '',
+        run && example ? ` This shows a cell ${lost ? 'that was lost' : 'of the first'}:` : '',
       ].join(''),
+      ...(run && example ? [`assay show ${run} ${example}`] : []),
     ],
   };
 }

@@ -57,12 +57,14 @@ export function regressionsSection(regressions: Report['regressions'], title = '
     title,
     list: cut(
       regressions.map(({ item, a, b }) => ({
-        text: `${item}: ${b} passed in every repetition, and ${a} in none.`,
+        text: `${item}: ${b} passed every time, and ${a} never did.`,
         cells: { item },
       })),
     ),
     notes: regressions.some((each) => each.listed_only)
-      ? ['In a large set some tasks flip by chance, so these trip no gate.']
+      ? [
+          'Go by the verdict, which counts these. In a large set a few tasks flip by chance, so one alone trips no gate.',
+        ]
       : [],
   };
 }

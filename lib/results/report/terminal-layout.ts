@@ -86,13 +86,18 @@ function heading(text: string, style: 'bold' | undefined, options: TextOptions):
   return lines.map((line) => styled(line, style, options));
 }
 
+/** A command is left on one line, so that it can be pasted. */
+function noteLines(note: string, options: TextOptions): string[] {
+  return note.startsWith('assay ') ? [GAP + oneLine(note)] : wrapped(note, GAP, options);
+}
+
 function sectionLines({ title, list = [], table, notes = [] }: Section, options: TextOptions): string[] {
   return [
     '',
     ...heading(title, 'bold', options),
     ...list.flatMap((entry) => wrapped(textOf(entry), '  - ', options)),
     ...(table ? tableLines(table, options) : []),
-    ...notes.flatMap((note) => wrapped(note, GAP, options)).map((line) => styled(line, 'dim', options)),
+    ...notes.flatMap((note) => noteLines(note, options)).map((line) => styled(line, 'dim', options)),
   ];
 }
 

@@ -96,7 +96,7 @@ export async function proveTasks(project: Project, plan: Plan, onNote?: OnNote):
   requireWorkspaces(project, plan);
 
   if (plan.items.some(({ key }) => taskKeySchema.parse(key).check))
-    onNote?.('Trying the checks on fixture and solution, less those that are proved already…');
+    onNote?.("Checking that each task's tests fail before its solution and pass after it…");
   const countOne = progressCounter('Checks', plan.items.length, onNote);
 
   // Wait for every proof before reporting a flaw, so that no sandbox is left behind.

@@ -20,7 +20,7 @@ function tierOf({ tier = 'full', full }: RunOptions) {
 function generating(items: number, set: string): Enlargement {
   return {
     need: 'To make and measure them',
-    before: `assay generate --tasks ${items} --set ${shellWord(set)}`,
+    before: `assay generate --tasks ${items} --set ${shellWord(set)} --strict`,
     options: { tier: undefined, full: undefined, set },
   };
 }

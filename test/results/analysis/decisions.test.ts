@@ -44,6 +44,22 @@ describe('the advice', () => {
     expect(decisionOf(items, changed)?.advice).toBe(advice);
   });
 
+  test('calls a saving slight, and not unclear, when it is shown but too small to count', () => {
+    const saving = (item: number) => priced(item % 2 ? 0.905 : 1)(item);
+    expect(decisionOf(60, saving)?.text).toContain('only slightly cheaper');
+  });
+
+  test('names a cell that was lost, in a command on one line', () => {
+    const report = buildReport(
+      runOf(
+        40,
+        priced(0.5, (item) => (item < 30 ? usual(item) : 0)),
+      ),
+    );
+    const { example } = report.causes.find(({ kind }) => kind === 'lost') ?? {};
+    expect(renderText(report, { width: 30 })).toContain(`\n  assay show ${report.run.id} ${example ?? ''}\n`);
+  });
+
   test('weighs a behaviour, whichever way it goes', () => {
     const obeying = (holds: boolean) => (item: number) => ({
       ...priced(1)(item),

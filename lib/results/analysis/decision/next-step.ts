@@ -4,6 +4,7 @@ import { probit } from 'simple-statistics';
 import { known } from '../../../base/lists.js';
 import { shellWord } from '../../../base/shell.js';
 import { counted } from '../../../base/wording.js';
+import { isDryRun } from '../../../domain/model.js';
 import { formatUsd } from '../../../domain/money.js';
 import type { Plan } from '../../../domain/plan.js';
 import { runOptionsSchema, type RunOptions } from '../../../domain/run-options.js';
@@ -132,7 +133,13 @@ export function largerRun(plan: Plan, run: RunSummary, limits: Limits, items: nu
   const command = own ?? known([before, again]).join(' && ');
 
   const size = `about ${counted(items, 'item')}${usd === null ? '' : `, for about ${formatUsd(usd)}`}`;
-  return { items, usd, command, text: `To decide: ${size}. ${need ?? 'With that many'}, run: ${command}` };
+  const model = isDryRun(plan.groups) ? 'a real model, and ' : '';
+  return {
+    items,
+    usd,
+    command,
+    text: `To decide: ${model}${size}. ${need ?? 'With that many'}, run: ${command}`,
+  };
 }
 
 /** For two runs that are compared. */

@@ -17,9 +17,12 @@ function costClause(cost: CostRatio | null, limits: Limits): string | null {
   if (cost.value === Infinity) return `paid for where the other is free${limit}`;
 
   if (shownSaving(cost) === 0 && limit === '') {
-    if (cost.ci?.every((end) => Math.abs(end - 1) <= EXPENSE_MARGIN)) return `about as dear${unit}`;
+    if (cost.ci?.every((end) => Math.abs(end - 1) <= EXPENSE_MARGIN))
+      return unit ? `about the same${unit}` : 'about the same in cost';
 
     const range = cost.ci ? ` (${span(cost.ci, times)})` : '';
+    if (cost.ci && (cost.ci[1] < 1 || cost.ci[0] > 1))
+      return `only slightly ${cost.value < 1 ? 'cheaper' : 'dearer'}${unit}${range}`;
     return `not clearly cheaper or dearer${unit}${range}`;
   }
   if (cost.value < 1) return `${percent(1 - cost.value)} cheaper${unit}${limit}`;
