@@ -49,13 +49,14 @@ function commonest(drops: GeneratedSet['dropped']) {
   return maxBy([...alike.values()], ({ length }) => length)?.[0];
 }
 
-function describeDropped({ kept, dropped }: GeneratedSet): string[] {
+function describeDropped({ present, kept, dropped }: GeneratedSet, wanted: number): string[] {
   const reasons = [...groupBy(dropped, ({ why }) => why)].sort(([, a], [, b]) => b.length - a.length);
   if (!reasons[0]) return [];
 
   // The commonest is often a lack of tests, and a broken environment is more worth curing.
   const broken = reasons.filter(([why]) => isBroken({ why })).slice(0, 1);
-  const cured = kept.length === 0 && broken.length > 0 ? broken : uniq([reasons[0], ...broken]);
+  const isFull = present + kept.length >= wanted;
+  const cured = isFull || (kept.length === 0 && broken.length > 0) ? broken : uniq([reasons[0], ...broken]);
   return [
     '',
     'Dropped:',
@@ -132,7 +133,11 @@ export async function generateSet(
 
   if (json) printJson(generated);
   else
-    print(printable([...describeKept(generated, options.tasks), ...describeDropped(generated)].join('\n')));
+    print(
+      printable(
+        [...describeKept(generated, options.tasks), ...describeDropped(generated, options.tasks)].join('\n'),
+      ),
+    );
   if (generated.present + generated.kept.length < (strict ? options.tasks : 1)) return EXIT.refused;
 
   const set =

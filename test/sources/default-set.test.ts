@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { detectSource, withDefaultSet } from '../../lib/sources/table.js';
+import { detectSource, sourceOf, withDefaultSet } from '../../lib/sources/table.js';
 import { openProject } from '../../lib/storage/project/project.js';
 import { questions } from '../support/samples.js';
 import { scratchRepository } from '../support/scratch.js';
@@ -35,4 +35,11 @@ test.each([
   [{}, 'work', {}, 'tasks with "assay generate --tasks 100"'],
 ])('a set that is missing is named, and no other is run in its place', async (files, set, flags, message) => {
   await expect(nameOfSet(files, set, flags)).rejects.toThrow(message);
+});
+
+test("a report's command for a larger run stops when the set cannot grow", () => {
+  const source = { kind: 'tasks' as const, name: 'work', caveats: [], details: {} };
+  expect(sourceOf({ source }).enlarge?.(source, 64, { set: 'work' }).before).toBe(
+    'assay generate --tasks 64 --set work --strict',
+  );
 });

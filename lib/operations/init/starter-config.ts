@@ -13,7 +13,7 @@ import { newestListed } from './starter-model.js';
 
 const FORMAT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
 const FALLBACK_AGENT = 'api';
-/** Enough for a hundred tasks under two arms. A paid run shows its cap, and asks, before it spends. */
+/** About enough for a hundred tasks under two arms. A paid run shows its cap, and asks, before it spends. */
 const STARTER_BUDGET_USD = 100;
 
 /** Marks a model that `init` chose for want of a key, which it may therefore change. */

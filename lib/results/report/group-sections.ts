@@ -119,10 +119,11 @@ function acrossGroups(
 
 function classSection(groups: GroupReport[]): Section {
   const classes = Object.keys(groups[0]?.by_class ?? {});
+  const hasScores = groups.some((group) => typeof meanOf(group, 'score') === 'number');
 
   return {
     title: 'Score by class',
-    table: acrossGroups('Class', classes.length > 1 ? classes : [], groups, (group) => (cls) => {
+    table: acrossGroups('Class', hasScores && classes.length > 1 ? classes : [], groups, (group) => (cls) => {
       const mean = group.by_class[cls]?.score?.mean ?? null;
       return mean === null
         ? null

@@ -100,6 +100,23 @@ describe('the advice', () => {
     expect(renderText(report)).not.toContain('would detect');
   });
 
+  test('does not project the rest of a run from calls that broke', () => {
+    const data = runOf(30, priced(0.7));
+    const part = {
+      ...data,
+      rows: data.rows.slice(0, 40),
+      state: { ...data.state, status: 'cancelled' as const },
+    };
+    const call = { call: 1000, at: '', cell: '', attempt: 1, purpose: 'agent', model: 'small' } as const;
+    const spend = [...data.spend, { ...call, usage: null, costUsd: 500, estimated: true }];
+    const [usual, broken] = [part, { ...part, spend }].map(
+      (run) => buildReport(run).decisions[0]?.to_decide?.usd,
+    );
+
+    expect(usual).toBeGreaterThan(0);
+    expect(broken).toBe(usual);
+  });
+
   test('asks for no more items than equal scores need, and keeps a limit in its command', () => {
     const next = buildReport(runOf(20, priced(0.7)), { maxLoss: 0.05 }).decisions[0]?.to_decide;
     expect(next).toMatchObject({ items: 60, command: expect.stringContaining('--max-loss 0.05') });

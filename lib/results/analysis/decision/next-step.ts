@@ -5,7 +5,7 @@ import { known } from '../../../base/lists.js';
 import { shellWord } from '../../../base/shell.js';
 import { counted } from '../../../base/wording.js';
 import { isDryRun } from '../../../domain/model.js';
-import { formatUsd } from '../../../domain/money.js';
+import { formatUsd, sumUsd } from '../../../domain/money.js';
 import type { Plan } from '../../../domain/plan.js';
 import { runOptionsSchema, type RunOptions } from '../../../domain/run-options.js';
 import { sourceOf } from '../../../sources/table.js';
@@ -95,8 +95,9 @@ function flagsOf(options: RunOptions): string[] {
   });
 }
 
-const usdPerCell = ({ cost_usd: ledger, outside_cost_usd: outside, finished }: RunSummary) =>
-  (ledger + (outside ?? 0)) / finished;
+/** A call that broke is charged at its worst case, which says nothing of what the next will cost. */
+const usdPerCell = (run: RunSummary) =>
+  (sumUsd([run.cost_usd, -run.estimated_usd]) + (run.outside_cost_usd ?? 0)) / run.finished;
 const dollarsOrNull = (usd: number) => (usd > 0 ? Math.ceil(100 * usd) / 100 : null);
 
 /** For a run that has cells left. Null for any other. */
