@@ -1,14 +1,18 @@
 /** Test files that run apart from their neighbours, to keep `npm test` under five minutes and CI under forty. */
 
-/** Tests of `lib/` that start many processes. `npm run test:system` runs them, and `npm test` does not. */
+/** Tests of `lib/` that start many processes, or simulate many runs. `npm run test:system` runs them, and `npm test` does not. */
 export const WITH_SYSTEM = [
   'engine/planner/setups',
   'operations/generate-tasks/from-commit',
   'operations/generate-tasks/planted-bugs',
   'operations/generate-tasks/writer',
   'operations/verify/commands',
+  'results/analysis/simulation',
+  'results/records/filing',
   'run/swebench',
+  'runtime/agents/faults',
   'runtime/environment/install',
+  'runtime/environment/toolchains',
   'sources/extensions/faults',
   'sources/tasks/grader',
   'sources/tasks/host-faults',

@@ -44,10 +44,10 @@ function noPriceError(name: string): InputError {
 
   return new InputError(
     [
-      `The model "${name}" has no known price, so the cap could not hold. Add its dollars for a million tokens`,
+      `The model "${name}" has no known price, so the cap could not hold. If that is a short name, such as sonnet,`,
+      'give the full one, such as claude-sonnet-4-6. Otherwise add its dollars for a million tokens',
       "to the configuration, from its provider's price page (zeros if it is free):",
       `  "models": { ${JSON.stringify(name)}: { "price": { ${blanks.join(', ')} } } }`,
-      'If it is a short name that an agent takes, give the full one, such as claude-sonnet-4-6 for sonnet.',
     ].join('\n'),
   );
 }
