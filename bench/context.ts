@@ -92,7 +92,7 @@ export async function measureContext(samples: number, clones: string[] = []): Pr
       if (clone === null) {
         addRichSetup(cli.root);
       } else {
-        git(cli.root, 'fetch', '--quiet', resolve(clone), 'HEAD');
+        git(cli.root, 'fetch', '--quiet', '--update-shallow', resolve(clone), 'HEAD');
         git(cli.root, 'reset', '--quiet', '--hard', 'FETCH_HEAD');
       }
 
