@@ -98,7 +98,7 @@ async function generateInSight(project: Project, options: Omit<SetOptions, 'onNo
   const clock = setInterval(() => show?.(), 1000);
   process.once('SIGINT', () => {
     line.clear();
-    note('Stopped. The tasks that were made are kept, and can be run. The same command goes on.');
+    note('Stopped. The tasks that were made are kept and can be run, and the same command goes on.');
     process.exit(EXIT.interrupted);
   });
 
