@@ -3,7 +3,14 @@ import { percent, shortListOf, span, times } from '../../../base/wording.js';
 import { EXPENSE_MARGIN } from '../comparisons.js';
 import type { CostRatio } from './bounds.js';
 import type { Limits } from './limits.js';
-import { isOverCostLimit, shownSaving, tolerances, type Advice, type Weighed } from './rule.js';
+import {
+  isOverCostLimit,
+  isShownToDiffer,
+  shownSaving,
+  tolerances,
+  type Advice,
+  type Weighed,
+} from './rule.js';
 
 /** Bounds are rounded away from the claim, so that "at most" stays true. */
 export const roundedUp = (size: number) => (Math.ceil(100 * size - 1e-9) / 100 + 0).toFixed(2);
@@ -21,8 +28,7 @@ function costClause(cost: CostRatio | null, limits: Limits): string | null {
       return unit ? `about the same${unit}` : 'about the same in cost';
 
     const range = cost.ci ? ` (${span(cost.ci, times)})` : '';
-    if (cost.ci && (cost.ci[1] < 1 || cost.ci[0] > 1))
-      return `only slightly ${cost.value < 1 ? 'cheaper' : 'dearer'}${unit}${range}`;
+    if (isShownToDiffer(cost)) return `only slightly ${cost.value < 1 ? 'cheaper' : 'dearer'}${unit}${range}`;
     return `not clearly cheaper or dearer${unit}${range}`;
   }
   if (cost.value < 1) return `${percent(1 - cost.value)} cheaper${unit}${limit}`;

@@ -24,14 +24,17 @@ export interface Weighed {
   regressed: string[];
 }
 
+export function isShownToDiffer({ ci }: CostRatio): boolean {
+  return ci !== null && (ci[1] < 1 || ci[0] > 1);
+}
+
 /** The share of its cost that the cheaper side saves: above 0 when that is `a`. It is 0 unless it is shown and matters. */
 export function shownSaving(cost: CostRatio | null): number {
   if (!cost) return 0;
   if (cost.value === Infinity) return -1;
 
   const saving = cost.value < 1 ? 1 - cost.value : 1 / cost.value - 1;
-  const isShown = cost.ci !== null && (cost.ci[1] < 1 || cost.ci[0] > 1);
-  return isShown && Math.abs(saving) > EXPENSE_MARGIN ? saving : 0;
+  return isShownToDiffer(cost) && Math.abs(saving) > EXPENSE_MARGIN ? saving : 0;
 }
 
 export function isOverCostLimit(cost: CostRatio | null, { maxCostRatio = Infinity }: Limits): boolean {

@@ -62,11 +62,13 @@ export class Installation {
    * edit, would link every task again. False when the link must run in the snapshot itself.
    */
   private async linkWithoutSetup(link: OwnInstall): Promise<boolean> {
+    if (!link.ignoresSetup) return false;
+
     const { storage } = this.installer;
     const all = this.files.list;
     const plain = all.filter(({ path }) => !isSetupFile(path));
     const isChanged = this.snapshot !== snapshotId(all);
-    if (!link.ignoresSetup || isChanged || plain.length === all.length) return false;
+    if (isChanged || plain.length === all.length) return false;
 
     const snapshot = await storeSnapshot(storage, plain);
     const files = new ProjectFiles(await treeFolder(storage, snapshot), plain);
