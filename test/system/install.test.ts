@@ -53,7 +53,7 @@ beforeAll(async () => {
   );
   const [{ filename, files }] = JSON.parse(stdout) as [{ filename: string; files: { path: string }[] }];
   packed = files.map(({ path }) => path);
-  await execa('npm', ['install', '--no-audit', '--prefer-offline', `./${filename}`], { cwd: prefix });
+  await execa('npm', ['install', '--no-audit', `./${filename}`], { cwd: prefix });
 
   cli = testProject({}, { PATH: [join(prefix, 'node_modules/.bin'), process.env.PATH].join(delimiter) });
   cpSync(realpathSync(packagePath('node_modules', 'execa', 'lib')), join(cli.root, 'lib'), {
