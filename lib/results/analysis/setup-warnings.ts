@@ -12,7 +12,7 @@ import { sourceOf } from '../../sources/table.js';
 import { isVoid } from './cells.js';
 
 const OFFLINE_WARNING =
-  'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay run --models MODEL".';
+  'The model "offline" is a keyword policy, not a language model: these figures show only that the pipeline works. For a real one, set its key and run "assay init" again, or name it with --models.';
 
 function modelWarnings(plan: Plan, rows: Row[]): string[] {
   const warnings = isDryRun(plan.groups) ? [OFFLINE_WARNING] : [];

@@ -40,8 +40,6 @@ export interface RegistryAccess {
   secrets: string[];
 }
 
-/** False too for a path that cannot be reached, as in a home that this account may not enter. */
-
 function settingsFiles(all: RegistrySettings[], env: NodeJS.ProcessEnv): Record<string, string> {
   const entries = all.flatMap(({ files }) => Object.entries(files(env)));
 
