@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { unreachable } from './connection-failure.js';
+import { endableRetries } from './retries.js';
 import { SERVER_NAME } from './server-certificate.js';
 import { readService, runningServer } from './service-file.js';
 import type { Target } from './target.js';
@@ -59,13 +60,16 @@ async function reasonFor({ options }: Target, failure: unknown): Promise<unknown
 
 export async function connect(target: Target): Promise<Client> {
   const { namespace, options } = target;
-  const { Client, Connection } = await import('./temporal-client.js');
+  const { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } =
+    await import('./temporal-client.js');
+  const retries = endableRetries(defaultGrpcRetryOptions());
+  const interceptors = [makeGrpcRetryInterceptor(retries)];
 
   try {
-    return new Client({
-      namespace,
-      connection: await Connection.connect({ ...options, connectTimeout: '5 seconds' }),
-    });
+    const connection = await Connection.connect({ ...options, interceptors, connectTimeout: '5 seconds' });
+    const close = connection.close.bind(connection);
+    connection.close = () => retries.end().then(close);
+    return new Client({ namespace, connection });
   } catch (error) {
     throw unreachable(target, await reasonFor(target, error));
   }

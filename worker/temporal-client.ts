@@ -2,7 +2,9 @@
 export {
   Client,
   Connection,
+  defaultGrpcRetryOptions,
   isGrpcServiceError,
+  makeGrpcRetryInterceptor,
   ServiceError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
