@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { explainFullDisk } from '../lib/base/full-disk.js';
 import { codeOf, messageOf } from '../lib/base/input-error.js';
 import { assayVersion } from '../lib/base/package-paths.js';
 import { COMMANDS } from './command-table.js';
@@ -7,6 +8,12 @@ import { EXIT, note } from './terminal.js';
 
 /** Errors whose message is all that a user needs. */
 const EXPECTED_ERRORS = ['InputError', 'StoreError'];
+
+function describeFailure(error: unknown): string {
+  if (!(error instanceof Error) || EXPECTED_ERRORS.includes(error.name)) return messageOf(error);
+  if (process.env.ASSAY_DEBUG) return String(error.stack);
+  return explainFullDisk(error.message) ?? error.message;
+}
 
 async function main(): Promise<void> {
   const program = new Command('assay')
@@ -34,7 +41,6 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 main().catch((error: unknown) => {
-  const isUnexpected = error instanceof Error && !EXPECTED_ERRORS.includes(error.name);
-  note(isUnexpected && process.env.ASSAY_DEBUG ? String(error.stack) : messageOf(error));
+  note(describeFailure(error));
   process.exitCode = EXIT.refused;
 });

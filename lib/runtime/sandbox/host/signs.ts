@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { NO_SPACE } from '../../../base/full-disk.js';
 import type { Disturbance } from '../../../domain/disturbance.js';
 
 /** The signals that an operator, a shutdown or an out-of-memory killer sends. A crash is the program's own. */
@@ -6,7 +7,6 @@ const OUTSIDE_SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGHUP', 'SIGINT'] as const;
 
 /** How shells, Node, Go, Python and make report a child that got SIGKILL. */
 const KILLED_CHILD = /\bKilled\b|\bSIGKILL\b|signal: killed|(code|status|Error):? 137\b/;
-const NO_SPACE = /\bENOSPC\b|no space left on device|disk quota exceeded/i;
 
 export const KILLED_PROCESS: Disturbance = {
   kind: 'kill',
